@@ -1,0 +1,1 @@
+"""How is it wired? Settings, URLs, workers and the console script."""

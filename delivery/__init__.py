@@ -1,0 +1,1 @@
+"""Who said what, and did it arrive? Conversations, the ledger and channels."""

@@ -1,0 +1,1 @@
+"""What did we observe? Sources, trust, captures and search."""

@@ -1,0 +1,36 @@
+import json
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from provenance.errors import Refused
+
+
+class CounterfoilCommand(BaseCommand):
+    """Reports a refusal as one line and a non-zero exit, and never runs on an outdated database."""
+
+    requires_system_checks: list[str] = []
+    needs_database = True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_database:
+                _require_current_schema()
+            return super().execute(*args, **options)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database could not be used: {error}") from error
+
+    def write_json(self, value: Any) -> None:
+        self.stdout.write(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def _require_current_schema() -> None:
+    executor = MigrationExecutor(connection)
+    if not executor.loader.applied_migrations:
+        call_command("migrate", verbosity=0)
+    elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise Refused("The database is from an earlier release. Back it up, then run `counterfoil migrate`.")

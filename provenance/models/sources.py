@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from provenance.kinds import ASSIGNABLE_KINDS, Kind
+from provenance.text.characters import sha256
+
+
+class AppendOnly(models.Model):
+    """A record of what happened. Bookkeeping and erasure change named columns with `update()`."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(f"A {type(self).__name__} is never overwritten.")
+        super().save(*args, **kwargs)
+
+
+class TrustRule(models.Model):
+    pattern = models.CharField(
+        _("pattern"),
+        max_length=500,
+        unique=True,
+        help_text=_("docs.example.com, *.example.com or github.com/acme/, each with an optional port."),
+    )
+    kind = models.CharField(_("kind"), max_length=16, choices=[(k.value, k.label) for k in ASSIGNABLE_KINDS])
+    first_hand = models.BooleanField(
+        _("first-hand"),
+        default=False,
+        help_text=_("The authors write about their own product or experience."),
+    )
+
+    class Meta:
+        ordering = ["pattern"]
+        verbose_name = _("trust rule")
+        verbose_name_plural = _("trust rules")
+
+    def __str__(self) -> str:
+        return self.pattern
+
+
+class Source(models.Model):
+    """One thing that we observe over time: a page, a file, a post or a chat message."""
+
+    class Role(models.TextChoices):
+        DOCUMENT = "document", _("Document")
+        CONVERSATION = "conversation", _("Message or post")
+        FAQ = "faq", _("Approved FAQ")
+
+    key = models.TextField(_("key"), unique=True)
+    role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.DOCUMENT)
+    url = models.TextField(_("URL"), blank=True)
+    title = models.TextField(_("title"), blank=True)
+    kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.COMMUNITY)
+    first_hand = models.BooleanField(_("first-hand"), default=False)
+    current = models.OneToOneField(
+        "Capture", models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("current capture")
+    )
+    withdrawn_at = models.DateTimeField(_("withdrawn"), null=True, blank=True)
+    erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
+
+    # Messages and posts
+    channel = models.CharField(_("channel"), max_length=50, blank=True)
+    account = models.CharField(_("account"), max_length=100, blank=True)
+    native_id = models.TextField(_("id on the service"), blank=True)
+    parent_native_id = models.TextField(_("parent's id on the service"), blank=True)
+
+    # Web pages
+    last_error = models.TextField(_("last error"), blank=True)
+    failing_since = models.DateTimeField(_("failing since"), null=True, blank=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("source")
+        verbose_name_plural = _("sources")
+
+    def __str__(self) -> str:
+        return self.title or self.key
+
+    @property
+    def is_live(self) -> bool:
+        return self.current_id is not None and not self.withdrawn_at and not self.erased_at
+
+
+class Capture(AppendOnly):
+    """What a source said at one time."""
+
+    source = models.ForeignKey(Source, models.PROTECT, related_name="captures", verbose_name=_("source"))
+    number = models.PositiveIntegerField(_("number"))
+    text = models.TextField(_("original text"), blank=True)
+    sha256 = models.CharField("SHA-256", max_length=64)
+    # Passages and excerpts are cut from this. Empty when it equals `text`.
+    extracted = models.TextField(_("text without markup"), blank=True)
+    title = models.TextField(_("title"), blank=True)
+    origin = models.TextField(_("origin"), blank=True)
+    author = models.TextField(_("author"), blank=True)
+    author_id = models.TextField(_("author's id"), blank=True, db_index=True)
+    is_ours = models.BooleanField(_("our own reply"), default=False)
+    method = models.TextField(_("how it was read"), blank=True)
+    confirmation = models.TextField(_("how it was confirmed"), blank=True)
+    truncated = models.BooleanField(_("cut short"), default=False)
+    redirects = models.JSONField(_("redirects"), default=list, blank=True)
+    updated_at = models.DateTimeField(_("last updated, as the source says"), null=True, blank=True)
+    observed_at = models.DateTimeField(_("observed"), default=timezone.now, db_index=True)
+    last_seen_at = models.DateTimeField(_("last seen"), default=timezone.now)
+    erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "number"], name="capture_number_once")]
+        verbose_name = _("capture")
+        verbose_name_plural = _("captures")
+
+    def __str__(self) -> str:
+        return f"{self.title or self.origin} #{self.number}"
+
+    @property
+    def readable(self) -> str:
+        return self.extracted or self.text
+
+    @property
+    def is_intact(self) -> bool:
+        return not self.erased_at and sha256(self.text) == self.sha256
+
+
+class Passage(models.Model):
+    """A searchable piece of a live document's current capture. Nothing else has passages."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="passages")
+    capture = models.ForeignKey(Capture, models.CASCADE, related_name="passages")
+    position = models.PositiveIntegerField()
+    heading = models.TextField(blank=True)  # the headings above it, joined by " > "
+    fragment = models.TextField(blank=True)  # what follows "#" in a link to it
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.heading or self.text[:60]

@@ -1,0 +1,1 @@
+"""Language handling for English and Japanese, free of Django."""

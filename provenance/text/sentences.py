@@ -1,0 +1,56 @@
+"""Sentence boundaries in English and Japanese. Fenced code and table rows stay whole."""
+
+import re
+from collections.abc import Iterator
+
+FENCED_CODE = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)", re.M | re.S
+)
+INLINE_CODE = re.compile(r"(?<!`)(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`)")
+
+_END = re.compile(r"[。！？]+[」』）)\"”]*|[.!?]+[\"”’')]*(?=\s|\[|$)")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|vs|cf|approx|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Fig|Inc|Ltd|Co|[A-HJ-Z](?:\.[A-Z])*)|^\s*\d+)\.$"
+)
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The `(start, end)` of each sentence, without the space around it. A line break always ends one."""
+    spans: list[tuple[int, int]] = []
+    position = 0
+    for code in FENCED_CODE.finditer(text):
+        spans += _prose_spans(text, position, code.start())
+        spans.append(code.span())
+        position = code.end()
+    spans += _prose_spans(text, position, len(text))
+    return [_trimmed(text, start, end) for start, end in spans if text[start:end].strip()]
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _prose_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for line in text[start:end].split("\n"):
+        previous = 0
+        for stop in _sentence_ends(line):
+            yield start + previous, start + stop
+            previous = stop
+        yield start + previous, start + len(line)
+        start += len(line) + 1
+
+
+def _sentence_ends(line: str) -> Iterator[int]:
+    if line.lstrip().startswith("|"):
+        return
+    prose = INLINE_CODE.sub(lambda code: "x" * len(code[0]), line)
+    for end in _END.finditer(prose):
+        if end[0].endswith(("」", "』", "）")):
+            continue
+        if not _ABBREVIATION.search(prose, max(0, end.end() - 12), end.end()):
+            yield end.end()
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    piece = text[start:end]
+    return end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -1,0 +1,1 @@
+"""What may we say, and why? Policies, receipts, drafts and their checks."""

@@ -1,0 +1,36 @@
+"""Drafters word an answer from a receipt's evidence. They decide nothing."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from receipts.values import Draft, Evidence, Turn
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that a drafter may know. Secrets and personal data in it are already masked."""
+
+    question: str
+    evidence: tuple[Evidence, ...]  # only what the purpose allows as a basis, best first
+    official_first: bool = False
+    language: str = "en"
+    context: tuple[Turn, ...] = ()
+    max_characters: int | None = None
+
+
+class DraftFailed(Exception):
+    """No usable draft. The message is for staff only."""
+
+
+class Drafter(Protocol):
+    name: str
+    quotes: bool  # whether its drafts are the sources' own words
+
+    def draft(self, brief: Brief) -> Draft: ...
+
+
+def drafter() -> Drafter:
+    return import_string(settings.COUNTERFOIL_DRAFTER)()

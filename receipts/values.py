@@ -1,0 +1,85 @@
+"""The plain values that policy, drafters and checks exchange."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from provenance.kinds import OFFICIAL_KINDS, Kind
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a source says on one point. Supplied by the caller, or extracted by us and then unverified."""
+
+    key: str
+    value: str
+    extracted: bool = False
+
+
+@dataclass(frozen=True)
+class Evidence:
+    id: str
+    kind: Kind
+    title: str
+    url: str
+    excerpt: str
+    retrieved_at: datetime
+    heading: str = ""
+    relevance: float = 1.0
+    first_hand: bool = False
+    updated_at: datetime | None = None
+    claim: Claim | None = None
+    capture_id: int | None = None  # None for a candidate that the caller supplied
+
+    @property
+    def is_official(self) -> bool:
+        return self.kind in OFFICIAL_KINDS
+
+
+@dataclass(frozen=True)
+class Conflict:
+    first_id: str
+    second_id: str
+    first_claim: Claim
+    second_claim: Claim
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    used_evidence_ids: tuple[str, ...] = ()
+    limitations: tuple[str, ...] = ()
+
+
+class Support(StrEnum):
+    SUPPORTED = "supported"
+    UNSUPPORTED = "unsupported"
+    NOT_A_CLAIM = "not_a_claim"  # a greeting, or a question back to the asker
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether one sentence follows from its evidence. `start:end` is the supporting span of that excerpt."""
+
+    sentence: str
+    support: Support
+    score: float = 0.0
+    evidence_id: str = ""
+    start: int = 0
+    end: int = 0
+    reason: str = ""
+
+
+class Use(StrEnum):
+    """What a record of the conversation is for. None of them is evidence."""
+
+    ASKER = "asker"
+    ARTICLE = "article"
+    OTHER_PERSON = "other_person"
+    OUR_REPLY = "our_reply"
+
+
+@dataclass(frozen=True)
+class Turn:
+    use: Use
+    text: str

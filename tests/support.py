@@ -1,0 +1,42 @@
+"""Small tools that tests in every package use."""
+
+import io
+import os
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+
+ROOT = Path(__file__).parent.parent
+
+
+def unavailable(reason):
+    """Skips on a developer's machine. CI installs everything, so there it is a failure."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def shared_data(name):
+    """A path in the public data sets, which are not part of the project."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"the public data set {name} is not beside this checkout")
+    return path
+
+
+def run(*arguments):
+    """Runs a command as an operator would, and returns its standard output."""
+    output = io.StringIO()
+    call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
+    return output.getvalue()
+
+
+def database_url():
+    """The test database, for child processes."""
+    database = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return f"sqlite:///{database['NAME']}"
+    address, _, options = os.environ["DATABASE_URL"].partition("?")
+    return f"{address.rpartition('/')[0]}/{database['NAME']}" + (f"?{options}" if options else "")
