@@ -1,3 +1,4 @@
+from provenance.models.index import Embedding, IndexEntry
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
 
-__all__ = ["AppendOnly", "Capture", "Passage", "Source", "TrustRule"]
+__all__ = ["AppendOnly", "Capture", "Embedding", "IndexEntry", "Passage", "Source", "TrustRule"]

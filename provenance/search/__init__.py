@@ -1,29 +1,18 @@
 """Finding passages that answer a question."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Protocol
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from provenance.kinds import Kind
+from provenance.search.hits import Hit
 
+# Imported here, because a later first import of that module would replace the function of the same name.
+from provenance.search.searcher import IndexSearcher
 
-@dataclass(frozen=True)
-class Hit:
-    capture_id: int
-    source_id: int
-    kind: Kind
-    first_hand: bool
-    title: str
-    heading: str
-    url: str  # opens the passage's section; empty for a file that is not published
-    text: str
-    relevance: float  # 0 to 1, comparable between questions and between corpora
-    retrieved_at: datetime
-    updated_at: datetime | None = None
+__all__ = ["Hit", "IndexSearcher", "Searcher", "searcher"]
 
 
 class Searcher(Protocol):

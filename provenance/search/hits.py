@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+from provenance.kinds import Kind
+
+
+@dataclass(frozen=True)
+class Hit:
+    capture_id: int
+    source_id: int
+    kind: Kind
+    first_hand: bool
+    title: str
+    heading: str
+    url: str  # opens the passage's section; empty for a file that is not published
+    text: str
+    relevance: float  # 0 to 1, comparable between questions and between corpora
+    retrieved_at: datetime
+    updated_at: datetime | None = None

@@ -1,0 +1,36 @@
+"""Keeping the search index in step with the passages."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import islice
+from zlib import crc32
+
+from provenance.models import IndexEntry, Passage
+from provenance.text.terms import terms
+
+SOURCE_SHIFT = 32
+
+
+def add_passages(passages: Sequence[Passage]) -> None:
+    """Indexes saved passages under their source's title, their heading and their text."""
+    IndexEntry.objects.bulk_create(
+        IndexEntry(
+            id=passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT),
+            passage_id=passage.pk,
+            terms=" ".join(map(token, terms(f"{passage.source.title}\n{passage.heading}\n{passage.text}"))),
+        )
+        for passage in passages
+    )
+
+
+def remove_passages(source_ids: Collection[int]) -> None:
+    """Deletes these sources' passages, and with them their index entries and embeddings."""
+    remaining = iter(source_ids)
+    while batch := list(islice(remaining, 500)):
+        Passage.objects.filter(source_id__in=batch).only("pk").delete()
+
+
+@lru_cache(maxsize=100_000)
+def token(term: str) -> str:
+    """An inverted index drops deleted entries only in its own time, so it is never given the words."""
+    return f"{crc32(term.encode()):08x}"
