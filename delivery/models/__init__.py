@@ -1,0 +1,5 @@
+from delivery.models.accounts import Account
+from delivery.models.attempts import Attempt, Transition
+from delivery.models.conversations import Conversation, Handoff, Message, Note
+
+__all__ = ["Account", "Attempt", "Conversation", "Handoff", "Message", "Note", "Transition"]

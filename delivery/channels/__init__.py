@@ -1,0 +1,1 @@
+"""Channel adapters. They exchange plain values, never touch the ORM and never retry a post."""

@@ -1,0 +1,78 @@
+import os
+
+from django.conf import settings
+from django.db import models
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext_lazy as _
+
+from delivery.channels.protocol import Channel, ChannelConfig, ChannelError, Traits
+from provenance.kinds import Audience
+from receipts.models import Purpose
+
+
+class Account(models.Model):
+    """Us, on one channel."""
+
+    class Mode(models.TextChoices):
+        REVIEW = "review", _("A person approves every answer")
+        AUTO = "auto", _("Checked answers are sent at once")
+
+    name = models.SlugField(_("name"), max_length=100, unique=True)
+    channel = models.CharField(_("channel"), max_length=50)
+    base_url = models.TextField(_("base URL"), blank=True)
+    options = models.JSONField(default=dict, blank=True)  # may hold secrets: never show it
+    mode = models.CharField(_("mode"), max_length=16, choices=Mode, default=Mode.AUTO)
+    audience = models.CharField(_("audience"), max_length=16, choices=Audience, default=Audience.CUSTOMER)
+    purpose = models.ForeignKey(
+        Purpose, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("fixed purpose")
+    )
+    is_stopped = models.BooleanField(_("stop sending"), default=False)
+    daily_cap = models.PositiveIntegerField(_("most posts in 24 hours"), null=True, blank=True)
+    user_id = models.TextField(_("our id on the service"), blank=True)
+    handle = models.TextField(_("our name on the service"), blank=True)
+
+    # Polling
+    cursor = models.JSONField(default=dict, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)
+    last_error = models.TextField(_("last error"), blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("account")
+        verbose_name_plural = _("accounts")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def web(cls) -> "Account":
+        return cls.objects.get_or_create(name="web", defaults={"channel": "web"})[0]
+
+    @property
+    def adapter_class(self) -> type[Channel]:
+        return import_string(settings.COUNTERFOIL_CHANNELS[self.channel])
+
+    @property
+    def traits(self) -> Traits:
+        return self.adapter_class.traits
+
+    def open_channel(self) -> Channel:
+        """Raises `ChannelError` when an option names an environment variable that is not set."""
+        options = {key: _resolved(value) for key, value in self.options.items()}
+        if missing := [self.options[key] for key, value in options.items() if value is None]:
+            raise ChannelError(f"Not set in the environment: {', '.join(missing)}")
+        present = {key: value for key, value in options.items() if value is not None}
+        return self.adapter_class(
+            ChannelConfig(present, self.base_url, settings.COUNTERFOIL_SEND_TIMEOUT, self.user_id)
+        )
+
+    def without_secrets(self, text: str) -> str:
+        """Services sometimes echo a credential in an error."""
+        for key in self.traits.secret_options:
+            if secret := _resolved(self.options.get(key, "")):
+                text = text.replace(secret, "[secret]")
+        return text
+
+
+def _resolved(value: str) -> str | None:
+    return os.environ.get(value.removeprefix("env:")) if value.startswith("env:") else value
