@@ -2,5 +2,5 @@
 
 from django.dispatch import Signal
 
-# With `source`: it has a new capture that replaces an earlier one, or it was withdrawn.
+# With `source`: a new capture replaces an earlier one, it was withdrawn or is back, or its kind changed.
 source_changed = Signal()

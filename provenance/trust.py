@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from ada_url import URL
+from django.db import transaction
+from django.db.models import QuerySet
 
 from provenance.addresses import host_of, parse_url
 from provenance.errors import Refused
-from provenance.kinds import Kind
-from provenance.models import TrustRule
+from provenance.kinds import ASSIGNABLE_KINDS, Kind
+from provenance.models import Source, TrustRule
+from provenance.signals import source_changed
 
 _PATTERN = re.compile(
     r"(?:https?://)?(?P<any>\*\.)?(?P<host>\[[^\]]+\]|[^/:@\s\\?#]+)(?::(?P<port>\d{1,5}))?(?P<path>/[^*?#\s]*)?",
@@ -89,3 +92,49 @@ class TrustRules:
             if pattern.matches(parsed, any_case=trust.kind != Kind.OFFICIAL):
                 return trust
         return default or Trust()
+
+    def of_document(self, url: str, declared_kind: str) -> Trust:
+        """The kind given at import counts where no rule does, and nothing overrides `internal`."""
+        declared = Trust(Kind(declared_kind or Kind.COMMUNITY), declared_kind == Kind.OFFICIAL)
+        return self.classify(url, declared) if url and declared_kind != Kind.INTERNAL else declared
+
+
+@transaction.atomic
+def set_rule(pattern: str, kind: str, *, first_hand: bool | None = None) -> TrustRule:
+    """Adds or changes a rule. Unless told otherwise, official sources are first-hand and others are not."""
+    if kind not in ASSIGNABLE_KINDS:
+        raise Refused(f"{kind!r} is not a kind of source. Use official, community or internal.")
+    rule, _ = TrustRule.objects.update_or_create(
+        pattern=str(Pattern.parse(pattern)),
+        defaults={"kind": kind, "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand},
+    )
+    reclassify()
+    return rule
+
+
+@transaction.atomic
+def delete_rules(rules: QuerySet[TrustRule]) -> None:
+    rules.delete()
+    reclassify()
+
+
+@transaction.atomic
+def reclassify(sources: QuerySet[Source] | None = None) -> None:
+    """Brings stored documents in line with the rules."""
+    rules = TrustRules()
+    documents = (Source.objects.all() if sources is None else sources).filter(
+        role=Source.Role.DOCUMENT, erased_at=None
+    )
+    stored = documents.values_list("pk", "url", "declared_kind", "kind", "first_hand")
+    outdated = [
+        (pk, trust)
+        for pk, url, declared, kind, first_hand in stored.iterator()
+        if (url or declared) and (trust := rules.of_document(url, declared)) != Trust(Kind(kind), first_hand)
+    ]
+    for pk, trust in outdated:
+        source = Source.objects.select_for_update().get(pk=pk)
+        kind_changed = source.kind != trust.kind
+        source.kind, source.first_hand = trust.kind, trust.first_hand
+        source.save(update_fields=["kind", "first_hand"])
+        if kind_changed:
+            source_changed.send(Source, source=source)

@@ -204,6 +204,39 @@ class Migration(migrations.Migration):
                 ("account", models.CharField(blank=True, max_length=100, verbose_name="account")),
                 ("native_id", models.TextField(blank=True, verbose_name="id on the service")),
                 ("parent_native_id", models.TextField(blank=True, verbose_name="parent's id on the service")),
+                ("location", models.TextField(blank=True, verbose_name="read from")),
+                (
+                    "declared_kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("official", "Official source"),
+                            ("community", "Community experience"),
+                            ("internal", "Internal source"),
+                            ("faq", "Approved FAQ"),
+                        ],
+                        max_length=16,
+                        verbose_name="kind given at import",
+                    ),
+                ),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("checked_at", models.DateTimeField(blank=True, null=True, verbose_name="last checked")),
+                ("excluded", models.BooleanField(default=False, verbose_name="withdrawn by staff")),
+                ("etag", models.TextField(blank=True)),
+                ("last_modified", models.TextField(blank=True)),
+                (
+                    "refresh_hours",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="Leave it empty for the default. With 0 it is refreshed only on request.",
+                        null=True,
+                        verbose_name="hours between refreshes",
+                    ),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="next refresh"),
+                ),
                 ("last_error", models.TextField(blank=True, verbose_name="last error")),
                 (
                     "failing_since",

@@ -69,7 +69,23 @@ class Source(models.Model):
     native_id = models.TextField(_("id on the service"), blank=True)
     parent_native_id = models.TextField(_("parent's id on the service"), blank=True)
 
+    # Documents
+    location = models.TextField(_("read from"), blank=True)  # a file's path, or the URL that is fetched
+    declared_kind = models.CharField(_("kind given at import"), max_length=16, choices=Kind, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
+    checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
+    excluded = models.BooleanField(_("withdrawn by staff"), default=False)
+
     # Web pages
+    etag = models.TextField(blank=True)
+    last_modified = models.TextField(blank=True)
+    refresh_hours = models.PositiveSmallIntegerField(
+        _("hours between refreshes"),
+        null=True,
+        blank=True,
+        help_text=_("Leave it empty for the default. With 0 it is refreshed only on request."),
+    )
+    due_at = models.DateTimeField(_("next refresh"), null=True, blank=True, db_index=True)
     last_error = models.TextField(_("last error"), blank=True)
     failing_since = models.DateTimeField(_("failing since"), null=True, blank=True, db_index=True)
 
@@ -83,6 +99,10 @@ class Source(models.Model):
     @property
     def is_live(self) -> bool:
         return self.current_id is not None and not self.withdrawn_at and not self.erased_at
+
+    @property
+    def is_fetched(self) -> bool:
+        return self.location.startswith(("http://", "https://"))
 
 
 class Capture(AppendOnly):

@@ -1,0 +1,52 @@
+"""An import as the command line shows it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import rich.progress
+from rich.console import Console
+
+from provenance.ingest.files import ingest_path
+from provenance.ingest.summary import Progress, Summary
+from provenance.kinds import Kind
+
+
+def ingest_showing_progress(
+    target: str, *, base_url: str = "", kind: Kind | None = None, page_suffix: str | None = None
+) -> Summary:
+    """Imports a path or a URL, with a progress bar on standard error."""
+    with progress_bar() as progress:
+        return ingest_path(
+            Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, progress=progress
+        )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    columns = (rich.progress.BarColumn(), rich.progress.TaskProgressColumn(), "{task.description}")
+    with rich.progress.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=None)
+        shown = 0.0
+
+        def show(summary: Summary, done: int, total: int) -> None:
+            nonlocal shown
+            if time.monotonic() - shown > 0.1:
+                shown = time.monotonic()
+                bar.update(task, completed=done, total=total, description=str(summary))
+
+        yield show
+
+
+def report(summary: Summary) -> str:
+    lines = [f"Failed: {where}: {why}" for where, why in summary.failures]
+    if unlisted := summary.failed - len(summary.failures):
+        lines.append(f"… and {unlisted} more failures.")
+    lines += [f"Skipped: {where}: {why}" for where, why in summary.skips[:10]]
+    lines += [*summary.notes, f"{summary}."]
+    # Names come from files and servers, and must not be able to steer the terminal.
+    return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from provenance.ingest.terminal import ingest_showing_progress, report
+from provenance.kinds import ASSIGNABLE_KINDS
+from provenance.management.base import CounterfoilCommand
+
+
+class Command(CounterfoilCommand):
+    help = "Imports a file, a folder, a page, a sitemap or a site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("target", metavar="PATH_OR_URL")
+        parser.add_argument("--base-url", default="", metavar="URL", help="where the files are published")
+        parser.add_argument(
+            "--kind",
+            type=str.lower,
+            choices=[kind.value for kind in ASSIGNABLE_KINDS],
+            help="the kind of files that no trust rule covers; internal always holds",
+        )
+        parser.add_argument(
+            "--page-suffix", metavar="SUFFIX", help="what replaces .md in a published URL, such as .html or /"
+        )
+
+    def handle(self, *args: Any, target: str, **options: Any) -> None:
+        summary = ingest_showing_progress(
+            target, base_url=options["base_url"], kind=options["kind"], page_suffix=options["page_suffix"]
+        )
+        self.stdout.write(report(summary))
+        if summary.failed and not summary.stored:
+            raise CommandError(f"Nothing was imported. {summary.failures[0][1]}")

@@ -1,0 +1,27 @@
+from argparse import BooleanOptionalAction
+from typing import Any
+
+from django.core.management import CommandParser
+
+from provenance.kinds import ASSIGNABLE_KINDS
+from provenance.management.base import CounterfoilCommand
+from provenance.trust import set_rule
+
+
+class Command(CounterfoilCommand):
+    help = "Adds or changes a trust rule, and reclassifies the sources that it covers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pattern", help="docs.example.com, *.example.com or github.com/acme/")
+        parser.add_argument(
+            "--kind", required=True, type=str.lower, choices=[kind.value for kind in ASSIGNABLE_KINDS]
+        )
+        parser.add_argument(
+            "--first-hand",
+            action=BooleanOptionalAction,
+            help="whether its authors write about their own product or experience (default: if official)",
+        )
+
+    def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
+        rule = set_rule(pattern, kind, first_hand=first_hand)
+        self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")
