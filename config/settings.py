@@ -32,6 +32,10 @@ SECRET_KEY = env.str("COUNTERFOIL_SECRET_KEY", "") or _stored_secret_key()
 DEBUG = False
 COUNTERFOIL_PUBLIC_URL = env.str("COUNTERFOIL_PUBLIC_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+# Counterfoil does not speak TLS, so an https address means that one proxy at least stands in front.
+COUNTERFOIL_TRUSTED_PROXIES = env.int(
+    "COUNTERFOIL_TRUSTED_PROXIES", int(COUNTERFOIL_PUBLIC_URL.startswith("https:"))
+)
 
 INSTALLED_APPS = [
     "config",
@@ -59,6 +63,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
 ]
+WSGI_APPLICATION = "config.wsgi.application"
 ROOT_URLCONF = "config.urls"
 TEMPLATES = [
     {
@@ -95,6 +100,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+DATABASES["default"] = {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **DATABASES["default"]}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"

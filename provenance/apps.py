@@ -5,3 +5,6 @@ from django.utils.translation import gettext_lazy as _
 class ProvenanceConfig(AppConfig):
     name = "provenance"
     verbose_name = _("Sources")
+
+    def ready(self) -> None:
+        import provenance.limits  # noqa: F401

@@ -16,6 +16,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 job_enqueued = Signal()  # sent after commit, with `job` and `row_id`
+lease_taken = Signal()  # sent with `until`, before any row holds that time
 
 SWEEP_BATCH = 200
 
@@ -39,9 +40,11 @@ class Job:
     def __call__(self, row_id: Any) -> None:
         self.run(row_id)
 
+    def waiting(self) -> QuerySet[Any]:
+        return self.rows().filter(due_at__lte=timezone.now()).order_by("due_at")
+
     def due(self) -> list[Any]:
-        waiting = self.rows().filter(due_at__lte=timezone.now()).order_by("due_at")
-        return list(waiting.values_list("pk", flat=True)[:SWEEP_BATCH])
+        return list(self.waiting().values_list("pk", flat=True)[:SWEEP_BATCH])
 
     def enqueue(self, row_id: Any) -> None:
         # Robust, because a broker that is down must not fail the request: the sweep finds the row.
@@ -82,7 +85,10 @@ def chore(queue: Queue, *, every: timedelta) -> Callable[[Callable[[], None]], C
 
 
 def lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.COUNTERFOIL_LEASE)
+    """The `due_at` for a row that this process is about to work on."""
+    until = timezone.now() + timedelta(seconds=settings.COUNTERFOIL_LEASE)
+    lease_taken.send(Job, until=until)
+    return until
 
 
 def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:

@@ -1,4 +1,5 @@
 from provenance.models.index import Embedding, IndexEntry
+from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
 
-__all__ = ["AppendOnly", "Capture", "Embedding", "IndexEntry", "Passage", "Source", "TrustRule"]
+__all__ = ["Allowance", "AppendOnly", "Capture", "Embedding", "IndexEntry", "Passage", "Source", "TrustRule"]

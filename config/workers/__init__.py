@@ -1,0 +1,1 @@
+"""What runs the jobs and chores of `provenance.jobs`: threads inside `serve`, or Celery."""

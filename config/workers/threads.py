@@ -1,0 +1,104 @@
+"""Workers for an install with no broker. Each queue has threads of its own, so none can hold up another."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
+
+from django.db import close_old_connections, connections
+
+from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
+from provenance.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
+
+logger = logging.getLogger(__name__)
+
+THREADS = {Queue.FETCH: 4, Queue.DRAFT: 8, Queue.CHECK: 4, Queue.SEND: 4}
+SWEEP_SECONDS = 1.0
+GRACE_SECONDS = 8.0  # within the ten that a container gets to stop
+
+Task = tuple[Job, Any] | tuple[Chore]
+
+
+class ThreadWorkers:
+    """Runs jobs and chores for as long as the `with` block lasts."""
+
+    def __init__(self) -> None:
+        self._queues: dict[Queue, SimpleQueue[Task | None]] = {queue: SimpleQueue() for queue in Queue}
+        self._waiting: set[Task] = set()
+        self._running: Counter[Task] = Counter()
+        self._bookkeeping = threading.Lock()
+        self._stopping = threading.Event()
+        self._journal = LeaseJournal()
+        self._threads = [threading.Thread(target=self._keep_time, name="sweep", daemon=True)] + [
+            threading.Thread(target=self._work, args=(queue,), name=f"{queue}-{number}", daemon=True)
+            for queue in Queue
+            for number in range(THREADS[queue])
+        ]
+
+    def __enter__(self) -> None:
+        self._journal.open()
+        job_enqueued.connect(self._on_enqueued)
+        for thread in self._threads:
+            thread.start()
+
+    def __exit__(self, *error: object) -> None:
+        job_enqueued.disconnect(self._on_enqueued)
+        self._stopping.set()
+        for queue in Queue:
+            for _ in range(THREADS[queue]):
+                self._queues[queue].put(None)
+        deadline = time.monotonic() + GRACE_SECONDS
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        if any(thread.is_alive() for thread in self._threads):
+            logger.warning("Stopping with work in progress. The next start takes it up again.")
+        else:
+            self._journal.close()
+
+    def _on_enqueued(self, job: Job, row_id: Any, **_: Any) -> None:
+        # Even while it runs: the row has changed since that run read it.
+        self._submit((job, row_id), even_if_running=True)
+
+    def _submit(self, task: Task, *, even_if_running: bool = False) -> None:
+        with self._bookkeeping:
+            if task not in self._waiting and (even_if_running or task not in self._running):
+                self._waiting.add(task)
+                self._queues[task[0].queue].put(task)
+
+    def _work(self, queue: Queue) -> None:
+        while (task := self._queues[queue].get()) and not self._stopping.is_set():
+            with self._bookkeeping:
+                self._waiting.remove(task)
+                self._running[task] += 1
+            _survive(task[0].name, *task)
+            with self._bookkeeping:
+                self._running -= Counter([task])
+        connections.close_all()
+
+    def _keep_time(self) -> None:
+        _survive("release_leases", release_leases_of_dead_servers)
+        next_runs: dict[str, float] = {}
+        while not self._stopping.is_set():
+            for job in list(JOBS.values()):
+                _survive(f"sweep of {job.name}", self._sweep, job)
+            for chore in list(CHORES.values()):
+                if time.monotonic() >= next_runs.get(chore.name, 0):
+                    next_runs[chore.name] = time.monotonic() + chore.every.total_seconds()
+                    self._submit((chore,))
+            self._stopping.wait(SWEEP_SECONDS)
+        connections.close_all()
+
+    def _sweep(self, job: Job) -> None:
+        for row_id in job.due():
+            self._submit((job, row_id))
+
+
+def _survive(name: str, work: Callable[..., None], *arguments: Any) -> None:
+    try:
+        close_old_connections()  # replaces a connection that was lost
+        work(*arguments)
+    except Exception:
+        logger.exception("%s failed", name)

@@ -1,0 +1,64 @@
+"""Rate and spending limits. They are counted in the database, so they hold across processes."""
+
+import math
+from datetime import timedelta
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+from django.conf import settings
+from django.db.models import F
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from provenance.errors import Refused
+from provenance.jobs import Queue, chore
+from provenance.models import Allowance
+
+
+class LimitReached(Refused):
+    """`retry_after` is in whole seconds, as the Retry-After header takes it."""
+
+    def __init__(self, retry_after: int) -> None:
+        super().__init__(_("The limit is reached. Try again in %(seconds)d s.") % {"seconds": retry_after})
+        self.retry_after = retry_after
+
+
+def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
+    """Counts `amount` against `key`, or raises `LimitReached` and counts nothing.
+
+    A window opens at the first use and lasts for `per`. A transaction that rolls back takes its count along.
+    """
+    digest = salted_hmac(__name__, f"{per}:{key}", algorithm="sha256").hexdigest()
+    now = timezone.now()
+    allowance = Allowance.objects.filter(key=digest)
+    with_room = allowance.filter(resets_at__gt=now, used__lte=limit - amount)
+    current = allowance.first()
+    if current is None or current.resets_at <= now:
+        allowance.filter(resets_at__lte=now).delete()
+        current = Allowance(key=digest, resets_at=now + per)
+        Allowance.objects.bulk_create([current], ignore_conflicts=True)
+    # The first test only spares a flood of refusals the write lock. The update is what decides.
+    if current.used + amount > limit or not with_room.update(used=F("used") + amount):
+        raise LimitReached(math.ceil((current.resets_at - now).total_seconds()))
+
+
+@chore(Queue.CHECK, every=timedelta(hours=1))
+def clear_old_limits() -> None:
+    Allowance.objects.filter(resets_at__lte=timezone.now()).delete()
+
+
+def client_address(request: HttpRequest) -> str:
+    """Who is calling, for limits. An IPv6 client is known by its /64, all of which it usually holds.
+
+    Each trusted proxy appends to X-Forwarded-For. Whatever stands further left, the client wrote itself.
+    """
+    peer = request.META.get("REMOTE_ADDR", "")
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), peer]
+    try:
+        address = ip_address(hops[-1 - settings.COUNTERFOIL_TRUSTED_PROXIES].strip())
+    except (IndexError, ValueError):
+        return peer
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False).network_address)
+    return str(address)
