@@ -1,0 +1,135 @@
+"""What a chat channel adds: it hears of messages by webhook, confirms them, and reads a thread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any, Protocol, runtime_checkable
+
+from delivery.channels.protocol import Post
+
+# How far a service's clock may be from ours, for a webhook's age and for where a read starts.
+CLOCK_SKEW = timedelta(minutes=5)
+ATTACHMENT = "📎"  # stands for a message that is only a file, which a person has to look at
+
+
+class NotAuthentic(Exception):
+    """A webhook's signature is missing, wrong or too old."""
+
+
+class Malformed(Exception):
+    """A signed webhook is not in the service's format."""
+
+
+class Unsupported(Exception):
+    """An event comes from a place where we cannot answer safely. The message says why."""
+
+
+@dataclass(frozen=True)
+class Webhook:
+    query: Mapping[str, Any]
+    headers: Mapping[str, str]
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Event:
+    """A webhook's claim, in the adapter's own terms. It is stored as JSON until it has been confirmed."""
+
+    id: str  # a repeat has the same id
+    claim: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Received:
+    reply: Mapping[str, Any]  # the body that the service expects back
+    events: tuple[Event, ...] = ()
+
+
+class Scope(StrEnum):
+    DIRECT = "direct"  # one person and us
+    THREAD = "thread"  # several people, one subject
+    ROOM = "room"  # several people, any subject
+
+
+@dataclass(frozen=True)
+class Thread:
+    key: str
+    scope: Scope
+    address: Mapping[str, Any]
+
+
+class Role(StrEnum):
+    PERSON = "person"
+    STAFF = "staff"
+    OUR_ACCOUNT = "our_account"  # our own echo, unless the ledger does not know it
+    AUTOMATON = "automaton"  # another bot, or the service itself
+
+
+class Action(StrEnum):
+    CHOOSE = "choose"  # the message only carries choices, and is no question
+    HANDOFF = "handoff"
+    WITHDRAW_HANDOFF = "withdraw_handoff"
+
+
+@dataclass(frozen=True)
+class Choices:
+    purpose: str = ""
+    ai_consent: bool | None = None
+    action: Action | None = None
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> "Choices":
+        """From a client's JSON. Only `true` is consent, so a mistyped refusal is still a refusal."""
+        purpose, consent = data.get("purpose"), data.get("ai_consent")
+        return cls(
+            purpose if isinstance(purpose, str) else "",
+            None if consent is None else consent is True,
+            next((action for action in Action if action == data.get("action")), None),
+        )
+
+
+@dataclass(frozen=True)
+class ChatMessage:
+    """A message as the service vouches for it. A press of a button is a message with no text."""
+
+    id: str  # unique within the account
+    thread: Thread
+    sent_at: datetime
+    author_id: str = ""
+    role: Role = Role.PERSON
+    text: str = ""
+    addressed: bool = False  # to us
+    mentions: frozenset[str] = frozenset()
+    choices: Choices = field(default_factory=Choices)
+    key: str = ""  # `Post.key`, where the service kept it
+    nonce: str = ""  # the sender's own number for the message, where the service has one
+    edited_at: datetime | None = None
+    recalled: bool = False
+
+
+@runtime_checkable
+class ChatChannel(Protocol):
+    def receive(self, webhook: Webhook) -> Received:
+        """Authenticates and parses, without the network. Raises `NotAuthentic` and `Malformed`."""
+
+    def confirm(self, event: Event) -> ChatMessage | None:
+        """None while the service does not bear the event out. Raises `ChannelError` and `Unsupported`."""
+
+    def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
+        """Every message from `since` on, oldest first. An incomplete read raises `ChannelError`."""
+
+    def is_copy(self, post: Post, message: ChatMessage) -> bool:
+        """Whether sending `post` made this message, even if the service has changed its text."""
+
+
+@runtime_checkable
+class PolledChannel(ChatChannel, Protocol):
+    """A channel that does not repeat a lost webhook, so its threads are read on a timer as well."""
+
+    def active_threads(self, *, since: datetime) -> list[Thread]:
+        """Where something was said from `since` on. Raises `ChannelError`."""
+
+
+def listed(option: str) -> frozenset[str]:
+    return frozenset(option.replace(",", " ").split())

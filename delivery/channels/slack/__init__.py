@@ -1,0 +1,3 @@
+from delivery.channels.slack.channel import SlackChannel
+
+__all__ = ["SlackChannel"]

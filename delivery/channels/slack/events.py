@@ -1,0 +1,103 @@
+"""The Events API and presses of our buttons. The signature covers the body, so both are believed."""
+
+import hmac
+import time
+from typing import Any
+from urllib.parse import parse_qs
+
+from pydantic import BaseModel, Json, ValidationError
+
+from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Received, Webhook
+from delivery.channels.slack.blocks import ID_PREFIX
+from delivery.channels.slack.markup import mentions
+from delivery.channels.slack.wire import Item, Timestamp
+
+
+class Envelope(BaseModel):
+    type: str
+    challenge: str = ""
+    event_id: str = ""
+    event: dict[str, Any] = {}
+
+
+class MessageEvent(BaseModel):
+    channel: str
+    subtype: str | None = None
+    message: Item | None = None
+    deleted_ts: Timestamp | None = None
+
+
+class Named(BaseModel):
+    id: str
+
+
+class Press(BaseModel):
+    action_id: str
+    action_ts: Timestamp
+    value: Json[dict[str, Any]]
+
+
+class Presses(BaseModel):
+    user: Named
+    channel: Named
+    message: Item
+    actions: list[Press]
+
+
+def signature(secret: str, timestamp: str, body: bytes) -> str:
+    return "v0=" + hmac.new(secret.encode(), f"v0:{timestamp}:".encode() + body, "sha256").hexdigest()
+
+
+def authenticate(webhook: Webhook, *, secret: str) -> None:
+    timestamp = webhook.headers.get("X-Slack-Request-Timestamp", "")
+    given = webhook.headers.get("X-Slack-Signature", "")
+    if not hmac.compare_digest(given.encode(), signature(secret, timestamp, webhook.body).encode()):
+        raise NotAuthentic("The request's X-Slack-Signature is missing or wrong.")
+    if not timestamp.isdecimal() or abs(time.time() - int(timestamp)) > CLOCK_SKEW.total_seconds():
+        raise NotAuthentic("The request's timestamp is more than five minutes from now.")
+
+
+def parse(body: bytes) -> Received:
+    try:
+        if body.startswith(b"payload="):
+            return Received({}, _presses(parse_qs(body.decode())["payload"][0]))
+        envelope = Envelope.model_validate_json(body)
+        if envelope.type == "url_verification":
+            return Received({"challenge": envelope.challenge})
+        claim = _claim(envelope.event) if envelope.event_id else None
+    except (ValidationError, UnicodeDecodeError, KeyError):
+        raise Malformed("The request's body is not in Slack's format.") from None
+    return Received({}, (Event(envelope.event_id, claim),) if claim else ())
+
+
+def _claim(inner: dict[str, Any]) -> dict[str, Any] | None:
+    if inner.get("type") not in ("message", "app_mention"):
+        return None
+    event = MessageEvent.model_validate(inner)
+    if event.subtype == "message_deleted" and event.deleted_ts:
+        item = Item(ts=event.deleted_ts, subtype="tombstone")
+    else:
+        item = event.message if event.subtype == "message_changed" and event.message else Item(**inner)
+        is_chatter = not (event.channel.startswith("D") or item.thread_ts or mentions(item.text))
+        if is_chatter and inner["type"] == "message" and item.subtype != "tombstone" and not item.edited:
+            return None
+    return {"channel": event.channel, "item": item.model_dump(), "mention": inner["type"] == "app_mention"}
+
+
+def _presses(payload: str) -> tuple[Event, ...]:
+    if Envelope.model_validate_json(payload).type != "block_actions":
+        return ()
+    presses = Presses.model_validate_json(payload)
+    channel, user, root = presses.channel.id, presses.user.id, presses.message.thread_ts or presses.message.ts
+    return tuple(
+        Event(
+            f"press:{channel}:{user}:{press.action_ts}",
+            {
+                "channel": channel,
+                "item": {"ts": press.action_ts, "thread_ts": root, "user": user},
+                "choices": press.value,
+            },
+        )
+        for press in presses.actions
+        if press.action_id.startswith(ID_PREFIX)
+    )

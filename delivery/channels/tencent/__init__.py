@@ -1,0 +1,3 @@
+from delivery.channels.tencent.channel import TencentChannel
+
+__all__ = ["TencentChannel"]

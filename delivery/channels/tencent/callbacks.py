@@ -1,0 +1,82 @@
+"""A callback's signature does not cover its body, so a callback only says where in history to look."""
+
+import hmac
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Webhook
+from delivery.channels.tencent.api import serialised
+from delivery.channels.tencent.signatures import callback_sign
+from delivery.channels.tencent.wire import Item, direct_thread, group_thread
+from provenance.text.characters import sha256
+
+ACKNOWLEDGEMENT = {"ActionStatus": "OK", "ErrorCode": 0, "ErrorInfo": ""}
+MAX_RECALLS = 100
+
+
+class Callback(Item):
+    command: str = Field("", alias="CallbackCommand")
+    group: str = Field("", alias="GroupId")
+    group_type: str = Field("", alias="Type")
+    topic: str = Field("", alias="TopicId")
+    send_result: int = Field(0, alias="SendMsgResult")
+    online_only: bool = Field(False, alias="OnlineOnlyFlag")
+    recalled: list[Item] = Field([], alias="MsgSeqList", max_length=MAX_RECALLS)
+
+
+def authenticate(webhook: Webhook, *, app_id: int, token: str) -> None:
+    request_time = webhook.query.get("RequestTime", "")
+    sign = webhook.query.get("Sign", "").lower()
+    if not hmac.compare_digest(sign.encode(), callback_sign(token, request_time).encode()):
+        raise NotAuthentic("The callback's Sign is missing or wrong.")
+    if not request_time.isdecimal() or abs(time.time() - int(request_time)) > CLOCK_SKEW.total_seconds():
+        raise NotAuthentic("The callback's RequestTime is more than five minutes from now.")
+    if webhook.query.get("SdkAppid") != str(app_id):
+        raise NotAuthentic("The callback is for another app.")
+
+
+def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
+    try:
+        callback = Callback.model_validate_json(webhook.body)
+    except ValidationError:
+        raise Malformed("The callback's body is not in the documented format.") from None
+    command = webhook.query.get("CallbackCommand") or callback.command
+    # The id covers the whole claim, so a forged callback cannot take the place of the real one.
+    return tuple(Event(sha256(serialised(claim)), claim) for claim in _claims(command, callback, bot))
+
+
+def fingerprint(item: Item) -> str:
+    return sha256(f"{item.sender}\n{item.random}\n{item.text}")
+
+
+def _claims(command: str, callback: Callback, bot: str) -> Iterator[dict[str, Any]]:
+    if callback.send_result or callback.online_only:  # never delivered, or a signal such as "is typing"
+        return
+    if command in ("C2C.CallbackAfterSendMsg", "C2C.CallbackAfterMsgWithDraw"):
+        if bot in (callback.sender, callback.recipient):
+            peer = callback.recipient if callback.sender == bot else callback.sender
+            yield {
+                "address": direct_thread(peer).address,
+                "key": callback.key,
+                "time": callback.time,
+                "recalled": command == "C2C.CallbackAfterMsgWithDraw",
+            }
+        return
+    place = {"address": group_thread(callback.group, callback.topic).address, "type": callback.group_type}
+    if command == "Group.CallbackAfterRecallMsg":
+        yield from ({**place, "seq": item.seq, "recalled": True} for item in callback.recalled)
+    elif command == "Group.CallbackAfterSendMsg" and callback.group_type == "AVChatRoom":
+        yield place  # one refusal for the room, however busy it is
+    elif command == "Group.CallbackAfterSendMsg":
+        data = callback.data
+        yield {
+            **place,
+            "seq": callback.seq,
+            # Group history may leave these two out.
+            "choices": {name: data[name] for name in ("purpose", "ai_consent", "action") if name in data},
+            "mentions": [mention.account for mention in callback.at],
+            "fingerprint": fingerprint(callback),
+        }

@@ -1,0 +1,121 @@
+"""History, page by page and newest first. A read that cannot be finished raises `ChannelError`."""
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from pydantic import AliasChoices, Field, ValidationError
+
+from delivery.channels.chat import Thread
+from delivery.channels.tencent.api import Api, Failure
+from delivery.channels.tencent.wire import Item, Shape, direct_thread, group_fields, group_thread
+
+MAX_PAGES = 500
+GROUP_PAGE_SIZE = 20
+DIRECT_PAGE_SIZE = 100
+_DAY = 86_400
+
+PageT = TypeVar("PageT", bound=Shape)
+
+
+class DirectPage(Shape):
+    complete: bool = Field(alias="Complete")
+    items: list[Item] = Field([], alias="MsgList")
+    last_time: int = Field(0, alias="LastMsgTime")
+    last_key: str = Field("", alias="LastMsgKey")
+
+
+class GroupPage(Shape):
+    finished: int = Field(alias="IsFinished")
+    items: list[Item] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
+
+
+class Session(Shape):
+    peer: str = Field("", alias="To_Account")
+    group: str = Field("", alias="GroupId")
+    time: int = Field(0, alias="MsgTime")
+
+
+class SessionPage(Shape):
+    complete: bool = Field(alias="CompleteFlag")
+    sessions: list[Session] = Field([], alias="SessionItem")
+    time: int = Field(0, alias="TimeStamp")
+    index: int = Field(0, alias="StartIndex")
+    top_time: int = Field(0, alias="TopTimeStamp")
+    top_index: int = Field(0, alias="TopStartIndex")
+
+
+class History:
+    """As the bot's own account sees it."""
+
+    def __init__(self, api: Api, bot: str) -> None:
+        self.api = api
+        self.bot = bot
+
+    def back_to(self, since: int, address: Mapping[str, Any]) -> Iterator[Item]:
+        return self._direct(address["peer"], since) if "peer" in address else self._group(address, since)
+
+    def in_group(self, address: Mapping[str, Any], seq: int) -> Item | None:
+        page = self._group_page(address, {"ReqMsgSeq": seq, "ReqMsgNumber": 1})
+        return next((item for item in page.items if item.seq == seq), None)
+
+    def active_threads(self, since: int) -> Iterator[Thread]:
+        position = {"TimeStamp": 0, "StartIndex": 0, "TopTimeStamp": 0, "TopStartIndex": 0}
+        for _ in range(MAX_PAGES):
+            request = {"From_Account": self.bot, "AssistFlags": 0, **position}
+            page = self._page(SessionPage, "recentcontact/get_list", request)
+            recent = [session for session in page.sessions if session.time >= since]
+            for session in recent:
+                yield group_thread(session.group) if session.group else direct_thread(session.peer)
+            if page.complete or not recent:  # the list has the latest conversation first
+                return
+            position = dict(
+                zip(position, (page.time, page.index, page.top_time, page.top_index), strict=True)
+            )
+
+    def _direct(self, peer: str, since: int) -> Iterator[Item]:
+        request = {"Operator_Account": self.bot, "Peer_Account": peer, "MaxCnt": DIRECT_PAGE_SIZE}
+        position: dict[str, Any] = {"MaxTime": max(int(time.time()), since) + _DAY}
+        for _ in range(MAX_PAGES):
+            page = self._page(
+                DirectPage, "openim/admin_getroammsg", {**request, "MinTime": max(since, 0), **position}
+            )
+            yield from sorted(reversed(page.items), key=lambda item: item.time, reverse=True)
+            if page.complete:
+                return
+            following = {"MaxTime": page.last_time, "LastMsgKey": page.last_key}
+            if following == position or not page.last_key:
+                break
+            position = following
+        raise Failure("the history could not be read to its end")
+
+    def _group(self, address: Mapping[str, Any], since: int) -> Iterator[Item]:
+        position: dict[str, int] = {}
+        for _ in range(MAX_PAGES):
+            page = self._group_page(address, {"ReqMsgNumber": GROUP_PAGE_SIZE, **position})
+            if not page.items:
+                if page.finished == 1:
+                    return
+                break
+            for item in sorted(page.items, key=lambda item: item.seq, reverse=True):
+                if 0 < item.time < since:  # a placeholder may have no time
+                    return
+                yield item
+            # `IsFinished` speaks of this page alone, so only the numbers show where history starts.
+            following = {"ReqMsgSeq": min(item.seq for item in page.items) - 1}
+            if following["ReqMsgSeq"] < 1:
+                return
+            if following == position:
+                break
+            position = following
+        raise Failure("the group's history could not be read to its end")
+
+    def _group_page(self, address: Mapping[str, Any], window: Mapping[str, int]) -> GroupPage:
+        request = {**group_fields(address), "WithRecalledMsg": 1, **window}
+        return self._page(GroupPage, "group_open_http_svc/group_msg_get_simple", request)
+
+    def _page(self, shape: type[PageT], command: str, request: Mapping[str, Any]) -> PageT:
+        try:
+            return shape.model_validate(self.api.call(command, request))
+        except ValidationError:
+            raise Failure(f"{command} answered in an unknown format") from None
