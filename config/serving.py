@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.urls import get_resolver
 
+from config.refusals import MAX_UPLOAD_BYTES
 from config.workers.threads import ThreadWorkers
 from provenance.errors import Refused
 
@@ -28,6 +29,7 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
             threads=WEB_THREADS,
             connection_limit=MAX_CONNECTIONS,
             asyncore_use_poll=True,
+            max_request_body_size=MAX_UPLOAD_BYTES,
             ident="Counterfoil",
             # The application decides which proxies to believe, in the same way under every server.
             clear_untrusted_proxy_headers=False,
@@ -38,6 +40,11 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
         with nullcontext() if settings.CELERY_BROKER_URL else ThreadWorkers():
             authority = f"[{host}]" if ":" in host else host
             print(f"Serving on http://{authority}:{listener.getsockname()[1]}/ (Ctrl+C stops)", flush=True)
+            if authority not in settings.ALLOWED_HOSTS and not settings.COUNTERFOIL_PUBLIC_URL:
+                print(
+                    "Other machines are refused until COUNTERFOIL_PUBLIC_URL names the address they use.",
+                    flush=True,
+                )
             server.run()
             listener.close()
 

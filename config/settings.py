@@ -1,19 +1,26 @@
 """The one settings file. Everything is read from the environment; docs/settings.md lists it."""
 
 import os
+import sys
 import tempfile
 from contextlib import suppress
+from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
-import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management.utils import get_random_secret_key
+from environ import Env
 from platformdirs import user_data_dir
 
-env = environ.Env()
+from config import environment as env
 
-COUNTERFOIL_DATA_DIR = Path(env.str("COUNTERFOIL_DATA_DIR", "") or user_data_dir("counterfoil")).expanduser()
-COUNTERFOIL_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+COUNTERFOIL_DATA_DIR = (
+    Path(env.text("COUNTERFOIL_DATA_DIR", user_data_dir("counterfoil"))).expanduser().absolute()
+)
 
 
 def _stored_secret_key() -> str:
@@ -28,14 +35,35 @@ def _stored_secret_key() -> str:
     return path.read_text().strip()
 
 
-SECRET_KEY = env.str("COUNTERFOIL_SECRET_KEY", "") or _stored_secret_key()
+try:
+    COUNTERFOIL_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = env.text("COUNTERFOIL_SECRET_KEY") or _stored_secret_key()
+except OSError as error:
+    raise ImproperlyConfigured(
+        f"COUNTERFOIL_DATA_DIR must be a folder that can be written to: {error}"
+    ) from None
+
 DEBUG = False
-COUNTERFOIL_PUBLIC_URL = env.str("COUNTERFOIL_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-# Counterfoil does not speak TLS, so an https address means that one proxy at least stands in front.
-COUNTERFOIL_TRUSTED_PROXIES = env.int(
-    "COUNTERFOIL_TRUSTED_PROXIES", int(COUNTERFOIL_PUBLIC_URL.startswith("https:"))
+
+# Where people reach this install. The host names and all that depends on TLS follow from it.
+COUNTERFOIL_PUBLIC_URL = env.read(
+    "COUNTERFOIL_PUBLIC_URL", "", env.origin, "an address with no path, such as https://support.example.com"
 )
+_public = urlsplit(COUNTERFOIL_PUBLIC_URL)
+_https = _public.scheme == "https"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if COUNTERFOIL_PUBLIC_URL:
+    ALLOWED_HOSTS.append(_public.netloc.removesuffix(f":{_public.port}"))
+    CSRF_TRUSTED_ORIGINS = [COUNTERFOIL_PUBLIC_URL]
+if _https:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+# Counterfoil does not speak TLS, so an https address means that at least one proxy stands in front.
+COUNTERFOIL_TRUSTED_PROXIES = env.count("COUNTERFOIL_TRUSTED_PROXIES", 1 if _https else 0)
+COUNTERFOIL_METRICS_TOKEN = env.text("COUNTERFOIL_METRICS_TOKEN")
 
 INSTALLED_APPS = [
     "config",
@@ -48,20 +76,25 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "rest_framework",
     "drf_spectacular",
 ]
 MIDDLEWARE = [
+    "config.logs.log_requests",
+    "config.monitoring.answer_probes",
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "config.refusals.RefusalsMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 WSGI_APPLICATION = "config.wsgi.application"
 ROOT_URLCONF = "config.urls"
@@ -88,24 +121,74 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": COUNTERFOIL_DATA_DIR / "counterfoil.sqlite3"}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+
+AUTHENTICATION_BACKENDS = ["config.logins.LockoutBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+# By address, so that a stranger cannot lock a member of staff out by guessing at their name.
+AXES_LOCKOUT_PARAMETERS = ["ip_address"]
+AXES_CLIENT_IP_CALLABLE = "provenance.limits.client_address"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_ENABLE_RETRY_AFTER_HEADER = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": COUNTERFOIL_DATA_DIR / "counterfoil.sqlite3",
 }
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if _database_url := env.url("DATABASE_URL", ("postgres", "postgresql", "sqlite")):
+    _database = Env.db_url_config(_database_url)
+if _database["ENGINE"].endswith("sqlite3"):
     # Without WAL and immediate transactions, competing writers fail at once where they should wait.
-    DATABASES["default"]["OPTIONS"] = {
+    _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
-DATABASES["default"] = {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **DATABASES["default"]}
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語")]
-TIME_ZONE = env.str("COUNTERFOIL_TIME_ZONE", "UTC")
+TIME_ZONE = env.read(
+    "COUNTERFOIL_TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key, "a time zone, such as Asia/Tokyo"
+)
+
+# Logs go to standard error: JSON for a collector, and only plain warnings for a person at a terminal.
+_at_terminal = sys.stderr.isatty()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"safe": {"()": "config.logs.Formatter", "as_json": not _at_terminal}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{
+            package: {
+                "level": env.choice(
+                    "COUNTERFOIL_LOG_LEVEL",
+                    "WARNING" if _at_terminal else "INFO",
+                    ["DEBUG", "INFO", "WARNING", "ERROR"],
+                )
+            }
+            for package in ("config", "delivery", "provenance", "receipts")
+        },
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # our own line already reports each refusal
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
 
 # Served straight from the packages, so no install needs a collectstatic step.
 STATIC_URL = "/static/"
@@ -120,42 +203,45 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {"TITLE": "Counterfoil", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
 
 # Background work
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
-COUNTERFOIL_LEASE = env.float("COUNTERFOIL_LEASE", 120)
+CELERY_BROKER_URL = env.url("CELERY_BROKER_URL", ("redis", "rediss", "redis+socket", "amqp", "amqps"))
 
 # Sources and search
-COUNTERFOIL_FETCH_ALLOW = env.list("COUNTERFOIL_FETCH_ALLOW", default=[])
-COUNTERFOIL_REFRESH_HOURS = env.float("COUNTERFOIL_REFRESH_HOURS", 24)
-COUNTERFOIL_CRAWL_MAX_PAGES = env.int("COUNTERFOIL_CRAWL_MAX_PAGES", 10_000)
-COUNTERFOIL_CRAWL_DELAY = env.float("COUNTERFOIL_CRAWL_DELAY", 0.25)
-COUNTERFOIL_SEARXNG_URL = env.str("COUNTERFOIL_SEARXNG_URL", "")
-COUNTERFOIL_SEARCHER = env.str("COUNTERFOIL_SEARCHER", "provenance.search.searcher.IndexSearcher")
+COUNTERFOIL_FETCH_ALLOW = env.items(
+    "COUNTERFOIL_FETCH_ALLOW", lambda cidr: str(ip_network(cidr, strict=False)), "networks such as 10.0.0.0/8"
+)
+COUNTERFOIL_REFRESH_HOURS = env.number("COUNTERFOIL_REFRESH_HOURS", 24)
+COUNTERFOIL_CRAWL_MAX_PAGES = env.count("COUNTERFOIL_CRAWL_MAX_PAGES", 10_000)
+COUNTERFOIL_CRAWL_DELAY = env.number("COUNTERFOIL_CRAWL_DELAY", 0.25)
+COUNTERFOIL_SEARXNG_URL = env.url("COUNTERFOIL_SEARXNG_URL")
+COUNTERFOIL_SEARCHER = env.text("COUNTERFOIL_SEARCHER", "provenance.search.searcher.IndexSearcher")
 
 # Local models
-COUNTERFOIL_MODELS = env.bool("COUNTERFOIL_MODELS", False)
-COUNTERFOIL_RERANK_MODEL = env.str("COUNTERFOIL_RERANK_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
-COUNTERFOIL_EMBEDDING_MODEL = env.str(
+COUNTERFOIL_MODELS = env.switch("COUNTERFOIL_MODELS")
+COUNTERFOIL_RERANK_MODEL = env.text("COUNTERFOIL_RERANK_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+COUNTERFOIL_EMBEDDING_MODEL = env.text(
     "COUNTERFOIL_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
-COUNTERFOIL_ENTAILMENT_MODEL = env.str(
+COUNTERFOIL_ENTAILMENT_MODEL = env.text(
     "COUNTERFOIL_ENTAILMENT_MODEL", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )
 
 # OpenAI-compatible servers: the drafter, the checker of public replies, and moderation
-COUNTERFOIL_LLM_URL = env.str("COUNTERFOIL_LLM_URL", "")
-COUNTERFOIL_LLM_MODEL = env.str("COUNTERFOIL_LLM_MODEL", "")
-COUNTERFOIL_LLM_KEY = env.str("COUNTERFOIL_LLM_KEY", "")
-COUNTERFOIL_LLM_TIMEOUT = env.float("COUNTERFOIL_LLM_TIMEOUT", 45)
-COUNTERFOIL_LLM_MAX_TOKENS = env.int("COUNTERFOIL_LLM_MAX_TOKENS", 2000)
-COUNTERFOIL_LLM_TOKEN_FIELD = env.str("COUNTERFOIL_LLM_TOKEN_FIELD", "max_tokens")
-COUNTERFOIL_LLM_DAILY_TOKENS = env.int("COUNTERFOIL_LLM_DAILY_TOKENS", 5_000_000)
-COUNTERFOIL_CHECKER_URL = env.str("COUNTERFOIL_CHECKER_URL", "")
-COUNTERFOIL_CHECKER_MODEL = env.str("COUNTERFOIL_CHECKER_MODEL", "")
-COUNTERFOIL_CHECKER_KEY = env.str("COUNTERFOIL_CHECKER_KEY", "")
-COUNTERFOIL_MODERATION_URL = env.str("COUNTERFOIL_MODERATION_URL", "")
-COUNTERFOIL_MODERATION_MODEL = env.str("COUNTERFOIL_MODERATION_MODEL", "omni-moderation-latest")
-COUNTERFOIL_MODERATION_KEY = env.str("COUNTERFOIL_MODERATION_KEY", "")
-COUNTERFOIL_DRAFTER = env.str(
+COUNTERFOIL_LLM_URL = env.url("COUNTERFOIL_LLM_URL")
+COUNTERFOIL_LLM_MODEL = env.text("COUNTERFOIL_LLM_MODEL")
+COUNTERFOIL_LLM_KEY = env.text("COUNTERFOIL_LLM_KEY")
+COUNTERFOIL_LLM_TIMEOUT = env.seconds("COUNTERFOIL_LLM_TIMEOUT", 45)
+COUNTERFOIL_LLM_MAX_TOKENS = env.count("COUNTERFOIL_LLM_MAX_TOKENS", 2000)
+COUNTERFOIL_LLM_TOKEN_FIELD = env.choice(
+    "COUNTERFOIL_LLM_TOKEN_FIELD", "max_tokens", ["max_tokens", "max_completion_tokens"]
+)
+COUNTERFOIL_LLM_DAILY_TOKENS = env.count("COUNTERFOIL_LLM_DAILY_TOKENS", 5_000_000)
+COUNTERFOIL_CHECKER_URL = env.url("COUNTERFOIL_CHECKER_URL")
+COUNTERFOIL_CHECKER_MODEL = env.text("COUNTERFOIL_CHECKER_MODEL")
+COUNTERFOIL_CHECKER_KEY = env.text("COUNTERFOIL_CHECKER_KEY")
+COUNTERFOIL_MODERATION_URL = env.url("COUNTERFOIL_MODERATION_URL")
+COUNTERFOIL_MODERATION_MODEL = env.text("COUNTERFOIL_MODERATION_MODEL", "omni-moderation-latest")
+COUNTERFOIL_MODERATION_KEY = env.text("COUNTERFOIL_MODERATION_KEY")
+COUNTERFOIL_DRAFTER = env.text(
     "COUNTERFOIL_DRAFTER",
     "receipts.drafters.model.ModelDrafter"
     if COUNTERFOIL_LLM_URL
@@ -163,7 +249,7 @@ COUNTERFOIL_DRAFTER = env.str(
 )
 
 # Channels
-COUNTERFOIL_SEND_TIMEOUT = env.float("COUNTERFOIL_SEND_TIMEOUT", 15)
+COUNTERFOIL_SEND_TIMEOUT = env.seconds("COUNTERFOIL_SEND_TIMEOUT", 15)
 COUNTERFOIL_CHANNELS = {
     "web": "delivery.channels.web.WebChannel",
     "qiita": "delivery.channels.qiita.QiitaChannel",
@@ -171,29 +257,36 @@ COUNTERFOIL_CHANNELS = {
     "zenn": "delivery.channels.zenn.ZennChannel",
     "slack": "delivery.channels.slack.SlackChannel",
     "tencent": "delivery.channels.tencent.TencentChannel",
-    **env.dict("COUNTERFOIL_CHANNELS", default={}),
+    **dict(env.items("COUNTERFOIL_CHANNELS", env.pair, "pairs such as forum=acme.forum.ForumChannel")),
 }
 
+# How long a worker may hold a row. It outlasts the calls that a job makes, or slow work would never finish.
+COUNTERFOIL_LEASE = env.seconds(
+    "COUNTERFOIL_LEASE", 2 * max(COUNTERFOIL_LLM_TIMEOUT, COUNTERFOIL_SEND_TIMEOUT) + 30
+)
+
 # The chat page and the widget
-COUNTERFOIL_CHAT_NAME = env.str("COUNTERFOIL_CHAT_NAME", "")
-COUNTERFOIL_WIDGET_ORIGINS = env.list("COUNTERFOIL_WIDGET_ORIGINS", default=[])
-COUNTERFOIL_WIDGET_SECRET = env.str("COUNTERFOIL_WIDGET_SECRET", "")
+COUNTERFOIL_CHAT_NAME = env.text("COUNTERFOIL_CHAT_NAME")
+COUNTERFOIL_WIDGET_ORIGINS = env.items(
+    "COUNTERFOIL_WIDGET_ORIGINS", env.origin, "origins such as https://www.example.com"
+)
+COUNTERFOIL_WIDGET_SECRET = env.text("COUNTERFOIL_WIDGET_SECRET")
 
 # The staff desk
-COUNTERFOIL_ALERT_EMAILS = env.list("COUNTERFOIL_ALERT_EMAILS", default=[])
-COUNTERFOIL_ALERT_WEBHOOK_URL = env.str("COUNTERFOIL_ALERT_WEBHOOK_URL", "")
-COUNTERFOIL_ALERT_WEBHOOK_SECRET = env.str("COUNTERFOIL_ALERT_WEBHOOK_SECRET", "")
-COUNTERFOIL_OVERDUE_MINUTES = env.float("COUNTERFOIL_OVERDUE_MINUTES", 30)
-COUNTERFOIL_BUSINESS_HOURS = env.str("COUNTERFOIL_BUSINESS_HOURS", "")
-COUNTERFOIL_EMAIL_URL = env.str("COUNTERFOIL_EMAIL_URL", "")
-DEFAULT_FROM_EMAIL = env.str("COUNTERFOIL_EMAIL_FROM", "counterfoil@localhost")
+COUNTERFOIL_ALERT_EMAILS = env.items("COUNTERFOIL_ALERT_EMAILS", str, "email addresses")
+COUNTERFOIL_ALERT_WEBHOOK_URL = env.url("COUNTERFOIL_ALERT_WEBHOOK_URL")
+COUNTERFOIL_ALERT_WEBHOOK_SECRET = env.text("COUNTERFOIL_ALERT_WEBHOOK_SECRET")
+COUNTERFOIL_OVERDUE_MINUTES = env.number("COUNTERFOIL_OVERDUE_MINUTES", 30)
+COUNTERFOIL_BUSINESS_HOURS = env.text("COUNTERFOIL_BUSINESS_HOURS")
+COUNTERFOIL_EMAIL_URL = env.url("COUNTERFOIL_EMAIL_URL", ("smtp", "smtp+tls", "smtp+ssl"))
+DEFAULT_FROM_EMAIL = env.text("COUNTERFOIL_EMAIL_FROM", "counterfoil@localhost")
 EMAIL_TIMEOUT = 15
 if COUNTERFOIL_EMAIL_URL:
-    vars().update(env.email_url_config(COUNTERFOIL_EMAIL_URL))
+    vars().update(Env.email_url_config(COUNTERFOIL_EMAIL_URL))
 
 # Retention (0 keeps for ever) and the vault
-COUNTERFOIL_RETAIN_MESSAGE_DAYS = env.int("COUNTERFOIL_RETAIN_MESSAGE_DAYS", 0)
-COUNTERFOIL_RETAIN_RECEIPT_DAYS = env.int("COUNTERFOIL_RETAIN_RECEIPT_DAYS", 0)
-COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS = env.int("COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS", 0)
-COUNTERFOIL_VAULT_SYNC = env.bool("COUNTERFOIL_VAULT_SYNC", False)
-COUNTERFOIL_VAULT_DIR = Path(env.str("COUNTERFOIL_VAULT_DIR", "") or COUNTERFOIL_DATA_DIR / "vault")
+COUNTERFOIL_RETAIN_MESSAGE_DAYS = env.count("COUNTERFOIL_RETAIN_MESSAGE_DAYS", 0)
+COUNTERFOIL_RETAIN_RECEIPT_DAYS = env.count("COUNTERFOIL_RETAIN_RECEIPT_DAYS", 0)
+COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS = env.count("COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS", 0)
+COUNTERFOIL_VAULT_SYNC = env.switch("COUNTERFOIL_VAULT_SYNC")
+COUNTERFOIL_VAULT_DIR = Path(env.text("COUNTERFOIL_VAULT_DIR") or COUNTERFOIL_DATA_DIR / "vault")

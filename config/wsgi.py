@@ -2,7 +2,12 @@
 
 import os
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 application = get_wsgi_application()
+
+# Only here and in workers. A command does its own work, and tells no worker to race it.
+if settings.CELERY_BROKER_URL:
+    import config.celery  # noqa: F401

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import close_old_connections, connections
 
+from config.logs import log_context
 from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
 from provenance.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 
@@ -82,8 +83,7 @@ class ThreadWorkers:
         _survive("release_leases", release_leases_of_dead_servers)
         next_runs: dict[str, float] = {}
         while not self._stopping.is_set():
-            for job in list(JOBS.values()):
-                _survive(f"sweep of {job.name}", self._sweep, job)
+            _survive("sweep", self._sweep)
             for chore in list(CHORES.values()):
                 if time.monotonic() >= next_runs.get(chore.name, 0):
                     next_runs[chore.name] = time.monotonic() + chore.every.total_seconds()
@@ -91,14 +91,16 @@ class ThreadWorkers:
             self._stopping.wait(SWEEP_SECONDS)
         connections.close_all()
 
-    def _sweep(self, job: Job) -> None:
-        for row_id in job.due():
-            self._submit((job, row_id))
+    def _sweep(self) -> None:
+        for job in list(JOBS.values()):
+            for row_id in job.due():
+                self._submit((job, row_id))
 
 
 def _survive(name: str, work: Callable[..., None], *arguments: Any) -> None:
-    try:
-        close_old_connections()  # replaces a connection that was lost
-        work(*arguments)
-    except Exception:
-        logger.exception("%s failed", name)
+    with log_context(job=name):
+        try:
+            close_old_connections()  # replaces a connection that was lost
+            work(*arguments)
+        except Exception:
+            logger.exception("%s failed", " ".join(map(str, [name, *arguments])))

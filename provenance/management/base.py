@@ -1,9 +1,12 @@
 import json
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+from filelock import FileLock
 
 from provenance.errors import Refused
 
@@ -28,9 +31,17 @@ class CounterfoilCommand(BaseCommand):
         self.stdout.write(json.dumps(value, ensure_ascii=False, default=str))
 
 
-def _require_current_schema() -> None:
+def pending_migrations() -> bool:
     executor = MigrationExecutor(connection)
-    if not executor.loader.applied_migrations:
-        call_command("migrate", verbosity=0)
-    elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise Refused("The database is from an earlier release. Back it up, then run `counterfoil migrate`.")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _require_current_schema() -> None:
+    if not pending_migrations():
+        return
+    # Commands that start together on a new install take turns, and the later ones find the work done.
+    with FileLock(settings.COUNTERFOIL_DATA_DIR / "setup.lock"):
+        if not MigrationRecorder(connection).applied_migrations():
+            call_command("migrate", verbosity=0)
+        elif pending_migrations():
+            raise Refused("The database is not up to date. Back it up, then run `counterfoil migrate`.")

@@ -1,0 +1,77 @@
+import re
+import subprocess
+
+import pytest
+
+from tests.processes import ROOT, counterfoil, environment
+
+
+def start(tmp_path, *arguments, **settings):
+    return subprocess.run(
+        counterfoil(*arguments), env=environment(tmp_path, **settings), capture_output=True, text=True
+    )
+
+
+def test_an_https_address_is_all_that_the_deployment_check_needs(tmp_path):
+    result = start(
+        tmp_path,
+        "check",
+        "--deploy",
+        "--fail-level",
+        "WARNING",
+        COUNTERFOIL_PUBLIC_URL="https://Support.example.com/",
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "no issues (0 silenced)" in result.stdout
+
+
+def test_production_serves_only_its_own_host_and_only_over_https(tmp_path):
+    script = """
+from django.test import Client
+for host, scheme in [("support.example.com", "https"), ("support.example.com", "http"), ("other.example", "https")]:
+    page = Client().get("/admin/login/", headers={"Host": host, "X-Forwarded-Proto": scheme})
+    print(page.status_code, "Strict-Transport-Security" in page, [cookie["secure"] for cookie in page.cookies.values()])
+"""
+    result = start(
+        tmp_path, "shell", "-v0", "-c", script, COUNTERFOIL_PUBLIC_URL="https://support.example.com"
+    )
+    assert result.stdout.splitlines() == ["200 True [True]", "301 False []", "400 True []"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("COUNTERFOIL_SEND_TIMEOUT", "15s"),
+        ("COUNTERFOIL_LEASE", "0"),
+        ("COUNTERFOIL_REFRESH_HOURS", "nan"),
+        ("COUNTERFOIL_RETAIN_MESSAGE_DAYS", "-1"),
+        ("COUNTERFOIL_MODELS", "maybe"),
+        ("COUNTERFOIL_TIME_ZONE", "Mars/Olympus"),
+        ("COUNTERFOIL_FETCH_ALLOW", "10.0.0.0/8,intranet"),
+        ("COUNTERFOIL_PUBLIC_URL", "https://example.com/support"),
+        ("COUNTERFOIL_LLM_URL", "localhost:11434/v1"),
+        ("COUNTERFOIL_CHANNELS", "forum"),
+        ("COUNTERFOIL_DATA_DIR", f"{__file__}/data"),
+        ("DATABASE_URL", "mysql://me:hunter2@localhost/db"),
+        ("DATABASE_URL", "postgres://me:hunter2@localhost:port/db"),
+    ],
+)
+def test_a_malformed_setting_is_named_in_one_line(tmp_path, name, value):
+    result = start(tmp_path, "check", **{name: value})
+    assert result.returncode == 1
+    assert re.fullmatch(f"{name} must be .+\n", result.stderr)
+    assert "hunter2" not in result.stderr
+
+
+def test_each_install_makes_a_secret_key_of_its_own_and_keeps_it_private(tmp_path):
+    for name in ("a", "b"):
+        start(tmp_path / name, "version", COUNTERFOIL_SEND_TIMEOUT="")  # an empty value is unset
+    first, second = (tmp_path / name / "secret_key" for name in ("a", "b"))
+    assert first.read_text() != second.read_text()
+    assert first.stat().st_mode & 0o077 == 0
+
+
+def test_every_setting_is_in_the_manual():
+    read = set(re.findall(r'env\.\w+\(\s*"([A-Z_]+)"', (ROOT / "config/settings.py").read_text()))
+    documented = set(re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/settings.md").read_text(), re.MULTILINE))
+    assert read == documented

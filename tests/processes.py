@@ -1,0 +1,145 @@
+"""Real processes on free loopback ports, for tests and benchmarks. Each is started here and stopped here."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def environment(data_dir, **settings):
+    """For a child that is configured by `settings` alone, whatever the developer has exported."""
+    ours = ("COUNTERFOIL_", "CELERY_", "DATABASE_URL", "DJANGO_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return inherited | {"COUNTERFOIL_DATA_DIR": str(data_dir)} | {k: str(v) for k, v in settings.items()}
+
+
+def counterfoil(*arguments):
+    return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+
+
+def celery(*arguments):
+    return [sys.executable, "-m", "celery", "-A", "config", *arguments]
+
+
+class Process:
+    """A program and its children. It runs inside a `with` block, and can be killed and started again."""
+
+    def __init__(self, command, log, *, port=None, **options):
+        self.command, self.log, self.port = command, Path(log), port
+        self.options = {"cwd": ROOT, **options}
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **self.options,
+            )
+        if self.port:
+            wait_for(lambda: is_listening(self.port) or self.child.poll() is not None, f"port {self.port}")
+            if self.child.poll() is not None:
+                raise RuntimeError(f"{self.command} ended:\n{self.log.read_text()[-2000:]}")
+
+    def stop(self, how=signal.SIGKILL):
+        if self.child.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.child.pid, how)
+        return self.child.wait(60)
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            if hasattr(self, "child"):
+                self.stop()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+
+class Redis(Process):
+    """Keeps nothing on disk, so a restart loses every message."""
+
+    def __init__(self, folder):
+        port = free_port()
+        self.url = f"redis://127.0.0.1:{port}/0"
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        super().__init__(command, Path(folder, "redis.log"), port=port, cwd=folder)
+
+
+class Postgres(Process):
+    def stop(self, how=signal.SIGQUIT):
+        """An immediate shutdown: sessions are cut off, and the next start recovers as after a crash."""
+        return super().stop(how)
+
+    def start(self):
+        super().start()
+        ready = [Path(self.command[0]).with_name("pg_isready"), "-q", "-d", self.url]
+        wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
+
+
+@contextmanager
+def postgres(log):
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not found:
+        raise RuntimeError("PostgreSQL's initdb is not on PATH.")
+    programs, port = Path(found).resolve().parent, free_port()
+    with tempfile.TemporaryDirectory(prefix="counterfoil-postgres-") as folder:
+        options = {"cwd": folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            shutil.chown(folder, "nobody")
+            options["user"] = "nobody"
+        initdb = [
+            programs / "initdb",
+            folder,
+            "-U",
+            "postgres",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        ]
+        subprocess.run(initdb, check=True, capture_output=True, **options)
+        command = [programs / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        server = Postgres(command, log, port=port, **options)
+        server.url = f"postgres://postgres@127.0.0.1:{port}/postgres"
+        with server:
+            yield server
