@@ -28,9 +28,10 @@ def test_an_https_address_is_all_that_the_deployment_check_needs(tmp_path):
 def test_production_serves_only_its_own_host_and_only_over_https(tmp_path):
     script = """
 from django.test import Client
-for host, scheme in [("support.example.com", "https"), ("support.example.com", "http"), ("other.example", "https")]:
-    page = Client().get("/admin/login/", headers={"Host": host, "X-Forwarded-Proto": scheme})
-    print(page.status_code, "Strict-Transport-Security" in page, [cookie["secure"] for cookie in page.cookies.values()])
+for host, scheme in [("support", "https"), ("support", "http"), ("other", "https")]:
+    page = Client().get("/admin/login/", headers={"Host": f"{host}.example.com", "X-Forwarded-Proto": scheme})
+    secure = [cookie["secure"] for cookie in page.cookies.values()]
+    print(page.status_code, "Strict-Transport-Security" in page, secure)
 """
     result = start(
         tmp_path, "shell", "-v0", "-c", script, COUNTERFOIL_PUBLIC_URL="https://support.example.com"

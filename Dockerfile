@@ -1,0 +1,14 @@
+FROM python:3.11-slim AS build
+COPY . /source
+RUN python -m venv /opt/counterfoil \
+    && /opt/counterfoil/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source gunicorn
+
+FROM python:3.11-slim
+COPY --from=build /opt/counterfoil /opt/counterfoil
+RUN useradd --system --create-home --home-dir /data counterfoil
+ENV PATH=/opt/counterfoil/bin:$PATH COUNTERFOIL_DATA_DIR=/data PYTHONUNBUFFERED=1
+USER counterfoil
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+CMD ["counterfoil", "serve", "--host", "0.0.0.0"]

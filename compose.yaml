@@ -1,0 +1,67 @@
+# Counterfoil on PostgreSQL, Redis and Celery. Put POSTGRES_PASSWORD and any other settings in .env.
+x-counterfoil: &counterfoil
+  build: .
+  env_file: .env
+  environment:
+    DATABASE_URL: postgres://counterfoil@postgres/counterfoil
+    PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
+    CELERY_BROKER_URL: redis://redis:6379/0
+  volumes:
+    - data:/data
+  restart: unless-stopped
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_started}
+
+services:
+  migrate:
+    <<: *counterfoil
+    command: counterfoil migrate
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+  web:
+    <<: *counterfoil
+    command: gunicorn config.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 4
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+  fetch:
+    <<: *counterfoil
+    command: celery -A config worker --queues fetch --concurrency 4
+  draft:
+    <<: *counterfoil
+    command: celery -A config worker --queues draft --concurrency 8
+  check:
+    <<: *counterfoil
+    command: celery -A config worker --queues check --concurrency 2
+  send:
+    <<: *counterfoil
+    command: celery -A config worker --queues send --concurrency 4
+    stop_grace_period: 1m # lets a post and its read-back finish
+  beat:
+    <<: *counterfoil
+    command: celery -A config beat
+
+  postgres:
+    image: postgres:15
+    environment:
+      POSTGRES_USER: counterfoil
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, counterfoil]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+  redis:
+    image: redis:7
+    # Rows are the queue, so Redis keeps nothing worth saving.
+    command: [redis-server, --save, "", --maxmemory-policy, noeviction]
+    restart: unless-stopped
+
+volumes:
+  data:
+  postgres:
