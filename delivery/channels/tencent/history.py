@@ -64,10 +64,10 @@ class History:
         for _ in range(MAX_PAGES):
             request = {"From_Account": self.bot, "AssistFlags": 0, **position}
             page = self._page(SessionPage, "recentcontact/get_list", request)
-            recent = [session for session in page.sessions if session.time >= since]
-            for session in recent:
-                yield group_thread(session.group) if session.group else direct_thread(session.peer)
-            if page.complete or not recent:  # the list has the latest conversation first
+            for session in page.sessions:
+                if session.time >= since:
+                    yield group_thread(session.group) if session.group else direct_thread(session.peer)
+            if page.complete:
                 return
             position = dict(
                 zip(position, (page.time, page.index, page.top_time, page.top_index), strict=True)
@@ -80,7 +80,8 @@ class History:
             page = self._page(
                 DirectPage, "openim/admin_getroammsg", {**request, "MinTime": max(since, 0), **position}
             )
-            yield from sorted(reversed(page.items), key=lambda item: item.time, reverse=True)
+            oldest_first = sorted(page.items, key=lambda item: item.time)
+            yield from reversed(oldest_first)
             if page.complete:
                 return
             following = {"MaxTime": page.last_time, "LastMsgKey": page.last_key}

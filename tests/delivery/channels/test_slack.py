@@ -1,0 +1,165 @@
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from delivery.channels.chat import Malformed, NotAuthentic
+from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
+from delivery.channels.slack import SlackChannel
+from delivery.channels.slack.events import signature
+from delivery.channels.slack.markup import from_markdown
+from tests.delivery.channels.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, error
+
+NOWHERE = {"channel": "C01", "thread_ts": "1.0"}
+
+
+@pytest.fixture
+def service():
+    with FakeSlack() as fake:
+        yield fake
+
+
+@pytest.fixture
+def config(service):
+    return ChannelConfig(OPTIONS, service.url)
+
+
+@pytest.fixture
+def channel(config):
+    return SlackChannel(config)
+
+
+@pytest.fixture
+def address(service):
+    return {"channel": "C01", "thread_ts": service.say("U07", f"<@{BOT}> How many?")["ts"]}
+
+
+class TestContract(ChannelContract):
+    adapter = SlackChannel
+
+    def plant(self, service, post, *, ours):
+        """With the text alone, as if Slack had dropped everything else."""
+        service.store(
+            {**post.address, "user": BOT if ours else "U07", "text": as_stored(post.payload["text"])}
+        )
+
+    def test_a_post_is_found_on_a_later_page_and_a_failed_page_is_not_absence(self, service, channel, post):
+        for _ in range(40):
+            service.store({**post.address, "user": "U08", "text": "+1"})
+        channel.send(post)
+        assert look_for(channel, post).presence == Presence.FOUND
+        service.readable_pages = 1
+        assert look_for(channel, post).presence == Presence.COULD_NOT_CHECK
+
+    def test_without_metadata_the_same_text_is_still_told_apart(self, service, channel, address, post):
+        service.keeps_metadata = False
+        channel.send(channel.compose(staff_message(address, key="b" * 32)))
+        assert look_for(channel, post).presence == Presence.NOT_SEEN
+        channel.send(post)
+        assert look_for(channel, post).remote_id == service.posts[1]["ts"]
+
+
+def test_the_signature_matches_the_known_vector():
+    expected = "v0=90d60101f7c66dab6029a0fa1eb1f21d7e8459297509762493aa5700fc99127f"
+    assert signature("demo-secret", "1800000000", b'{"a":1}') == expected
+
+
+def test_a_changed_or_old_request_is_not_authentic(service, channel):
+    for call in (replace(service.signed(b"{}"), body=b"{ }"), service.signed(b"{}", age=400)):
+        with pytest.raises(NotAuthentic):
+            channel.receive(call.webhook)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"[]", b"payload=", b"payload=%7B", b'{"type":"x","event_id":"E","event":{"type":"message"}}'],
+)
+def test_a_body_in_another_format_is_malformed(service, channel, body):
+    with pytest.raises(Malformed):
+        channel.receive(service.signed(body).webhook)
+
+
+def test_talk_in_a_channel_that_cannot_concern_us_is_no_event(service, channel):
+    assert channel.receive(service.event(service.say("U07", "Lunch?")).webhook).events == ()
+
+
+def test_a_question_is_read_as_it_was_typed(service, channel):
+    text = f"<@{BOT}> is a &lt; b on <http://example.com|example.com> &amp; <https://example.com/a>?"
+    [event] = channel.receive(service.event(service.say("U07", text)).webhook).events
+    assert channel.confirm(event).text == "is a < b on example.com & https://example.com/a?"
+
+
+def test_missing_scopes_are_named(service, channel):
+    assert channel.problems() == []
+    service.scopes = service.scopes.replace("im:history,mpim:history", "mpim:history")
+    [problem] = channel.problems()
+    assert "scope im:history" in problem
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [
+        ("restricted_action_thread_locked", Outcome.REFUSED),
+        ("rate_limited", Outcome.NOT_NOW),
+        ("fatal_error", Outcome.UNKNOWN),
+        ("never_heard_of", Outcome.UNKNOWN),
+    ],
+)
+def test_an_error_is_definite_only_when_slack_says_so(service, channel, name, outcome):
+    service.respond = lambda request: error(name)
+    assert channel.send(channel.compose(staff_message(NOWHERE))).outcome == outcome
+
+
+PIECES = [
+    "<!channel>",
+    "<@U01>",
+    "&lt;!here&gt;",
+    "[x](!here)",
+    "[x](@U01)",
+    "[",
+    "](https://a.example/",
+    ")",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "<", ">", "|", "`", "\n", "@here", "\\", "*"]), min_size=1))
+def test_text_cannot_become_a_live_mention(pieces):
+    text = "".join(pieces)[:200]
+    source = replace(SOURCE, title=text, excerpt=text, url=text)
+    message = replace(ai_message(NOWHERE, text), sources=(source,), limitations=(text,))
+    payload = json.dumps(SlackChannel(ChannelConfig(OPTIONS)).compose(message).payload)
+    assert not re.search(r"<(?!https://a\.example/)", payload)
+    assert payload.count('"mrkdwn"') == payload.count('"verbatim": true')
+
+
+def test_markdown_becomes_slacks_markup():
+    text = "**Up to** 200, see [limits](https://example.com/?a=1&b=2) [E1]\n\n- `a<b`\n- two\n\n```\nrows[2]\n```"
+    assert from_markdown(text) == (
+        "*Up to* 200, see <https://example.com/?a=1&amp;b=2|limits> [E1]\n\n"
+        "• `a&lt;b`\n• two\n\n```\nrows[2]\n```"
+    )
+
+
+def test_authors_and_source_kinds_look_different(channel):
+    community = replace(SOURCE, id="E2", kind="community", kind_label="Community experience")
+    message = replace(ai_message(NOWHERE), sources=(SOURCE, community))
+    headings = [
+        channel.compose(replace(message, kind=k)).payload["blocks"][0] for k in ("ai", "staff", "system")
+    ]
+    assert len({heading["elements"][0]["text"] for heading in headings}) == 3
+    blocks = json.dumps(channel.compose(message).payload["blocks"])
+    for shown in (":blue_book: *Official source*", ":speech_balloon: *Community experience*", "Receipt r1"):
+        assert shown in blocks
+
+
+def test_excerpts_give_way_to_the_limit_and_text_is_never_cut(channel):
+    sources = (replace(SOURCE, excerpt="a" * 1500), replace(SOURCE, id="E2", excerpt="b" * 1500))
+    blocks = json.dumps(channel.compose(replace(ai_message(NOWHERE), sources=sources)).payload["blocks"])
+    assert "a" * 1500 in blocks
+    assert "bbb" not in blocks
+    with pytest.raises(DoesNotFit):
+        channel.compose(staff_message(NOWHERE, "&" * 700))
