@@ -12,6 +12,7 @@ _END = re.compile(r"[。！？]+[」』）)\"”]*|[.!?]+[\"”’')]*(?=\s|\[|$
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|approx|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Fig|Inc|Ltd|Co|[A-HJ-Z](?:\.[A-Z])*)|^\s*\d+)\.$"
 )
+_NUMBERED = re.compile(r"\bNo\. \d")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -46,6 +47,8 @@ def _sentence_ends(line: str) -> Iterator[int]:
     prose = INLINE_CODE.sub(lambda code: "x" * len(code[0]), line)
     for end in _END.finditer(prose):
         if end[0].endswith(("」", "』", "）")):
+            continue
+        if _NUMBERED.match(prose, max(0, end.start() - 2)):
             continue
         if not _ABBREVIATION.search(prose, max(0, end.end() - 12), end.end()):
             yield end.end()

@@ -1,16 +1,87 @@
+"""Compares each two sources: by the claims that came with them, or else by their text."""
+
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from provenance.text.characters import fold
-from receipts.values import Conflict, Evidence
+from receipts.conflicts import subjects
+from receipts.conflicts.asked import Asked
+from receipts.conflicts.assertions import disputed_assertion
+from receipts.conflicts.disputes import Dispute
+from receipts.conflicts.figures import disputed_figure
+from receipts.grounding import entailment
+from receipts.grounding.reading.statements import Sentence, read
+from receipts.values import Claim, Conflict, Evidence
+
+ON_TOPIC = 0.5  # The share of the question that a sentence has to speak of.
+MOST_SENTENCES = 8  # of one excerpt
+WORTH_ASKING = 0.4
+CONTRADICTION = 0.9
 
 
 def find_conflicts(question: str, evidence: Sequence[Evidence]) -> list[Conflict]:
-    return [
-        Conflict(first.id, second.id, first.claim, second.claim)
-        for first, second in combinations(evidence, 2)
-        if first.claim
-        and second.claim
-        and fold(first.claim.key) == fold(second.claim.key)
-        and fold(first.claim.value) != fold(second.claim.value)
+    """At most one for each two excerpts. With an empty question, every statement counts."""
+    conflicts: list[Conflict] = []
+    unclaimed: list[tuple[Evidence, Evidence]] = []
+    for first, second in combinations(evidence, 2):
+        if first.claim and second.claim:
+            if _claims_differ(first.claim, second.claim):
+                conflicts.append(Conflict(first.id, second.id, first.claim, second.claim))
+        elif not _same_page(first, second):
+            unclaimed.append((first, second))
+    if not unclaimed:
+        return conflicts
+    asked = Asked(question)
+    relevant = {item.id: _on_topic(asked, item) for item in evidence}
+    sides = [(relevant[first.id], relevant[second.id]) for first, second in unclaimed]
+    sides = [pair for pair in sides if all(pair)]
+    disputes = [disputed_figure(asked, *pair) or disputed_assertion(asked, *pair) for pair in sides]
+    if not conflicts and not any(disputes) and entailment.is_on():
+        disputes = [_disputed_by_model(asked, sides)]
+    return conflicts + [dispute.as_conflict() for dispute in disputes if dispute]
+
+
+def _claims_differ(first: Claim, second: Claim) -> bool:
+    return fold(first.key) == fold(second.key) and fold(first.value) != fold(second.value)
+
+
+def _same_page(first: Evidence, second: Evidence) -> bool:
+    if first.capture_id is not None and first.capture_id == second.capture_id:
+        return True
+    return bool(first.url) and first.url.partition("#")[0] == second.url.partition("#")[0]
+
+
+def _on_topic(asked: Asked, evidence: Evidence) -> list[Sentence]:
+    shares = {sentence: asked.share_in(sentence) for sentence in read(evidence) if sentence.is_statement}
+    ranked = sorted(shares, key=shares.__getitem__, reverse=True)
+    return [sentence for sentence in ranked[:MOST_SENTENCES] if shares[sentence] >= ON_TOPIC]
+
+
+def _disputed_by_model(asked: Asked, sides: list[tuple[list[Sentence], list[Sentence]]]) -> Dispute | None:
+    """The model reads only the likeliest pair, and has to see the contradiction in both directions."""
+    doubtful = [
+        (alike, first, second)
+        for firsts, seconds in sides
+        for first, second in product(firsts[:2], seconds[:2])
+        if (alike := subjects.similarity(first.words, second.words)) >= WORTH_ASKING
+        and _in_doubt(asked, first, second)
     ]
+    if not doubtful:
+        return None
+    _alike, first, second = max(doubtful, key=lambda candidate: candidate[0])
+    orders = ((first.text, second.text), (second.text, first.text))
+    if all(entailment.judge(*order).contradiction >= CONTRADICTION for order in orders):
+        return Dispute(first, second, first.text, second.text)
+    return None
+
+
+def _in_doubt(asked: Asked, first: Sentence, second: Sentence) -> bool:
+    """The model takes any two figures, plans or cases for a contradiction, so those stay with the code."""
+    kinds = [{figure.quantity.kind for figure in sentence.figures} for sentence in (first, second)]
+    return (
+        not kinds[0] & kinds[1]
+        and subjects.scopes_meet(asked, first.scope, second.scope)
+        and not subjects.about_different_things(first, second)
+        and not subjects.has_own_condition(asked, first, second)
+        and not subjects.has_own_condition(asked, second, first)
+    )

@@ -1,29 +1,89 @@
-import re
+"""The order of the checks: quotation, manners, hard facts in code, and then a score."""
+
 from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from provenance.text.characters import fold
-from provenance.text.sentences import sentence_spans
+from provenance.text.characters import language_of
+from receipts.grounding import scoring
+from receipts.grounding.comparison import Comparison
+from receipts.grounding.figures import wrong_figure
+from receipts.grounding.framing import claimed
+from receipts.grounding.identifiers import unknown_code, unknown_identifier
+from receipts.grounding.near_copies import altered_copy
+from receipts.grounding.polarity import reversal
+from receipts.grounding.reading.prose import is_fenced, plain
+from receipts.grounding.reading.statements import whole_sentence_spans
+from receipts.grounding.reading.words import weight
 from receipts.values import Evidence, Support, Verdict
 
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"(?=([\u3040-\u9fff]{2}))", text)) | set(re.findall(r"[a-z]+|\d+", fold(text)))
+LONGEST_SENTENCE = 2000
 
 
 def ground_sentence(sentence: str, evidence: Sequence[Evidence]) -> Verdict:
-    words = _words(sentence)
-    quoted = any(sentence in item.excerpt for item in evidence)
-    if not words or (not quoted and re.search(r"[?？]$|^(hello|hi|thanks)\b.{,30}$", fold(sentence))):
+    """The sentence comes without citation markers, and may rest on several excerpts together."""
+    if quotation := _quotation(sentence, evidence):
+        return quotation
+    if len(sentence) > LONGEST_SENTENCE:
+        return Verdict(sentence, Support.UNSUPPORTED, reason=_("The sentence is too long to check."))
+    claim = plain(sentence) if is_fenced(sentence) else claimed(plain(sentence))
+    if not claim:
         return Verdict(sentence, Support.NOT_A_CLAIM)
-    missing = words.difference(*(_words(f"{item.title} {item.excerpt}") for item in evidence))
-    score = 1 - len(missing) / len(words)
-    spans = [
-        (len(words & _words(item.excerpt[start:end])), item.id, start, end)
-        for item in evidence
-        for start, end in sentence_spans(item.excerpt)
-    ]
-    if not spans or score < 0.6 or any(word.isdigit() for word in missing):
-        return Verdict(sentence, Support.UNSUPPORTED, score, reason=_("The sources do not say this."))
-    return Verdict(sentence, Support.SUPPORTED, score, *max(spans, key=lambda span: span[0])[1:])
+    comparison = Comparison(claim, evidence)
+    if not comparison.sentences:
+        return Verdict(sentence, Support.UNSUPPORTED, reason=_("It cites no source."))
+    score, reason = _judged(sentence, comparison)
+    support = Support.UNSUPPORTED if reason else Support.SUPPORTED
+    evidence_id, start, end = comparison.span
+    return Verdict(sentence, support, round(score, 3), evidence_id, start, end, reason)
+
+
+def fault_in(sentence: str, comparison: Comparison) -> str:
+    """What code alone can show to be wrong. No score overrules it."""
+    return (
+        wrong_figure(comparison)
+        or unknown_identifier(sentence, comparison)
+        or reversal(comparison)
+        or altered_copy(comparison)
+        or _added_clause(comparison)
+    )
+
+
+def _added_clause(comparison: Comparison) -> str:
+    """A faithful first half must not carry an invented second half."""
+    if language_of(comparison.claim.text) != language_of(comparison.text):
+        return ""
+    for clause in comparison.claim.clauses:
+        shares = [comparison.presence.get(word, 1.0) for word in clause.words]
+        if len(comparison.claim.clauses) > 1 and sum(map(weight, clause.words)) >= 2 and max(shares) == 0:
+            return _("The sources say nothing like “%(words)s”.") % {"words": clause.text[:80]}
+    return ""
+
+
+def _judged(sentence: str, comparison: Comparison) -> tuple[float, str]:
+    if is_fenced(sentence):
+        reason = unknown_code(sentence, comparison)
+        return float(not reason), reason
+    if reason := fault_in(sentence, comparison):
+        return 0.0, reason
+    score = scoring.support_score(comparison)
+    return score, "" if score >= scoring.THRESHOLD else _("The sources do not say this.")
+
+
+def _quotation(sentence: str, evidence: Sequence[Evidence]) -> Verdict | None:
+    """Whole sentences only: a fragment may have left its "not" behind."""
+    quoted = sentence.strip()
+    for item in evidence:
+        start = item.excerpt.find(quoted) if quoted else -1
+        spans = whole_sentence_spans(item.excerpt) if start >= 0 else []
+        while start >= 0:
+            end = start + len(quoted)
+            if any(start == span[0] for span in spans) and any(end == span[1] for span in spans):
+                return Verdict(sentence, Support.SUPPORTED, 1.0, item.id, start, end)
+            start = item.excerpt.find(quoted, start + 1)
+    bare = plain(quoted)
+    for item in evidence if bare else ():
+        for start, end in whole_sentence_spans(item.excerpt):
+            if plain(item.excerpt[start:end]).rstrip(".。") == bare.rstrip(".。"):
+                return Verdict(sentence, Support.SUPPORTED, 1.0, item.id, start, end)
+    return None

@@ -1,0 +1,120 @@
+"""Two sources that give different numbers, prices, versions or dates for one thing."""
+
+import re
+from itertools import pairwise, product
+
+from receipts.conflicts import subjects
+from receipts.conflicts.asked import Asked
+from receipts.conflicts.disputes import Dispute
+from receipts.grounding.reading import scope
+from receipts.grounding.reading.quantities import COUNT, RANGE, Quantity, agree
+from receipts.grounding.reading.statements import Figure, Sentence
+from receipts.grounding.reading.words import weight
+
+ALIKE = 0.7  # Statements this similar disagree even on a figure that was not asked for by name.
+RELATED = 0.3
+
+_AN_INSTANCE = re.compile(
+    r"\b(?:I|[Mm]y|[Oo]ur|[Ff]or (?:example|instance)|e\.g|[Ss]uppose)\b|私|僕|うちの|例えば|たとえば|ています。?$"
+)
+_A_RULE = frozenset({"limit", "minimum", "requir"})
+_ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over|close to|約|およそ|~) ?$")
+
+
+def disputed_figure(asked: Asked, firsts: list[Sentence], seconds: list[Sentence]) -> Dispute | None:
+    ones, others = (
+        [figure for sentence in side for figure in sentence.figures] for side in (firsts, seconds)
+    )
+    for one, other in product(ones, others):
+        if (
+            _comparable(one.quantity, other.quantity)
+            and not _allows(one, others)
+            and not _allows(other, ones)
+            and _both_answer(asked, one, other, ones, others)
+            and _same_subject(asked, one, other)
+        ):
+            return Dispute(one.sentence, other.sentence, one.quantity.text, other.quantity.text)
+    return None
+
+
+def _comparable(one: Quantity, other: Quantity) -> bool:
+    if one.dimension != other.dimension or {one.bound, other.bound} == {"most", "least"}:
+        return False
+    if one.period != other.period and (one.period and other.period):
+        return False
+    if one.dimension == COUNT:
+        return one.noun == other.noun or not (one.noun and other.noun)
+    return True
+
+
+def _allows(figure: Figure, theirs: list[Figure]) -> bool:
+    """Whether the other source gives this value too: as it is, roughly, or within a range."""
+    value = figure.quantity
+    theirs = [other for other in theirs if not scope.differ(figure.scope, other.scope)]
+    for other in theirs:
+        if agree(value, other.quantity) and (value.kind == other.quantity.kind or value.kind == COUNT):
+            return True
+        if value.unit == other.quantity.unit and not value.parts and (_is_rough(figure) or _is_rough(other)):
+            if abs(value.number - other.quantity.number) <= 0.05 * value.number:
+                return True
+    return any(_in_range(value, low, high) for low, high in pairwise(theirs)) and not _ends_range(figure)
+
+
+def _is_rough(figure: Figure) -> bool:
+    return bool(_ROUGHLY.search(figure.source[: figure.quantity.start]))
+
+
+def _is_range(low: Figure, high: Figure) -> bool:
+    return low.source is high.source and bool(
+        RANGE.fullmatch(low.source[low.quantity.end : high.quantity.start])
+    )
+
+
+def _in_range(value: Quantity, low: Figure, high: Figure) -> bool:
+    ends = low.quantity, high.quantity
+    if not _is_range(low, high) or any(
+        (end.dimension, end.unit) != (value.dimension, value.unit) for end in ends
+    ):
+        return False
+    return (ends[0].parts, ends[0].number) <= (value.parts, value.number) <= (ends[1].parts, ends[1].number)
+
+
+def _ends_range(figure: Figure) -> bool:
+    return any(figure in pair and _is_range(*pair) for pair in pairwise(figure.sentence.figures))
+
+
+def _both_answer(asked: Asked, one: Figure, other: Figure, ones: list[Figure], others: list[Figure]) -> bool:
+    alike = subjects.similarity(_topic(asked, one), _topic(asked, other))
+    if one.quantity.kind not in asked.kinds:
+        return alike >= ALIKE
+    return alike >= RELATED and _is_the_answer(asked, one, ones) and _is_the_answer(asked, other, others)
+
+
+def _topic(asked: Asked, figure: Figure) -> frozenset[str]:
+    """Its own words, and what it inherits: "…and 100 GB on Pro" is still about storage."""
+    sentence = figure.sentence
+    return figure.words | (asked.words & (sentence.words | sentence.context_words))
+
+
+def _is_the_answer(asked: Asked, figure: Figure, beside: list[Figure]) -> bool:
+    """No other figure of its kind in the source fits the question better."""
+
+    def fit(candidate: Figure) -> float:
+        own = sum(map(weight, asked.words & candidate.words))
+        return asked.share_in(candidate.sentence) + own / (2 * len(asked.words) or 1)
+
+    return all(
+        fit(other) <= fit(figure) + 0.1
+        for other in beside
+        if other.quantity.kind == figure.quantity.kind and other.scope == figure.scope
+    )
+
+
+def _same_subject(asked: Asked, one: Figure, other: Figure) -> bool:
+    if not subjects.scopes_meet(asked, one.scope, other.scope):
+        return False
+    for figure, against in ((one, other), (other, one)):
+        is_instance = _AN_INSTANCE.search(figure.sentence.text) and not figure.sentence.words & _A_RULE
+        if is_instance and (against.quantity.bound or against.sentence.words & _A_RULE):
+            return False
+    return not subjects.about_different_things(one.sentence, other.sentence, disputed=one.quantity.kind)

@@ -1,0 +1,1 @@
+"""Reads English and Japanese text into words, quantities, scopes and negations. No model, no Django."""

@@ -1,0 +1,34 @@
+"""Light Markdown down to the text that a reader sees."""
+
+import re
+import unicodedata
+
+from provenance.text.sentences import INLINE_CODE
+
+_LINE_START = re.compile(r"^ *(?:> *|#{1,6} +|[-*+] +|[•・] *|\d{1,2}[.)](?: +|$))+", re.M)
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?:\s+\"[^\"]*\")?\)")
+_EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w*])[*_]+(?=\w)([^*_\n]+)(?<=\S)[*_]+(?![A-Za-z0-9*])")
+_FOOTNOTE = re.compile(r"(?<![A-Za-z0-9_`\]])\[(?:注 ?)?\d{1,3}\]")
+_PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "〜": "~"})
+
+
+def plain(text: str) -> str:
+    """Keeps letter case, which marks names. Backticks go, but what they held is not touched."""
+    text = _LINE_START.sub("", unicodedata.normalize("NFKC", text).translate(_PUNCTUATION))
+    text = _LINK.sub(r"\1", text)
+    text = _EMPHASIS.sub(lambda match: match[1] or "", text)
+    text = _FOOTNOTE.sub("", text)
+    return " ".join(text.replace("`", "").split())
+
+
+def inline_code(text: str) -> list[str]:
+    return [plain(code[0]) for code in INLINE_CODE.finditer(text)]
+
+
+def is_fenced(text: str) -> bool:
+    return text.lstrip().startswith(("```", "~~~"))
+
+
+def table_cells(text: str) -> list[str]:
+    """Empty unless the text is a table row."""
+    return [cell.strip() for cell in text.strip("| ").split("|")] if text.startswith("|") else []
