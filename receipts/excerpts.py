@@ -1,28 +1,38 @@
-"""Choosing the part of a text that answers a question."""
+"""Choosing the part of a text that goes on a receipt."""
 
-from provenance.text.questions import read_question
+import re
+from collections.abc import Iterator
+from itertools import chain
+
 from provenance.text.sentences import sentence_spans
-from provenance.text.terms import terms
+from receipts.answering import answering
 
 MAX_EXCERPT = 700
+# For a sentence or a block of code that is too long by itself: ends at a line, a clause or a word if it can.
+_PIECE = re.compile(r".{1,200}\Z|.{1,200}\n|.{1,200}[、,;]|.{1,200}\s|.{1,200}", re.S)
 
 
 def excerpt_for(question: str, text: str) -> str:
-    """One unbroken piece of `text`, at most `MAX_EXCERPT` characters, around the sentence that answers best."""
+    """One unbroken piece of `text`, at most `MAX_EXCERPT` characters, around the sentences that answer."""
     if len(text) <= MAX_EXCERPT:
         return text
-    spans = sentence_spans(text)
+    spans = list(_spans(text))
     if not spans:
         return ""
-    scores = sentence_scores(question, [text[start:end] for start, end in spans])
-    first = last = scores.index(max(scores))
-    while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= MAX_EXCERPT:
-        last += 1
-    while first and spans[last][1] - spans[first - 1][0] <= MAX_EXCERPT:
-        first -= 1
-    return text[spans[first][0] : spans[last][1]][:MAX_EXCERPT]
+    best, *others = chain(*answering(question, [text[start:end] for start, end in spans]))
+    first = last = best
+    # After what answers: the next sentence, then the opening, which sets the scope, then whatever fits.
+    nearby = range(MAX_EXCERPT // 4)
+    for place in (*others, best + 1, 0, *(best + n for n in nearby), *(best - n for n in nearby)):
+        wider = min(first, place), max(last, place)
+        if 0 <= place < len(spans) and spans[wider[1]][1] - spans[wider[0]][0] <= MAX_EXCERPT:
+            first, last = wider
+    return text[spans[first][0] : spans[last][1]].strip()
 
 
-def sentence_scores(question: str, sentences: list[str]) -> list[float]:
-    weights = read_question(question).weights
-    return [sum(weights.get(term, 0) for term in set(terms(sentence))) for sentence in sentences]
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    for start, end in sentence_spans(text):
+        if end - start <= MAX_EXCERPT:
+            yield start, end
+        else:
+            yield from (piece.span() for piece in _PIECE.finditer(text, start, end))

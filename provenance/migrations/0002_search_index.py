@@ -7,7 +7,8 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 CREATE = {
     "sqlite": [
         """CREATE VIRTUAL TABLE provenance_fts USING fts5(
-            terms, content='provenance_indexentry', content_rowid='id', tokenize='ascii')""",
+            terms, content='provenance_indexentry', content_rowid='id',
+            tokenize='ascii', detail='none', columnsize=0)""",
         "CREATE VIRTUAL TABLE provenance_fts_terms USING fts5vocab(provenance_fts, 'row')",
         """CREATE TRIGGER provenance_fts_add AFTER INSERT ON provenance_indexentry BEGIN
             INSERT INTO provenance_fts (rowid, terms) VALUES (new.id, new.terms); END""",

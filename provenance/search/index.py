@@ -9,6 +9,7 @@ from provenance.models import IndexEntry, Passage
 from provenance.text.terms import terms
 
 SOURCE_SHIFT = 32
+HEADING_END = " / "
 
 
 def add_passages(passages: Sequence[Passage]) -> None:
@@ -17,7 +18,7 @@ def add_passages(passages: Sequence[Passage]) -> None:
         IndexEntry(
             id=passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT),
             passage_id=passage.pk,
-            terms=" ".join(map(token, terms(f"{passage.source.title}\n{passage.heading}\n{passage.text}"))),
+            terms=_entry_text(passage),
         )
         for passage in passages
     )
@@ -28,6 +29,13 @@ def remove_passages(source_ids: Collection[int]) -> None:
     remaining = iter(source_ids)
     while batch := list(islice(remaining, 500)):
         Passage.objects.filter(source_id__in=batch).only("pk").delete()
+
+
+def _entry_text(passage: Passage) -> str:
+    """The passage's own heading comes first and apart, because it says most about the passage."""
+    outer, _, own = (passage.heading or passage.source.title).rpartition(" > ")
+    rest = f"{passage.source.title}\n{outer}\n{passage.text}"
+    return HEADING_END.join(" ".join(map(token, terms(text))) for text in (own, rest))
 
 
 @lru_cache(maxsize=100_000)

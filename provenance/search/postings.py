@@ -1,43 +1,95 @@
 """Questions put to the database's inverted index. This is the only search code that differs by database."""
 
+import time
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from django.db import connection
 
 from provenance.search.index import SOURCE_SHIFT
 
 _PG_TERMS = "string_to_array(terms COLLATE \"C\", ' ')"
+_MOST_MATCHES = 5000
+# A large count is slow to take and slow to change, so it is remembered for a while. Small ones never are.
+_LARGE_COUNT = 300
+_REMEMBER_SECONDS = 600
 
 
-def passage_count() -> int:
-    return _rows("SELECT count(*) FROM provenance_indexentry")[0][0]
+class Entry(NamedTuple):
+    passage_id: int
+    source_id: int
+    kind: str
+    tokens: str
 
 
-def frequencies(tokens: Sequence[str]) -> dict[str, int]:
-    """How many passages hold each token."""
+@dataclass
+class _Census:
+    database: str = ""
+    newest_passage: int = 0
+    passages: int = 0
+    until: float = 0
+    large_counts: dict[str, int] = field(default_factory=dict)
+
+
+_census = _Census()
+
+
+def frequencies(tokens: Collection[str]) -> tuple[int, dict[str, int]]:
+    """How many passages there are, and how many hold each token."""
+    census = _current_census()
+    counts = {token: census.large_counts.get(token, 0) for token in tokens}
+    if wanted := [token for token, count in counts.items() if not count]:
+        if connection.vendor == "sqlite":
+            sql = f"SELECT term, doc FROM provenance_fts_terms WHERE term IN ({_marks(wanted)})"
+        else:
+            sql = f"""SELECT token, (SELECT count(*) FROM provenance_indexentry WHERE {_PG_TERMS} @> ARRAY[token])
+                FROM unnest(ARRAY[{_marks(wanted)}]) token"""
+        counts.update(_rows(sql, *wanted))
+        census.large_counts.update({token: n for token, n in counts.items() if n >= _LARGE_COUNT})
+    return census.passages, counts
+
+
+def _current_census() -> _Census:
+    global _census
+    census, database = _census, str(connection.settings_dict["NAME"])
+    newest = _rows("SELECT coalesce(max(passage_id), 0) FROM provenance_indexentry")[0][0]
+    if (
+        census.passages < _LARGE_COUNT
+        or census.database != database
+        or abs(newest - census.newest_passage) > census.passages / 100
+        or census.until < time.monotonic()
+    ):
+        passages = _rows("SELECT count(*) FROM provenance_indexentry")[0][0]
+        census = _census = _Census(database, newest, passages, time.monotonic() + _REMEMBER_SECONDS)
+    return census
+
+
+def best_entries(
+    clauses: Sequence[Sequence[str]], weights: Mapping[str, float], kinds: Collection[str], each: int
+) -> list[Entry]:
+    """Up to `each` entries for every kind of source, among those that hold all the tokens of some clause.
+
+    They are picked by the weight of the tokens that they hold, the earlier the better: titles come first.
+    """
     if connection.vendor == "sqlite":
-        sql = f"SELECT term, doc FROM provenance_fts_terms WHERE term IN ({_marks(tokens)})"
+        find = "instr(CAST(terms AS BLOB), CAST(%s AS BLOB))"
+        matches = "entry.id IN (SELECT rowid FROM provenance_fts WHERE provenance_fts MATCH %s)"
+        wanted: list[Any] = [" OR ".join(f"({' AND '.join(clause)})" for clause in clauses)]
     else:
-        sql = f"""SELECT token, (SELECT count(*) FROM provenance_indexentry WHERE {_PG_TERMS} @> ARRAY[token])
-            FROM unnest(ARRAY[{_marks(tokens)}]) token"""
-    return dict.fromkeys(tokens, 0) | dict(_rows(sql, *tokens))
-
-
-def best_entries(weights: Mapping[str, float], kinds: Collection[str], each: int) -> list[int]:
-    """The ids of the entries that match best, up to `each` for every kind of source."""
-    if connection.vendor == "sqlite":
-        matches = "SELECT rowid AS id, -rank AS score FROM provenance_fts WHERE provenance_fts MATCH %s"
-        values: list[Any] = [" OR ".join(weights)]
-    else:
-        score = " + ".join(["(strpos(terms, %s) > 0)::int * %s"] * len(weights))
-        matches = f"SELECT id, {score} AS score FROM provenance_indexentry WHERE {_PG_TERMS} && %s::text[]"
-        values = [*(value for pair in weights.items() for value in pair), list(weights)]
-    sql = f"""SELECT id FROM (
-        SELECT found.id, row_number() OVER (PARTITION BY kind ORDER BY score DESC, found.id) AS place
-        FROM ({matches}) found JOIN provenance_source source ON source.id = found.id >> {SOURCE_SHIFT}
-        WHERE kind IN ({_marks(kinds)})) ranked WHERE place <= %s"""
-    return [entry for (entry,) in _rows(sql, *values, *map(str, kinds), each)]
+        find = "strpos(terms, %s)"
+        matches = " OR ".join([f"{_PG_TERMS} @> %s::text[]"] * len(clauses))
+        wanted = [list(clause) for clause in clauses]
+    # The remainder turns "not found", which is 0, into a very late position.
+    score = " + ".join([f"%s / (({find} + 999999999) %% 1000000000 + 3000)"] * len(weights))
+    sql = f"""SELECT passage_id, id >> {SOURCE_SHIFT}, kind, terms FROM (
+        SELECT id, kind, row_number() OVER (PARTITION BY kind ORDER BY score DESC, id) AS place FROM (
+            SELECT entry.id, kind, {score} AS score FROM provenance_indexentry entry
+            JOIN provenance_source source ON source.id = entry.id >> {SOURCE_SHIFT}
+            WHERE ({matches}) AND kind IN ({_marks(kinds)}) LIMIT {_MOST_MATCHES}
+        ) scored) ranked JOIN provenance_indexentry USING (id) WHERE place <= %s ORDER BY id"""
+    scoring = [value for token, weight in weights.items() for value in (weight, token)]
+    return [Entry(*row) for row in _rows(sql, *scoring, *wanted, *map(str, kinds), each)]
 
 
 def _marks(values: Collection[Any]) -> str:

@@ -1,45 +1,40 @@
+"""The default searcher: the ingested passages, by their terms and, with the local models, by meaning."""
+
+from collections import Counter
 from collections.abc import Collection
-from math import log
+from dataclasses import replace
+
+from django.conf import settings
 
 from provenance.kinds import Kind
-from provenance.models import Passage
-from provenance.search import postings
+from provenance.search.candidates import by_terms
 from provenance.search.hits import Hit
-from provenance.search.index import token
+from provenance.search.query import Query
+from provenance.search.relevance import Judged, judge
 from provenance.text.questions import read_question
-from provenance.text.terms import terms
+
+_HITS_A_SOURCE = 2
 
 
 class IndexSearcher:
-    """Searches the ingested passages."""
-
     def search(self, question: str, *, kinds: Collection[Kind], limit: int) -> list[Hit]:
-        asked = read_question(question).weights
-        if not asked or not kinds:
+        asked = read_question(question)
+        if not asked.words or not kinds:
             return []
-        total = postings.passage_count()
-        counts = postings.frequencies([token(term) for term in asked])
-        weights = {t: w * log((total + 30) / (counts[token(t)] + 1)) for t, w in asked.items()}
-        entries = postings.best_entries({token(t): w for t, w in weights.items()}, kinds, limit)
-        hits = []
-        for passage in Passage.objects.filter(index_entry__in=entries).select_related("source", "capture"):
-            source = passage.source
-            held = set(terms(f"{source.title}\n{passage.heading}\n{passage.text}"))
-            url = f"{source.url}#{passage.fragment}" if source.url and passage.fragment else source.url
-            relevance = sum(w for t, w in weights.items() if t in held) / sum(weights.values())
-            hits.append(
-                Hit(
-                    passage.capture_id,
-                    source.pk,
-                    Kind(source.kind),
-                    source.first_hand,
-                    source.title,
-                    passage.heading,
-                    url,
-                    passage.text,
-                    relevance,
-                    passage.capture.last_seen_at,
-                    passage.capture.updated_at,
-                )
-            )
-        return sorted(hits, key=lambda hit: -hit.relevance)[:limit]
+        query = Query.of(asked)
+        judged = judge(by_terms(query, kinds, limit))
+        return [replace(each.candidate.hit, relevance=each.relevance) for each in _varied(judged, limit)]
+
+
+def _varied(judged: list[Judged], limit: int) -> list[Judged]:
+    """Keeps the order, the best of every kind, and room for a second source that may disagree."""
+    leaders, others = [], []
+    seen: Counter[int | str] = Counter()
+    for place, each in enumerate(judged):
+        hit = each.candidate.hit
+        if not seen[hit.kind]:
+            leaders.append(place)
+        elif seen[hit.source_id] < _HITS_A_SOURCE:
+            others.append(place)
+        seen.update([hit.kind, hit.source_id])
+    return [judged[place] for place in sorted((leaders + others)[:limit])]

@@ -1,7 +1,7 @@
 """The content terms of English and Japanese text.
 
 English words are stemmed. Japanese has no spaces, so it is cut where the script changes, and each run
-becomes overlapping pairs of characters. That needs no dictionary and finds 返金 inside any sentence.
+becomes overlapping pairs of kanji or triples of kana. That needs no dictionary and finds 返金 in any sentence.
 """
 
 import re
@@ -17,7 +17,7 @@ _KANJI = "\u3400-\u9fff\uf900-\ufaff々"
 _KATAKANA = "ァ-ヺー"
 _HIRAGANA = "ぁ-ゖ"
 _WORD = re.compile(
-    rf"\d+(?:[.,]\d+)+|[^\W_{_KANJI}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]+|\+\+|#(?!\w))?"
+    rf"\d+(?:[.,]\d+)+|(?:[a-z]-(?=[a-z]{{2}}))?[^\W_{_KANJI}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]+|\+\+|#(?!\w))?"
     rf"|[{_KANJI}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+"
 )
 _GRAMMAR = re.compile("|".join(sorted(JAPANESE_GRAMMAR.split(), key=len, reverse=True)))
@@ -39,7 +39,7 @@ def words(text: str) -> list[tuple[str, ...]]:
 
 
 def is_kanji(character: str) -> bool:
-    return character >= "\u3400" or character == "々"
+    return "\u3400" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff" or character == "々"
 
 
 def _normalised(text: str) -> str:
@@ -50,22 +50,22 @@ def _normalised(text: str) -> str:
 def _terms_of(word: str) -> tuple[str, ...]:
     if "ぁ" <= word[0] <= "ゖ":
         pieces = (piece.strip(_PARTICLES) for piece in _GRAMMAR.split(word))
-        return tuple(pair for piece in pieces if len(piece) > 2 for pair in _pairs(piece))
+        return tuple(gram for piece in pieces if len(piece) > 2 for gram in _grams(piece, 3))
     if "ァ" <= word[0] <= "ー":
         # サーバー and サーバ, ヴァ and バ, are the same word.
         word = word.rstrip("ー").replace("ヴァ", "バ").replace("ヴィ", "ビ").replace("ヴ", "ブ")
-        return _pairs(word) if word else ()
+        return _grams(word, 3) if word else ()
     if is_kanji(word[0]):
-        return _pairs(word)
+        return _grams(word, 2)
     return _stem(word)
 
 
-def _pairs(run: str) -> tuple[str, ...]:
-    return tuple(run[index : index + 2] for index in range(max(1, len(run) - 1)))
+def _grams(run: str, size: int) -> tuple[str, ...]:
+    return tuple(run[index : index + size] for index in range(max(1, len(run) - size + 1)))
 
 
 def _stem(word: str) -> tuple[str, ...]:
-    word = word.removesuffix("'s")
+    word = word.removesuffix("'s").replace("-", "")  # e-mail is email, and v-if keeps its "if"
     if word in STOP_WORDS or len(word) > _LONGEST_WORD:
         return ()
     if word[0].isdigit():

@@ -1,0 +1,1 @@
+"""Measuring answers, grounding and conflicts on labelled sets."""

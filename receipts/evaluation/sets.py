@@ -1,0 +1,167 @@
+"""Finding and reading labelled sets."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from provenance.addresses import canonical_url
+from provenance.errors import Refused
+from provenance.readers.decoding import decode
+from provenance.text.characters import is_storable
+from receipts.evaluation.scratch import CORPUS_URL
+
+MAX_FILE_BYTES = 100_000_000
+Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[
+    list[Text], BeforeValidator(lambda value: [value] if value and isinstance(value, str) else value or [])
+]
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    id: str = ""
+
+
+class QuestionRow(Row):
+    question: Text
+    answerable: bool
+    urls: Texts = []
+    answers: Texts = []
+
+
+class GroundingRow(Row):
+    evidence: Annotated[Texts, Field(min_length=1)]
+    claim: Text
+    supported: bool
+
+
+class ConflictRow(Row):
+    question: str | None = None
+    a: Text
+    b: Text
+    conflict: bool
+    clear: bool | None = None
+
+
+R = TypeVar("R", bound=Row)
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    name: str
+    corpus: Path
+    rows: list[QuestionRow]
+
+
+@dataclass(frozen=True)
+class GroundingSet:
+    name: str
+    rows: list[GroundingRow]
+
+
+@dataclass(frozen=True)
+class ConflictSet:
+    name: str
+    rows: list[ConflictRow]
+
+
+LabelledSet = QuestionSet | GroundingSet | ConflictSet
+_FORMATS = (
+    "A set is a folder with questions.jsonl and corpus.jsonl, or a JSON Lines file whose rows have "
+    '"evidence", "claim" and "supported", or "a", "b" and "conflict".'
+)
+
+
+def find_sets(path: Path) -> list[LabelledSet]:
+    """The set at `path`, or those directly inside it. All are read now, so a bad row costs no waiting."""
+    if not os.path.exists(path):
+        raise Refused(f"{path} does not exist.")
+    try:
+        if found := _set_at(path, named=True):
+            return [found]
+        inside = sorted(path.iterdir()) if path.is_dir() else []
+        sets = [found for each in inside if (found := _set_at(each, named=False))]
+    except OSError as error:
+        raise Refused(f"{error.filename}: {error.strerror}.") from error
+    if not sets:
+        raise Refused(f"{path} holds no labelled set. {_FORMATS}")
+    return sets
+
+
+def page_of(url: str) -> str:
+    """Labels name pages, while an answer cites a section."""
+    return canonical_url(url, CORPUS_URL).partition("#")[0] if url else ""
+
+
+def _set_at(path: Path, *, named: bool) -> LabelledSet | None:
+    if path.is_dir():
+        return _question_set(path / "questions.jsonl") if (path / "questions.jsonl").exists() else None
+    if not named and (path.suffix.lower() != ".jsonl" or path.name.startswith(".")):
+        return None
+    try:
+        fields = next(_objects(path), (0, {}))[1].keys()
+    except Refused:
+        if named or path.name.startswith(("grounding", "conflict")):
+            raise
+        return None
+    if fields & {"claim", "supported"}:
+        return GroundingSet(path.stem, _rows(path, GroundingRow))
+    if "conflict" in fields or fields >= {"a", "b"}:
+        return ConflictSet(path.stem, _rows(path, ConflictRow))
+    return _question_set(path) if named and "question" in fields else None
+
+
+def _question_set(questions: Path) -> QuestionSet:
+    folder = questions.absolute().parent
+    corpus = next((each for each in (folder / "corpus.jsonl", folder / "corpus") if each.exists()), None)
+    if corpus is None:
+        raise Refused(f"{questions} needs a corpus.jsonl, or a folder named corpus, beside it.")
+    return QuestionSet(folder.resolve().name, corpus, _rows(questions, QuestionRow))
+
+
+def _rows(path: Path, shape: type[R]) -> list[R]:
+    rows = []
+    for number, values in _objects(path):
+        try:
+            row = shape.model_validate(values | {"id": values.get("id") or number})
+            if isinstance(row, QuestionRow):
+                if row.answerable and not row.urls:
+                    raise Refused('An answerable question needs "urls", the pages that answer it.')
+                row.urls = [page_of(url) for url in row.urls]
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise Refused(f'{path}, line {number}: "{fault["loc"][0]}": {fault["msg"]}.') from None
+        except Refused as refusal:
+            raise Refused(f"{path}, line {number}: {refusal}") from None
+        rows.append(row)
+    if not rows:
+        raise Refused(f"{path} holds no rows.")
+    return rows
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise Refused(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB.")
+    try:
+        text = decode(path.read_bytes())
+    except Refused as refusal:
+        raise Refused(f"{path}: {refusal}") from None
+    # Not splitlines(), which would also cut at a U+2028 inside a string.
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
+        try:
+            values = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            values = None
+        if not isinstance(values, dict):
+            raise Refused(f"{path}, line {number}: It is not a JSON object. Put one object on each line.")
+        written = json.dumps(values, ensure_ascii=False)
+        if not is_storable(written) or "\\u0000" in written.replace("\\\\", ""):
+            raise Refused(f"{path}, line {number}: It holds a NUL or a broken character.")
+        yield number, {name.strip().lower(): value for name, value in values.items()}
