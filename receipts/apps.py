@@ -1,7 +1,13 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
 class ReceiptsConfig(AppConfig):
     name = "receipts"
     verbose_name = _("Receipts and policy")
+
+    def ready(self) -> None:
+        from receipts.defaults import install_defaults
+
+        post_migrate.connect(install_defaults, sender=self)

@@ -71,13 +71,15 @@ def evidence_blockers(policy: Policy, evidence: Sequence[Evidence], now: datetim
     return blockers
 
 
-def citation_blockers(policy: Policy, cited: Sequence[Evidence], now: datetime) -> list[Blocker]:
-    """Why an answer that cites this evidence, in this order, may not go out."""
+def citation_blockers(
+    policy: Policy, *, cited: Sequence[Evidence], basis: Sequence[Evidence], now: datetime
+) -> list[Blocker]:
+    """Why an answer may not go out. `basis` is what each of its claims really rests on, in order."""
     blockers = []
     if policy.official_required and cited:
-        if not any(item.is_official for item in cited):
+        if not any(item.is_official for item in basis):
             blockers.append(Blocker(Code.OFFICIAL_SOURCE_REQUIRED))
-        elif not cited[0].is_official:
+        elif not basis[0].is_official:
             blockers.append(Blocker(Code.OFFICIAL_SOURCE_NOT_FIRST))
     if forbidden := [item.id for item in cited if not policy.allows(item)]:
         blockers.append(Blocker.about(Code.SOURCE_NOT_ALLOWED, forbidden))

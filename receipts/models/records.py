@@ -18,7 +18,14 @@ from receipts.values import Claim, Draft, Evidence
 class Receipt(AppendOnly):
     """A question's evidence and policy, fixed before any drafting. The check adds its blockers."""
 
+    class Via(models.TextChoices):
+        PROGRAM = "program", _("API or command")
+        CHAT = "chat", _("Chat")
+        PUBLIC = "public", _("Public reply")
+        TRIAL = "trial", _("Tried by staff")
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    via = models.CharField(_("asked through"), max_length=16, choices=Via, default=Via.PROGRAM)
     # Masked, and empty without consent.
     question = models.TextField(_("question"), blank=True)
     purpose = models.CharField(_("purpose"), max_length=50)

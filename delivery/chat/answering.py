@@ -1,0 +1,120 @@
+"""The job that answers a conversation's open question, or hands it to a person."""
+
+import logging
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from delivery.chat.handoff import hand_off
+from delivery.chat.speaking import begin_in, cancel, lock, say, target_of, unsent_drafts
+from delivery.chat.transcript import as_turn, context_before, published
+from delivery.ledger.reasons import Reason
+from delivery.ledger.sending import release
+from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.models import Account, Attempt, Conversation, Message
+from delivery.models.attempts import State
+from provenance.jobs import Queue, claim, job
+from receipts.blockers import Code
+from receipts.decisions import Decision, draft_and_check
+from receipts.issuing import Setting, open_receipt
+from receipts.models import Receipt
+from receipts.requests import MAX_QUESTION, Request
+
+logger = logging.getLogger(__name__)
+
+_COURTESY = re.compile(
+    r"(?:\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:many )?thanks|thank you|(?:very|so) much|a lot"
+    r"|こんにちは|こんばんは|おはよう|どうも|ありがとう|ございま(?:す|した)|助かりました)(?![a-z]))+\W*",
+    re.IGNORECASE,
+)
+
+
+def awaiting_ai() -> QuerySet[Conversation]:
+    return Conversation.objects.filter(state=Conversation.State.AI)
+
+
+@job(Queue.DRAFT, rows=awaiting_ai)
+def answer_conversation(conversation_id: str) -> None:
+    claimed = claim(awaiting_ai(), conversation_id)
+    if claimed is None:
+        return
+    conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
+    started = _start(conversation, claimed)
+    if started is None:
+        return
+    attempt, questions = started
+    decision = None
+    try:
+        decision = _decide(conversation, attempt, questions)
+    except Overtaken:
+        return
+    except (InterfaceError, OperationalError):
+        raise  # the database is away; the question comes due again when the lease ends
+    except Exception:
+        logger.exception("Answering conversation %s failed", conversation_id)
+    with suppress(Overtaken):
+        _finish(conversation, attempt, decision)
+
+
+@transaction.atomic
+def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list[Message]] | None:
+    """From here on the attempt is the claim: whoever supersedes this run cancels it."""
+    if lock(conversation).due_at != claimed:
+        return None
+    cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
+    questions = list(published(conversation).filter(is_open=True, ai_consent=True))
+    if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
+        with translation.override(conversation.language):
+            text = _("Ask a question whenever you like. Every answer comes with its sources.")
+        say(conversation, text, target=target_of(questions[-1]), slot="notice:courtesy", extras={"notice": "courtesy"})
+    elif questions:
+        attempt, is_new = begin_in(conversation, target=target_of(questions[-1]), original=questions[-1].capture)
+        if is_new:
+            return attempt, questions
+    _close_questions(conversation)
+    return None
+
+
+def _decide(conversation: Conversation, attempt: Attempt, questions: list[Message]) -> Decision:
+    account = conversation.account
+    context = context_before(questions[0])
+    setting = Setting(
+        via=Receipt.Via.CHAT,
+        language=conversation.language,
+        needs_review=account.mode == Account.Mode.REVIEW,
+        context=[as_turn(message) for message in context],
+        captures=[message.capture for message in (*context, *questions) if message.capture],
+        max_characters=account.traits.answer_length,
+    )
+    text = " ".join(question.text for question in questions)[-MAX_QUESTION:]
+    receipt = open_receipt(Request(question=text, purpose=questions[-1].purpose, audience=account.audience), setting)
+    with transaction.atomic():
+        # Stored now, so that the asker can read the receipt while the answer is being worded.
+        move(attempt, State.PREPARING, actor=SYSTEM, receipt=receipt)
+        Message.objects.filter(pk__in=[question.pk for question in questions]).update(receipt=receipt)
+    return draft_and_check(receipt, setting)
+
+
+@transaction.atomic
+def _finish(conversation: Conversation, attempt: Attempt, decision: Decision | None) -> None:
+    """Every branch moves the attempt, so a run that was overtaken rolls all of this back."""
+    _close_questions(lock(conversation))
+    reason = decision.receipt.stop_reason if decision else Code.DRAFT_FAILED
+    if decision is None or decision.draft is None:
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=reason)
+        hand_off(conversation, reason, receipt=attempt.receipt)
+    elif reason:
+        move(attempt, State.HELD, actor=SYSTEM, reason=reason, text=decision.draft.answer, receipt=decision.receipt)
+    else:
+        release(attempt, actor=SYSTEM, text=decision.draft.answer)
+
+
+def _close_questions(conversation: Conversation) -> None:
+    conversation.messages.filter(is_open=True).update(is_open=False)
+    conversation.due_at = None
+    conversation.save(update_fields=["due_at"])

@@ -1,0 +1,36 @@
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from receipts.blockers import Code
+
+
+class Reason(TextChoices):
+    """Why an attempt moved or a conversation was handed off, where no blocker says so."""
+
+    PERSON_REQUESTED = "person_requested", _("You asked for a person.")
+    STAFF_REPLIED = "staff_replied", _("A staff member has replied.")
+    HANDED_OFF = "handed_off", _("The conversation is with a person.")
+    SUPERSEDED = "superseded", _("A later message replaced this one.")
+    QUESTION_WITHDRAWN = "question_withdrawn", _("The question was withdrawn.")
+    APPROVED = "approved", _("Approved by staff.")
+    REJECTED = "rejected", _("Rejected by staff.")
+    ERASED = "erased", _("The text was erased.")
+    ACCOUNT_STOPPED = "account_stopped", _("Sending is switched off for this account.")
+    DAILY_CAP = "daily_cap", _("The account has reached its daily limit.")
+    TOO_LONG = "too_long", _("The text is too long for this channel.")
+    COULD_NOT_CHECK = "could_not_check", _("The channel could not be read, so nothing is certain.")
+    SENDING = "sending", _("The call to the channel is about to be made.")
+    ACCEPTED = "accepted", _("The channel accepted it; it has not been read back yet.")
+    NO_CLEAR_REPLY = "no_clear_reply", _("The channel gave no clear reply.")
+    NOT_NOW = "not_now", _("The channel asked us to wait.")
+    REFUSED = "refused", _("The channel refused the message.")
+    NOT_SEEN = "not_seen", _("It has not appeared on the channel so far.")
+    READ_BACK = "read_back", _("Author, text and id were read back.")
+    CONFIRMED_NOT_POSTED = "confirmed_not_posted", _("A person checked the page and it is not there.")
+
+
+def explain(reason: str) -> str:
+    for codes in (Reason, Code):
+        if reason in codes.values:
+            return str(codes(reason).label)
+    return reason

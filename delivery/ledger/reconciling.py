@@ -1,0 +1,56 @@
+"""Reading an `unknown` attempt back. Not seeing it never proves that it was not posted."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from delivery.channels.protocol import ChannelError, Lookup, Post, Presence
+from delivery.ledger.reasons import Reason
+from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.models import Attempt
+from delivery.models.attempts import State
+from provenance.jobs import Queue, claim, job
+
+FIRST_WAIT = timedelta(seconds=10)
+LONGEST_WAIT = timedelta(hours=6)
+
+
+def unknown() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(state=State.UNKNOWN)
+
+
+@job(Queue.SEND, rows=unknown)
+def reconcile_attempt(attempt_id: int) -> None:
+    if claim(unknown(), attempt_id) and (attempt := unknown().filter(pk=attempt_id).first()):
+        with suppress(Overtaken):
+            read_back(attempt)
+
+
+def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> Lookup:
+    """ "Check now", and with a person's `remote_id` or link, "found it here". Only a match verifies."""
+    if attempt.state != State.UNKNOWN:
+        raise Overtaken("This delivery is already settled.")
+    lookup = _look_up(attempt, remote_id or attempt.remote_id)
+    now = timezone.now()
+    checked = {"last_checked_at": now, "check_count": attempt.check_count + 1}
+    if lookup.presence == Presence.FOUND and lookup.remote_id:
+        state, reason = State.VERIFIED, Reason.READ_BACK
+        checked |= {"remote_id": lookup.remote_id, "remote_url": lookup.url}
+    else:
+        state = State.UNKNOWN
+        reason = Reason.NOT_SEEN if lookup.presence == Presence.NOT_SEEN else Reason.COULD_NOT_CHECK
+        checked["due_at"] = now + min(FIRST_WAIT * 2 ** min(attempt.check_count, 20), LONGEST_WAIT)
+    move(attempt, state, actor=actor, reason=reason, detail=lookup.detail, **checked)  # type: ignore[arg-type]
+    return lookup
+
+
+def _look_up(attempt: Attempt, remote_id: str) -> Lookup:
+    if attempt.erased_at:
+        return Lookup(Presence.COULD_NOT_CHECK, "The text was erased, so there is nothing to compare.")
+    try:
+        since = attempt.sent_at or attempt.created_at
+        return attempt.account.open_channel().find(Post(**attempt.post), remote_id=remote_id, since=since)
+    except ChannelError as error:
+        return Lookup(Presence.COULD_NOT_CHECK, str(error))

@@ -1,0 +1,45 @@
+"""What a person can decide about a held or unknown attempt. Callers check permissions."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from delivery.ledger.reasons import Reason
+from delivery.ledger.sending import release
+from delivery.ledger.states import Overtaken, move
+from delivery.models import Attempt
+from delivery.models.attempts import State
+from provenance.errors import Refused
+from provenance.text.characters import sha256
+from receipts.requests import MAX_DRAFT, checked_text
+
+
+@transaction.atomic
+def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | None = None) -> None:
+    """Approves exactly the text that was on screen. Once edited, it is the staff member's own reply."""
+    if attempt.state != State.HELD or text_hash != attempt.text_hash:
+        raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
+    text = attempt.text if edited_text is None else edited_text.replace("\r\n", "\n").strip()
+    checked_text(text, name="reply", limit=MAX_DRAFT)
+    edits = {}
+    if text.strip() != attempt.text.strip():
+        edits = {"text": text, "kind": Attempt.Kind.STAFF, "written_by": by}
+    approved_hash = sha256(text if edits else attempt.text)
+    release(attempt, actor=by.get_username(), reason=Reason.APPROVED, approved_by=by, approved_hash=approved_hash, **edits)
+
+
+def reject(attempt: Attempt, *, by: User, why: str) -> None:
+    if not why.strip():
+        raise Refused(_("Say why the draft is rejected."))
+    if attempt.state == State.CANCELLED:
+        raise Overtaken(_("Someone else has already acted on this draft."))
+    move(attempt, State.CANCELLED, actor=by.get_username(), reason=Reason.REJECTED, detail=why)
+
+
+def confirm_not_posted(attempt: Attempt, *, by: User, what_was_checked: str) -> None:
+    """Frees the target, on a named person's word that they looked at the page."""
+    if not what_was_checked.strip():
+        raise Refused(_("Say what you checked."))
+    if attempt.state != State.UNKNOWN:
+        raise Overtaken(_("This delivery is already settled."))
+    move(attempt, State.FAILED, actor=by.get_username(), reason=Reason.CONFIRMED_NOT_POSTED, detail=what_was_checked)

@@ -1,0 +1,133 @@
+"""Sending once. "May have been sent" is committed before the call, and nothing here retries a post."""
+
+import logging
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from delivery.channels.protocol import Channel, ChannelError, DoesNotFit, Outcome, Post, Sent
+from delivery.ledger.outgoing import outgoing
+from delivery.ledger.preflight import CHECKS, Hold
+from delivery.ledger.reasons import Reason
+from delivery.ledger.reconciling import read_back
+from delivery.ledger.states import SYSTEM, Overtaken, lock_conversation, move
+from delivery.models import Account, Attempt, Conversation
+from delivery.models.attempts import State
+from provenance.jobs import Queue, claim, job
+from receipts.blockers import Code
+from receipts.originals import outdated_ids
+
+logger = logging.getLogger(__name__)
+
+
+def reserved() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(state=State.RESERVED)
+
+
+@transaction.atomic
+def release(attempt: Attempt, *, actor: str, reason: str = "", **changes: object) -> None:
+    """Queues a checked attempt. On the web chat, posting is an insert, so it is verified before this returns."""
+    move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)  # type: ignore[arg-type]
+    if not attempt.account.traits.local:
+        send_attempt.enqueue(attempt.pk)
+    elif _commit_to_send(attempt, None):
+        move(attempt, State.VERIFIED, actor=SYSTEM, reason=Reason.READ_BACK, remote_id=attempt.key)
+
+
+@job(Queue.SEND, rows=reserved)
+def send_attempt(attempt_id: int) -> None:
+    if not claim(reserved(), attempt_id):
+        return
+    attempt = reserved().select_related("account").filter(pk=attempt_id).first()
+    if attempt is None:
+        return
+    with suppress(Overtaken):
+        if prepared := _prepare(attempt):
+            channel, post = prepared
+            if _commit_to_send(attempt, post):
+                _record(attempt, _call(channel, post))
+
+
+def _prepare(attempt: Attempt) -> tuple[Channel, Post] | None:
+    try:
+        channel = attempt.account.open_channel()
+        post = channel.compose(outgoing(attempt))
+        for check in CHECKS:
+            check(attempt, channel, post)
+    except Hold as hold:
+        reason, detail = hold.reason, hold.detail
+    except DoesNotFit as error:
+        reason, detail = Reason.TOO_LONG, str(error)
+    except ChannelError as error:
+        reason, detail = Reason.COULD_NOT_CHECK, str(error)
+    else:
+        return channel, post
+    move(attempt, State.HELD, actor=SYSTEM, reason=reason, detail=detail)
+    return None
+
+
+@transaction.atomic
+def _commit_to_send(attempt: Attempt, post: Post | None) -> bool:
+    """The last look, under the lock that a handoff takes. True once `unknown` is written."""
+    conversation = lock_conversation(attempt)
+    speaks_alone = attempt.kind == Attempt.Kind.AI and not attempt.is_approved
+    if conversation and speaks_alone and conversation.state != Conversation.State.AI:
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.HANDED_OFF)
+        return False
+    if reason := _reason_to_hold(attempt):
+        move(attempt, State.HELD, actor=SYSTEM, reason=reason)
+        return False
+    stored = asdict(post) if post else {}
+    move(attempt, State.UNKNOWN, actor=SYSTEM, reason=Reason.SENDING, post=stored, sent_at=timezone.now())
+    return True
+
+
+def _reason_to_hold(attempt: Attempt) -> str:
+    if attempt.kind == Attempt.Kind.AI and attempt.receipt and outdated_ids(attempt.receipt):
+        return Code.EVIDENCE_CHANGED
+    if attempt.account.traits.local and attempt.kind != Attempt.Kind.AI:
+        return ""  # a visitor must still hear that a person is coming, and hear from that person
+    # Read afresh, so the stop switch acts on what is already queued; locked, so the cap is exact.
+    accounts = Account.objects.select_for_update(no_key=True) if attempt.account.daily_cap else Account.objects
+    account = accounts.get(pk=attempt.account_id)
+    if account.is_stopped:
+        return Reason.ACCOUNT_STOPPED
+    if account.daily_cap is not None:
+        recent = account.attempts.filter(sent_at__gte=timezone.now() - timedelta(days=1))
+        if recent.filter(state__in=[State.UNKNOWN, State.VERIFIED]).count() >= account.daily_cap:
+            return Reason.DAILY_CAP
+    return ""
+
+
+def _call(channel: Channel, post: Post) -> Sent:
+    try:
+        return channel.send(post)
+    except Exception as error:  # a bug in an adapter says nothing about whether the post landed
+        logger.exception("The adapter crashed while sending %s", post.key)
+        return Sent(Outcome.UNKNOWN, type(error).__name__)
+
+
+def _record(attempt: Attempt, sent: Sent) -> None:
+    state, reason = {
+        Outcome.ACCEPTED: (State.UNKNOWN, Reason.ACCEPTED),
+        Outcome.UNKNOWN: (State.UNKNOWN, Reason.NO_CLEAR_REPLY),
+        Outcome.NOT_NOW: (State.RESERVED, Reason.NOT_NOW),
+        Outcome.REFUSED: (State.FAILED, Reason.REFUSED),
+    }[sent.outcome]
+    wait = timedelta(seconds=sent.retry_after if sent.outcome == Outcome.NOT_NOW else 5)
+    move(
+        attempt,
+        state,
+        actor=SYSTEM,
+        reason=reason,
+        detail=sent.detail,
+        service_reply=sent.service_reply,
+        remote_id=sent.remote_id,
+        due_at=None if state == State.FAILED else timezone.now() + wait,
+    )
+    if sent.outcome == Outcome.ACCEPTED:
+        read_back(attempt)

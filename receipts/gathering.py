@@ -1,0 +1,81 @@
+"""Finding the evidence for a question: from the index, or from what the caller supplied."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils import timezone
+
+from provenance.kinds import OFFICIAL_KINDS, Kind, visible_kinds
+from provenance.search import Hit, searcher
+from provenance.trust import TrustRules
+from receipts.excerpts import excerpt_for
+from receipts.follow_ups import readings, speaks_to
+from receipts.policy import Policy
+from receipts.requests import Request
+from receipts.values import Claim, Evidence, Turn
+
+SEARCH_LIMIT = 8
+MAX_EVIDENCE = 5
+
+
+def searched_evidence(
+    question: str, policy: Policy, audience: str, context: Sequence[Turn] = ()
+) -> tuple[str, list[Evidence]]:
+    """The reading of the question that found something, and what it found, best first."""
+    for reading in readings(question, context):
+        hits = searcher().search(reading, kinds=visible_kinds(audience) - {Kind.FAQ}, limit=SEARCH_LIMIT)
+        relevant = [hit for hit in hits if hit.relevance >= policy.min_relevance]
+        if reading != question:
+            relevant = [hit for hit in relevant if speaks_to(question, f"{hit.title} {hit.heading} {hit.text}")]
+        if relevant:
+            return reading, [_evidence_from(hit, reading) for hit in _shortlist(relevant)]
+    return question, []
+
+
+def supplied_evidence(request: Request) -> list[Evidence]:
+    """The caller's candidates are taken as relevant, but only the trust rules say what kind they are."""
+    rules = TrustRules()
+    sought = f"{request.question} {request.draft.text if request.draft else ''}"
+    evidence = []
+    for candidate in request.candidates or ():
+        trust = rules.classify(candidate.url)
+        evidence.append(
+            Evidence(
+                id=candidate.id,
+                kind=trust.kind,
+                first_hand=trust.first_hand,
+                title=candidate.title,
+                url=candidate.url,
+                excerpt=excerpt_for(sought, candidate.excerpt),
+                retrieved_at=candidate.retrieved_at or timezone.now(),
+                claim=Claim(candidate.claim.key, candidate.claim.value) if candidate.claim else None,
+            )
+        )
+    return evidence
+
+
+def numbered(evidence: Sequence[Evidence]) -> list[Evidence]:
+    return [replace(item, id=f"E{number}") for number, item in enumerate(evidence, 1)]
+
+
+def _shortlist(hits: Sequence[Hit]) -> list[Hit]:
+    """The best few, keeping a place for the best official hit and for the best of any other kind."""
+    best_of_each = {hit.kind in OFFICIAL_KINDS: hit for hit in reversed(hits)}.values()
+    others = [hit for hit in hits if hit not in best_of_each][: MAX_EVIDENCE - len(best_of_each)]
+    return [hit for hit in hits if hit in best_of_each or hit in others]
+
+
+def _evidence_from(hit: Hit, question: str) -> Evidence:
+    return Evidence(
+        id="",
+        kind=hit.kind,
+        title=hit.title,
+        heading=hit.heading,
+        url=hit.url,
+        excerpt=excerpt_for(question, hit.text),
+        retrieved_at=hit.retrieved_at,
+        updated_at=hit.updated_at,
+        relevance=hit.relevance,
+        first_hand=hit.first_hand,
+        capture_id=hit.capture_id,
+    )

@@ -1,0 +1,80 @@
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from provenance.errors import Refused
+from provenance.management.base import CounterfoilCommand
+from provenance.text.characters import storable
+from receipts.decisions import decide
+from receipts.presenting import decision_json
+from receipts.requests import parse_request
+
+
+class Command(CounterfoilCommand):
+    help = "Gives one decision, as a customer would get it, or one for each line of a JSON Lines file."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("question", nargs="?")
+        parser.add_argument("--purpose", help="product_spec, security, billing, implementation_experience, …")
+        parser.add_argument("--json", action="store_true", help="print the decision as JSON")
+        parser.add_argument("--batch", metavar="FILE", help="a request per line; - reads standard input")
+
+    def handle(self, *, question: str | None, purpose: str | None, batch: str | None, **options: Any) -> None:
+        if (question is None) == (batch is None):
+            raise Refused("Give either a question and --purpose, or --batch FILE.")
+        if batch == "-":
+            self._answer_lines(sys.stdin.buffer)
+        elif batch is not None:
+            try:
+                lines = Path(batch).open("rb")  # noqa: SIM115
+            except OSError as error:
+                raise Refused(f"{batch} could not be read: {error.strerror}.") from error
+            with lines:
+                self._answer_lines(lines)
+        else:
+            decision = _decision_for({"question": question, "purpose": purpose or ""})
+            if options["json"]:
+                self.write_json(decision)
+            else:
+                self.stdout.write(_readable(decision))
+
+    def _answer_lines(self, lines: Iterable[bytes]) -> None:
+        for number, line in enumerate(lines, 1):
+            data = None
+            try:
+                if text := line.decode("utf-8-sig").strip():
+                    data = json.loads(text)
+                    self.write_json(_decision_for(data))
+            except Refused as refusal:
+                self.write_json({"id": _id_of(data), "error": storable(f"Line {number}: {refusal}")})
+            except (UnicodeDecodeError, json.JSONDecodeError, RecursionError) as error:
+                self.write_json({"id": None, "error": f"Line {number} is not valid JSON in UTF-8: {error}"})
+            self.stdout.flush()
+
+
+def _decision_for(data: Any) -> dict[str, Any]:
+    request = parse_request(data)
+    return decision_json(decide(request), request.id)
+
+
+def _id_of(data: Any) -> str | int | None:
+    given = data.get("id") if isinstance(data, dict) else None
+    return storable(given) if isinstance(given, str) else given if isinstance(given, int) else None
+
+
+def _readable(decision: dict[str, Any]) -> str:
+    receipt = decision["receipt"]
+    lines = [f"Receipt {receipt['id']} ({receipt['purpose']})"]
+    for item in receipt["evidence"]:
+        lines.append(f"  [{item['id']}] {item['kind']}: {item['title']} {item['url']}".rstrip())
+    lines += [f"  {blocker['code']}: {blocker['message']}" for blocker in receipt["blockers"]]
+    if receipt["requires_human"]:
+        heading = "Handed to a person"
+    else:
+        heading = "Answer, quoted from the sources" if decision["quoted"] else "AI answer"
+    lines += ["", heading, decision["text"], *(f"Limitation: {note}" for note in decision["limitations"])]
+    # A source must not be able to send escape sequences to the terminal.
+    return "".join(character for character in "\n".join(lines) if character >= " " or character in "\n\t")

@@ -1,0 +1,36 @@
+"""Fixtures that tests in every package use."""
+
+import pytest
+
+from provenance.ingest import store_text
+from provenance.trust import set_rule
+from tests.fakes.llm import FakeModel
+
+PAGES = {
+    "https://docs.example.com/limits": ("Limits", "A group holds up to 200 members."),
+    "https://docs.example.com/export": ("Export", "Administrators can export the message history as CSV."),
+    "https://docs.example.com/refunds": ("Refunds", "An annual plan is refunded within 30 days of purchase."),
+    "https://blog.example.net/webhooks": ("Webhook notes", "Our webhook retries arrived after five minutes."),
+}
+
+
+@pytest.fixture
+def trusted(db):
+    set_rule("docs.example.com", "official")
+    set_rule("wiki.example.com", "internal")
+
+
+@pytest.fixture
+def pages(trusted):
+    return {url: store_text(url=url, title=title, text=text) for url, (title, text) in PAGES.items()}
+
+
+@pytest.fixture
+def model(settings):
+    """Makes a fake model the drafter."""
+    with FakeModel() as fake:
+        settings.COUNTERFOIL_LLM_URL = f"{fake.url}/v1"
+        settings.COUNTERFOIL_LLM_MODEL = "fake-model"
+        settings.COUNTERFOIL_LLM_KEY = "model-key-for-tests"
+        settings.COUNTERFOIL_DRAFTER = "receipts.drafters.model.ModelDrafter"
+        yield fake
