@@ -53,7 +53,9 @@ def examine(
             if policy.official_required and rests_on.kind == Kind.COMMUNITY:
                 to_label.append(sentence)
 
-    named += [each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids]
+    named += [
+        each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids
+    ]
     blockers = [
         *_id_blockers(named, known, off_limits),
         *citation_blockers(policy, cited=used, basis=basis or used, now=now),
@@ -62,7 +64,9 @@ def examine(
     if unsupported := [verdict.sentence for verdict in verdicts if verdict.support == Support.UNSUPPORTED]:
         blockers.append(Blocker(Code.UNSUPPORTED_CLAIM, " / ".join(unsupported)[:500]))
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)
-    return Findings(_labelled(draft.text, to_label, community_label), cited_ids, tuple(verdicts), tuple(blockers))
+    return Findings(
+        _labelled(draft.text, to_label, community_label), cited_ids, tuple(verdicts), tuple(blockers)
+    )
 
 
 def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy) -> tuple[Verdict, Evidence]:

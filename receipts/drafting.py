@@ -22,9 +22,13 @@ def write_draft(receipt: Receipt, setting: Setting | None = None) -> DraftRecord
         return None
     setting = setting or Setting()
     policy = receipt.applied_policy
-    evidence = policy.usable([record.value for record in receipt.evidence.filter(overruled=False)], timezone.now())
+    evidence = policy.usable(
+        [record.value for record in receipt.evidence.filter(overruled=False)], timezone.now()
+    )
     writer = drafter()
-    brief = Brief(receipt.question, evidence, policy.official_required, receipt.language, (), setting.max_characters)
+    brief = Brief(
+        receipt.question, evidence, policy.official_required, receipt.language, (), setting.max_characters
+    )
     if not writer.quotes:
         mask = Moderator().mask
         brief = replace(

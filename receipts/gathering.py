@@ -26,7 +26,9 @@ def searched_evidence(
         hits = searcher().search(reading, kinds=visible_kinds(audience) - {Kind.FAQ}, limit=SEARCH_LIMIT)
         relevant = [hit for hit in hits if hit.relevance >= policy.min_relevance]
         if reading != question:
-            relevant = [hit for hit in relevant if speaks_to(question, f"{hit.title} {hit.heading} {hit.text}")]
+            relevant = [
+                hit for hit in relevant if speaks_to(question, f"{hit.title} {hit.heading} {hit.text}")
+            ]
         if relevant:
             return reading, [_evidence_from(hit, reading) for hit in _shortlist(relevant)]
     return question, []

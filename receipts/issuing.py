@@ -68,10 +68,16 @@ def open_receipt(request: Request, setting: Setting | None = None) -> Receipt:
     return _stored(receipt, policy, blockers, setting, evidence, disputed)
 
 
-def judge_evidence(policy: Policy, evidence: Sequence[Evidence], disputed: Sequence[Dispute]) -> list[Blocker]:
+def judge_evidence(
+    policy: Policy, evidence: Sequence[Evidence], disputed: Sequence[Dispute]
+) -> list[Blocker]:
     overruled = {dispute.overruled_id for dispute in disputed}
-    blockers = evidence_blockers(policy, [item for item in evidence if item.id not in overruled], timezone.now())
-    sides = [(dispute.conflict.first_id, dispute.conflict.second_id) for dispute in disputed if not dispute.ruling]
+    blockers = evidence_blockers(
+        policy, [item for item in evidence if item.id not in overruled], timezone.now()
+    )
+    sides = [
+        (dispute.conflict.first_id, dispute.conflict.second_id) for dispute in disputed if not dispute.ruling
+    ]
     if open_sides := [each for pair in sides if overruled.isdisjoint(pair) for each in pair]:
         blockers.append(Blocker.about(Code.EVIDENCE_CONFLICT, open_sides))
     return blockers
@@ -86,7 +92,10 @@ def add_blockers(receipt: Receipt, blockers: Sequence[Blocker]) -> None:
 
 def _blocker_columns(blockers: Sequence[Blocker]) -> dict[str, Any]:
     merged = one_per_code(blockers)
-    return {"blockers": [asdict(blocker) for blocker in merged], "stop_reason": merged[0].code if merged else ""}
+    return {
+        "blockers": [asdict(blocker) for blocker in merged],
+        "stop_reason": merged[0].code if merged else "",
+    }
 
 
 @transaction.atomic

@@ -34,7 +34,9 @@ class Server:
     @classmethod
     def configured(cls, role: str) -> Self | None:
         """The server of the COUNTERFOIL_<role>_URL, _MODEL and _KEY settings, if there is one."""
-        url, model, key = (getattr(settings, f"COUNTERFOIL_{role}_{part}") for part in ("URL", "MODEL", "KEY"))
+        url, model, key = (
+            getattr(settings, f"COUNTERFOIL_{role}_{part}") for part in ("URL", "MODEL", "KEY")
+        )
         return cls(url.rstrip("/"), model, key) if url else None
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
@@ -115,16 +117,26 @@ def _require_budget() -> None:
     recent = ModelUsage.objects.filter(created_at__gte=timezone.now() - timedelta(days=1))
     spent = recent.aggregate(tokens=Sum(F("prompt_tokens") + F("completion_tokens"), default=0))["tokens"]
     if spent >= settings.COUNTERFOIL_LLM_DAILY_TOKENS:
-        raise ModelFailed(f"{spent:,} tokens were used in 24 hours; COUNTERFOIL_LLM_DAILY_TOKENS allows no more.")
+        raise ModelFailed(
+            f"{spent:,} tokens were used in 24 hours; COUNTERFOIL_LLM_DAILY_TOKENS allows no more."
+        )
 
 
 def _strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
     """Only types, for a flat shape: servers differ in the other keywords that they accept."""
     properties = {
-        name: {"type": spec["type"], **({"items": {"type": spec["items"]["type"]}} if "items" in spec else {})}
+        name: {
+            "type": spec["type"],
+            **({"items": {"type": spec["items"]["type"]}} if "items" in spec else {}),
+        }
         for name, spec in shape.model_json_schema()["properties"].items()
     }
-    return {"type": "object", "additionalProperties": False, "required": [*properties], "properties": properties}
+    return {
+        "type": "object",
+        "additionalProperties": False,
+        "required": [*properties],
+        "properties": properties,
+    }
 
 
 def _content_of(completion: _Completion) -> str:

@@ -18,7 +18,9 @@ def holds_term(text: str, terms: str) -> str:
     """The first of the terms, one per line, that `text` holds. Latin terms match whole words, or their plural."""
     folded = fold(text)
     for term in filter(None, map(fold, terms.splitlines())):
-        if re.search(rf"(?:(?<![a-z0-9])|(?![a-z0-9])){re.escape(term)}(?:(?<![a-z0-9])|s?(?![a-z0-9]))", folded):
+        if re.search(
+            rf"(?:(?<![a-z0-9])|(?![a-z0-9])){re.escape(term)}(?:(?<![a-z0-9])|s?(?![a-z0-9]))", folded
+        ):
             return term
     return ""
 

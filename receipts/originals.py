@@ -24,7 +24,11 @@ def status_now(record: EvidenceRecord) -> str:
 def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
     """Those of `ids`, by default the cited ones, whose source has changed, gone or been tampered with."""
     records = receipt.evidence.filter(cited=True) if ids is None else receipt.evidence.filter(ref__in=ids)
-    return [record.ref for record in records.select_related("capture__source") if status_now(record) != Status.CURRENT]
+    return [
+        record.ref
+        for record in records.select_related("capture__source")
+        if status_now(record) != Status.CURRENT
+    ]
 
 
 def _still_says(capture: Capture, excerpt: str) -> bool:

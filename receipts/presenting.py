@@ -12,7 +12,9 @@ from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
 def stop_notice(receipt: Receipt) -> str:
     """Why the asker gets a person. It quotes neither the draft nor a source."""
     with translation.override(receipt.language):
-        return " ".join([*(blocker.summary for blocker in receipt.blocker_list), _("A person will take over.")])
+        return " ".join(
+            [*(blocker.summary for blocker in receipt.blocker_list), _("A person will take over.")]
+        )
 
 
 def decision_json(decision: Decision, request_id: str | int | None = None) -> dict[str, Any]:
@@ -28,7 +30,9 @@ def decision_json(decision: Decision, request_id: str | int | None = None) -> di
     }
 
 
-def receipt_json(receipt: Receipt, *, draft: DraftRecord | None = None, for_operator: bool = False) -> dict[str, Any]:
+def receipt_json(
+    receipt: Receipt, *, draft: DraftRecord | None = None, for_operator: bool = False
+) -> dict[str, Any]:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
     records = {record.pk: record for record in receipt.evidence.all()}
     with translation.override(receipt.language):

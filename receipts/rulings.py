@@ -28,7 +28,9 @@ def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
         second = _fingerprint(by_id[conflict.second_id], conflict.second_claim)
         key = sha256("".join(sorted([first, second])))
         ruling = Ruling.objects.filter(key=key).order_by("id").last()
-        loser = {first: conflict.second_id, second: conflict.first_id}.get(ruling.upheld, "") if ruling else ""
+        loser = (
+            {first: conflict.second_id, second: conflict.first_id}.get(ruling.upheld, "") if ruling else ""
+        )
         found.append(Dispute(conflict, key, ruling, loser))
     return found
 

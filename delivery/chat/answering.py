@@ -71,9 +71,17 @@ def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list
     if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
         with translation.override(conversation.language):
             text = _("Ask a question whenever you like. Every answer comes with its sources.")
-        say(conversation, text, target=target_of(questions[-1]), slot="notice:courtesy", extras={"notice": "courtesy"})
+        say(
+            conversation,
+            text,
+            target=target_of(questions[-1]),
+            slot="notice:courtesy",
+            extras={"notice": "courtesy"},
+        )
     elif questions:
-        attempt, is_new = begin_in(conversation, target=target_of(questions[-1]), original=questions[-1].capture)
+        attempt, is_new = begin_in(
+            conversation, target=target_of(questions[-1]), original=questions[-1].capture
+        )
         if is_new:
             return attempt, questions
     _close_questions(conversation)
@@ -92,7 +100,9 @@ def _decide(conversation: Conversation, attempt: Attempt, questions: list[Messag
         max_characters=account.traits.answer_length,
     )
     text = " ".join(question.text for question in questions)[-MAX_QUESTION:]
-    receipt = open_receipt(Request(question=text, purpose=questions[-1].purpose, audience=account.audience), setting)
+    receipt = open_receipt(
+        Request(question=text, purpose=questions[-1].purpose, audience=account.audience), setting
+    )
     with transaction.atomic():
         # Stored now, so that the asker can read the receipt while the answer is being worded.
         move(attempt, State.PREPARING, actor=SYSTEM, receipt=receipt)
@@ -109,7 +119,14 @@ def _finish(conversation: Conversation, attempt: Attempt, decision: Decision | N
         move(attempt, State.CANCELLED, actor=SYSTEM, reason=reason)
         hand_off(conversation, reason, receipt=attempt.receipt)
     elif reason:
-        move(attempt, State.HELD, actor=SYSTEM, reason=reason, text=decision.draft.answer, receipt=decision.receipt)
+        move(
+            attempt,
+            State.HELD,
+            actor=SYSTEM,
+            reason=reason,
+            text=decision.draft.answer,
+            receipt=decision.receipt,
+        )
     else:
         release(attempt, actor=SYSTEM, text=decision.draft.answer)
 

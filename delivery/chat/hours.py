@@ -32,7 +32,9 @@ def shifts() -> list[tuple[int, timedelta, timedelta]]:
     for part in filter(str.strip, re.split(r"[,;]", settings.COUNTERFOIL_BUSINESS_HOURS.lower())):
         shift = _SHIFT.fullmatch(part.strip())
         if not shift:
-            raise ImproperlyConfigured(f'COUNTERFOIL_BUSINESS_HOURS: {part!r} is not like "Mon-Fri 09:00-18:00".')
+            raise ImproperlyConfigured(
+                f'COUNTERFOIL_BUSINESS_HOURS: {part!r} is not like "Mon-Fri 09:00-18:00".'
+            )
         first, last = _DAYS.index(shift[1]), _DAYS.index(shift[2] or shift[1])
         start, end = (timedelta(hours=int(shift[at]), minutes=int(shift[at + 1] or 0)) for at in (3, 5))
         overnight = timedelta(days=end <= start)

@@ -22,7 +22,13 @@ from receipts.requests import MAX_QUESTION, Request, checked_text
 
 @transaction.atomic
 def receive(
-    conversation: Conversation, text: str, *, purpose: str, ai_consent: bool, native_id: str = "", **observed: str
+    conversation: Conversation,
+    text: str,
+    *,
+    purpose: str,
+    ai_consent: bool,
+    native_id: str = "",
+    **observed: str,
 ) -> tuple[Message, bool]:
     """Stores a question and queues its answer. A `native_id` seen before returns that message and False.
 
@@ -75,7 +81,9 @@ def recall(message: Message) -> None:
     conversation = lock(message.conversation)
     Message.objects.filter(pk=message.pk).update(recalled_at=timezone.now(), is_open=False)
     drafts = unsent_drafts(conversation)
-    informed = drafts.filter(receipt__context__source__current=message.capture_id) if message.capture_id else None
+    informed = (
+        drafts.filter(receipt__context__source__current=message.capture_id) if message.capture_id else None
+    )
     if informed is not None:
         cancel(informed, Reason.QUESTION_WITHDRAWN, actor="asker")
     _draft_again(conversation)
@@ -92,7 +100,10 @@ def _draft_again(conversation: Conversation) -> None:
 
 def _decline(conversation: Conversation, message: Message) -> None:
     request = Request(
-        question=message.text, purpose=message.purpose, ai_consent=False, audience=conversation.account.audience
+        question=message.text,
+        purpose=message.purpose,
+        ai_consent=False,
+        audience=conversation.account.audience,
     )
     message.receipt = open_receipt(request, Setting(via=Receipt.Via.CHAT, language=conversation.language))
     message.is_open = False

@@ -22,7 +22,9 @@ def target_of(question: Message) -> str:
     return f"message:{question.native_id}"
 
 
-def begin_in(conversation: Conversation, *, target: str = "", actor: str = SYSTEM, **fields: Any) -> tuple[Attempt, bool]:
+def begin_in(
+    conversation: Conversation, *, target: str = "", actor: str = SYSTEM, **fields: Any
+) -> tuple[Attempt, bool]:
     return begin(
         conversation.account,
         target or f"conversation:{conversation.key or conversation.pk}",

@@ -22,7 +22,12 @@ def staff_turns(conversation: Conversation) -> int:
 
 @transaction.atomic
 def reply(
-    conversation: Conversation, text: str, *, by: User, turns_seen: int | None = None, receipt: Receipt | None = None
+    conversation: Conversation,
+    text: str,
+    *,
+    by: User,
+    turns_seen: int | None = None,
+    receipt: Receipt | None = None,
 ) -> Attempt:
     """Replying takes the conversation, whether or not anyone pressed "take over"."""
     text = checked_text(text.replace("\r\n", "\n").strip(), name="reply", limit=MAX_DRAFT)

@@ -34,7 +34,9 @@ def context_before(question: Message) -> list[Message]:
 
 
 def as_turn(message: Message) -> Turn:
-    return Turn(Use.ASKER if message.kind == Message.Kind.USER else Use.OUR_REPLY, message.text[:CONTEXT_CHARACTERS])
+    return Turn(
+        Use.ASKER if message.kind == Message.Kind.USER else Use.OUR_REPLY, message.text[:CONTEXT_CHARACTERS]
+    )
 
 
 @receiver(attempt_moved)

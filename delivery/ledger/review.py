@@ -25,7 +25,14 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
     if text.strip() != attempt.text.strip():
         edits = {"text": text, "kind": Attempt.Kind.STAFF, "written_by": by}
     approved_hash = sha256(text if edits else attempt.text)
-    release(attempt, actor=by.get_username(), reason=Reason.APPROVED, approved_by=by, approved_hash=approved_hash, **edits)
+    release(
+        attempt,
+        actor=by.get_username(),
+        reason=Reason.APPROVED,
+        approved_by=by,
+        approved_hash=approved_hash,
+        **edits,
+    )
 
 
 def reject(attempt: Attempt, *, by: User, why: str) -> None:
@@ -42,4 +49,10 @@ def confirm_not_posted(attempt: Attempt, *, by: User, what_was_checked: str) -> 
         raise Refused(_("Say what you checked."))
     if attempt.state != State.UNKNOWN:
         raise Overtaken(_("This delivery is already settled."))
-    move(attempt, State.FAILED, actor=by.get_username(), reason=Reason.CONFIRMED_NOT_POSTED, detail=what_was_checked)
+    move(
+        attempt,
+        State.FAILED,
+        actor=by.get_username(),
+        reason=Reason.CONFIRMED_NOT_POSTED,
+        detail=what_was_checked,
+    )

@@ -92,7 +92,9 @@ def _reason_to_hold(attempt: Attempt) -> str:
     if attempt.account.traits.local and attempt.kind != Attempt.Kind.AI:
         return ""  # a visitor must still hear that a person is coming, and hear from that person
     # Read afresh, so the stop switch acts on what is already queued; locked, so the cap is exact.
-    accounts = Account.objects.select_for_update(no_key=True) if attempt.account.daily_cap else Account.objects
+    accounts = (
+        Account.objects.select_for_update(no_key=True) if attempt.account.daily_cap else Account.objects
+    )
     account = accounts.get(pk=attempt.account_id)
     if account.is_stopped:
         return Reason.ACCOUNT_STOPPED

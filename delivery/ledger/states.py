@@ -23,12 +23,16 @@ class Overtaken(Refused):
     """Someone else moved the attempt first."""
 
 
-def begin(account: Account, target: str, *, actor: str, slot: str = ANSWER_SLOT, **fields: Any) -> tuple[Attempt, bool]:
+def begin(
+    account: Account, target: str, *, actor: str, slot: str = ANSWER_SLOT, **fields: Any
+) -> tuple[Attempt, bool]:
     """Takes the target. If an attempt already holds it, returns that one and False."""
     holders = Attempt.objects.filter(account=account, target=target, slot=slot).exclude(state__in=RELEASED)
     try:
         with transaction.atomic():
-            attempt = Attempt.objects.create(account=account, target=target, slot=slot, due_at=lease_end(), **fields)
+            attempt = Attempt.objects.create(
+                account=account, target=target, slot=slot, due_at=lease_end(), **fields
+            )
             Transition.objects.create(attempt=attempt, to_state=attempt.state, actor=actor)
     except IntegrityError:
         if holder := holders.first():
@@ -46,7 +50,14 @@ def lock_conversation(attempt: Attempt) -> Conversation | None:
 
 @transaction.atomic
 def move(
-    attempt: Attempt, to: str, *, actor: str, reason: str = "", detail: str = "", service_reply: str = "", **changes: Any
+    attempt: Attempt,
+    to: str,
+    *,
+    actor: str,
+    reason: str = "",
+    detail: str = "",
+    service_reply: str = "",
+    **changes: Any,
 ) -> None:
     """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in."""
     lock_conversation(attempt)

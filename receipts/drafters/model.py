@@ -50,6 +50,8 @@ class ModelDrafter:
             "question": brief.question,
         }
         try:
-            return llm.complete(server, job="draft", instructions=instructions, data=data, shape=DraftShape).value
+            return llm.complete(
+                server, job="draft", instructions=instructions, data=data, shape=DraftShape
+            ).value
         except llm.ModelFailed as failure:
             raise DraftFailed(str(failure)) from failure

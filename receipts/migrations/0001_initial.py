@@ -164,6 +164,20 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
                 ),
+                (
+                    "via",
+                    models.CharField(
+                        choices=[
+                            ("program", "API or command"),
+                            ("chat", "Chat"),
+                            ("public", "Public reply"),
+                            ("trial", "Tried by staff"),
+                        ],
+                        default="program",
+                        max_length=16,
+                        verbose_name="asked through",
+                    ),
+                ),
                 ("question", models.TextField(blank=True, verbose_name="question")),
                 ("purpose", models.CharField(max_length=50, verbose_name="purpose")),
                 ("policy", models.JSONField(verbose_name="policy")),

@@ -1,0 +1,261 @@
+import threading
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from delivery.chat import handoff, staff
+from delivery.chat.hours import next_opening
+from delivery.chat.receiving import recall, receive
+from delivery.chat.transcript import published
+from delivery.ledger.states import Overtaken
+from delivery.models import Account, Attempt, Conversation
+from provenance.errors import Refused
+from provenance.ingest import store_text, withdraw
+from provenance.jobs import drain
+from receipts.models import Receipt
+from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.fakes.llm import data_in, drafted
+from tests.fakes.server import Response
+
+GROUP_SIZE = "How many members can a group hold?"
+REFUND = "Is an annual plan refunded?"
+
+
+@pytest.fixture
+def chat(pages):
+    return ConversationFactory()
+
+
+def ask(chat, text, purpose="product_spec", ai_consent=True):
+    message, _ = receive(chat, text, purpose=purpose, ai_consent=ai_consent)
+    drain()
+    return message
+
+
+def kinds(chat):
+    return [message.kind for message in published(chat)]
+
+
+def last(chat):
+    return published(chat).last()
+
+
+@pytest.fixture
+def while_drafting(transactional_db, model):
+    """Runs `act` while the model is stalled on a question."""
+
+    def work():
+        try:
+            drain()
+        finally:
+            connection.close()
+
+    def run(act):
+        model.running.clear()
+        worker = threading.Thread(target=work)
+        worker.start()
+        assert model.asked.wait(30)
+        act()
+        model.running.set()
+        worker.join(30)
+
+    return run
+
+
+def test_an_answer_goes_through_the_ledger_and_not_in_the_request(chat):
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    assert kinds(chat) == ["user"]
+    drain()
+    answer = last(chat)
+    assert answer.text == "A group holds up to 200 members. [E1]"
+    assert list(dict.fromkeys(step.to_state for step in answer.attempt.history.all())) == [
+        "preparing",
+        "reserved",
+        "unknown",
+        "verified",
+    ]
+
+
+def test_a_repeated_message_is_one_question(chat):
+    for _ in range(3):
+        receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True, native_id="m-1")
+        drain()
+    assert kinds(chat) == ["user", "ai"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" ", "empty"), ("a" * 4001, "too long"), ("a\0b", "NUL")])
+def test_a_bad_question_names_its_fault_and_stores_nothing(chat, text, cause):
+    with pytest.raises(Refused, match=cause):
+        ask(chat, text)
+    assert kinds(chat) == []
+
+
+def test_a_stop_gives_exactly_one_notice_with_reason_and_next_step(chat):
+    ask(chat, "When do webhook retries arrive?", "billing")
+    ask(chat, "Anyone?", "billing")
+    assert kinds(chat) == ["user", "system", "user"]
+    notice = published(chat)[1].text
+    assert "official source" in notice
+    assert "A person will reply here" in notice
+
+
+def test_a_greeting_does_not_call_a_person(chat):
+    ask(chat, "Hello!")
+    ask(chat, GROUP_SIZE)
+    assert kinds(chat) == ["user", "system", "user", "ai"]
+
+
+def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    while_drafting(lambda: staff.reply(chat, "Let me look.", by=StaffFactory()))
+    ask(chat, GROUP_SIZE)
+    assert kinds(chat) == ["user", "staff", "user"]
+
+
+def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, chat, model):
+    store_text(url="https://docs.example.com/ja", title="上限", text="Proプランの上限は500人です。")
+    receive(chat, "上限は？", purpose="product_spec", ai_consent=True)
+    while_drafting(lambda: receive(chat, "Proプランです", purpose="product_spec", ai_consent=True))
+    assert kinds(chat) == ["user", "user", "ai"]
+    assert data_in(model.requests[-1])["question"] == "上限は？ Proプランです"
+    assert Attempt.objects.get(state="cancelled").reason == "superseded"
+
+
+def test_a_recalled_question_cancels_its_answer_and_leaves_the_context(while_drafting, chat, model):
+    question, _ = receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    while_drafting(lambda: recall(question))
+    assert kinds(chat) == ["user"]
+    ask(chat, "Can administrators export the message history?")
+    assert data_in(model.requests[-1])["conversation"] == []
+
+
+def test_a_source_withdrawn_during_drafting_holds_the_answer(while_drafting, chat, pages):
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    while_drafting(lambda: withdraw(pages["https://docs.example.com/limits"]))
+    assert kinds(chat) == ["user", "system"]
+    assert Attempt.objects.get(state="held").reason == "evidence_changed"
+
+
+def test_a_dead_workers_question_is_answered_once_its_lease_ends(chat, monkeypatch, model):
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    with monkeypatch.context() as dying, pytest.raises(SystemExit):  # noqa: PT012
+        dying.setattr("requests.Session.request", lambda *args, **kwargs: exit())
+        drain()
+    drain()
+    assert kinds(chat) == ["user"]
+    Conversation.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+    drain()
+    assert kinds(chat) == ["user", "ai"]
+
+
+def test_after_a_hand_back_an_old_request_for_a_person_is_over(chat):
+    handoff.ask_for_person(chat)
+    agent = StaffFactory()
+    staff.reply(chat, "Here I am.", by=agent)
+    handoff.hand_back(chat, by=agent)
+    ask(chat, GROUP_SIZE)
+    assert last(chat).kind == "ai"
+
+
+def test_the_asker_can_withdraw_until_a_person_has_taken_it(chat):
+    ask(chat, REFUND, "billing")
+    handoff.withdraw(chat)
+    assert not Attempt.objects.filter(state="held").exists()
+    ask(chat, GROUP_SIZE)
+    assert last(chat).kind == "ai"
+
+    handoff.ask_for_person(chat)
+    handoff.take(chat, by=StaffFactory())
+    with pytest.raises(Overtaken):
+        handoff.withdraw(chat)
+
+
+def test_a_failing_model_gives_a_plain_notice_and_staff_get_the_error(chat, model):
+    model.reply = Response({"error": {"message": "insufficient_quota"}}, 429)
+    question = ask(chat, GROUP_SIZE)
+    assert kinds(chat) == ["user", "system"]
+    assert "quota" not in last(chat).text
+    assert "insufficient_quota" in Receipt.objects.get(questions=question).blocker_list[0].staff_note
+
+
+def test_without_consent_the_text_reaches_no_model_then_or_later(chat, model):
+    agent = StaffFactory()
+    ask(chat, "My project is called Nightjar.", ai_consent=False)
+    assert Receipt.objects.get().stop_reason == "consent_declined"
+    staff.reply(chat, "Noted: Nightjar.", by=agent)
+    handoff.hand_back(chat, by=agent)
+    ask(chat, GROUP_SIZE)
+    assert last(chat).kind == "ai"
+    assert "Nightjar" not in model.everything_seen
+
+
+def test_yes_is_read_against_what_we_asked(chat, model):
+    model.reply = drafted("A group holds up to 200 members. [E1] Do you mean a group?")
+    ask(chat, GROUP_SIZE)
+    ask(chat, "yes")
+    assert kinds(chat) == ["user", "ai", "user", "ai"]
+    assert "Do you mean a group?" in data_in(model.requests[-1])["conversation"][-1]["text"]
+
+
+def test_an_off_topic_follow_up_does_not_ride_on_the_question_before(chat):
+    ask(chat, GROUP_SIZE)
+    ask(chat, "And pizza?")
+    assert last(chat).kind == "system"
+
+
+def test_another_conversation_never_informs_this_one(chat, model):
+    ask(ConversationFactory(), f"{GROUP_SIZE} Nightjar")
+    ask(chat, GROUP_SIZE)
+    assert "Nightjar" not in model.requests[-1].body.decode()
+
+
+def test_a_billing_draft_is_unseen_until_its_exact_text_is_approved(chat):
+    ask(chat, REFUND, "billing")
+    assert kinds(chat) == ["user", "system"]
+    draft, approver = Attempt.objects.get(state="held"), StaffFactory()
+    with pytest.raises(Overtaken):
+        staff.approve(draft, by=approver, text_hash="of another text")
+    second_screen = Attempt.objects.get(pk=draft.pk)
+    staff.approve(draft, by=approver, text_hash=draft.text_hash)
+    with pytest.raises(Overtaken):
+        staff.approve(second_screen, by=StaffFactory(), text_hash=draft.text_hash)
+    assert kinds(chat) == ["user", "system", "ai"]
+
+
+def test_an_edited_draft_goes_out_as_a_staff_reply(chat):
+    ask(chat, REFUND, "billing")
+    draft = Attempt.objects.get(state="held")
+    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash, edited_text="Yes, within 30 days.")
+    assert (last(chat).kind, last(chat).text) == ("staff", "Yes, within 30 days.")
+
+
+def test_two_people_who_reply_at_once_send_one_reply(chat):
+    handoff.ask_for_person(chat)
+    seen = staff.staff_turns(chat)
+    staff.reply(chat, "First.", by=StaffFactory(), turns_seen=seen)
+    with pytest.raises(Overtaken):
+        staff.reply(chat, "Second.", by=StaffFactory(), turns_seen=seen)
+    assert kinds(chat) == ["system", "staff"]
+
+
+@pytest.mark.parametrize("strictness", [{"mode": "review"}, {"is_stopped": True}])
+def test_an_account_can_be_stricter_than_the_purpose(chat, strictness):
+    Account.objects.update(**strictness)
+    ask(chat, GROUP_SIZE)
+    assert kinds(chat) == ["user", "system"]
+    assert Attempt.objects.get(kind="ai").state == "held"
+
+
+@pytest.mark.parametrize(
+    ("now", "opening"),
+    [("2027-01-08T10:00", None), ("2027-01-08T18:00", "2027-01-10T22:00"), ("2027-01-11T01:00", None)],
+)
+def test_business_hours(settings, now, opening):
+    settings.COUNTERFOIL_BUSINESS_HOURS = "Mon-Fri 09:00-18:00, Sunday 22-2"
+
+    def moment(text):
+        return text and datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+    assert next_opening(moment(now)) == moment(opening)
