@@ -4,23 +4,27 @@ import re
 from itertools import product
 
 from receipts.conflicts import subjects
-from receipts.conflicts.asked import Asked
+from receipts.conflicts.asked import ON_TOPIC, Asked
 from receipts.conflicts.disputes import Dispute
 from receipts.grounding.polarity import has_opposite_word
 from receipts.grounding.reading.statements import Clause, Sentence
 from receipts.grounding.reading.words import content_words, weight
 
+MOST_OWN_MATTER = 3.0  # A statement with more to say than this is about something else.
+
 # All of these say "you can", so "supports SSO" answers "cannot use SSO".
 _POSSIBLE = frozenset(content_words("use support allow work get"))
 _CAN = re.compile(r"\bcan\b|possible|でき|可能|[えけれせ]ます")
 _NOT_ASSERTED = re.compile(
-    r"^(?:if|when|unless|until|without|whether|that|which|so|because)\b|(?:場合は?|とき|[れけ]ば|たら|ずに|\?|か。)$",
+    r"^(?:if|when|unless|until|without|whether|that|which|so|because|since|while|for|see)\b|(?:場合は?|とき|[れけ]ば|たら|ずに|(?:場合|こと)[がも]あ(?:る|ります)。?|\?|か。)$",
     re.I,
 )
 
 
 def disputed_assertion(asked: Asked, firsts: list[Sentence], seconds: list[Sentence]) -> Dispute | None:
     for first, second in product(firsts, seconds):
+        if asked.share_in(first, second) < ON_TOPIC:
+            continue
         for one, other in product(first.clauses, second.clauses):
             if _contradict(asked, one, first, other, second) and _same_case(asked, one, first, other, second):
                 if not (_also_says(asked, firsts, other) or _also_says(asked, seconds, one)):
@@ -54,7 +58,10 @@ def _rules_out(asked: Asked, denial: Clause, statement: Clause, stated_in: Sente
     head = next((word for word in denial.negation.denied if word in denied), "")
     if not denied & statement.words or (head and head not in statement.words and weight(head) == 1):
         return False
-    if asked.words and not asked.words & denied & statement.words:
+    at_issue = asked.words - _POSSIBLE - stated_in.context_words or asked.words
+    if len(at_issue & denied & statement.words) < len(at_issue) / 2:
+        return False
+    if subjects.own_matter(statement.words, denial.words, asked.words) > MOST_OWN_MATTER:
         return False
     unmatched = denied - stated_in.words - stated_in.context_words
     return sum(map(weight, unmatched)) <= 0.26 * sum(map(weight, denied))

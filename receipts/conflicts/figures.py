@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, product
 
 from receipts.conflicts import subjects
-from receipts.conflicts.asked import Asked
+from receipts.conflicts.asked import NEAR_TOPIC, ON_TOPIC, Asked
 from receipts.conflicts.disputes import Dispute
 from receipts.grounding.reading import scope
 from receipts.grounding.reading.quantities import COUNT, RANGE, Quantity, agree
@@ -13,18 +13,18 @@ from receipts.grounding.reading.words import weight
 
 ALIKE = 0.7  # Statements this similar disagree even on a figure that was not asked for by name.
 RELATED = 0.3
+MOST_OWN_MATTER = 2.0  # The plainer of two statements may say this much that the other does not.
 
 _AN_INSTANCE = re.compile(
     r"\b(?:I|[Mm]y|[Oo]ur|[Ff]or (?:example|instance)|e\.g|[Ss]uppose)\b|私|僕|うちの|例えば|たとえば|ています。?$"
 )
+_A_LABEL = re.compile(r"(?i)(?:\b(?:table|section|chapter|figure|step|example|page|rfc) (?:[a-z]\.)?|[第#表図])$")
 _A_RULE = frozenset({"limit", "minimum", "requir"})
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over|close to|約|およそ|~) ?$")
 
 
 def disputed_figure(asked: Asked, firsts: list[Sentence], seconds: list[Sentence]) -> Dispute | None:
-    ones, others = (
-        [figure for sentence in side for figure in sentence.figures] for side in (firsts, seconds)
-    )
+    ones, others = _stated_figures(firsts), _stated_figures(seconds)
     for one, other in product(ones, others):
         if (
             _comparable(one.quantity, other.quantity)
@@ -35,6 +35,11 @@ def disputed_figure(asked: Asked, firsts: list[Sentence], seconds: list[Sentence
         ):
             return Dispute(one.sentence, other.sentence, one.quantity.text, other.quantity.text)
     return None
+
+
+def _stated_figures(sentences: list[Sentence]) -> list[Figure]:
+    figures = (figure for sentence in sentences for figure in sentence.figures)
+    return [figure for figure in figures if not _A_LABEL.search(figure.source[: figure.quantity.start])]
 
 
 def _comparable(one: Quantity, other: Quantity) -> bool:
@@ -84,10 +89,21 @@ def _ends_range(figure: Figure) -> bool:
 
 
 def _both_answer(asked: Asked, one: Figure, other: Figure, ones: list[Figure], others: list[Figure]) -> bool:
+    least_own, most_own = sorted([_own_matter(asked, one, other), _own_matter(asked, other, one)])
+    needed = NEAR_TOPIC if most_own <= MOST_OWN_MATTER + 1 else ON_TOPIC
+    if asked.share_in(one.sentence, other.sentence) < needed:
+        return False
     alike = subjects.similarity(_topic(asked, one), _topic(asked, other))
     if one.quantity.kind not in asked.kinds:
-        return alike >= ALIKE
-    return alike >= RELATED and _is_the_answer(asked, one, ones) and _is_the_answer(asked, other, others)
+        # Beside another figure, a version or date says when that figure holds.
+        dates_another = one.quantity.parts and len(one.sentence.figures) + len(other.sentence.figures) > 2
+        return alike >= ALIKE and not dates_another
+    related = alike >= ALIKE or (alike >= RELATED and least_own <= MOST_OWN_MATTER)
+    return related and _is_the_answer(asked, one, ones) and _is_the_answer(asked, other, others)
+
+
+def _own_matter(asked: Asked, figure: Figure, against: Figure) -> float:
+    return subjects.own_matter(figure.words, against.sentence.words, against.sentence.context_words, asked.words)
 
 
 def _topic(asked: Asked, figure: Figure) -> frozenset[str]:

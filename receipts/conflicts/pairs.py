@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 from provenance.text.characters import fold
 from receipts.conflicts import subjects
-from receipts.conflicts.asked import Asked
+from receipts.conflicts.asked import NEAR_TOPIC, ON_TOPIC, Asked
 from receipts.conflicts.assertions import disputed_assertion
 from receipts.conflicts.disputes import Dispute
 from receipts.conflicts.figures import disputed_figure
@@ -13,7 +13,6 @@ from receipts.grounding import entailment
 from receipts.grounding.reading.statements import Sentence, read
 from receipts.values import Claim, Conflict, Evidence
 
-ON_TOPIC = 0.5  # The share of the question that a sentence has to speak of.
 MOST_SENTENCES = 8  # of one excerpt
 WORTH_ASKING = 0.4
 CONTRADICTION = 0.9
@@ -54,7 +53,7 @@ def _same_page(first: Evidence, second: Evidence) -> bool:
 def _on_topic(asked: Asked, evidence: Evidence) -> list[Sentence]:
     shares = {sentence: asked.share_in(sentence) for sentence in read(evidence) if sentence.is_statement}
     ranked = sorted(shares, key=shares.__getitem__, reverse=True)
-    return [sentence for sentence in ranked[:MOST_SENTENCES] if shares[sentence] >= ON_TOPIC]
+    return [sentence for sentence in ranked[:MOST_SENTENCES] if shares[sentence] >= NEAR_TOPIC]
 
 
 def _disputed_by_model(asked: Asked, sides: list[tuple[list[Sentence], list[Sentence]]]) -> Dispute | None:
@@ -80,6 +79,7 @@ def _in_doubt(asked: Asked, first: Sentence, second: Sentence) -> bool:
     kinds = [{figure.quantity.kind for figure in sentence.figures} for sentence in (first, second)]
     return (
         not kinds[0] & kinds[1]
+        and asked.share_in(first, second) >= ON_TOPIC
         and subjects.scopes_meet(asked, first.scope, second.scope)
         and not subjects.about_different_things(first, second)
         and not subjects.has_own_condition(asked, first, second)

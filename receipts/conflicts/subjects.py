@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from provenance.text.terms import is_kanji
 from receipts.conflicts.asked import Asked
 from receipts.grounding.reading import scope
 from receipts.grounding.reading.quantities import agree
 from receipts.grounding.reading.statements import Sentence
-from receipts.grounding.reading.words import content_words, is_everyday, weight
+from receipts.grounding.reading.words import content_words, is_common, is_everyday, weight
 
-_LITERAL = re.compile(
-    r"(?<![\w-])(?:[A-Za-z]\w*[_.]\w+|[a-z]+[A-Z]\w*|[A-Z][A-Z0-9]+[\w-]*|--?[a-z][\w-]+|v-[a-z]+)|(?<=[a-z,] )[A-Z][a-z]+",
-    re.A,
+_IDENTIFIER = re.compile(
+    r"(?<![\w-])(?:[A-Za-z]\w*[_.]\w+|[a-z]+[A-Z]\w*|[A-Z][A-Z0-9]+[\w-]*|--?[a-z][\w-]+)", re.A
 )
+_LITERAL = re.compile(rf"{_IDENTIFIER.pattern}|(?<=[a-z,] )[A-Z][a-z]+", re.A)
+_KINDS_OF_PAGE = {"FAQ", "API", "README", "SLA", "TOS", "CHANGELOG"}
 _QUALIFIED = re.compile(
     r"(?<!\bwe )(?<!\bto )(?<!can )(?<!you )(?<!not )(?<!will )\b([a-z][\w-]+) (?=([a-z]+))"
-    r"|([ァ-ー]+|[\u3400-\u9fff]+|[a-z]+ ?)(?:へ|で|から)?の?(?=([ァ-ー]+|[\u3400-\u9fff]+))",
+    r"|([ァ-ー]++|[\u3400-\u9fff]++|[a-z]++ ?(?![a-z]))(?:へ|で|から)?の?(?=([ァ-ー]+|[\u3400-\u9fff]+))",
     re.A,
 )
 _COMPOUND = re.compile(r"[ァ-ー]{5,}|[\u3400-\u9fff]{4,}")
@@ -29,6 +31,15 @@ def similarity(first: frozenset[str], second: frozenset[str]) -> float:
     """The share of their words that two statements have in common."""
     total = sum(map(weight, first)) + sum(map(weight, second))
     return 2 * sum(map(weight, first & second)) / total if total else 0.0
+
+
+def own_matter(words: frozenset[str], *known: frozenset[str]) -> float:
+    """How many telling words a statement brings that are not known from elsewhere."""
+    return sum(0.25 if is_common(word) else _size(word) for word in words.difference(*known))
+
+
+def _size(word: str) -> float:
+    return 0.7 if is_kanji(word[0]) else 1.0  # A compound is read as several overlapping pairs.
 
 
 def scopes_meet(asked: Asked, first: scope.Scope, second: scope.Scope) -> bool:
@@ -74,6 +85,8 @@ def has_own_condition(asked: Asked, sentence: Sentence, other: Sentence) -> bool
     for match in _CONDITION.finditer(sentence.text.lower()):
         condition = match[1] or match[2]
         words = content_words(condition)
+        if re.search(r"\d", condition) and match[0] not in other.text.lower():
+            return True
         if sum(weight(word) for word in words if word not in known) > len(words) / 2:
             return True
     return False
@@ -98,14 +111,23 @@ def _narrows(word: str) -> bool:
 
 
 def _sibling_pages(first: Sentence, second: Sentence) -> bool:
-    """ "Backups for MySQL" and "Backups for Oracle" may say the same words of two products."""
+    """A manual says the same words under `read_timeout` and `write_timeout`, or for MySQL and Oracle."""
+    if _own_labels(first, second) and _own_labels(second, first):
+        return True
     for labels in ((first.title, second.title), (first.heading, second.heading)):
-        ones, others = (set(re.findall(r"[\w.-]+", label, re.A)) for label in labels)
-        own = [[word for word in words if not is_everyday(word)] for words in (ones - others, others - ones)]
-        identifiers = all(any(_LITERAL.fullmatch(word) for word in words) for words in own)
-        if all(own) and (len(ones ^ others) == 2 < len(ones) or (identifiers and len(ones ^ others) == 2)):
+        ones, others = (set(re.findall(r"[A-Za-z]+", label)) for label in labels)
+        differing = ones ^ others
+        if len(differing) == 2 < len(ones) == len(others) and not any(map(is_everyday, differing)):
             return True
     return False
+
+
+def _own_labels(sentence: Sentence, other: Sentence) -> list[str]:
+    labels = f"{sentence.title} | {sentence.heading}"
+    versions = re.findall(r"(?i)(?:\bv|version |release |バージョン ?)(\d[\d.]*)", labels)
+    theirs = f"{other.title} {other.context} {other.text}".lower()
+    names = {*_IDENTIFIER.findall(labels), *versions} - _KINDS_OF_PAGE
+    return [name for name in names if name.lower() not in theirs and not name.endswith((".md", ".txt", ".html"))]
 
 
 def _dated_differently(first: Sentence, second: Sentence, kind: str) -> bool:

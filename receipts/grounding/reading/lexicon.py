@@ -90,6 +90,15 @@ uptime 稼働率
 discount 割引
 maintenance メンテナンス
 error エラー
+free フリー 無料
+pro プロ
+team チーム
+business ビジネス
+enterprise エンタープライズ
+standard スタンダード
+basic ベーシック
+premium プレミアム
+starter スターター
 """)
 
 # Ways to say a word of the rows above without using it.
@@ -172,6 +181,6 @@ STOP_WORDS = vocabulary.STOP_WORDS | frozenset(
     """.split()
 )
 STOP_WORDS_JA = """
-場合 可能性 可能 出来 以下 以上 以内 未満 下さ 一方 具体的 一般的 基本的 主に 特に 例え 更に 及び 又は 様々
+場合 可能性 可能 出来 以下 以上 以内 未満 以降 一度 月額 年額 下さ 一方 具体的 一般的 基本的 主に 特に 例え 更に 及び 又は 様々
 現在 結果 実際 最も 非常 重要 大切 プラン バージョン 程度 無い 無し 何 教え
 """.split()

@@ -27,11 +27,11 @@ _KNOWN_JA = sorted(
     reverse=True,
 )
 # ログ is a word of its own in 監査ログ, but not in ブログ or ログアウト.
-_SHORT_KATAKANA = re.compile(r"[ァ-ー]{2,3}")
+_SHORT_KATAKANA = re.compile(r"(?!プラン|データ|メール)[ァ-ー]{2,3}")
 _KNOWN = re.compile(
     "({})".format(
         "|".join(
-            rf"{word}(?<![ァ-ー]{word})(?![ァ-ー])" if _SHORT_KATAKANA.fullmatch(word) else word
+            rf"{word}(?<![ァ-ー]{word})(?!(?!プラン)[ァ-ー])" if _SHORT_KATAKANA.fullmatch(word) else word
             for word in _KNOWN_JA
         )
     )
@@ -73,7 +73,11 @@ def weight(word: str) -> float:
 
 def is_everyday(word: str) -> bool:
     """Whether it is ordinary vocabulary, and so no name even when it has a capital."""
-    return all(one in _GENERAL or one in _MEANING for one in content_words(word))
+    return all(map(is_common, content_words(word)))
+
+
+def is_common(content_word: str) -> bool:
+    return content_word in _GENERAL or content_word in _MEANING
 
 
 def presence(word: str, words: frozenset[str], text: str) -> float:
