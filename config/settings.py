@@ -70,7 +70,7 @@ INSTALLED_APPS = [
     "delivery",
     "receipts",
     "provenance",
-    "django.contrib.admin",
+    "delivery.desk.apps.DeskAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

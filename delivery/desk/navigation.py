@@ -1,0 +1,58 @@
+"""The side bar: screens grouped by the work they serve, not by the package that holds them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext as _
+
+_ORDER = ["conversation", "attempt", "conflictrecord", "receipt", "source", "faq"]
+_SECTION_OF_MODEL = {
+    "conversation": "work",
+    "attempt": "work",
+    "conflictrecord": "work",
+    "receipt": "work",
+    "faq": "knowledge",
+    "trustrule": "policy",
+    "apikey": "setup",
+}
+_SECTION_OF_APP = {"provenance": "knowledge", "receipts": "policy"}
+
+
+@dataclass
+class Link:
+    label: str
+    url: str
+    is_current: bool = False
+
+
+def url_if_present(name: str, *args: Any) -> str:
+    try:
+        return reverse(name, args=args)
+    except NoReverseMatch:
+        return ""
+
+
+def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple[str, list[Link]]]:
+    titles = {"work": _("Work"), "knowledge": _("Knowledge"), "policy": _("Policy"), "setup": _("Setup")}
+    links: dict[str, list[Link]] = {section: [] for section in titles}
+    listed = [
+        (model["object_name"].lower(), app["app_label"], model) for app in app_list for model in app["models"]
+    ]
+    for name, app, model in sorted(listed, key=lambda row: [*_ORDER, row[0]].index(row[0])):
+        if model["admin_url"]:
+            section = _SECTION_OF_MODEL.get(name) or _SECTION_OF_APP.get(app, "setup")
+            label = _("Audit log") if name == "logentry" else model["name"]
+            links[section].append(Link(label, model["admin_url"]))
+    for section, label, page, permission in [
+        ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
+        ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
+        ("policy", _("Try a question"), "admin:try_question", "receipts.view_receipt"),
+    ]:
+        if request.user.has_perm(permission) and (url := url_if_present(page)):
+            links[section].append(Link(label, url))
+    here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
+    if here:
+        max(here, key=lambda link: len(link.url)).is_current = True
+    return [(titles[section], each) for section, each in links.items() if each]

@@ -1,0 +1,62 @@
+"""The four roles: groups over ordinary model permissions, put back in step by every `migrate`."""
+
+from enum import StrEnum
+from typing import Any
+
+from django.apps import apps as installed_apps
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+from django.db import DEFAULT_DB_ALIAS
+
+
+class Role(StrEnum):
+    AGENT = "Agent"
+    APPROVER = "Approver"
+    ADMINISTRATOR = "Administrator"
+    AUDITOR = "Auditor"
+
+
+CONVERSE = "delivery.change_conversation"
+START_REPLY = "delivery.add_attempt"
+CHECK_DELIVERY = "delivery.change_attempt"
+APPROVE = "delivery.approve_attempt"
+RULE = "receipts.add_ruling"
+ERASE = "provenance.delete_source"
+
+_AGENT = {
+    CONVERSE,
+    START_REPLY,
+    CHECK_DELIVERY,
+    "delivery.view_attempt",
+    "delivery.view_conversation",
+    "provenance.view_capture",
+    "provenance.view_source",
+    "receipts.view_conflictrecord",
+    "receipts.view_faq",
+    "receipts.view_receipt",
+}
+_APPROVER = _AGENT | {APPROVE, RULE, "delivery.view_account", "receipts.add_faq", "receipts.change_faq"}
+
+
+def grants(role: Role, permission: str) -> bool:
+    return {
+        Role.AGENT: permission in _AGENT,
+        Role.APPROVER: permission in _APPROVER,
+        Role.ADMINISTRATOR: True,
+        Role.AUDITOR: ".view_" in permission,
+    }[role]
+
+
+def sync_roles(using: str = DEFAULT_DB_ALIAS, apps: Any = installed_apps, **signal: Any) -> None:
+    try:
+        apps.get_model("auth", "Group")
+    except LookupError:
+        return  # a partial migration, with no tables for groups yet
+    # Django creates permissions app by app, and may not have reached every app yet.
+    for config in installed_apps.get_app_configs():
+        create_permissions(config, verbosity=0, using=using, apps=apps)
+    rows = Permission.objects.using(using).values_list("pk", "content_type__app_label", "codename")
+    names = {pk: f"{app}.{codename}" for pk, app, codename in rows}
+    for role in Role:
+        group, _ = Group.objects.using(using).get_or_create(name=role.value)
+        group.permissions.set([pk for pk, name in names.items() if grants(role, name)])
