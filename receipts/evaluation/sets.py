@@ -14,6 +14,7 @@ from provenance.errors import Refused
 from provenance.readers.decoding import decode
 from provenance.text.characters import is_storable
 from receipts.evaluation.scratch import CORPUS_URL
+from receipts.requests import MAX_QUESTION
 
 MAX_FILE_BYTES = 100_000_000
 Text = Annotated[str, Field(min_length=1)]
@@ -28,7 +29,7 @@ class Row(BaseModel):
 
 
 class QuestionRow(Row):
-    question: Text
+    question: Annotated[Text, Field(max_length=MAX_QUESTION)]
     answerable: bool
     urls: Texts = []
     answers: Texts = []

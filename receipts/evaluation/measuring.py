@@ -1,0 +1,53 @@
+"""Measuring several sets, and what they say together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from receipts.evaluation.answers import measure_answers
+from receipts.evaluation.judgements import measure_conflicts, measure_grounding
+from receipts.evaluation.results import Figures, Point, Result, mean_of
+from receipts.evaluation.sets import GroundingSet, LabelledSet, QuestionSet
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    tier: str
+    sets: list[Result]
+    means: dict[str, Figures]  # by kind of set; each set counts once, whatever its size
+    curve: list[Point]
+    wanted_precision: float
+    suggestion: Point | None  # the lowest threshold that reaches the wanted precision
+
+
+def evaluate(
+    sets: Sequence[LabelledSet],
+    *,
+    wanted_precision: float,
+    threshold: float | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> Evaluation:
+    results = [_measure(labelled, threshold, advance) for labelled in sets]
+    means = {
+        result.kind: {
+            name: mean_of([each.figures[name] for each in results if each.kind == result.kind])
+            for name in result.figures
+        }
+        for result in results
+    }
+    curve = [
+        Point(at[0].threshold, mean_of([p.precision for p in at]), mean_of([p.coverage for p in at]))
+        for at in zip(*(result.curve for result in results if result.curve), strict=True)
+    ]
+    suggestion = next((point for point in curve if (point.precision or 0) >= wanted_precision), None)
+    tier = "models" if settings.COUNTERFOIL_MODELS else "base"
+    return Evaluation(tier, results, means, curve, wanted_precision, suggestion)
+
+
+def _measure(labelled: LabelledSet, threshold: float | None, advance: Callable[[], None]) -> Result:
+    if isinstance(labelled, QuestionSet):
+        return measure_answers(labelled, threshold, advance)
+    if isinstance(labelled, GroundingSet):
+        return measure_grounding(labelled, advance)
+    return measure_conflicts(labelled, advance)
