@@ -1,0 +1,127 @@
+// The source receipt: what was read, of which kind, when, and where sources disagree.
+
+import { badge, el, icon, time } from "./dom.js";
+
+export function renderReceipt(receipt, config) {
+  const { text } = config;
+  const byId = new Map(receipt.evidence.map((item) => [item.id, item]));
+  return el(
+    "section.receipt",
+    { "aria-label": text.receipt },
+    el(
+      "div.receipt-head",
+      {},
+      el("strong", {}, icon("receipt"), text.receipt),
+      el("span", {}, receipt.purpose_label),
+      el("code", { title: receipt.id }, receipt.id.slice(0, 8)),
+    ),
+    receipt.recalled_at && el("p.flag", {}, icon("warning"), text.recalled),
+    receipt.evidence.map((item) => renderEvidence(item, config)),
+    !receipt.evidence.length && el("p.receipt-empty", {}, text.noSources),
+    receipt.conflicts.map((conflict) => renderConflict(conflict, byId, text)),
+  );
+}
+
+export function openExcerpt(receiptNode, id) {
+  for (const details of receiptNode.querySelectorAll(".evidence")) {
+    details.open = details.dataset.id === id;
+    if (!details.open) continue;
+    details.firstChild.focus({ preventScroll: true });
+    details.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function renderEvidence(item, { text, language }) {
+  const fact = (label, value) => value && [el("dt", {}, label), el("dd", {}, value)];
+  const section = item.heading.split(" > ").at(-1);
+  return el(
+    `details.evidence.is-${item.kind}`,
+    { "data-id": item.id },
+    el(
+      "summary",
+      {},
+      el("span.ref", {}, item.id),
+      el(
+        "span.evidence-title",
+        {},
+        item.title || text.untitled,
+        section && section !== item.title && el("span.quiet", {}, ` › ${section}`),
+      ),
+      el(
+        "span.badges",
+        {},
+        badge(item.kind, text[item.kind]),
+        item.status !== "current" && badge("warning", text[item.status]),
+        item.overruled && badge("warning", text.overruled),
+      ),
+      icon("chevron"),
+    ),
+    el(
+      "div.evidence-body",
+      {},
+      item.excerpt && el("blockquote", { dir: "auto" }, highlighted(item.excerpt, item.spans)),
+      item.spans.length > 0 && el("p.quiet", {}, text.highlightHelp),
+      sourceLink(item.url),
+      el(
+        "dl",
+        {},
+        fact(text.retrieved, time(item.retrieved_at, language)),
+        fact(text.updated, item.updated_at && time(item.updated_at, language, { dateStyle: "medium", timeZone: "UTC" })),
+        fact(text.firstHand, item.first_hand ? text.yes : text.notKnown),
+        fact("SHA-256", el("code", {}, item.excerpt_hash)),
+      ),
+      el("p.quiet", {}, text.hashHelp),
+    ),
+  );
+}
+
+function renderConflict(conflict, byId, text) {
+  const side = ({ evidence_id: id, value }) => {
+    const item = byId.get(id);
+    // Offsets count characters, as the server's do, not UTF-16 units.
+    const at = value ? item.excerpt.indexOf(value) : -1;
+    const start = [...item.excerpt.slice(0, at)].length;
+    return el(
+      `div.side.is-${item.kind}`,
+      {},
+      el("span.badges", {}, el("span.ref", {}, id), badge(item.kind, text[item.kind])),
+      el("strong", {}, value),
+      item.overruled && badge("warning", text.overruled),
+      el("blockquote", { dir: "auto" }, highlighted(item.excerpt, at < 0 ? [] : [{ start, end: start + [...value].length }])),
+      sourceLink(item.url),
+    );
+  };
+  return el(
+    "div.conflict",
+    {},
+    el("p.flag", {}, icon(conflict.ruled ? "check" : "warning"), conflict.ruled ? text.conflictRuled : text.conflict),
+    el("div.sides", {}, conflict.sides.map(side)),
+    conflict.unverified && !conflict.ruled && el("p.quiet", {}, text.unverified),
+  );
+}
+
+function highlighted(excerpt, spans) {
+  const characters = [...excerpt];
+  const pieces = [];
+  let done = 0;
+  for (const { start, end } of spans) {
+    pieces.push(characters.slice(done, start).join(""), el("mark", {}, characters.slice(start, end).join("")));
+    done = end;
+  }
+  return [...pieces, characters.slice(done).join("")];
+}
+
+function sourceLink(url) {
+  if (!/^https?:\/\//i.test(url)) return null;
+  const attributes = { href: url, target: "_blank", rel: "noopener noreferrer nofollow" };
+  return el("a.source-link", attributes, el("span", {}, readable(url)), icon("link"));
+}
+
+function readable(url) {
+  const bare = url.replace(/^https:\/\//, "");
+  try {
+    return decodeURI(bare).replace(/\p{Cf}/gu, "");
+  } catch {
+    return bare;
+  }
+}

@@ -1,0 +1,133 @@
+// The list of messages. Each receipt is drawn once, before whatever rests on it.
+
+import { badge, button, el, fill, icon, prose, time } from "./dom.js";
+import { openExcerpt, renderReceipt } from "./receipt.js";
+
+export class Transcript {
+  constructor(config, actions) {
+    Object.assign(this, { config, actions });
+    this.node = el("div.log", { role: "log", "aria-label": config.text.conversation });
+    this.drawn = new Map();
+    this.messages = new Map();
+  }
+
+  clear() {
+    this.drawn.clear();
+    this.messages.clear();
+    fill(this.node);
+  }
+
+  show(messages) {
+    for (const message of messages) {
+      const { receipt, ...rest } = message;
+      this.messages.set(message.id, message);
+      if (receipt && message.kind !== "user") this.showReceipt(receipt);
+      const node = this.draw(message.id, [rest, receipt?.recalled_at], () => this.renderMessage(message));
+      if (receipt && message.kind === "user") this.showReceipt(receipt, node);
+    }
+  }
+
+  showReceipt(receipt, after) {
+    if (receipt.blockers.some(({ code }) => code === "consent_declined")) return; // nothing was searched
+    this.draw(receipt.id, receipt, () => renderReceipt(receipt, this.config), after);
+  }
+
+  // Leaves an unchanged node alone, so focus, selection and screen readers are not disturbed.
+  draw(key, data, render, after) {
+    const signature = JSON.stringify(data);
+    const old = this.drawn.get(key);
+    if (old?.signature === signature) return old.node;
+    const node = render();
+    if (old) {
+      const details = node.querySelectorAll("details");
+      old.node.querySelectorAll("details").forEach((each, index) => details[index]?.toggleAttribute("open", each.open));
+      old.node.replaceWith(node);
+    } else if (after) after.after(node);
+    else this.node.append(node);
+    this.drawn.set(key, { signature, node });
+    return node;
+  }
+
+  renderMessage(message) {
+    const { text, language } = this.config;
+    const { kind } = message;
+    if (kind === "user") {
+      const said = el("p.bubble", { dir: "auto" }, message.text || text.erasedMessage);
+      return el("article.message.is-user", {}, el("span.unseen", {}, text.you), said);
+    }
+    const body = el(
+      "div.bubble",
+      {},
+      message.receipt?.recalled_at && kind !== "system" && el("p.flag", {}, icon("warning"), text.recalledAnswer),
+      message.text ? this.renderBody(message, message) : el("p.quiet", {}, text.erasedMessage),
+    );
+    return el(
+      `article.message.is-${kind}`,
+      {},
+      el(
+        "div.byline",
+        {},
+        badge(kind, text[kind]),
+        message.quoted && el("span", {}, text.quoted),
+        message.approved && badge("staff", text.approved, "check"),
+        time(message.created_at, language, { timeStyle: "short" }),
+      ),
+      body,
+      message.text &&
+        el("div.tools", {}, kind !== "system" && this.renderVote(message), this.renderTranslate(message, body)),
+    );
+  }
+
+  // `version` is the message itself or its translation; the markers of both open the original excerpts.
+  renderBody(message, version) {
+    const { text } = this.config;
+    const node = prose(version.html, version.language);
+    for (const marker of node.querySelectorAll("cite")) {
+      const item = message.receipt?.evidence.find(({ id }) => id === marker.textContent);
+      if (!item) continue;
+      const open = button(`marker.is-${item.kind}`, () => openExcerpt(this.drawn.get(message.receipt.id).node, item.id), item.id);
+      open.setAttribute("aria-label", `${item.id}, ${text[item.kind]}: ${item.title}`);
+      marker.replaceWith(open);
+    }
+    const list = (label, lines) =>
+      lines?.length > 0 &&
+      el("div.limitations", {}, el("strong", {}, label), el("ul", {}, lines.map((line) => el("li", {}, line))));
+    return [node, list(text.limitations, version.limitations), list(text.receipt, version.explanations)];
+  }
+
+  renderVote(message) {
+    const { text } = this.config;
+    const prompt = el("span", { role: "status" }, message.helpful === null ? text.helped : text.thanks);
+    const choices = [true, false].map((helpful) => {
+      const vote = async () => {
+        if (!(await this.actions.vote(message, helpful))) return;
+        for (const each of choices) each.setAttribute("aria-pressed", each === choice);
+        prompt.textContent = text.thanks;
+      };
+      const choice = button("tool", vote, icon(helpful ? "up" : "down"), helpful ? text.yes : text.no);
+      choice.setAttribute("aria-pressed", message.helpful === helpful);
+      return choice;
+    });
+    return el("span.vote", { role: "group", "aria-label": text.helped }, prompt, choices);
+  }
+
+  renderTranslate(message, body) {
+    const { text, readerLanguage, can_translate: available } = this.config;
+    if (!available || !message.receipt || readerLanguage.split("-")[0] === message.language) return null;
+    const translate = async () => {
+      control.disabled = true;
+      control.lastChild.textContent = text.translating;
+      const translation = await this.actions.translate(message, readerLanguage);
+      control.disabled = false;
+      control.lastChild.textContent = text.translate;
+      if (!translation) return;
+      const label = badge("system", text.translated, "globe");
+      const shown = el("div.translation", { tabindex: "-1" }, label, this.renderBody(message, translation));
+      body.append(shown);
+      shown.focus();
+      control.remove();
+    };
+    const control = button("tool", translate, icon("globe"), text.translate);
+    return control;
+  }
+}

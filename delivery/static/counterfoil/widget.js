@@ -1,0 +1,74 @@
+// The one script that a site includes. It mounts the chat in a shadow root, out of reach of the site's styles.
+(async () => {
+  const { src, dataset: options } = document.currentScript;
+  const here = (path) => new URL(path, src).href;
+  const api = here("../../api/v1/");
+  const wanted = options.lang || document.documentElement.lang || navigator.language;
+
+  const response = await fetch(`${api}chat/`, { headers: { "Accept-Language": wanted } }).catch(() => null);
+  if (!response?.ok) {
+    console.error(`Counterfoil could not be reached. Is ${location.origin} in COUNTERFOIL_WIDGET_ORIGINS?`);
+    return;
+  }
+  const [config, { Chat }, { el, icon, iconButton }] = await Promise.all([
+    response.json(),
+    import(here("chat.js")),
+    import(here("dom.js")),
+  ]);
+  if (!document.body) await new Promise((ready) => addEventListener("DOMContentLoaded", ready));
+  Object.assign(config, { name: options.name || config.name, readerLanguage: navigator.language });
+
+  const identity = options.userId && {
+    id: options.userId,
+    name: options.userName ?? "",
+    expires: Number(options.expires),
+    signature: options.signature,
+  };
+  const chat = new Chat(config, {
+    api,
+    identity: identity || undefined,
+    extraControl: iconButton("close", config.text.close, () => show(false)),
+    onReply: () => panel.hidden && markUnread(true),
+  });
+  const panel = el("div.panel", { role: "dialog", "aria-label": config.name, hidden: true }, chat.node);
+  const launcher = el("button.launcher", { "aria-expanded": "false", onclick: () => show(panel.hidden) }, icon("chat"));
+  const frame = el("div.counterfoil.widget", { hidden: true }, panel, launcher);
+
+  function markUnread(unread) {
+    launcher.classList.toggle("has-unread", unread);
+    launcher.setAttribute("aria-label", `${config.name}: ${unread ? config.text.unread : config.text.open}`);
+  }
+
+  function show(open) {
+    panel.hidden = !open;
+    launcher.setAttribute("aria-expanded", open);
+    markUnread(false);
+    (open ? chat.composer.input : launcher).focus();
+    if (!open) return;
+    if (chat.session.current) chat.scrollToEnd();
+    chat.poll();
+  }
+
+  // The site's keyboard shortcuts must not fire while the visitor types.
+  for (const type of ["keydown", "keyup", "keypress"]) frame.addEventListener(type, (event) => event.stopPropagation());
+  panel.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !event.isComposing && event.keyCode !== 229) show(false);
+  });
+
+  const colour = options.color ?? options.colour;
+  if (colour && CSS.supports("color", colour)) {
+    const pixel = new OffscreenCanvas(1, 1).getContext("2d");
+    pixel.fillStyle = colour;
+    pixel.fillRect(0, 0, 1, 1);
+    const [red, green, blue] = [...pixel.getImageData(0, 0, 1, 1).data].map((value) => (value / 255) ** 2.2);
+    const isLight = 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18;
+    frame.style.setProperty("--accent", colour);
+    frame.style.setProperty("--on-accent", isLight ? "#000" : "#fff");
+  }
+
+  markUnread(false);
+  const styles = el("link", { rel: "stylesheet", href: here("chat.css"), onload: () => (frame.hidden = false) });
+  const host = el("counterfoil-chat");
+  host.attachShadow({ mode: "open" }).append(styles, frame);
+  document.body.append(host);
+})();
