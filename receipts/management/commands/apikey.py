@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from provenance.errors import Refused
+from provenance.management.base import CounterfoilCommand
+from provenance.text.characters import storable
+from receipts.api.keys import issue_key, revoke_keys
+from receipts.models import ApiKey
+
+
+class Command(CounterfoilCommand):
+    help = "Adds, lists and revokes API keys."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        actions.add_parser("add", help="prints a new key, once").add_argument("name")
+        actions.add_parser("revoke", help="stops a key from working").add_argument("name")
+        actions.add_parser("list", help="shows each key's name, start and last use")
+
+    def handle(self, *args: Any, action: str, name: str = "", **options: Any) -> None:
+        if action == "add":
+            self.stdout.write(issue_key(name)[1])
+            self.stderr.write("Store this key now. It cannot be shown again.", style_func=str)
+        elif action == "revoke":
+            if not revoke_keys(ApiKey.objects.filter(name=storable(name).strip())):
+                raise Refused(f"No key in use is named {name!r}. `apikey list` shows the names.")
+            self.stdout.write(f"Revoked {name}.")
+        else:
+            self.stdout.write("\n".join(map(_describe, ApiKey.objects.all())) or "There are no keys.")
+
+
+def _describe(key: ApiKey) -> str:
+    use = f"last used {key.last_used_at:%Y-%m-%d}" if key.last_used_at else "never used"
+    return f"{key.name}\t{key.prefix}…\t{f'revoked {key.revoked_at:%Y-%m-%d}' if key.revoked_at else use}"
