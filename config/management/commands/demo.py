@@ -1,0 +1,57 @@
+import secrets
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+
+from config.demo import sample_product
+from config.demo.own_docs import load_own_docs
+from config.serving import serve
+from provenance.errors import Refused
+from provenance.ingest.terminal import report
+from provenance.management.base import CounterfoilCommand
+
+USERNAME = "demo"
+
+
+class Command(CounterfoilCommand):
+    help = "Sets up, loads a sample or your own docs, prints a staff login, and serves."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--docs", metavar="PATH_OR_URL", help="your documentation, loaded as official")
+        parser.add_argument("--base-url", default="", metavar="URL", help="where those files are published")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+
+    def handle(self, *args: Any, docs: str | None, base_url: str, port: int, **options: Any) -> None:
+        if docs == "" or (base_url and not docs):
+            raise Refused("Give the path or URL of your documentation with --docs.")
+        call_command("migrate", verbosity=0)
+        if docs:
+            self.stdout.write(report(load_own_docs(docs, base_url)))
+            sample_product.remove_sample()
+        else:
+            sample_product.load_sample()
+            settings.COUNTERFOIL_CHAT_NAME = settings.COUNTERFOIL_CHAT_NAME or sample_product.NAME
+            self.stdout.write(f"Loaded the sample: {sample_product.NAME}, a made-up file sharing service.")
+        address = f"http://127.0.0.1:{port}" if port else ""
+        self.stdout.write(
+            f"\n  Chat:        {address}/"
+            f"\n  Staff desk:  {address}/admin/"
+            f"\n  Username:    {USERNAME}"
+            f"\n  Password:    {_new_staff_password()}"
+            f"\n  Data folder: {settings.COUNTERFOIL_DATA_DIR}\n\n"
+        )
+        self.stdout.flush()
+        serve(port)
+
+
+def _new_staff_password() -> str:
+    """Only its hash is stored, so each run has to make a new one."""
+    password = secrets.token_hex(10)
+    user, _ = User.objects.get_or_create(username=USERNAME, defaults={"is_staff": True, "is_superuser": True})
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    return password
