@@ -21,15 +21,9 @@ from provenance.limits import LimitReached
 from provenance.text.characters import storable
 from receipts.api.keys import find_key
 
-MAX_BODY_BYTES = 2_000_000
-
 
 class ProblemSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="The cause, in the language of `Accept-Language`.")
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
 
 
 class Conflict(exceptions.APIException):
@@ -42,23 +36,22 @@ _PROBLEMS = {
     403: "The signed identity is wrong or has expired.",
     404: "There is no such thing, or it is someone else's.",
     409: "The request does not fit the conversation's present state.",
-    413: f"The body is larger than {MAX_BODY_BYTES:,} bytes.",
+    413: f"The body is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.",
     415: "The body is not `application/json`.",
     429: "Too many requests. `Retry-After` gives the seconds to wait.",
+    503: "The database is away for a moment. Try again.",
 }
 BAD_BODY = (400, 413, 415)
 
 
 def problems(*statuses: int) -> dict[int, OpenApiResponse]:
-    return {status: OpenApiResponse(ProblemSerializer, _PROBLEMS[status]) for status in sorted(statuses)}
+    return {status: OpenApiResponse(ProblemSerializer, _PROBLEMS[status]) for status in (*sorted(statuses), 503)}
 
 
-class BoundedJSONParser(JSONParser):
+class NestingSafeParser(JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        if parser_context and int(parser_context["request"].META["CONTENT_LENGTH"]) > MAX_BODY_BYTES:
-            raise TooLarge(_("The request is larger than %d MB.") % (MAX_BODY_BYTES // 1_000_000))
         try:
             return super().parse(stream, media_type, {"encoding": "utf-8"})
         except RecursionError:
@@ -111,7 +104,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 class Endpoint(APIView):
     """A route that lists authentication classes requires one of them to succeed."""
 
-    parser_classes = [BoundedJSONParser]
+    parser_classes = [NestingSafeParser]
     content_negotiation_class = AlwaysJSON  # type: ignore[assignment]
     permission_classes = []
 
