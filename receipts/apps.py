@@ -8,6 +8,7 @@ class ReceiptsConfig(AppConfig):
     verbose_name = _("Receipts and policy")
 
     def ready(self) -> None:
+        import receipts.translation  # noqa: F401 (registers its job)
         from receipts.defaults import install_defaults
 
         post_migrate.connect(install_defaults, sender=self)

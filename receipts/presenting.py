@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from receipts.decisions import PUBLISH, Decision
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
+from receipts.values import Support
 
 
 def stop_notice(receipt: Receipt) -> str:
@@ -35,6 +36,7 @@ def receipt_json(
 ) -> dict[str, Any]:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
     records = {record.pk: record for record in receipt.evidence.all()}
+    verdicts = draft.verdicts if draft else []
     with translation.override(receipt.language):
         return {
             "id": str(receipt.pk),
@@ -44,15 +46,15 @@ def receipt_json(
                 {"code": str(blocker.code), "message": blocker.message if for_operator else blocker.summary}
                 for blocker in receipt.blocker_list
             ],
-            "evidence": [_evidence_json(record) for record in records.values()],
+            "evidence": [_evidence_json(record, verdicts) for record in records.values()],
             "conflicts": [_conflict_json(conflict, records) for conflict in receipt.conflicts.all()],
-            "sentences": draft.verdicts if draft else [],
+            "sentences": verdicts,
             "created_at": receipt.created_at.isoformat(),
             "recalled": receipt.recalled_at is not None,
         }
 
 
-def _evidence_json(record: EvidenceRecord) -> dict[str, Any]:
+def _evidence_json(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "id": record.ref,
         "kind": str(record.kind),
@@ -67,7 +69,23 @@ def _evidence_json(record: EvidenceRecord) -> dict[str, Any]:
         "relevance": round(record.relevance, 4),
         "overruled": record.overruled,
         "status": str(record.status),
+        "spans": _supporting_spans(record, verdicts),
     }
+
+
+def _supporting_spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[dict[str, int]]:
+    """In order and merged, so that a client can highlight them in one pass."""
+    spans: list[dict[str, int]] = []
+    for start, end in sorted(
+        (verdict["start"], min(verdict["end"], len(record.excerpt)))
+        for verdict in verdicts
+        if verdict["evidence_id"] == record.ref and verdict["support"] == Support.SUPPORTED
+    ):
+        if spans and start <= spans[-1]["end"]:
+            spans[-1]["end"] = max(end, spans[-1]["end"])
+        elif start < end:
+            spans.append({"start": start, "end": end})
+    return spans
 
 
 def _conflict_json(conflict: ConflictRecord, records: dict[int, EvidenceRecord]) -> dict[str, Any]:

@@ -3,7 +3,9 @@
 from rest_framework import serializers as s
 
 from provenance.kinds import Kind
+from receipts.decisions import HAND_OFF, PUBLISH
 from receipts.models import EvidenceRecord
+from receipts.values import Support
 
 
 class BlockerSerializer(s.Serializer):
@@ -27,29 +29,49 @@ class EvidenceSerializer(s.Serializer):
     retrieved_at = s.DateTimeField()
     updated_at = s.DateTimeField(allow_null=True, help_text="As the source itself says.")
     first_hand = s.BooleanField()
+    relevance = s.FloatField()
     status = s.ChoiceField(EvidenceRecord.Status.values)
     overruled = s.BooleanField(help_text="Staff ruled against it in a conflict.")
     spans = SpanSerializer(many=True, help_text="The parts that support the answer, in order.")
 
 
-class ConflictSideSerializer(s.Serializer):
+class ClaimSerializer(s.Serializer):
     evidence_id = s.CharField()
+    key = s.CharField(allow_blank=True)
     value = s.CharField(allow_blank=True)
+    unverified = s.BooleanField(help_text="Extracted from the text, not supplied.")
 
 
 class ConflictSerializer(s.Serializer):
-    sides = ConflictSideSerializer(many=True)
-    unverified = s.BooleanField(help_text="The values were extracted from the text, not supplied.")
-    ruled = s.BooleanField()
+    claims = ClaimSerializer(many=True)
+    ruled_on = s.BooleanField()
+
+
+class SentenceSerializer(SpanSerializer):
+    sentence = s.CharField(allow_blank=True)
+    support = s.ChoiceField([support.value for support in Support])
+    score = s.FloatField()
+    evidence_id = s.CharField(allow_blank=True)
+    reason = s.CharField(allow_blank=True)
 
 
 class ReceiptSerializer(s.Serializer):
     id = s.UUIDField()
     purpose = s.CharField()
-    purpose_label = s.CharField()
     requires_human = s.BooleanField()
     blockers = BlockerSerializer(many=True)
     evidence = EvidenceSerializer(many=True)
     conflicts = ConflictSerializer(many=True)
+    sentences = SentenceSerializer(many=True, help_text="For a visitor, empty until the answer is sent.")
     created_at = s.DateTimeField()
-    recalled_at = s.DateTimeField(allow_null=True)
+    recalled = s.BooleanField(help_text="A cited excerpt has changed or was withdrawn since.")
+
+
+class DecisionSerializer(s.Serializer):
+    id = s.JSONField(allow_null=True, help_text="The request's own.")
+    action = s.ChoiceField([PUBLISH, HAND_OFF])
+    text = s.CharField(help_text="The answer, or the notice to the asker.")
+    quoted = s.BooleanField()
+    used_evidence_ids = s.ListField(child=s.CharField(), help_text="In order of first citation.")
+    limitations = s.ListField(child=s.CharField())
+    receipt = ReceiptSerializer()

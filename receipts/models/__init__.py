@@ -1,8 +1,11 @@
+from receipts.models.keys import ApiKey
 from receipts.models.policies import ModerationRule, Purpose, PurposeRule
 from receipts.models.records import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
+from receipts.models.translations import Translation
 from receipts.models.usage import ModelUsage
 
 __all__ = [
+    "ApiKey",
     "ConflictRecord",
     "DraftRecord",
     "EvidenceRecord",
@@ -12,4 +15,5 @@ __all__ = [
     "PurposeRule",
     "Receipt",
     "Ruling",
+    "Translation",
 ]

@@ -8,6 +8,8 @@ import { Transcript } from "./transcript.js";
 // Quick only while an answer is on its way, so that many open chats cost the server little.
 const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 15000, unseen: 30000 };
 const SLOW_DRAFT_MS = 4000;
+// Older messages change when they are recalled or erased, so now and then all are read again.
+const REREAD_MS = 40000;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Chat {
@@ -124,7 +126,10 @@ export class Chat {
     if (!this.session.current) return;
     let wait;
     try {
-      const page = await this.session.call("GET", `messages/?after=${this.after}`);
+      const reread = !this.status?.drafting && Date.now() - this.readAt > REREAD_MS;
+      const after = reread ? 0 : this.after;
+      const page = await this.session.call("GET", `messages/?after=${after}`);
+      if (!after) this.readAt = Date.now();
       if (epoch !== this.epoch) return; // a later poll, or another conversation, has taken over
       if (this.failures) this.composer.complain("");
       this.failures = 0;
@@ -147,7 +152,6 @@ export class Chat {
     const { scrollHeight, scrollTop, clientHeight } = this.scroller;
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
     const reply = this.status && results.some(({ id, kind }) => kind !== "user" && !this.transcript.messages.has(id));
-    const olderChanged = this.after > 0 && status.revision !== this.status.revision;
     this.status = status;
     this.welcome.hidden = true;
     this.transcript.show(results);
@@ -157,10 +161,6 @@ export class Chat {
     const last = results.at(-1);
     // A question is read again until it is dealt with, because its receipt arrives before its answer.
     if (last) this.after = status.drafting && last.kind === "user" ? last.id - 1 : last.id;
-    if (olderChanged) {
-      this.after = 0;
-      return 0;
-    }
     if (status.drafting) return Date.now() - this.askedAt < SLOW_DRAFT_MS ? POLL_MS.drafting : POLL_MS.slowDraft;
     if (document.hidden) return POLL_MS.unseen;
     return status.state === "ai" ? POLL_MS.idle : POLL_MS.person;
@@ -172,7 +172,7 @@ export class Chat {
 
   renderStatus(status) {
     const { text } = this.config;
-    const signature = JSON.stringify({ ...status, revision: null });
+    const signature = JSON.stringify(status);
     if (signature === this.shownStatus) return;
     this.shownStatus = signature;
     if (status.state === "ai") {

@@ -12,10 +12,10 @@ export function renderReceipt(receipt, config) {
       "div.receipt-head",
       {},
       el("strong", {}, icon("receipt"), text.receipt),
-      el("span", {}, receipt.purpose_label),
+      el("span", {}, config.purposes.find(({ code }) => code === receipt.purpose)?.label),
       el("code", { title: receipt.id }, receipt.id.slice(0, 8)),
     ),
-    receipt.recalled_at && el("p.flag", {}, icon("warning"), text.recalled),
+    receipt.recalled && el("p.flag", {}, icon("warning"), text.recalled),
     receipt.evidence.map((item) => renderEvidence(item, config)),
     !receipt.evidence.length && el("p.receipt-empty", {}, text.noSources),
     receipt.conflicts.map((conflict) => renderConflict(conflict, byId, text)),
@@ -94,9 +94,9 @@ function renderConflict(conflict, byId, text) {
   return el(
     "div.conflict",
     {},
-    el("p.flag", {}, icon(conflict.ruled ? "check" : "warning"), conflict.ruled ? text.conflictRuled : text.conflict),
-    el("div.sides", {}, conflict.sides.map(side)),
-    conflict.unverified && !conflict.ruled && el("p.quiet", {}, text.unverified),
+    el("p.flag", {}, icon(conflict.ruled_on ? "check" : "warning"), conflict.ruled_on ? text.conflictRuled : text.conflict),
+    el("div.sides", {}, conflict.claims.map(side)),
+    conflict.claims.some((claim) => claim.unverified) && !conflict.ruled_on && el("p.quiet", {}, text.unverified),
   );
 }
 

@@ -3,6 +3,8 @@
 import { badge, button, el, fill, icon, prose, time } from "./dom.js";
 import { openExcerpt, renderReceipt } from "./receipt.js";
 
+const isDeclined = (receipt) => receipt.blockers.some(({ code }) => code === "consent_declined");
+
 export class Transcript {
   constructor(config, actions) {
     Object.assign(this, { config, actions });
@@ -22,13 +24,13 @@ export class Transcript {
       const { receipt, ...rest } = message;
       this.messages.set(message.id, message);
       if (receipt && message.kind !== "user") this.showReceipt(receipt);
-      const node = this.draw(message.id, [rest, receipt?.recalled_at], () => this.renderMessage(message));
+      const node = this.draw(message.id, [rest, receipt?.recalled], () => this.renderMessage(message));
       if (receipt && message.kind === "user") this.showReceipt(receipt, node);
     }
   }
 
   showReceipt(receipt, after) {
-    if (receipt.blockers.some(({ code }) => code === "consent_declined")) return; // nothing was searched
+    if (isDeclined(receipt)) return; // nothing was searched
     this.draw(receipt.id, receipt, () => renderReceipt(receipt, this.config), after);
   }
 
@@ -58,7 +60,7 @@ export class Transcript {
     const body = el(
       "div.bubble",
       {},
-      message.receipt?.recalled_at && kind !== "system" && el("p.flag", {}, icon("warning"), text.recalledAnswer),
+      message.receipt?.recalled && kind !== "system" && el("p.flag", {}, icon("warning"), text.recalledAnswer),
       message.text ? this.renderBody(message, message) : el("p.quiet", {}, text.erasedMessage),
     );
     return el(
@@ -92,7 +94,8 @@ export class Transcript {
     const list = (label, lines) =>
       lines?.length > 0 &&
       el("div.limitations", {}, el("strong", {}, label), el("ul", {}, lines.map((line) => el("li", {}, line))));
-    return [node, list(text.limitations, version.limitations), list(text.receipt, version.explanations)];
+    const explanations = message.kind === "system" ? [] : version.explanations; // a notice already gives them
+    return [node, list(text.limitations, version.limitations), list(text.receipt, explanations)];
   }
 
   renderVote(message) {
@@ -113,7 +116,8 @@ export class Transcript {
 
   renderTranslate(message, body) {
     const { text, readerLanguage, can_translate: available } = this.config;
-    if (!available || !message.receipt || readerLanguage.split("-")[0] === message.language) return null;
+    if (!available || !message.receipt || isDeclined(message.receipt)) return null;
+    if (readerLanguage.split("-")[0] === message.language) return null;
     const translate = async () => {
       control.disabled = true;
       control.lastChild.textContent = text.translating;

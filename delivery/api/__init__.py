@@ -1,0 +1,1 @@
+"""The chat API, which the page and the widget use."""
