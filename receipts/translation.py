@@ -50,7 +50,9 @@ def language_named(tag: str) -> str:
     raise Refused(_("“%s” is not a known language. Give a tag such as fr or pt-BR.") % tag[:40])
 
 
-def request_translation(receipt: Receipt, text: str, limitations: Sequence[str], language: str) -> Translation:
+def request_translation(
+    receipt: Receipt, text: str, limitations: Sequence[str], language: str
+) -> Translation:
     """Queues the translation, unless it exists. The caller has the reader's consent."""
     if not can_translate():
         raise Refused(_("Translation needs a language model, and none is configured."))

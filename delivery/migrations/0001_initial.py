@@ -455,6 +455,43 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SuggestedQuestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.CharField(max_length=200, verbose_name="question")),
+                ("caption", models.CharField(blank=True, max_length=100, verbose_name="caption")),
+                (
+                    "language",
+                    models.CharField(
+                        choices=[("en", "English"), ("ja", "日本語")],
+                        default="en",
+                        max_length=16,
+                        verbose_name="language",
+                    ),
+                ),
+                ("position", models.PositiveSmallIntegerField(default=100, verbose_name="position")),
+                (
+                    "purpose",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="receipts.purpose",
+                        verbose_name="purpose",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "suggested question",
+                "verbose_name_plural": "suggested questions",
+                "ordering": ["position", "id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Transition",
             fields=[
                 (

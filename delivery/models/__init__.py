@@ -3,4 +3,13 @@ from delivery.models.attempts import Attempt, Transition
 from delivery.models.conversations import Conversation, Handoff, Message, Note
 from delivery.models.suggestions import SuggestedQuestion
 
-__all__ = ["Account", "Attempt", "Conversation", "Handoff", "Message", "Note", "SuggestedQuestion", "Transition"]
+__all__ = [
+    "Account",
+    "Attempt",
+    "Conversation",
+    "Handoff",
+    "Message",
+    "Note",
+    "SuggestedQuestion",
+    "Transition",
+]

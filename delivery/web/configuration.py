@@ -19,7 +19,8 @@ def chat_configuration() -> dict[str, Any]:
         "name": settings.COUNTERFOIL_CHAT_NAME or _("Support"),
         "language": language,
         "purposes": [
-            {"code": purpose.code, "label": str(purpose)} for purpose in Purpose.objects.filter(is_active=True)
+            {"code": purpose.code, "label": str(purpose)}
+            for purpose in Purpose.objects.filter(is_active=True)
         ],
         "suggestions": [
             {"text": each.text, "caption": each.caption, "purpose": each.purpose.code}

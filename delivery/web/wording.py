@@ -15,7 +15,9 @@ def chat_wording() -> dict[str, str]:
         "close": _("Close the chat"),
         "unread": _("There is a new message"),
         "welcome": _("How can we help?"),
-        "intro": _("Each answer comes with a receipt of its sources. If they fall short, a person takes over."),
+        "intro": _(
+            "Each answer comes with a receipt of its sources. If they fall short, a person takes over."
+        ),
         "suggestions": _("Try asking"),
         "earlier": _("Your earlier conversations"),
         "offline": _("The chat could not be reached. Check your connection and try again."),

@@ -45,7 +45,9 @@ BAD_BODY = (400, 413, 415)
 
 
 def problems(*statuses: int) -> dict[int, OpenApiResponse]:
-    return {status: OpenApiResponse(ProblemSerializer, _PROBLEMS[status]) for status in (*sorted(statuses), 503)}
+    return {
+        status: OpenApiResponse(ProblemSerializer, _PROBLEMS[status]) for status in (*sorted(statuses), 503)
+    }
 
 
 class NestingSafeParser(JSONParser):

@@ -5,7 +5,7 @@ from receipts.models.records import Receipt
 
 
 class Translation(models.Model):
-    """A model's rendering of a sent text, kept beside it. It is no capture, so nothing can search or cite it."""
+    """A sent text in another language, kept beside it. It is no capture, so nothing can search or cite it."""
 
     class State(models.TextChoices):
         PENDING = "pending"
