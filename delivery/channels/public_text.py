@@ -1,0 +1,27 @@
+"""Text on its way to a public thread. Staff's words go as they are; an AI answer carries its receipt."""
+
+import re
+
+from delivery.channels.plain_text import with_receipt
+from delivery.channels.protocol import Outgoing
+
+ZERO_WIDTH_SPACE = "\u200b"
+_MENTION = re.compile(r"(?<![A-Za-z0-9_/])[@＠](?=[A-Za-z0-9_])")
+_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+
+
+def with_plain_line_ends(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text).strip()
+
+
+def without_live_mentions(text: str) -> str:
+    """A handle in a quoted source must not notify its owner."""
+    return _MENTION.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", text)
+
+
+def markdown_comment(message: Outgoing) -> str:
+    if message.kind != "ai":
+        return with_plain_line_ends(message.text)
+    parts = _CODE.split(with_plain_line_ends(with_receipt(message)))
+    parts[::2] = map(without_live_mentions, parts[::2])
+    return "".join(parts)

@@ -1,0 +1,217 @@
+"""Comments on Qiita articles, through API v2."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl
+
+from pydantic import Field
+from requests.utils import parse_header_links
+
+from delivery.channels.protocol import (
+    ChannelConfig,
+    ChannelError,
+    Identity,
+    Lookup,
+    Outcome,
+    Outgoing,
+    Post,
+    Presence,
+    Sent,
+    Traits,
+)
+from delivery.channels.public import Gone, Record, Target, Thread, Unconfirmed, any_comment_of_ours
+from delivery.channels.public_text import markdown_comment, with_plain_line_ends
+from delivery.channels.public_wire import Wire, get, match_link, parsed, seconds_to_wait, time_from
+from provenance import outbound
+
+SITE = "https://qiita.com"
+PAGE_SIZE = 100
+MAX_PAGES = 100  # Qiita serves no more
+
+
+class _User(Wire):
+    id: str  # the handle, which its owner can change
+    permanent_id: str = Field(min_length=1)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.permanent_id, self.id)
+
+
+class _Comment(Wire):
+    id: str = Field(min_length=1)
+    body: str
+    user: _User
+    updated_at: str | None = None
+
+
+class _Item(_Comment):
+    title: str = ""
+    url: str = ""
+    comments_count: int | None = None
+
+
+class QiitaChannel:
+    traits = Traits(public=True, required_options=("token",), secret_options=("token",))
+
+    def __init__(self, config: ChannelConfig) -> None:
+        self.config = config
+        self._api = f"{config.base_url or SITE}/api/v2"
+        self._request: dict[str, Any] = {
+            "timeout": config.timeout,
+            "headers": {"Authorization": f"Bearer {config.options['token'].strip()}"},
+        }
+
+    def identify(self) -> Identity:
+        return parsed(_User, self._get("/authenticated_user").json(), "the token's user").identity
+
+    def locate(self, url: str) -> Target:
+        found = match_link(
+            url,
+            hosts={"qiita.com"},
+            base_url=self.config.base_url,
+            path=r"(?:/api/v2|/([\w@.%-]{1,100}))?/(?:items|private)/([\w-]{1,64})(?:\.md|\.json|/\w+)?",
+            example=f"{SITE}/USER/items/ID",
+        )
+        item = found[2].lower() if re.fullmatch("[0-9A-Fa-f]+", found[2]) else found[2]
+        return _target(item, f"{SITE}/{found[1]}/items/{item}" if found[1] else f"{SITE}/items/{item}")
+
+    def read(self, address: Mapping[str, Any]) -> Thread:
+        item = self._item(address["item"])
+        url = item.url if item.url.startswith(("https://", "http://")) else address["url"]
+        comments: list[_Comment] = []
+        cut = ""
+        try:
+            comments.extend(self._comments(item.id, item))
+        except ChannelError as error:
+            cut = str(error)
+        others = [self._record(each, f"{url}#comment-{each.id}", item.id) for each in reversed(comments)]
+        return Thread(_target(item.id, url), self._record(item, url), tuple(others), is_article=True, cut=cut)
+
+    def find_any_reply(self, thread: Thread) -> Lookup:
+        return any_comment_of_ours(thread)
+
+    def compose(self, message: Outgoing) -> Post:
+        return Post(message.key, message.address, markdown_comment(message))
+
+    def send(self, post: Post) -> Sent:
+        url = f"{self._api}/items/{post.address['item']}/comments"
+        try:
+            reply = outbound.call("POST", url, json={"body": post.text}, **self._request)
+        except outbound.NoReply as error:
+            return Sent(Outcome.UNKNOWN, str(error))
+        fields = reply.json() if isinstance(reply.json(), dict) else {}
+        detail = f"HTTP {reply.status} {fields.get('type', '')}".strip()
+        if reply.status in (200, 201) and fields.get("id"):
+            return Sent(Outcome.ACCEPTED, detail, str(fields["id"]), reply.text)
+        if reply.status == 429 or (reply.status == 403 and fields.get("type") == "rate_limit_exceeded"):
+            return Sent(Outcome.NOT_NOW, detail, "", reply.text, seconds_to_wait(reply, "Rate-Reset"))
+        refused = reply.status in (400, 401, 403, 404, 422)
+        return Sent(Outcome.REFUSED if refused else Outcome.UNKNOWN, detail, "", reply.text)
+
+    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
+        # Always through the list: a comment fetched by its id does not say which article holds it.
+        wanted = _comparable(post.text)
+        try:
+            for comment in self._comments(post.address["item"]):
+                if comment.user.permanent_id == self._user_id and _comparable(comment.body) == wanted:
+                    return Lookup(
+                        Presence.FOUND, "", comment.id, f"{post.address['url']}#comment-{comment.id}"
+                    )
+        except ChannelError as error:
+            return Lookup(Presence.COULD_NOT_CHECK, str(error))
+        return Lookup(Presence.NOT_SEEN)
+
+    @cached_property
+    def _user_id(self) -> str:
+        return self.config.user_id or self.identify().id
+
+    def _get(self, path: str, query: Mapping[str, Any] | None = None) -> outbound.Reply:
+        reply = get("Qiita", self._api + path, params=query, **self._request)
+        if reply.status != 200:
+            kind = reply.json().get("type", "") if isinstance(reply.json(), dict) else ""
+            problem = Gone if reply.status == 404 else ChannelError
+            raise problem(f"Qiita answered {path} with HTTP {reply.status} {str(kind)[:60]}".strip() + ".")
+        return reply
+
+    def _item(self, item_id: str) -> _Item:
+        item = parsed(_Item, self._get(f"/items/{item_id}").json(), "the article")
+        if item.id != item_id:
+            raise Unconfirmed("Qiita answered with another article.")
+        return item
+
+    def _comments(self, item_id: str, item: _Item | None = None) -> Iterator[_Comment]:
+        """Newest first. Raises `ChannelError` at the end unless that was certainly all of them."""
+        seen: set[str] = set()
+        unreadable = None
+        query: dict[str, Any] = {"page": 1, "per_page": PAGE_SIZE}
+        for page in range(1, MAX_PAGES + 1):
+            reply = self._get(f"/items/{item_id}/comments", query)
+            rows, before = reply.json(), len(seen)
+            if not isinstance(rows, list):
+                raise Unconfirmed("Could not check the comments: the list has an unexpected shape.")
+            for row in rows:
+                try:
+                    comment = parsed(_Comment, row, "a comment")
+                except Unconfirmed as error:
+                    unreadable = error
+                    continue
+                if comment.id not in seen:
+                    seen.add(comment.id)
+                    yield comment
+            item = item or self._item(item_id)
+            expected = _expected_count(item, reply)
+            linked = _next_query(reply)
+            # The list may or may not be paged, so a page with nothing new is its end too.
+            if not linked and (len(seen) == before or (len(seen) >= expected and len(rows) < PAGE_SIZE)):
+                break
+            query = linked or {"page": page + 1, "per_page": PAGE_SIZE}
+        else:
+            raise ChannelError(f"Could not check the comments: there are more than {MAX_PAGES} pages.")
+        if unreadable:
+            raise unreadable
+        if len(seen) < expected:
+            raise ChannelError(f"Could not check the comments: Qiita listed {len(seen)} of {expected}.")
+
+    def _record(self, entry: _Comment, url: str, parent_id: str = "") -> Record:
+        return Record(
+            id=entry.id,
+            text=entry.body,
+            author=entry.user.identity,
+            is_ours=entry.user.permanent_id == self._user_id,
+            url=url,
+            method=f"Qiita API v2: GET /items/{f'{parent_id}/comments' if parent_id else entry.id}",
+            confirmation="author from user.permanent_id, text from body",
+            parent_id=parent_id,
+            title=entry.title if isinstance(entry, _Item) else "",
+            updated_at=time_from(entry.updated_at),
+        )
+
+
+def _target(item_id: str, url: str) -> Target:
+    return Target(f"qiita:{item_id}", url, {"item": item_id, "url": url})
+
+
+def _expected_count(item: _Item, reply: outbound.Reply) -> int:
+    counts = [] if item.comments_count is None else [item.comments_count]
+    with suppress(ValueError):
+        counts.append(int(reply.headers.get("Total-Count", "")))
+    if not counts:
+        raise Unconfirmed("Could not check the comments: Qiita did not say how many there are.")
+    return max(counts)
+
+
+def _next_query(reply: outbound.Reply) -> dict[str, Any]:
+    """Only the link's query is used, so the token never follows a link to another host."""
+    links = parse_header_links(reply.headers.get("Link", ""))
+    url = next((link["url"] for link in links if link.get("rel") == "next"), "")
+    return dict(parse_qsl(url.partition("?")[2]))
+
+
+def _comparable(body: str) -> list[str]:
+    return [line.rstrip() for line in unicodedata.normalize("NFC", with_plain_line_ends(body)).split("\n")]

@@ -1,0 +1,212 @@
+"""Comments on Zenn articles. A person posts them; we read the site's unofficial JSON before and after."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+import lxml.html
+from markdown_it import MarkdownIt
+from pydantic import AliasChoices, Field
+
+from delivery.channels.protocol import (
+    ChannelConfig,
+    ChannelError,
+    Identity,
+    Lookup,
+    Outcome,
+    Outgoing,
+    Post,
+    Presence,
+    Sent,
+    Traits,
+)
+from delivery.channels.public import Gone, Record, Target, Thread, Unconfirmed, any_comment_of_ours
+from delivery.channels.public_text import markdown_comment
+from delivery.channels.public_wire import Wire, get, match_link, parsed, time_from
+from provenance.text.characters import storable
+
+SITE = "https://zenn.dev"
+_URL = re.compile(r"https?://[!#-;=?-~]*[A-Za-z0-9/=_#&%~+-]")
+_BLOCK_END = re.compile(r"<br>|</(?:p|div|li|pre|tr|blockquote|h[1-6])>")
+
+
+class _User(Wire):
+    id: str = Field(min_length=1)
+    username: str = Field(min_length=1)
+
+
+class _Entry(Wire):
+    slug: str = Field(min_length=1)
+    # The JSON endpoints use snake_case, and the page's own data camelCase.
+    html: str = Field(validation_alias=AliasChoices("body_html", "bodyHtml"))
+    user: _User
+
+
+class _Comment(_Entry):
+    children: "list[_Comment] | None" = None
+
+
+class _Comments(Wire):
+    comments: list[_Comment]
+
+
+class _Article(_Entry):
+    title: str = ""
+    path: str = Field("", pattern=r"^(/[\w-]+/articles/[\w-]+)?$")
+    comments_count: int | None = Field(None, validation_alias=AliasChoices("comments_count", "commentsCount"))
+    body_updated_at: str | None = None
+
+
+class ZennChannel:
+    traits = Traits(public=True, manual=True, required_options=("username",))
+
+    def __init__(self, config: ChannelConfig) -> None:
+        self.config = config
+        self._site = config.base_url or SITE
+        self._username = config.options["username"].strip().removeprefix("@").lower()
+
+    def identify(self) -> Identity:
+        return Identity(self._username, self._username)
+
+    def locate(self, url: str) -> Target:
+        found = match_link(
+            url,
+            hosts={"zenn.dev"},
+            base_url=self.config.base_url,
+            path=r"/([\w-]{1,100})/articles/([\w-]{1,100})",
+            example=f"{SITE}/USER/articles/SLUG",
+        )
+        return _target(found[2].lower(), f"/{found[1]}/articles/{found[2].lower()}")
+
+    def read(self, address: Mapping[str, Any]) -> Thread:
+        data = _parsed_json(self._get(f"/api/articles/{address['slug']}"))
+        article = parsed(_Article, data.get("article"), "the article")
+        if article.slug != address["slug"]:
+            raise Unconfirmed("Zenn answered with another article.")
+        target = _target(article.slug, article.path or address["path"])
+        comments, cut = [], ""
+        try:
+            listed = _listed_comments(data)
+            if listed is None:
+                listed = _listed_comments(self._page_data(target.address["path"]))
+            if listed is None:
+                raise Unconfirmed("Could not check the comments: Zenn's reply has no list of them.")
+            tree = parsed(_Comments, {"comments": listed}, "the comments").comments
+            comments = list(self._flattened(tree, article.slug))
+            if article.comments_count is None:
+                cut = "Could not check the comments: Zenn did not say how many there are."
+            elif len(comments) < article.comments_count:
+                cut = (
+                    f"Could not check the comments: Zenn listed {len(comments)} of {article.comments_count}."
+                )
+        except ChannelError as error:
+            cut = str(error)
+        return Thread(target, self._record(article, target.url), tuple(comments), is_article=True, cut=cut)
+
+    def find_any_reply(self, thread: Thread) -> Lookup:
+        return any_comment_of_ours(thread)
+
+    def compose(self, message: Outgoing) -> Post:
+        return Post(message.key, message.address, markdown_comment(message))
+
+    def send(self, post: Post) -> Sent:
+        return Sent(Outcome.UNKNOWN, "The text was handed to a person, who posts it on Zenn.")
+
+    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
+        try:
+            thread = self.read(post.address)
+        except ChannelError as error:
+            return Lookup(Presence.COULD_NOT_CHECK, str(error))
+        renderer = MarkdownIt("js-default")
+        wanted = _comparable(renderer.render(post.text))
+        for comment in thread.others:
+            if comment.is_ours and _comparable(comment.text) == wanted:
+                return Lookup(Presence.FOUND, remote_id=comment.id, url=comment.url)
+        if thread.cut:
+            return Lookup(Presence.COULD_NOT_CHECK, thread.cut)
+        reworded = any(comment.is_ours for comment in thread.others)
+        return Lookup(Presence.NOT_SEEN, "A comment of ours is there, with other text." if reworded else "")
+
+    def _get(self, path: str) -> str:
+        reply = get("Zenn", self._site + path, timeout=self.config.timeout)
+        if reply.status != 200:
+            is_gone = reply.status == 404 and reply.json() is not None
+            raise (Gone if is_gone else ChannelError)(f"Could not check {path}: HTTP {reply.status}.")
+        return reply.text
+
+    def _page_data(self, path: str) -> dict[str, Any]:
+        script = _tree(self._get(path)).findtext(".//script[@id='__NEXT_DATA__']")
+        match _parsed_json(script or "{}"):
+            case {"props": {"pageProps": dict() as data}}:
+                return data
+        return {}
+
+    def _flattened(self, comments: list[_Comment], parent_id: str) -> Iterator[Record]:
+        for comment in comments:
+            yield self._record(comment, f"{SITE}/link/comments/{comment.slug}", parent_id)
+            yield from self._flattened(comment.children or [], comment.slug)
+
+    def _record(self, entry: _Entry, url: str, parent_id: str = "") -> Record:
+        article = entry if isinstance(entry, _Article) else None
+        return Record(
+            id=entry.slug,
+            text=entry.html,
+            readable=_visible_text(_tree(entry.html)),
+            author=Identity(entry.user.id, entry.user.username),
+            is_ours=entry.user.username.lower() == self._username,
+            url=url,
+            method="Zenn's unofficial JSON",
+            confirmation="author from user.id, text from body_html",
+            parent_id=parent_id,
+            title=article.title if article else "",
+            updated_at=time_from(article.body_updated_at) if article else None,
+        )
+
+
+def _target(slug: str, path: str) -> Target:
+    return Target(f"zenn:{slug}", SITE + path, {"slug": slug, "path": path})
+
+
+def _parsed_json(text: str) -> dict[str, Any]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise ChannelError("Could not check: Zenn did not answer with a JSON object.")
+    return data
+
+
+def _listed_comments(data: Mapping[str, Any]) -> list[Any] | None:
+    """Where Zenn keeps an article's comments is not documented."""
+    match data:
+        case {"article": {"comments": list() as comments}} | {"comments": list() as comments}:
+            return comments
+    return None
+
+
+def _tree(html: str) -> lxml.html.HtmlElement:
+    parser = lxml.html.HTMLParser(encoding="utf-8")
+    return lxml.html.document_fromstring(f"<div></div>{storable(html)}".encode(), parser=parser)
+
+
+def _visible_text(tree: lxml.html.HtmlElement) -> str:
+    for hidden in tree.xpath(
+        "//script | //style | //*[contains(@class, 'embed') or contains(@class, 'link-card')]"
+    ):
+        hidden.drop_tree()
+    markup = lxml.html.tostring(tree, encoding="unicode")
+    return re.sub(r"\n\s*\n", "\n\n", _tree(_BLOCK_END.sub("\\g<0>\n", markup)).text_content()).strip()
+
+
+def _comparable(html: str) -> tuple[str, set[str]]:
+    """The visible words and the links' targets. Zenn may show a link as text, as an anchor or as a card."""
+    tree = _tree(html)
+    targets = " ".join(tree.xpath("//@href") + [unquote(card) for card in tree.xpath("//@data-content")])
+    text = unicodedata.normalize("NFC", _visible_text(tree))
+    links = {unquote(link).rstrip("/") for link in _URL.findall(f"{text} {targets}")}
+    return "".join(_URL.sub("", text).split()), links
