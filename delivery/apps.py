@@ -6,7 +6,10 @@ from django.utils.translation import gettext_lazy as _
 # Importing these registers their jobs, chores, pre-send checks and signal receivers.
 LISTENERS = [
     "delivery.chat.answering",
+    "delivery.corrections",
+    "delivery.erasure",
     "delivery.ledger.sending",
+    "delivery.vault",
 ]
 
 

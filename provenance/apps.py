@@ -7,4 +7,6 @@ class ProvenanceConfig(AppConfig):
     verbose_name = _("Sources")
 
     def ready(self) -> None:
-        import provenance.limits  # noqa: F401
+        import provenance.limits
+        import provenance.retention
+        import provenance.vault.export  # noqa: F401

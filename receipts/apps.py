@@ -9,6 +9,7 @@ class ReceiptsConfig(AppConfig):
 
     def ready(self) -> None:
         import receipts.translation  # noqa: F401 (registers its job)
+        from receipts import erasure, recall  # noqa: F401  (they register receivers and chores)
         from receipts.defaults import install_defaults
 
         post_migrate.connect(install_defaults, sender=self)

@@ -54,7 +54,7 @@ def check_draft(draft_id: int) -> Receipt:
     }
     vars(draft).update(results)
     with transaction.atomic():
-        DraftRecord.objects.filter(pk=draft.pk, checked_at=None).update(**results)
+        DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
         receipt.evidence.filter(ref__in=findings.cited_ids).update(cited=True)
         add_blockers(receipt, blockers)
     return receipt

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.utils import timezone, translation
 
 from receipts.blockers import Blocker, Code
@@ -51,7 +51,10 @@ def write_draft(receipt: Receipt, setting: Setting | None = None) -> DraftRecord
     return record_draft(receipt, draft, drafter=writer.name, quoted=writer.quotes)
 
 
+@transaction.atomic
 def record_draft(receipt: Receipt, draft: Draft, *, drafter: str, quoted: bool = False) -> DraftRecord:
+    if Receipt.objects.select_for_update().values_list("erased_at", flat=True).get(pk=receipt.pk):
+        draft = Draft("")  # its source or question was erased while it was being written
     return DraftRecord.objects.create(
         receipt=receipt,
         drafter=drafter,

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from provenance.text.questions import read_question
 from provenance.text.sentences import sentences
 from provenance.text.terms import terms
 from receipts.values import Turn, Use
 
 FEW_TERMS = 4
 
+_NO = re.compile(r"\W*(?:no(?:pe)?\b|いいえ|違います)", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    rf"^(?:{_NO.pattern}|\W*(?:(?:yes|yeah|yep|ok(?:ay)?|sure)\b|はい|ええ|そうです))", re.IGNORECASE
+)
 _POINTS_BACK = re.compile(
     r"^\W*(?:and|but|also|then|so|yes|no|yeah|ok(?:ay)?|on|for|with|in|what about|how about)\b"
     r"|\b(?:it|its|that|this|those|these|they|them)\b"
@@ -17,30 +23,47 @@ _POINTS_BACK = re.compile(
 )
 
 
-def readings(question: str, context: Sequence[Turn]) -> list[str]:
+@dataclass(frozen=True)
+class Reading:
+    question: str  # all that was said, for the receipt and the drafter
+    query: str  # what is searched for
+    must_mention: frozenset[str] = frozenset()
+
+    def fits(self, text: str) -> bool:
+        """Keeps an off-topic follow-up from riding on the relevance of the question before it."""
+        return not self.must_mention or 2 * len(self.must_mention & set(terms(text))) >= len(
+            self.must_mention
+        )
+
+
+def readings(question: str, context: Sequence[Turn]) -> list[Reading]:
     """What the question may mean, likeliest first: as it stands, or continuing the exchange before it."""
+    alone = Reading(question, question)
     asked = [turn.text for turn in context if turn.use == Use.ASKER]
     if not asked:
-        return [question]
+        return [alone]
     ours = sentences(context[-1].text) if context[-1].use == Use.OUR_REPLY else []
-    we_asked = [sentence for sentence in ours if sentence.endswith(("?", "？", "か。"))]
-    own_terms = terms(question)
+    we_asked = " ".join([sentence for sentence in ours if sentence.endswith(("?", "？", "か。"))][-1:])
+    own_words = _YES_OR_NO.sub("", question)
+    own_terms = _subject_terms(own_words)
     if own_terms and not we_asked and not _POINTS_BACK.search(question):
-        return [question]
+        return [alone]
     # A run of follow-ups all continue the last question that stood on its own.
     topic = next((text for text in reversed(asked) if not _is_fragment(text)), asked[0])
-    continued = " ".join([topic, *we_asked[-1:], question])
+    whole = " ".join(filter(None, [topic, we_asked, question]))
+    queries = [f"{topic} {own_words}"]
+    if we_asked and not _NO.match(question):
+        queries.insert(0, f"{topic} {we_asked} {own_words}")
+    continued = [Reading(whole, query, own_terms) for query in queries]
     if not own_terms:
-        return [continued]
-    return [continued, question] if len(own_terms) <= FEW_TERMS else [question, continued]
+        return continued
+    return [*continued, alone] if len(own_terms) <= FEW_TERMS else [alone, *continued]
 
 
-def speaks_to(question: str, text: str) -> bool:
-    """Keeps an off-topic follow-up from riding on the relevance of the question before it."""
-    own_terms = set(terms(re.sub(r"(?i)^\W*(?:yes|no|yeah|ok(?:ay)?|はい|いいえ)\b", "", question)))
-    return 2 * len(own_terms.intersection(terms(text))) >= len(own_terms)
+def _subject_terms(text: str) -> frozenset[str]:
+    return frozenset(read_question(text).weights)
 
 
 def _is_fragment(text: str) -> bool:
-    count = len(terms(text))
+    count = len(_subject_terms(_YES_OR_NO.sub("", text)))
     return count == 0 or (count <= 2 and bool(_POINTS_BACK.search(text)))

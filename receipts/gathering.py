@@ -9,7 +9,7 @@ from provenance.kinds import OFFICIAL_KINDS, Kind, visible_kinds
 from provenance.search import Hit, searcher
 from provenance.trust import TrustRules
 from receipts.excerpts import excerpt_for
-from receipts.follow_ups import readings, speaks_to
+from receipts.follow_ups import readings
 from receipts.policy import Policy
 from receipts.requests import Request
 from receipts.values import Claim, Evidence, Turn
@@ -22,15 +22,15 @@ def searched_evidence(
     question: str, policy: Policy, audience: str, context: Sequence[Turn] = ()
 ) -> tuple[str, list[Evidence]]:
     """The reading of the question that found something, and what it found, best first."""
+    kinds = visible_kinds(audience) - {Kind.FAQ}
     for reading in readings(question, context):
-        hits = searcher().search(reading, kinds=visible_kinds(audience) - {Kind.FAQ}, limit=SEARCH_LIMIT)
-        relevant = [hit for hit in hits if hit.relevance >= policy.min_relevance]
-        if reading != question:
-            relevant = [
-                hit for hit in relevant if speaks_to(question, f"{hit.title} {hit.heading} {hit.text}")
-            ]
+        relevant = [
+            hit
+            for hit in searcher().search(reading.query, kinds=kinds, limit=SEARCH_LIMIT)
+            if hit.relevance >= policy.min_relevance and reading.fits(f"{hit.title} {hit.heading} {hit.text}")
+        ]
         if relevant:
-            return reading, [_evidence_from(hit, reading) for hit in _shortlist(relevant)]
+            return reading.question, [_evidence_from(hit, reading.query) for hit in _shortlist(relevant)]
     return question, []
 
 

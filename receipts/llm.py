@@ -77,7 +77,7 @@ class _Completion(BaseModel):
 
 
 def complete(server: Server, *, job: str, instructions: str, data: Any, shape: type[Shape]) -> Shape:
-    """Asks for a `shape`. `data` goes as JSON in a message of its own, so no text in it can close its fence."""
+    """Asks for a `shape`. `data` goes as escaped JSON, so no text in it can close its fence."""
     _require_budget()
     schema = _strict_schema(shape)
     # Some servers enforce a schema without showing it to the model.
@@ -151,7 +151,7 @@ def _content_of(completion: _Completion) -> str:
 
 
 def _json_in(content: str) -> Any:
-    """The whole content, or all that follows a leading reasoning block. Never an object picked out of prose."""
+    """The whole content, or all that follows a reasoning block. Never an object picked out of prose."""
     for candidate in (content.strip(), content.partition("</think>")[2].strip()):
         fenced = _FENCED.fullmatch(candidate)
         try:

@@ -15,7 +15,7 @@ MASK = "•••"
 
 
 def holds_term(text: str, terms: str) -> str:
-    """The first of the terms, one per line, that `text` holds. Latin terms match whole words, or their plural."""
+    """The first term, of one per line, that `text` holds. Latin terms match whole words and plurals."""
     folded = fold(text)
     for term in filter(None, map(fold, terms.splitlines())):
         if re.search(
@@ -74,7 +74,7 @@ class Moderator:
         except ValidationError:
             return ["The moderation endpoint's reply has the wrong shape."]
         return [
-            f"Flagged by the moderation endpoint: {', '.join(filter(result.categories.get, result.categories))}"
+            f"The moderation endpoint flagged: {', '.join(filter(result.categories.get, result.categories))}"
             for result in reply.results
             if result.flagged
         ]

@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -106,6 +108,13 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "trust rules",
                 "ordering": ["pattern"],
             },
+        ),
+        migrations.CreateModel(
+            name="Vault",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("directory", models.TextField(unique=True)),
+            ],
         ),
         migrations.CreateModel(
             name="Passage",
@@ -284,8 +293,36 @@ class Migration(migrations.Migration):
                 verbose_name="source",
             ),
         ),
+        migrations.CreateModel(
+            name="VaultFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("shelf", models.CharField(max_length=20)),
+                ("row_id", models.BigIntegerField()),
+                ("revision", models.IntegerField()),
+                ("path", models.TextField()),
+                ("sha256", models.CharField(max_length=64)),
+                (
+                    "vault",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="files",
+                        to="provenance.vault",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="capture",
             constraint=models.UniqueConstraint(fields=("source", "number"), name="capture_number_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="vaultfile",
+            constraint=models.UniqueConstraint(fields=("vault", "shelf", "row_id"), name="one_file_per_row"),
         ),
     ]

@@ -1,5 +1,17 @@
 from provenance.models.index import Embedding, IndexEntry
 from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
+from provenance.models.vaults import Vault, VaultFile
 
-__all__ = ["Allowance", "AppendOnly", "Capture", "Embedding", "IndexEntry", "Passage", "Source", "TrustRule"]
+__all__ = [
+    "Allowance",
+    "AppendOnly",
+    "Capture",
+    "Embedding",
+    "IndexEntry",
+    "Passage",
+    "Source",
+    "TrustRule",
+    "Vault",
+    "VaultFile",
+]

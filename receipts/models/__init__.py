@@ -1,6 +1,6 @@
 from receipts.models.keys import ApiKey
 from receipts.models.policies import ModerationRule, Purpose, PurposeRule
-from receipts.models.records import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
+from receipts.models.records import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
 from receipts.models.translations import Translation
 from receipts.models.usage import ModelUsage
 
@@ -13,6 +13,7 @@ __all__ = [
     "ModerationRule",
     "Purpose",
     "PurposeRule",
+    "Recall",
     "Receipt",
     "Ruling",
     "Translation",

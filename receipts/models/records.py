@@ -103,6 +103,21 @@ class EvidenceRecord(AppendOnly):
         return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
 
 
+class Recall(AppendOnly):
+    """An excerpt that an answer cited has changed or gone."""
+
+    evidence = models.OneToOneField(EvidenceRecord, models.CASCADE, related_name="recall")
+    new_text = models.TextField(_("what the source says now"), blank=True)
+    created_at = models.DateTimeField(_("recalled"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("recall")
+        verbose_name_plural = _("recalls")
+
+    def __str__(self) -> str:
+        return str(self.evidence)
+
+
 class Ruling(AppendOnly):
     """Staff's decision on a conflict. Its key covers both captures, so it lapses when either changes."""
 

@@ -15,31 +15,15 @@ from provenance.errors import Refused
 from provenance.ingest import store_text, withdraw
 from provenance.jobs import drain
 from receipts.models import Receipt
+from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import data_in, drafted
 from tests.fakes.server import Response
-
-GROUP_SIZE = "How many members can a group hold?"
-REFUND = "Is an annual plan refunded?"
 
 
 @pytest.fixture
 def chat(pages):
     return ConversationFactory()
-
-
-def ask(chat, text, purpose="product_spec", ai_consent=True):
-    message, _ = receive(chat, text, purpose=purpose, ai_consent=ai_consent)
-    drain()
-    return message
-
-
-def kinds(chat):
-    return [message.kind for message in published(chat)]
-
-
-def last(chat):
-    return published(chat).last()
 
 
 @pytest.fixture
@@ -138,15 +122,14 @@ def test_a_source_withdrawn_during_drafting_holds_the_answer(while_drafting, cha
     assert Attempt.objects.get(state="held").reason == "evidence_changed"
 
 
-def test_a_dead_workers_question_is_answered_once_its_lease_ends(chat, monkeypatch, model):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
-    with monkeypatch.context() as dying, pytest.raises(SystemExit):  # noqa: PT012
-        dying.setattr("requests.Session.request", lambda *args, **kwargs: exit())
+def test_a_worker_that_outlives_its_lease_adds_no_second_answer(while_drafting, chat, settings):
+    def another_worker_takes_over():
+        settings.COUNTERFOIL_DRAFTER = "receipts.drafters.quoting.QuotingDrafter"
+        Conversation.objects.update(due_at=timezone.now() - timedelta(seconds=1))
         drain()
-    drain()
-    assert kinds(chat) == ["user"]
-    Conversation.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-    drain()
+
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    while_drafting(another_worker_takes_over)
     assert kinds(chat) == ["user", "ai"]
 
 

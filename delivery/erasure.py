@@ -1,0 +1,98 @@
+"""Removing erased text from the ledger and from conversations. An attempt keeps its hold on its target."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, TextField, Value
+from django.db.models.functions import Replace
+from django.dispatch import receiver
+from django.utils import timezone
+
+from delivery.ledger.reasons import Reason
+from delivery.ledger.states import lock_conversation, move
+from delivery.models import Attempt, Conversation, Message, Note, Transition
+from delivery.models.attempts import State
+from provenance.captures import message_key
+from provenance.erasure import author_erasing, erase_source, source_erasing
+from provenance.models import Source
+from receipts.erasure import drafts_erased, erase_receipts
+from receipts.models import Receipt
+
+SHORTEST_QUOTATION = 8  # "yes" in a staff note is not a copy of the asker's "yes"
+
+
+@transaction.atomic
+def erase_message(message: Message, *, actor: str) -> None:
+    if message.capture:
+        erase_source(message.capture.source, actor=actor)
+    else:
+        erase_receipts(Receipt.objects.filter(attempts__message=message), actor=actor)
+        erase_attempts(Attempt.objects.filter(message=message), actor=actor)
+
+
+@receiver(drafts_erased)
+def erase_answers(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> None:
+    erase_attempts(
+        Attempt.objects.filter(receipt__in=receipts).exclude(kind=Attempt.Kind.SYSTEM), actor=actor
+    )
+
+
+@receiver(source_erasing)
+def erase_replies_to(source: Source, actor: str, **signal: Any) -> None:
+    if source.role != Source.Role.CONVERSATION:
+        return
+    Message.objects.filter(capture__source=source).update(is_open=False)
+    same_post = Q(account__name=source.account, remote_id=source.native_id)
+    erase_attempts(Attempt.objects.filter(Q(original__source=source) | same_post), actor=actor)
+    _forget_service_replies(Attempt.objects.filter(thread__source=source))
+    conversations = Conversation.objects.filter(messages__capture__source=source)
+    for text in source.captures.values_list("text", flat=True):
+        if len(text.strip()) >= SHORTEST_QUOTATION:
+            quoting = {"conversation__in": conversations, "text__contains": text.strip()}
+            erase_attempts(Attempt.objects.filter(**quoting), actor=actor)
+            without = Replace("text", Value(text.strip()), Value("[erased]"), output_field=TextField())
+            Note.objects.filter(**quoting).update(text=without)
+
+
+@receiver(author_erasing)
+def erase_their_conversations(sources: list[Source], actor: str, **signal: Any) -> None:
+    """What staff wrote to a person, and about them, goes with what that person wrote."""
+    asked = Message.objects.filter(kind=Message.Kind.USER, capture__source__in=sources)
+    conversations = Conversation.objects.filter(pk__in=asked.values("conversation"))
+    conversations.update(asker_name="", contact_email="")
+    Note.objects.filter(conversation__in=conversations).delete()
+    said_to_them = Attempt.objects.filter(conversation__in=conversations).exclude(kind=Attempt.Kind.SYSTEM)
+    erase_attempts(said_to_them, actor=actor)
+    for source in Source.objects.filter(captures__message__conversation__in=conversations).distinct():
+        erase_source(source, actor=actor)
+
+
+def erase_attempts(attempts: QuerySet[Attempt], *, actor: str) -> None:
+    for found in attempts.filter(erased_at=None).distinct():
+        lock_conversation(found)
+        attempt = Attempt.objects.select_for_update().get(pk=found.pk)
+        if attempt.state in (State.PREPARING, State.RESERVED):
+            move(attempt, State.HELD, actor=actor, reason=Reason.ERASED)
+        row = Attempt.objects.filter(pk=attempt.pk)
+        row.update(text="", post={}, erased_at=timezone.now())
+        _forget_service_replies(row)
+        Transition.objects.create(
+            attempt=attempt,
+            from_state=attempt.state,
+            to_state=attempt.state,
+            actor=actor,
+            reason=Reason.ERASED,
+        )
+        # Reading a thread may have captured our own post.
+        for echo in Source.objects.filter(key=_key_of_post(attempt), erased_at=None):
+            erase_source(echo, actor=actor)
+
+
+def _key_of_post(attempt: Attempt) -> str:
+    return message_key(attempt.account.channel, attempt.account.name, attempt.remote_id)
+
+
+def _forget_service_replies(attempts: QuerySet[Attempt]) -> None:
+    Transition.objects.filter(attempt__in=attempts).update(detail="", service_reply="")
+    # The new version stops a worker that still holds the old text from saving it.
+    Attempt.objects.filter(pk__in=attempts).update(detail="", version=F("version") + 1)

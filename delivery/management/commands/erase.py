@@ -1,0 +1,79 @@
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+
+from delivery.erasure import erase_message
+from delivery.models import Message
+from provenance.addresses import canonical_url
+from provenance.erasure import erase_author, erase_source, written_by
+from provenance.errors import Refused
+from provenance.management.base import CounterfoilCommand
+from provenance.models import Source
+from receipts.erasure import erase_receipts
+from receipts.models import Receipt
+
+ACTOR = "command line"
+
+
+class Command(CounterfoilCommand):
+    help = "Removes text from every table and vault, and leaves a tombstone. It cannot be undone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("--message", type=int, metavar="ID", help="a chat message, by its id in the API")
+        what.add_argument("--source", metavar="URL_OR_PATH", help="a page, file or post")
+        what.add_argument("--author", metavar="ID_OR_NAME", help="everything from one author")
+        what.add_argument(
+            "--receipt", type=UUID, metavar="ID", help="a receipt's question, excerpts and draft"
+        )
+        parser.add_argument("--channel", default="", help="the author's channel, when the id is not enough")
+        parser.add_argument("--dry-run", action="store_true", help="say what matches, and erase nothing")
+
+    def handle(self, *, dry_run: bool, **options: Any) -> None:
+        if options["author"] is not None:
+            found: list[Any] = list(written_by(options["author"], options["channel"]))
+        elif options["source"] is not None:
+            found = _sources_at(options["source"])
+        elif options["message"] is not None:
+            found = list(Message.objects.filter(pk=options["message"]))
+        else:
+            found = list(Receipt.objects.filter(pk=options["receipt"]))
+        if not found:
+            raise Refused("Nothing matches, so nothing was erased.")
+        for record in found:
+            name = record.key if isinstance(record, Source) else record.pk
+            self.stdout.write(f"{type(record).__name__.lower()} {name}")
+        if not dry_run:
+            _erase(found, options)
+        self.stdout.write(
+            f"{'Would erase' if dry_run else 'Erased'} {len(found)}, and what was drafted from it."
+        )
+
+
+def _erase(found: list[Any], options: dict[str, Any]) -> None:
+    if options["author"] is not None:
+        erase_author(options["author"], channel=options["channel"], actor=ACTOR)
+    elif options["source"] is not None:
+        for source in found:
+            erase_source(source, actor=ACTOR)
+    elif options["message"] is not None:
+        erase_message(found[0], actor=ACTOR)
+    else:
+        erase_receipts(Receipt.objects.filter(pk=options["receipt"]), actor=ACTOR)
+
+
+def _sources_at(place: str) -> list[Source]:
+    if not place.strip():
+        return []
+    spellings = {place, str(Path(place).resolve())}
+    with suppress(Refused):
+        # A comment's link differs from its article's only by the fragment, so the exact link comes first.
+        if not Source.objects.filter(url=place).exists() and "#" not in place:
+            spellings.add(canonical_url(place))
+    return list(
+        Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
+    )

@@ -1,0 +1,86 @@
+"""Removing text everywhere. Rows stay as tombstones, so the ledger still knows what was answered."""
+
+import logging
+
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from provenance.errors import Refused
+from provenance.models import Capture, Source
+from provenance.search.index import remove_passages
+from provenance.signals import source_changed
+from provenance.vault.export import erase_from_vaults
+
+logger = logging.getLogger(__name__)
+
+# Both are sent inside the transaction, before the text goes, so that receivers can find its copies.
+source_erasing = Signal()  # with `source` and `actor`
+author_erasing = Signal()  # with `sources`, a list of all that one person wrote, and `actor`
+
+
+@transaction.atomic
+def erase_source(source: Source, *, actor: str) -> None:
+    _erase(source, actor)
+    after_erasure()
+
+
+@transaction.atomic
+def erase_author(author_id: str, *, actor: str, channel: str = "") -> int:
+    """Erases all that one person wrote, and returns how many messages, posts and pages that was."""
+    sources = list(written_by(author_id, channel))
+    author_erasing.send(Source, sources=sources, actor=actor)
+    for source in sources:
+        _erase(source, actor)
+    after_erasure()
+    return len(sources)
+
+
+def written_by(author: str, channel: str = "") -> QuerySet[Source]:
+    """`author` is an id or a name. Two people are never taken for one."""
+    if not author.strip():
+        raise Refused("The author is empty.")
+    captures = Capture.objects.filter(Q(author_id=author) | Q(author=author))
+    if channel:
+        captures = captures.filter(source__channel=channel)
+    people = sorted(captures.values_list("source__channel", "author_id").distinct())
+    if len(people) > 1:
+        choices = ", ".join(f"{identity or author} on {place or 'documents'}" for place, identity in people)
+        raise Refused(f"{author!r} names more than one author: {choices}. Give the id and the channel.")
+    if people and people[0][1]:
+        captures = Capture.objects.filter(source__channel=people[0][0], author_id=people[0][1])
+    return Source.objects.filter(pk__in=captures.values("source"))
+
+
+def blank(captures: QuerySet[Capture]) -> int:
+    return captures.filter(erased_at=None).update(
+        text="", extracted="", title="", author="", author_id="", erased_at=timezone.now()
+    )
+
+
+def after_erasure() -> None:
+    """Clears the copies that no transaction covers, once it has committed."""
+    transaction.on_commit(erase_from_vaults)
+    transaction.on_commit(_empty_write_ahead_log)
+
+
+def _erase(source: Source, actor: str) -> None:
+    source.refresh_from_db(from_queryset=Source.objects.select_for_update())
+    if source.erased_at:
+        return
+    source.erased_at, source.due_at, source.failing_since = timezone.now(), None, None
+    source.title = source.last_error = ""
+    source.save(update_fields=["erased_at", "due_at", "failing_since", "title", "last_error"])
+    if source.role != Source.Role.CONVERSATION:
+        remove_passages([source.pk])
+        source_changed.send(Source, source=source)
+    source_erasing.send(Source, source=source, actor=actor)
+    blank(source.captures.all())
+    logger.info("Source %s was erased by %s", source.pk, actor)
+
+
+def _empty_write_ahead_log() -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,1 @@
+"""The Markdown vault: every capture as a note, in a folder that Obsidian opens."""

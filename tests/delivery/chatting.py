@@ -1,0 +1,20 @@
+from delivery.chat.receiving import receive
+from delivery.chat.transcript import published
+from provenance.jobs import drain
+
+GROUP_SIZE = "How many members can a group hold?"
+REFUND = "Is an annual plan refunded?"
+
+
+def ask(chat, text, purpose="product_spec", ai_consent=True):
+    message, _ = receive(chat, text, purpose=purpose, ai_consent=ai_consent)
+    drain()
+    return message
+
+
+def kinds(chat):
+    return [message.kind for message in published(chat)]
+
+
+def last(chat):
+    return published(chat).last()

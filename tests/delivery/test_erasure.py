@@ -1,0 +1,125 @@
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from delivery.chat import staff
+from delivery.ledger.states import begin
+from delivery.models import Note
+from provenance.captures import observe_message
+from provenance.ingest import store_text
+from provenance.models import Capture
+from provenance.retention import expire_captures
+from receipts.erasure import expire_receipts
+from receipts.models import Receipt
+from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
+from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.fakes.llm import drafted
+from tests.support import run
+from tests.tables import tables_holding
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+URL = "https://docs.example.com/codename"
+
+
+def places_holding(text, vault):
+    files = [file for file in vault.rglob("*") if file.is_file()]
+    return tables_holding(text) + [
+        file for file in files if text.lower() in f"{file}{file.read_text()}".lower()
+    ]
+
+
+def test_an_erased_source_is_in_no_table_and_no_vault_file(pages, tmp_path):
+    store_text(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar.")
+    chat = ConversationFactory()
+    ask(chat, "What is the internal codename of the release?")
+    store_text(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar Two.")
+    ask(other := ConversationFactory(), GROUP_SIZE)
+    run("vault", "export", tmp_path)
+    assert "Nightjar" in last(chat).text
+
+    run("erase", "--source", URL)
+
+    assert places_holding("Nightjar", tmp_path) == []
+    assert "200 members" in last(other).text
+    assert Capture.objects.filter(source__url=URL, erased_at__isnull=False).count() == 2
+    assert "as they were written" in run("vault", "verify", tmp_path)
+    store_text(url=URL, title="Nightjar", text="Nightjar again.")
+    assert tables_holding("Nightjar") == []
+
+
+def test_an_erased_message_takes_its_drafts_and_quotations_with_it(pages, model, tmp_path):
+    chat, agent = ConversationFactory(), StaffFactory()
+    model.reply = drafted("A Nightjar group holds up to 900 members. [E1]")
+    question = ask(chat, f"{GROUP_SIZE} Nightjar group members")
+    Note.objects.create(conversation=chat, author=agent, text=f"They wrote: {question.text}")
+    staff.reply(chat, f"You asked: {question.text}", by=agent)
+    run("vault", "export", tmp_path)
+    assert "Would erase 1" in run("erase", "--message", question.pk, "--dry-run")
+    assert tables_holding("Nightjar")
+
+    run("erase", "--message", question.pk)
+
+    assert places_holding("Nightjar", tmp_path) == []
+    assert Note.objects.get().text == "They wrote: [erased]"
+
+
+def test_the_ledger_still_refuses_a_second_reply_to_an_erased_target(pages):
+    chat = ConversationFactory()
+    question = ask(chat, GROUP_SIZE)
+    answer = last(chat).attempt
+    run("erase", "--message", question.pk)
+    assert begin(answer.account, answer.target, actor="test") == (answer, False)
+
+
+def test_erasing_an_author_removes_all_that_they_wrote_and_nobody_elses(pages, tmp_path):
+    theirs = ConversationFactory(asker_id="u-7", asker_name="Nightjar", contact_email="nightjar@example.com")
+    ask(theirs, "Is Nightjar supported?")
+    staff.reply(theirs, "Hello, Nightjar.", by=StaffFactory())
+    ask(other := ConversationFactory(), GROUP_SIZE)
+    run("vault", "export", tmp_path)
+
+    run("erase", "--author", "u-7")
+
+    assert places_holding("Nightjar", tmp_path) == []
+    assert kinds(other) == ["user", "ai"]
+    assert tables_holding(GROUP_SIZE)
+
+
+def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named():
+    for channel in ("x", "qiita"):
+        observe_message(
+            channel=channel, account="a", native_id="1", text=f"said on {channel}", author_id="11"
+        )
+    with pytest.raises(CommandError, match="11 on qiita, 11 on x"):
+        run("erase", "--author", "11")
+    run("erase", "--author", "11", "--channel", "x")
+    assert list(Capture.objects.exclude(text="").values_list("text", flat=True)) == ["said on qiita"]
+
+
+def test_erasing_what_does_not_exist_is_an_error():
+    with pytest.raises(CommandError, match="Nothing matches"):
+        run("erase", "--source", "https://docs.example.com/absent")
+
+
+def test_retention_erases_only_what_is_past_its_period(pages, settings):
+    ask(ConversationFactory(), "Is Nightjar supported?")
+    store_text(url=URL, title="Codename", text="It was Kestrel.")
+    store_text(url=URL, title="Codename", text="It is Osprey.")
+    long_ago = timezone.now() - timedelta(days=31)
+    Capture.objects.update(observed_at=long_ago, last_seen_at=long_ago)
+    Receipt.objects.update(created_at=long_ago)
+    run("ask", "Is Plover supported?", "--purpose", "product_spec")
+    expire_captures()
+    expire_receipts()
+    assert tables_holding("Nightjar")
+
+    for what in ("MESSAGE", "RECEIPT", "OLD_CAPTURE"):
+        setattr(settings, f"COUNTERFOIL_RETAIN_{what}_DAYS", 30)
+    expire_captures()
+    expire_receipts()
+
+    kept = [word for word in ("Nightjar", "Kestrel", "Osprey", "Plover") if tables_holding(word)]
+    assert kept == ["Osprey", "Plover"]
