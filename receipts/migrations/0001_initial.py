@@ -175,6 +175,70 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="EvidenceRecord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ref", models.CharField(max_length=100, verbose_name="id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("official", "Official source"),
+                            ("community", "Community experience"),
+                            ("internal", "Internal source"),
+                            ("faq", "Approved FAQ"),
+                        ],
+                        max_length=16,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("title", models.TextField(blank=True, verbose_name="title")),
+                ("heading", models.TextField(blank=True, verbose_name="section")),
+                ("url", models.TextField(blank=True, verbose_name="URL")),
+                ("excerpt", models.TextField(blank=True, verbose_name="excerpt")),
+                ("excerpt_hash", models.CharField(max_length=64, verbose_name="SHA-256")),
+                ("relevance", models.FloatField(default=1, verbose_name="relevance")),
+                ("first_hand", models.BooleanField(default=False, verbose_name="first-hand")),
+                ("retrieved_at", models.DateTimeField(verbose_name="retrieved")),
+                ("updated_at", models.DateTimeField(blank=True, null=True, verbose_name="last updated")),
+                ("claim", models.JSONField(blank=True, null=True)),
+                ("overruled", models.BooleanField(default=False, verbose_name="overruled")),
+                ("cited", models.BooleanField(default=False, verbose_name="cited")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("current", "Current"),
+                            ("changed", "Changed since"),
+                            ("withdrawn", "Withdrawn since"),
+                            ("erased", "Erased"),
+                        ],
+                        default="current",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "capture",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evidence",
+                        to="provenance.capture",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="PurposeRule",
             fields=[
                 (
@@ -198,6 +262,34 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "tightening rule",
                 "verbose_name_plural": "tightening rules",
+            },
+        ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("new_text", models.TextField(blank=True, verbose_name="what the source says now")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="recalled"),
+                ),
+                (
+                    "evidence",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recall",
+                        to="receipts.evidencerecord",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "recall",
+                "verbose_name_plural": "recalls",
             },
         ),
         migrations.CreateModel(
@@ -260,77 +352,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "receipts",
             },
         ),
-        migrations.CreateModel(
-            name="EvidenceRecord",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("ref", models.CharField(max_length=100, verbose_name="id")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("official", "Official source"),
-                            ("community", "Community experience"),
-                            ("internal", "Internal source"),
-                            ("faq", "Approved FAQ"),
-                        ],
-                        max_length=16,
-                        verbose_name="kind",
-                    ),
-                ),
-                ("title", models.TextField(blank=True, verbose_name="title")),
-                ("heading", models.TextField(blank=True, verbose_name="section")),
-                ("url", models.TextField(blank=True, verbose_name="URL")),
-                ("excerpt", models.TextField(blank=True, verbose_name="excerpt")),
-                ("excerpt_hash", models.CharField(max_length=64, verbose_name="SHA-256")),
-                ("relevance", models.FloatField(default=1, verbose_name="relevance")),
-                ("first_hand", models.BooleanField(default=False, verbose_name="first-hand")),
-                ("retrieved_at", models.DateTimeField(verbose_name="retrieved")),
-                ("updated_at", models.DateTimeField(blank=True, null=True, verbose_name="last updated")),
-                ("claim", models.JSONField(blank=True, null=True)),
-                ("overruled", models.BooleanField(default=False, verbose_name="overruled")),
-                ("cited", models.BooleanField(default=False, verbose_name="cited")),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("current", "Current"),
-                            ("changed", "Changed since"),
-                            ("withdrawn", "Withdrawn since"),
-                            ("erased", "Erased"),
-                        ],
-                        default="current",
-                        max_length=16,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "capture",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="evidence",
-                        to="provenance.capture",
-                    ),
-                ),
-                (
-                    "receipt",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="evidence",
-                        to="receipts.receipt",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
+        migrations.AddField(
+            model_name="evidencerecord",
+            name="receipt",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="receipts.receipt"
+            ),
         ),
         migrations.CreateModel(
             name="DraftRecord",
