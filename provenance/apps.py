@@ -7,6 +7,7 @@ class ProvenanceConfig(AppConfig):
     verbose_name = _("Sources")
 
     def ready(self) -> None:
+        import provenance.ingest
         import provenance.limits
         import provenance.retention
         import provenance.vault.export  # noqa: F401

@@ -1,8 +1,18 @@
 """Getting content in, and taking it out of use."""
 
 from provenance.ingest.files import ingest_path, store_text
+from provenance.ingest.refresh import refresh_all
+from provenance.ingest.runs import ingest_url
 from provenance.ingest.summary import Summary
 from provenance.ingest.terminal import ingest_showing_progress
 from provenance.ingest.withdrawal import withdraw
 
-__all__ = ["Summary", "ingest_path", "ingest_showing_progress", "store_text", "withdraw"]
+__all__ = [
+    "Summary",
+    "ingest_path",
+    "ingest_showing_progress",
+    "ingest_url",
+    "refresh_all",
+    "store_text",
+    "withdraw",
+]

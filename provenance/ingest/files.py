@@ -127,7 +127,7 @@ def _file_entry(file: Path, name: str, location: str, url: str) -> Entry:
     data = file.read_bytes()
 
     def read() -> Document:
-        document = reader(data)
+        document = reader(data, None)
         return replace(document, title=document.title or storable(file.stem))
 
     return Entry(

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, OuterRef, Subquery, Value
+from django.db.models import F, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -18,6 +18,7 @@ from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
 from provenance.passages import cut
 from provenance.readers.document import Document
+from provenance.readers.links import links_in
 from provenance.search.index import add_passages, remove_passages
 from provenance.signals import source_changed
 from provenance.text.characters import sha256, storable
@@ -45,14 +46,18 @@ class Entry:
     fragment: str = ""  # set when the whole document is one part of a page
     redirects: list[str] = field(default_factory=list)
 
+    @property
+    def is_fetched(self) -> bool:
+        return self.location == self.url
+
 
 class Store:
     """One run of an import: `add` each entry, then `flush`."""
 
-    def __init__(self, summary: Summary, kind: str | None = None) -> None:
+    def __init__(self, summary: Summary, kind: str | None = None, started: datetime | None = None) -> None:
         self.summary = summary
         self.kind = kind or ""
-        self.started = timezone.now()
+        self.started = started or timezone.now()
         self._waiting: dict[str, Entry] = {}
         self._size = 0
 
@@ -115,9 +120,9 @@ class Store:
             if not document.is_empty:
                 return document
             reason = _("It holds no readable text.")
-            if not entry.location.startswith("http"):  # an emptied file is gone; a blank page is a fault
+            emptied = Source.objects.filter(key=entry.key).first()
+            if not (emptied and entry.is_fetched):  # an emptied file is gone; a page gone blank is a fault
                 self.summary.skip(entry.label, reason)
-                emptied = Source.objects.filter(key=entry.key).first()
                 self.summary.gone += bool(emptied and withdraw(emptied, until_seen=True))
                 return None
         self.summary.fail(entry.label, reason)
@@ -167,6 +172,7 @@ class Store:
             source.kind, source.first_hand = trust.kind, trust.first_hand
             source.checked_at, source.withdrawn_at = self.started, None
             source.last_error, source.failing_since = "", None
+            source.etag = source.last_modified = ""
             if source.pk:
                 source.save()
         Source.objects.bulk_create([source for source, _entry, _document in fresh if not source.pk])
@@ -186,7 +192,7 @@ class Store:
             source_changed.send(Source, source=source)
 
 
-def mark_seen(sources: Any, **changes: Any) -> None:
+def mark_seen(sources: QuerySet[Source], **changes: Any) -> None:
     Capture.objects.filter(pk__in=sources.values("current")).update(last_seen_at=timezone.now())
     sources.update(last_error="", failing_since=None, **changes)
 
@@ -211,10 +217,11 @@ def _says_the_same(source: Source, entry: Entry, document: Document) -> bool:
         return True
     # Many servers stamp each response with a token or the time. That is no change to what the page says.
     return (
-        entry.location.startswith("http")
+        entry.is_fetched
         and capture.readable == storable(document.readable)
         and set(source.passages.values_list("fragment", flat=True))
         == {section.fragment for section in document.sections if section.blocks}
+        and links_in(capture.text, entry.url) == links_in(document.original, entry.url)
     )
 
 

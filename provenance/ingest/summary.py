@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from provenance.text.characters import storable
+
 MAX_LISTED = 200
 
 
@@ -20,16 +22,24 @@ class Summary:
     def fail(self, where: str, why: object) -> None:
         self.failed += 1
         if len(self.failures) < MAX_LISTED:
-            self.failures.append((where, str(why)))
+            self.failures.append((storable(where), storable(str(why))))
 
     def skip(self, where: str, why: object) -> None:
         self.skipped += 1
         if len(self.skips) < MAX_LISTED:
-            self.skips.append((where, str(why)))
+            self.skips.append((storable(where), storable(str(why))))
 
     @property
     def stored(self) -> int:
         return self.new + self.changed + self.unchanged
+
+    @property
+    def is_failure(self) -> bool:
+        return bool(self.failed or self.skipped) and not self.stored and not self.gone
+
+    def include(self, other: "Summary") -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
 
     def __str__(self) -> str:
         counts = (

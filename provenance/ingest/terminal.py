@@ -8,16 +8,29 @@ from pathlib import Path
 import rich.progress
 from rich.console import Console
 
+from provenance.errors import Refused
 from provenance.ingest.files import ingest_path
+from provenance.ingest.runs import ingest_url
 from provenance.ingest.summary import Progress, Summary
 from provenance.kinds import Kind
 
 
 def ingest_showing_progress(
-    target: str, *, base_url: str = "", kind: Kind | None = None, page_suffix: str | None = None
+    target: str,
+    *,
+    base_url: str = "",
+    kind: Kind | None = None,
+    page_suffix: str | None = None,
+    crawl: bool | None = None,
 ) -> Summary:
     """Imports a path or a URL, with a progress bar on standard error."""
+    if not target.strip():
+        raise Refused("Give a path or a URL to import.")
     with progress_bar() as progress:
+        if "://" in target:
+            if base_url:
+                raise Refused("--base-url is for files. A web page is cited at the URL it was fetched from.")
+            return ingest_url(target, kind=kind, crawl=crawl, progress=progress)
         return ingest_path(
             Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, progress=progress
         )

@@ -65,6 +65,83 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("target", models.TextField(unique=True, verbose_name="URL or file")),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("auto", "Decide from the URL"),
+                            ("page", "This page only"),
+                            ("site", "Every page under this URL"),
+                            ("sitemap", "The pages in this sitemap"),
+                            ("upload", "An uploaded file"),
+                        ],
+                        default="auto",
+                        max_length=16,
+                        verbose_name="what to read",
+                    ),
+                ),
+                ("prefix", models.TextField(blank=True, verbose_name="crawled under")),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("official", "Official source"),
+                            ("community", "Community experience"),
+                            ("internal", "Internal source"),
+                        ],
+                        max_length=16,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("base_url", models.TextField(blank=True, verbose_name="published under")),
+                ("upload", models.BinaryField(default=b"")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("paused", "Paused"),
+                            ("done", "Finished"),
+                            ("failed", "Failed"),
+                            ("stopped", "Stopped"),
+                        ],
+                        default="waiting",
+                        max_length=16,
+                        verbose_name="state",
+                    ),
+                ),
+                ("is_routine", models.BooleanField(default=False)),
+                ("done", models.PositiveBigIntegerField(default=0)),
+                ("total", models.PositiveBigIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("summary", models.JSONField(default=dict)),
+                (
+                    "started_at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="started"),
+                ),
+                ("finished_at", models.DateTimeField(blank=True, null=True, verbose_name="finished")),
+                (
+                    "due_at",
+                    models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="next run"),
+                ),
+            ],
+            options={
+                "verbose_name": "content import",
+                "verbose_name_plural": "content imports",
+            },
+        ),
+        migrations.CreateModel(
             name="TrustRule",
             fields=[
                 (
@@ -316,6 +393,33 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Lead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("is_sitemap", models.BooleanField(default=False)),
+                ("visited", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="leads",
+                        to="provenance.import",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "indexes": [models.Index(fields=["run", "visited", "id"], name="lead_next")],
+                "constraints": [models.UniqueConstraint(fields=("run", "url"), name="lead_once")],
+            },
         ),
         migrations.AddConstraint(
             model_name="capture",

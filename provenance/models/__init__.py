@@ -1,3 +1,4 @@
+from provenance.models.imports import Import, Lead
 from provenance.models.index import Embedding, IndexEntry
 from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
@@ -8,7 +9,9 @@ __all__ = [
     "AppendOnly",
     "Capture",
     "Embedding",
+    "Import",
     "IndexEntry",
+    "Lead",
     "Passage",
     "Source",
     "TrustRule",

@@ -1,28 +1,42 @@
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer.utils import any_specified_encoding, iana_name
 from django.utils.translation import gettext as _
 
 from provenance.errors import Refused
 
-# What English and Japanese text is saved as. Left to guess among all encodings, short files get misread.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+# What else English and Japanese get saved as. Left to guess among all encodings, short files are misread.
+_USUAL = ["cp932", "euc_jp", "cp1252"]
+# Browsers read these labels as their supersets, which hold characters such as ① and €.
+_SUPERSETS = {
+    **dict.fromkeys(("shift_jis", "x_sjis", "windows_31j"), "cp932"),
+    **dict.fromkeys(("latin_1", "ascii"), "cp1252"),
+    "euc_jp": "euc_jis_2004",
+}
 _SAMPLE_BYTES = 1_000_000
 
 
-def decode(data: bytes) -> str:
-    return str(_match(data))
+def decode(data: bytes, *declared: str | None) -> str:
+    return str(_match(data, *declared))
+
+
+def decode_page(data: bytes, declared: str | None) -> str:
+    return decode(data, declared, any_specified_encoding(data.partition(b"<body")[0]))
 
 
 def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
-        sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-    return _match(sample).encoding
+        sample = stream.read(_SAMPLE_BYTES)
+    return _match(sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"}")[0]).encoding
 
 
-def _match(data: bytes) -> CharsetMatch:
-    match = from_bytes(data, cp_isolation=USUAL_ENCODINGS, preemptive_behaviour=False).best()
+def _match(data: bytes, *declared: str | None) -> CharsetMatch:
+    labels = [iana_name(label, strict=False) for label in declared if label]
+    candidates = _UNICODE + ([_SUPERSETS.get(label, label) for label in labels] or _USUAL)
+    match = from_bytes(data, cp_isolation=candidates, preemptive_behaviour=False).best()
     if match is None:
-        raise Refused(_("It is not text in a known encoding. Save it as UTF-8."))
+        raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
     return match

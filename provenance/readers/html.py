@@ -19,7 +19,7 @@ _BLOCKS = frozenset(
     | {"table", "caption", "tr", "td", "th", "pre", "body", *_HEADINGS}
 )
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
-_CALLOUTS = frozenset({"note", "tip", "warning", "caution", "important", "admonition", "callout"})
+_CALLOUTS = frozenset({"note", "tip", "warning", "caution", "important", "admonition", "callout", "example"})
 _BREAK = "\x00"  # cannot occur in parsed text
 _MAX_SPAN = 100
 
@@ -96,6 +96,9 @@ class _Walker:
         for child in element:
             if child.tag in _BLOCKS:
                 self.block(child)
+            elif child.tag == "code" and child.find("br") is not None:
+                self.flush()
+                self.code(child)
             elif child.tag in _CODE and child.find(".//pre") is None:
                 self.say(inline_code(one_line(child.text_content())))
             elif child.tag == "br":
@@ -108,7 +111,7 @@ class _Walker:
 
     def code(self, element: HtmlElement) -> None:
         for line_break in element.iter("br"):
-            line_break.tail = "\n" + (line_break.tail or "")
+            line_break.tail = "\n" + (line_break.tail or "").removeprefix("\n")
         classes = " ".join(each.get("class", "") for each in (element, *element.findall("code")))
         language = re.search(r"\blang(?:uage)?-([\w+#-]+)", classes)
         self.outline.code(element.text_content(), language[1] if language else "")

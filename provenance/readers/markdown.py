@@ -18,6 +18,8 @@ _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:[\w\"'#-]|\1))(.*
 _CONTAINER = re.compile(r":{3,}\s*(?:\{?[\w-]+\}?)?\s*\[?(?P<title>.*?)\]?(?:\{[^{}]*\})?\s*$")
 _EXPLICIT_ID = re.compile(r"\{(?::? ?#|/\* ?#?)([^\s{}*]+)[^{}]*\}\s*$")
 _ANCHOR = re.compile(r"<a\s[^>]*?\b(?:id|name)=[\"']([^\"']+)", re.I)
+# Attributes such as @click are no HTML to CommonMark, which would show the whole tag as text.
+_COMPONENT_TAG = re.compile(r"""<([A-Za-z][\w-]*)(?=[^<>]*\s[@#])(?:[^<>"]|"[^"]*")*?(/?)>""")
 _PLACEHOLDER = re.compile(r"<([\w-]+)>")
 # Alert labels, footnote marks, attribute lists, template tags and MDX comments
 _SITE_MARKUP = re.compile(
@@ -26,7 +28,7 @@ _SITE_MARKUP = re.compile(
 )
 _MDX_STATEMENT = re.compile(r"import\s[^\n]*(?:from\s+)?['\"][^\n]+['\"];?$|export (?:const|default) ", re.M)
 # CommonMark leaves these unread next to Japanese punctuation, as in **「重要」**です.
-_UNREAD_BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
+_UNREAD_BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*(?=\S)([^*\n]+)\*\*")
 _ANY_MARKUP = re.compile(
     r"[\\`*_<&|~{\t]|\][(:]|\[[!^\[T]|  \n|^(?:[-+=#>:! ]|\d+[.)]|import |export )", re.M
 )
@@ -105,7 +107,7 @@ def _add_tokens(outline: Outline, tokens: Iterator[Token]) -> None:
 
 def _block_html(source: str) -> str:
     """Markdown that follows a tag with no blank line between is still meant as Markdown."""
-    source = re.sub(r"(?m)^[ \t]*:::.*$", "", source)
+    source = re.sub(r"(?m)^[ \t]*:::.*$", "", _COMPONENT_TAG.sub(r"<\1\2>", source))
     if re.search(r"<(?:pre|script|style|!--)", source, re.I):
         return source
     return (
@@ -149,7 +151,7 @@ def _lines(inline: Token) -> list[str]:
         elif struck:  # without its line, struck-out text would read as a statement
             continue
         elif token.type == "text":
-            lines[-1] += _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", token.content))
+            lines[-1] += _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", _COMPONENT_TAG.sub("", token.content)))
         elif token.type == "code_inline":
             lines[-1] += inline_code(token.content)
         elif token.type == "softbreak":

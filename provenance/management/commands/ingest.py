@@ -1,3 +1,4 @@
+from argparse import BooleanOptionalAction
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -22,11 +23,18 @@ class Command(CounterfoilCommand):
         parser.add_argument(
             "--page-suffix", metavar="SUFFIX", help="what replaces .md in a published URL, such as .html or /"
         )
+        parser.add_argument(
+            "--crawl",
+            action=BooleanOptionalAction,
+            help="follow links under the URL (default: when it ends in / or index.html)",
+        )
 
     def handle(self, *args: Any, target: str, **options: Any) -> None:
-        summary = ingest_showing_progress(
-            target, base_url=options["base_url"], kind=options["kind"], page_suffix=options["page_suffix"]
-        )
+        choices = {name: options[name] for name in ("base_url", "kind", "page_suffix", "crawl")}
+        try:
+            summary = ingest_showing_progress(target, **choices)
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted. Run the same command to go on.", returncode=130) from None
         self.stdout.write(report(summary))
-        if summary.failed and not summary.stored:
-            raise CommandError(f"Nothing was imported. {summary.failures[0][1]}")
+        if summary.is_failure:
+            raise CommandError(f"Nothing was imported. {(summary.failures or summary.skips)[0][1]}")

@@ -1,0 +1,242 @@
+"""Visiting one URL, and recording what that shows about its source."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.http import parse_http_date_safe
+from django.utils.translation import gettext as _
+
+from provenance.addresses import parse_url
+from provenance.errors import Refused
+from provenance.fetching import Busy, Disallowed, Fetched, Visitor
+from provenance.ingest.store import Entry, Store, mark_seen, note_failure
+from provenance.ingest.summary import Summary
+from provenance.ingest.withdrawal import withdraw
+from provenance.kinds import Kind
+from provenance.models import Source
+from provenance.readers import HTML_SUFFIXES, READERS
+from provenance.readers.decoding import decode_page
+from provenance.readers.document import Document
+from provenance.readers.links import links_in
+from provenance.readers.sitemaps import Sitemap, read_sitemap
+from provenance.text.characters import storable
+from provenance.trust import reclassify
+
+RETRY_AFTER_FAILURE = timedelta(hours=1)
+_SUFFIX_OF_TYPE = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "application/pdf": ".pdf",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+}
+_ERROR_PATH = re.compile(
+    r"/(?:maintenance|log-?in|sign[-_]?in|sso|sorry|errors?|40[34]|50[03])(?:[/.]|$)", re.I
+)
+_ERROR_TITLE = re.compile(
+    r"maintenance|unavailable|not found|server error|bad gateway|access denied|just a moment|be right back"
+    r"|メンテナンス|見つかりません|エラーが発生",
+    re.I,
+)
+_ERROR_PAGE_CHARACTERS = 600
+
+
+@dataclass
+class Visit:
+    url: str = ""  # where it ended; empty if it led nowhere
+    html: str = ""
+    sitemap: Sitemap | None = None
+
+    @property
+    def links(self) -> list[str]:
+        return links_in(self.html, self.url) if self.html else []
+
+
+@dataclass
+class PageReader:
+    """Visits pages for one run, and counts each source once. Only `Busy` is raised."""
+
+    visitor: Visitor
+    summary: Summary
+    kind: str = ""
+    started: datetime = field(default_factory=timezone.now)
+
+    def visit(
+        self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
+    ) -> Visit:
+        """`accepts` says whether a redirect's destination is wanted."""
+        known = _source(url)
+        if known and (known.erased_at or known.excluded):
+            self.summary.skip(url, _("It was erased, or withdrawn by staff."))
+            return Visit()
+        try:
+            page = self.visitor.fetch(url, _validators)
+            if page.status in (404, 410) and known:
+                self._gone(known, page.status)
+                return Visit()
+            if page.status not in (200, 304):
+                raise Refused(_("The server answered HTTP %d.") % page.status)
+            if may_be_sitemap and (sitemap := read_sitemap(page.body)):
+                return Visit(page.url, sitemap=sitemap)
+            if page.url == url:
+                return self._keep(page, known, self.kind)
+            return self._redirected(page, known, accepts)
+        except Busy:
+            raise
+        except Refused as refusal:
+            if isinstance(refusal, Disallowed) and not known:
+                self.summary.skip(url, refusal)
+            else:
+                self.fail(url, refusal)
+            return Visit()
+
+    def fail(self, url: str, refusal: Refused) -> None:
+        self.summary.fail(url, refusal)
+        note_failure(url, str(refusal))
+        if source := _source(url):
+            schedule(source, checked_at=self.started)
+
+    def _redirected(self, page: Fetched, known: Source | None, accepts: Callable[[str], bool]) -> Visit:
+        if _ERROR_PATH.search(parse_url(page.url).pathname) and not _ERROR_PATH.search(page.redirects[0]):
+            raise Refused(_("It redirects to what looks like a login or error page, %s.") % page.url)
+        if not known and not accepts(page.url):
+            self.summary.skip(page.redirects[0], _("It redirects elsewhere, to %s.") % page.url)
+            return Visit()
+        stays_internal = known and known.declared_kind == Kind.INTERNAL
+        visit = self._keep(page, _source(page.url), Kind.INTERNAL if stays_internal else self.kind)
+        if known:
+            if not (moved := _source(page.url)) or not moved.is_live:
+                raise Refused(_("It redirects to %s, which could not be read.") % page.url)
+            self.summary.gone += withdraw(known, until_seen=True)
+            Source.objects.filter(pk=known.pk).update(due_at=None, checked_at=self.started)
+        return visit
+
+    def _gone(self, source: Source, status: int) -> None:
+        self.summary.gone += withdraw(source, until_seen=True)
+        schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
+
+    def _keep(self, page: Fetched, known: Source | None, kind: str) -> Visit:
+        if known and kind and known.declared_kind != kind:
+            Source.objects.filter(pk=known.pk).update(declared_kind=kind)
+            reclassify(Source.objects.filter(pk=known.pk))
+        if known and known.checked_at == self.started:
+            return stored_visit(known)
+        if page.status == 304:
+            if not known or not known.is_live:
+                raise Refused(_("The server answered HTTP %d.") % page.status)
+            mark_seen(Source.objects.filter(pk=known.pk), checked_at=self.started)
+            known.failing_since = None
+            schedule(known)
+            self.summary.unchanged += 1
+            return stored_visit(known)
+        suffix, charset = _suffix(page), page.content_type.get_content_charset()
+        if suffix is None:
+            reason = _("Content of type %s is not read.") % page.content_type.get_content_type()
+            if known:
+                raise Refused(reason)
+            self.summary.skip(page.url, reason)
+            return Visit()
+        visit = Visit(page.url, decode_page(page.body, charset) if suffix in HTML_SUFFIXES else "")
+        fingerprint = hashlib.sha256(page.body).hexdigest()
+        if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
+            return visit
+        store = Store(self.summary, kind, self.started)
+        entry = Entry(
+            page.url,
+            page.url,
+            page.url,
+            page.url,
+            fingerprint,
+            len(page.body),
+            lambda: _read(page, suffix, known),
+            redirects=[*page.redirects, page.url] if page.redirects else [],
+        )
+        store.add(entry)
+        store.flush()
+        if source := _source(page.url):
+            # An error page's validators would make the next 304 vouch for the capture before it.
+            is_stored = source.fingerprint == fingerprint
+            validators = {
+                "etag": storable(page.headers.get("ETag", "")[:500]),
+                "last_modified": storable(page.headers.get("Last-Modified", "")[:100]),
+            }
+            schedule(source, **(validators if is_stored else {}))
+        return visit
+
+
+def stored_visit(source: Source) -> Visit:
+    is_page = source.current is not None and source.current.method == "html"
+    return Visit(source.key, source.current.text if source.current and is_page else "")
+
+
+def next_refresh(source: Source) -> datetime | None:
+    hours = settings.COUNTERFOIL_REFRESH_HOURS if source.refresh_hours is None else source.refresh_hours
+    if hours <= 0 or source.excluded or source.erased_at or not source.is_fetched:
+        return None
+    interval = timedelta(hours=hours)
+    return timezone.now() + (min(interval, RETRY_AFTER_FAILURE) if source.failing_since else interval)
+
+
+def schedule(source: Source, **changes: object) -> None:
+    Source.objects.filter(pk=source.pk, erased_at=None).update(due_at=next_refresh(source), **changes)
+
+
+def _source(url: str) -> Source | None:
+    return Source.objects.filter(key=url, role=Source.Role.DOCUMENT).first()
+
+
+def _validators(url: str) -> dict[str, str]:
+    source = _source(url)
+    if not source or not source.is_live or not source.is_fetched:
+        return {}
+    headers = {"If-None-Match": source.etag, "If-Modified-Since": source.last_modified}
+    return {name: value for name, value in headers.items() if value}
+
+
+def _aliases(url: str) -> set[str]:
+    """Other addresses at which servers commonly give the very same page."""
+    bare = url.partition("?")[0]
+    folder = re.sub(r"index[.\w-]*$", "", bare).rstrip("/")
+    return {bare, folder, f"{folder}/", f"{folder}/index.html"} - {url}
+
+
+def _suffix(page: Fetched) -> str | None:
+    media_type = page.content_type.get_content_type()
+    named = PurePosixPath(parse_url(page.url).pathname).suffix.lower()
+    if media_type in _SUFFIX_OF_TYPE:
+        return _SUFFIX_OF_TYPE[media_type]
+    if named in READERS:
+        return named
+    if "Content-Type" not in page.headers and page.body.lstrip().startswith(b"<"):
+        return ".html"
+    return ".txt" if media_type == "text/plain" else None
+
+
+def _read(page: Fetched, suffix: str, known: Source | None) -> Document:
+    document = READERS[suffix](page.body, page.content_type.get_content_charset())
+    if known and known.current and _is_error_page(document, known):
+        raise Refused(_("The server sent what looks like an error page."))
+    name = unquote(PurePosixPath(parse_url(page.url).pathname).stem)
+    document.title = document.title or name or page.url
+    modified = parse_http_date_safe(page.headers.get("Last-Modified", ""))
+    if modified and not document.updated_at:
+        document.updated_at = datetime.fromtimestamp(modified, UTC)
+    return document
+
+
+def _is_error_page(document: Document, known: Source) -> bool:
+    """Some servers send these with status 200: a short page that has taken on an error's title."""
+    headings = next((section.headings for section in document.sections if section.headings), ())
+    words = _ERROR_TITLE.search(" ".join((document.title, *headings)))
+    before = f"{known.title} {known.current.readable if known.current else ''}".casefold()
+    is_short = len(document.readable) < _ERROR_PAGE_CHARACTERS
+    return is_short and words is not None and words[0].casefold() not in before

@@ -1,0 +1,204 @@
+"""Running an import from its row, so that a command, a worker or the next of either can carry it on."""
+
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from provenance.addresses import canonical_url
+from provenance.errors import Refused
+from provenance.fetching import Busy, Visitor
+from provenance.ingest.crawl import Crawl
+from provenance.ingest.files import ingest_path
+from provenance.ingest.pages import PageReader
+from provenance.ingest.store import MAX_KEY_BYTES
+from provenance.ingest.summary import Progress, Summary, no_progress
+from provenance.jobs import Queue, claim, job, lease_end
+from provenance.kinds import Kind
+from provenance.models import Import, Lead, Source
+
+MAX_CRAWL_HOURS = 6
+TURN_SECONDS = 20  # then a worker lets other work have a turn
+UPLOAD = "upload:"
+FOLLOWED = (Import.Scope.SITE, Import.Scope.SITEMAP)
+
+
+class _TakenOver(Exception):
+    """The import was stopped, or another process now runs it."""
+
+
+def ingest_url(
+    url: str, *, kind: Kind | None = None, crawl: bool | None = None, progress: Progress = no_progress
+) -> Summary:
+    """Imports a page, a sitemap or a site. Unless `crawl` says, a URL ending in / or index.html is a site."""
+    scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
+    summary = work(prepare_url(url, scope, kind, due_at=lease_end()), progress)
+    if kind == Kind.OFFICIAL:
+        summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
+    return summary
+
+
+def queue_url(url: str, scope: str, kind: str | None) -> Import:
+    run = prepare_url(url, scope, kind, due_at=timezone.now())
+    run_import.enqueue(run.pk)
+    return run
+
+
+@transaction.atomic
+def queue_upload(name: str, data: bytes, *, base_url: str = "", kind: str = "") -> Import:
+    """A file of the same name as an earlier upload is its new version."""
+    values = {"scope": Import.Scope.UPLOAD, "upload": data, "base_url": base_url, "kind": kind}
+    run, _created = Import.objects.update_or_create(target=UPLOAD + name, defaults=values)
+    restart(run, due_at=timezone.now())
+    run_import.enqueue(run.pk)
+    return run
+
+
+@transaction.atomic
+def prepare_url(url: str, scope: str, kind: str | None, *, due_at: datetime) -> Import:
+    """An unfinished import of the same URL goes on where it was."""
+    target = canonical_url(url.strip())
+    if len(target) > MAX_KEY_BYTES:
+        raise Refused(_("Its address is longer than %d bytes.") % MAX_KEY_BYTES)
+    run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
+    kind = run.kind if kind in (None, "", Kind.OFFICIAL) else kind
+    is_same = not created and scope in (Import.Scope.AUTO, run.scope) and kind == run.kind
+    if scope not in (Import.Scope.AUTO, run.scope):
+        run.scope, run.prefix = scope, ""
+        run.leads.all().delete()
+    run.kind, run.due_at = kind or "", due_at
+    if is_same and run.is_unfinished and not run.is_routine:
+        run.save(update_fields=["due_at"])
+    else:
+        restart(run, due_at=due_at)
+    return run
+
+
+@transaction.atomic
+def restart(run: Import, *, due_at: datetime, is_routine: bool = False, at: datetime | None = None) -> None:
+    run.state, run.is_routine, run.due_at = Import.State.WAITING, is_routine, due_at
+    run.started_at, run.finished_at = at or timezone.now(), None
+    run.done, run.total, run.seconds, run.summary = 0, 0, 0, {}
+    run.save()
+    if run.scope != Import.Scope.UPLOAD:
+        # Pages in use are visited again even if nothing links to them now: that is how a removal is noticed.
+        in_use = Source.objects.filter(withdrawn_at=None, erased_at=None).values("key")
+        run.leads.exclude(url=run.target).exclude(url__in=in_use).delete()
+        run.leads.update(visited=False)
+        Lead.objects.get_or_create(run=run, url=run.target)
+
+
+def stop(runs: QuerySet[Import]) -> None:
+    """Also ends the search for new pages. The pages already stored keep being refreshed."""
+    runs.update(state=Import.State.STOPPED, due_at=None, upload=b"")
+
+
+@job(Queue.FETCH, rows=Import.objects.all)
+def run_import(run_id: int) -> None:
+    with transaction.atomic():
+        if not (until := claim(Import.objects.all(), run_id)):
+            return
+        run = Import.objects.get(pk=run_id)
+        if not run.is_unfinished:
+            restart(run, due_at=until, is_routine=True)
+    work(run, turn_seconds=TURN_SECONDS)
+
+
+def work(run: Import, progress: Progress = no_progress, turn_seconds: float = float("inf")) -> Summary:
+    """Carries on an import whose `due_at` this process has set."""
+    summary = Summary(**run.summary)
+    with suppress(_TakenOver):
+        _save(run, summary, state=Import.State.RUNNING, due_at=lease_end())
+        try:
+            if run.scope == Import.Scope.UPLOAD:
+                summary = _read_upload(run)
+            elif resume_at := _crawl(run, summary, progress, turn_seconds):
+                is_paused = resume_at > timezone.now()
+                _save(run, summary, due_at=resume_at, state=Import.State.PAUSED if is_paused else run.state)
+                if is_paused:
+                    summary.notes.append(_pause_note(resume_at))
+                else:
+                    run_import.enqueue(run.pk)
+                return summary
+        except Refused as refusal:
+            summary.fail(run.target, refusal)
+        _finish(run, summary)
+        return summary
+    summary.notes.append(_("It was stopped, or another process has taken it over."))
+    return summary
+
+
+def _pause_note(until: datetime) -> str:
+    note = _("The server asks for a pause until %s. A running server then goes on, as does importing again.")
+    return note % f"{timezone.localtime(until):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: float) -> datetime | None:
+    """Returns when to go on, or None at the end."""
+    began, spent = time.monotonic(), run.seconds
+    with Visitor() as visitor:
+        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at))
+        try:
+            while crawl.step():
+                elapsed = time.monotonic() - began
+                _save(
+                    run,
+                    summary,
+                    done=crawl.done,
+                    total=crawl.total,
+                    seconds=spent + elapsed,
+                    due_at=lease_end(),
+                )
+                progress(summary, crawl.done, crawl.total)
+                if run.seconds > MAX_CRAWL_HOURS * 3600:
+                    raise Refused(_("It stopped at the limit of %d hours.") % MAX_CRAWL_HOURS)
+                if elapsed > turn_seconds:
+                    return timezone.now()
+        except Busy as busy:
+            return busy.until
+    return None
+
+
+def _read_upload(run: Import) -> Summary:
+    saved = time.monotonic()
+
+    def progress(summary: Summary, done: int, total: int) -> None:
+        nonlocal saved
+        if time.monotonic() - saved > 1:
+            saved = time.monotonic()
+            _save(run, Summary(), done=done, total=total, due_at=lease_end())
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, Path(run.target.removeprefix(UPLOAD)).name)
+        file.write_bytes(run.upload)
+        kind = Kind(run.kind) if run.kind else None
+        return ingest_path(file, base_url=run.base_url, kind=kind, stored_as=run.target, progress=progress)
+
+
+def _finish(run: Import, summary: Summary) -> None:
+    now, hours = timezone.now(), settings.COUNTERFOIL_REFRESH_HOURS
+    _save(
+        run,
+        summary,
+        state=Import.State.FAILED if summary.is_failure else Import.State.DONE,
+        finished_at=now,
+        upload=b"",
+        due_at=now + timedelta(hours=hours) if run.scope in FOLLOWED and hours > 0 else None,
+    )
+
+
+def _save(run: Import, summary: Summary, **changes: Any) -> None:
+    changes["summary"] = asdict(summary)
+    if not Import.objects.filter(pk=run.pk, due_at=run.due_at).update(**changes):
+        raise _TakenOver
+    for name, value in changes.items():
+        setattr(run, name, value)

@@ -1,0 +1,70 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from provenance.kinds import ASSIGNABLE_KINDS
+
+
+class Import(models.Model):
+    """A URL or an upload that was asked for, and how its latest run went."""
+
+    class Scope(models.TextChoices):
+        AUTO = "auto", _("Decide from the URL")
+        PAGE = "page", _("This page only")
+        SITE = "site", _("Every page under this URL")
+        SITEMAP = "sitemap", _("The pages in this sitemap")
+        UPLOAD = "upload", _("An uploaded file")
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Running")
+        PAUSED = "paused", _("Paused")
+        DONE = "done", _("Finished")
+        FAILED = "failed", _("Failed")
+        STOPPED = "stopped", _("Stopped")
+
+    target = models.TextField(_("URL or file"), unique=True)
+    scope = models.CharField(_("what to read"), max_length=16, choices=Scope, default=Scope.AUTO)
+    prefix = models.TextField(_("crawled under"), blank=True)
+    kind = models.CharField(
+        _("kind"), max_length=16, blank=True, choices=[(k.value, k.label) for k in ASSIGNABLE_KINDS]
+    )
+    base_url = models.TextField(_("published under"), blank=True)
+    upload = models.BinaryField(default=b"")  # in the database so that any worker can read it; then emptied
+    state = models.CharField(_("state"), max_length=16, choices=State, default=State.WAITING)
+    is_routine = models.BooleanField(default=False)  # looks for new pages; known ones keep their own schedule
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    summary = models.JSONField(default=dict)
+    started_at = models.DateTimeField(_("started"), default=timezone.now)
+    finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
+    due_at = models.DateTimeField(_("next run"), null=True, blank=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("content import")
+        verbose_name_plural = _("content imports")
+
+    def __str__(self) -> str:
+        return self.target
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.RUNNING, self.State.PAUSED)
+
+
+class Lead(models.Model):
+    """A URL that an import knows of. Those not yet visited are where an interrupted crawl goes on."""
+
+    run = models.ForeignKey(Import, models.CASCADE, related_name="leads")
+    url = models.TextField()
+    is_sitemap = models.BooleanField(default=False)
+    visited = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "url"], name="lead_once")]
+        indexes = [models.Index(fields=["run", "visited", "id"], name="lead_next")]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.url
