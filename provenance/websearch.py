@@ -1,4 +1,4 @@
-"""Finding more sources with SearXNG. A hit is only a lead: it counts once its page is fetched and captured."""
+"""Finding more sources with SearXNG. A hit counts only once its page is fetched and captured."""
 
 import logging
 import re

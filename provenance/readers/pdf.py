@@ -49,8 +49,8 @@ def read_pdf(data: bytes) -> Document:
         "\f".join(pages),
         outline.sections,
         "pdf",
-        title=one_line(str(pdf.metadata and pdf.metadata.title or "")),
-        author=one_line(str(pdf.metadata and pdf.metadata.author or "")),
+        title=one_line(str((pdf.metadata and pdf.metadata.title) or "")),
+        author=one_line(str((pdf.metadata and pdf.metadata.author) or "")),
         updated_at=_modified(pdf),
     )
 

@@ -1,0 +1,26 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model
+from django.http import HttpRequest
+
+
+class RecordAdmin(admin.ModelAdmin):
+    """For rows that importing makes and only erasure removes."""
+
+    class Media:
+        css = {"all": ["provenance/sources.css"]}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def record(self, request: HttpRequest, rows: Iterable[Model], what: str) -> None:
+        count = 0
+        for row in rows:
+            self.log_change(request, row, what)
+            count += 1
+        self.message_user(request, f"{what} ({count})")

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.timezone import localtime
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from provenance.admin.records import RecordAdmin
+from provenance.ingest.pages import schedule
+from provenance.ingest.refresh import refresh_soon
+from provenance.ingest.withdrawal import readmit, withdraw
+from provenance.models import Source
+
+_STATES = {
+    "live": (_("In use"), Q(withdrawn_at=None, erased_at=None)),
+    "failing": (_("Failing"), Q(failing_since__isnull=False)),
+    "withdrawn": (_("Withdrawn"), Q(withdrawn_at__isnull=False, erased_at=None)),
+    "erased": (_("Erased"), Q(erased_at__isnull=False)),
+}
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = _("state")
+    parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(name, label) for name, (label, _rows) in _STATES.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Source]) -> QuerySet[Source]:
+        chosen = _STATES.get(self.value() or "")
+        return queryset.filter(chosen[1]) if chosen else queryset
+
+
+@admin.register(Source)
+class SourceAdmin(RecordAdmin):
+    list_display = ["__str__", "url", "kind", "state", "last_seen", "last_error"]
+    list_filter = [StateFilter, "kind", "role"]
+    search_fields = ["title", "key"]
+    actions = ["refresh_now", "withdraw_sources", "restore"]
+    readonly_fields = [
+        *("title", "url", "location", "kind", "first_hand", "state", "last_error", "failing_since"),
+        *("last_seen", "history", "due_at"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
+        sources = super().get_queryset(request)
+        return sources.select_related("current").defer("current__text", "current__extracted")
+
+    def get_fields(self, request: HttpRequest, obj: Source | None = None) -> list[Any]:
+        return [*self.readonly_fields, *(["refresh_hours"] if obj and obj.is_fetched else [])]
+
+    def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
+        schedule(obj, refresh_hours=obj.refresh_hours)
+
+    @admin.display(description=_("state"))
+    def state(self, source: Source) -> str:
+        dates = {
+            "erased": source.erased_at,
+            "withdrawn": source.withdrawn_at,
+            "failing": source.failing_since,
+        }
+        return str(_STATES[next((name for name, date in dates.items() if date), "live")][0])
+
+    @admin.display(description=_("last seen"), ordering="current__last_seen_at")
+    def last_seen(self, source: Source) -> str | None:
+        return source.current and date_format(localtime(source.current.last_seen_at), "DATETIME_FORMAT")
+
+    @admin.display(description=_("captures"))
+    def history(self, source: Source) -> str | None:
+        return source.current and format_html(
+            '<a href="{}">{}</a> · <a href="{}?source__id__exact={}">{}</a>',
+            reverse("admin:provenance_capture_change", args=[source.current_id]),
+            gettext("Current capture (#%d)") % source.current.number,
+            reverse("admin:provenance_capture_changelist"),
+            source.pk,
+            gettext("All captures"),
+        )
+
+    @admin.action(description=_("Refresh now"), permissions=["change"])
+    def refresh_now(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        self.record(request, refresh_soon(sources), gettext("Web pages queued for a refresh."))
+
+    @admin.action(description=_("Withdraw from search"), permissions=["change"])
+    def withdraw_sources(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        documents = list(sources.filter(role=Source.Role.DOCUMENT, erased_at=None))
+        for source in documents:
+            withdraw(source)
+        self.record(request, documents, gettext("Documents withdrawn."))
+
+    @admin.action(description=_("Restore"), permissions=["change"])
+    def restore(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        withdrawn = list(sources.filter(role=Source.Role.DOCUMENT, excluded=True, erased_at=None))
+        for source in withdrawn:
+            readmit(source)
+        self.record(
+            request, withdrawn, gettext("Restored. Each returns when it is next fetched or imported.")
+        )

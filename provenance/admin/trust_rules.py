@@ -1,0 +1,40 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from provenance.errors import Refused
+from provenance.kinds import Kind
+from provenance.models import TrustRule
+from provenance.trust import Pattern, delete_rules, reclassify
+
+
+class TrustRuleForm(forms.ModelForm):
+    def clean_pattern(self) -> str:
+        try:
+            return str(Pattern.parse(self.cleaned_data["pattern"]))
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+@admin.register(TrustRule)
+class TrustRuleAdmin(admin.ModelAdmin):
+    form = TrustRuleForm
+    list_display = ["pattern", "kind", "first_hand"]
+    list_filter = ["kind"]
+    search_fields = ["pattern"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"kind": Kind.OFFICIAL, "first_hand": True, **super().get_changeform_initial_data(request)}
+
+    def save_model(self, request: HttpRequest, obj: TrustRule, form: Any, change: bool) -> None:
+        obj.save()
+        reclassify()
+
+    def delete_model(self, request: HttpRequest, obj: TrustRule) -> None:
+        delete_rules(TrustRule.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[TrustRule]) -> None:
+        delete_rules(queryset)

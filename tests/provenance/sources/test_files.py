@@ -1,0 +1,126 @@
+import io
+import json
+
+import openpyxl
+import pytest
+from django.core.management import CommandError
+
+from provenance.ingest import ingest_path, store_text
+from provenance.models import Passage, Source, TrustRule
+from provenance.trust import delete_rules, set_rule
+from tests.support import run
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def read(tmp_path):
+    def passages(name, content):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        assert ingest_path(tmp_path / name).failures == []
+        assert all(each.text in each.capture.readable for each in Passage.objects.all())
+        return list(Passage.objects.order_by("position").values_list("heading", "fragment", "text"))
+
+    return passages
+
+
+def test_markdown_loses_its_markup_and_keeps_tables_and_code(read):
+    text = (
+        "---\ntitle: Guide\n---\n# Limits {#top}\n::: tip\nUp to **200**\n[members](/m).\n:::\n\n"
+        '<div><button @click="go">Go</button></div>\n\n'
+        "## Plans & prices\n|a|b|\n|-|-|\n|1|`x`|\n\n```py\nx = 1\n\n# y\n```\n"
+    )
+    assert read("a.md", text) == [
+        ("Limits", "top", "Up to 200 members."),
+        ("Limits > Plans & prices", "plans--prices", "| a | b |\n| 1 | `x` |\n\n```py\nx = 1\n\n# y\n```"),
+    ]
+
+
+def test_html_keeps_only_the_main_content(read):
+    html = (
+        '<nav>Home</nav><script>x()</script><div id="s1"><h2>料金<a href="#s1">¶</a></h2>'
+        "<p>月額は\n千円です。</p>"
+        "<p hidden>No</p><table><tr><td rowspan=2>Pro<td>1<tr><td>2</table></div><footer>©</footer>"
+    )
+    assert read("a.html", html) == [("料金", "s1", "月額は千円です。\n\n| Pro | 1 |\n| Pro | 2 |")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
+@pytest.mark.parametrize("mark", [",", ";", "\t"])
+def test_an_faq_table_as_spreadsheets_save_it(read, encoding, mark):
+    rows = 'よくある質問\r\n\r\nメモ|回答|質問\r\n社外秘|"はい, 可能です。"|返金できますか？\r\n||\r\n'
+    assert read("faq.csv", rows.replace("|", mark).encode(encoding)) == [
+        ("返金できますか？", "", "はい, 可能です。")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [("a,b\n1,2", "No header row"), ("Q,A\nWhy?,One, two", "Row 2"), ('Q,A\nWhy?,"One\nHow?,So', "Row 2")],
+)
+def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, rows, cause):
+    (tmp_path / "faq.csv").write_text(rows)
+    with pytest.raises(CommandError, match=cause):
+        run("ingest", tmp_path / "faq.csv")
+
+
+def test_a_workbook_reads_as_it_is_displayed(read):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["FAQ"], [], ["QUESTION ", "Answer"], ["Discount?", 0.15]):
+        book.active.append(row)
+    book.active["B4"].number_format = "0%"
+    book.save(file)
+    assert read("faq.xlsx", file.getvalue()) == [("Discount?", "", "15%")]
+
+
+def test_a_pdf_is_cited_by_page(read):
+    from pypdf import PdfWriter
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+    def entry(**values):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
+
+    pdf, file = PdfWriter(), io.BytesIO()
+    for text in (b"First page.", b"Second page."):
+        page, content = pdf.add_blank_page(200, 200), ContentStream(None, pdf)
+        font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+        page[NameObject("/Resources")] = entry(Font=entry(F=font))
+        content.set_data(b"BT /F 12 Tf (%s) Tj ET" % text)
+        page.replace_contents(content)
+    pdf.write(file)
+    assert read("a.pdf", file.getvalue()) == [
+        ("p. 1", "page=1", "First page."),
+        ("p. 2", "page=2", "Second page."),
+    ]
+
+
+def test_a_folder_is_followed_and_a_bad_file_or_nul_byte_stops_nothing(tmp_path):
+    for name, text in {"a.md": "One.", "b.md": "Tw\x00o.", "index.md": "Three.", "c.pdf": "junk"}.items():
+        (tmp_path / name).write_text(text)
+    command = ("ingest", tmp_path, "--base-url", "https://docs.example.com/v1")
+    assert "3 new, 0 changed, 0 unchanged, 0 gone, 1 failed" in run(*command)
+    assert Source.objects.get(url="https://docs.example.com/v1/").passages.get().text == "Three."
+    (tmp_path / "a.md").write_text("Uno.")
+    (tmp_path / "index.md").unlink()
+    assert "0 new, 1 changed, 1 unchanged, 1 gone" in run(*command)
+    assert sorted(Passage.objects.values_list("text", flat=True)) == ["Two.", "Uno."]
+
+
+def test_a_bad_row_is_named_and_withdraws_nothing(tmp_path):
+    rows = [json.dumps({"url": f"https://docs.example.com/faq#{n}", "text": "A\x00."}) for n in range(2)]
+    (tmp_path / "a.jsonl").write_text("\n".join(rows))
+    assert ingest_path(tmp_path).new == 2
+    (tmp_path / "a.jsonl").write_text(f"{rows[0]}\n\n{rows[1][:-3]}")
+    summary = ingest_path(tmp_path)
+    assert (summary.failures[0][0], summary.gone, summary.unchanged) == ("a.jsonl:3", 0, 1)
+
+
+def test_rules_reclassify_stored_sources_but_never_an_internal_import():
+    store_text(url="https://docs.example.com/a", title="A", text="Public.")
+    store_text(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")
+    store_text(url="https://docs.example.com/b", title="B", text="Still secret.")
+    kinds = Source.objects.order_by("title").values_list("kind", "first_hand")
+    set_rule("DOCS.example.com", "official")
+    assert list(kinds.all()) == [("official", True), ("internal", False)]
+    delete_rules(TrustRule.objects.all())
+    assert list(kinds.all()) == [("community", False), ("internal", False)]
