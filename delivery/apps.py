@@ -8,6 +8,7 @@ LISTENERS = [
     "delivery.chat.answering",
     "delivery.corrections",
     "delivery.erasure",
+    "delivery.desk.alerts",
     "delivery.ledger.sending",
     "delivery.vault",
 ]

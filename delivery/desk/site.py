@@ -8,6 +8,7 @@ from django.views.i18n import set_language
 
 from delivery.desk.audit import Audited
 from delivery.desk.navigation import sections
+from delivery.desk.screens.inbox import InboxScreen, NextScreen
 
 
 class DeskAdminSite(admin.AdminSite):
@@ -25,5 +26,16 @@ class DeskAdminSite(admin.AdminSite):
         context = super().each_context(request)
         return {**context, "sections": sections(request, context["available_apps"])}
 
+    def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return InboxScreen.as_view()(request)
+
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        return [path("language/", set_language, name="set_language"), *super().get_urls()]
+        screens = {"next": NextScreen}
+        return [
+            path("language/", set_language, name="set_language"),
+            *(
+                path(f"{name}/", self.admin_view(screen.as_view()), name=name)
+                for name, screen in screens.items()
+            ),
+            *super().get_urls(),
+        ]

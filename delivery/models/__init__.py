@@ -1,6 +1,7 @@
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt, Transition
 from delivery.models.conversations import Conversation, Handoff, Message, Note
+from delivery.models.notifications import Notification
 from delivery.models.suggestions import SuggestedQuestion
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Handoff",
     "Message",
     "Note",
+    "Notification",
     "SuggestedQuestion",
     "Transition",
 ]

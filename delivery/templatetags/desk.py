@@ -1,8 +1,19 @@
+from datetime import datetime, timedelta
+from typing import Any
+
 from django import template
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from delivery.desk import attaching, wording
+from delivery.desk.evidence import Pieces
+from receipts.models import EvidenceRecord, Purpose
 
 register = template.Library()
+register.filter("why", wording.why)
 
 
 @register.simple_tag
@@ -10,3 +21,49 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("desk/icons.svg"), name
     )
+
+
+@register.simple_tag
+def outside_link(url: str, label: str = "") -> str:
+    """A link only to a web address. Anything else that a source calls its URL stays text."""
+    if not url.lower().startswith(("http://", "https://")):
+        return format_html("{}", label or url)
+    return format_html(
+        '<a href="{}" target="_blank" rel="noopener noreferrer">{} {}</a>', url, label or url, icon("link")
+    )
+
+
+@register.simple_tag(takes_context=True)
+def kept(context: Any, do: str, field: str, default: str = "") -> str:
+    """What was typed into this box before its form was refused."""
+    typed = context["typed"].take(do, field)
+    return default if typed is None else typed
+
+
+@register.simple_tag(takes_context=True)
+def source_token(context: Any, record: EvidenceRecord) -> str:
+    return attaching.token(context["conversation"].pk, record)
+
+
+@register.filter
+def marked(pieces: Pieces) -> str:
+    runs = (format_html("<mark>{}</mark>", text) if is_marked else text for text, is_marked in pieces)
+    return format_html_join("", "{}", ((run,) for run in runs))
+
+
+@register.filter
+def age(since: datetime) -> str:
+    return _("just now") if timezone.now() - since < timedelta(minutes=1) else timesince(since, depth=1)
+
+
+@register.filter(expects_localtime=True)
+def stamp(moment: datetime | None) -> str:
+    return moment.strftime("%Y-%m-%d %H:%M") if moment else "—"
+
+
+@register.simple_tag(takes_context=True)
+def purpose_label(context: Any, code: str) -> str:
+    request = context["request"]
+    if not hasattr(request, "purpose_labels"):
+        request.purpose_labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+    return request.purpose_labels.get(code, code)

@@ -1,0 +1,87 @@
+"""Sources that staff attach to their own reply. They get a receipt, so that a later change recalls it too."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from django.core import signing
+from django.utils.translation import gettext as _
+
+from delivery.models import Conversation
+from provenance.errors import Refused
+from provenance.kinds import Kind, visible_kinds
+from provenance.models import Capture
+from provenance.search import searcher
+from provenance.text.characters import sha256, storable
+from receipts.excerpts import excerpt_for
+from receipts.models import EvidenceRecord, Receipt
+from receipts.originals import status_now
+from receipts.policy import CommunityUse, Policy
+from receipts.requests import MAX_QUESTION
+
+MAX_ATTACHED = 10
+SEARCH_LIMIT = 5
+_CARRIED = ("capture_id", "kind", "title", "heading", "url", "excerpt", "first_hand")
+
+
+def search(conversation: Conversation, words: str) -> list[EvidenceRecord]:
+    """Unsaved records of the passages that this conversation's audience may see."""
+    words = storable(words)[:MAX_QUESTION]
+    kinds = visible_kinds(conversation.account.audience) - {Kind.FAQ}
+    return [
+        EvidenceRecord(
+            **{name: getattr(hit, name) for name in _CARRIED if name != "excerpt"},
+            excerpt=excerpt_for(words, hit.text),
+            retrieved_at=hit.retrieved_at,
+        )
+        for hit in searcher().search(words, kinds=kinds, limit=SEARCH_LIMIT)
+    ]
+
+
+def token(conversation_id: object, record: EvidenceRecord) -> str:
+    """Signed for one conversation, so that a form can attach only what its own screen offered."""
+    carried = {name: getattr(record, name) for name in _CARRIED}
+    return _signer(conversation_id).sign_object(carried, compress=True)
+
+
+def still_valid(conversation: Conversation, tokens: Sequence[str]) -> list[EvidenceRecord]:
+    records = []
+    for each in dict.fromkeys(tokens):
+        with suppress(signing.BadSignature, Capture.DoesNotExist):
+            record = EvidenceRecord(**_signer(conversation.pk).unsign_object(each))
+            record.capture = capture = Capture.objects.select_related("source").get(pk=record.capture_id or 0)
+            record.retrieved_at, record.updated_at = capture.last_seen_at, capture.updated_at
+            is_visible = record.kind in visible_kinds(conversation.account.audience)
+            if is_visible and status_now(record) == EvidenceRecord.Status.CURRENT:
+                records.append(record)
+    return records
+
+
+def receipt_for(conversation: Conversation, tokens: Sequence[str]) -> Receipt | None:
+    if not tokens:
+        return None
+    if len(set(tokens)) > MAX_ATTACHED:
+        raise Refused(_("Attach at most %(limit)s sources.") % {"limit": MAX_ATTACHED})
+    records = still_valid(conversation, tokens)
+    if len(records) != len(set(tokens)):
+        raise Refused(
+            _("An attached source has changed or was withdrawn. Find it again, or send without it.")
+        )
+    # A person chose these, so no rule of a purpose was applied to them.
+    policy = Policy(conversation.purpose, False, CommunityUse.BASIS.value, True, 0, None)
+    receipt = Receipt.objects.create(
+        via="staff",
+        purpose=conversation.purpose,
+        policy=asdict(policy),
+        audience=conversation.account.audience,
+        language=conversation.language,
+    )
+    for number, record in enumerate(records, 1):
+        record.receipt, record.ref, record.cited = receipt, f"S{number}", True
+        record.excerpt_hash = sha256(record.excerpt)
+    EvidenceRecord.objects.bulk_create(records)
+    return receipt
+
+
+def _signer(conversation_id: object) -> signing.Signer:
+    return signing.Signer(salt=f"attached-source:{conversation_id}")

@@ -1,0 +1,106 @@
+"""A receipt laid out for staff: evidence by kind with its supporting spans, verdicts and conflicts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from provenance.kinds import Kind
+from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
+from receipts.rulings import _fingerprint
+from receipts.values import Claim, Support
+
+_KIND_ORDER = [Kind.FAQ, Kind.OFFICIAL, Kind.INTERNAL, Kind.COMMUNITY]
+
+Pieces = list[tuple[str, bool]]  # runs of an excerpt, and whether each is highlighted
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    record: EvidenceRecord
+    pieces: Pieces
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    record: EvidenceRecord
+    claim: Claim
+    pieces: Pieces
+    upheld: bool
+
+
+@dataclass(frozen=True)
+class ConflictView:
+    record: ConflictRecord
+    sides: list[Side]
+    ruling: Ruling | None
+
+
+@dataclass(frozen=True)
+class ReceiptView:
+    receipt: Receipt
+    draft: DraftRecord | None
+    excerpts: list[Excerpt]
+    conflicts: list[ConflictView]
+
+
+def receipt_view(receipt: Receipt) -> ReceiptView:
+    draft = DraftRecord.objects.filter(receipt=receipt).first()
+    supported = [each for each in (draft.verdicts if draft else []) if each["support"] == Support.SUPPORTED]
+    records = receipt.evidence.select_related("capture")
+    return ReceiptView(
+        receipt,
+        draft,
+        [
+            Excerpt(record, highlighted(record.excerpt, _spans(record, supported)))
+            for record in sorted(records, key=lambda record: _KIND_ORDER.index(Kind(record.kind)))
+        ],
+        [conflict_view(conflict) for conflict in receipt.conflicts.select_related("first", "second")],
+    )
+
+
+def conflict_view(conflict: ConflictRecord) -> ConflictView:
+    """With the ruling that holds now, which may be later than the receipt."""
+    ruling = Ruling.objects.filter(key=conflict.key).select_related("decided_by").order_by("id").last()
+    sides = []
+    for name, record, stored in [
+        ("first", conflict.first, conflict.first_claim),
+        ("second", conflict.second, conflict.second_claim),
+    ]:
+        claim = Claim(**{"key": "", "value": "", **stored})
+        start = record.excerpt.find(claim.value)
+        pieces = highlighted(record.excerpt, [(start, start + len(claim.value))] if start >= 0 else [])
+        upheld = ruling is not None and ruling.upheld == _fingerprint(record.value, claim)
+        sides.append(Side(name, record, claim, pieces, upheld))
+    return ConflictView(conflict, sides, ruling)
+
+
+def open_conflicts() -> QuerySet[ConflictRecord]:
+    """The first sighting of each conflict that has no ruling and whose sources still stand as they were."""
+    standing = ConflictRecord.objects.filter(receipt__erased_at=None)
+    conflicts = standing.filter(
+        ~Exists(Ruling.objects.filter(key=OuterRef("key"))),
+        ~Exists(standing.filter(key=OuterRef("key"), pk__lt=OuterRef("pk"))),
+    )
+    for side in ("first", "second"):
+        source = f"{side}__capture__source"
+        unchanged = {
+            f"{source}__current": F(f"{side}__capture"),
+            f"{source}__withdrawn_at": None,
+            f"{source}__erased_at": None,
+        }
+        conflicts = conflicts.filter(Q(**{f"{side}__capture": None}) | Q(**unchanged))
+    return conflicts
+
+
+def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Pieces:
+    marked = {position for start, end in spans for position in range(start, min(end, len(text)))}
+    runs = groupby(enumerate(text), key=lambda each: each[0] in marked)
+    return [("".join(character for _, character in run), is_marked) for is_marked, run in runs]
+
+
+def _spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[tuple[int, int]]:
+    return [(each["start"], each["end"]) for each in verdicts if each["evidence_id"] == record.ref]

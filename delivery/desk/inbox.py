@@ -1,0 +1,184 @@
+"""What needs a person, oldest first. Each kind costs a fixed number of queries, however long it is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Left
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from delivery.desk.alerts import deadline
+from delivery.desk.evidence import open_conflicts
+from delivery.desk.navigation import url_if_present
+from delivery.desk.wording import why
+from delivery.models import Attempt, Handoff, Message
+from delivery.models.attempts import State
+from provenance.models import Source
+from receipts.models import ConflictRecord
+
+PAGE = 100
+PREVIEW = 200
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    url: str
+    title: str
+    why: str
+    since: datetime
+    where: str = ""
+    owner: User | None = None
+    is_overdue: bool = False
+
+    @property
+    def place(self) -> tuple[float, str]:
+        return self.since.timestamp(), self.url
+
+    @property
+    def label(self) -> str:
+        return str(LABELS[self.kind])
+
+
+@dataclass(frozen=True)
+class Tray:
+    """One query's worth of work. Its rows carry `since`."""
+
+    kind: str
+    permission: str
+    rows: Callable[[], QuerySet[Any]]
+    item: Callable[[str, Any], Item]
+
+    def items(self, *conditions: Q) -> list[Item]:
+        rows = self.rows().filter(*conditions).order_by("since")[:PAGE]
+        return [self.item(self.kind, row) for row in rows]
+
+
+LABELS = {
+    "conversation": _("Waiting"),
+    "draft": _("To approve"),
+    "conflict": _("Conflict"),
+    "unknown": _("May have been sent"),
+    "recall": _("Recalled"),
+    "source": _("Failing source"),
+    "faq": _("Suspended FAQ"),
+    "staff": _("With staff"),
+}
+
+
+def _handoffs() -> QuerySet[Any]:
+    questions = Message.objects.filter(conversation=OuterRef("conversation"), kind=Message.Kind.USER)
+    held = Attempt.objects.filter(conversation=OuterRef("conversation"), state=State.HELD)
+    return (
+        Handoff.objects.filter(closed_at=None)
+        .select_related("conversation__account", "owner")
+        .alias(has_draft=Exists(held.exclude(kind=Attempt.Kind.SYSTEM)))
+        .annotate(
+            since=Coalesce("waiting_since", "conversation__updated_at"),
+            question=Subquery(questions.order_by("-id").values(start=Left("capture__text", PREVIEW))[:1]),
+        )
+    )
+
+
+def _handoff_item(kind: str, handoff: Any) -> Item:
+    conversation, is_waiting = handoff.conversation, handoff.waiting_since is not None
+    return Item(
+        kind,
+        reverse("admin:delivery_conversation_change", args=[conversation.pk]),
+        handoff.question or str(_("No question yet")),
+        str(_("The asker has written again."))
+        if is_waiting and handoff.first_reply_at and kind != "draft"
+        else why(handoff.reason),
+        handoff.since,
+        " · ".join(filter(None, [conversation.account.name, conversation.asker_name])),
+        handoff.owner,
+        is_waiting and deadline(handoff.since) < timezone.now(),
+    )
+
+
+def _attempts(attempts: QuerySet[Attempt]) -> QuerySet[Any]:
+    return attempts.select_related("account").annotate(since=Coalesce("sent_at", "created_at"))
+
+
+def _held_outside_handoffs() -> QuerySet[Any]:
+    alone = Q(conversation=None) | Q(kind=Attempt.Kind.SYSTEM)
+    return _attempts(Attempt.objects.filter(alone, state=State.HELD))
+
+
+def _attempt_item(kind: str, attempt: Any) -> Item:
+    return Item(
+        kind,
+        reverse("admin:delivery_attempt_change", args=[attempt.pk]),
+        attempt.text[:PREVIEW] or attempt.target_url or attempt.target,
+        why(attempt.reason),
+        attempt.since,
+        attempt.account.name,
+    )
+
+
+def _conflicts() -> QuerySet[Any]:
+    return open_conflicts().select_related("receipt").annotate(since=F("receipt__created_at"))
+
+
+def _conflict_item(kind: str, conflict: ConflictRecord) -> Item:
+    values = {"one": conflict.first_claim.get("value"), "other": conflict.second_claim.get("value")}
+    return Item(
+        kind,
+        reverse("admin:receipts_conflictrecord_change", args=[conflict.pk]),
+        conflict.receipt.question[:PREVIEW],
+        _("One source says “%(one)s”, another “%(other)s”.") % values,
+        conflict.receipt.created_at,
+    )
+
+
+def _failing_sources() -> QuerySet[Any]:
+    failing = Source.objects.filter(failing_since__isnull=False, withdrawn_at=None, erased_at=None)
+    return failing.annotate(since=F("failing_since"))
+
+
+def _source_item(kind: str, source: Any) -> Item:
+    url = url_if_present("admin:provenance_source_change", source.pk)
+    return Item(kind, url, str(source), source.last_error, source.since)
+
+
+def _waiting(**conditions: Any) -> QuerySet[Any]:
+    return _handoffs().filter(waiting_since__isnull=False, **conditions)
+
+
+_CONVERSATIONS, _DELIVERIES = "delivery.view_conversation", "delivery.view_attempt"
+TRAYS = [
+    Tray("conversation", _CONVERSATIONS, lambda: _waiting(has_draft=False), _handoff_item),
+    Tray("draft", _CONVERSATIONS, lambda: _waiting(has_draft=True), _handoff_item),
+    Tray("draft", _DELIVERIES, _held_outside_handoffs, _attempt_item),
+    Tray("conflict", "receipts.view_conflictrecord", _conflicts, _conflict_item),
+    Tray(
+        "unknown", _DELIVERIES, lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN)), _attempt_item
+    ),
+    Tray("source", "provenance.view_source", _failing_sources, _source_item),
+]
+# Answered, but the AI stays silent in them until someone hands back.
+WITH_STAFF = Tray("staff", _CONVERSATIONS, lambda: _handoffs().filter(waiting_since=None), _handoff_item)
+
+
+def counts(user: User) -> dict[str, int]:
+    totals = dict.fromkeys(LABELS, 0)
+    for tray in [*TRAYS, WITH_STAFF]:
+        if user.has_perm(tray.permission):
+            totals[tray.kind] += tray.rows().count()
+    return totals
+
+
+def items(user: User, show: str = "") -> list[Item]:
+    """`show` is a kind, or "mine" for the conversations that `user` owns."""
+    trays = [tray for tray in [*TRAYS, WITH_STAFF] if user.has_perm(tray.permission)]
+    if show == "mine":
+        found = [item for tray in trays if tray.item is _handoff_item for item in tray.items(Q(owner=user))]
+    else:
+        chosen = [tray for tray in trays if (tray.kind == show if show else tray is not WITH_STAFF)]
+        found = [item for tray in chosen for item in tray.items()]
+    return sorted(found, key=lambda item: item.place)[:PAGE]

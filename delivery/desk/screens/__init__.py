@@ -1,0 +1,1 @@
+"""The desk's own pages. Each is a thin caller of the functions that commands and jobs use too."""

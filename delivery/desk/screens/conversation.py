@@ -1,0 +1,114 @@
+"""Review on one screen: the conversation, why it stopped, the evidence and the draft."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from delivery.chat import handoff, staff
+from delivery.desk import attaching, audit, roles
+from delivery.desk.evidence import receipt_view
+from delivery.desk.screens.base import action
+from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
+from delivery.desk.timeline import timeline
+from delivery.models import Attempt, Conversation, Message, Note
+from delivery.models.attempts import State
+from receipts.requests import MAX_DRAFT, checked_text
+
+
+class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
+    permission = "delivery.view_conversation"
+    template = "desk/conversation.html"
+    live_template = "desk/conversation_live.html"
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.kwargs["subject"]
+
+    def attempts(self) -> QuerySet[Attempt]:
+        return self.conversation.attempts.all()
+
+    def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
+        if "find" in request.GET:
+            found = attaching.search(self.conversation, request.GET["find"])
+            return render(
+                request,
+                "desk/parts/found.html",
+                {"conversation": self.conversation, "found": found, "searched": True},
+            )
+        return super().get(request, **route)
+
+    def live_context(self) -> dict[str, Any]:
+        self.conversation.refresh_from_db()
+        return {
+            "conversation": self.conversation,
+            "handoff": handoff.open_handoff(self.conversation),
+            "timeline": timeline(self.conversation),
+        }
+
+    def context(self) -> dict[str, Any]:
+        context, conversation = self.live_context(), self.conversation
+        draft = self.attempts().filter(state=State.HELD).exclude(kind=Attempt.Kind.SYSTEM).last()
+        question = self._questions().exclude(receipt=None).last()
+        receipt = (draft and draft.receipt) or (question and question.receipt)
+        return context | {
+            "title": _("Conversation with %(asker)s") % {"asker": conversation},
+            "draft": draft,
+            "basis": receipt_view(receipt) if receipt else None,
+            "turns_seen": staff.staff_turns(conversation),
+            "questions_seen": self._questions().count(),
+            "can_attach": self.user.has_perm(roles.CONVERSE),
+            "found": attaching.still_valid(conversation, self.request.POST.getlist("source")),
+        }
+
+    def sent(self, attempt: Attempt) -> None:
+        super().sent(attempt)
+        if self.outcome or "finish" not in self.request.POST:
+            return
+        self.require(roles.CONVERSE)
+        if self.number("questions_seen") != self._questions().count():
+            self.outcome = (messages.WARNING, _("Sent, but not handed back: the asker has written again."))
+        else:
+            audit.record(self.request, self.do_hand_back(), self.do_hand_back.action.logged)  # type: ignore[attr-defined]
+
+    @action(roles.CONVERSE, gettext_noop("Claimed the conversation."))
+    def do_claim(self) -> Conversation:
+        handoff.take(self.conversation, by=self.user, exclusively=True)
+        return self.conversation
+
+    @action(roles.CONVERSE, gettext_noop("Took over the conversation."))
+    def do_take_over(self) -> Conversation:
+        handoff.take(self.conversation, by=self.user)
+        return self.conversation
+
+    @action(roles.CONVERSE, gettext_noop("Replied."))
+    def do_reply(self) -> Attempt:
+        attempt = staff.reply(
+            self.conversation,
+            self.field("text"),
+            by=self.user,
+            turns_seen=self.number("turns_seen"),
+            receipt=attaching.receipt_for(self.conversation, self.request.POST.getlist("source")),
+        )
+        self.sent(attempt)
+        return attempt
+
+    @action(roles.CONVERSE, gettext_noop("Added a private note."))
+    def do_note(self) -> Conversation:
+        text = checked_text(self.field("text").strip(), name="note", limit=MAX_DRAFT)
+        Note.objects.create(conversation=self.conversation, author=self.user, text=text)
+        return self.conversation
+
+    @action(roles.CONVERSE, gettext_noop("Handed the conversation back to the AI."))
+    def do_hand_back(self) -> Conversation:
+        handoff.hand_back(self.conversation, by=self.user)
+        self.next_url = reverse("admin:next", query={"after": self.request.path})
+        return self.conversation
+
+    def _questions(self) -> QuerySet[Message]:
+        return self.conversation.messages.filter(kind=Message.Kind.USER)

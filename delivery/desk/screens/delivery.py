@@ -1,0 +1,72 @@
+"""One attempt: approve it while it is held, and settle it while it is unknown."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from delivery.channels.protocol import Presence
+from delivery.desk import roles
+from delivery.desk.evidence import receipt_view
+from delivery.desk.screens.base import action
+from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
+from delivery.ledger import review
+from delivery.ledger.reconciling import read_back
+from delivery.models import Attempt
+from delivery.models.attempts import State
+from receipts.requests import checked_text
+
+MAX_LINK = 2_000
+
+
+class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
+    permission = "delivery.view_attempt"
+    template = "desk/delivery.html"
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.kwargs["subject"]
+
+    def attempts(self) -> QuerySet[Attempt]:
+        return Attempt.objects.filter(pk=self.attempt.pk)
+
+    def context(self) -> dict[str, Any]:
+        attempt = self.attempts().select_related("account", "original", "receipt").get()
+        thread = {capture.pk: capture for capture in attempt.thread.order_by("id")}
+        if attempt.original:
+            thread.setdefault(attempt.original.pk, attempt.original)
+        return {
+            "title": _("Delivery %(number)s") % {"number": attempt.pk},
+            "attempt": attempt,
+            "draft": attempt if attempt.state == State.HELD else None,
+            "captures": list(thread.values()),
+            "basis": receipt_view(attempt.receipt) if attempt.receipt else None,
+        }
+
+    @action(roles.CHECK_DELIVERY, gettext_noop("Checked the delivery."), calls_out=True)
+    def do_check(self) -> Attempt:
+        return self._read_back("")
+
+    @action(roles.CHECK_DELIVERY, gettext_noop("Pointed to the post."), calls_out=True)
+    def do_found(self) -> Attempt:
+        return self._read_back(checked_text(self.field("text").strip(), name="link", limit=MAX_LINK))
+
+    @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."))
+    def do_not_posted(self) -> Attempt:
+        review.confirm_not_posted(self.attempt, by=self.user, what_was_checked=self.field("why"))
+        return self.attempt
+
+    def _read_back(self, remote_id: str) -> Attempt:
+        lookup = read_back(self.attempt, actor=self.user.get_username(), remote_id=remote_id)
+        if self.attempt.state == State.VERIFIED:
+            self.outcome = (messages.SUCCESS, _("Found: author, text and id match."))
+        elif lookup.presence == Presence.NOT_SEEN:
+            self.outcome = (
+                messages.WARNING,
+                _("Not seen so far. That does not prove that it was not posted."),
+            )
+        else:
+            self.outcome = (messages.WARNING, _("Could not check: %(why)s") % {"why": lookup.detail})
+        return self.attempt

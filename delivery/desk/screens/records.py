@@ -1,0 +1,59 @@
+"""Pages about one record: the trace of an answer, and a conflict."""
+
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.utils.translation import gettext as _
+
+from delivery.desk.evidence import conflict_view, receipt_view
+from delivery.desk.screens.shared import RulesOnConflicts
+from delivery.models import Attempt
+from receipts.models import ConflictRecord, Purpose, Receipt
+
+
+class TraceScreen(RulesOnConflicts):
+    permission = "receipts.view_receipt"
+    template = "desk/trace.html"
+
+    def context(self) -> dict[str, Any]:
+        receipt: Receipt = self.kwargs["subject"]
+        attempts = list(
+            receipt.attempts.exclude(kind=Attempt.Kind.SYSTEM)
+            .select_related("account", "approved_by", "written_by")
+            .prefetch_related("history")
+            .order_by("id")
+        )
+        question = receipt.questions.last()
+        return {
+            "title": _("Trace of an answer"),
+            "receipt": receipt,
+            "basis": receipt_view(receipt),
+            "policy": receipt.applied_policy,
+            "community_use": Purpose(
+                community_use=receipt.applied_policy.community_use
+            ).get_community_use_display(),
+            "captures": receipt.context.order_by("id"),
+            "attempts": attempts,
+            "approved": [attempt for attempt in attempts if attempt.approved_by],
+            "conversation_id": next((each.conversation_id for each in [question, *attempts] if each), None),
+            "staff_actions": LogEntry.objects.filter(
+                content_type=ContentType.objects.get_for_model(Attempt),
+                object_id__in=[str(attempt.pk) for attempt in attempts],
+            )
+            .select_related("user")
+            .order_by("id"),
+        }
+
+
+class ConflictScreen(RulesOnConflicts):
+    permission = "receipts.view_conflictrecord"
+    template = "desk/conflict.html"
+
+    def context(self) -> dict[str, Any]:
+        conflict: ConflictRecord = self.kwargs["subject"]
+        return {
+            "title": _("Conflict between sources"),
+            "conflict": conflict_view(conflict),
+            "times_seen": ConflictRecord.objects.filter(key=conflict.key, ruling=None).count(),
+        }

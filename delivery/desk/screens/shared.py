@@ -1,0 +1,65 @@
+"""Actions that several screens offer: deciding on a held draft, and ruling on a conflict."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from delivery.chat import staff
+from delivery.desk import roles
+from delivery.desk.screens.base import Screen, action
+from delivery.ledger import review
+from delivery.ledger.reasons import explain
+from delivery.models import Attempt
+from delivery.models.attempts import State
+from provenance.errors import Refused
+from receipts.models import ConflictRecord
+from receipts.requests import MAX_DRAFT, checked_text
+from receipts.rulings import rule_on
+
+
+class RulesOnConflicts(Screen):
+    @action(roles.RULE, gettext_noop("Ruled on the conflict."))
+    def do_rule(self) -> ConflictRecord:
+        conflict = get_object_or_404(ConflictRecord, pk=self.number("conflict"))
+        upheld, note = self.field("upheld"), self.field("why").strip()
+        if upheld not in ("first", "second", "both"):
+            raise Refused(_("Choose which source is right."))
+        if note:
+            checked_text(note, name="note", limit=MAX_DRAFT)
+        rule_on(conflict, upheld, by=self.user, note=note)  # type: ignore[arg-type]
+        return conflict
+
+
+class DecidesOnDrafts(Screen):
+    def attempts(self) -> QuerySet[Attempt]:
+        raise NotImplementedError
+
+    def sent(self, attempt: Attempt) -> None:
+        """Says so when the last checks held a message that staff have just released."""
+        if attempt.state == State.HELD:
+            self.outcome = (messages.WARNING, _("Not sent: %(why)s") % {"why": explain(attempt.reason)})
+
+    @action(roles.APPROVE, gettext_noop("Approved the draft."))
+    def do_approve(self) -> Attempt:
+        return self._approve(None)
+
+    @action(roles.APPROVE, gettext_noop("Edited and approved the draft."))
+    def do_edit(self) -> Attempt:
+        return self._approve(self.field("text"))
+
+    @action(roles.APPROVE, gettext_noop("Rejected the draft."))
+    def do_reject(self) -> Attempt:
+        attempt = self._draft()
+        review.reject(attempt, by=self.user, why=self.field("why"))
+        return attempt
+
+    def _draft(self) -> Attempt:
+        return get_object_or_404(self.attempts(), pk=self.number("attempt"))
+
+    def _approve(self, edited_text: str | None) -> Attempt:
+        attempt = self._draft()
+        staff.approve(attempt, by=self.user, text_hash=self.field("text_hash"), edited_text=edited_text)
+        self.sent(attempt)
+        return attempt

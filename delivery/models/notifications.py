@@ -1,0 +1,38 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from delivery.models.attempts import Attempt
+from delivery.models.conversations import Handoff
+
+
+class Notification(models.Model):
+    """An alert to staff, or a reply's copy for the asker's mailbox. It stores no text and no address."""
+
+    class Event(models.TextChoices):
+        OPENED = "handoff.opened", _("New handoff")
+        OVERDUE = "handoff.overdue", _("Overdue handoff")
+        REPLY = "reply", _("Reply")
+
+    class Route(models.TextChoices):
+        EMAIL = "email", _("Email")
+        WEBHOOK = "webhook", _("Webhook")
+
+    event = models.CharField(max_length=20, choices=Event)
+    route = models.CharField(max_length=10, choices=Route)
+    handoff = models.ForeignKey(Handoff, models.CASCADE, null=True, blank=True, related_name="notifications")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, null=True, blank=True, related_name="notifications")
+    due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    tries = models.PositiveSmallIntegerField(default=0)
+    tried_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    sent_at = models.DateTimeField(null=True, blank=True)
+    last_error = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["handoff", "event", "route"], name="alert_once"),
+            models.UniqueConstraint(fields=["attempt"], name="reply_emailed_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.event} by {self.route}"
