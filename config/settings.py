@@ -268,7 +268,7 @@ COUNTERFOIL_LEASE = env.seconds(
 # The chat page and the widget
 COUNTERFOIL_CHAT_NAME = env.text("COUNTERFOIL_CHAT_NAME")
 COUNTERFOIL_WIDGET_ORIGINS = env.items(
-    "COUNTERFOIL_WIDGET_ORIGINS", env.origin, "origins such as https://www.example.com"
+    "COUNTERFOIL_WIDGET_ORIGINS", str, "origins such as https://www.example.com"
 )
 COUNTERFOIL_WIDGET_SECRET = env.text("COUNTERFOIL_WIDGET_SECRET")
 

@@ -64,7 +64,7 @@ def check(origin: str, folder: Path) -> None:
     with Process([program, "demo", "--port", str(port)], folder / "demo.log", port=port, **options) as demo:
         check_pages(f"http://127.0.0.1:{port}")
         assert demo.stop(signal.SIGTERM) == 0, demo.log.read_text()
-    answer = ask("SAMPLE_QUESTION")
+    answer = ask("Can I resume an interrupted upload?")
     assert answer["action"] == "publish_ai_draft", answer
     handoff = ask("おいしいピザの焼き方は？")
     assert handoff["action"] == "request_human_review", handoff

@@ -1,0 +1,65 @@
+"""Schemathesis calls every route with valid and invalid input, and holds each response to the schema."""
+
+import subprocess
+import sys
+
+from delivery.api import conversations
+from delivery.api.access import start_conversation
+from delivery.chat.receiving import receive
+from delivery.chat.transcript import published
+from provenance.jobs import drain
+from receipts.api.keys import issue_key
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+    "negative_data_rejection",
+    "unsupported_method",
+]
+# Real ids and tokens, so that generated input gets past the door.
+CONFIGURATION = """
+headers = {{ Authorization = "Bearer {token}" }}
+parameters = {{ conversation_id = "{conversation}", message_id = {message}, receipt_id = "{receipt}" }}
+
+[[operations]]
+include-path = "/api/v1/receipts/"
+headers = {{ Authorization = "Bearer {key}" }}
+"""
+
+
+def test_no_input_gives_a_500_or_a_response_outside_the_schema(live_server, pages, tmp_path, monkeypatch):
+    monkeypatch.setattr(conversations, "WRITES_PER_CONVERSATION", 10_000)
+    conversation, token = start_conversation()
+    receive(conversation, "How many members can a group hold?", purpose="product_spec", ai_consent=True)
+    drain()
+    answer = published(conversation).get(kind="ai")
+    (tmp_path / "schemathesis.toml").write_text(
+        CONFIGURATION.format(
+            token=token,
+            key=issue_key("schemathesis")[1],
+            conversation=conversation.pk,
+            message=answer.pk,
+            receipt=answer.attempt.receipt_id,
+        )
+    )
+    command = [
+        *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),
+        *(
+            "--checks",
+            ",".join(CHECKS),
+            "--phases",
+            "coverage,fuzzing",
+            "--max-examples",
+            "20",
+            "--seed",
+            "1",
+        ),
+        *("--suppress-health-check", "all", "--request-timeout", "120", "--no-color"),
+    ]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    print(result.stdout)
+    assert result.returncode == 0, result.stderr
+    assert conversation.messages.filter(kind="user").count() > 1, "no generated question was accepted"
