@@ -9,6 +9,8 @@ LISTENERS = [
     "delivery.corrections",
     "delivery.erasure",
     "delivery.desk.alerts",
+    "delivery.inbound.events",
+    "delivery.inbound.last_look",
     "delivery.ledger.sending",
     "delivery.vault",
 ]

@@ -94,6 +94,7 @@ class ChatMessage:
     """A message as the service vouches for it. A press of a button is a message with no text."""
 
     id: str  # unique within the account
+    remote_id: str  # as the ledger would store it
     thread: Thread
     sent_at: datetime
     author_id: str = ""

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from delivery.chat import offers
 from delivery.chat.handoff import hand_off
 from delivery.chat.speaking import begin_in, cancel, lock, say, target_of, unsent_drafts
 from delivery.chat.transcript import as_turn, context_before, published
@@ -28,7 +29,8 @@ from receipts.requests import MAX_QUESTION, Request
 logger = logging.getLogger(__name__)
 
 _COURTESY = re.compile(
-    r"(?:\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:many )?thanks|thank you|(?:very|so) much|a lot"
+    r"(?:\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)"
+    r"|(?:many )?thanks|thank you|(?:very|so) much|a lot"
     r"|こんにちは|こんばんは|おはよう|どうも|ありがとう|ございま(?:す|した)|助かりました)(?![a-z]))+\W*",
     re.IGNORECASE,
 )
@@ -61,6 +63,12 @@ def answer_conversation(conversation_id: str) -> None:
         _finish(conversation, attempt, decision)
 
 
+def invite_a_question(conversation: Conversation, target: str) -> None:
+    with translation.override(conversation.language):
+        text = _("Ask a question whenever you like. Every answer comes with its sources.")
+    say(conversation, text, target=target, slot="notice:courtesy", extras={"notice": "courtesy"})
+
+
 @transaction.atomic
 def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list[Message]] | None:
     """From here on the attempt is the claim: whoever supersedes this run cancels it."""
@@ -69,18 +77,13 @@ def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list
     cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
     questions = list(published(conversation).filter(is_open=True, ai_consent=True))
     if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
-        with translation.override(conversation.language):
-            text = _("Ask a question whenever you like. Every answer comes with its sources.")
-        say(
-            conversation,
-            text,
-            target=target_of(questions[-1]),
-            slot="notice:courtesy",
-            extras={"notice": "courtesy"},
-        )
+        invite_a_question(conversation, target_of(questions[-1]))
     elif questions:
         attempt, is_new = begin_in(
-            conversation, target=target_of(questions[-1]), original=questions[-1].capture
+            conversation,
+            target=target_of(questions[-1]),
+            original=questions[-1].capture,
+            extras=offers.with_an_answer(conversation),
         )
         if is_new:
             return attempt, questions

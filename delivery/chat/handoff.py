@@ -6,8 +6,9 @@ from django.dispatch import Signal
 from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
 
+from delivery.chat import offers
 from delivery.chat.hours import next_opening
-from delivery.chat.speaking import cancel, lock, say, unsent_drafts
+from delivery.chat.speaking import awaiting_choices, cancel, lock, say, unsent_drafts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff
@@ -87,6 +88,7 @@ def _silence(conversation: Conversation, reason: str, **details: object) -> Hand
     conversation.state, conversation.due_at = Conversation.State.WAITING, None
     conversation.save(update_fields=["state", "due_at"])
     conversation.messages.filter(is_open=True).update(is_open=False)
+    awaiting_choices(conversation).update(ai_consent=False)
     cancel(unsent_drafts(conversation).exclude(state=State.HELD), Reason.HANDED_OFF)
     return Handoff.objects.create(conversation=conversation, reason=reason, **details)
 
@@ -101,7 +103,8 @@ def _close(conversation: Conversation, handoff: Handoff, ending: str, reason: st
 
 def _notify(conversation: Conversation, event: str, text: str, *, receipt: Receipt | None = None) -> None:
     slot = f"notice:{event}:{conversation.handoffs.count()}"
-    say(conversation, text, slot=slot, receipt=receipt, extras={"notice": event})
+    choices = offers.with_a_handoff(conversation) if event == "handoff" else {}
+    say(conversation, text, slot=slot, receipt=receipt, extras={"notice": event, **choices})
 
 
 def _next_step() -> str:

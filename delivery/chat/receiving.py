@@ -1,17 +1,20 @@
-"""What an asker says, and takes back."""
+"""What an asker says, changes and takes back."""
 
 import uuid
+from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from delivery.chat.answering import answer_conversation
 from delivery.chat.handoff import hand_off
-from delivery.chat.speaking import cancel, lock, unsent_drafts
+from delivery.chat.speaking import cancel, lock, target_of, unsent_drafts
 from delivery.ledger.reasons import Reason
-from delivery.models import Conversation, Message
-from delivery.models.attempts import State
-from provenance.captures import observe_message
+from delivery.models import Attempt, Conversation, Message
+from delivery.models.attempts import UNSENT, State
+from provenance.captures import observe, observe_message
 from provenance.text.characters import language_of
 from receipts.blockers import Code
 from receipts.issuing import Setting, open_receipt
@@ -28,7 +31,7 @@ def receive(
     purpose: str,
     ai_consent: bool,
     native_id: str = "",
-    **observed: str,
+    **observed: Any,
 ) -> tuple[Message, bool]:
     """Stores a question and queues its answer. A `native_id` seen before returns that message and False.
 
@@ -39,6 +42,23 @@ def receive(
     lock(conversation)
     if native_id and (earlier := conversation.messages.filter(native_id=native_id).first()):
         return earlier, False
+    conversation.purpose, conversation.ai_consent = purpose, ai_consent
+    conversation.save(update_fields=["purpose", "ai_consent"])
+    message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
+    take_up(conversation, message)
+    return message, True
+
+
+def record(
+    conversation: Conversation,
+    text: str,
+    *,
+    ai_consent: bool | None,
+    native_id: str = "",
+    sent_at: datetime | None = None,
+    **observed: Any,
+) -> Message:
+    """Puts the asker's words in the transcript, and no more. The caller holds the conversation's lock."""
     native_id = native_id or uuid.uuid4().hex
     account, now = conversation.account, timezone.now()
     previous = conversation.messages.filter(kind=Message.Kind.USER).values_list("native_id", flat=True).last()
@@ -46,9 +66,9 @@ def receive(
         conversation=conversation,
         kind=Message.Kind.USER,
         native_id=native_id,
-        purpose=purpose,
+        created_at=sent_at or now,
+        purpose=conversation.purpose,
         ai_consent=ai_consent,
-        is_open=conversation.state == Conversation.State.AI,
         capture=observe_message(
             channel=account.channel,
             account=account.name,
@@ -63,33 +83,53 @@ def receive(
     # "OK" or "Pro" does not turn a Japanese conversation into an English one.
     if language_of(text) == "ja" or len(text.split()) > 2:
         conversation.language = language_of(text)
-    conversation.purpose, conversation.ai_consent, conversation.updated_at = purpose, ai_consent, now
-    conversation.save(update_fields=["language", "purpose", "ai_consent", "updated_at"])
+    conversation.updated_at = now
+    conversation.save(update_fields=["language", "updated_at"])
+    conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=now)
+    return message
 
-    if not message.is_open:
-        conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=now)
-    elif ai_consent:
-        _draft_again(conversation)
+
+def take_up(conversation: Conversation, message: Message) -> None:
+    """Queues the answer or, without consent, calls a person. While a person has the conversation, neither."""
+    if conversation.state != Conversation.State.AI:
+        return
+    if message.ai_consent:
+        message.is_open = True
+        message.save(update_fields=["is_open"])
+        draft_again(conversation)
     else:
         _decline(conversation, message)
-    return message, True
 
 
 @transaction.atomic
 def recall(message: Message) -> None:
     """A recalled or deleted message leaves the model's context, and no answer to it goes out."""
     conversation = lock(message.conversation)
-    Message.objects.filter(pk=message.pk).update(recalled_at=timezone.now(), is_open=False)
-    drafts = unsent_drafts(conversation)
-    informed = (
-        drafts.filter(receipt__context__source__current=message.capture_id) if message.capture_id else None
+    if Message.objects.filter(pk=message.pk, recalled_at=None).update(
+        recalled_at=timezone.now(), is_open=False
+    ):
+        cancel(
+            conversation.attempts.filter(target=target_of(message), kind="system", state__in=UNSENT),
+            Reason.QUESTION_WITHDRAWN,
+        )
+        _answer_afresh(conversation, message, Reason.QUESTION_WITHDRAWN)
+
+
+@transaction.atomic
+def revise(message: Message, text: str, **observed: Any) -> None:
+    """An edit is a new capture. It changes an answer that has not gone out, and earns no second one."""
+    conversation = lock(message.conversation)
+    if message.capture is None or message.capture.text == text:
+        return
+    earlier = message.capture
+    message.capture = observe(
+        earlier.source, text, author=earlier.author, author_id=earlier.author_id, **observed
     )
-    if informed is not None:
-        cancel(informed, Reason.QUESTION_WITHDRAWN, actor="asker")
-    _draft_again(conversation)
+    message.save(update_fields=["capture"])
+    _answer_afresh(conversation, message, Reason.SUPERSEDED)
 
 
-def _draft_again(conversation: Conversation) -> None:
+def draft_again(conversation: Conversation) -> None:
     """Supersedes a draft in progress, so that a question sent in fragments gets one answer."""
     cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
     conversation.due_at = timezone.now() if conversation.messages.filter(is_open=True).exists() else None
@@ -98,14 +138,28 @@ def _draft_again(conversation: Conversation) -> None:
         answer_conversation.enqueue(conversation.pk)
 
 
+def _answer_afresh(conversation: Conversation, changed: Message, reason: str) -> None:
+    """Cancels the drafts that read `changed`. Questions that still stand get a new one."""
+    if changed.capture is None:
+        return
+    read_it = Receipt.objects.filter(context__source=changed.capture.source_id)
+    drafts = conversation.attempts.filter(
+        Q(receipt__in=read_it) | Q(target=target_of(changed)), kind=Attempt.Kind.AI, state__in=UNSENT
+    )
+    if conversation.state == Conversation.State.AI:
+        standing = conversation.messages.filter(recalled_at=None, ai_consent=True)
+        standing.filter(receipt__in=drafts.values("receipt")).update(is_open=True)
+    cancel(drafts, reason, actor="asker")
+    draft_again(conversation)
+
+
 def _decline(conversation: Conversation, message: Message) -> None:
     request = Request(
-        question=message.text,
+        question=message.text[:MAX_QUESTION],
         purpose=message.purpose,
         ai_consent=False,
         audience=conversation.account.audience,
     )
     message.receipt = open_receipt(request, Setting(via=Receipt.Via.CHAT, language=conversation.language))
-    message.is_open = False
-    message.save(update_fields=["receipt", "is_open"])
+    message.save(update_fields=["receipt"])
     hand_off(conversation, Code.CONSENT_DECLINED, receipt=message.receipt)

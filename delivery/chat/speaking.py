@@ -51,6 +51,12 @@ def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
     return unsent.exclude(state=State.RESERVED, approved_by__isnull=False)
 
 
+def awaiting_choices(conversation: Conversation) -> QuerySet[Message]:
+    """Questions that nothing may read until the asker has given a purpose and consent."""
+    standing = conversation.messages.filter(recalled_at=None, capture__erased_at=None)
+    return standing.filter(kind=Message.Kind.USER, ai_consent=None)
+
+
 def cancel(attempts: QuerySet[Attempt], reason: str, *, actor: str = SYSTEM) -> None:
     for attempt in attempts:
         move(attempt, State.CANCELLED, actor=actor, reason=reason)

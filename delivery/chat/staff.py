@@ -1,16 +1,21 @@
 """What staff say in a conversation. Callers check permissions."""
 
+from datetime import datetime
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from delivery.chat.handoff import mark_replied
 from delivery.chat.speaking import cancel, lock, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import Overtaken
-from delivery.models import Attempt, Conversation
+from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.models import Attempt, Conversation, Message
+from delivery.models.attempts import State
+from provenance.models import Capture
 from receipts.models import Receipt
 from receipts.requests import MAX_DRAFT, checked_text
 
@@ -45,6 +50,23 @@ def reply(
         written_by=by,
         receipt=receipt,
     )
+
+
+@transaction.atomic
+def replied_in_channel(
+    conversation: Conversation, capture: Capture, *, native_id: str, sent_at: datetime
+) -> None:
+    """Someone answered outside the desk. A queued answer is held, in case staff still want it."""
+    for queued in unsent_drafts(lock(conversation)).filter(state=State.RESERVED):
+        move(queued, State.HELD, actor=SYSTEM, reason=Reason.STAFF_REPLIED)
+    notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state=State.RESERVED)
+    cancel(notices, Reason.STAFF_REPLIED)
+    mark_replied(conversation, by=None)
+    conversation.messages.create(
+        kind=Message.Kind.STAFF, capture=capture, native_id=native_id, created_at=sent_at
+    )
+    conversation.updated_at = timezone.now()
+    conversation.save(update_fields=["updated_at"])
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from delivery.chat.handoff import hand_off
+from delivery.ledger.reasons import Reason
 from delivery.ledger.states import attempt_moved
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
@@ -48,6 +49,8 @@ def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
     if attempt.state == State.VERIFIED:
         Message.objects.create(conversation=conversation, kind=attempt.kind, attempt=attempt)
         Conversation.objects.filter(pk=conversation.pk).update(updated_at=timezone.now())
+    elif attempt.reason == Reason.STAFF_REPLIED:
+        return  # the asker already has a person, and needs no notice
     elif attempt.state in (State.HELD, State.FAILED) and attempt.kind != Attempt.Kind.SYSTEM:
         handoff = hand_off(conversation, attempt.reason, receipt=attempt.receipt)
         Handoff.objects.filter(pk=handoff.pk, waiting_since=None).update(waiting_since=timezone.now())

@@ -138,6 +138,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ConsentWithdrawal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="consent_withdrawals",
+                        to="delivery.conversation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Attempt",
             fields=[
                 (
@@ -349,6 +369,78 @@ class Migration(migrations.Migration):
                 "verbose_name": "handoff",
                 "verbose_name_plural": "handoffs",
             },
+        ),
+        migrations.CreateModel(
+            name="InboundEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("event_id", models.TextField(verbose_name="id on the service")),
+                ("claim", models.JSONField(blank=True, default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Waiting to be confirmed"),
+                            ("applied", "Applied"),
+                            ("unconfirmed", "Could not be confirmed"),
+                            ("refused", "Refused"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                        verbose_name="state",
+                    ),
+                ),
+                ("detail", models.TextField(blank=True, verbose_name="detail")),
+                ("recalled_id", models.TextField(blank=True, db_index=True)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "received_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, verbose_name="received"
+                    ),
+                ),
+                ("due_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="delivery.account",
+                        verbose_name="account",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "webhook event",
+                "verbose_name_plural": "webhook events",
+            },
+        ),
+        migrations.CreateModel(
+            name="Inbox",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("listed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "account",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="inbox",
+                        to="delivery.account",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Message",
@@ -605,6 +697,30 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.CreateModel(
+            name="WatchedThread",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("address", models.JSONField()),
+                ("read_to", models.DateTimeField()),
+                ("active_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="watched_threads",
+                        to="delivery.account",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="conversation",
             constraint=models.UniqueConstraint(
@@ -643,6 +759,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="inboundevent",
+            constraint=models.UniqueConstraint(fields=("account", "event_id"), name="event_once"),
+        ),
+        migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("native_id", ""), _negated=True),
@@ -657,5 +777,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="notification",
             constraint=models.UniqueConstraint(fields=("attempt",), name="reply_emailed_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="watchedthread",
+            constraint=models.UniqueConstraint(fields=("account", "key"), name="thread_watched_once"),
         ),
     ]

@@ -1,17 +1,22 @@
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt, Transition
 from delivery.models.conversations import Conversation, Handoff, Message, Note
+from delivery.models.inbound import ConsentWithdrawal, InboundEvent, Inbox, WatchedThread
 from delivery.models.notifications import Notification
 from delivery.models.suggestions import SuggestedQuestion
 
 __all__ = [
     "Account",
     "Attempt",
+    "ConsentWithdrawal",
     "Conversation",
     "Handoff",
+    "InboundEvent",
+    "Inbox",
     "Message",
     "Note",
     "Notification",
     "SuggestedQuestion",
     "Transition",
+    "WatchedThread",
 ]

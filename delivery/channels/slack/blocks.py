@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.channels.plain_text import with_receipt
@@ -31,7 +32,8 @@ Block = dict[str, Any]
 def compose(message: Outgoing) -> Post:
     text = with_receipt(message)
     for quoted in range(len(message.sources), -1, -1):  # excerpts give way first, from the last one up
-        blocks = list(_content(message, quoted))
+        with translation.override(message.language):
+            blocks = list(_content(message, quoted))
         length = max(len(escape(text)), sum(map(_length, blocks)))
         blocks += _buttons(message.extras.get("choices", []))
         if length <= MAX_CHARACTERS and len(blocks) <= MAX_BLOCKS:

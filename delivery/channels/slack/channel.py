@@ -168,6 +168,7 @@ class SlackChannel:
         text = markup.to_plain(markup.without_mention(item.text, self.bot)).strip()
         return ChatMessage(
             id=f"{channel}:{item.ts}",
+            remote_id=item.ts,
             thread=thread,
             sent_at=moment(item.ts),
             author_id=item.user or "",

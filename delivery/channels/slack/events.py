@@ -24,6 +24,7 @@ class MessageEvent(BaseModel):
     channel: str
     subtype: str | None = None
     message: Item | None = None
+    previous_message: dict[str, Any] = {}
     deleted_ts: Timestamp | None = None
 
 
@@ -75,7 +76,9 @@ def _claim(inner: dict[str, Any]) -> dict[str, Any] | None:
         return None
     event = MessageEvent.model_validate(inner)
     if event.subtype == "message_deleted" and event.deleted_ts:
-        item = Item(ts=event.deleted_ts, subtype="tombstone")
+        item = Item(
+            ts=event.deleted_ts, thread_ts=event.previous_message.get("thread_ts"), subtype="tombstone"
+        )
     else:
         item = event.message if event.subtype == "message_changed" and event.message else Item(**inner)
         is_chatter = not (event.channel.startswith("D") or item.thread_ts or mentions(item.text))

@@ -168,6 +168,7 @@ class TencentChannel:
             text = self.our_mention.sub("", text).strip()
         return ChatMessage(
             id=f"{thread.key}:{public_id(thread, item)}",
+            remote_id=public_id(thread, item),
             thread=thread,
             sent_at=datetime.fromtimestamp(item.time, UTC),
             author_id=item.sender,

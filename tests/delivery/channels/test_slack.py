@@ -137,10 +137,9 @@ def test_text_cannot_become_a_live_mention(pieces):
 
 
 def test_markdown_becomes_slacks_markup():
-    text = "**Up to** 200, see [limits](https://example.com/?a=1&b=2) [E1]\n\n- `a<b`\n- two\n\n```\nrows[2]\n```"
+    text = "**Up to** 200: [see](https://example.com/?a=1&b=2) [E1]\n\n- `a<b`\n- two\n\n```\nrows[2]\n```"
     assert from_markdown(text) == (
-        "*Up to* 200, see <https://example.com/?a=1&amp;b=2|limits> [E1]\n\n"
-        "• `a&lt;b`\n• two\n\n```\nrows[2]\n```"
+        "*Up to* 200: <https://example.com/?a=1&amp;b=2|see> [E1]\n\n• `a&lt;b`\n• two\n\n```\nrows[2]\n```"
     )
 
 

@@ -1,0 +1,77 @@
+"""Applying a confirmed message. Hearing one twice, by webhook and again in history, changes nothing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import Q
+
+from delivery.channels.chat import ChatChannel, ChatMessage, Choices, Role, Scope
+from delivery.chat import choosing
+from delivery.chat.receiving import recall, revise
+from delivery.chat.speaking import awaiting_choices
+from delivery.inbound.askers import hear_asker, is_for_us
+from delivery.inbound.inboxes import lock_inbox
+from delivery.inbound.staff_replies import hear_staff
+from delivery.inbound.threads import attempt_behind, conversation_of, conversations_in, was_heard
+from delivery.models import Account, Message
+from provenance.captures import message_key
+from provenance.text.characters import storable
+
+
+@transaction.atomic
+def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMessage]) -> None:
+    """`messages` are oldest first, which says more than times that are whole seconds."""
+    for position, message in enumerate(messages):
+        same_time = [
+            later.id for later in messages[position + 1 : position + 100] if later.sent_at == message.sent_at
+        ]
+        hear(account, channel, message, said_later=same_time)
+
+
+@transaction.atomic
+def hear(
+    account: Account, channel: ChatChannel, message: ChatMessage, *, said_later: Collection[str] = ()
+) -> None:
+    if message.role == Role.AUTOMATON and not message.recalled:
+        return
+    lock_inbox(account)
+    message = replace(message, text=storable(message.text).strip())
+    if message.recalled:
+        _hear_recall(account, message)
+    elif was_heard(account, message):
+        _hear_again(account, message)
+    elif account.events.filter(recalled_id=message.id).exists():
+        return
+    elif message.role == Role.OUR_ACCOUNT:
+        if message.text and not (message.key or attempt_behind(account, channel, message)):
+            hear_staff(account, message, said_later)
+    elif is_for_us(message, own := conversation_of(account, message)):
+        hear_asker(account, message)
+    elif message.role == Role.STAFF and message.text and not (own and message.thread.scope == Scope.THREAD):
+        hear_staff(account, message, said_later)
+
+
+def _hear_recall(account: Account, message: ChatMessage) -> None:
+    source = message_key(account.channel, account.name, message.id)
+    in_thread = Message.objects.filter(conversation__in=conversations_in(account, message.thread))
+    theirs = Message.objects.filter(capture__source__key=source)
+    ours = in_thread.filter(Q(native_id=message.id) | Q(attempt__remote_id=message.remote_id))
+    for recalled in {*theirs, *ours}:
+        recall(recalled)
+
+
+def _hear_again(account: Account, message: ChatMessage) -> None:
+    source = message_key(account.channel, account.name, message.id)
+    known = Message.objects.filter(capture__source__key=source, recalled_at=None).first()
+    if known is None or known.capture is None:
+        return
+    if (
+        message.edited_at
+        and message.text
+        and message.edited_at > (known.capture.updated_at or known.created_at)
+    ):
+        revise(known, message.text, method="edit", updated_at=message.edited_at)
+    # Polling can be first to a message, and find it without the choices that only its webhook carries.
+    if message.choices != Choices() and awaiting_choices(known.conversation).filter(pk=known.pk).exists():
+        choosing.choose(known.conversation, message.choices, sent_at=message.sent_at)
