@@ -1,7 +1,7 @@
 """What needs a person, oldest first. Each kind costs a fixed number of queries, however long it is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from delivery.corrections import needing_correction
 from delivery.desk.alerts import deadline
 from delivery.desk.evidence import open_conflicts
 from delivery.desk.navigation import url_if_present
@@ -19,6 +20,7 @@ from delivery.desk.wording import why
 from delivery.models import Attempt, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Source
+from receipts.blockers import Code
 from receipts.models import ConflictRecord
 
 PAGE = 100
@@ -121,6 +123,14 @@ def _attempt_item(kind: str, attempt: Any) -> Item:
     )
 
 
+def _recalled() -> QuerySet[Any]:
+    return needing_correction().select_related("account").annotate(since=F("receipt__recalled_at"))
+
+
+def _recall_item(kind: str, attempt: Any) -> Item:
+    return replace(_attempt_item(kind, attempt), why=why(Code.EVIDENCE_CHANGED))
+
+
 def _conflicts() -> QuerySet[Any]:
     return open_conflicts().select_related("receipt").annotate(since=F("receipt__created_at"))
 
@@ -159,6 +169,7 @@ TRAYS = [
     Tray(
         "unknown", _DELIVERIES, lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN)), _attempt_item
     ),
+    Tray("recall", _DELIVERIES, _recalled, _recall_item),
     Tray("source", "provenance.view_source", _failing_sources, _source_item),
 ]
 # Answered, but the AI stays silent in them until someone hands back.

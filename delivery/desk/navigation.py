@@ -7,6 +7,8 @@ from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext as _
 
+from delivery.desk import roles
+
 _ORDER = ["conversation", "attempt", "conflictrecord", "receipt", "source", "faq"]
 _SECTION_OF_MODEL = {
     "conversation": "work",
@@ -48,6 +50,7 @@ def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple
     for section, label, page, permission in [
         ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
         ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
+        ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
         ("policy", _("Try a question"), "admin:try_question", "receipts.view_receipt"),
     ]:
         if request.user.has_perm(permission) and (url := url_if_present(page)):

@@ -8,7 +8,9 @@ from django.views.i18n import set_language
 
 from delivery.desk.audit import Audited
 from delivery.desk.navigation import sections
+from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
+from delivery.desk.screens.recalls import RecallsScreen
 
 
 class DeskAdminSite(admin.AdminSite):
@@ -30,7 +32,7 @@ class DeskAdminSite(admin.AdminSite):
         return InboxScreen.as_view()(request)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        screens = {"next": NextScreen}
+        screens = {"next": NextScreen, "recalls": RecallsScreen, "erase": EraseScreen}
         return [
             path("language/", set_language, name="set_language"),
             *(

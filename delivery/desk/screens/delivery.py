@@ -7,13 +7,16 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from delivery import corrections
 from delivery.channels.protocol import Presence
 from delivery.desk import roles
 from delivery.desk.evidence import receipt_view
 from delivery.desk.screens.base import action
+from delivery.desk.screens.recalls import changes, recalled
 from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
 from delivery.ledger import review
 from delivery.ledger.reconciling import read_back
+from delivery.ledger.states import Overtaken
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from receipts.requests import checked_text
@@ -37,7 +40,9 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
         thread = {capture.pk: capture for capture in attempt.thread.order_by("id")}
         if attempt.original:
             thread.setdefault(attempt.original.pk, attempt.original)
+        recall = recalled().filter(pk=attempt.pk).first()
         return {
+            "changes": changes(recall) if recall else [],
             "title": _("Delivery %(number)s") % {"number": attempt.pk},
             "attempt": attempt,
             "draft": attempt if attempt.state == State.HELD else None,
@@ -56,6 +61,21 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
     @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."))
     def do_not_posted(self) -> Attempt:
         review.confirm_not_posted(self.attempt, by=self.user, what_was_checked=self.field("why"))
+        return self.attempt
+
+    @action(roles.APPROVE, gettext_noop("Sent a correction."))
+    def do_correct(self) -> Attempt:
+        self.sent(corrections.send_correction(self._recalled(), self.field("text"), by=self.user))
+        return self.attempt
+
+    @action(roles.APPROVE, gettext_noop("Decided that the answer still holds."))
+    def do_dismiss(self) -> Attempt:
+        corrections.dismiss(self._recalled(), by=self.user)
+        return self.attempt
+
+    def _recalled(self) -> Attempt:
+        if not corrections.needing_correction().filter(pk=self.attempt.pk).exists():
+            raise Overtaken(_("Someone else has already dealt with this recall."))
         return self.attempt
 
     def _read_back(self, remote_id: str) -> Attempt:

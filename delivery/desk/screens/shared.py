@@ -10,7 +10,7 @@ from delivery.chat import staff
 from delivery.desk import roles
 from delivery.desk.screens.base import Screen, action
 from delivery.ledger import review
-from delivery.ledger.reasons import explain
+from delivery.ledger.reasons import Reason, explain
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.errors import Refused
@@ -60,6 +60,8 @@ class DecidesOnDrafts(Screen):
 
     def _approve(self, edited_text: str | None) -> Attempt:
         attempt = self._draft()
+        if attempt.erased_at:
+            raise Refused(explain(Reason.ERASED))
         staff.approve(attempt, by=self.user, text_hash=self.field("text_hash"), edited_text=edited_text)
         self.sent(attempt)
         return attempt

@@ -1,0 +1,83 @@
+"""Erasure in two steps: see what matches, then confirm."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import Model, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from delivery.desk import audit, roles
+from delivery.desk.screens.base import Screen, action
+from delivery.erasure import erase_message
+from delivery.models import Message
+from provenance.addresses import canonical_url
+from provenance.erasure import erase_author, erase_source, written_by
+from provenance.errors import Refused
+from provenance.models import Source
+from provenance.text.characters import storable
+
+PREVIEW = 20
+
+
+class EraseScreen(Screen):
+    permission = roles.ERASE
+    template = "desk/erase.html"
+
+    def context(self) -> dict[str, Any]:
+        context: dict[str, Any] = {"title": _("Erase"), "message": self._message()}
+        try:
+            sources = self._sources()
+        except Refused as refusal:
+            return context | {"problem": str(refusal)}
+        shown = list(sources.select_related("current")[:PREVIEW])
+        message = context["message"]
+        capture = message.capture if message else shown[0].current if shown else None
+        return context | {
+            "sources": shown,
+            "count": sources.count(),
+            "by_author": capture if capture and capture.author_id and not self._asked("author") else None,
+        }
+
+    @action(roles.ERASE, gettext_noop("Erased the text."))
+    def do_erase(self) -> Model:
+        if not self.field("understood"):
+            raise Refused(_("Tick the box to confirm. Erasure cannot be undone."))
+        actor = self.user.get_username()
+        if message := self._message():
+            erase_message(message, actor=actor)
+            return message
+        sources = list(self._sources())
+        if not sources:
+            raise Refused(_("Nothing matches."))
+        if author := self._asked("author"):
+            erase_author(author, channel=self._asked("channel"), actor=actor)
+        else:
+            for source in sources:
+                erase_source(source, actor=actor)
+        for source in sources[1:]:
+            audit.record(self.request, source, "Erased the text.")
+        return sources[0]
+
+    def _asked(self, name: str) -> str:
+        return storable(self.request.GET.get(name, "")).strip()
+
+    def _message(self) -> Message | None:
+        number = self._asked("message")
+        return get_object_or_404(Message, pk=number[:20]) if number.isdecimal() else None
+
+    def _sources(self) -> QuerySet[Source]:
+        standing = Source.objects.filter(erased_at=None).order_by("id")
+        if author := self._asked("author"):
+            return standing & written_by(author, self._asked("channel"))
+        if self._asked("source").isdecimal():
+            return standing.filter(pk=self._asked("source")[:20])
+        if not (address := self._asked("address")):
+            return standing.none()
+        exact = standing.filter(Q(key=address) | Q(url=address) | Q(location=address))
+        with suppress(Refused):
+            # A comment's link differs from its article's only by the fragment.
+            if "#" not in address and not exact.exists():
+                return standing.filter(url=canonical_url(address))
+        return exact

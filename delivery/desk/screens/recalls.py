@@ -1,0 +1,64 @@
+"""Published answers whose sources have changed since."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.utils.translation import gettext as _
+
+from delivery.corrections import needing_correction
+from delivery.desk.evidence import Pieces
+from delivery.desk.screens.base import Screen
+from delivery.models import Attempt
+from receipts.models import EvidenceRecord
+
+PAGE = 20
+_TOKEN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Change:
+    record: EvidenceRecord
+    old: Pieces
+    new: Pieces
+
+
+def recalled() -> QuerySet[Attempt]:
+    changed = EvidenceRecord.objects.filter(recall__isnull=False).select_related("recall")
+    return (
+        needing_correction()
+        .select_related("account", "receipt")
+        .prefetch_related(Prefetch("receipt__evidence", changed, to_attr="changed"))
+        .order_by("receipt__recalled_at", "id")
+    )
+
+
+def changes(attempt: Any) -> list[Change]:
+    """`attempt` comes from `recalled()`."""
+    return [_change(record) for record in attempt.receipt.changed]
+
+
+def _change(record: EvidenceRecord) -> Change:
+    old, new = _TOKEN.findall(record.excerpt), _TOKEN.findall(record.recall.new_text)
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return Change(
+        record,
+        [("".join(old[start:end]), step != "equal") for step, start, end, *_rest in steps if end > start],
+        [("".join(new[start:end]), step != "equal") for step, *_rest, start, end in steps if end > start],
+    )
+
+
+class RecallsScreen(Screen):
+    permission = "delivery.view_attempt"
+    template = "desk/recalls.html"
+
+    def context(self) -> dict[str, Any]:
+        page = Paginator(recalled(), PAGE).get_page(self.request.GET.get("page"))
+        return {
+            "title": _("Recalled answers"),
+            "page": page,
+            "recalls": [(each, changes(each)) for each in page],
+        }
