@@ -17,7 +17,7 @@ from receipts.evaluation.sets import QuestionRow, QuestionSet, find_sets, page_o
 LANGUAGES = ("en", "ja")
 
 
-def corpora(data: Path) -> Iterator[tuple[str, list[QuestionRow]]]:
+def corpora(data: Path, *, across_languages: bool = False) -> Iterator[tuple[str, list[QuestionRow]]]:
     """Yields each set's name and questions while its corpus is the only one in the database."""
     with scratch_database(), tempfile.TemporaryDirectory() as folder:
         for labelled in find_sets(data):
@@ -27,9 +27,13 @@ def corpora(data: Path) -> Iterator[tuple[str, list[QuestionRow]]]:
         for column, language in enumerate(LANGUAGES):
             _replace_corpus(data / "vue-guide" / language)
             yield f"vue-{language}", _questions("vue-guide.txt", column)
+            if across_languages and language == "en":
+                yield "vue-across", _questions("vue-guide.txt", 1)
             pages = _table("handbook-pages.txt")
             questions = _questions("handbook.txt", column, pages=pages, folder=folder)
             yield f"handbook-{language}", questions
+            if across_languages:
+                yield "handbook-across", _questions("handbook.txt", 1 - column)
             for first in range(0, len(pages), 2):
                 two = pages[first : first + 2]
                 yield f"two-pages-{language}", _questions("handbook.txt", column, pages=two, folder=folder)

@@ -3,13 +3,14 @@
 import json
 import sys
 import time
-from pathlib import Path
 
 from llama_index.core import Settings
 from llama_index.core.llms import MockLLM
 from llama_index.core.query_engine import CitationQueryEngine
 from llama_index.core.schema import TextNode
 from llama_index.retrievers.bm25 import BM25Retriever
+
+from benchmarks.speed_timing import peak_megabytes, time_questions
 
 
 def main(corpus: str, questions: str, warm_up: str) -> None:
@@ -22,13 +23,9 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
         ]
     retriever = BM25Retriever.from_defaults(nodes=nodes, similarity_top_k=5)
     indexing = time.perf_counter() - started
-    engine = CitationQueryEngine(retriever=retriever)
-    seconds = []
-    for question in json.loads(Path(questions).read_text()):
-        started = time.perf_counter()
-        engine.query(question)
-        seconds.append(time.perf_counter() - started)
-    print(json.dumps({"ingest": indexing, "seconds": seconds[int(warm_up) :]}))
+    megabytes = peak_megabytes()
+    seconds = time_questions(CitationQueryEngine(retriever=retriever).query, questions, int(warm_up))
+    print(json.dumps({"ingest": indexing, "seconds": seconds, "megabytes": megabytes}))
 
 
 if __name__ == "__main__":

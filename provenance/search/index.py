@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from zlib import crc32
 
+from provenance.bulk import insert_all
 from provenance.models import IndexEntry, Passage
 from provenance.text.terms import terms
 
@@ -14,14 +15,7 @@ HEADING_END = " / "
 
 def add_passages(passages: Sequence[Passage]) -> None:
     """Indexes saved passages under their source's title, their heading and their text."""
-    IndexEntry.objects.bulk_create(
-        IndexEntry(
-            id=passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT),
-            passage_id=passage.pk,
-            terms=_entry_text(passage),
-        )
-        for passage in passages
-    )
+    insert_all([IndexEntry(_entry_id(passage), passage.pk, _entry_text(passage)) for passage in passages])
 
 
 def remove_passages(source_ids: Collection[int]) -> None:
@@ -29,6 +23,10 @@ def remove_passages(source_ids: Collection[int]) -> None:
     remaining = iter(source_ids)
     while batch := list(islice(remaining, 500)):
         Passage.objects.filter(source_id__in=batch).only("pk").delete()
+
+
+def _entry_id(passage: Passage) -> int:
+    return passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT)
 
 
 def _entry_text(passage: Passage) -> str:

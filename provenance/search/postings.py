@@ -10,7 +10,7 @@ from django.db import connection
 from provenance.search.index import SOURCE_SHIFT
 
 _PG_TERMS = "string_to_array(terms COLLATE \"C\", ' ')"
-_MOST_MATCHES = 5000
+_MOST_MATCHES = 3000
 # A large count is slow to take and slow to change, so it is remembered for a while. Small ones never are.
 _LARGE_COUNT = 300
 _REMEMBER_SECONDS = 600

@@ -11,6 +11,7 @@ from provenance.search.candidates import by_terms
 from provenance.search.hits import Hit
 from provenance.search.query import Query
 from provenance.search.relevance import Judged, judge
+from provenance.search.second_look import second_look
 from provenance.text.questions import read_question
 
 _HITS_A_SOURCE = 2
@@ -23,6 +24,8 @@ class IndexSearcher:
             return []
         query = Query.of(asked)
         judged = judge(by_terms(query, kinds, limit))
+        if settings.COUNTERFOIL_MODELS:
+            judged = second_look(question, query, judged, kinds)
         return [replace(each.candidate.hit, relevance=each.relevance) for each in _varied(judged, limit)]
 
 

@@ -40,6 +40,7 @@ def signals(query: Query, hit: Hit, tokens: str) -> dict[str, float]:
     close = (part for part, score in by_sentence.items() if score >= 0.8 * best)
     expected = any(map(question.could_be_answered_by, close))
     coverage = share(anywhere)
+    smallness = max(0, 1 - log(query.passages + 1, _SMALL_CORPUS))
     return {
         "bm25": query.bm25(tokens),
         "phrasing": query.phrasing(tokens),
@@ -58,7 +59,8 @@ def signals(query: Query, hit: Hit, tokens: str) -> dict[str, float]:
         "expected_answer": expected,
         "no_expected_answer": bool(question.expects) and not expected,
         # Among a few pages, a match is less often chance and a missing word says less.
-        "in_small_corpus": coverage * max(0, 1 - log(query.passages + 1, _SMALL_CORPUS)),
+        "small_corpus": smallness,
+        "in_small_corpus": coverage * smallness,
     }
 
 

@@ -8,6 +8,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -30,7 +31,7 @@ _stemmer_lock = threading.Lock()
 
 def terms(text: str) -> list[str]:
     """In order and with repeats. Width, case and inflection no longer count, and stop words are left out."""
-    return [term for word in _WORD.findall(_normalised(text)) for term in _terms_of(word)]
+    return list(chain.from_iterable(map(_terms_of, _WORD.findall(_normalised(text)))))
 
 
 def words(text: str) -> list[tuple[str, ...]]:

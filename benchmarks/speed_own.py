@@ -1,0 +1,46 @@
+"""Counterfoil's side of speed.py, in a process and an empty database of its own. JSON out."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import django
+
+from benchmarks.speed_timing import peak_megabytes, time_questions
+
+
+def main(corpus: str, questions: str, warm_up: str) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    django.setup()
+    from django.core.management import call_command
+    from django.db import connection
+
+    from provenance.ingest.files import ingest_path
+    from provenance.kinds import Kind
+    from receipts.decisions import PUBLISH, decide
+    from receipts.requests import parse_request
+
+    call_command("migrate", verbosity=0)
+    result: dict[str, object] = {}
+    for name in ("ingest", "rerun"):
+        started = time.perf_counter()
+        ingest_path(Path(corpus), kind=Kind.OFFICIAL)
+        result[name] = time.perf_counter() - started
+    result["megabytes"] = peak_megabytes()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # what autovacuum does within minutes of an import
+    sent = []
+
+    def ask(question: str) -> None:
+        sent.append(
+            decide(parse_request({"question": question, "purpose": "product_spec"})).action == PUBLISH
+        )
+
+    result["seconds"] = time_questions(ask, questions, int(warm_up))
+    print(json.dumps(result | {"answered": sum(sent) / len(sent)}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

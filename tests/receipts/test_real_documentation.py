@@ -1,0 +1,36 @@
+import pytest
+
+from provenance.ingest.files import ingest_path
+from provenance.kinds import Kind
+from receipts.decisions import decide
+from receipts.presenting import decision_json
+from receipts.requests import parse_request
+from tests.support import shared_data
+
+pytestmark = pytest.mark.django_db
+
+FAQ, COMPUTED = ("/about/faq",), ("/computed", "/watchers")
+ANSWERS = {
+    "What licence does Vue use?": (FAQ, "MIT"),
+    "Which browsers are supported?": (FAQ, "ES2016"),
+    "What is the difference between computed and watch?": (COMPUTED, "omputed"),
+    "Vueのライセンスは何ですか？": (FAQ, "MIT"),
+    "対応しているブラウザを教えてください。": (FAQ, "ES2016"),
+    "computedとwatchの違いは何ですか？": (COMPUTED, "算出"),
+    "算出プロパティとウォッチャーの違いは？": (COMPUTED, "算出"),
+}
+
+
+def ask(question):
+    return decision_json(decide(parse_request({"question": question, "purpose": "product_spec"})))
+
+
+def test_the_vue_guide_answers_in_both_languages_and_hands_off_pizza():
+    ingest_path(shared_data("vue-guide"), base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+
+    for question, (pages, words) in ANSWERS.items():
+        decision = ask(question)
+        assert words in decision["text"], question
+        assert decision["receipt"]["evidence"][0]["url"].partition("#")[0].endswith(pages), question
+    for question in ("What is the best pizza topping?", "おすすめのピザを教えてください。"):
+        assert [each["code"] for each in ask(question)["receipt"]["blockers"]] == ["no_evidence"]
