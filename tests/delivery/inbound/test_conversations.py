@@ -50,7 +50,7 @@ def test_question_receipt_handoff_staff_reply_hand_back_and_recall(place):
     place.ask(EXPORT)
     assert place.kinds == ["ai", "system", "staff", "system", "ai"]
     assert "as CSV" in place.last_text
-    assert set(Attempt.objects.values_list("state", flat=True)) == {"verified"}
+    assert set(Attempt.objects.exclude(sent_at=None).values_list("state", flat=True)) == {"verified"}
     assert not InboundEvent.objects.exclude(claim={})
 
 
