@@ -8,8 +8,8 @@ class ReceiptsConfig(AppConfig):
     verbose_name = _("Receipts and policy")
 
     def ready(self) -> None:
-        import receipts.translation  # noqa: F401 (registers its job)
-        from receipts import erasure, recall  # noqa: F401  (they register receivers and chores)
+        # Importing these registers their jobs, chores and signal receivers.
+        from receipts import erasure, faqs, recall, translation  # noqa: F401
         from receipts.defaults import install_defaults
 
         post_migrate.connect(install_defaults, sender=self)

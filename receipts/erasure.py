@@ -13,7 +13,7 @@ from provenance.erasure import after_erasure, source_erasing
 from provenance.jobs import Queue, chore
 from provenance.models import Source
 from provenance.retention import ACTOR, cutoff
-from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
+from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling, Translation
 
 BATCH = 500
 
@@ -59,6 +59,7 @@ def _erase_drafts(receipts: QuerySet[Receipt], actor: str) -> None:
         codes = [{"code": blocker["code"]} for blocker in receipt.blockers]
         Receipt.objects.filter(pk=receipt.pk).update(blockers=codes)
     DraftRecord.objects.filter(receipt__in=receipts).update(text="", answer="", limitations=[], verdicts=[])
+    Translation.objects.filter(receipt__in=receipts).delete()
     drafts_erased.send(Receipt, receipts=receipts, actor=actor)
 
 

@@ -9,6 +9,7 @@ from provenance.kinds import OFFICIAL_KINDS, Kind, visible_kinds
 from provenance.search import Hit, searcher
 from provenance.trust import TrustRules
 from receipts.excerpts import excerpt_for
+from receipts.faqs import faq_evidence
 from receipts.follow_ups import readings
 from receipts.policy import Policy
 from receipts.requests import Request
@@ -24,6 +25,10 @@ def searched_evidence(
     """The reading of the question that found something, and what it found, best first."""
     kinds = visible_kinds(audience) - {Kind.FAQ}
     for reading in readings(question, context):
+        # A person wrote it for this very question, often because the sources fell short or disagreed.
+        approved = faq_evidence(reading.query, policy.purpose, audience)
+        if approved and reading.fits(f"{approved[0].title} {approved[0].excerpt}"):
+            return reading.question, approved
         relevant = [
             hit
             for hit in searcher().search(reading.query, kinds=kinds, limit=SEARCH_LIMIT)

@@ -7,9 +7,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from provenance.kinds import visible_kinds
+from provenance.kinds import Audience, visible_kinds
 from provenance.models import Capture
 from provenance.text.characters import language_of, sha256
+from provenance.websearch import discover
 from receipts.blockers import Blocker, Code, one_per_code
 from receipts.gathering import numbered, searched_evidence, supplied_evidence
 from receipts.models import ConflictRecord, EvidenceRecord, Receipt
@@ -52,6 +53,9 @@ def open_receipt(request: Request, setting: Setting | None = None) -> Receipt:
     if request.candidates is None:
         context = [replace(turn, text=mask(turn.text)) for turn in setting.context]
         reading, found = searched_evidence(receipt.question, policy, request.audience, context)
+        # An internal question stays inside: it is not sent to a search engine.
+        if not found and request.audience == Audience.CUSTOMER and discover(receipt.question):
+            reading, found = searched_evidence(receipt.question, policy, request.audience, context)
         if reading != receipt.question:
             receipt.question, policy = reading, policy_for(purpose, reading)
         found = numbered([*found, *setting.observed])

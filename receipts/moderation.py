@@ -38,6 +38,8 @@ class Moderator:
             for found in _matches(rule, narrow)
             for position in range(*found.span())
         }
+        if not hidden:
+            return text
         return "".join(
             character if position not in hidden else "" if position - 1 in hidden else MASK
             for position, character in enumerate(text)

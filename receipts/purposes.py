@@ -1,5 +1,7 @@
 """From the asker's choice of purpose to the policy that applies."""
 
+from collections.abc import Iterable
+
 from provenance.errors import Refused
 from receipts.models import Purpose, PurposeRule
 from receipts.moderation import holds_term
@@ -14,8 +16,13 @@ def purpose_named(code: str) -> Purpose:
 
 
 def policy_for(purpose: Purpose, question: str) -> Policy:
-    policy = purpose.policy
-    for rule in PurposeRule.objects.filter(is_active=True).exclude(purpose=purpose).select_related("purpose"):
-        if holds_term(question, rule.terms):
+    return tightened(
+        purpose.policy, question, PurposeRule.objects.filter(is_active=True).select_related("purpose")
+    )
+
+
+def tightened(policy: Policy, question: str, rules: Iterable[PurposeRule]) -> Policy:
+    for rule in rules:
+        if rule.purpose.code != policy.purpose and holds_term(question, rule.terms):
             policy = policy.tightened(rule.purpose.policy)
     return policy

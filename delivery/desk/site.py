@@ -11,6 +11,7 @@ from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
 from delivery.desk.screens.recalls import RecallsScreen
+from delivery.insight.views import urls as insight_urls
 
 
 class DeskAdminSite(admin.AdminSite):
@@ -39,5 +40,6 @@ class DeskAdminSite(admin.AdminSite):
                 path(f"{name}/", self.admin_view(screen.as_view()), name=name)
                 for name, screen in screens.items()
             ),
+            *insight_urls(self),
             *super().get_urls(),
         ]

@@ -239,6 +239,101 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Faq",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "question",
+                    models.TextField(
+                        help_text="One wording per line. Close rewordings match too.",
+                        max_length=4000,
+                        verbose_name="question",
+                    ),
+                ),
+                ("answer", models.TextField(verbose_name="answer")),
+                (
+                    "audience",
+                    models.CharField(
+                        choices=[("customer", "Customers"), ("internal", "Staff only")],
+                        default="customer",
+                        max_length=16,
+                        verbose_name="audience",
+                    ),
+                ),
+                (
+                    "review_on",
+                    models.DateField(
+                        help_text="After this day it stops answering.", verbose_name="review date"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("active", "Answering"), ("suspended", "Suspended")],
+                        default="suspended",
+                        max_length=16,
+                        verbose_name="state",
+                    ),
+                ),
+                (
+                    "suspended_because",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("source_changed", "A source that it rests on has changed."),
+                            ("review_due", "Its review date has passed."),
+                        ],
+                        max_length=16,
+                        verbose_name="reason",
+                    ),
+                ),
+                ("suspended_at", models.DateTimeField(blank=True, null=True, verbose_name="suspended")),
+                (
+                    "approved_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="approved by",
+                    ),
+                ),
+                (
+                    "record",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="faq",
+                        to="provenance.source",
+                    ),
+                ),
+                (
+                    "sources",
+                    models.ManyToManyField(
+                        blank=True,
+                        limit_choices_to={"role": "document"},
+                        related_name="faqs",
+                        to="provenance.source",
+                        verbose_name="sources that it rests on",
+                    ),
+                ),
+                (
+                    "purposes",
+                    models.ManyToManyField(related_name="+", to="receipts.purpose", verbose_name="purposes"),
+                ),
+            ],
+            options={
+                "verbose_name": "FAQ",
+                "verbose_name_plural": "FAQs",
+            },
+        ),
+        migrations.CreateModel(
             name="PurposeRule",
             fields=[
                 (

@@ -1,3 +1,4 @@
+from receipts.models.faqs import Faq
 from receipts.models.keys import ApiKey
 from receipts.models.policies import ModerationRule, Purpose, PurposeRule
 from receipts.models.records import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
@@ -9,6 +10,7 @@ __all__ = [
     "ConflictRecord",
     "DraftRecord",
     "EvidenceRecord",
+    "Faq",
     "ModelUsage",
     "ModerationRule",
     "Purpose",

@@ -99,7 +99,7 @@ def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
 
 
 def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, chat, model):
-    store_text(url="https://docs.example.com/ja", title="上限", text="Proプランの上限は500人です。")
+    store_text(url="https://docs.example.com/limits", title="上限", text="Proプランの上限は500人です。")
     receive(chat, "上限は？", purpose="product_spec", ai_consent=True)
     while_drafting(lambda: receive(chat, "Proプランです", purpose="product_spec", ai_consent=True))
     assert kinds(chat) == ["user", "user", "ai"]

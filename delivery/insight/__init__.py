@@ -1,0 +1,1 @@
+"""What the records say as a whole: figures, gaps in the documentation, and the audit trail."""

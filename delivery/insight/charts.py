@@ -1,0 +1,34 @@
+"""Figures as the geometry of SVG bars. The pages allow no inline style, and load no chart library."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Two stacked values, and their lengths in whole percent of the longest bar."""
+
+    label: Any
+    first: int
+    second: int
+    first_length: int
+    second_length: int
+
+
+def bars(rows: list[tuple[Any, int, int]]) -> list[Bar]:
+    longest = max((first + second for _, first, second in rows), default=0)
+
+    def length(value: int) -> int:
+        return max(1, 100 * value // longest) if value else 0
+
+    return [Bar(label, first, second, length(first), length(second)) for label, first, second in rows]
+
+
+def daily_bars(by_day: list[dict[str, Any]], days: int) -> list[Bar]:
+    """One for every day, so that a quiet day shows as a gap."""
+    counts: dict[date, tuple[int, int]] = {row["day"]: (row["answered"], row["handed_off"]) for row in by_day}
+    calendar = [timezone.localdate() - timedelta(days=back) for back in range(days, -1, -1)]
+    return bars([(day, *counts.get(day, (0, 0))) for day in calendar])

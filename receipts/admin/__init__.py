@@ -1,0 +1,3 @@
+from receipts.admin import policies
+
+__all__ = ["policies"]

@@ -1,0 +1,52 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from provenance.kinds import Audience
+from provenance.models import Source
+from receipts.models.policies import Purpose
+
+
+class Faq(models.Model):
+    """An answer that a person approved as evidence. Each approved wording is a capture of `record`."""
+
+    class State(models.TextChoices):
+        ACTIVE = "active", _("Answering")
+        SUSPENDED = "suspended", _("Suspended")
+
+    class Cause(models.TextChoices):
+        SOURCE_CHANGED = "source_changed", _("A source that it rests on has changed.")
+        REVIEW_DUE = "review_due", _("Its review date has passed.")
+
+    question = models.TextField(
+        _("question"), max_length=4_000, help_text=_("One wording per line. Close rewordings match too.")
+    )
+    answer = models.TextField(_("answer"))
+    audience = models.CharField(_("audience"), max_length=16, choices=Audience, default=Audience.CUSTOMER)
+    purposes = models.ManyToManyField(Purpose, related_name="+", verbose_name=_("purposes"))
+    sources = models.ManyToManyField(
+        Source,
+        related_name="faqs",
+        blank=True,
+        limit_choices_to={"role": Source.Role.DOCUMENT},
+        verbose_name=_("sources that it rests on"),
+    )
+    review_on = models.DateField(_("review date"), help_text=_("After this day it stops answering."))
+    state = models.CharField(_("state"), max_length=16, choices=State, default=State.SUSPENDED)
+    suspended_because = models.CharField(_("reason"), max_length=16, choices=Cause, blank=True)
+    suspended_at = models.DateTimeField(_("suspended"), null=True, blank=True)
+    record = models.OneToOneField(Source, models.PROTECT, null=True, blank=True, related_name="faq")
+    approved_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("approved by")
+    )
+
+    class Meta:
+        verbose_name = _("FAQ")
+        verbose_name_plural = _("FAQs")
+
+    def __str__(self) -> str:
+        return next(iter(self.wordings), "")
+
+    @property
+    def wordings(self) -> list[str]:
+        return [line.strip() for line in self.question.splitlines() if line.strip()]
