@@ -59,7 +59,7 @@ def examples(path, judge):
         if not fault_in(row["claim"], comparison):
             signals = scoring.overlap_signals(comparison)
             if judge:
-                signals |= scoring.model_signals(judge(comparison.premise, comparison.claim.text))
+                signals |= scoring.model_signals(comparison, judge)
         yield row["supported"], signals
 
 

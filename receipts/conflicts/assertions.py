@@ -8,7 +8,7 @@ from receipts.conflicts.asked import ON_TOPIC, Asked
 from receipts.conflicts.disputes import Dispute
 from receipts.grounding.polarity import has_opposite_word
 from receipts.grounding.reading.statements import Clause, Sentence
-from receipts.grounding.reading.words import content_words, weight
+from receipts.grounding.reading.words import content_words, substance, weight
 
 MOST_OWN_MATTER = 3.0  # A statement with more to say than this is about something else.
 
@@ -16,7 +16,8 @@ MOST_OWN_MATTER = 3.0  # A statement with more to say than this is about somethi
 _POSSIBLE = frozenset(content_words("use support allow work get"))
 _CAN = re.compile(r"\bcan\b|possible|でき|可能|[えけれせ]ます")
 _NOT_ASSERTED = re.compile(
-    r"^(?:if|when|unless|until|without|whether|that|which|so|because|since|while|for|see)\b|(?:場合は?|とき|[れけ]ば|たら|ずに|(?:場合|こと)[がも]あ(?:る|ります)。?|\?|か。)$",
+    r"^(?:if|when|unless|until|without|whether|that|which|so|because|since|while|for|see)\b|"
+    r"(?:場合は?|とき|[れけ]ば|たら|ずに|(?:場合|こと)[がも]あ(?:る|ります)。?|\?|か。)$",
     re.I,
 )
 
@@ -26,9 +27,12 @@ def disputed_assertion(asked: Asked, firsts: list[Sentence], seconds: list[Sente
         if asked.share_in(first, second) < ON_TOPIC:
             continue
         for one, other in product(first.clauses, second.clauses):
-            if _contradict(asked, one, first, other, second) and _same_case(asked, one, first, other, second):
-                if not (_also_says(asked, firsts, other) or _also_says(asked, seconds, one)):
-                    return Dispute(first, second, one.text, other.text)
+            if (
+                _contradict(asked, one, first, other, second)
+                and _same_case(asked, one, first, other, second)
+                and not (_also_says(asked, firsts, other) or _also_says(asked, seconds, one))
+            ):
+                return Dispute(first, second, one.text, other.text)
         if dispute := _different_default(asked, first, second):
             return dispute
     return None
@@ -52,19 +56,19 @@ def _contradict(asked: Asked, one: Clause, first: Sentence, other: Clause, secon
 def _rules_out(asked: Asked, denial: Clause, statement: Clause, stated_in: Sentence) -> bool:
     """A denial rules out a statement that is at least as specific: "no export" and "export as CSV"."""
     denied = denial.words - _POSSIBLE
-    if denial.words & _POSSIBLE and not (statement.words & _POSSIBLE or _CAN.search(statement.text)):
-        if len(denied & statement.words) < 2:
-            return False
+    says_can = statement.words & _POSSIBLE or _CAN.search(statement.text)
+    if denial.words & _POSSIBLE and not says_can and len(denied & statement.words) < 2:
+        return False
     head = next((word for word in denial.negation.denied if word in denied), "")
     if not denied & statement.words or (head and head not in statement.words and weight(head) == 1):
         return False
     at_issue = asked.words - _POSSIBLE - stated_in.context_words or asked.words
     if len(at_issue & denied & statement.words) < len(at_issue) / 2:
         return False
-    if subjects.own_matter(statement.words, denial.words, asked.words) > MOST_OWN_MATTER:
+    if substance(statement.words - denial.words - asked.words) > MOST_OWN_MATTER:
         return False
     unmatched = denied - stated_in.words - stated_in.context_words
-    return sum(map(weight, unmatched)) <= 0.26 * sum(map(weight, denied))
+    return substance(unmatched) <= max(0.5, 0.2 * substance(denied))
 
 
 def _same_case(asked: Asked, one: Clause, first: Sentence, other: Clause, second: Sentence) -> bool:

@@ -1,7 +1,8 @@
 """Two sources that give different numbers, prices, versions or dates for one thing."""
 
 import re
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
+from math import isclose
 
 from receipts.conflicts import subjects
 from receipts.conflicts.asked import NEAR_TOPIC, ON_TOPIC, Asked
@@ -9,16 +10,23 @@ from receipts.conflicts.disputes import Dispute
 from receipts.grounding.reading import scope
 from receipts.grounding.reading.quantities import COUNT, RANGE, Quantity, agree
 from receipts.grounding.reading.statements import Figure, Sentence
-from receipts.grounding.reading.words import weight
+from receipts.grounding.reading.words import substance, weight
 
+MOST_FIGURES = 24  # of one excerpt
 ALIKE = 0.7  # Statements this similar disagree even on a figure that was not asked for by name.
-RELATED = 0.3
+RELATED = 0.25
 MOST_OWN_MATTER = 2.0  # The plainer of two statements may say this much that the other does not.
 
 _AN_INSTANCE = re.compile(
-    r"\b(?:I|[Mm]y|[Oo]ur|[Ff]or (?:example|instance)|e\.g|[Ss]uppose)\b|私|僕|うちの|例えば|たとえば|ています。?$"
+    r"\b(?:I|[Mm]y|[Oo]ur (?:own|team|group|workspace|account|company|org\w*)|[Ww]e "
+    r"(?:run|use|ha[dv]e?|\w+ed)"
+    r"|[Ff]or (?:example|instance)|e\.g|[Ss]uppose)\b|私|僕|うちの|例えば|たとえば|"
+    r"(?:使っ|運用し)ています|ました"
 )
-_A_LABEL = re.compile(r"(?i)(?:\b(?:table|section|chapter|figure|step|example|page|rfc) (?:[a-z]\.)?|[第#表図])$")
+_A_THRESHOLD = re.compile(r"\b(?:over|above|exceeding) \0|\0以上の")
+_A_LABEL = re.compile(
+    r"(?i)(?:\b(?:table|section|chapter|figure|step|example|page|rfc) (?:[a-z]\.)?|[第#表図])$"
+)
 _A_RULE = frozenset({"limit", "minimum", "requir"})
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over|close to|約|およそ|~) ?$")
 
@@ -39,7 +47,8 @@ def disputed_figure(asked: Asked, firsts: list[Sentence], seconds: list[Sentence
 
 def _stated_figures(sentences: list[Sentence]) -> list[Figure]:
     figures = (figure for sentence in sentences for figure in sentence.figures)
-    return [figure for figure in figures if not _A_LABEL.search(figure.source[: figure.quantity.start])]
+    stated = (figure for figure in figures if not _A_LABEL.search(figure.source[: figure.quantity.start]))
+    return list(islice(stated, MOST_FIGURES))
 
 
 def _comparable(one: Quantity, other: Quantity) -> bool:
@@ -59,9 +68,11 @@ def _allows(figure: Figure, theirs: list[Figure]) -> bool:
     for other in theirs:
         if agree(value, other.quantity) and (value.kind == other.quantity.kind or value.kind == COUNT):
             return True
-        if value.unit == other.quantity.unit and not value.parts and (_is_rough(figure) or _is_rough(other)):
-            if abs(value.number - other.quantity.number) <= 0.05 * value.number:
-                return True
+        is_near = value.unit == other.quantity.unit and isclose(
+            value.number, other.quantity.number, rel_tol=0.05
+        )
+        if is_near and not value.parts and (_is_rough(figure) or _is_rough(other)):
+            return True
     return any(_in_range(value, low, high) for low, high in pairwise(theirs)) and not _ends_range(figure)
 
 
@@ -103,7 +114,7 @@ def _both_answer(asked: Asked, one: Figure, other: Figure, ones: list[Figure], o
 
 
 def _own_matter(asked: Asked, figure: Figure, against: Figure) -> float:
-    return subjects.own_matter(figure.words, against.sentence.words, against.sentence.context_words, asked.words)
+    return substance(figure.words - against.sentence.words - against.sentence.context_words - asked.words)
 
 
 def _topic(asked: Asked, figure: Figure) -> frozenset[str]:
@@ -127,10 +138,28 @@ def _is_the_answer(asked: Asked, figure: Figure, beside: list[Figure]) -> bool:
 
 
 def _same_subject(asked: Asked, one: Figure, other: Figure) -> bool:
-    if not subjects.scopes_meet(asked, one.scope, other.scope):
+    return (
+        subjects.scopes_meet(asked, one.scope, other.scope)
+        and not _plays_another_part(one, other)
+        and not _plays_another_part(other, one)
+        and not subjects.about_different_things(one.sentence, other.sentence, disputed=one.quantity.kind)
+    )
+
+
+def _plays_another_part(figure: Figure, against: Figure) -> bool:
+    """Somebody's own case within the limit, a default below it, or the order value that earns a price."""
+    if figure.quantity.kind == "money" and not against.quantity.bound:
+        around = [one.text.replace(one.quantity.text, "\0") for one in (figure, against)]
+        if _A_THRESHOLD.search(around[0]) and not _A_THRESHOLD.search(around[1]):
+            return True
+    if figure.sentence.words & _A_RULE or not (against.quantity.bound or against.sentence.words & _A_RULE):
         return False
-    for figure, against in ((one, other), (other, one)):
-        is_instance = _AN_INSTANCE.search(figure.sentence.text) and not figure.sentence.words & _A_RULE
-        if is_instance and (against.quantity.bound or against.sentence.words & _A_RULE):
-            return False
-    return not subjects.about_different_things(one.sentence, other.sentence, disputed=one.quantity.kind)
+    if "default" in figure.words - against.sentence.words:
+        return True
+    is_ceiling = against.quantity.bound == "most" or "limit" in against.words
+    exceeds = is_ceiling and _size(figure.quantity) > _size(against.quantity)
+    return bool(_AN_INSTANCE.search(figure.sentence.text)) and not exceeds
+
+
+def _size(quantity: Quantity) -> float:
+    return quantity.number * (quantity.unit.sizes[0] if quantity.unit else 1)

@@ -1,7 +1,7 @@
 """Compares each two sources: by the claims that came with them, or else by their text."""
 
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from provenance.text.characters import fold
 from receipts.conflicts import subjects
@@ -10,9 +10,10 @@ from receipts.conflicts.assertions import disputed_assertion
 from receipts.conflicts.disputes import Dispute
 from receipts.conflicts.figures import disputed_figure
 from receipts.grounding import entailment
-from receipts.grounding.reading.statements import Sentence, read
+from receipts.grounding.reading.statements import LONGEST_SENTENCE, Sentence, read
 from receipts.values import Claim, Conflict, Evidence
 
+MOST_EXCERPTS = 12  # The work grows with the square of each of these.
 MOST_SENTENCES = 8  # of one excerpt
 WORTH_ASKING = 0.4
 CONTRADICTION = 0.9
@@ -31,9 +32,13 @@ def find_conflicts(question: str, evidence: Sequence[Evidence]) -> list[Conflict
     if not unclaimed:
         return conflicts
     asked = Asked(question)
-    relevant = {item.id: _on_topic(asked, item) for item in evidence}
-    sides = [(relevant[first.id], relevant[second.id]) for first, second in unclaimed]
-    sides = [pair for pair in sides if all(pair)]
+    on_topic = ((item, sentences) for item in evidence if (sentences := _on_topic(asked, item)))
+    relevant = dict(islice(on_topic, MOST_EXCERPTS))
+    sides = [
+        (relevant[first], relevant[second])
+        for first, second in unclaimed
+        if {first, second} <= relevant.keys()
+    ]
     disputes = [disputed_figure(asked, *pair) or disputed_assertion(asked, *pair) for pair in sides]
     if not conflicts and not any(disputes) and entailment.is_on():
         disputes = [_disputed_by_model(asked, sides)]
@@ -51,7 +56,11 @@ def _same_page(first: Evidence, second: Evidence) -> bool:
 
 
 def _on_topic(asked: Asked, evidence: Evidence) -> list[Sentence]:
-    shares = {sentence: asked.share_in(sentence) for sentence in read(evidence) if sentence.is_statement}
+    shares = {
+        sentence: asked.share_in(sentence)
+        for sentence in read(evidence)
+        if sentence.is_statement and len(sentence.text) <= LONGEST_SENTENCE
+    }
     ranked = sorted(shares, key=shares.__getitem__, reverse=True)
     return [sentence for sentence in ranked[:MOST_SENTENCES] if shares[sentence] >= NEAR_TOPIC]
 

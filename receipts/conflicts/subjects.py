@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from provenance.text.terms import is_kanji
 from receipts.conflicts.asked import Asked
+from receipts.grounding.polarity import has_opposite_word
 from receipts.grounding.reading import scope
 from receipts.grounding.reading.quantities import agree
 from receipts.grounding.reading.statements import Sentence
-from receipts.grounding.reading.words import content_words, is_common, is_everyday, weight
+from receipts.grounding.reading.words import content_words, is_everyday, weight
 
 _IDENTIFIER = re.compile(
     r"(?<![\w-])(?:[A-Za-z]\w*[_.]\w+|[a-z]+[A-Z]\w*|[A-Z][A-Z0-9]+[\w-]*|--?[a-z][\w-]+)", re.A
@@ -33,15 +33,6 @@ def similarity(first: frozenset[str], second: frozenset[str]) -> float:
     return 2 * sum(map(weight, first & second)) / total if total else 0.0
 
 
-def own_matter(words: frozenset[str], *known: frozenset[str]) -> float:
-    """How many telling words a statement brings that are not known from elsewhere."""
-    return sum(0.25 if is_common(word) else _size(word) for word in words.difference(*known))
-
-
-def _size(word: str) -> float:
-    return 0.7 if is_kanji(word[0]) else 1.0  # A compound is read as several overlapping pairs.
-
-
 def scopes_meet(asked: Asked, first: scope.Scope, second: scope.Scope) -> bool:
     return not any(
         scope.differ(*pair) for pair in ((first, second), (first, asked.scope), (second, asked.scope))
@@ -49,10 +40,11 @@ def scopes_meet(asked: Asked, first: scope.Scope, second: scope.Scope) -> bool:
 
 
 def about_different_things(first: Sentence, second: Sentence, *, disputed: str = "") -> bool:
-    """Access tokens and refresh tokens, CSV and PDF, version 1 and version 2. `disputed` is a kind of quantity."""
+    """Access and refresh tokens, CSV and PDF, v1 and v2. `disputed` is the kind of figure in question."""
     return (
         bool(own_literals(first, second) and own_literals(second, first))
         or qualified_differently(first, second)
+        or (bool(disputed) and has_opposite_word(first.words, second.words))
         or any(_dated_differently(first, second, kind) for kind in {"version", "date"} - {disputed})
     )
 
@@ -61,7 +53,8 @@ def own_literals(sentence: Sentence, other: Sentence) -> list[str]:
     """The names and identifiers that the other sentence lacks."""
     text = sentence.text
     for figure in sentence.figures:
-        text = text.replace(figure.quantity.text, " ")
+        if figure.quantity.kind != "count":  # The 8 of UTF-8 stays.
+            text = text.replace(figure.quantity.text, " ")
     theirs = f"{other.title} {other.context} {other.text}".lower()
     planned = {name for _facet, name in sentence.scope}
     return [
@@ -127,7 +120,9 @@ def _own_labels(sentence: Sentence, other: Sentence) -> list[str]:
     versions = re.findall(r"(?i)(?:\bv|version |release |バージョン ?)(\d[\d.]*)", labels)
     theirs = f"{other.title} {other.context} {other.text}".lower()
     names = {*_IDENTIFIER.findall(labels), *versions} - _KINDS_OF_PAGE
-    return [name for name in names if name.lower() not in theirs and not name.endswith((".md", ".txt", ".html"))]
+    return [
+        name for name in names if name.lower() not in theirs and not name.endswith((".md", ".txt", ".html"))
+    ]
 
 
 def _dated_differently(first: Sentence, second: Sentence, kind: str) -> bool:

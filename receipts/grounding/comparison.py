@@ -2,24 +2,37 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from heapq import nlargest
+from itertools import accumulate
 
+from provenance.text.characters import language_of
 from receipts.grounding.reading.prose import plain
-from receipts.grounding.reading.statements import Sentence, read
-from receipts.grounding.reading.words import content_words, presence
+from receipts.grounding.reading.statements import Sentence, read, words_of
+from receipts.grounding.reading.words import content_words, presence, substance
 from receipts.values import Evidence
 
+MOST_READ = 80
 MOST_SENTENCES = 4
-MOST_PREMISE_CHARACTERS = 700
+LONGEST_PREMISE = 700
 
 
 class Comparison:
     def __init__(self, claim: str, evidence: Sequence[Evidence]) -> None:
         self.claim = Sentence(claim)
-        self.sentences = [sentence for item in evidence for sentence in read(item)]
+        self.sentences = self._worth_reading([sentence for item in evidence for sentence in read(item)])
         self.excerpts = [item.excerpt for item in evidence]
         self.labels = plain(" | ".join(f"{item.title} | {item.heading}" for item in evidence))
         self.text = " ".join([self.labels, *(sentence.text for sentence in self.sentences)])
         self.lower = self.text.lower()
+
+    def _worth_reading(self, sentences: list[Sentence]) -> list[Sentence]:
+        """All of an ordinary receipt. Of very long excerpts, the sentences that share most with the claim."""
+        if len(sentences) <= MOST_READ:
+            return sentences
+        kept = set(
+            nlargest(MOST_READ, sentences, key=lambda sentence: len(sentence.words & self.claim.words))
+        )
+        return [sentence for sentence in sentences if sentence in kept]
 
     @cached_property
     def closest(self) -> list[Sentence]:
@@ -48,17 +61,27 @@ class Comparison:
         return best.evidence_id, min(one.start for one in joined), max(one.end for one in joined)
 
     @cached_property
+    def is_translated(self) -> bool:
+        """Whether the claim is in a language that none of the excerpts is in."""
+        return language_of(self.claim.text) not in map(language_of, self.excerpts)
+
+    @cached_property
     def premise(self) -> str:
-        """What the entailment model reads: the closest sentences, in their order. Its cost grows with length."""
-        ranked = sorted(self.sentences, key=lambda sentence: -len(sentence.words & self.claim.words))
-        kept: list[Sentence] = []
-        room = MOST_PREMISE_CHARACTERS
-        for sentence in dict.fromkeys([*self.closest, *ranked[:MOST_SENTENCES]]):
-            cost = len(sentence.text) * (1 if sentence.text.isascii() else 2)
-            if not kept or cost <= room:
+        """What the entailment model reads. The shorter, the faster and the more reliable it is."""
+        kept, wanted = self.closest[:1], self.claim.words - self.closest[0].words
+        for sentence in self.closest[1:]:
+            if substance(wanted & sentence.words) >= 0.7 or _values(sentence) & _values(self.claim):
                 kept.append(sentence)
-                room -= cost
-        return " ".join(sentence.text for sentence in self.sentences if sentence in kept)
+                wanted -= sentence.words
+        if self.is_translated:  # Shared words cannot show where to look.
+            ranked = list(dict.fromkeys([*self.closest, *self.sentences]))
+            lengths = accumulate(len(sentence.text) for sentence in ranked)
+            kept = ranked[: max(1, sum(length <= LONGEST_PREMISE for length in lengths))]
+        best = kept[0]
+        context = [
+            f"{label}:" for label in (best.title, best.heading, best.lead_in) if wanted & words_of(label)
+        ]
+        return " ".join([*context, *(sentence.spoken for sentence in self.sentences if sentence in kept)])
 
     @cached_property
     def presence(self) -> dict[str, float]:
@@ -69,10 +92,13 @@ class Comparison:
         words = frozenset().union(*(sentence.words | sentence.context_words for sentence in sentences))
         text = " ".join([self.labels, *(sentence.text for sentence in sentences)]).lower()
         shares = {word: presence(word, words, text) for word in self.claim.words}
-        # However they are spelled, figures have a check of their own.
-        return shares | {
-            word: 1.0 for figure in self.claim.figures for word in content_words(figure.quantity.text)
-        }
+        # A figure that is there counts as a word, however its unit is spelled.
+        stated = set().union(*map(_values, sentences)) if self.claim.figures else set()
+        for quantity in (figure.quantity for figure in self.claim.figures):
+            shares |= dict.fromkeys(content_words(quantity.text), 1.0)
+            if (quantity.parts or quantity.number) in stated and not content_words(quantity.text):
+                shares[quantity.text] = 1.0
+        return shares
 
 
 def _values(sentence: Sentence) -> set[object]:

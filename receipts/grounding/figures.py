@@ -1,18 +1,18 @@
 """Checks a claim's numbers, units, prices, versions and dates against its evidence."""
 
 import re
-from os.path import commonprefix
 
 from django.utils.translation import gettext as _
 
 from provenance.text.characters import language_of
 from receipts.grounding.comparison import Comparison
+from receipts.grounding.near_copies import shared_start
 from receipts.grounding.reading import scope
 from receipts.grounding.reading.lexicon import COUNTED
 from receipts.grounding.reading.quantities import COUNT, DATE, INTERVAL, Quantity, agree, quantities
 from receipts.grounding.reading.statements import Figure, Sentence
 from receipts.grounding.reading.units import UNITS
-from receipts.grounding.reading.words import meaning
+from receipts.grounding.reading.words import meaning, substance
 
 _COUNTED = {meaning(noun) for noun in COUNTED}
 _SAME_PLACE = 10  # Characters around two figures that show one to stand where the other stood.
@@ -107,17 +107,22 @@ def _fits_better(claimed: Figure, rival: Figure, match: Figure, *, taken: bool) 
     place, matched_place = _shared_surroundings(claimed, rival), _shared_surroundings(claimed, match)
     for_rival = claimed.words & rival.words - match.words
     for_match = claimed.words & match.words - rival.words
-    if place >= _SAME_PLACE and place > matched_place and len(for_rival) >= len(for_match):
+    if place >= _SAME_PLACE and place > matched_place and substance(for_rival) >= substance(for_match):
         return True
     if match.sentence is not rival.sentence:
         for_rival -= match.sentence.words | (match.sentence.context_words - rival.sentence.context_words)
-    describes_rival = len(claimed.words & rival.words) >= 0.7 * len(claimed.words)
-    return describes_rival and bool(match.words) and not taken and len(for_rival) > 2 * len(for_match)
+    describes_rival = substance(claimed.words & rival.words) >= 0.65 * substance(claimed.words)
+    return (
+        describes_rival
+        and bool(match.words)
+        and not taken
+        and substance(for_rival) > 2 * substance(for_match)
+    )
 
 
 def _shared_surroundings(first: Figure, second: Figure) -> int:
     sides = [_sides(figure) for figure in (first, second)]
-    shared = sum(len(commonprefix(pair)) for pair in zip(*sides, strict=True))
+    shared = sum(shared_start(*pair) for pair in zip(*sides, strict=True))
     return shared * (2 if language_of(first.text) == "ja" else 1)
 
 

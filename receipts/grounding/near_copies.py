@@ -1,7 +1,7 @@
 """Catches a sentence that was copied with one thing changed, which overlap and entailment both pass."""
 
 import re
-from os.path import commonprefix
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
@@ -23,13 +23,18 @@ def altered_copy(comparison: Comparison) -> str:
     return reasons[0] if reasons and all(reasons) else ""
 
 
+def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
+    differences = (index for index, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(first), len(second)))
+
+
 def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
     """What the claim has, and what the original has in its place, if the rest is the same."""
     new, old = (
         _TOKEN.findall((one.text[:1].lower() + one.text[1:]).rstrip(".。")) for one in (claim, original)
     )
-    head = len(commonprefix([new, old]))  # type: ignore[list-item]
-    tail = len(commonprefix([new[head:][::-1], old[head:][::-1]]))  # type: ignore[list-item]
+    head = shared_start(new, old)
+    tail = shared_start(new[head:][::-1], old[head:][::-1])
     new, old = new[head : len(new) - tail], old[head : len(old) - tail]
     if max(len(new), len(old)) > min(LONGEST_CHANGE, (head + tail) / 2):
         return None
@@ -38,9 +43,12 @@ def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
 
 def _harm(comparison: Comparison, original: Sentence, new: str, old: str) -> str:
     claim = comparison.claim
-    if not content_words(new + " " + old) and _negations(new) != _negations(old):
-        if _negations(spelled_out(claim.text)) != _negations(spelled_out(original.text)) or new.isascii():
-            return _("The sources say the opposite.")
+    only_a_negation = not content_words(f"{new} {old}") and _negations(new) != _negations(old)
+    # In Japanese an idiom can account for it: しか…ません is "only".
+    if only_a_negation and (
+        new.isascii() or _negations(spelled_out(claim.text)) != _negations(spelled_out(original.text))
+    ):
+        return _("The sources say the opposite.")
     numbers = re.search(r"\d", new) and re.search(r"\d", old) and not _same_values(claim, original)
     names = all(word.isalpha() and word[0].isupper() for word in (new, old)) and not _is_known(new, old)
     if numbers or names or _is_borrowed(new, old, original, comparison):

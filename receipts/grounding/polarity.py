@@ -16,13 +16,24 @@ _OPPOSITES = [
     for row in OPPOSITES
 ]
 _NEGATING_PREFIXES = ("un", "in", "non", "dis", "im", "de")
+_NEGATED_KANJI = re.compile(r"[未非](?![満来常])[\u3400-\u9fff]{2}")
+_ONLY = re.compile(r"(?i)\bonly\b|のみ|限定|だけ|しか(?!し)")
+_EVERYONE = re.compile(
+    r"(?i)\b(?:anyone|anybody|everyone|everybody|(?:all|any|every) (?:member|user|plan)s?)\b|誰でも|全員"
+)
+# The claim's word, the source's, and how many more denials the source has if nothing else changed.
+_REVERSED_PREPOSITIONS = [
+    ("with", "without", 1),
+    ("before|until", "after|since", 0),
+    ("after|since", "before|until", 0),
+]
 ALIGNED = 0.6  # The share of a clause's words that another needs to be about the same thing.
 
 
 def reversal(comparison: Comparison) -> str:
     """The reason to hold the claim, or nothing."""
     claim = comparison.claim
-    if _with_for_without(claim, comparison.closest[0]):
+    if _preposition_reversed(claim, comparison.closest[0]) or _widened(claim, comparison.closest[0]):
         return _("The sources say the opposite.")
     for clause in claim.clauses:
         counterparts = _counterparts(clause, claim, comparison.sentences)
@@ -40,11 +51,7 @@ def reversal(comparison: Comparison) -> str:
 
 def _elsewhere(clause: Clause, other: Clause) -> bool:
     # Figures have had their own check, and "only on Pro" does mean "not on Free".
-    excluded = (
-        clause.is_negative
-        and not other.is_negative
-        and re.search(r"\bonly\b|のみ|限定|だけ|しか", other.text)
-    )
+    excluded = clause.is_negative and not other.is_negative and _ONLY.search(other.text)
     return scope.differ(clause.scope, other.scope) and not excluded and not quantities(clause.text)
 
 
@@ -102,30 +109,51 @@ def _closeness(clause: Clause, claim: Sentence, other: Clause, sentence: Sentenc
 def _reverses(clause: Clause, claim: Sentence, other: Clause, sentence: Sentence) -> bool:
     shared = len(clause.words & other.words)
     if has_opposite_word(clause.words, other.words) and has_opposite_word(claim.words, sentence.words):
-        near = shared >= 0.6 * max(len(clause.words), len(other.words))
+        near = shared >= max(len(clause.words), 0.6 * len(other.words)) / 2
         return near and clause.is_negative == other.is_negative
     if clause.is_negative == other.is_negative:
-        return False
+        return _prefix_dropped(other, claim) or _prefix_dropped(clause, sentence)
     negative, affirmative = (clause, other) if clause.is_negative else (other, clause)
-    if _negative_clauses(claim) and _negative_clauses(claim) == _negative_clauses(sentence):
-        # Equally many denials, cut into clauses differently: only a near copy shows one to have moved.
+    if any(
+        one.is_negative and denies(one, negative)
+        for one in (sentence if negative is clause else claim).clauses
+    ):
+        # Both deny it, cut into clauses differently: only an equal clause shows that the denial moved.
         return clause.words == other.words and len(clause.words) > 1
     if abs(_negative_clauses(claim) - _negative_clauses(sentence)) == 2 and clause.words != other.words:
         return False  # "It does not work without a key" is "it needs a key".
     return denies(negative, affirmative)
 
 
-def _with_for_without(claim: Sentence, sentence: Sentence) -> bool:
-    """ "With" opens no clause of its own, so it has no counterpart to be compared with."""
-    having, lacking = (
-        {
-            word
-            for phrase in re.findall(rf"\b{opening} (\S+ ?\S*)", one.text.lower())
-            for word in content_words(phrase)[:1]
-        }
-        for opening, one in (("with", claim), ("without", sentence))
+def _prefix_dropped(clause: Clause, other: Sentence) -> bool:
+    """未開封 and 開封済み."""
+    return not _negative_clauses(other) and any(
+        word[1:] in other.text and word not in other.text for word in _NEGATED_KANJI.findall(clause.text)
     )
-    return bool(having & lacking) and _negative_clauses(sentence) - _negative_clauses(claim) == 1
+
+
+def _preposition_reversed(claim: Sentence, sentence: Sentence) -> bool:
+    """These words carry no subject, so comparing clauses does not see them."""
+    fewer_denials = _negative_clauses(sentence) - _negative_clauses(claim)
+    return any(
+        _following(ours, claim) & (_following(theirs, sentence) - _following(ours, sentence))
+        for ours, theirs, difference in _REVERSED_PREPOSITIONS
+        if difference == fewer_denials
+    )
+
+
+def _following(preposition: str, sentence: Sentence) -> set[str]:
+    phrases = re.findall(rf"\b(?:{preposition}) (\S+ ?\S*)", sentence.text.lower())
+    return {word for phrase in phrases for word in content_words(phrase)[:1]}
+
+
+def _widened(claim: Sentence, sentence: Sentence) -> bool:
+    """The source says "only admins", and the claim "anyone"."""
+    alike = len(claim.words & sentence.words) >= ALIGNED * len(claim.words)
+    restricted = _ONLY.search(sentence.text) and not _EVERYONE.search(sentence.text)
+    return bool(alike and restricted and _EVERYONE.search(claim.text)) and not (
+        _ONLY.search(claim.text) or _negative_clauses(claim)
+    )
 
 
 def _negative_clauses(sentence: Sentence) -> int:

@@ -5,26 +5,24 @@ benchmarks/grounding_fit.py fits the weights.
 
 import math
 import re
+from collections.abc import Callable
 
 from receipts.grounding import entailment
 from receipts.grounding.comparison import Comparison
-from receipts.grounding.reading.words import content_words, weight
+from receipts.grounding.reading.words import content_words, substance
 
 THRESHOLD = 0.5
 BASE_WEIGHTS = {
-    "bias": -0.79,
-    "covered": 2.19,
-    "covered_by_one": 0.9,
-    "longest_gap": -0.78,
-    "unknown_name": -0.37,
+    "bias": -0.86,
+    "covered": 1.66,
+    "covered_by_one": 0.74,
+    "matched": 0.48,
+    "longest_gap": -0.96,
+    "unknown_name": -0.43,
 }
-MODEL_WEIGHTS = {
-    "bias": -0.79,
-    "covered": 2.19,
-    "covered_by_one": 0.9,
-    "longest_gap": -0.78,
-    "unknown_name": -0.37,
-}
+MODEL_WEIGHTS = BASE_WEIGHTS | {"entailment": 0.9}
+# The model was trained on short premises. In words: where it counts half, and where it stops helping.
+SHORT_PREMISE, LONG_PREMISE = 10, 24
 
 _NAME = re.compile(r"(?<=[^.:!?\"] )[A-Z][a-z]+")
 
@@ -33,25 +31,31 @@ def support_score(comparison: Comparison) -> float:
     signals = overlap_signals(comparison)
     if not entailment.is_on():
         return chance(BASE_WEIGHTS, signals)
-    signals |= model_signals(entailment.judge(comparison.premise, comparison.claim.text))
-    return chance(MODEL_WEIGHTS, signals)
+    if comparison.is_translated:
+        return entailment.judge(comparison.premise, comparison.claim.text).entailment
+    return chance(MODEL_WEIGHTS, signals | model_signals(comparison, entailment.judge))
 
 
 def overlap_signals(comparison: Comparison) -> dict[str, float]:
     names = [name for name in _NAME.findall(comparison.claim.text) if content_words(name)]
+    in_closest = comparison.presence_in(comparison.closest[:1])
     return {
         "bias": 1.0,
         "covered": _covered(comparison.presence),
-        "covered_by_one": _covered(comparison.presence_in(comparison.closest[:1])),
+        "covered_by_one": _covered(in_closest),
+        "matched": math.log1p(_matched(in_closest)),
         "longest_gap": math.log1p(_longest_gap(comparison)),
         "unknown_name": float(any(name.lower()[:5] not in comparison.lower for name in names)),
     }
 
 
+def _matched(presence: dict[str, float]) -> float:
+    return sum(substance([word]) * share for word, share in presence.items())
+
+
 def _covered(presence: dict[str, float]) -> float:
-    if not presence:
-        return 1.0  # A bare figure, which has been checked.
-    return sum(weight(word) * share for word, share in presence.items()) / sum(map(weight, presence))
+    # Without words it is a bare figure, which has been checked.
+    return _matched(presence) / substance(presence) if presence else 1.0
 
 
 def _longest_gap(comparison: Comparison) -> float:
@@ -64,12 +68,15 @@ def _longest_gap(comparison: Comparison) -> float:
     return longest
 
 
-def model_signals(judgement: entailment.Judgement) -> dict[str, float]:
-    return {"entailment": _log_odds(judgement.entailment), "contradiction": judgement.contradiction}
-
-
-def _log_odds(share: float) -> float:
-    return math.log((share + 0.001) / (1.001 - share))
+def model_signals(
+    comparison: Comparison, judge: Callable[[str, str], entailment.Judgement]
+) -> dict[str, float]:
+    length = len(content_words(comparison.premise))
+    if length > LONG_PREMISE:
+        return {"entailment": 0.0}
+    likelihood = judge(comparison.premise, comparison.claim.text).entailment
+    log_odds = math.log((likelihood + 0.001) / (1.001 - likelihood))
+    return {"entailment": log_odds / (1 + (length / SHORT_PREMISE) ** 2)}
 
 
 def chance(weights: dict[str, float], signals: dict[str, float]) -> float:

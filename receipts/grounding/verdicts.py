@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from provenance.text.characters import language_of
-from receipts.grounding import scoring
+from receipts.grounding import entailment, scoring
+from receipts.grounding.additions import addition
 from receipts.grounding.comparison import Comparison
 from receipts.grounding.figures import wrong_figure
 from receipts.grounding.framing import claimed
@@ -13,11 +13,8 @@ from receipts.grounding.identifiers import unknown_code, unknown_identifier
 from receipts.grounding.near_copies import altered_copy
 from receipts.grounding.polarity import reversal
 from receipts.grounding.reading.prose import is_fenced, plain
-from receipts.grounding.reading.statements import whole_sentence_spans
-from receipts.grounding.reading.words import weight
+from receipts.grounding.reading.statements import LONGEST_SENTENCE, read, whole_sentence_spans
 from receipts.values import Evidence, Support, Verdict
-
-LONGEST_SENTENCE = 2000
 
 
 def ground_sentence(sentence: str, evidence: Sequence[Evidence]) -> Verdict:
@@ -45,19 +42,8 @@ def fault_in(sentence: str, comparison: Comparison) -> str:
         or unknown_identifier(sentence, comparison)
         or reversal(comparison)
         or altered_copy(comparison)
-        or _added_clause(comparison)
+        or addition(comparison)
     )
-
-
-def _added_clause(comparison: Comparison) -> str:
-    """A faithful first half must not carry an invented second half."""
-    if language_of(comparison.claim.text) != language_of(comparison.text):
-        return ""
-    for clause in comparison.claim.clauses:
-        shares = [comparison.presence.get(word, 1.0) for word in clause.words]
-        if len(comparison.claim.clauses) > 1 and sum(map(weight, clause.words)) >= 2 and max(shares) == 0:
-            return _("The sources say nothing like “%(words)s”.") % {"words": clause.text[:80]}
-    return ""
 
 
 def _judged(sentence: str, comparison: Comparison) -> tuple[float, str]:
@@ -67,7 +53,11 @@ def _judged(sentence: str, comparison: Comparison) -> tuple[float, str]:
     if reason := fault_in(sentence, comparison):
         return 0.0, reason
     score = scoring.support_score(comparison)
-    return score, "" if score >= scoring.THRESHOLD else _("The sources do not say this.")
+    if score >= scoring.THRESHOLD:
+        return score, ""
+    if comparison.is_translated and not entailment.is_on():
+        return score, _("The sources are in another language, which takes the local models to check.")
+    return score, _("The sources do not say this.")
 
 
 def _quotation(sentence: str, evidence: Sequence[Evidence]) -> Verdict | None:
@@ -83,7 +73,7 @@ def _quotation(sentence: str, evidence: Sequence[Evidence]) -> Verdict | None:
             start = item.excerpt.find(quoted, start + 1)
     bare = plain(quoted)
     for item in evidence if bare else ():
-        for start, end in whole_sentence_spans(item.excerpt):
-            if plain(item.excerpt[start:end]).rstrip(".。") == bare.rstrip(".。"):
-                return Verdict(sentence, Support.SUPPORTED, 1.0, item.id, start, end)
+        for stated in read(item):
+            if stated.text.rstrip(".。") == bare.rstrip(".。"):
+                return Verdict(sentence, Support.SUPPORTED, 1.0, item.id, stated.start, stated.end)
     return None

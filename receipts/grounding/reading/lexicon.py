@@ -30,7 +30,7 @@ refund refundable 返金 払い戻
 expire expiry expiration valid validity 有効期限 有効期間 期限 失効
 change modify edit alter 変更 編集
 create make 作成 作
-add 追加
+add introduce 追加
 extra additional
 start begin began launch 開始 始
 end finish 終了 終
@@ -90,6 +90,11 @@ uptime 稼働率
 discount 割引
 maintenance メンテナンス
 error エラー
+hold contain fit
+period duration 期間
+respond response reply 返信 応答
+fix solve resolve 解決 直
+update upgrade 更新 アップデート
 free フリー 無料
 pro プロ
 team チーム
@@ -180,7 +185,9 @@ STOP_WORDS = vocabulary.STOP_WORDS | frozenset(
     yourself
     """.split()
 )
-STOP_WORDS_JA = """
-場合 可能性 可能 出来 以下 以上 以内 未満 以降 一度 月額 年額 下さ 一方 具体的 一般的 基本的 主に 特に 例え 更に 及び 又は 様々
-現在 結果 実際 最も 非常 重要 大切 プラン バージョン 程度 無い 無し 何 教え
-""".split()
+STOP_WORDS_JA = frozenset(
+    """
+    場合 可能性 可能 出来 以下 以上 以内 未満 以降 一度 月額 年額 下さ 一方 具体的 一般的 基本的 主に 特に
+    例え 更に 及び 又は 様々 現在 結果 実際 最も 非常 重要 大切 プラン バージョン 程度 無い 無し 何 教え
+    """.split()
+)

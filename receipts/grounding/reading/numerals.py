@@ -2,11 +2,11 @@
 
 import re
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-    " seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_SMALL = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen
+""".split()  # noqa: SIM905
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _VALUES = (
     {word: value for value, word in enumerate(_SMALL)}
     | {word: value * 10 for value, word in enumerate(_TENS, 2)}
@@ -19,7 +19,8 @@ _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d+)?"
 _SCALE_WORDS = r"(?: (?:hundred|thousand|million|billion)\b)*"
 NUMBER = (
     rf"(?<![a-z0-9_])(?:(?:(?<![^ (=:])-)?{_DIGITS}(?:[千万億兆]+(?:{_DIGITS})?)*(?:k\b)?{_SCALE_WORDS}"
-    rf"|(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL[1:])})\b{_SCALE_WORDS})"
+    rf"|(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?"
+    rf"|{'|'.join(_SMALL[1:])})\b{_SCALE_WORDS})"
     r"|(?<![\u3400-\u9fff])(?!十分)[一二三四五六七八九十百千][〇一二三四五六七八九十百千万億]*"
 )
 _PIECE = re.compile(r"[\d.]+|[a-z]+|[^\s-]")

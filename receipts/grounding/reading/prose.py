@@ -31,4 +31,4 @@ def is_fenced(text: str) -> bool:
 
 def table_cells(text: str) -> list[str]:
     """Empty unless the text is a table row."""
-    return [cell.strip() for cell in text.strip("| ").split("|")] if text.startswith("|") else []
+    return [cell.strip() for cell in text[1:].removesuffix("|").split("|")] if text.startswith("|") else []

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from receipts.grounding.reading.calendar import calendar_values
 from receipts.grounding.reading.numerals import NUMBER, number_of
@@ -42,10 +43,12 @@ _UNIT = "|".join(
     for name in sorted(UNITS, key=len, reverse=True)
 )
 _AMOUNT = re.compile(
-    rf"(?P<currency>(?:us)?\$ ?|[¥€£] ?|\b(?:usd|jpy|eur|gbp) ?)?(?P<number>{NUMBER})(?:[ -]?(?P<unit>{_UNIT}))?"
+    rf"(?P<currency>(?:us)?\$ ?|[¥€£] ?|\b(?:usd|jpy|eur|gbp) ?)?(?P<number>{NUMBER})"
+    rf"(?:[ -]?(?P<unit>{_UNIT}))?"
 )
 _VERSION = re.compile(
-    r"(?<![a-z0-9.])(?:(?:v|ver\.? ?|versions? |バージョン ?)(\d+(?:\.(?:\d+|x))*)|(\d+(?:\.\d+){2,}|\d+(?:\.\d+)?\.x))"
+    r"(?<![a-z0-9.])(?:(?:v|ver\.? ?|versions? |バージョン ?)(\d+(?:\.(?:\d+|x))*)"
+    r"|(\d+(?:\.\d+){2,}|\d+(?:\.\d+)?\.x))"
 )
 _VERSIONED_NAME = re.compile(r"(?<![A-Za-z])(?:[a-z]*[A-Z][A-Za-z]+(?:\.js)?) $")
 _NOT_A_NAME = re.compile(r"\b(?:The|About|Only|All|In|On|At|Over|Under|Of|For|From|To|With|Up|Use|Max) $")
@@ -58,9 +61,15 @@ _PERIODS = {
     "second": r"(?:per |/ ?|\ba |each |every )(?:second|sec|s)\b|毎秒|1 ?秒間?(?:あたり|に)|/ ?秒",
     "minute": r"(?:per |/ ?|\ba |each |every )(?:minute|min)\b|毎分|1 ?分間?(?:あたり|に)|/ ?分",
     "hour": r"(?:per |/ ?|\ban |each |every )(?:hour|hr|h)\b|hourly|毎時|1 ?時間(?:あたり|に)|/ ?時",
-    "day": r"(?:per |/ ?|\ba |each |every )day\b|daily|毎日|日額|(?<![\d月])1 ?日(?:あたり|に| ?(?=\d|最大))|/ ?日",
+    "day": (
+        r"(?:per |/ ?|\ba |each |every )day\b|daily|毎日|日額|(?<![\d月])1 ?日"
+        r"(?:あたり|に| ?(?=\d|最大))|/ ?日"
+    ),
     "week": r"(?:per |/ ?|\ba |each |every )week\b|weekly|毎週|/ ?週",
-    "month": r"(?:per |/ ?|\ba |each |every )(?:month|mo)\b|monthly|毎月|月額|月間|月々|1 ?[かヶカ]月(?:あたり|に)|/ ?月",
+    "month": (
+        r"(?:per |/ ?|\ba |each |every )(?:month|mo)\b|monthly|毎月|月額|月間|月々|1 ?[かヶカ]月"
+        r"(?:あたり|に)|/ ?月"
+    ),
     "year": r"(?:per |/ ?|\ba |each |every )(?:year|yr)\b|yearly|annual(?:ly)?|毎年|年額|(?<!\d)年間|/ ?年",
 }
 PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()))
@@ -69,9 +78,11 @@ _BOUND_BEFORE = re.compile(
     r"|(?P<least>at least|minimum of|no (?:less|fewer) than|more than|最低|最小|少なくとも))で? ?$"
 )
 _BOUND_AFTER = re.compile(
-    r" ?(?:人|名|文字|[件個回台])?(?:(?P<most>(?:or|and) (?:less|fewer|earlier|older|lower|below)|以下|以内|未満|以前|まで)"
+    r" ?(?:人|名|文字|[件個回台])?(?:(?P<most>(?:or|and) (?:less|fewer|earlier|older|lower|below)|以下"
+    r"|以内|未満|以前|まで)"
     r"|(?P<least>(?:or|and) (?:more|later|newer|higher|above)|以上|以降))"
 )
+_VERSION_BOUND = re.compile(r"\b(?:(?P<most>until|before)|(?P<least>from|since|after)) $")
 _WORTH_READING = re.compile(
     NUMBER + r"|\d|day\b|曜|毎|(?:dai|hour|week|month|year|annual)ly|\b(?:every|each) "
 )
@@ -165,9 +176,9 @@ def _amount(text: str, lower: str, match: re.Match[str]) -> list[Quantity]:
         return []  # "one of them", 一般, 十分
     before = text[max(0, start - 30) : start]
     named = _VERSIONED_NAME.search(before) and not _NOT_A_NAME.search(before)
-    if named and re.fullmatch(r"\d+(?:\.\d+)?", written) and not counter:
-        if "." in written or _OPEN_ENDED.match(lower, end) or not _counts(lower, end):
-            return [_version(text, start, end, written)]
+    numbered = "." in written or _OPEN_ENDED.match(lower, end) or not _counts(lower, end)
+    if named and numbered and not counter and re.fullmatch(r"\d+(?:\.\d+)?", written):
+        return [_version(text, start, end, written)]
     return [Quantity(text[start:end], start, end, COUNT, number, digits, noun=_noun(lower, end))]
 
 
@@ -190,7 +201,7 @@ def _noun(lower: str, end: int) -> str:
 def _with_range_units(found: list[Quantity], lower: str) -> list[Quantity]:
     """In "3 to 5 days", the 3 is days too."""
     found = list(found)
-    for index, (low, high) in enumerate(zip(found, found[1:], strict=False)):
+    for index, (low, high) in enumerate(pairwise(found)):
         if low.dimension == COUNT and not high.parts and RANGE.fullmatch(lower, low.end, high.start):
             found[index] = replace(low, dimension=high.dimension, unit=high.unit, noun=high.noun)
     return found
@@ -201,9 +212,15 @@ def _qualified(quantity: Quantity, lower: str, found: list[Quantity]) -> Quantit
     right = min([quantity.end + 40] + [other.start for other in found if other.start >= quantity.end])
     before, after = lower[left : quantity.start], lower[quantity.end : right + 1]
     bound = _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(after)
+    if quantity.dimension == VERSION:
+        bound = bound or _VERSION_BOUND.search(before)
     period = None
     if not quantity.parts and quantity.kind not in ("duration", INTERVAL):
         period = PERIOD.search(re.split(r"[,;、(]| and | or |または", after)[0]) or PERIOD.search(
             re.split(r"[,;、(]| and | or |または", before)[-1] + quantity.text[:1]
         )
-    return replace(quantity, bound=bound and bound.lastgroup or "", period=period and period.lastgroup or "")
+    return replace(quantity, bound=_group_name(bound), period=_group_name(period))
+
+
+def _group_name(match: re.Match[str] | None) -> str:
+    return (match.lastgroup or "") if match else ""

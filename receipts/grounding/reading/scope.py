@@ -1,4 +1,4 @@
-"""Whom or what a statement is about: a plan, a platform, a region, a role. Different scopes can both be true."""
+"""What a statement holds for: a plan, a platform, a region, a role. Two scopes can both be right."""
 
 import re
 
@@ -39,9 +39,14 @@ _NAMES = {
         "editor": r"editors|編集者",
     },
     "billing": {
-        "monthly": r"monthly (?:plan|billing|subscription|contract)s?|(?:billed|paid) monthly|月払い|月額プラン|月間?契約",
-        "annual": r"(?:annual|yearly) (?:plan|billing|subscription|contract)s?|(?:billed|paid) (?:annually|yearly)"
-        r"|年払い|年[額間]プラン|年間?契約",
+        "monthly": (
+            r"monthly (?:plan|billing|subscription|contract)s?|(?:billed|paid) monthly|月払い"
+            r"|月額プラン|月間?契約"
+        ),
+        "annual": (
+            r"(?:annual|yearly) (?:plan|billing|subscription|contract)s?|(?:billed|paid) "
+            r"(?:annually|yearly)|年払い|年[額間]プラン|年間?契約"
+        ),
     },
 }
 _LISTED = [(facet, name) for facet, names in _NAMES.items() for name in names]
@@ -51,7 +56,8 @@ _ANY_LISTED = re.compile(
 _PLAN = re.compile(
     r"(?<![A-Za-z])(?:([A-Za-z]+)(?: (?:[Pp]lans?|[Tt]iers?|[Ee]dition)\b| ?(?:プラン|エディション))"
     r"|(Free|Pro|Enterprise|Premium|Starter|Lite|Professional|Ultimate)(?![A-Za-z]| (?:trial|of charge))"
-    r"|(Team|Business|Basic|Standard|Plus|Personal)(?![A-Za-z]| (?!has|is|and|or|inc|cos|all|off|giv|get|do|com)[a-z]))"
+    r"|(Team|Business|Basic|Standard|Plus|Personal)(?![A-Za-z]"
+    r"| (?!has|is|and|or|inc|cos|all|off|giv|get|do|com)[a-z]))"
     r"|([ァ-ー]+|無料|有料)(?:プラン|エディション)|(無料|有料)版"
 )
 _PLAN_SPELLINGS = {

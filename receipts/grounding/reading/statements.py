@@ -13,13 +13,21 @@ from receipts.grounding.reading.scope import Scope, narrowed, scope_of
 from receipts.grounding.reading.words import content_words
 from receipts.values import Evidence
 
-_VERB = r"(?:is|are|was|were|has|have|do|does|did|can|cannot|will|won't|must|should|may|it|you|we|they|there|no|not|never)"
+LONGEST_SENTENCE = 2000
+
+_VERB = (
+    r"(?:is|are|was|were|has|have|do|does|did|can|cannot|will|won't|must|should|may|it|you|we|they"
+    r"|there|no|not|never)"
+)
 _CLAUSE_BREAK = re.compile(
-    r"[;()—]|: | - |,? (?=(?:but|while|whereas|although|though|because|if|unless|when|until|so|which|without|except|since)\b)"
+    r"[;()—]|: | - |,? (?=(?:but|while|whereas|although|though|because|if|unless|when|until|so|which"
+    r"|without|except|since)\b)"
     rf"|,? (?=(?:and|or) (?:\S+ ){{0,3}}{_VERB}(?:n't)?\b)| (?=that )"
+    r"| (?=and (?:also|includes|offers|provides|supports|comes|gives|costs|requires|works)\b)"
     # A comma before a short item only continues a list.
     r"|, (?!(?:[^ ,]+ ?){1,2}(?:,|(?:and|or) )|(?:and|or) (?:[^ ,]+ ?){1,2}$)"
-    r"|(?<=[がてしりずくばらきれえせみめで合際])[、,]|(?<=ので)(?!す|は|き)|(?<=ますが)|(?<=ですが)|(?<=場合は)|(?<=ずに)"
+    r"|(?<=[がてしりずくばらきれえせみめで合際])[、,]|(?<=ので)(?!す|は|き)|(?<=ますが)|(?<=ですが)"
+    r"|(?<=場合は)|(?<=ずに)"
 )
 _FIGURE_BREAK = re.compile(r"[;、(]|, | (?:and|but|or|while|whereas|/) |で(?![はすき])")
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|They|These)\b|この|これ|その|それ|同プラン")
@@ -40,7 +48,7 @@ class Clause:
         return self.negation.count % 2 == 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     """A quantity with the part of its sentence that says what it measures."""
 
@@ -74,9 +82,14 @@ class Sentence:
     def context(self) -> str:
         return f"{self.heading} | {self.lead_in}"
 
+    @property
+    def spoken(self) -> str:
+        """The text; for a table row, with its columns' names."""
+        return "; ".join(self._cells) or self.text
+
     @cached_property
     def words(self) -> frozenset[str]:
-        return words_of(" ".join(self._cells) or self.text)
+        return words_of(self.spoken)
 
     @cached_property
     def context_words(self) -> frozenset[str]:
@@ -139,13 +152,14 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(content_words(spelled_out(text)))
 
 
+@lru_cache(maxsize=64)  # Each sentence of a draft is checked against the same excerpts.
 def read(evidence: Evidence) -> list[Sentence]:
     found: list[Sentence] = []
     heading, lead_in = evidence.heading, ""
     columns: tuple[str, ...] = ()
     for start, end in whole_sentence_spans(evidence.excerpt):
         raw = evidence.excerpt[start:end]
-        text = plain(raw)
+        text = plain(raw[: LONGEST_SENTENCE * 2])
         cells = table_cells(text)
         if cells and _TABLE_RULE.fullmatch(text):
             continue

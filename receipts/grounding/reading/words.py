@@ -4,6 +4,7 @@ Search terms will not do here: they keep Japanese endings, so 使えます and �
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -36,7 +37,7 @@ _KNOWN = re.compile(
         )
     )
 )
-_TOKEN = re.compile(rf"[a-zà-ɏ][a-z0-9à-ɏ]*|[ァ-ヶ][ァ-ヶー]+|[{_KANJI}]+")
+_TOKEN = re.compile(rf"[a-zà-ɏ][a-z0-9à-ɏ]*|[ァ-ヶ][ァ-ヶー]+|[{_KANJI}]+|[^\W\d_a-zぁ-ヿ{_KANJI}]+")
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _IS_KANJI = re.compile(rf"[{_KANJI}]")
 _PHRASE = re.compile("|".join(f"(?P<{word}>{pattern})" for word, pattern in lexicon.PHRASES.items()))
@@ -78,6 +79,11 @@ def is_everyday(word: str) -> bool:
 
 def is_common(content_word: str) -> bool:
     return content_word in _GENERAL or content_word in _MEANING
+
+
+def substance(words: Iterable[str]) -> float:
+    """About how many telling words these are. A kanji compound is several pairs, so each counts less."""
+    return sum(0.25 if is_common(word) else 0.7 if _IS_KANJI.match(word) else 1.0 for word in words)
 
 
 def presence(word: str, words: frozenset[str], text: str) -> float:
