@@ -12,6 +12,8 @@ LISTENERS = [
     "delivery.inbound.events",
     "delivery.inbound.last_look",
     "delivery.ledger.sending",
+    "delivery.public.polling",
+    "delivery.public.preflight",
     "delivery.vault",
 ]
 

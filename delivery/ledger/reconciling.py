@@ -1,5 +1,6 @@
 """Reading an `unknown` attempt back. Not seeing it never proves that it was not posted."""
 
+import logging
 from contextlib import suppress
 from datetime import timedelta
 
@@ -12,6 +13,8 @@ from delivery.ledger.states import SYSTEM, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.jobs import Queue, claim, job
+
+logger = logging.getLogger(__name__)
 
 FIRST_WAIT = timedelta(seconds=10)
 LONGEST_WAIT = timedelta(hours=6)
@@ -26,6 +29,20 @@ def reconcile_attempt(attempt_id: int) -> None:
     if claim(unknown(), attempt_id) and (attempt := unknown().filter(pk=attempt_id).first()):
         with suppress(Overtaken):
             read_back(attempt)
+
+
+def reconcile_all(*, actor: str) -> list[Attempt]:
+    """Reads back every `unknown` attempt, due or not, and returns them as they then stand."""
+    ids = list(unknown().order_by("pk").values_list("pk", flat=True))
+    attempts = []
+    for attempt_id in ids:
+        attempt = Attempt.objects.select_related("account").get(pk=attempt_id)
+        try:
+            read_back(attempt, actor=actor)
+        except Overtaken:
+            attempt.refresh_from_db()
+        attempts.append(attempt)
+    return attempts
 
 
 def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> Lookup:
@@ -54,3 +71,6 @@ def _look_up(attempt: Attempt, remote_id: str) -> Lookup:
         return attempt.account.open_channel().find(Post(**attempt.post), remote_id=remote_id, since=since)
     except ChannelError as error:
         return Lookup(Presence.COULD_NOT_CHECK, str(error))
+    except Exception as error:  # one adapter's bug must not stop the other read-backs
+        logger.exception("The adapter crashed while reading %s back", attempt.key)
+        return Lookup(Presence.COULD_NOT_CHECK, type(error).__name__)

@@ -1,7 +1,11 @@
 """What a person can decide about a held or unknown attempt. Callers check permissions."""
 
+from datetime import timedelta
+
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from delivery.ledger.reasons import Reason
@@ -49,6 +53,8 @@ def confirm_not_posted(attempt: Attempt, *, by: User, what_was_checked: str) -> 
         raise Refused(_("Say what you checked."))
     if attempt.state != State.UNKNOWN:
         raise Overtaken(_("This delivery is already settled."))
+    if _call_may_be_running(attempt):
+        raise Refused(_("The call to the channel may still be running. Look again in a minute."))
     move(
         attempt,
         State.FAILED,
@@ -56,3 +62,11 @@ def confirm_not_posted(attempt: Attempt, *, by: User, what_was_checked: str) -> 
         reason=Reason.CONFIRMED_NOT_POSTED,
         detail=what_was_checked,
     )
+
+
+def _call_may_be_running(attempt: Attempt) -> bool:
+    read_backs = (Reason.NOT_SEEN, Reason.COULD_NOT_CHECK)
+    last = attempt.history.exclude(reason__in=read_backs).last()
+    # Connecting, waiting for the headers and reading the body can each take one timeout.
+    longest_call = timedelta(seconds=3 * settings.COUNTERFOIL_SEND_TIMEOUT)
+    return last is not None and last.reason == Reason.SENDING and timezone.now() - last.at < longest_call

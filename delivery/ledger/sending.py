@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -18,6 +18,7 @@ from delivery.ledger.states import SYSTEM, Overtaken, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import State
 from provenance.jobs import Queue, claim, job
+from provenance.text.characters import storable
 from receipts.blockers import Code
 from receipts.originals import outdated_ids
 
@@ -64,6 +65,11 @@ def _prepare(attempt: Attempt) -> tuple[Channel, Post] | None:
         reason, detail = Reason.TOO_LONG, str(error)
     except ChannelError as error:
         reason, detail = Reason.COULD_NOT_CHECK, str(error)
+    except DatabaseError:
+        raise  # the row comes due again when the lease ends
+    except Exception as error:
+        logger.exception("A check before sending %s crashed", attempt.key)
+        reason, detail = Reason.COULD_NOT_CHECK, type(error).__name__
     else:
         return channel, post
     move(attempt, State.HELD, actor=SYSTEM, reason=reason, detail=detail)
@@ -120,16 +126,18 @@ def _record(attempt: Attempt, sent: Sent) -> None:
         Outcome.NOT_NOW: (State.RESERVED, Reason.NOT_NOW),
         Outcome.REFUSED: (State.FAILED, Reason.REFUSED),
     }[sent.outcome]
+    if attempt.account.traits.manual:
+        reason = Reason.HANDED_OVER
     wait = timedelta(seconds=sent.retry_after if sent.outcome == Outcome.NOT_NOW else 5)
-    move(
-        attempt,
-        state,
-        actor=SYSTEM,
-        reason=reason,
-        detail=sent.detail,
-        service_reply=sent.service_reply,
-        remote_id=sent.remote_id,
-        due_at=None if state == State.FAILED else timezone.now() + wait,
-    )
+    with transaction.atomic():
+        # Read afresh: a read-back during the call must not cost us the service's reply.
+        lock_conversation(attempt)
+        attempt.refresh_from_db(from_queryset=Attempt.objects.select_for_update())
+        reply = {"actor": SYSTEM, "detail": sent.detail, "service_reply": sent.service_reply}
+        if attempt.state != State.UNKNOWN:
+            move(attempt, attempt.state, reason=attempt.reason, **reply)
+            return
+        due_at = None if state == State.FAILED else timezone.now() + wait
+        move(attempt, state, reason=reason, remote_id=storable(sent.remote_id), due_at=due_at, **reply)
     if sent.outcome == Outcome.ACCEPTED:
         read_back(attempt)

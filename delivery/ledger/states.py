@@ -31,7 +31,7 @@ def begin(
     try:
         with transaction.atomic():
             attempt = Attempt.objects.create(
-                account=account, target=target, slot=slot, due_at=lease_end(), **fields
+                account=account, target=target, slot=slot, **{"due_at": lease_end(), **fields}
             )
             Transition.objects.create(attempt=attempt, to_state=attempt.state, actor=actor)
     except IntegrityError:

@@ -186,6 +186,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("version", django_fsm.FSMIntegerField(default=0)),
+                (
+                    "step",
+                    models.CharField(
+                        blank=True, choices=[("draft", "Draft"), ("check", "Check")], max_length=16
+                    ),
+                ),
                 ("reason", models.CharField(blank=True, max_length=60, verbose_name="reason")),
                 ("detail", models.TextField(blank=True, verbose_name="detail")),
                 (
@@ -598,6 +604,36 @@ class Migration(migrations.Migration):
             ],
             options={
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="OptOut",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("channel", models.CharField(max_length=50, verbose_name="channel")),
+                (
+                    "author",
+                    models.CharField(
+                        help_text="Their id on the service, or their handle with an @.",
+                        max_length=200,
+                        verbose_name="author",
+                    ),
+                ),
+                ("recorded_by", models.CharField(blank=True, max_length=200, verbose_name="recorded by")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="created"),
+                ),
+            ],
+            options={
+                "verbose_name": "opt-out",
+                "verbose_name_plural": "opt-outs",
+                "constraints": [models.UniqueConstraint(fields=("channel", "author"), name="opt_out_once")],
             },
         ),
         migrations.CreateModel(

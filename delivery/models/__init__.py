@@ -3,6 +3,7 @@ from delivery.models.attempts import Attempt, Transition
 from delivery.models.conversations import Conversation, Handoff, Message, Note
 from delivery.models.inbound import ConsentWithdrawal, InboundEvent, Inbox, WatchedThread
 from delivery.models.notifications import Notification
+from delivery.models.opt_outs import OptOut
 from delivery.models.suggestions import SuggestedQuestion
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Inbox",
     "Message",
     "Note",
+    "OptOut",
     "Notification",
     "SuggestedQuestion",
     "Transition",

@@ -1,6 +1,7 @@
 import os
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
@@ -44,6 +45,14 @@ class Account(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.channel in settings.COUNTERFOIL_CHANNELS and self.traits.public and self.is_internal:
+            raise ValidationError(_("A public account cannot have an internal audience."))
+
+    @property
+    def is_internal(self) -> bool:
+        return self.audience == Audience.INTERNAL
+
     @classmethod
     def web(cls) -> "Account":
         return cls.objects.get_or_create(name="web", defaults={"channel": "web"})[0]
@@ -56,8 +65,14 @@ class Account(models.Model):
     def traits(self) -> Traits:
         return self.adapter_class.traits
 
+    @property
+    def missing_options(self) -> list[str]:
+        return [key for key in self.traits.required_options if not self.options.get(key)]
+
     def open_channel(self) -> Channel:
-        """Raises `ChannelError` when an option names an environment variable that is not set."""
+        """Raises `ChannelError` when an option is missing, or names an environment variable that is."""
+        if self.missing_options:
+            raise ChannelError(f"Missing options: {', '.join(self.missing_options)}")
         options = {key: _resolved(value) for key, value in self.options.items()}
         if missing := [self.options[key] for key, value in options.items() if value is None]:
             raise ChannelError(f"Not set in the environment: {', '.join(missing)}")
@@ -69,7 +84,7 @@ class Account(models.Model):
     def without_secrets(self, text: str) -> str:
         """Services sometimes echo a credential in an error."""
         for key in self.traits.secret_options:
-            if secret := _resolved(self.options.get(key, "")):
+            if secret := (_resolved(self.options.get(key, "")) or "").strip():
                 text = text.replace(secret, "[secret]")
         return text
 

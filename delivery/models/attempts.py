@@ -38,12 +38,19 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
         STAFF = "staff", _("Staff reply")
         SYSTEM = "system", _("Notice")
 
+    class Step(models.TextChoices):
+        """Which job a public reply waits for while it is `preparing`."""
+
+        DRAFT = "draft"
+        CHECK = "check"
+
     account = models.ForeignKey(Account, models.PROTECT, related_name="attempts", verbose_name=_("account"))
     target = models.TextField(_("target"))
     slot = models.CharField(_("slot"), max_length=100, default=ANSWER_SLOT)
     state = FSMField(_("state"), choices=State.choices, default=State.PREPARING)
     # The mixin compares every FSM field when saving, so raising this one refuses any stale save.
     version = FSMIntegerField(default=0)
+    step = models.CharField(max_length=16, choices=Step, blank=True)
     reason = models.CharField(_("reason"), max_length=60, blank=True)
     detail = models.TextField(_("detail"), blank=True)
 

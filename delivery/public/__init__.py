@@ -1,0 +1,1 @@
+"""Public replies: observe the thread, draft, check in another process, then hand over to the ledger."""

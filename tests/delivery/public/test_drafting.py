@@ -1,0 +1,136 @@
+"""AI replies: what the drafter reads, and the checker that is kept apart from it."""
+
+import json
+import sys
+
+import pytest
+
+from delivery.models import Attempt
+from delivery.public.checking import run_checker
+from delivery.public.drafting import draft_public_reply
+from delivery.public.replies import finish, start_reply
+from provenance.jobs import drain
+from provenance.models import Capture
+from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
+from tests.fakes import x as x_fake
+from tests.fakes.llm import FakeModel, completion, data_in, drafted
+from tests.fakes.server import Response
+from tests.support import run
+
+shared_database = pytest.mark.django_db(transaction=True, serialized_rollback=True)
+
+
+@pytest.fixture
+def checker(settings):
+    with FakeModel() as fake:
+        settings.COUNTERFOIL_CHECKER_URL = f"{fake.url}/v1"
+        fake.reply = completion(json.dumps({"approved": True, "problems": []}))
+        yield fake
+
+
+def answered(service, url, purpose="", before_check=lambda: None):
+    """As two Celery workers would do it, so no child process has to start."""
+    attempt, _ = start_reply(service.account, url, actor="test", purpose=purpose)
+    draft_public_reply(attempt.pk)
+    before_check()
+    run_checker(attempt.pk, in_child=False)
+    return finish(attempt)
+
+
+@shared_database
+def test_with_no_broker_a_child_process_checks_the_draft(qiita, article, pages, model, checker, monkeypatch):
+    monkeypatch.setattr("delivery.public.checking.check", None)  # this process cannot do it
+    model.reply = drafted(f"{TEXT} [E1]", limitations=["I guessed the plan."])
+    assert reply(article["url"], text=None)["state"] == "verified"
+    assert "[E1] Official source: Limits https://docs.example.com/limits" in qiita.our_comments(article["id"])[0]["body"]
+    [request] = checker.requests
+    assert data_in(request)["reply"] == f"{TEXT} [E1]"
+    assert article["body"] in checker.everything_seen
+    assert "guessed" not in checker.everything_seen
+
+
+def test_a_checker_that_cannot_start_holds_the_reply(qiita, article, pages, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    assert outcome(reply(article["url"], text=None)) == ("held", "checker_failed")
+
+
+def test_with_a_broker_the_check_queue_does_it(qiita, article, pages, settings):
+    settings.CELERY_BROKER_URL = "memory://"
+    start_reply(qiita.account, article["url"], actor="test")
+    drain(["draft", "send"])
+    assert ledger()[0]["state"] == "preparing"
+    drain(["check", "send"])
+    assert ledger()[0]["state"] == "verified"
+
+
+def test_the_article_is_on_the_receipt_under_its_own_kind_and_is_not_quoted_back(qiita, pages):
+    article = qiita.add_item("# Notes\n\nI moved our team over. It went well.\n\nHow many members can a group hold?")
+    attempt = answered(qiita, article["url"])
+    evidence = [(each.kind, each.url, each.cited) for each in attempt.receipt.evidence.all()]
+    assert evidence == [("official", "https://docs.example.com/limits", True), ("community", article["url"], False)]
+    assert (attempt.state, attempt.text) == ("verified", f"{TEXT} [E1]")
+
+
+@pytest.mark.parametrize(
+    ("purpose", "reason"), [("", "official_source_required"), ("implementation_experience", "no_evidence")]
+)
+def test_an_article_that_no_source_answers_is_held(qiita, pages, purpose, reason):
+    article = qiita.add_item("Is the moon made of cheese?", "The moon")
+    assert outcome(answered(qiita, article["url"], purpose)) == ("held", reason)
+
+
+def test_the_accounts_purpose_applies(qiita, article, pages):
+    run("account", "set", "qiita", "--purpose", "billing")
+    attempt = answered(qiita, article["url"])
+    assert (attempt.receipt.purpose, outcome(attempt)) == ("billing", ("held", "review_required"))
+
+
+def test_the_drafter_reads_each_record_with_its_use_and_no_draft_or_opted_out_post(x, pages, model):
+    run("account", "opt-out", "x", x_fake.BYSTANDER)
+    root = x.add_post(parent=x.add_post("Leave me out of this", x_fake.BYSTANDER))
+    assert reply(x_link(root), account="x", text="unpublished " * 30)["state"] == "held"
+    attempt = answered(x, x_link(x.add_post("Yes", parent=x.add_post("Do you mean a group?", x_fake.US, root))))
+    data = data_in(model.requests[0])
+    assert [turn["use"].split(":")[0] for turn in data["conversation"]] == [
+        "the asker's words",
+        "our own published reply",
+        "the asker's words",
+    ]
+    assert [each["url"] for each in data["evidence"]] == ["https://docs.example.com/limits"]
+    assert "unpublished" not in model.everything_seen
+    assert "Leave me out" not in model.everything_seen
+    assert attempt.state == "verified"
+    assert attempt.post["text"].startswith(f"[AI] {TEXT}")
+
+
+@pytest.mark.parametrize(
+    ("opinion", "reason"),
+    [
+        (completion(json.dumps({"approved": False, "problems": ["It misreads them."]})), "checker_objected"),
+        (completion("Looks fine to me!"), "checker_failed"),
+        (Response("", 500), "checker_failed"),
+    ],
+)
+def test_anything_but_the_checkers_approval_holds(qiita, article, pages, checker, opinion, reason):
+    checker.reply = opinion
+    assert outcome(answered(qiita, article["url"])) == ("held", reason)
+
+
+def test_no_model_can_release_what_code_holds(qiita, article, pages, model, checker):
+    model.reply = drafted("A group holds up to 900 members. [E1]")
+    assert outcome(answered(qiita, article["url"])) == ("held", "unsupported_claim")
+
+
+def test_the_checker_verifies_the_stored_originals(qiita, article, pages):
+    qiita.add_comment(article["id"], "Me too")
+
+    def tamper():
+        Capture.objects.filter(author="ren").update(text="Altered")
+
+    assert outcome(answered(qiita, article["url"], before_check=tamper)) == ("held", "capture_altered")
+
+
+def test_staff_text_needs_no_receipt_and_reaches_no_model(qiita, article, model, checker):
+    attempt = Attempt.objects.get(pk=reply(article["url"])["id"])
+    assert (attempt.state, attempt.kind, attempt.receipt) == ("verified", "staff", None)
+    assert model.requests == checker.requests == []
