@@ -54,7 +54,7 @@ def add_account(name: str, channel: str, *, options: Mapping[str, str], **choice
 
 @transaction.atomic
 def change_account(account: Account, *, options: Mapping[str, str], **choices: Any) -> None:
-    """`choices`: base_url, mode, audience, purpose (its code), daily_cap, is_stopped. An empty option goes."""
+    """`choices`: base_url, mode, audience, purpose (code), daily_cap, is_stopped. Empty options go."""
     account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
     _apply(account, options, choices)
     account.save(update_fields=["options", *choices])

@@ -31,7 +31,7 @@ def reserved() -> QuerySet[Attempt]:
 
 @transaction.atomic
 def release(attempt: Attempt, *, actor: str, reason: str = "", **changes: object) -> None:
-    """Queues a checked attempt. On the web chat, posting is an insert, so it is verified before this returns."""
+    """Queues a checked attempt. On the web chat, posting is an insert, so it is verified at once."""
     move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)  # type: ignore[arg-type]
     if not attempt.account.traits.local:
         send_attempt.enqueue(attempt.pk)

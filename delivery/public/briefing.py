@@ -37,7 +37,7 @@ _ASKS = re.compile(r"(?:[?？]|か。?)\W*$")
 def draft_for(account: Account, purpose: Purpose, seen: Observation) -> tuple[Receipt, DraftRecord | None]:
     others = [each for each in seen.others if not has_opted_out(account.channel, _author(each))]
     context = turns(seen.original, others, is_article=seen.thread.is_article)
-    earlier = context[:-1]
+    earlier = [Turn(turn.use, _searchable(turn.text)) for turn in context[:-1]]
     question = _question(account, purpose, seen, others, earlier)
     language = language_of(question)
     length = account.traits.answer_length
@@ -78,8 +78,7 @@ def _question(
     if seen.thread.is_article:
         to_us = [each.readable for each in others if f"@{account.handle}".lower() in each.readable.lower()]
         parts = [*to_us[-1:], *asking[: MAX_QUESTION_READINGS - 3], seen.original.title, text]
-    readings = [" ".join(_HANDLES_AND_LINKS.sub("", part).split())[:TURN_CHARACTERS] for part in parts]
-    readings = list(dict.fromkeys(filter(None, readings)))[:MAX_QUESTION_READINGS]
+    readings = list(dict.fromkeys(filter(None, map(_searchable, parts))))[:MAX_QUESTION_READINGS]
     for reading in readings:
         if searched_evidence(reading, purpose.policy, Audience.CUSTOMER, earlier)[1]:
             return reading
@@ -116,6 +115,10 @@ def _quote_other_sources(receipt: Receipt, setting: Setting, article: Capture) -
     )
     with translation.override(receipt.language):
         return record_draft(receipt, writer.draft(brief), drafter=writer.name, quoted=True)
+
+
+def _searchable(text: str) -> str:
+    return " ".join(_HANDLES_AND_LINKS.sub("", text).split())[:TURN_CHARACTERS]
 
 
 def _author(capture: Capture) -> Identity:

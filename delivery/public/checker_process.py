@@ -1,4 +1,4 @@
-"""The child process that checks one draft when there is no broker. Nothing of the drafter's memory is in it."""
+"""The child process that checks one draft when there is no broker. It shares no memory with the drafter."""
 
 import json
 import os

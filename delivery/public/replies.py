@@ -120,7 +120,7 @@ def text_to_post(attempt: Attempt) -> str:
 
 
 def finish(attempt: Attempt, *, wait: bool = True) -> Attempt:
-    """Does the attempt's remaining steps in this process, and returns whichever attempt then holds its target.
+    """Does the attempt's remaining steps here, and returns whichever attempt then holds its target.
 
     A worker may take a step first. `wait` waits for it; should it die, its lease ends and the step is ours.
     """

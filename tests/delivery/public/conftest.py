@@ -8,7 +8,9 @@ from tests.support import run
 
 
 def added(channel, service, *options):
-    run("account", "add", channel, "--channel", channel, "--base-url", service.url, "--mode", "auto", *options)
+    run(
+        "account", "add", channel, "--channel", channel, "--base-url", service.url, "--mode", "auto", *options
+    )
     service.account = Account.objects.get(name=channel)
     return service
 

@@ -26,7 +26,11 @@ def ledger():
 
 
 def outcome(attempt):
-    return (attempt["state"], attempt["reason"]) if isinstance(attempt, dict) else (attempt.state, attempt.reason)
+    return (
+        (attempt["state"], attempt["reason"])
+        if isinstance(attempt, dict)
+        else (attempt.state, attempt.reason)
+    )
 
 
 def x_link(post_id):

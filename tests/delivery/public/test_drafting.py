@@ -17,7 +17,7 @@ from tests.fakes.llm import FakeModel, completion, data_in, drafted
 from tests.fakes.server import Response
 from tests.support import run
 
-shared_database = pytest.mark.django_db(transaction=True, serialized_rollback=True)
+shared_database = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
@@ -42,7 +42,10 @@ def test_with_no_broker_a_child_process_checks_the_draft(qiita, article, pages, 
     monkeypatch.setattr("delivery.public.checking.check", None)  # this process cannot do it
     model.reply = drafted(f"{TEXT} [E1]", limitations=["I guessed the plan."])
     assert reply(article["url"], text=None)["state"] == "verified"
-    assert "[E1] Official source: Limits https://docs.example.com/limits" in qiita.our_comments(article["id"])[0]["body"]
+    assert (
+        "[E1] Official source: Limits https://docs.example.com/limits"
+        in qiita.our_comments(article["id"])[0]["body"]
+    )
     [request] = checker.requests
     assert data_in(request)["reply"] == f"{TEXT} [E1]"
     assert article["body"] in checker.everything_seen
@@ -64,10 +67,15 @@ def test_with_a_broker_the_check_queue_does_it(qiita, article, pages, settings):
 
 
 def test_the_article_is_on_the_receipt_under_its_own_kind_and_is_not_quoted_back(qiita, pages):
-    article = qiita.add_item("# Notes\n\nI moved our team over. It went well.\n\nHow many members can a group hold?")
+    article = qiita.add_item(
+        "# Notes\n\nI moved our team over. It went well.\n\nHow many members can a group hold?"
+    )
     attempt = answered(qiita, article["url"])
     evidence = [(each.kind, each.url, each.cited) for each in attempt.receipt.evidence.all()]
-    assert evidence == [("official", "https://docs.example.com/limits", True), ("community", article["url"], False)]
+    assert evidence == [
+        ("official", "https://docs.example.com/limits", True),
+        ("community", article["url"], False),
+    ]
     assert (attempt.state, attempt.text) == ("verified", f"{TEXT} [E1]")
 
 
@@ -89,7 +97,9 @@ def test_the_drafter_reads_each_record_with_its_use_and_no_draft_or_opted_out_po
     run("account", "opt-out", "x", x_fake.BYSTANDER)
     root = x.add_post(parent=x.add_post("Leave me out of this", x_fake.BYSTANDER))
     assert reply(x_link(root), account="x", text="unpublished " * 30)["state"] == "held"
-    attempt = answered(x, x_link(x.add_post("Yes", parent=x.add_post("Do you mean a group?", x_fake.US, root))))
+    attempt = answered(
+        x, x_link(x.add_post("Yes", parent=x.add_post("Do you mean a group?", x_fake.US, root)))
+    )
     data = data_in(model.requests[0])
     assert [turn["use"].split(":")[0] for turn in data["conversation"]] == [
         "the asker's words",

@@ -48,7 +48,9 @@ def test_an_edit_does_not_bring_back_a_rejected_mention(x):
     assert len(poll(x)) == 1
 
 
-@pytest.mark.parametrize("words", ["STOP", "Please don’t reply to me again.", "もう返信しないでください", "配信停止"])
+@pytest.mark.parametrize(
+    "words", ["STOP", "Please don’t reply to me again.", "もう返信しないでください", "配信停止"]
+)
 def test_someone_who_asks_us_to_stop_gets_no_more_replies(x, words):
     x.add_post(f"@example_bot {words}")
     x.add_post()

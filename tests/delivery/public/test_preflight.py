@@ -28,7 +28,10 @@ ZENN_LINK = f"https://zenn.dev{zenn_fake.PATH}"
         (lambda qiita, item: item.pop("user"), "unconfirmed"),
         (lambda qiita, item: item.update(comments_count=1), "could_not_check"),
         (lambda qiita, item: qiita.users.update({TOKEN: READER}), "identity_changed"),
-        (lambda qiita, item: qiita.add_comment(item["id"], "@example_bot 返信不要です。", AUTHOR), "opted_out"),
+        (
+            lambda qiita, item: qiita.add_comment(item["id"], "@example_bot 返信不要です。", AUTHOR),
+            "opted_out",
+        ),
         (lambda qiita, item: run("account", "opt-out", "qiita", "@Aoi"), "opted_out"),
         (lambda qiita, item: run("account", "stop", "qiita"), "account_stopped"),
         (lambda qiita, item: Capture.objects.update(text="Altered"), "capture_altered"),
@@ -59,7 +62,10 @@ def test_the_thread_is_captured_with_its_authors_and_says_where_it_was_cut(qiita
     assert (attempt.original.author, attempt.original.author_id) == ("aoi", "7")
     assert attempt.original.method
     assert attempt.original.confirmation
-    thread = [(each.source.native_id, each.source.parent_native_id, each.truncated) for each in attempt.thread.order_by("pk")]
+    thread = [
+        (each.source.native_id, each.source.parent_native_id, each.truncated)
+        for each in attempt.thread.order_by("pk")
+    ]
     assert thread == [(comments[1]["id"], article["id"], False), (comments[2]["id"], article["id"], True)]
     assert "latest 2 of 3" in attempt.history.get(reason="observed").detail
 
@@ -92,7 +98,15 @@ def test_the_daily_cap_counts_what_may_have_been_sent(qiita):
 def test_a_second_account_of_the_same_user_does_not_double_a_late_post(qiita, article):
     qiita.fail_next(Fault.STORED_LATE)
     reply(article["url"])
-    run("account", "add", "twin", "--channel=qiita", f"--base-url={qiita.url}", "--mode=auto", f"--set=token={TOKEN}")
+    run(
+        "account",
+        "add",
+        "twin",
+        "--channel=qiita",
+        f"--base-url={qiita.url}",
+        "--mode=auto",
+        f"--set=token={TOKEN}",
+    )
     assert outcome(reply(article["url"], account="twin")) == ("held", "already_replied")
 
 
@@ -100,7 +114,9 @@ def test_a_second_account_of_the_same_user_does_not_double_a_late_post(qiita, ar
 def test_only_a_correction_with_new_words_may_follow_our_comment(qiita, article, text, state):
     first = Attempt.objects.get(pk=reply(article["url"])["id"])
     fields = {"kind": "staff", "text": text, "original": first.original, "address": first.address}
-    correction, _ = begin(first.account, first.target, actor="test", slot="correction:1", corrects=first, **fields)
+    correction, _ = begin(
+        first.account, first.target, actor="test", slot="correction:1", corrects=first, **fields
+    )
     release(correction, actor="test")
     assert finish(correction).state == state
 

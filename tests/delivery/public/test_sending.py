@@ -24,7 +24,7 @@ from tests.fakes.qiita import TOKEN
 from tests.fakes.server import Response
 from tests.support import ROOT, database_url, run
 
-shared_database = pytest.mark.django_db(transaction=True, serialized_rollback=True)
+shared_database = pytest.mark.django_db(transaction=True)
 
 
 def at_once(*tasks):
@@ -48,7 +48,12 @@ def test_a_reply_is_posted_read_back_and_logged(qiita, article):
     assert (attempt["state"], attempt["remote_id"]) == ("verified", comment["id"])
     assert ledger() == [attempt]
     steps = list(Transition.objects.all())
-    assert [*dict.fromkeys(step.to_state for step in steps)] == ["preparing", "reserved", "unknown", "verified"]
+    assert [*dict.fromkeys(step.to_state for step in steps)] == [
+        "preparing",
+        "reserved",
+        "unknown",
+        "verified",
+    ]
     assert all(step.actor for step in steps)
     assert any(comment["id"] in step.service_reply for step in steps)
 
