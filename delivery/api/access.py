@@ -45,7 +45,7 @@ class VisitorAuthentication(BearerAuthentication):
 
 
 class PublicEndpoint(Endpoint):
-    """A route that the widget may call from another site."""
+    # The widget may call these from another site. (A docstring here would become each route's description.)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         response = super().finalize_response(request, response, *args, **kwargs)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
-
 from delivery.api.markup import as_html
 from delivery.chat.hours import next_opening
 from delivery.models import Conversation, Message
@@ -21,7 +19,6 @@ def status_json(conversation: Conversation) -> dict[str, Any]:
         "drafting": with_ai and conversation.due_at is not None,
         "can_withdraw": conversation.state == Conversation.State.WAITING,
         "staff_back_at": back_at.isoformat() if back_at else None,
-        "asks_for_email": bool(back_at and settings.COUNTERFOIL_EMAIL_URL),
         "contact_email": conversation.contact_email,
     }
 

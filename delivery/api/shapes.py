@@ -65,7 +65,6 @@ class StatusSerializer(s.Serializer):
     drafting = s.BooleanField(help_text="An answer is on its way, so poll quickly.")
     can_withdraw = s.BooleanField()
     staff_back_at = s.DateTimeField(allow_null=True, help_text="Set in a handoff outside business hours.")
-    asks_for_email = s.BooleanField()
     contact_email = s.CharField(allow_blank=True)
 
 

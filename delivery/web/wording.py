@@ -79,7 +79,7 @@ def chat_wording() -> dict[str, str]:
         "withStaff": _("A person is with you"),
         "withStaffHelp": _("Your messages go to our team. The AI stays silent."),
         "withdraw": _("Withdraw and go on with AI"),
-        "emailHelp": _("We are away right now. Leave an email address to get the reply there too."),
-        "emailSaved": _("We will also send the reply to this address."),
+        "emailHelp": _("We are away right now. You can leave an email address for the reply."),
+        "emailSaved": _("Our team has this address for the reply."),
         "save": _("Save"),
     }

@@ -104,8 +104,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class Endpoint(APIView):
-    """A route that lists authentication classes requires one of them to succeed."""
-
+    # A route that lists authentication classes requires one of them to succeed.
     parser_classes = [NestingSafeParser]
     content_negotiation_class = AlwaysJSON  # type: ignore[assignment]
     permission_classes = []

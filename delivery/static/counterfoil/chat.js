@@ -6,7 +6,7 @@ import { Session } from "./session.js";
 import { Transcript } from "./transcript.js";
 
 // Quick only while an answer is on its way, so that many open chats cost the server little.
-const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 15000, unseen: 30000 };
+const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 8000, unseen: 30000 };
 const SLOW_DRAFT_MS = 4000;
 // Older messages change when they are recalled or erased, so now and then all are read again.
 const REREAD_MS = 40000;
@@ -23,8 +23,9 @@ export class Chat {
       translate: (message, target) => this.attempt(() => this.translate(message, target)),
     });
     this.welcome = el("div.welcome");
+    this.more = el("details.more", {}, el("summary", {}, text.suggestions, icon("chevron")), el("div.suggestions", {}, this.renderSuggestions()));
     this.statusNode = el("div.status", { role: "status" });
-    this.scroller = el("div.scroller", { tabindex: 0 }, this.welcome, this.transcript.node, this.statusNode);
+    this.scroller = el("div.scroller", { tabindex: 0 }, this.welcome, this.transcript.node, this.statusNode, this.more);
     const header = el(
       "header",
       {},
@@ -45,6 +46,7 @@ export class Chat {
     Object.assign(this, { after: 0, status: null, shownStatus: "", unsent: null });
     this.transcript.clear();
     fill(this.statusNode);
+    this.more.hidden = true;
     this.composer.complain("");
     this.composer.restore(null);
     this.renderWelcome();
@@ -53,18 +55,26 @@ export class Chat {
     if (questions.length) this.composer.restore(questions.at(-1));
   }
 
+  renderSuggestions() {
+    const ask = (suggestion) => {
+      this.more.open = false;
+      this.composer.suggest(suggestion);
+    };
+    return this.config.suggestions.map((each) =>
+      button("suggestion", () => ask(each), each.text, each.caption && el("small", {}, each.caption)),
+    );
+  }
+
   renderWelcome() {
-    const { text, suggestions } = this.config;
+    const { text } = this.config;
     const list = (heading, items) => items.length > 0 && [el("h4", {}, heading), el("div.suggestions", {}, items)];
-    const suggestion = (each) =>
-      button("suggestion", () => this.composer.suggest(each), each.text, each.caption && el("small", {}, each.caption));
     const earlier = (each) => button("suggestion", () => this.switchTo(each), each.title);
     this.welcome.hidden = Boolean(this.session.current);
     fill(
       this.welcome,
       el("h3", {}, text.welcome),
       el("p", {}, text.intro),
-      list(text.suggestions, suggestions.map(suggestion)),
+      list(text.suggestions, this.renderSuggestions()),
       list(text.earlier, this.session.saved.conversations.map(earlier)),
     );
   }
@@ -153,10 +163,11 @@ export class Chat {
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
     const reply = this.status && results.some(({ id, kind }) => kind !== "user" && !this.transcript.messages.has(id));
     this.status = status;
-    this.welcome.hidden = true;
+    this.welcome.hidden = this.transcript.messages.size + results.length > 0;
+    this.more.hidden = !this.welcome.hidden || status.state !== "ai" || status.drafting || !this.config.suggestions.length;
     this.transcript.show(results);
     this.renderStatus(status);
-    if (wasAtEnd) this.scrollToEnd();
+    if (wasAtEnd && this.scroller.scrollHeight !== scrollHeight) this.scrollToEnd();
     if (reply) this.onReply?.();
     const last = results.at(-1);
     // A question is read again until it is dealt with, because its receipt arrives before its answer.
@@ -187,7 +198,7 @@ export class Chat {
         {},
         waiting ? badge("waiting", text.waiting, "clock") : badge("waiting", text.withStaff, "staff"),
         el("p", {}, waiting ? text.waitingHelp : text.withStaffHelp),
-        status.asks_for_email && this.renderContact(status.contact_email),
+        status.staff_back_at && this.renderContact(status.contact_email),
         el(
           "div.actions",
           {},

@@ -48,9 +48,10 @@ export class Composer {
     this.summarise();
   }
 
+  // A new conversation asks for its topic again. The consent that was given stays, in plain view.
   restore(question) {
     this.choose("purpose", question?.purpose);
-    this.choose("consent", question && (question.ai_consent ? "yes" : "no"));
+    if (question) this.choose("consent", question.ai_consent ? "yes" : "no");
     this.choices.open = !question;
   }
 
@@ -85,7 +86,8 @@ export class Composer {
     if (this.input.value) this.input.style.height = `${this.input.scrollHeight}px`;
   }
 
-  complain(message) {
+  complain(message, isPrompt = false) {
+    this.problem.classList.toggle("is-prompt", isPrompt);
     this.problem.textContent = message;
   }
 
@@ -96,7 +98,7 @@ export class Composer {
     if (!typed.trim()) return this.input.focus();
     for (const [name, message] of [["purpose", text.needPurpose], ["consent", text.needConsent]]) {
       if (this.chosen(name)) continue;
-      this.complain(message);
+      this.complain(message, true);
       return this.node.querySelector(`[name=${name}]`)?.focus();
     }
     this.sending = true;

@@ -2,23 +2,12 @@
 
 from django.test import Client
 
-from provenance.ingest import store_text
 from provenance.jobs import drain
-from provenance.kinds import Kind
 
 GROUPS = "How many members can a group hold?"
-EXPORTS = "When do export archives expire?"
+EXPORTS = "Can administrators export the message history?"
+REFUNDS = "Is an annual plan refunded?"
 PIZZA = "Which pizza topping is best?"
-
-
-def publish(name, text, kind=Kind.OFFICIAL):
-    url = f"https://{'docs' if kind == Kind.OFFICIAL else kind}.example.com/{name}"
-    return store_text(url=url, title=name.title(), text=text, kind=kind)
-
-
-def publish_docs():
-    publish("groups", "Groups gather people. A group holds up to 200 members.")
-    publish("exports", "Export archives expire after 7 days.")
 
 
 class Visitor:

@@ -1,0 +1,19 @@
+"""Using the chat in a browser, on its page or in the widget."""
+
+
+def choose(page, *, topic="How the product works", consent="AI may answer"):
+    if not page.get_by_role("radio", name=topic).is_visible():
+        page.get_by_text("Change", exact=True).click()
+    page.get_by_role("radio", name=topic).check()
+    page.get_by_role("radio", name=consent).check()
+
+
+def ask(page, question, **choices):
+    question_box(page).wait_for()
+    choose(page, **choices)
+    question_box(page).fill(question)
+    question_box(page).press("Enter")
+
+
+def question_box(page):
+    return page.get_by_role("textbox", name="Your question")

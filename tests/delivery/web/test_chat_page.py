@@ -1,0 +1,156 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from config.demo.sample_product import EXAMPLES, load_sample
+from delivery.chat import staff
+from delivery.models import Attempt, Conversation, Message
+from provenance.ingest import store_text
+from tests.delivery.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
+from tests.delivery.factories import StaffFactory
+from tests.delivery.web.chatting import ask, choose, question_box
+from tests.fakes.llm import completion
+
+pytest_plugins = ["tests.browser"]
+
+
+@pytest.fixture
+def chat(page, pages):
+    page.goto("/")
+    return page
+
+
+def test_the_receipt_comes_first_then_the_answer_and_a_reload_keeps_both(chat, model):
+    model.running.clear()
+    ask(chat, GROUPS)
+    expect(chat.locator(".receipt")).to_contain_text("Official source")
+    expect(chat.locator(".message.is-ai")).to_have_count(0)
+
+    model.running.set()
+    expect(chat.locator(".receipt + .message.is-ai")).to_contain_text("AI draft")
+    chat.reload()
+    chat.get_by_role("button", name="E1, Official source").click()
+
+    excerpt = chat.locator(".evidence[open]")
+    expect(excerpt.locator("mark")).to_have_text("A group holds up to 200 members.")
+    expect(excerpt.get_by_role("link")).to_have_attribute("href", "https://docs.example.com/limits")
+    expect(excerpt).to_contain_text("Retrieved")
+    expect(excerpt.locator("summary")).to_be_focused()
+
+
+def test_nothing_is_sent_until_the_visitor_has_made_both_choices(chat):
+    question_box(chat).fill(GROUPS)
+    question_box(chat).press("Enter")
+    expect(chat.get_by_role("alert")).to_contain_text("Choose a topic")
+    chat.get_by_role("radio", name="Security").check()
+    question_box(chat).press("Enter")
+    expect(chat.get_by_role("alert")).to_contain_text("Choose whether AI may answer")
+    assert not Message.objects.exists()
+
+    chat.get_by_role("radio", name="A person only").check()
+    question_box(chat).press("Enter")
+
+    expect(chat.locator(".message.is-system")).to_contain_text("no AI has read the question")
+
+
+def test_a_stop_is_no_dead_end(chat):
+    ask(chat, PIZZA)
+    expect(chat.locator(".handoff")).to_contain_text("A person is checking")
+    chat.get_by_role("button", name="Withdraw").click()
+    expect(chat.locator(".handoff")).to_have_count(0)
+    ask(chat, EXPORTS)
+    expect(chat.locator(".message.is-ai")).to_contain_text("CSV")
+
+    chat.locator("header").get_by_role("button", name="New conversation").click()
+    expect(chat.locator(".message")).to_have_count(0)
+    chat.get_by_role("button", name=PIZZA).click()
+    expect(chat.locator(".message.is-ai")).to_contain_text("CSV")
+
+
+def test_an_approved_draft_and_a_staff_reply_look_different(chat):
+    ask(chat, REFUNDS, topic="Billing")
+    expect(chat.locator(".handoff")).to_be_visible()
+    held, agent = Attempt.objects.get(state="held"), StaffFactory()
+
+    staff.approve(held, by=agent, text_hash=held.text_hash)
+    staff.reply(Conversation.objects.get(), "Anything **else**?", by=agent)
+
+    expect(chat.locator(".message.is-ai")).to_contain_text("Approved by staff")
+    expect(chat.locator(".message.is-staff")).to_contain_text("Staff reply")
+    expect(chat.locator(".message.is-staff strong")).to_have_text("else")
+    expect(chat.get_by_role("button", name="Withdraw")).to_have_count(0)
+
+
+def test_markup_in_questions_sources_and_replies_stays_text(chat):
+    markup = "<img src=x><i id=injected>"
+    store_text(url="https://docs.example.com/tags", title=markup, text=f"Badge templates allow `{markup}`.")
+    ask(chat, f"Do badge templates allow {markup}?")
+    expect(chat.locator(".message.is-ai")).to_contain_text(markup)
+    staff.reply(Conversation.objects.get(), markup, by=StaffFactory())
+    chat.reload()
+
+    for part in (".message.is-user", ".evidence summary", ".evidence blockquote", ".message.is-staff"):
+        expect(chat.locator(part)).to_contain_text(markup)
+    expect(chat.locator("img, #injected")).to_have_count(0)
+
+
+def test_a_lost_reply_keeps_the_question_and_sending_again_stores_it_once(chat):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    chat.route("**/messages/", lose_the_reply, times=1)
+    ask(chat, GROUPS)
+    expect(chat.get_by_role("alert")).to_contain_text("could not be reached")
+    expect(question_box(chat)).to_have_value(GROUPS)
+
+    with chat.expect_response("**/messages/") as repeat:
+        question_box(chat).press("Enter")
+
+    assert repeat.value.status == 200
+    assert Message.objects.filter(kind="user").count() == 1
+
+
+def test_a_conflict_shows_both_sides_on_a_phone(open_page):
+    load_sample()
+    phone = open_page(viewport={"width": 360, "height": 700})
+    phone.goto("/")
+    choose(phone)
+    phone.get_by_role("button", name=EXAMPLES["conflict"].en[0]).click()
+
+    expect(phone.locator(".side mark")).to_have_count(2)
+    left, right = (side.bounding_box() for side in phone.locator(".side").all())
+    assert sorted(phone.locator(".side mark").all_inner_texts()) == ["30 days", "60 days"]
+    assert left["y"] == right["y"]
+    assert right["x"] + right["width"] <= 360
+    expect(phone.get_by_role("button", name="Ask a person")).to_be_in_viewport()
+
+
+def test_outside_business_hours_the_visitor_can_leave_an_email_address(chat, settings):
+    settings.COUNTERFOIL_BUSINESS_HOURS = f"{timezone.localtime() + timedelta(days=3):%a} 09:00-10:00"
+    chat.get_by_role("button", name="Ask a person").click()
+    expect(chat.locator(".message.is-system")).to_contain_text("Our staff are away")
+
+    chat.get_by_label("leave an email address").fill("me@example.com")
+    chat.get_by_role("button", name="Save").click()
+
+    expect(chat.locator(".handoff")).to_contain_text("Our team has this address")
+    assert Conversation.objects.get().contact_email == "me@example.com"
+
+
+def test_a_reader_gets_a_labelled_translation_under_the_original(open_page, pages, model):
+    page = open_page(locale="fr-FR")
+    page.goto("/")
+    ask(page, GROUPS)
+    expect(page.locator(".message.is-ai")).to_be_visible()
+    model.reply = completion(json.dumps({"text": "Jusqu'à 200 membres. [E1]"}))
+
+    page.get_by_role("button", name="Translate with AI").click()
+
+    expect(page.locator(".translation")).to_contain_text("AI translation")
+    expect(page.locator(".message.is-ai .prose")).to_contain_text(["A group holds", "200 membres"])
+    page.locator(".translation .marker").click()
+    expect(page.locator(".evidence[open]")).to_contain_text("A group holds up to 200 members.")
