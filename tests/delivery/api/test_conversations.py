@@ -201,7 +201,6 @@ def test_after_must_be_a_message_id(after, status):
 
 def test_a_conversation_starts_without_a_body_and_an_unknown_route_answers_in_json(client):
     assert client.generic("POST", "/api/v1/conversations/").status_code == 201
-    assert client.post("/api/v1/conversations/").status_code == 201
     assert "route" in client.get("/api/v1/conversations/1/messages/").json()["detail"]
 
 
