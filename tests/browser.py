@@ -8,6 +8,7 @@ import shutil
 import threading
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 
 from provenance.jobs import drain
@@ -66,6 +67,8 @@ def background_jobs(transactional_db):
 @pytest.fixture
 def open_page(browser, live_server, background_jobs):
     """Takes the options of Playwright's `new_context`. A script error or a CSP violation fails the test."""
+    # Static files then come from WhiteNoise, with the headers that they have in production.
+    live_server.thread.httpd.set_app(WSGIHandler())
     contexts, problems = [], []
 
     def note_violation(message):

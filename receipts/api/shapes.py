@@ -68,7 +68,7 @@ class ReceiptSerializer(s.Serializer):
 
 
 class DecisionSerializer(s.Serializer):
-    id = s.JSONField(allow_null=True, help_text="The request's own.")
+    id = s.JSONField(help_text="The request's own, or null.")
     action = s.ChoiceField([PUBLISH, HAND_OFF])
     text = s.CharField(help_text="The answer, or the notice to the asker.")
     quoted = s.BooleanField()
