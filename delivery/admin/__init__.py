@@ -1,3 +1,3 @@
-from delivery.admin import accounts, audit, conversations, deliveries, faqs, receipts, users
+from delivery.admin import accounts, audit, conversations, deliveries, faqs, receipts, suggestions, users
 
-__all__ = ["accounts", "audit", "conversations", "deliveries", "faqs", "receipts", "users"]
+__all__ = ["accounts", "audit", "conversations", "deliveries", "faqs", "receipts", "suggestions", "users"]

@@ -1,3 +1,3 @@
-from receipts.admin import policies
+from receipts.admin import keys, policies
 
-__all__ = ["policies"]
+__all__ = ["keys", "policies"]

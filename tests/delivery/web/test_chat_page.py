@@ -154,3 +154,17 @@ def test_a_reader_gets_a_labelled_translation_under_the_original(open_page, page
     expect(page.locator(".message.is-ai .prose")).to_contain_text(["A group holds", "200 membres"])
     page.locator(".translation .marker").click()
     expect(page.locator(".evidence[open]")).to_contain_text("A group holds up to 200 members.")
+
+
+def test_an_open_chat_marks_an_answer_whose_source_has_since_changed(page, pages):
+    page.clock.install()
+    page.goto("/")
+    ask(page, GROUPS)
+    page.locator(".marker").click()
+
+    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    page.clock.fast_forward("01:00")
+
+    expect(page.locator(".message.is-ai")).to_contain_text("A source has changed since this answer")
+    expect(page.locator(".evidence[open]")).to_contain_text("Changed since")
+    expect(page.locator(".evidence[open]")).to_contain_text("200 members")
