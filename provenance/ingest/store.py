@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.errors import Refused
+from provenance.ingest.bulk import insert_all
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
@@ -175,10 +176,10 @@ class Store:
             source.etag = source.last_modified = ""
             if source.pk:
                 source.save()
-        Source.objects.bulk_create([source for source, _entry, _document in fresh if not source.pk])
+        insert_all([source for source, _entry, _document in fresh if not source.pk])
         replaced = [source for source in existing if source.current_id]
         captures = [_capture_of(source, entry, document, now) for source, entry, document in fresh]
-        Capture.objects.bulk_create([capture for capture in captures if not capture.pk])
+        insert_all([capture for capture in captures if not capture.pk])
         newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
         Source.objects.filter(pk__in=[each.source_id for each in captures]).update(current=Subquery(newest))
         if replaced:
@@ -187,7 +188,7 @@ class Store:
         for (source, entry, document), capture in zip(fresh, captures, strict=True):
             source.current = capture
             passages += _passages(source, capture, entry, document)
-        add_passages(Passage.objects.bulk_create(passages))
+        add_passages(insert_all(passages))
         for source in replaced:
             source_changed.send(Source, source=source)
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 _WIDE = r"\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # Japanese has no spaces, so a line that was wrapped between two of its characters joins without one.
 _WRAPPED_JAPANESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _SPACE = re.compile(r"[^\S\u3000]{2,}|[^\S \u3000]")
 
 

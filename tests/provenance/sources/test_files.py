@@ -64,6 +64,11 @@ def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, rows, cause):
         run("ingest", tmp_path / "faq.csv")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_in_a_short_file_are_not_taken_for_japanese(read, encoding):
+    assert read("a.txt", "Café plans cost €5.".encode(encoding)) == [("", "", "Café plans cost €5.")]
+
+
 def test_a_workbook_reads_as_it_is_displayed(read):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in (["FAQ"], [], ["QUESTION ", "Answer"], ["Discount?", 0.15]):
