@@ -60,9 +60,7 @@ def timed(*command: object, environment: dict[str, str] | None = None) -> Timing
 
 def print_table(timings: dict[tuple[str, int], Timing], small: int, large: int) -> None:
     peer = timings["LlamaIndex", large]
-    print(
-        "| System | Passages | Question, median | 95th percentile | Answered | Ingest | Re-run | Peak memory |"
-    )
+    print("| System | Passages | Question, median | 95th percentile | Answered | Ingest | Re-run | Memory |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for (system, size), each in timings.items():
         ours = system != "LlamaIndex"

@@ -10,4 +10,5 @@ class ProvenanceConfig(AppConfig):
         import provenance.ingest
         import provenance.limits
         import provenance.retention
+        import provenance.search.embeddings
         import provenance.vault.export  # noqa: F401

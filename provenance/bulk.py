@@ -1,4 +1,4 @@
-"""Inserting many rows. `bulk_create` compiles every value by itself, which is most of a large import's time."""
+"""Inserting many rows. `bulk_create` compiles each value by itself, which slows a large import."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar

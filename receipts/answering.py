@@ -38,18 +38,16 @@ def answering(question: str, sentences: Sequence[str], heading: str = "") -> lis
         for term, weight in asked.weights.items()
     }
     total = sum(weights.values()) or 1
-    heading_share = sum(asked.weights[t] * credit for t, credit in above.items()) / (
-        sum(asked.weights.values()) or 1
-    )
+    heading_share = asked.share_in(heading)
 
     def score(place: int) -> float:
         sentence = sentences[place]
         match = sum(weights[term] * credit for term, credit in found[place].items()) / total
-        opening = (0.05 + 0.7 * heading_share**3) / (1 + place)  # a section opens by answering its heading
+        # A section opens by answering its heading.
+        opening = 0.05 / (1 + place) + 0.7 * heading_share**3 / (1 + place) ** 2
         expected = 1.5 if asked.could_be_answered_by(sentence) else 1
-        return (
-            (match + opening) * expected * (0.3 if is_code(sentence) or _is_header(place, sentences) else 1)
-        )
+        says_little = is_code(sentence) or _is_header(place, sentences)
+        return (match * (1 - 0.6 * heading_share) + opening) * expected * (0.3 if says_little else 1)
 
     scores = [score(place) for place in range(len(sentences))]
     ranked = sorted(range(len(sentences)), key=lambda place: -scores[place])

@@ -43,7 +43,8 @@ def frequencies(tokens: Collection[str]) -> tuple[int, dict[str, int]]:
         if connection.vendor == "sqlite":
             sql = f"SELECT term, doc FROM provenance_fts_terms WHERE term IN ({_marks(wanted)})"
         else:
-            sql = f"""SELECT token, (SELECT count(*) FROM provenance_indexentry WHERE {_PG_TERMS} @> ARRAY[token])
+            sql = f"""SELECT token,
+                (SELECT count(*) FROM provenance_indexentry WHERE {_PG_TERMS} @> ARRAY[token])
                 FROM unnest(ARRAY[{_marks(wanted)}]) token"""
         counts.update(_rows(sql, *wanted))
         census.large_counts.update({token: n for token, n in counts.items() if n >= _LARGE_COUNT})

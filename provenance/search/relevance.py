@@ -10,7 +10,10 @@ from provenance.search.candidates import Candidate
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text())
-_FALLING_BEHIND = 3
+# Set, not fitted: the labels name one right page, and say nothing of its sections or of runners-up.
+_HOLDING_LESS = 2
+_RANKING_LOWER = 0.12
+_SAME_QUESTION = 1.5
 _SECTION_OPENING = 1.5
 
 
@@ -40,14 +43,19 @@ def judge(candidates: Sequence[Candidate]) -> list[Judged]:
     def rank(each: Candidate) -> float:
         # When the question is a section's heading, the answer is where the section starts.
         is_later = openings[each.hit.source_id, each.hit.heading] is not each
-        is_heading = each.signals["heading_asked"] * each.signals["in_heading"]
-        return weigh("rank", each.signals) - _SECTION_OPENING * is_later * is_heading
+        return weigh("rank", each.signals) - _SECTION_OPENING * is_later * _is_heading(each)
 
     leaders: dict[str, Judged] = {}
     judged = []
     for candidate in sorted(candidates, key=rank, reverse=True):
-        own = Judged(candidate, weigh("gate", candidate.signals))
-        leader = leaders.setdefault(candidate.hit.kind, own)
-        behind = max(0, leader.candidate.signals["in_passage"] - candidate.signals["in_passage"])
-        judged.append(Judged(candidate, min(own.log_odds, leader.log_odds) - _FALLING_BEHIND * behind))
+        same_question = candidate.signals["heading_is_question"] * _is_heading(candidate)
+        own = weigh("gate", candidate.signals) + _SAME_QUESTION * same_question
+        leader, ceiling = leaders.setdefault(candidate.hit.kind, Judged(candidate, own))
+        holds_less = max(0, leader.signals["in_passage"] - candidate.signals["in_passage"])
+        behind = _HOLDING_LESS * holds_less + _RANKING_LOWER * (rank(leader) - rank(candidate))
+        judged.append(Judged(candidate, min(own, ceiling) - behind))
     return sorted(judged, key=lambda each: -each.log_odds)
+
+
+def _is_heading(candidate: Candidate) -> float:
+    return candidate.signals["heading_asked"] * candidate.signals["in_heading"]

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from provenance.kinds import Kind
 from provenance.search.candidates import by_terms
+from provenance.search.comparisons import with_both_sides
 from provenance.search.hits import Hit
 from provenance.search.query import Query
 from provenance.search.relevance import Judged, judge
@@ -26,6 +27,7 @@ class IndexSearcher:
         judged = judge(by_terms(query, kinds, limit))
         if settings.COUNTERFOIL_MODELS:
             judged = second_look(question, query, judged, kinds)
+        judged = with_both_sides(question, judged, kinds)
         return [replace(each.candidate.hit, relevance=each.relevance) for each in _varied(judged, limit)]
 
 

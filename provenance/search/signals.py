@@ -28,7 +28,8 @@ def signals(query: Query, hit: Hit, tokens: str) -> dict[str, float]:
 
     parts = sentences(hit.text)
     heading = hit.heading.rpartition(" > ")[2] or hit.title
-    if hit.kind == Kind.FAQ or heading.endswith(("?", "？", "か")):
+    is_question = hit.kind == Kind.FAQ or heading.endswith(("?", "？", "か"))
+    if is_question:
         parts.insert(0, heading)  # the text under a question need not repeat it
     parts[_MOST_SENTENCES:] = ["\n".join(parts[_MOST_SENTENCES:])]
     within = {part: found for part in parts if (found := question.found_in(part))} or {"": {}}
@@ -51,6 +52,7 @@ def signals(query: Query, hit: Hit, tokens: str) -> dict[str, float]:
         "in_sentence_alone": max(map(share, prose)),
         "heading_asked": query.heading_asked(tokens),
         "in_heading": share(question.found_in(heading)),
+        "heading_is_question": is_question,
         "weight_in_sentence": log(1 + best * total),
         "weight_missing": log(1 + (1 - coverage) * total),
         "rarest_word": rarest_word(anywhere),

@@ -40,7 +40,8 @@ _QUANTITY = (
 # Each way of asking, and what an answer to it looks like. The asking words themselves are not searched for.
 _EXPECTATIONS = [
     (
-        r"\bwhat (?:year|date)\b|\bwhen (?=did|was|were|is|will)|西暦何年|何[年月日時](?!間)|何世紀|いつ(?!も|で)",
+        r"\bwhat (?:year|date)\b|\bwhen (?=did|was|were|is|will)"
+        r"|西暦何年|何[年月日時](?!間)|何世紀|いつ(?!も|で)",
         r"\d{4}|\d ?(?:年|か?月|日|世紀|時|st|nd|rd|th|minute|hour|day|week|month|year)|\d:\d\d|時代",
     ),
     (
@@ -98,10 +99,16 @@ class Question:
                 found.update(_kanji_credits(word, held, folded))
             elif not held.isdisjoint(word):
                 found.update(dict.fromkeys(word, _kana_credit(word, held)))
+            elif len(word[0]) > 4 and f"{word[0]}er" in held:  # the stemmer keeps watch and watcher apart
+                found[word[0]] = _SYNONYM_CREDIT
         for group in self.synonyms:
             if group.pattern.search(folded):
                 found.update({term: max(found.get(term, 0), _SYNONYM_CREDIT) for term in group.asked})
         return found
+
+    def share_in(self, text: str) -> float:
+        found = sum(self.weights[term] * credit for term, credit in self.found_in(text).items())
+        return found / (sum(self.weights.values()) or 1)
 
     def could_be_answered_by(self, text: str) -> bool:
         return bool(self.expects and self.expects.search(_read_text(text)[0]))

@@ -1,7 +1,7 @@
 """The content terms of English and Japanese text.
 
 English words are stemmed. Japanese has no spaces, so it is cut where the script changes, and each run
-becomes overlapping pairs of kanji or triples of kana. That needs no dictionary and finds 返金 in any sentence.
+becomes overlapping pairs of kanji or triples of kana. That finds 返金 in any sentence with no dictionary.
 """
 
 import re

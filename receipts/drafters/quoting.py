@@ -1,9 +1,11 @@
 """The default drafter: it quotes the sentences that answer, and needs no model."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from provenance.kinds import Kind
 from provenance.text.characters import fold, language_of
+from provenance.text.comparing import is_page_on, sides_of
 from provenance.text.sentences import sentence_spans
 from receipts.answering import answering, is_code, is_row
 from receipts.drafters import Brief, DraftFailed
@@ -22,19 +24,38 @@ class QuotingDrafter:
         if not evidence:
             raise DraftFailed("There is no evidence to quote.")
         lead = next((item for item in evidence if item.is_official or not brief.official_first), evidence[0])
-        text = _quote(brief.question, lead, brief.max_characters)
+        first, *further = _both_sides(brief.question, lead, evidence) or [(brief.question, lead)]
         other = next((item for item in evidence if item.is_official != lead.is_official), None)
         if other and fold(other.excerpt) != fold(lead.excerpt):
+            further.append((brief.question, other))
+        text, used = _quote(*first, brief.max_characters), [lead.id]
+        for question, item in further:
             room = brief.max_characters and brief.max_characters - len(text) - 2
-            supplement = _quote(brief.question, other, room)
-            if room is None or len(supplement) <= room:
-                return Draft(f"{text}\n\n{supplement}", (lead.id, other.id))
-        return Draft(text, (lead.id,))
+            addition = _quote(question, item, room)
+            if room is None or len(addition) <= room:
+                text += f"\n\n{addition}"
+                used.append(item.id)
+        return Draft(text, tuple(used))
+
+
+def _both_sides(question: str, lead: Evidence, evidence: Sequence[Evidence]) -> list[tuple[str, Evidence]]:
+    """When two things are compared and each has a page of its own, both pages are quoted."""
+    sides = sides_of(question)
+    second = next((item for item in evidence if item is not lead and item.kind == lead.kind), None)
+    if not sides or not second or lead.title == second.title:
+        return []
+    pairs = list(zip(sides, (lead, second), strict=True))
+    if not all(is_page_on(side, item.title, item.url) for side, item in pairs):
+        return []
+    # Without their headings, so that the sentence that names the subject is quoted, and not just the first.
+    return [(f"{side} {item.title}", replace(item, title="", heading="")) for side, item in pairs]
 
 
 def _quote(question: str, evidence: Evidence, room: int | None) -> str:
-    """Nothing is ever cut short. If no answering sentence fits, the draft is too long and a person sees it."""
+    """Nothing is ever cut short. If no answering sentence fits, the draft is too long, and is held."""
     spans = sentence_spans(evidence.excerpt)
+    if len(spans) > 1 and _is_cut_code(evidence.excerpt[spans[-1][0] : spans[-1][1]]):
+        spans.pop()  # a marker after it would be read as code
     if evidence.kind == Kind.FAQ:
         return _marked(evidence, spans, range(len(spans)))
     sentences = [evidence.excerpt[start:end] for start, end in spans]
@@ -52,6 +73,10 @@ def _quote(question: str, evidence: Evidence, room: int | None) -> str:
         if prose <= _ENOUGH[language_of(evidence.excerpt)] and fits(longer):
             chosen = longer
     return _marked(evidence, spans, chosen)
+
+
+def _is_cut_code(sentence: str) -> bool:
+    return is_code(sentence) and not sentence.endswith(sentence[:3], 4)
 
 
 def _marked(evidence: Evidence, spans: Sequence[tuple[int, int]], places: Collection[int]) -> str:

@@ -45,7 +45,7 @@ def scratch_database() -> Iterator[None]:
 
 
 def load_corpus(path: Path) -> None:
-    """Ingests a file or folder as official. A corpus with holes would give wrong figures, so any fault stops."""
+    """Ingests a file or folder as official. Holes would give wrong figures, so any fault stops it."""
     summary = ingest_path(path, base_url=CORPUS_URL, kind=Kind.OFFICIAL, page_suffix=".md")
     if summary.failures:
         where, why = summary.failures[0]

@@ -4,10 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from provenance.kinds import Kind
+from receipts.decisions import decide
 from receipts.drafters import Brief
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.excerpts import MAX_EXCERPT, excerpt_for
+from receipts.requests import parse_request
 from receipts.values import Evidence
+from tests.provenance.search.pages import add_page, relevant
 
 LIMITS = "Welcome to the manual. A group holds up to 200 members. Avatars are square."
 FILLER = "The sidebar can be folded away. " * 40
@@ -121,3 +124,34 @@ def test_an_excerpt_is_a_short_unbroken_piece_of_its_text(pieces):
     assert len(excerpt) <= MAX_EXCERPT
     assert excerpt == text or len(text) > MAX_EXCERPT
     assert not text.strip() or "[E1]" in quote("group size", excerpt).text
+
+
+def test_an_excerpt_never_holds_half_a_fence():
+    code = "```sh\n" + "echo waiting\n" * 70 + "deploy --region tokyo\n```"
+
+    assert excerpt_for("How large can a group be?", f"{LIMITS}\n\n{code}") == LIMITS
+    assert excerpt_for("deploy region", code).endswith("echo waiting\ndeploy --region tokyo")
+
+
+@pytest.mark.django_db
+def test_two_things_with_a_page_each_are_compared_from_both_pages():
+    add_page("Channels", "This guide has three parts. A channel is open to everyone in the workspace.")
+    add_page("Groups", "A group is private, and you join it by invitation.")
+    add_page("Icons", "Every channel and group can have an icon.")
+    question = "What is the difference between a channel and a group?"
+
+    decision = decide(parse_request({"question": question, "purpose": "product_spec"}))
+
+    assert decision.draft.answer == (
+        "A channel is open to everyone in the workspace. [E1]\n\n"
+        "A group is private, and you join it by invitation. [E2]"
+    )
+
+
+@pytest.mark.django_db
+def test_a_sentence_that_compares_them_is_preferred():
+    add_page("Channels", "A channel is open to everyone.")
+    add_page("Groups", "A group has an owner.")
+    add_page("Concepts", "The difference is that a channel is public, whereas a group is private.")
+
+    assert relevant("What is the difference between a channel and a group?")[0].title == "Concepts"

@@ -16,7 +16,7 @@ ANSWERS = {
     "What is the difference between computed and watch?": (COMPUTED, "omputed"),
     "Vueのライセンスは何ですか？": (FAQ, "MIT"),
     "対応しているブラウザを教えてください。": (FAQ, "ES2016"),
-    "computedとwatchの違いは何ですか？": (COMPUTED, "算出"),
+    "computedとwatchの違いは何ですか？": (COMPUTED, "watch"),
     "算出プロパティとウォッチャーの違いは？": (COMPUTED, "算出"),
 }
 
