@@ -1,6 +1,6 @@
 """Fits the weights in receipts/grounding/scoring.py, and shows how they do on a set that they never saw.
 
-    python benchmarks/grounding_fit.py grounding-*.jsonl [--entailment-cache FILE]
+    python -m benchmarks.grounding_fit grounding-*.jsonl [--entailment-cache FILE]
 
 With COUNTERFOIL_MODELS=on it fits the models tier too. Each set, and each class in it, weighs the same.
 """
@@ -8,7 +8,6 @@ With COUNTERFOIL_MODELS=on it fits the models tier too. Each set, and each class
 import argparse
 import json
 import os
-import sys
 from dataclasses import astuple
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,10 +15,10 @@ from pathlib import Path
 import django
 import numpy
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 
+from benchmarks.regression import fit_logistic  # noqa: E402
 from provenance.kinds import Kind  # noqa: E402
 from receipts.grounding import entailment, scoring  # noqa: E402
 from receipts.grounding.comparison import Comparison  # noqa: E402
@@ -64,7 +63,7 @@ def examples(path, judge):
 
 
 def fit(sets, names):
-    """Logistic regression, by Newton's method."""
+    names = [name for name in names if name != "bias"]
     rows = [
         ([signals[name] for name in names], label, 1 / sum(other == label for other, _ in cases) / len(sets))
         for cases in sets
@@ -72,13 +71,8 @@ def fit(sets, names):
         if signals
     ]
     inputs, labels, shares = (numpy.array(column, dtype=float) for column in zip(*rows, strict=True))
-    ridge = numpy.diag([RIDGE * (name != "bias") for name in names])
-    weights = numpy.zeros(len(names))
-    for _ in range(25):
-        chances = 1 / (1 + numpy.exp(-inputs @ weights))
-        curvature = inputs.T * (shares * chances * (1 - chances)) @ inputs + ridge
-        weights -= numpy.linalg.solve(curvature, inputs.T @ (shares * (chances - labels)) + ridge @ weights)
-    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+    *weights, bias = fit_logistic(inputs, labels, shares, RIDGE).round(2).tolist()
+    return {"bias": bias, **dict(zip(names, weights, strict=True))}
 
 
 def recalls(cases, weights):

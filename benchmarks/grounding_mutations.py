@@ -1,6 +1,6 @@
 """Changes one number, unit, version or negation in real documentation, and counts the sentences held.
 
-    python benchmarks/grounding_mutations.py FOLDER [FOLDER ...] [--seed N] [--each N] [--show]
+    python -m benchmarks.grounding_mutations FOLDER [FOLDER ...] [--seed N] [--each N] [--show]
 
 The changes are made by patterns that share nothing with the checker. Each sentence is checked against
 the whole passage that it came from.
@@ -10,14 +10,12 @@ import argparse
 import os
 import random
 import re
-import sys
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 import django
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 

@@ -33,7 +33,7 @@ _MEASURES = words_of("limit minimum size length rate price period storage amount
 _IMPLIED = 0.8
 _ASKING = re.compile(
     r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of"
-    r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月)"
+    r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)"
 )
 _PAUSE = re.compile(r"[、。!?]|[,.] ")
 

@@ -8,7 +8,7 @@ from receipts.conflicts import subjects
 from receipts.conflicts.asked import NEAR_TOPIC, ON_TOPIC, Asked
 from receipts.conflicts.disputes import Dispute
 from receipts.grounding.reading import scope
-from receipts.grounding.reading.quantities import COUNT, RANGE, Quantity, agree
+from receipts.grounding.reading.quantities import COUNT, RANGE, VERSION, Quantity, agree
 from receipts.grounding.reading.statements import Figure, Sentence
 from receipts.grounding.reading.words import substance, weight
 
@@ -140,10 +140,20 @@ def _is_the_answer(asked: Asked, figure: Figure, beside: list[Figure]) -> bool:
 def _same_subject(asked: Asked, one: Figure, other: Figure) -> bool:
     return (
         subjects.scopes_meet(asked, one.scope, other.scope)
+        and not _both_versions_differ(one.sentence, other.sentence)
         and not _plays_another_part(one, other)
         and not _plays_another_part(other, one)
         and not subjects.about_different_things(one.sentence, other.sentence, disputed=one.quantity.kind)
     )
+
+
+def _both_versions_differ(first: Sentence, second: Sentence) -> bool:
+    """Agent 2 needs Java 11, and agent 3 needs Java 17."""
+    ones, others = (
+        {figure.quantity.parts for figure in one.figures if figure.quantity.kind == VERSION}
+        for one in (first, second)
+    )
+    return len(ones - others) > 1 and len(others - ones) > 1
 
 
 def _plays_another_part(figure: Figure, against: Figure) -> bool:

@@ -39,7 +39,8 @@ def reversal(comparison: Comparison) -> str:
         counterparts = _counterparts(clause, claim, comparison.sentences)
         if not counterparts:
             continue
-        if all(_elsewhere(clause, other) for other, _sentence in counterparts):
+        elsewhere = all(_elsewhere(clause, other) for other, _sentence in counterparts)
+        if elsewhere and not _is_denied_in_scope(clause, comparison.sentences):
             return _("The sources say this of another plan, platform or audience.")
         counterparts = [pair for pair in counterparts if not scope.differ(clause.scope, pair[0].scope)]
         if counterparts and all(
@@ -53,6 +54,15 @@ def _elsewhere(clause: Clause, other: Clause) -> bool:
     # Figures have had their own check, and "only on Pro" does mean "not on Free".
     excluded = clause.is_negative and not other.is_negative and _ONLY.search(other.text)
     return scope.differ(clause.scope, other.scope) and not excluded and not quantities(clause.text)
+
+
+def _is_denied_in_scope(clause: Clause, sentences: list[Sentence]) -> bool:
+    """As by "viewers cannot edit them", though "editors can edit pages" shares more words."""
+    return clause.is_negative and any(
+        other.is_negative and denies(other, clause) and not scope.differ(clause.scope, other.scope)
+        for sentence in sentences
+        for other in sentence.clauses
+    )
 
 
 def denies(negative: Clause, other: Clause) -> bool:

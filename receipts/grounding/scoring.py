@@ -1,6 +1,6 @@
 """How likely it is that a claim follows, once the checks in code have found nothing wrong.
 
-benchmarks/grounding_fit.py fits the weights.
+`python -m benchmarks.grounding_fit` fits the weights.
 """
 
 import math

@@ -39,7 +39,7 @@ choose select pick 選択 選
 click press tap クリック タップ 押
 show display 表示
 send sent 送信 送
-receive get 受信 受け取
+receive get 受信 受取
 buy purchase 購入 買
 enable activate 有効
 login signin ログイン サインイン
@@ -50,7 +50,7 @@ manual manually 手動
 trial トライアル 試用 お試し 体験
 upload アップロード
 download ダウンロード
-export エクスポート 書き出
+export エクスポート 書出
 import インポート
 file ファイル
 attachment attach 添付
@@ -124,6 +124,7 @@ COUNTED = frozenset(
 OPPOSITES = _rows("""
 before earlier / after later
 true / false
+start / end
 increase raise / decrease reduce
 higher / lower
 faster / slower

@@ -41,6 +41,7 @@ _TOKEN = re.compile(rf"[a-zà-ɏ][a-z0-9à-ɏ]*|[ァ-ヶ][ァ-ヶー]+|[{_KANJI}
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _IS_KANJI = re.compile(rf"[{_KANJI}]")
 _PHRASE = re.compile("|".join(f"(?P<{word}>{pattern})" for word, pattern in lexicon.PHRASES.items()))
+_COMPOUND_VERB = re.compile(rf"(?<![{_KANJI}])([{_KANJI}])[りきしけ](?=[込消付継替出取])")  # 振り込 is 振込
 _SKIPPED = lexicon.STOP_WORDS | set(lexicon.STOP_WORDS_JA) | set("的約各等際時事為方中行")
 
 
@@ -52,6 +53,7 @@ def meaning(word: str) -> str:
 def content_words(text: str) -> list[str]:
     """In order. English stems, katakana words, and overlapping pairs of kanji."""
     text = _PHRASE.sub(lambda match: f" {match.lastgroup} ", text.lower())
+    text = _COMPOUND_VERB.sub(r"\1", text)
     found: list[str] = []
     for index, part in enumerate([text] if text.isascii() else _KNOWN.split(text)):
         for token in [part] if index % 2 else _TOKEN.findall(part):
