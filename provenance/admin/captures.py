@@ -25,10 +25,10 @@ class CaptureAdmin(RecordAdmin):
     list_display = ["__str__", "origin", "observed_at", "last_seen_at"]
     list_filter = ["source__role"]
     search_fields = ["title", "origin", "sha256"]
-    fields = readonly_fields = [
+    fields = readonly_fields = (
         *("source", "number", "changes", "origin", "redirect_chain", "author", "method", "confirmation"),
         *("updated_at", "observed_at", "last_seen_at", "erased_at", "sha256", "clean_text", "original"),
-    ]
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Capture]:
         return super().get_queryset(request).defer("text", "extracted")

@@ -91,7 +91,7 @@ class ImportAdmin(RecordAdmin):
     search_fields = ["target"]
     ordering = ["-started_at"]
     actions = ["run_again", "stop_imports"]
-    fields = readonly_fields = ["target", "state", "outcome", "scope", "kind", "started_at", "finished_at"]
+    fields = readonly_fields = ("target", "state", "outcome", "scope", "kind", "started_at", "finished_at")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
         return super().get_queryset(request).defer("upload")

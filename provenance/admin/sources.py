@@ -68,11 +68,15 @@ class SourceAdmin(RecordAdmin):
 
     @admin.display(description=_("last seen"), ordering="current__last_seen_at")
     def last_seen(self, source: Source) -> str | None:
-        return source.current and date_format(localtime(source.current.last_seen_at), "DATETIME_FORMAT")
+        if source.current is None:
+            return None
+        return date_format(localtime(source.current.last_seen_at), "DATETIME_FORMAT")
 
     @admin.display(description=_("captures"))
     def history(self, source: Source) -> str | None:
-        return source.current and format_html(
+        if source.current is None:
+            return None
+        return format_html(
             '<a href="{}">{}</a> · <a href="{}?source__id__exact={}">{}</a>',
             reverse("admin:provenance_capture_change", args=[source.current_id]),
             gettext("Current capture (#%d)") % source.current.number,
