@@ -5,7 +5,6 @@ python -m benchmarks.faults celery   # also kills workers, flushes and restarts 
 """
 
 import argparse
-import itertools
 import sys
 import time
 from collections import Counter
@@ -114,7 +113,7 @@ def run(kind: str, questions: int) -> bool:
     print(f"faults: {dict(Counter(plan))}")
     print(f"calls that failed and were made again: {dict(Counter(failed_calls))}")
     print(
-        f"accepted {len(visitors)}: one answer {answers}, one handoff {handoffs}, anything else {dict(transcripts)}"
+        f"accepted {len(visitors)}: one answer {answers}, one handoff {handoffs}, other {dict(transcripts)}"
     )
     print(f"longest wait for a reply: {max(waits):.0f} s")
     return not transcripts

@@ -39,7 +39,7 @@ class Install:
 
 @contextmanager
 def running(kind: str, docs: Path | None = None, **settings: object) -> Iterator[Install]:
-    """`serve` is one process on SQLite. `celery` is gunicorn, PostgreSQL, Redis, a worker per queue and beat."""
+    """`serve` is one process on SQLite. `celery` is gunicorn, PostgreSQL, Redis, the workers and beat."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="counterfoil-benchmark-")))
         port, redis, database = free_port(), None, None

@@ -5,7 +5,7 @@ from datetime import timedelta
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from django.conf import settings
-from django.db.models import F
+from django.db import connection
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -14,6 +14,15 @@ from django.utils.translation import gettext as _
 from provenance.errors import Refused
 from provenance.jobs import Queue, chore
 from provenance.models import Allowance
+
+# One statement, so it is atomic and costs a request one write. The ORM's upsert cannot add or refuse.
+_SPEND = """
+    INSERT INTO provenance_allowance AS held ("key", used, resets_at) VALUES (%(key)s, %(amount)s, %(end)s)
+    ON CONFLICT ("key") DO UPDATE SET
+        used = CASE WHEN held.resets_at > %(now)s THEN held.used ELSE 0 END + excluded.used,
+        resets_at = CASE WHEN held.resets_at > %(now)s THEN held.resets_at ELSE excluded.resets_at END
+    WHERE held.resets_at <= %(now)s OR held.used + excluded.used <= %(limit)s
+"""
 
 
 class LimitReached(Refused):
@@ -31,16 +40,15 @@ def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
     """
     digest = salted_hmac(__name__, f"{per}:{key}", algorithm="sha256").hexdigest()
     now = timezone.now()
-    allowance = Allowance.objects.filter(key=digest)
-    with_room = allowance.filter(resets_at__gt=now, used__lte=limit - amount)
-    current = allowance.first()
-    if current is None or current.resets_at <= now:
-        allowance.filter(resets_at__lte=now).delete()
-        current = Allowance(key=digest, resets_at=now + per)
-        Allowance.objects.bulk_create([current], ignore_conflicts=True)
-    # The first test only spares a flood of refusals the write lock. The update is what decides.
-    if current.used + amount > limit or not with_room.update(used=F("used") + amount):
-        raise LimitReached(math.ceil((current.resets_at - now).total_seconds()))
+    stored = connection.ops.adapt_datetimefield_value
+    values = {"key": digest, "amount": amount, "limit": limit, "now": stored(now), "end": stored(now + per)}
+    if amount <= limit:
+        with connection.cursor() as cursor:
+            cursor.execute(_SPEND, values)
+            if cursor.rowcount:
+                return
+    window = Allowance.objects.filter(key=digest, resets_at__gt=now).first()
+    raise LimitReached(math.ceil((window.resets_at - now if window else per).total_seconds()))
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))

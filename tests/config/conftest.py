@@ -21,7 +21,7 @@ def child_environment(transactional_db, pages, model, tmp_path):
 
 @pytest.fixture
 def ask(child_environment):
-    """Leaves a question in the database, where only a sweep can find it. Gives a function that awaits replies."""
+    """Leaves a question where only a sweep can find it. Gives a function that awaits the replies."""
 
     def ask_one():
         chat = ConversationFactory()
