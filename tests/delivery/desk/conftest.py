@@ -1,0 +1,48 @@
+import pytest
+
+from delivery.desk.roles import Role
+from delivery.models import Attempt
+from provenance.ingest import store_text
+from receipts.models import ConflictRecord
+from tests.delivery.chatting import GROUP_SIZE, REFUND, last
+from tests.delivery.desk.staff import asked, signed_in
+from tests.delivery.public.conftest import qiita, zenn  # noqa: F401
+
+
+@pytest.fixture
+def agent(db):
+    return signed_in(Role.AGENT, username="agent")
+
+
+@pytest.fixture
+def approver(db):
+    return signed_in(Role.APPROVER, username="approver")
+
+
+@pytest.fixture
+def administrator(db):
+    return signed_in(Role.ADMINISTRATOR, username="administrator")
+
+
+@pytest.fixture
+def waiting(pages):
+    return asked("Which pizza topping is best?")
+
+
+@pytest.fixture
+def draft(pages):
+    return Attempt.objects.get(conversation=asked(REFUND, "billing"), state="held")
+
+
+@pytest.fixture
+def conflict(pages):
+    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    asked(GROUP_SIZE)
+    return ConflictRecord.objects.get()
+
+
+@pytest.fixture
+def recalled(pages):
+    answer = last(asked(GROUP_SIZE)).attempt
+    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    return answer

@@ -1,0 +1,119 @@
+import pytest
+from django.conf import settings
+from playwright.sync_api import expect
+
+from delivery.desk.roles import Role
+from delivery.models import Note
+from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last
+from tests.delivery.desk.staff import member, page_of, signed_in
+from tests.delivery.factories import ConversationFactory
+from tests.delivery.web.chatting import ask
+from delivery.chat.receiving import receive
+
+pytest_plugins = ["tests.browser"]
+
+
+@pytest.fixture
+def desk(open_page, live_server, pages):
+    session = signed_in(Role.APPROVER).cookies[settings.SESSION_COOKIE_NAME]
+    tab = open_page()
+    tab.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    return tab
+
+
+def arrives(question, purpose="product_spec"):
+    conversation = ConversationFactory()
+    receive(conversation, question, purpose=purpose, ai_consent=True)
+    return conversation
+
+
+def test_a_visitor_reads_the_receipt_asks_for_a_person_and_sees_the_reply(open_page, pages):
+    approver = member(Role.APPROVER, username="approver")
+    approver.set_password("a long password")
+    approver.save()
+    desk, chat = open_page(), open_page()
+    desk.goto("/admin/")
+    desk.get_by_label("Username").fill("approver")
+    desk.get_by_label("Password").fill("a long password")
+    desk.get_by_role("button", name="Log in").click()
+    expect(desk.get_by_text("Nothing is waiting here.")).to_be_visible()
+
+    chat.goto("/")
+    ask(chat, GROUP_SIZE)
+    expect(chat.locator(".receipt")).to_contain_text("Official source")
+    expect(chat.locator(".message.is-ai")).to_contain_text("200 members")
+    chat.get_by_role("button", name="Ask a person").click()
+
+    desk.get_by_role("link", name=GROUP_SIZE).click()  # it appears without a reload
+    expect(desk.locator("aside")).to_contain_text("The asker wants a person.")
+    desk.get_by_label("Your reply").fill("We can raise that limit for you.")
+    desk.get_by_label("Your reply").press("Enter")
+
+    expect(chat.locator(".message.is-staff")).to_contain_text("We can raise that limit for you.")
+
+
+def test_the_review_loop_works_from_the_keyboard(desk):
+    approved, edited, unanswered = (
+        arrives(*question) for question in [(REFUND, "billing"), (REFUND, "billing"), ("Pizza?",)]
+    )
+    desk.goto("/admin/")
+    expect(desk.locator("[data-row]")).to_have_count(3)
+
+    def press(key, *, then):
+        with desk.expect_navigation():
+            desk.keyboard.press(key)
+        expect(desk.locator("#head, #inbox")).to_contain_text(str(then))
+
+    desk.keyboard.press("j")
+    press("Enter", then=approved)
+    press("Shift+A", then=edited)
+
+    desk.keyboard.press("e")
+    desk.get_by_label("Edited text").fill("Yes, within 30 days.")
+    press("Control+Enter", then="With a person")
+    press("Shift+H", then=unanswered)
+
+    desk.keyboard.press("r")
+    desk.keyboard.type("No pizza, but see this.")
+    desk.keyboard.press("Escape")
+    desk.keyboard.press("p")
+    desk.keyboard.type("Hungry.")
+    press("Enter", then=unanswered)
+    expect(desk.get_by_label("Your reply")).to_have_value("No pizza, but see this.")
+    desk.keyboard.press("s")
+    desk.keyboard.type("export history")
+    desk.keyboard.press("Enter")
+    desk.get_by_label("Attach to my reply").first.check()
+    desk.keyboard.press("r")
+    press("Control+Enter", then="Nothing is waiting here.")
+
+    assert kinds(approved) == ["user", "system", "ai", "system"]
+    assert kinds(edited) == kinds(unanswered) == ["user", "system", "staff", "system"]
+    assert unanswered.attempts.get(kind="staff").receipt.evidence.get().title == "Export"
+    assert Note.objects.get().text == "Hungry."
+
+
+def test_confirming_an_ime_conversion_does_not_send_the_staff_reply(desk):
+    conversation = arrives("Pizza?")
+    desk.goto(page_of(conversation))
+    box = desk.get_by_label("Your reply")
+    box.fill("かくにん")
+    box.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+
+    box.fill("確認します")
+    with desk.expect_navigation():
+        box.press("Enter")
+
+    assert kinds(conversation).count("staff") == 1
+    assert last(conversation).text == "確認します"
+
+
+def test_a_new_message_appears_without_disturbing_a_reply_in_progress(desk):
+    conversation = arrives("Pizza?")
+    desk.goto(page_of(conversation))
+    desk.get_by_label("Your reply").fill("Half a thou")
+    receive(conversation, "Or maybe pasta?", purpose="product_spec", ai_consent=True)
+    expect(desk.get_by_role("log")).to_contain_text("Or maybe pasta?")
+    expect(desk.get_by_label("Your reply")).to_have_value("Half a thou")
+    expect(desk.get_by_label("Your reply")).to_be_focused()

@@ -1,0 +1,102 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib import admin
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from delivery.chat.receiving import receive
+from delivery.models import Handoff
+from provenance.ingest import store_text
+from provenance.models import Source
+from tests.delivery.chatting import GROUP_SIZE, REFUND
+from tests.delivery.desk.staff import act, asked, inbox, page_of, words
+from tests.delivery.factories import StaffFactory
+
+
+def test_the_admin_opens_on_what_needs_someone_oldest_first(agent, waiting, draft, recalled, pages):
+    Handoff.objects.filter(conversation=draft.conversation).update(waiting_since=timezone.now() - timedelta(hours=2))
+    failing = pages["https://docs.example.com/export"]
+    Source.objects.filter(pk=failing.pk).update(failing_since=timezone.now(), last_error="HTTP 503")
+    act(agent, waiting, "claim")
+
+    rows = inbox(agent)
+
+    assert [url for url, _ in rows] == [page_of(each) for each in (draft.conversation, waiting, recalled, failing)]
+    assert rows[0][1].startswith("To approve")
+    assert "2 hours" in rows[0][1]
+    assert ["Overdue" in text for _, text in rows] == [True, False, False, False]
+    assert "agent" in rows[1][1]
+    assert "HTTP 503" in rows[3][1]
+
+
+def test_an_answered_conversation_waits_again_when_the_asker_writes(agent, waiting):
+    act(agent, waiting, "reply", text="Margherita.")
+    assert (len(inbox(agent)), len(inbox(agent, "staff"))) == (0, 1)
+    receive(waiting, "Why that one?", purpose="product_spec", ai_consent=True)
+    assert "Why that one?" in inbox(agent)[0][1]
+
+
+def test_next_passes_over_what_a_colleague_owns_and_what_was_skipped(agent, approver, pages):
+    skipped, answered, owned, newest = (asked(f"Pizza number {number}?") for number in range(4))
+    act(approver, owned, "claim")
+    assert agent.get("/admin/next/").url == page_of(skipped)
+    assert agent.get("/admin/next/", {"after": page_of(skipped)}).url == page_of(answered)
+    page = act(agent, answered, "reply", text="Yes.", finish="")
+    assert page.request["PATH_INFO"] == page_of(newest)
+    assert agent.get("/admin/next/", {"after": page_of(newest)}).url == page_of(skipped)
+
+
+def test_staff_without_a_role_see_no_ones_words(client, waiting):
+    client.force_login(StaffFactory())
+    page = client.get("/admin/")
+    assert "no role yet" in words(page)
+    assert "pizza" not in page.text
+
+
+def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator, pages):
+    own = [model for model, screen in admin.site._registry.items() if screen.__module__.startswith("delivery.")]
+    urls = ["/admin/", "/admin/?show=staff", "/admin/recalls/"]
+    urls += [reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist") for model in own]
+
+    def add_work(number):
+        StaffFactory()
+        act(administrator, asked("Pizza?"), "claim")
+        act(administrator, asked("Pasta?"), "reply", text="No.")
+        asked(REFUND, "billing")
+        asked("Who can export the message history?")
+        store_text(url="https://docs.example.com/export", text=f"Role {number} can export the message history.")
+        store_text(url="https://docs.example.com/groups", text=f"A group holds up to {number} members.")
+        asked(GROUP_SIZE)
+
+    def queries(url):
+        with CaptureQueriesContext(connection) as made:
+            assert administrator.get(url).status_code == 200
+        return len(made)
+
+    add_work(10)
+    queries("/admin/")
+    few = {url: queries(url) for url in urls}
+    for number in range(11, 14):
+        add_work(number)
+    queries("/admin/")
+    assert len(inbox(administrator, "recall")) > 1
+    assert {url: queries(url) for url in urls} == few
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/admin/?show=%00",
+        "/admin/recalls/?page=x",
+        "/admin/erase/?author=%00&source=99999999999999999999999&address=%00",
+        "/admin/erase/?message=99999999999999999999999",
+        "/admin/receipts/receipt/?outcome=%00&for=%00&q=%00",
+        "/admin/receipts/receipt/not-an-id/change/",
+        "/admin/delivery/attempt/99999999999999999999999/change/",
+    ],
+)
+def test_an_odd_address_is_no_server_error(administrator, url):
+    assert administrator.get(url, follow=True).status_code in (200, 404)

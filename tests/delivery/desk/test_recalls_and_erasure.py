@@ -1,0 +1,62 @@
+from django.apps import apps
+from django.contrib.admin.models import LogEntry
+
+from tests.delivery.chatting import ask, last
+from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
+
+
+def tables_holding(text):
+    return [model.__name__ for model in apps.get_models() if text in str(list(model._base_manager.values_list()))]
+
+
+def test_a_recall_shows_old_and_new_text_and_takes_one_correction(approver, administrator, recalled):
+    page = approver.get("/admin/recalls/")
+    assert (words(page, "//*[@class='was']//mark"), words(page, "//*[@class='now']//mark")) == ("200", "50")
+
+    second = Form(administrator, recalled, "correct")
+    act(approver, recalled, "correct", text="The limit is now 50.")
+    refused = second.send(text="It is 50 now.")
+
+    assert last(recalled.conversation).attempt.corrects == recalled
+    assert last(recalled.conversation).text == "The limit is now 50."
+    assert refused.status_code == 409
+    assert "It is 50 now." in words(refused)
+    assert not inbox(approver, "recall")
+
+
+def test_a_recall_can_be_dismissed(approver, recalled):
+    act(approver, recalled, "dismiss")
+    assert "No answer needs a correction" in words(approver.get("/admin/recalls/"))
+
+
+def test_an_erased_message_is_in_no_table_though_staff_worked_on_it(administrator, pages):
+    conversation = asked("Is Quillfeather Lane on your pizza route?")
+    act(administrator, conversation, "claim")
+    page = act(administrator, conversation, "reply", text="No.")
+    erase = select(page, "//a[text()='Erase…']/@href")[0]
+
+    assert act(administrator, erase, "erase").status_code == 400
+    assert tables_holding("Quillfeather")
+    act(administrator, erase, "erase", understood="on")
+
+    assert not tables_holding("Quillfeather")
+    assert LogEntry.objects.count() == 3
+    assert "Erased" in words(administrator.get(page_of(conversation)), "//*[@id='timeline']")
+
+
+def test_erasing_an_author_takes_all_their_messages_and_nobody_elses(administrator, pages):
+    theirs = asked("Quillfeather pizza?", asker_id="user-7")
+    ask(theirs, "Quillfeather pasta?")
+    asked("Marblewick pizza?", asker_id="user-8")
+    assert "in all: 2" in words(administrator.get("/admin/erase/?author=user-7"))
+    act(administrator, "/admin/erase/?author=user-7", "erase", understood="on")
+    assert not tables_holding("Quillfeather")
+    assert tables_holding("Marblewick")
+
+
+def test_erasing_a_page_by_its_address_leaves_its_draft_impossible_to_send(administrator, draft):
+    editing = Form(administrator, draft.conversation, "edit")
+    act(administrator, "/admin/erase/?address=HTTPS://docs.example.com/refunds", "erase", understood="on")
+    assert not tables_holding("within 30 days")
+    assert editing.send().status_code == 400
+    assert administrator.get(page_of(draft.receipt)).status_code == 200
