@@ -21,7 +21,7 @@ from delivery.models import Attempt, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Source
 from receipts.blockers import Code
-from receipts.models import ConflictRecord
+from receipts.models import ConflictRecord, Faq
 
 PAGE = 100
 PREVIEW = 200
@@ -156,6 +156,16 @@ def _source_item(kind: str, source: Any) -> Item:
     return Item(kind, url, str(source), source.last_error, source.since)
 
 
+def _suspended_faqs() -> QuerySet[Any]:
+    suspended = Faq.objects.filter(state=Faq.State.SUSPENDED, suspended_at__isnull=False)
+    return suspended.exclude(suspended_because="").annotate(since=F("suspended_at"))
+
+
+def _faq_item(kind: str, faq: Any) -> Item:
+    url = url_if_present("admin:receipts_faq_change", faq.pk)
+    return Item(kind, url, str(faq), faq.get_suspended_because_display(), faq.since)
+
+
 def _waiting(**conditions: Any) -> QuerySet[Any]:
     return _handoffs().filter(waiting_since__isnull=False, **conditions)
 
@@ -171,6 +181,7 @@ TRAYS = [
     ),
     Tray("recall", _DELIVERIES, _recalled, _recall_item),
     Tray("source", "provenance.view_source", _failing_sources, _source_item),
+    Tray("faq", "receipts.view_faq", _suspended_faqs, _faq_item),
 ]
 # Answered, but the AI stays silent in them until someone hands back.
 WITH_STAFF = Tray("staff", _CONVERSATIONS, lambda: _handoffs().filter(waiting_since=None), _handoff_item)

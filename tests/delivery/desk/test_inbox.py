@@ -11,6 +11,7 @@ from delivery.chat.receiving import receive
 from delivery.models import Handoff
 from provenance.ingest import store_text
 from provenance.models import Source
+from receipts.models import Faq
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, asked, inbox, page_of, words
 from tests.delivery.factories import StaffFactory
@@ -47,6 +48,15 @@ def test_next_passes_over_what_a_colleague_owns_and_what_was_skipped(agent, appr
     page = act(agent, answered, "reply", text="Yes.", finish="")
     assert page.request["PATH_INFO"] == page_of(newest)
     assert agent.get("/admin/next/", {"after": page_of(newest)}).url == page_of(skipped)
+
+
+def test_a_suspended_faq_waits_in_the_inbox(approver):
+    faq = {"answer": "Yes.", "review_on": timezone.localdate()}
+    Faq.objects.create(question="Still fine?", state="active", **faq)
+    Faq.objects.create(question="Refunds?", suspended_because="review_due", suspended_at=timezone.now(), **faq)
+    ((_, row),) = inbox(approver)
+    assert row.startswith("Suspended FAQ Refunds?")
+    assert "review date has passed" in row
 
 
 def test_staff_without_a_role_see_no_ones_words(client, waiting):
