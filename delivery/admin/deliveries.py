@@ -12,14 +12,14 @@ from delivery.models.attempts import State
 @admin.register(Attempt)
 class AttemptAdmin(ScreenAdmin):
     screen = DeliveryScreen
-    list_display = ["message", "status", "cause", "kind", "account", "created_at", "last_checked_at"]
+    list_display = ["wording", "status", "cause", "kind", "account", "created_at", "last_checked_at"]
     list_filter = ["state", "kind", "account"]
     list_select_related = ["account"]
     ordering = ["-id"]
     search_fields = ["text", "target_url", "=target", "=remote_id"]
 
     @admin.display(description=_("text"))
-    def message(self, attempt: Attempt) -> str:
+    def wording(self, attempt: Attempt) -> str:
         return Truncator(attempt.text or attempt.target_url or attempt.target).chars(80)
 
     @admin.display(description=_("state"), ordering="state")

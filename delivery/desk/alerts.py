@@ -58,7 +58,7 @@ def plan_alerts(handoff: Handoff, **signal: Any) -> None:
     for route in (route for route, recipients in wanted.items() if recipients):
         _plan(Event.OPENED, route, handoff=handoff)
         Notification.objects.create(
-            event=Event.OVERDUE, route=route, handoff=handoff, due_at=deadline(handoff.opened_at)
+            event=Event.OVERDUE, route=route, handoff=handoff, due_at=deadline(timezone.now())
         )
 
 

@@ -49,6 +49,7 @@ def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple
             links[section].append(Link(label, model["admin_url"]))
     for section, label, page, permission in [
         ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
+        ("work", _("New public reply"), "admin:reply", roles.START_REPLY),
         ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
         ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
         ("policy", _("Try a question"), "admin:try_question", "receipts.view_receipt"),

@@ -10,6 +10,7 @@ from delivery.desk.audit import Audited
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
+from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.recalls import RecallsScreen
 from delivery.insight.views import urls as insight_urls
 
@@ -33,7 +34,12 @@ class DeskAdminSite(admin.AdminSite):
         return InboxScreen.as_view()(request)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        screens = {"next": NextScreen, "recalls": RecallsScreen, "erase": EraseScreen}
+        screens = {
+            "next": NextScreen,
+            "recalls": RecallsScreen,
+            "erase": EraseScreen,
+            "reply": PublicReplyScreen,
+        }
         return [
             path("language/", set_language, name="set_language"),
             *(

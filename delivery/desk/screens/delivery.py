@@ -15,10 +15,12 @@ from delivery.desk.screens.base import action
 from delivery.desk.screens.recalls import changes, recalled
 from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
 from delivery.ledger import review
+from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt
 from delivery.models.attempts import State
+from delivery.public import replies
 from receipts.requests import checked_text
 
 MAX_LINK = 2_000
@@ -27,6 +29,7 @@ MAX_LINK = 2_000
 class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
     permission = "delivery.view_attempt"
     template = "desk/delivery.html"
+    live_template = "desk/delivery_live.html"
 
     @property
     def attempt(self) -> Attempt:
@@ -34,6 +37,9 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
 
     def attempts(self) -> QuerySet[Attempt]:
         return Attempt.objects.filter(pk=self.attempt.pk)
+
+    def live_context(self) -> dict[str, Any]:
+        return {"attempt": self.attempt}
 
     def context(self) -> dict[str, Any]:
         attempt = self.attempts().select_related("account", "original", "receipt").get()
@@ -45,10 +51,32 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
             "changes": changes(recall) if recall else [],
             "title": _("Delivery %(number)s") % {"number": attempt.pk},
             "attempt": attempt,
+            "in_progress": attempt.state in (State.PREPARING, State.RESERVED)
+            or attempt.reason in (Reason.SENDING, Reason.ACCEPTED),
+            "manual": attempt.account.traits.manual,
+            "text_to_post": replies.text_to_post(attempt),
             "draft": attempt if attempt.state == State.HELD else None,
             "captures": list(thread.values()),
             "basis": receipt_view(attempt.receipt) if attempt.receipt else None,
         }
+
+    @action(roles.START_REPLY, gettext_noop("Asked for the reply to be prepared again."))
+    def do_prepare_again(self) -> Attempt:
+        text = self.field("text").strip() or None
+        replies.prepare_again(self.attempt, actor=self.user.get_username(), text=text, by=self.user)
+        return self.attempt
+
+    @action(roles.APPROVE, gettext_noop("Took the text to post it by hand."), calls_out=True)
+    def do_hand_over(self) -> Attempt:
+        attempt = replies.hand_over(
+            self.attempt,
+            by=self.user,
+            text_hash=self.field("text_hash"),
+            edited_text=self.request.POST.get("text"),
+            checked_page="checked_page" in self.request.POST,
+        )
+        self.sent(attempt)
+        return attempt
 
     @action(roles.CHECK_DELIVERY, gettext_noop("Checked the delivery."), calls_out=True)
     def do_check(self) -> Attempt:

@@ -60,6 +60,8 @@ class DecidesOnDrafts(Screen):
 
     def _approve(self, edited_text: str | None) -> Attempt:
         attempt = self._draft()
+        if attempt.account.traits.manual:
+            raise Refused(_("A person posts on this channel. Take the text to post it yourself."))
         if attempt.erased_at:
             raise Refused(explain(Reason.ERASED))
         staff.approve(attempt, by=self.user, text_hash=self.field("text_hash"), edited_text=edited_text)

@@ -13,7 +13,7 @@ async function fragment(parameter, value) {
   return new DOMParser().parseFromString(await response.text(), "text/html").body;
 }
 
-// [data-live] regions are fetched again and swapped when they differ.
+// [data-live] regions are fetched again and swapped when they differ; [data-reloads] renews the whole page.
 const title = document.title;
 function showCount() {
   const count = Number(document.querySelector("[data-count]")?.dataset.count);
@@ -21,6 +21,7 @@ function showCount() {
 }
 
 function swap(region, fresh) {
+  if ("reloads" in region.dataset && fresh?.dataset.version !== region.dataset.version) location.reload();
   if (!fresh || region.innerHTML === fresh.innerHTML) return;
   const wasAtEnd = region.scrollHeight - region.scrollTop - region.clientHeight < 40;
   const focused = region.contains(document.activeElement) && document.activeElement.getAttribute("href");

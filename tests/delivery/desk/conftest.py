@@ -6,6 +6,7 @@ from provenance.ingest import store_text
 from receipts.models import ConflictRecord
 from tests.delivery.chatting import GROUP_SIZE, REFUND, last
 from tests.delivery.desk.staff import asked, signed_in
+from tests.delivery.public.conftest import qiita, zenn  # noqa: F401
 
 
 @pytest.fixture

@@ -48,7 +48,11 @@ class Form:
         self.client, self.url = client, record if isinstance(record, str) else page_of(record)
         page = html.fromstring(client.get(self.url).text)
         control = page.xpath(f"//*[@name='do'][@value='{do}']")[0]
-        form = page.get_element_by_id(name) if (name := control.get("form")) else next(control.iterancestors("form"))
+        form = (
+            page.get_element_by_id(name)
+            if (name := control.get("form"))
+            else next(control.iterancestors("form"))
+        )
         self.values = {**dict(form.form_values()), "do": do}
 
     def send(self, **typed):

@@ -31,7 +31,7 @@ def webhook(settings, pages):
 
 
 @pytest.fixture
-def mailbox(settings, mailoutbox, pages):
+def mailbox(settings, pages, mailoutbox):
     settings.COUNTERFOIL_EMAIL_URL = "smtp://127.0.0.1"  # never dialled: tests use Django's in-memory backend
     return mailoutbox
 
@@ -56,7 +56,10 @@ def test_a_handoff_that_nobody_takes_alerts_once_and_once_more_when_overdue(webh
     wait(days=3)
 
     assert webhook.events() == ["handoff.opened", "handoff.overdue"]
-    assert [mail.subject for mail in mailbox] == ["[Counterfoil] New handoff (web)", "[Counterfoil] Overdue handoff (web)"]
+    assert [mail.subject for mail in mailbox] == [
+        "[Counterfoil] New handoff (web)",
+        "[Counterfoil] Overdue handoff (web)",
+    ]
     assert page_of(conversation) in mailbox[0].body
 
 

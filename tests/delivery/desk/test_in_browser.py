@@ -2,13 +2,13 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
+from delivery.chat.receiving import receive
 from delivery.desk.roles import Role
 from delivery.models import Note
 from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last
 from tests.delivery.desk.staff import member, page_of, signed_in
 from tests.delivery.factories import ConversationFactory
 from tests.delivery.web.chatting import ask
-from delivery.chat.receiving import receive
 
 pytest_plugins = ["tests.browser"]
 

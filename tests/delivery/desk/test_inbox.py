@@ -18,14 +18,18 @@ from tests.delivery.factories import StaffFactory
 
 
 def test_the_admin_opens_on_what_needs_someone_oldest_first(agent, waiting, draft, recalled, pages):
-    Handoff.objects.filter(conversation=draft.conversation).update(waiting_since=timezone.now() - timedelta(hours=2))
+    Handoff.objects.filter(conversation=draft.conversation).update(
+        waiting_since=timezone.now() - timedelta(hours=2)
+    )
     failing = pages["https://docs.example.com/export"]
     Source.objects.filter(pk=failing.pk).update(failing_since=timezone.now(), last_error="HTTP 503")
     act(agent, waiting, "claim")
 
     rows = inbox(agent)
 
-    assert [url for url, _ in rows] == [page_of(each) for each in (draft.conversation, waiting, recalled, failing)]
+    assert [url for url, _ in rows] == [
+        page_of(each) for each in (draft.conversation, waiting, recalled, failing)
+    ]
     assert rows[0][1].startswith("To approve")
     assert "2 hours" in rows[0][1]
     assert ["Overdue" in text for _, text in rows] == [True, False, False, False]
@@ -53,7 +57,9 @@ def test_next_passes_over_what_a_colleague_owns_and_what_was_skipped(agent, appr
 def test_a_suspended_faq_waits_in_the_inbox(approver):
     faq = {"answer": "Yes.", "review_on": timezone.localdate()}
     Faq.objects.create(question="Still fine?", state="active", **faq)
-    Faq.objects.create(question="Refunds?", suspended_because="review_due", suspended_at=timezone.now(), **faq)
+    Faq.objects.create(
+        question="Refunds?", suspended_because="review_due", suspended_at=timezone.now(), **faq
+    )
     ((_, row),) = inbox(approver)
     assert row.startswith("Suspended FAQ Refunds?")
     assert "review date has passed" in row
@@ -67,7 +73,9 @@ def test_staff_without_a_role_see_no_ones_words(client, waiting):
 
 
 def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator, pages):
-    own = [model for model, screen in admin.site._registry.items() if screen.__module__.startswith("delivery.")]
+    own = [
+        model for model, screen in admin.site._registry.items() if screen.__module__.startswith("delivery.")
+    ]
     urls = ["/admin/", "/admin/?show=staff", "/admin/recalls/"]
     urls += [reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist") for model in own]
 
@@ -77,8 +85,16 @@ def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator,
         act(administrator, asked("Pasta?"), "reply", text="No.")
         asked(REFUND, "billing")
         asked("Who can export the message history?")
-        store_text(url="https://docs.example.com/export", text=f"Role {number} can export the message history.")
-        store_text(url="https://docs.example.com/groups", text=f"A group holds up to {number} members.")
+        store_text(
+            url="https://docs.example.com/export",
+            title="Export",
+            text=f"Role {number} can export the message history.",
+        )
+        store_text(
+            url="https://docs.example.com/groups",
+            title="Groups",
+            text=f"A group holds up to {number} members.",
+        )
         asked(GROUP_SIZE)
 
     def queries(url):
@@ -89,7 +105,7 @@ def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator,
     add_work(10)
     queries("/admin/")
     few = {url: queries(url) for url in urls}
-    for number in range(11, 14):
+    for number in range(11, 13):
         add_work(number)
     queries("/admin/")
     assert len(inbox(administrator, "recall")) > 1

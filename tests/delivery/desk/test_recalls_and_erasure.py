@@ -6,7 +6,9 @@ from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, 
 
 
 def tables_holding(text):
-    return [model.__name__ for model in apps.get_models() if text in str(list(model._base_manager.values_list()))]
+    return [
+        model.__name__ for model in apps.get_models() if text in str(list(model._base_manager.values_list()))
+    ]
 
 
 def test_a_recall_shows_old_and_new_text_and_takes_one_correction(approver, administrator, recalled):

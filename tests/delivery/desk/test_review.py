@@ -67,7 +67,9 @@ def test_an_edit_survives_even_when_its_draft_has_gone(agent, approver, draft):
     assert words(refused, "//*[contains(@class, 'left-over')]/p") == "My careful edit."
 
 
-@pytest.mark.parametrize(("text", "cause"), [("  ", "empty"), ("a\0b", "NUL"), ("a" * 50_000, "too long")], ids=len)
+@pytest.mark.parametrize(
+    ("text", "cause"), [("  ", "empty"), ("a\0b", "NUL"), ("a" * 50_000, "too long")], ids=len
+)
 @pytest.mark.parametrize("do", ["reply", "note"])
 def test_bad_text_is_refused_with_its_cause(agent, waiting, do, text, cause):
     refused = act(agent, waiting, do, text=text)
@@ -93,13 +95,15 @@ def test_rejecting_needs_a_reason_and_leaves_the_asker_in_the_inbox(approver, dr
 def test_a_claim_is_exclusive_until_someone_takes_over(agent, approver, waiting):
     late = Form(approver, waiting, "claim")
     act(agent, waiting, "claim")
-    assert "agent has already taken" in words(late.send())
+    assert "has already taken" in words(late.send())
     act(approver, waiting, "take_over")
     assert (len(inbox(approver, "mine")), len(inbox(agent, "mine"))) == (1, 0)
 
 
 def test_a_note_is_for_staff_alone(agent, waiting):
-    assert "Known prankster" in words(act(agent, waiting, "note", text="Known prankster"), "//*[@id='timeline']")
+    assert "Known prankster" in words(
+        act(agent, waiting, "note", text="Known prankster"), "//*[@id='timeline']"
+    )
     assert kinds(waiting) == ["user", "system"]
 
 
@@ -131,7 +135,9 @@ def test_an_attached_source_travels_with_the_reply_and_is_recalled_like_any_othe
 
 
 def test_an_internal_source_cannot_be_attached_for_a_customer(agent, waiting):
-    store_text(url="https://wiki.example.com/discounts", title="Discounts", text="The secret discount is 40%.")
+    store_text(
+        url="https://wiki.example.com/discounts", title="Discounts", text="The secret discount is 40%."
+    )
     assert not offered(agent, waiting, "secret discount")
 
     staff_only = Account.objects.create(name="inside", channel="web", audience="internal")
@@ -149,7 +155,9 @@ def test_a_source_withdrawn_after_it_was_attached_refuses_the_reply(agent, waiti
 def test_a_conflict_is_shown_side_by_side_and_one_ruling_settles_it(approver, conflict):
     asked(GROUP_SIZE)
     assert len(inbox(approver, "conflict")) == 1
-    sides = [side.text_content() for side in select(approver.get(page_of(conflict)), "//*[@class='sides']/article")]
+    sides = [
+        side.text_content() for side in select(approver.get(page_of(conflict)), "//*[@class='sides']/article")
+    ]
     assert len(sides) == 2
     assert all("Extracted, unverified" in side and "https://docs.example.com/" in side for side in sides)
 

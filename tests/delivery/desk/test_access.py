@@ -1,0 +1,158 @@
+"""Every action is posted as every role, whether or not that role's page offers it."""
+
+import pytest
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import Group, User
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+
+from delivery.desk.roles import Role
+from delivery.desk.screens.base import Screen
+from delivery.models import Account, Attempt, Transition
+from delivery.public.replies import start_reply
+from provenance.jobs import drain
+from tests.delivery.desk.staff import Form, act, page_of, signed_in
+from tests.delivery.factories import StaffFactory
+from tests.fakes.faults import Fault
+from tests.fakes.zenn import PATH
+
+ADMINISTRATOR = {Role.ADMINISTRATOR}
+APPROVER = {Role.APPROVER, *ADMINISTRATOR}
+AGENT = {Role.AGENT, *APPROVER}
+
+# The action, the fixture that it acts on, what is typed, and who may.
+ACTIONS = [
+    ("claim", "waiting", {}, AGENT),
+    ("take_over", "owned", {}, AGENT),
+    ("reply", "waiting", {"text": "Hello."}, AGENT),
+    ("note", "waiting", {"text": "Hm."}, AGENT),
+    ("hand_back", "waiting", {}, AGENT),
+    ("approve", "draft", {}, APPROVER),
+    ("edit", "draft", {"text": "Yes."}, APPROVER),
+    ("reject", "draft", {"why": "Wrong."}, APPROVER),
+    ("rule", "conflict", {"upheld": "first"}, APPROVER),
+    ("correct", "recalled", {"text": "It is 50."}, APPROVER),
+    ("dismiss", "recalled", {}, APPROVER),
+    ("start", "new_reply", {"url": f"https://zenn.dev{PATH}", "text": "Hello."}, AGENT),
+    ("prepare_again", "held_on_zenn", {}, AGENT),
+    ("hand_over", "held_on_zenn", {}, APPROVER),
+    ("check", "unknown", {}, AGENT),
+    ("found", "unknown", {"text": "0a1b2c3d4e5f60718293"}, AGENT),
+    ("not_posted", "unknown", {"why": "Looked."}, APPROVER),
+    ("erase", "erasure", {"understood": "on"}, ADMINISTRATOR),
+]
+
+
+@pytest.fixture
+def owned(agent, waiting):
+    act(agent, waiting, "claim")
+    return waiting
+
+
+@pytest.fixture
+def new_reply(zenn):
+    return "/admin/reply/"
+
+
+@pytest.fixture
+def held_on_zenn(zenn):
+    Account.objects.update(mode="review")
+    attempt, _ = start_reply(zenn.account, f"https://zenn.dev{PATH}", actor="test", text="Hello.")
+    drain()
+    return attempt
+
+
+@pytest.fixture
+def unknown(qiita):
+    qiita.fail_next(Fault.NOT_STORED)
+    attempt, _ = start_reply(qiita.account, qiita.add_item()["url"], actor="test", text="Hello.")
+    drain()
+    return attempt
+
+
+@pytest.fixture
+def erasure(pages):
+    return "/admin/erase/?address=https://docs.example.com/limits"
+
+
+def roles_that_can(url, values):
+    """Those whose post was carried out and logged. Each starts from the same state."""
+    allowed = set()
+    for role in [*Role, "no role", "signed out"]:
+        with transaction.atomic():
+            client = signed_in(role) if role in list(Role) else Client()
+            if role == "no role":
+                client.force_login(StaffFactory())
+            entries, steps = LogEntry.objects.count(), Transition.objects.count()
+            status = client.post(url, values).status_code
+            if LogEntry.objects.count() > entries:
+                assert (status, LogEntry.objects.latest("id").user) == (302, client.user)
+                allowed.add(role)
+            else:
+                assert status in (200, 302, 403)
+                assert Transition.objects.count() == steps
+            transaction.set_rollback(True)
+    return allowed
+
+
+def test_the_table_lists_every_action():
+    def declared(screen):
+        own = {name.removeprefix("do_") for name in vars(screen) if name.startswith("do_")}
+        return own.union(*map(declared, screen.__subclasses__()))
+
+    assert declared(Screen) == {do for do, *_ in ACTIONS}
+
+
+@pytest.mark.parametrize(("do", "subject", "typed", "allowed"), ACTIONS, ids=[row[0] for row in ACTIONS])
+def test_each_action_is_open_to_its_roles_alone_and_is_logged(
+    request, administrator, do, subject, typed, allowed
+):
+    form = Form(administrator, request.getfixturevalue(subject), do)
+    assert roles_that_can(form.url, form.values | typed) == allowed
+
+
+@pytest.mark.parametrize(("action", "allowed"), [("stop", APPROVER), ("resume", ADMINISTRATOR)])
+def test_who_may_stop_and_resume_an_account(db, action, allowed):
+    chosen = {"action": action, "_selected_action": Account.web().pk}
+    assert roles_that_can("/admin/delivery/account/", chosen) == allowed
+
+
+def test_only_an_administrator_changes_accounts_and_adds_staff(db):
+    assert roles_that_can(page_of(Account.web()), {"mode": "review"}) == ADMINISTRATOR
+    password = "a long enough password"
+    new = {"username": "new", "password1": password, "password2": password}
+    assert roles_that_can("/admin/auth/user/add/", new) == ADMINISTRATOR
+
+
+def test_someone_added_with_a_role_can_start_work(administrator, waiting):
+    password = "a long enough password"
+    new = {"username": "new", "password1": password, "password2": password}
+    administrator.post("/admin/auth/user/add/", new | {"groups": Group.objects.get(name=Role.AGENT).pk})
+    client = Client()
+    assert client.login(username="new", password=password)
+    assert client.get(page_of(waiting)).status_code == 200
+
+
+def test_an_auditor_reads_everything_and_is_offered_no_action(administrator, draft, conflict):
+    auditor = signed_in(Role.AUDITOR)
+    for record in (draft, draft.conversation, draft.receipt, conflict):
+        page = auditor.get(page_of(record))
+        assert page.status_code == 200
+        assert "<button" not in page.text.partition("<main")[2]
+    assert auditor.get("/admin/admin/logentry/").status_code == 200
+
+
+def test_not_even_a_superuser_can_edit_or_delete_history(admin_client, approver, draft):
+    act(approver, draft, "approve")
+    records = [LogEntry.objects.get(), draft.receipt, draft.original, Attempt.objects.get(pk=draft.pk)]
+    for record in [*records, User.objects.get(username="approver")]:
+        name = f"admin:{record._meta.app_label}_{record._meta.model_name}"
+        assert (
+            admin_client.post(reverse(f"{name}_delete", args=[record.pk]), {"post": "yes"}).status_code == 403
+        )
+        chosen = {"action": "delete_selected", "_selected_action": record.pk, "post": "yes"}
+        admin_client.post(reverse(f"{name}_changelist"), chosen)
+        assert type(record).objects.filter(pk=record.pk).exists()
+    for record in records:
+        assert admin_client.post(page_of(record), {"text": "x", "question": "x"}).status_code in (400, 403)

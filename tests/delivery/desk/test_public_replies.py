@@ -1,0 +1,108 @@
+from delivery.models import Account, Attempt
+from provenance.jobs import drain
+from tests.delivery.desk.staff import act, inbox, page_of, select, words
+from tests.fakes.faults import Fault
+from tests.fakes.qiita import TOKEN
+from tests.fakes.zenn import PATH, US
+
+TEXT = "A group holds up to 200 members."
+
+
+def start(client, service, url, text=TEXT):
+    page = act(client, "/admin/reply/", "start", account=service.account.pk, url=url, text=text)
+    drain()
+    return page
+
+
+def test_staffs_own_text_waits_for_review_and_is_posted_once(agent, approver, qiita):
+    Account.objects.update(mode="review")
+    article = qiita.add_item()
+    start(agent, qiita, article["url"])
+    attempt = Attempt.objects.get()
+    assert [url for url, _ in inbox(approver, "draft")] == [page_of(attempt)]
+    assert "How many members can a group hold?" in words(approver.get(page_of(attempt)))
+
+    act(approver, attempt, "approve")
+    drain()
+    again = start(agent, qiita, article["url"], text="A second try.")
+
+    assert (qiita.stored_count, Attempt.objects.get().state) == (1, "verified")
+    assert "already has a reply" in words(again)
+    assert words(again, "//textarea") == "A second try."
+
+
+def test_a_bad_link_is_refused_and_loses_nothing(agent, qiita):
+    page = start(agent, qiita, "not a link")
+    assert page.status_code == 400
+    assert (select(page, "//input[@name='url']/@value"), words(page, "//textarea")) == (["not a link"], TEXT)
+
+
+def test_check_now_settles_a_post_that_arrived_late(agent, qiita):
+    qiita.fail_next(Fault.STORED_LATE)
+    article = qiita.add_item()
+    start(agent, qiita, article["url"])
+    attempt = Attempt.objects.get()
+    assert [url for url, _ in inbox(agent, "unknown")] == [page_of(attempt)]
+
+    page = act(agent, attempt, "check")
+    assert "does not prove" in words(page)
+    assert attempt.target_url in select(page, "//a/@href")
+    qiita.store_late_posts()
+    assert "Found" in words(act(agent, attempt, "check"))
+    assert (qiita.post_calls, inbox(agent)) == (1, [])
+
+
+def test_found_it_here_verifies_only_our_own_matching_post(agent, qiita):
+    qiita.fail_next(Fault.STORED_LATE)
+    article = qiita.add_item()
+    start(agent, qiita, article["url"])
+    attempt = Attempt.objects.get()
+    act(agent, attempt, "found", text=qiita.add_comment(article["id"], TEXT)["id"])
+    assert Attempt.objects.get().state == "unknown"
+    qiita.store_late_posts()
+    act(agent, attempt, "found", text=qiita.our_comments(article["id"])[0]["id"])
+    assert Attempt.objects.get().state == "verified"
+
+
+def test_confirming_not_posted_records_who_checked_what(approver, qiita):
+    qiita.fail_next(Fault.NOT_STORED)
+    start(approver, qiita, qiita.add_item()["url"])
+    attempt = Attempt.objects.get()
+    assert act(approver, attempt, "not_posted", why="").status_code == 400
+    act(approver, attempt, "not_posted", why="Read every comment.")
+    step = attempt.history.last()
+    assert (step.to_state, step.actor, step.detail) == ("failed", "approver", "Read every comment.")
+
+
+def test_the_stop_switch_holds_a_reply_until_it_is_prepared_again(approver, administrator, qiita):
+    accounts = {"_selected_action": qiita.account.pk}
+    approver.post("/admin/delivery/account/", {"action": "stop", **accounts})
+    start(approver, qiita, qiita.add_item()["url"])
+    assert (Attempt.objects.get().reason, qiita.post_calls) == ("account_stopped", 0)
+
+    administrator.post("/admin/delivery/account/", {"action": "resume", **accounts})
+    act(approver, Attempt.objects.get(), "prepare_again", text="Up to 200.")
+    drain()
+    assert Attempt.objects.values_list("state", "text").get() == ("verified", "Up to 200.")
+
+
+def test_no_page_shows_an_accounts_options(administrator, qiita):
+    Account.objects.update(options={"token": TOKEN}, last_error=f"401 for {TOKEN}")
+    for url in ("/admin/delivery/account/", page_of(qiita.account), "/admin/reply/"):
+        page = administrator.get(url)
+        assert "qiita" in words(page)
+        assert TOKEN not in page.text
+
+
+def test_on_zenn_a_person_takes_the_text_posts_it_and_it_is_read_back(approver, zenn):
+    Account.objects.update(mode="review")
+    start(approver, zenn, f"https://zenn.dev{PATH}")
+    attempt = Attempt.objects.get()
+    assert not select(approver.get(page_of(attempt)), "//*[@id='to-post']")
+
+    text = words(act(approver, attempt, "hand_over"), "//*[@id='to-post']")
+    assert (text, Attempt.objects.get().state) == (TEXT, "unknown")
+
+    zenn.add_comment(text, US)
+    act(approver, attempt, "check")
+    assert Attempt.objects.get().state == "verified"
