@@ -11,6 +11,6 @@ from django.core.management import execute_from_command_line
 def main() -> None:
     try:
         import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings"))
+        execute_from_command_line()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    execute_from_command_line()

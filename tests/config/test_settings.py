@@ -52,6 +52,8 @@ for host, scheme in [("support", "https"), ("support", "http"), ("other", "https
         ("COUNTERFOIL_PUBLIC_URL", "https://example.com/support"),
         ("COUNTERFOIL_LLM_URL", "localhost:11434/v1"),
         ("COUNTERFOIL_CHANNELS", "forum"),
+        ("COUNTERFOIL_DRAFTER", "no.such.Drafter"),
+        ("COUNTERFOIL_BUSINESS_HOURS", "nine to five"),
         ("COUNTERFOIL_DATA_DIR", f"{__file__}/data"),
         ("DATABASE_URL", "mysql://me:hunter2@localhost/db"),
         ("DATABASE_URL", "postgres://me:hunter2@localhost:port/db"),
@@ -60,7 +62,7 @@ for host, scheme in [("support", "https"), ("support", "http"), ("other", "https
 def test_a_malformed_setting_is_named_in_one_line(tmp_path, name, value):
     result = start(tmp_path, "check", **{name: value})
     assert result.returncode == 1
-    assert re.fullmatch(f"{name} must be .+\n", result.stderr)
+    assert re.fullmatch(f"{name}( must be|:) .+\n", result.stderr)
     assert "hunter2" not in result.stderr
 
 
