@@ -1,3 +1,23 @@
-from delivery.admin import accounts, audit, conversations, deliveries, faqs, receipts, suggestions, users
+from delivery.admin import (
+    accounts,
+    audit,
+    conversations,
+    deliveries,
+    events,
+    faqs,
+    receipts,
+    suggestions,
+    users,
+)
 
-__all__ = ["accounts", "audit", "conversations", "deliveries", "faqs", "receipts", "suggestions", "users"]
+__all__ = [
+    "accounts",
+    "audit",
+    "conversations",
+    "deliveries",
+    "events",
+    "faqs",
+    "receipts",
+    "suggestions",
+    "users",
+]

@@ -75,7 +75,9 @@ def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list
     if lock(conversation).due_at != claimed:
         return None
     cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
-    questions = list(published(conversation).filter(is_open=True, ai_consent=True))
+    questions = list(
+        published(conversation).filter(is_open=True, ai_consent=True).order_by("created_at", "id")
+    )
     if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
         invite_a_question(conversation, target_of(questions[-1]))
     elif questions:

@@ -16,6 +16,7 @@ from delivery.chat.receiving import draft_again, record, take_up
 from delivery.chat.speaking import awaiting_choices, cancel, lock, say, target_of, unsent_drafts
 from delivery.ledger.reasons import Reason
 from delivery.models import ConsentWithdrawal, Conversation, Message
+from delivery.models.attempts import State
 from receipts.blockers import Code
 from receipts.models import Purpose
 from receipts.requests import MAX_QUESTION
@@ -98,7 +99,7 @@ def _go_on(conversation: Conversation) -> None:
     if first is None:
         return
     if conversation.purpose and conversation.ai_consent:
-        prompts = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state="reserved")
+        prompts = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
         cancel(prompts, Reason.SUPERSEDED)
         waiting.update(purpose=conversation.purpose, ai_consent=True, is_open=True)
         draft_again(conversation)

@@ -109,7 +109,9 @@ def recall(message: Message) -> None:
         recalled_at=timezone.now(), is_open=False
     ):
         cancel(
-            conversation.attempts.filter(target=target_of(message), kind="system", state__in=UNSENT),
+            conversation.attempts.filter(
+                target=target_of(message), kind=Attempt.Kind.SYSTEM, state__in=UNSENT
+            ),
             Reason.QUESTION_WITHDRAWN,
         )
         _answer_afresh(conversation, message, Reason.QUESTION_WITHDRAWN)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from delivery.channels.chat import Event, Unsupported
 from delivery.channels.protocol import ChannelError
 from delivery.inbound.hearing import hear
-from delivery.inbound.inboxes import inbox_of, open_chat, report
+from delivery.inbound.inboxes import clear_passing_error, inbox_of, open_chat, report
 from delivery.inbound.polling import watch
 from delivery.models import Account, InboundEvent
 from provenance.jobs import Queue, chore, claim, job
@@ -61,6 +61,7 @@ def apply_event(event_id: int) -> None:
         hear(row.account, channel, message)
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")
+    clear_passing_error(row.account)
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))

@@ -19,22 +19,37 @@ from provenance.captures import message_key
 from provenance.text.characters import storable
 
 
-@transaction.atomic
 def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMessage]) -> None:
     """`messages` are oldest first, which says more than times that are whole seconds."""
-    for position, message in enumerate(messages):
-        same_time = [
-            later.id for later in messages[position + 1 : position + 100] if later.sent_at == message.sent_at
-        ]
-        hear(account, channel, message, said_later=same_time)
-
-
-@transaction.atomic
-def hear(
-    account: Account, channel: ChatChannel, message: ChatMessage, *, said_later: Collection[str] = ()
-) -> None:
-    if message.role == Role.AUTOMATON and not message.recalled:
+    # Most of a thread is old news. Sorting that out needs no lock, and webhooks must not wait for one.
+    news = [position for position, each in enumerate(messages) if _may_be_news(account, channel, each)]
+    if not news:
         return
+    with transaction.atomic():
+        for position in news:
+            message = messages[position]
+            later = [each.id for each in messages[position + 1 :] if each.sent_at == message.sent_at]
+            _apply(account, message, later)
+
+
+def hear(account: Account, channel: ChatChannel, message: ChatMessage) -> None:
+    hear_all(account, channel, [message])
+
+
+def _may_be_news(account: Account, channel: ChatChannel, message: ChatMessage) -> bool:
+    if message.recalled:
+        return True
+    if message.role == Role.AUTOMATON:
+        return False
+    if message.role == Role.OUR_ACCOUNT and (message.key or attempt_behind(account, channel, message)):
+        return False
+    is_chatter = message.role == Role.PERSON and message.thread.scope == Scope.ROOM and not message.addressed
+    if is_chatter and not message.choices.action:
+        return False
+    return bool(message.edited_at) or message.choices != Choices() or not was_heard(account, message)
+
+
+def _apply(account: Account, message: ChatMessage, said_later: Collection[str]) -> None:
     lock_inbox(account)
     message = replace(message, text=storable(message.text).strip())
     if message.recalled:
@@ -44,11 +59,10 @@ def hear(
     elif account.events.filter(recalled_id=message.id).exists():
         return
     elif message.role == Role.OUR_ACCOUNT:
-        if message.text and not (message.key or attempt_behind(account, channel, message)):
-            hear_staff(account, message, said_later)
+        hear_staff(account, message, said_later)
     elif is_for_us(message, own := conversation_of(account, message)):
         hear_asker(account, message)
-    elif message.role == Role.STAFF and message.text and not (own and message.thread.scope == Scope.THREAD):
+    elif message.role == Role.STAFF and not (own and message.thread.scope == Scope.THREAD):
         hear_staff(account, message, said_later)
 
 

@@ -8,7 +8,7 @@ from django.utils.module_loading import import_string
 
 from delivery.channels.chat import ChatChannel
 from delivery.channels.protocol import ChannelError
-from delivery.models import Account, Inbox
+from delivery.models import Account, InboundEvent, Inbox
 from provenance.text.characters import storable
 
 logger = logging.getLogger(__name__)
@@ -45,3 +45,10 @@ def report(account: Account, error: Exception) -> str:
     if Account.objects.filter(pk=account.pk).exclude(last_error=detail).update(last_error=detail):
         logger.warning("Account %s: %s", account.name, detail)
     return detail
+
+
+def clear_passing_error(account: Account) -> None:
+    """The service works again. A refusal is no outage, so it stays on show."""
+    refusals = account.events.filter(state=InboundEvent.State.REFUSED)
+    if account.last_error and not refusals.filter(detail=account.last_error).exists():
+        Account.objects.filter(pk=account.pk, last_error=account.last_error).update(last_error="")

@@ -10,7 +10,7 @@ from delivery.channels.chat import PolledChannel, Thread
 from delivery.channels.protocol import ChannelError
 from delivery.inbound.hearing import hear_all
 from delivery.inbound.inboxes import chat_accounts, inbox_of, open_chat, report
-from delivery.models import Account, Inbox, WatchedThread
+from delivery.models import Account, InboundEvent, Inbox, WatchedThread
 from provenance.jobs import Queue, chore, claim, job
 
 # Each read repeats the end of the last, which covers slow history and the two minutes for a recall.
@@ -54,7 +54,7 @@ def read_thread(thread_id: int) -> None:
     else:
         # A webhook may carry choices that history does not, so it gets the first turn.
         unread_webhooks = row.account.events.filter(
-            state="pending", tries=0, received_at__lt=now - HEAD_START
+            state=InboundEvent.State.PENDING, tries=0, received_at__lt=now - HEAD_START
         )
         if not unread_webhooks.exists():
             hear_all(row.account, channel, [each for each in messages if each.sent_at <= now - HEAD_START])
@@ -76,7 +76,7 @@ def list_threads(inbox_id: int) -> None:
         since = inbox.listed_at - OVERLAP
         threads = channel.active_threads(since=since) if isinstance(channel, PolledChannel) else []
     except ChannelError as error:
-        rows.update(due_at=now + LONGEST_PAUSE)
+        rows.update(due_at=now + LONGEST_PAUSE)  # known threads are still read
         report(inbox.account, error)
         return
     for thread in threads:

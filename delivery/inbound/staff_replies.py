@@ -19,6 +19,8 @@ CLOCK_RESOLUTION = timedelta(seconds=1)
 
 
 def hear_staff(account: Account, message: ChatMessage, said_later: Collection[str]) -> None:
+    if not message.text:
+        return
     for number, conversation in enumerate(_answered(account, message, said_later)):
         capture = observe_message(
             channel=account.channel,

@@ -77,6 +77,7 @@ def test_a_question_outlasts_an_outage_of_history(tencent):
     tencent.service.reads_fail = False
     run_when_due("apply_event")
     assert tencent.kinds == ["ai"]
+    assert Account.objects.get().last_error == ""
 
 
 def test_a_recall_without_a_callback_is_noticed_before_sending(tencent):

@@ -1,0 +1,101 @@
+"""Slack and Tencent RTC Chat in `benchmarks.duplicates`. Each reply starts from a webhook's event."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+from delivery.accounts import add_account
+from delivery.channels.chat import Event
+from delivery.chat.answering import answer_conversation
+from delivery.inbound.events import apply_event, store
+from delivery.inbound.inboxes import open_chat
+from delivery.ledger.sending import send_attempt
+from delivery.models import Account, Attempt, Conversation
+from provenance.ingest import store_text
+from provenance.trust import set_rule
+from tests.fakes import slack, tencent
+
+QUESTION = "How many members can a group hold?"
+CHOICES = {"purpose": "product_spec", "ai_consent": True}
+
+
+@dataclass(frozen=True)
+class Question:
+    place: str  # also the asker's name: each question has a place and an asker of its own
+    address: dict[str, Any] = field(default_factory=dict, compare=False)
+    events: tuple[Event, ...] = field(default=(), compare=False)
+
+
+class Chat:
+    name: str
+
+    def __init__(self, service: Any) -> None:
+        self.service = service
+        self.numbers = itertools.count()
+        self.account = add_account(self.name, self.name, options=service.options, base_url=service.url)
+        set_rule("docs.example.com", "official")
+        store_text(
+            url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members."
+        )
+
+    def question(self, place: str, address: dict[str, Any], call: Any) -> Question:
+        return Question(place, address, open_chat(self.account).receive(call.webhook).events)
+
+    def place_of(self, post: dict[str, Any]) -> str:
+        return post.get("channel") or post.get("GroupId") or post["To_Account"]
+
+    def target_of(self, request: Any) -> Question:
+        return Question(self.place_of(request.json))
+
+    def copies(self, target: Question) -> int:
+        return sum(self.place_of(post) == target.place for post in self.service.posts)
+
+    @classmethod
+    def attempts(cls, target: Question) -> Any:
+        return Attempt.objects.filter(account__name=cls.name, conversation__asker_id=target.place)
+
+    @staticmethod
+    def address(target: Question) -> dict[str, Any]:
+        return target.address
+
+    @classmethod
+    def reply(cls, target: Question) -> None:
+        account = Account.objects.get(name=cls.name)
+        for event in target.events:
+            store(account, event)
+            apply_event(account.events.get(event_id=event.id).pk)
+        for conversation in account.conversations.filter(asker_id=target.place):
+            answer_conversation(conversation.pk)
+        for attempt in cls.attempts(target):
+            send_attempt(attempt.pk)
+
+
+class Slack(Chat):
+    name, fake = "slack", slack.FakeSlack
+
+    def new_target(self) -> Question:
+        place = f"D{next(self.numbers)}"
+        # The asker has pressed the buttons before, so the answer is the only post.
+        Conversation.objects.create(account=self.account, key=place, asker_id=place, **CHOICES)
+        message = self.service.say(place, QUESTION, channel=place)
+        return self.question(
+            place, {"channel": place, "thread_ts": message["ts"]}, self.service.event(message)
+        )
+
+
+class Tencent(Chat):
+    """Half one-to-one, and half in groups."""
+
+    name, fake = "tencent", tencent.FakeTencent
+
+    def new_target(self) -> Question:
+        number = next(self.numbers)
+        place = f"asker{number}"
+        if number % 2:
+            address, message = (
+                {"group": place},
+                self.service.say(place, f"@bot {QUESTION}", group=place, **CHOICES),
+            )
+        else:
+            address, message = {"peer": place}, self.service.say(place, QUESTION, **CHOICES)
+        return self.question(place, address, self.service.callback(message))
