@@ -21,6 +21,8 @@ from tests.processes import environment, postgres
 CHANNELS = {
     "qiita": "benchmarks.duplicates_public.Qiita",
     "x": "benchmarks.duplicates_public.X",
+    "slack": "benchmarks.duplicates_chat.Slack",
+    "tencent": "benchmarks.duplicates_chat.Tencent",
 }
 COLUMNS = ("replies", "stored", "verified", "unknown", "duplicates", "retry duplicates")
 MUST_BE_ZERO = ("duplicates", "verified without a post", "stored but not verified", "left unsent")

@@ -16,7 +16,6 @@ from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
 from provenance.text.characters import fold
 
-ALREADY_POSTED = "already_posted"
 WAITS = (2, 10, 30, 60)  # seconds between tries to read, before the attempt is held
 LOOK_BACK = timedelta(days=1)
 MARGIN = timedelta(minutes=1)
@@ -45,7 +44,7 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
         )
         raise Overtaken from None
     if copy := next((each for each in messages if _is_forgotten_copy(attempt, channel, post, each)), None):
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=ALREADY_POSTED, detail=copy.remote_id)
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=copy.remote_id)
         raise Overtaken
     # A new question is left to its webhook, which may carry choices that history does not.
     news = [

@@ -2,7 +2,6 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -46,6 +45,8 @@ SCOPES = (
 PAGE_SIZE = 200
 MAX_PAGES = 100
 
+_owners: dict[tuple[str, str], str] = {}
+
 
 class SlackChannel:
     traits = Traits(
@@ -61,9 +62,13 @@ class SlackChannel:
         self.config = config
         self.staff = listed(config.options.get("staff_users", ""))
 
-    @cached_property
+    @property
     def bot(self) -> str:
-        return self.config.user_id or self.identify().id
+        """Asked once per process: a token never changes its owner."""
+        credentials = (self.config.base_url, self.config.options["bot_token"])
+        if credentials not in _owners:
+            _owners[credentials] = self.identify().id
+        return _owners[credentials]
 
     def identify(self) -> Identity:
         try:

@@ -170,7 +170,7 @@ def test_a_ledger_restored_from_a_backup_does_not_post_again(place, question):
     Attempt.objects.filter(pk=backup["id"]).update(**backup)
     drain()
     assert len(place.kinds) == 1
-    assert Attempt.objects.get(pk=backup["id"]).reason == "already_posted"
+    assert Attempt.objects.get(pk=backup["id"]).reason == "already_replied"
 
 
 def test_a_question_that_is_too_long_goes_to_a_person(place):
