@@ -41,13 +41,13 @@ def can_translate() -> bool:
     return llm.Server.configured("LLM") is not None
 
 
-def language_named(tag: str) -> str:
-    """The code of a language that Django knows, for a tag as a browser gives it: `fr-CA` is `fr`."""
+def _language_code(tag: str) -> str:
+    """For a tag as a browser gives it: `fr-CA` is `fr`. Empty if Django does not know the language."""
     tag = tag.strip().lower().replace("_", "-")
     for code in (tag, tag.partition("-")[0], "zh-hans" if tag.startswith("zh") else ""):
         if known := LANG_INFO.get(code):
             return known["fallback"][0] if "name" not in known else code
-    raise Refused(_("“%s” is not a known language. Give a tag such as fr or pt-BR.") % tag[:40])
+    return ""
 
 
 def request_translation(
@@ -56,6 +56,8 @@ def request_translation(
     """Queues the translation, unless it exists. The caller has the reader's consent."""
     if not can_translate():
         raise Refused(_("Translation needs a language model, and none is configured."))
+    if not _language_code(language):
+        raise Refused(_("“%s” is not a known language. Give a tag such as fr or pt-BR.") % language)
     if any(blocker.code == Code.CONSENT_DECLINED for blocker in receipt.blocker_list):
         raise Refused(str(Code.CONSENT_DECLINED.label))
     if receipt.erased_at or not text.strip():
@@ -66,7 +68,7 @@ def request_translation(
     row, _created = Translation.objects.get_or_create(
         receipt=receipt,
         original_hash=sha256(text),
-        language=language_named(language),
+        language=_language_code(language),
         defaults={"original": original, "due_at": timezone.now()},
     )
     if row.state == Translation.State.FAILED:
@@ -78,7 +80,7 @@ def request_translation(
 
 
 def stored_translation(receipt: Receipt, text: str, language: str) -> Translation | None:
-    return receipt.translations.filter(original_hash=sha256(text), language=language_named(language)).first()
+    return receipt.translations.filter(original_hash=sha256(text), language=_language_code(language)).first()
 
 
 def pending() -> QuerySet[Translation]:

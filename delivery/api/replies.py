@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,7 +17,7 @@ from delivery.chat.transcript import published
 from delivery.models import Conversation, Message
 from provenance.errors import Refused
 from provenance.limits import client_address, spend
-from receipts.api.base import BAD_BODY, KeyAuthentication, problems, validated
+from receipts.api.base import BAD_BODY, Conflict, KeyAuthentication, problems, validated
 from receipts.api.shapes import ReceiptSerializer
 from receipts.api.views import receipt_for_operator
 from receipts.models import Receipt, Translation
@@ -69,7 +69,7 @@ class TranslationView(VisitorEndpoint):
         responses={
             200: shapes.TranslationSerializer,
             202: OpenApiResponse(shapes.TranslationSerializer, "Queued. Read it until it is not `pending`."),
-            **problems(*BAD_BODY, 401, 404, 429),
+            **problems(*BAD_BODY, 401, 403, 404, 409, 429),
         },
     )
     def post(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
@@ -77,17 +77,20 @@ class TranslationView(VisitorEndpoint):
         asked = validated(shapes.TranslateSerializer, request.data)
         # A staff reply may repeat what the visitor wrote while declining AI.
         if not asked["ai_consent"] or message.conversation.ai_consent is False:
-            raise Refused(_("Translation uses AI, so it needs your consent."))
+            raise PermissionDenied(_("Translation uses AI, so it needs your consent."))
         spend(f"translate:{client_address(request)}", limit=TRANSLATIONS_PER_ADDRESS, per=MINUTE)
         limitations = messages_json([message])[0]["limitations"]
-        row = request_translation(_receipt_of(message), message.text, limitations, asked["language"])
+        try:
+            row = request_translation(_receipt_of(message), message.text, limitations, asked["language"])
+        except Refused as refusal:
+            raise Conflict(str(refusal)) from None
         return Response(translation_json(row), status=202 if row.state == Translation.State.PENDING else 200)
 
     @extend_schema(
         operation_id="read_translation",
         summary="Read a translation that was asked for",
         parameters=[OpenApiParameter("language", str, required=True)],
-        responses={200: shapes.TranslationSerializer, **problems(400, 401, 404)},
+        responses={200: shapes.TranslationSerializer, **problems(401, 404)},
     )
     def get(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)

@@ -17,12 +17,40 @@ from receipts.models import Purpose
 
 _generating = threading.Lock()
 
+# Rules that are checked in code, from which no generator can read them.
+_NO_NUL = r"^[^\x00]*$"
+_FILLED = r"^[^\x00]*[^\s\x00\x1c-\x1f\x85][^\x00]*$"
+_PATTERNS = {
+    "Identity": {"id": _FILLED, "name": _NO_NUL, "signature": _FILLED},
+    "Question": {"text": _FILLED},
+    "Request": {"question": _FILLED},
+    "Candidate": {"excerpt": _FILLED, "url": "^[Hh][Tt][Tt][Pp][Ss]?:"},
+    "DraftShape": {"text": _FILLED},
+}
+_READS_NUMBERS_AS_TEXT = {
+    "Request": ["id", "question"],
+    "Candidate": ["id", "title", "excerpt"],
+    "SuppliedClaim": ["key", "value"],
+    "DraftShape": ["text", "used_evidence_ids", "limitations"],
+}
+
 
 @cache
 def _generated() -> dict[str, Any]:
     # A request's shape comes from pydantic as JSON Schema, which OpenAPI takes as it is only from 3.1.
     with _generating, patched_settings({"OAS_VERSION": "3.1.0"}), translation.override("en"):
-        return SchemaGenerator().get_schema(public=True)
+        schema = SchemaGenerator().get_schema(public=True)
+    shapes = schema["components"]["schemas"]
+    for shape, patterns in _PATTERNS.items():
+        for field, pattern in patterns.items():
+            shapes[shape]["properties"][field]["pattern"] = pattern
+    for shape, fields in _READS_NUMBERS_AS_TEXT.items():
+        for field in fields:
+            described = shapes[shape]["properties"][field]
+            text = described.get("items") or described.get("anyOf", [described])[0]
+            text["type"] = ["string", "number"]
+            text.setdefault("pattern", _NO_NUL)
+    return schema
 
 
 def api_schema() -> dict[str, Any]:

@@ -1,18 +1,21 @@
 """What the chat API takes, and, for the OpenAPI schema, what it gives."""
 
+from django.core.validators import RegexValidator
 from rest_framework import serializers as s
 
 from delivery.models import Conversation, Message
-from receipts.api.fields import Flag, Text
+from receipts.api.fields import Flag, Text, Whole
 from receipts.api.shapes import ReceiptSerializer
 from receipts.models import Translation
 from receipts.requests import MAX_QUESTION
+
+LANGUAGE_TAG = r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8}){0,3}$"
 
 
 class IdentitySerializer(s.Serializer):
     id = Text(max_length=200, trim_whitespace=False)
     name = Text(max_length=200, trim_whitespace=False, allow_blank=True, default="")
-    expires = s.IntegerField(min_value=0, help_text="Unix seconds.")
+    expires = Whole(min_value=0, help_text="Unix seconds.")
     signature = Text(max_length=64, help_text="HMAC-SHA256, in hex, of id, name and expires joined by \\n.")
 
 
@@ -35,7 +38,11 @@ class ContactSerializer(s.Serializer):
 
 
 class TranslateSerializer(s.Serializer):
-    language = Text(max_length=35, help_text="A tag such as `fr` or `pt-BR`.")
+    language = Text(
+        validators=[RegexValidator(LANGUAGE_TAG)],
+        trim_whitespace=False,
+        help_text="A tag such as `fr` or `pt-BR`.",
+    )
     ai_consent = Flag(help_text="Must be true.")
 
 

@@ -31,11 +31,11 @@ class Conflict(exceptions.APIException):
 
 
 _PROBLEMS = {
-    400: "The request is malformed or cannot be carried out.",
+    400: "The request is malformed.",
     401: "The token is missing, unknown or revoked.",
-    403: "The signed identity is wrong or has expired.",
+    403: "The signed identity is wrong or has expired, or consent is missing.",
     404: "There is no such thing, or it is someone else's.",
-    409: "The request does not fit the conversation's present state.",
+    409: "The request is well formed, and cannot be carried out as things stand.",
     413: f"The body is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.",
     415: "The body is not `application/json`.",
     429: "Too many requests. `Retry-After` gives the seconds to wait.",

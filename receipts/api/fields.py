@@ -1,4 +1,4 @@
-"""Input fields that take only their own JSON type. DRF's would read "no", 0 or 1.0 as consent or text."""
+"""Input fields that take only their own JSON type. DRF's would read "y" or 1 as consent, and 5 as text."""
 
 from typing import Any
 
@@ -17,3 +17,10 @@ class Flag(serializers.BooleanField):
         if not isinstance(data, bool):
             self.fail("invalid")
         return data
+
+
+class Whole(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)

@@ -88,14 +88,14 @@ def test_nothing_is_translated_without_consent(model):
     answer, notice = visitor.ask(GROUPS), private.ask(GROUPS, ai_consent=False)
     before = len(model.requests)
 
-    assert translate(visitor, answer, ai_consent=False).status_code == 400
-    assert translate(private, notice).status_code == 400
+    assert translate(visitor, answer, ai_consent=False).status_code == 403
+    assert translate(private, notice).status_code == 403
     assert len(model.requests) == before
 
 
 def test_an_unknown_language_or_a_missing_model_is_named(model, settings):
     visitor = Visitor()
     answer = visitor.ask(GROUPS)
-    assert "klingon" in translate(visitor, answer, "Klingon").json()["detail"]
+    assert "Klingon" in translate(visitor, answer, "Klingon").json()["detail"]
     settings.COUNTERFOIL_LLM_URL = ""
     assert "model" in translate(visitor, answer).json()["detail"]
