@@ -23,7 +23,12 @@ export class Chat {
       translate: (message, target) => this.attempt(() => this.translate(message, target)),
     });
     this.welcome = el("div.welcome");
-    this.more = el("details.more", {}, el("summary", {}, text.suggestions, icon("chevron")), el("div.suggestions", {}, this.renderSuggestions()));
+    this.more = el(
+      "details.more",
+      { ontoggle: () => this.more.open && this.scrollToEnd() },
+      el("summary", {}, text.suggestions, icon("chevron")),
+      el("div.suggestions", {}, this.renderSuggestions()),
+    );
     this.statusNode = el("div.status", { role: "status" });
     this.scroller = el("div.scroller", { tabindex: 0 }, this.welcome, this.transcript.node, this.statusNode, this.more);
     const header = el(
