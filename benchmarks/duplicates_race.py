@@ -104,7 +104,7 @@ class Board:
 def run(kinds: Sequence[type[Scenario]], replies: int, workers: int, seed: int) -> dict[str, Counter[str]]:
     adapters = settings.COUNTERFOIL_CHANNELS.values()
     modules = [*(kind.__module__ for kind in kinds), *(path.rpartition(".")[0] for path in adapters)]
-    processes.set_forkserver_preload([__name__, "benchmarks.duplicates", *modules])
+    processes.set_forkserver_preload([__name__, "tests.processes", *modules])
     call_command("migrate", verbosity=0)
     faults = list(itertools.islice(itertools.cycle(FAULTS), round(replies / 3)))
     faults += [NONE] * (replies - len(faults))

@@ -1,0 +1,25 @@
+import pytest
+import requests
+
+from config.demo.public_replies import show_public_replies
+from config.demo.sample_product import load_sample
+from delivery.ledger.reconciling import read_back
+from delivery.models import Attempt
+from tests.delivery.public.replying import approved, outcome
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_demo_shows_three_states_that_staff_can_act_on_after_a_restart(settings, tmp_path):
+    settings.COUNTERFOIL_DATA_DIR = tmp_path
+    load_sample()
+    show_public_replies()
+    show_public_replies()
+    verified, unknown, held = Attempt.objects.order_by("pk")
+    assert (verified.state, unknown.state, outcome(held)) == (
+        "verified",
+        "unknown",
+        ("held", "review_required"),
+    )
+    assert verified.text in requests.get(verified.target_url, timeout=30).text
+    assert read_back(unknown).presence == "not_seen"
+    assert approved(held.pk).state == "verified"
