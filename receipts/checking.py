@@ -1,12 +1,13 @@
 """The third step: checking a stored draft against the stored originals. It takes only the draft's id."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from provenance.text.characters import sha256
+from provenance.text.characters import fold, sha256
 from receipts.blockers import Blocker, Code
 from receipts.checks import examine
 from receipts.issuing import add_blockers
@@ -14,6 +15,7 @@ from receipts.models import DraftRecord, Receipt
 from receipts.moderation import Moderator
 from receipts.originals import outdated_ids
 from receipts.policy import CommunityUse, Policy
+from receipts.values import Support, Verdict
 
 
 def check_draft(draft_id: int) -> Receipt:
@@ -36,6 +38,8 @@ def check_draft(draft_id: int) -> Receipt:
         )
     cited = [record for record in records if record.ref in findings.cited_ids]
     blockers = list(findings.blockers)
+    if _only_repeats(receipt.question, findings.verdicts):
+        blockers.append(Blocker(Code.DRAFT_FAILED, staff_note="The draft only repeats the question."))
     altered = [record.ref for record in cited if sha256(record.excerpt) != record.excerpt_hash]
     if outdated := altered + outdated_ids(receipt, list(findings.cited_ids)):
         blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
@@ -58,6 +62,14 @@ def check_draft(draft_id: int) -> Receipt:
         receipt.evidence.filter(ref__in=findings.cited_ids).update(cited=True)
         add_blockers(receipt, blockers)
     return receipt
+
+
+def _only_repeats(question: str, verdicts: Sequence[Verdict]) -> bool:
+    """A question back to the asker needs no source, but their own question is no reply."""
+    return bool(verdicts) and all(
+        verdict.support == Support.NOT_A_CLAIM and fold(verdict.sentence) in fold(question)
+        for verdict in verdicts
+    )
 
 
 def _community_label(policy: Policy) -> str:

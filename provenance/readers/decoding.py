@@ -1,47 +1,40 @@
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import any_specified_encoding, iana_name
+import chardet
 from django.utils.translation import gettext as _
+from w3lib.encoding import html_to_unicode
 
 from provenance.errors import Refused
 
-_UNICODE = ["utf_16", "utf_32"]
-# What else English and Japanese get saved as. Left to guess among all encodings, short files are misread.
-_USUAL = ["cp932", "euc_jp", "cp1252"]
-# Browsers read these labels as their supersets, which hold characters such as ① and €.
-_SUPERSETS = {
-    **dict.fromkeys(("shift_jis", "x_sjis", "windows_31j"), "cp932"),
-    **dict.fromkeys(("latin_1", "ascii"), "cp1252"),
-    "euc_jp": "euc_jis_2004",
-}
+# What English and Japanese get saved as. Left to guess among all encodings, short files are misread.
+_USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp932", "euc_jis_2004", "iso2022_jp_2", "cp1252"]
 _SAMPLE_BYTES = 1_000_000
+_REPLACEMENT = "\ufffd"
 
 
-def decode(data: bytes, *declared: str | None) -> str:
-    return data.decode(_encoding(data, *declared)).removeprefix("\ufeff")
+def decode(data: bytes, declared: str | None = None) -> str:
+    if declared:
+        return decode_page(data, declared)
+    return _whole(data.decode(_encoding(data), "replace"), data)
 
 
 def decode_page(data: bytes, declared: str | None) -> str:
-    return decode(data, declared, any_specified_encoding(data.partition(b"<body")[0]))
+    return _whole(html_to_unicode(declared and f"text/html; charset={declared}", data)[1], data)
 
 
 def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
-        sample = stream.read(_SAMPLE_BYTES)
-    return _encoding(sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"}")[0])
+        return _encoding(stream.read(_SAMPLE_BYTES))
 
 
-def _encoding(data: bytes, *declared: str | None) -> str:
-    # Valid UTF-8 is never a matter for guessing: the library ranks "Café" as Shift_JIS. ESC $ is ISO-2022-JP.
-    if b"\x1b$" not in data and data.decode(errors="ignore").encode() == data:
-        return "utf_8"
-    labels = [iana_name(label, strict=False) for label in declared if label]
-    candidates = _UNICODE + ([_SUPERSETS.get(label, label) for label in labels] or _USUAL)
-    match = from_bytes(
-        data, cp_isolation=candidates, threshold=1.0 if labels else 0.5, preemptive_behaviour=False
-    ).best()
-    if match is None:
+def _encoding(data: bytes) -> str:
+    found = chardet.detect(data, max_bytes=_SAMPLE_BYTES, include_encodings=_USUAL, no_match_encoding="utf-8")
+    return found["encoding"] or "utf-8"
+
+
+def _whole(text: str, data: bytes) -> str:
+    """Text that lost characters in decoding is not usable evidence."""
+    if text.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode()):
         raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
-    return match.encoding
+    return text

@@ -1,5 +1,8 @@
 """Has a language model word the answer."""
 
+import re
+from dataclasses import replace
+
 from provenance.kinds import Kind
 from receipts import llm
 from receipts.drafters import Brief, DraftFailed
@@ -24,6 +27,8 @@ USES = {
     Use.OTHER_PERSON: "another person's words: they say what is asked",
     Use.OUR_REPLY: "our own published reply: it says what we asked, and is never evidence",
 }
+
+_A_PHRASE = re.compile(r"[^\W\d]\S*\s+\S*[^\W\d]|[^\W\x00-\x7f]{2}")
 
 
 class ModelDrafter:
@@ -50,8 +55,10 @@ class ModelDrafter:
             "question": brief.question,
         }
         try:
-            return llm.complete(
+            draft = llm.complete(
                 server, job="draft", instructions=instructions, data=data, shape=DraftShape
             ).value
         except llm.ModelFailed as failure:
             raise DraftFailed(str(failure)) from failure
+        # Small models fill the field with ids or scraps of JSON, which tell a reader nothing.
+        return replace(draft, limitations=tuple(filter(_A_PHRASE.search, draft.limitations)))

@@ -26,7 +26,7 @@ def test_the_model_gets_only_usable_evidence_fenced_and_labelled(model):
 
 
 def test_limitations_reach_the_reader(model):
-    model.reply = drafted(TEXT, limitations=["Guests are not mentioned."])
+    model.reply = drafted(TEXT, limitations=["Guests are not mentioned.", "E1", "{"])
     result = decision()
     assert (result["limitations"], result["quoted"]) == (["Guests are not mentioned."], False)
 
@@ -48,6 +48,7 @@ def test_fences_and_reasoning_around_the_draft_are_removed(model, content):
         completion(f"Sure! {GOOD}"),
         completion(GOOD, finish_reason="length"),
         completion(None),
+        drafted("How many members can a group hold?"),
         completion(GOOD, refusal="No."),
         completion('{"text": ["a list"]}'),
         completion('{"text": "a \\u0000 byte"}'),
