@@ -13,14 +13,22 @@ from receipts.grounding.reading.words import content_words, substance
 
 THRESHOLD = 0.5
 BASE_WEIGHTS = {
-    "bias": -0.86,
-    "covered": 1.66,
-    "covered_by_one": 0.74,
-    "matched": 0.48,
+    "bias": -0.91,
+    "covered": 1.48,
+    "covered_by_one": 0.81,
+    "matched": 0.57,
     "longest_gap": -0.96,
-    "unknown_name": -0.43,
+    "unknown_name": -0.46,
 }
-MODEL_WEIGHTS = BASE_WEIGHTS | {"entailment": 0.9}
+MODEL_WEIGHTS = {
+    "bias": -0.73,
+    "covered": 1.29,
+    "covered_by_one": 1.27,
+    "matched": 0.41,
+    "longest_gap": -0.89,
+    "unknown_name": -0.29,
+    "entailment": 0.8,
+}
 # The model was trained on short premises. In words: where it counts half, and where it stops helping.
 SHORT_PREMISE, LONG_PREMISE = 10, 24
 
