@@ -83,13 +83,13 @@ def other_user(account: Account, identity: Identity) -> str:
 
 def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, Any]) -> None:
     known = (*account.traits.required_options, *account.traits.optional_options)
-    for key, value in options.items():
+    for key, option in options.items():
         if key not in known:
             raise Refused(
                 f"{account.channel} has no option {key[:40]!r}. It has: {', '.join(known) or 'none'}."
             )
-        if value:
-            _check_option(key, value)
+        if option:
+            _check_option(key, option)
     account.options = {key: value for key, value in {**account.options, **options}.items() if value}
     if account.missing_options:
         raise Refused(

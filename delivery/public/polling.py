@@ -87,7 +87,7 @@ def _erase_deleted(account: Account) -> None:
         batch = {source.native_id: source for source in sources[start : start + LOOKUP_BATCH]}
         for native_id in cast(MentionFeed, account.open_channel()).deleted(list(batch)):
             erase_source(batch.pop(native_id), actor=f"deleted on {account.channel}")
-        still_there = [source.current_id for source in batch.values()]
+        still_there = [source.current_id for source in batch.values() if source.current_id]
         Capture.objects.filter(pk__in=still_there).update(last_seen_at=timezone.now())
 
 
