@@ -17,7 +17,7 @@ CREATE = {
     ],
     "postgresql": [
         """CREATE INDEX provenance_fts ON provenance_indexentry
-            USING gin (string_to_array(terms COLLATE "C", ' ')) WITH (gin_pending_list_limit = 512)""",
+            USING gin (string_to_array(terms COLLATE "C", ' ')) WITH (gin_pending_list_limit = 256)""",
     ],
 }
 DROP = {

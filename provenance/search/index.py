@@ -15,7 +15,9 @@ HEADING_END = " / "
 
 def add_passages(passages: Sequence[Passage]) -> None:
     """Indexes saved passages under their source's title, their heading and their text."""
-    insert_all([IndexEntry(_entry_id(passage), passage.pk, _entry_text(passage)) for passage in passages])
+    insert_all(
+        [IndexEntry(id=_entry_id(each), passage_id=each.pk, terms=_entry_text(each)) for each in passages]
+    )
 
 
 def remove_passages(source_ids: Collection[int]) -> None:

@@ -75,20 +75,28 @@ def best_entries(
     """
     if connection.vendor == "sqlite":
         find = "instr(CAST(terms AS BLOB), CAST(%s AS BLOB))"
-        matches = "entry.id IN (SELECT rowid FROM provenance_fts WHERE provenance_fts MATCH %s)"
+        matches = """SELECT entry.* FROM provenance_fts CROSS JOIN provenance_indexentry entry
+            ON entry.id = provenance_fts.rowid WHERE provenance_fts MATCH %s"""
         wanted: list[Any] = [" OR ".join(f"({' AND '.join(clause)})" for clause in clauses)]
     else:
         find = "strpos(terms, %s)"
-        matches = " OR ".join([f"{_PG_TERMS} @> %s::text[]"] * len(clauses))
+        # Planned apart from the limit below, which would tempt PostgreSQL to read the table instead.
+        holds = " OR ".join([f"{_PG_TERMS} @> %s::text[]"] * len(clauses))
+        matches = f"""WITH holding AS MATERIALIZED (SELECT * FROM provenance_indexentry WHERE {holds})
+            SELECT * FROM holding"""
         wanted = [list(clause) for clause in clauses]
     # The remainder turns "not found", which is 0, into a very late position.
-    score = " + ".join([f"%s / (({find} + 999999999) %% 1000000000 + 3000)"] * len(weights))
-    sql = f"""SELECT passage_id, id >> {SOURCE_SHIFT}, kind, terms FROM (
-        SELECT id, kind, row_number() OVER (PARTITION BY kind ORDER BY score DESC, id) AS place FROM (
-            SELECT entry.id, kind, {score} AS score FROM provenance_indexentry entry
-            JOIN provenance_source source ON source.id = entry.id >> {SOURCE_SHIFT}
-            WHERE ({matches}) AND kind IN ({_marks(kinds)}) LIMIT {_MOST_MATCHES}
-        ) scored) ranked JOIN provenance_indexentry USING (id) WHERE place <= %s ORDER BY id"""
+    score = " + ".join([f"CAST(%s AS float8) / (({find} + 999999999) %% 1000000000 + 3000)"] * len(weights))
+    # Subqueries, because a planner may answer a join by reading the whole of the other table.
+    sql = f"""SELECT passage_id, id >> {SOURCE_SHIFT}, kind,
+            (SELECT terms FROM provenance_indexentry chosen WHERE chosen.id = ranked.id)
+        FROM (
+            SELECT *, row_number() OVER (PARTITION BY kind ORDER BY score DESC, id) AS place FROM (
+                SELECT id, passage_id, {score} AS score,
+                    (SELECT kind FROM provenance_source WHERE id = matches.id >> {SOURCE_SHIFT}) AS kind
+                FROM ({matches}) matches LIMIT {_MOST_MATCHES}
+            ) scored WHERE kind IN ({_marks(kinds)})
+        ) ranked WHERE place <= %s ORDER BY id"""
     scoring = [value for token, weight in weights.items() for value in (weight, token)]
     return [Entry(*row) for row in _rows(sql, *scoring, *wanted, *map(str, kinds), each)]
 

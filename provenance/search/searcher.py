@@ -11,24 +11,37 @@ from provenance.search.candidates import by_terms
 from provenance.search.comparisons import with_both_sides
 from provenance.search.hits import Hit
 from provenance.search.query import Query
-from provenance.search.relevance import Judged, judge
+from provenance.search.relevance import Judged, judge, own_language_first
 from provenance.search.second_look import second_look
-from provenance.text.questions import read_question
+from provenance.text.questions import closing_question, read_question
 
 _HITS_A_SOURCE = 2
+_WITHOUT_CONTEXT = 0.5  # in log-odds
 
 
 class IndexSearcher:
     def search(self, question: str, *, kinds: Collection[Kind], limit: int) -> list[Hit]:
-        asked = read_question(question)
-        if not asked.words or not kinds:
-            return []
-        query = Query.of(asked)
-        judged = judge(by_terms(query, kinds, limit))
-        if settings.COUNTERFOIL_MODELS:
-            judged = second_look(question, query, judged, kinds)
-        judged = with_both_sides(question, judged, kinds)
+        judged = _judged(question, kinds, limit)
+        # People often tell their situation first, in words that no page needs to have.
+        if not _passes(judged) and (closing := closing_question(question)):
+            alone = [Judged(each, odds - _WITHOUT_CONTEXT) for each, odds in _judged(closing, kinds, limit)]
+            judged = alone if _passes(alone) else judged
         return [replace(each.candidate.hit, relevance=each.relevance) for each in _varied(judged, limit)]
+
+
+def _judged(question: str, kinds: Collection[Kind], limit: int) -> list[Judged]:
+    asked = read_question(question)
+    if not asked.words or not kinds:
+        return []
+    query = Query.of(asked)
+    judged = judge(by_terms(query, kinds, limit))
+    if settings.COUNTERFOIL_MODELS:
+        judged = second_look(question, query, judged, kinds)
+    return with_both_sides(question, own_language_first(judged), kinds)
+
+
+def _passes(judged: list[Judged]) -> bool:
+    return bool(judged) and judged[0].log_odds >= 0
 
 
 def _varied(judged: list[Judged], limit: int) -> list[Judged]:

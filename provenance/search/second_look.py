@@ -8,7 +8,6 @@ from provenance.search import embeddings, neural
 from provenance.search.candidates import Candidate, by_ids
 from provenance.search.query import Query
 from provenance.search.relevance import Judged, weigh
-from provenance.text.characters import language_of
 
 # Log-odds from the terms alone: above the first no model is asked, and below the second it could not help.
 _SURE, _HOPELESS = 3.0, -2.5
@@ -46,12 +45,7 @@ def reranked(question: str, judged: list[Judged]) -> list[Candidate]:
 def by_meaning(question: str, query: Query, kinds: Collection[Kind]) -> list[Candidate]:
     cosines = embeddings.nearest(question, kinds, _MOST_BY_MEANING)
     return [
-        _with_reranker(
-            question,
-            each,
-            cosine=cosines[each.passage_id],
-            other_language=language_of(question) != language_of(each.hit.title + each.hit.text),
-        )
+        _with_reranker(question, each, cosine=cosines[each.passage_id])
         for each in by_ids(query, [pk for pk, cosine in cosines.items() if cosine >= _LEAST_COSINE], kinds)
     ]
 

@@ -10,6 +10,7 @@ from math import log
 from provenance.kinds import Kind
 from provenance.search.hits import Hit
 from provenance.search.query import Query
+from provenance.text.characters import language_of
 from provenance.text.sentences import sentences
 
 _SMALL_CORPUS = 150
@@ -53,6 +54,7 @@ def signals(query: Query, hit: Hit, tokens: str) -> dict[str, float]:
         "heading_asked": query.heading_asked(tokens),
         "in_heading": share(question.found_in(heading)),
         "heading_is_question": is_question,
+        "other_language": question.language != language_of(hit.title + hit.text),
         "weight_in_sentence": log(1 + best * total),
         "weight_missing": log(1 + (1 - coverage) * total),
         "rarest_word": rarest_word(anywhere),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from provenance.text.characters import fold, language_of
+from provenance.text.sentences import sentences
 from provenance.text.terms import is_kanji, terms, words
 from provenance.text.vocabulary import GENERAL_WORDS, SYNONYMS
 
@@ -52,6 +53,10 @@ _EXPECTATIONS = [
     ),
     (r"(?=\b(?:maximum|minimum|limit|price|cost)\b|上限|最大|料金|値段|価格)", _QUANTITY),
 ]
+_IS_ASKING = re.compile(r"(?:[?？]|(?:か|ください)。?)$")
+_POINTS_BACK = re.compile(
+    r"(?i)^(?:and|what about|how about)\b|\b(?:it|this|that|these|those|they|them)\b|[こそ][のれ]"
+)
 _ASKING = re.compile(r"何故|何処|何|誰")
 # Capitals inside a sentence, digits, or Latin letters in Japanese text mark a name that must match exactly.
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b[A-Za-z]+[A-Z\d]\w*|\d+(?:[.,]\d+)*", re.A)
@@ -89,6 +94,7 @@ class Question:
     names: frozenset[str]
     synonyms: tuple[Synonyms, ...]
     expects: re.Pattern[str] | None  # found in a sentence that could be the answer
+    language: str
 
     def found_in(self, text: str) -> dict[str, float]:
         """For each of the question's terms that the text holds: 1, or less for a near match."""
@@ -134,7 +140,17 @@ def read_question(original: str) -> Question:
         for pattern, related in _GROUPS
         if (own := tuple(term for term in terms(" ".join(pattern.findall(about))) if term in weights))
     )
-    return Question(asked, weights, _names(original).intersection(weights), synonyms, expects)
+    return Question(
+        asked, weights, _names(original).intersection(weights), synonyms, expects, language_of(text)
+    )
+
+
+def closing_question(message: str) -> str:
+    """The question that ends a longer message, if it can be understood without the rest."""
+    said = [sentence for sentence in sentences(message) if read_question(sentence).words]
+    if len(said) > 1 and _IS_ASKING.search(said[-1]) and not _POINTS_BACK.search(said[-1]):
+        return said[-1] if max(read_question(said[-1]).weights.values()) > _GENERAL_WEIGHT else ""
+    return ""
 
 
 def _share(word: tuple[str, ...], verbs: list[str]) -> float:

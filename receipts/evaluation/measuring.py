@@ -28,7 +28,8 @@ def evaluate(
     threshold: float | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> Evaluation:
-    results = [_measure(labelled, threshold, advance) for labelled in sets]
+    answers_first = sorted(sets, key=lambda labelled: not isinstance(labelled, QuestionSet))
+    results = [_measure(labelled, threshold, advance) for labelled in answers_first]
     means = {
         result.kind: {
             name: mean_of([each.figures[name] for each in results if each.kind == result.kind])

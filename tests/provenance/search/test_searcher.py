@@ -52,6 +52,7 @@ def test_width_does_not_count_and_the_original_is_kept():
         "What is the maximum number of people in a group?",
         "Hello! Sorry to bother you, could you please tell me how many members a group can have? Thanks!",
         "group members",
+        "We run a bakery in Leeds and are comparing several vendors. How large can a group be? Thanks!",
     ],
 )
 def test_two_pages_are_enough_to_find_the_answer(two_pages, question):
@@ -76,6 +77,7 @@ def test_polite_japanese_does_not_hide_the_question():
         "Can I order a pizza for my group?",
         "おすすめのピザを教えて",
         "Is it?",
+        "I am baking a pizza for twelve friends tonight. How large can it be?",
         '" OR * NEAR( ) AND %s \\ {',
     ],
 )
@@ -95,6 +97,14 @@ def test_a_question_of_only_common_words_still_finds_its_passage():
     add_page("Billing", "An invoice uses the currency of the account.")
 
     assert searcher().search("invoice currency", kinds=set(Kind), limit=8)[0].title == "Billing"
+
+
+def test_a_page_in_the_asker_s_language_comes_first():
+    add_page("SSO", "SSO is available.")
+    add_page("ログイン", "SSOは管理画面から設定します。")
+
+    assert titles("SSOは使えますか？")[0] == "ログイン"
+    assert titles("Can I use SSO?")[0] == "SSO"
 
 
 def test_a_follow_up_is_read_with_its_question():
