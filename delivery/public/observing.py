@@ -58,6 +58,9 @@ def observe_thread(attempt: Attempt, channel: Channel) -> Observation:
     account = attempt.account
     try:
         confirm_identity(account, channel)
+    except ChannelError as error:
+        raise Hold(Reason.COULD_NOT_CHECK, str(error)) from None
+    try:
         thread = cast(PublicChannel, channel).read(attempt.address)
     except ChannelError as error:
         raise Hold(_REASONS.get(type(error), Reason.COULD_NOT_CHECK), str(error)) from None
