@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import AliasChoices, Field, ValidationError
 
 from delivery.channels.chat import Thread
+from delivery.channels.protocol import ChannelError, Outcome
 from delivery.channels.tencent.api import Api, Failure
 from delivery.channels.tencent.wire import Item, Shape, direct_thread, group_fields, group_thread
 
@@ -113,7 +114,14 @@ class History:
 
     def _group_page(self, address: Mapping[str, Any], window: Mapping[str, int]) -> GroupPage:
         request = {**group_fields(address), "WithRecalledMsg": 1, **window}
-        return self._page(GroupPage, "group_open_http_svc/group_msg_get_simple", request)
+        try:
+            return self._page(GroupPage, "group_open_http_svc/group_msg_get_simple", request)
+        except Failure as failure:
+            if failure.outcome != Outcome.REFUSED:
+                raise
+            # Polling does not learn a group's type, so this is how it meets a live room.
+            hint = "If it is a live room (AVChatRoom), it keeps no history and cannot be served."
+            raise ChannelError(f"{failure} (reading {address['group']}). {hint}") from None
 
     def _page(self, shape: type[PageT], command: str, request: Mapping[str, Any]) -> PageT:
         try:

@@ -187,3 +187,5 @@ def test_a_live_room_is_refused(service, channel):
     service.live_rooms.add("live")
     with pytest.raises(Unsupported, match="AVChatRoom"):
         heard(channel, service.callback(service.say("aoi", "@bot hi", group="live")))
+    with pytest.raises(ChannelError, match="AVChatRoom"):
+        channel.read({"group": "live"}, since=datetime.now(UTC))

@@ -3,9 +3,11 @@
 import threading
 
 import pytest
+from django.apps import apps
 from django.db import connection
 
 from delivery.chat import handoff, staff
+from delivery.erasure import erase_message
 from delivery.models import Account, Attempt, InboundEvent, Message
 from provenance.ingest import store_text
 from provenance.jobs import drain
@@ -171,6 +173,14 @@ def test_a_ledger_restored_from_a_backup_does_not_post_again(place, question):
     drain()
     assert len(place.kinds) == 1
     assert Attempt.objects.get(pk=backup["id"]).reason == "already_replied"
+
+
+def test_an_erased_question_is_in_no_table_and_a_late_webhook_does_not_bring_it_back(place):
+    message = place.ask(f"{GROUP_SIZE} Mine is Bluebird.")
+    erase_message(Message.objects.get(kind="user"), actor="test")
+    place.tell(message)
+    for model in apps.get_models():
+        assert "Bluebird" not in str(list(model.objects.values())), model
 
 
 def test_a_question_that_is_too_long_goes_to_a_person(place):

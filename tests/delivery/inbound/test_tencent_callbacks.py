@@ -96,11 +96,11 @@ def test_a_dropped_message_is_sent_again_under_a_new_number(room):
     assert room.kinds == ["ai"]
 
 
-def test_a_live_room_is_refused_with_the_reason(room):
+def test_a_live_room_is_refused_with_the_reason(room, admin_client):
     room.service.live_rooms.add(room.group)
     room.ask(GROUP_SIZE)
     assert "live room (AVChatRoom)" in Account.objects.get().last_error
-    assert InboundEvent.objects.get().state == "refused"
+    assert "live room (AVChatRoom)" in admin_client.get("/admin/delivery/inboundevent/").text
     assert not room.service.requests
 
 
