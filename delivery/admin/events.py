@@ -8,7 +8,8 @@ from delivery.models import InboundEvent
 class InboundEventAdmin(ReadOnlyAdmin):
     """Shows whether webhooks arrive, and why one led to nothing. A claim may hold text, so it is left out."""
 
-    list_display = fields = ["received_at", "account", "state", "detail"]
+    fields = ["received_at", "account", "state", "detail"]
+    list_display = ["received_at", "account", "state", "detail"]
     list_display_links = None
     list_filter = ["account", "state"]
     list_select_related = ["account"]

@@ -1,6 +1,6 @@
 """A person answers in the channel itself. Whom they answered decides where the AI falls silent."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db.models import Max, Q
@@ -35,7 +35,7 @@ def hear_staff(account: Account, message: ChatMessage, said_later: Collection[st
         staff.replied_in_channel(conversation, capture, native_id=message.id, sent_at=message.sent_at)
 
 
-def _answered(account: Account, message: ChatMessage, said_later: Collection[str]) -> list[Conversation]:
+def _answered(account: Account, message: ChatMessage, said_later: Collection[str]) -> Sequence[Conversation]:
     asked_before = Q(messages__kind=Message.Kind.USER, messages__created_at__lte=message.sent_at)
     later = Message.objects.filter(
         conversation__in=conversations_in(account, message.thread), native_id__in=said_later
