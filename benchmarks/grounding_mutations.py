@@ -58,7 +58,7 @@ ADDITIONS = [
 def passages(folder):
     for path in sorted(folder.rglob("*")):
         if path.suffix in READERS and path.is_file():
-            document = READERS[path.suffix](path.read_bytes(), "")
+            document = READERS[path.suffix](path.read_bytes(), None)
             for section in document.sections:
                 for text in cut(section.text):
                     heading = " > ".join(section.headings)

@@ -21,13 +21,13 @@ BASE_WEIGHTS = {
     "unknown_name": -0.46,
 }
 MODEL_WEIGHTS = {
-    "bias": -0.73,
-    "covered": 1.29,
-    "covered_by_one": 1.27,
-    "matched": 0.41,
-    "longest_gap": -0.89,
-    "unknown_name": -0.29,
-    "entailment": 0.8,
+    "bias": -0.07,
+    "covered": 0.66,
+    "covered_by_one": 0.83,
+    "matched": 0.42,
+    "longest_gap": -0.94,
+    "unknown_name": -0.26,
+    "entailment": 0.61,
 }
 # The model was trained on short premises. In words: where it counts half, and where it stops helping.
 SHORT_PREMISE, LONG_PREMISE = 10, 24
