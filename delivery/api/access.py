@@ -18,12 +18,18 @@ from provenance.text.characters import sha256
 from receipts.api.base import BearerAuthentication, Endpoint
 
 MAX_ID = 2**63 - 1
+# All that an idle poll runs. Building it through the ORM each time would take half of the request.
+_WITH_LAST_MESSAGE = """
+    SELECT c.*,
+        (SELECT COALESCE(MAX(id), 0) FROM delivery_message WHERE conversation_id = c.id) AS last_message_id
+    FROM delivery_conversation c WHERE c.id = %s
+"""
 
 
 def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Conversation, str]:
     """Returns the token too, which is stored only as a hash."""
     conversation = Conversation(
-        account=Account.web(), language=get_language(), asker_id=asker_id, asker_name=asker_name
+        account=Account.web(), language=get_language() or "en", asker_id=asker_id, asker_name=asker_name
     )
     # The token names its row, so checking it is one lookup by primary key.
     token = f"{conversation.pk.hex}.{secrets.token_urlsafe(32)}"
@@ -38,8 +44,8 @@ class VisitorAuthentication(BearerAuthentication):
 
     def find(self, token: str) -> Conversation | None:
         try:
-            conversation = Conversation.objects.get(pk=UUID(token.partition(".")[0]))
-        except (ValueError, Conversation.DoesNotExist):
+            [conversation] = Conversation.objects.raw(_WITH_LAST_MESSAGE, [UUID(token.partition(".")[0]).hex])
+        except ValueError:  # no id in the token, or no such row
             return None
         return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None
 

@@ -78,8 +78,7 @@ class MessagesView(VisitorEndpoint):
         # Read before the messages, so that "not drafting" never comes without the answer.
         conversation = self.own_conversation(conversation_id)
         after = _message_id(request.query_params.get("after") or "0")
-        # Most polls find nothing, and this query costs much less than the one with the joins.
-        is_news = not after or conversation.messages.filter(pk__gt=after).exists()
+        is_news = conversation.last_message_id > after  # type: ignore[attr-defined]
         messages = list(published(conversation).filter(pk__gt=after)) if is_news else []
         return Response({"results": messages_json(messages), "status": status_json(conversation)})
 

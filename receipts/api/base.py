@@ -106,7 +106,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 class Endpoint(APIView):
     # A route that lists authentication classes requires one of them to succeed.
     parser_classes = [NestingSafeParser]
-    content_negotiation_class = AlwaysJSON  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJSON
     permission_classes = []
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -121,7 +121,7 @@ class Endpoint(APIView):
         if self.authentication_classes and is_operation and not request.auth:
             raise exceptions.NotAuthenticated(_("Send a valid token as “Authorization: Bearer TOKEN”."))
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Response:
         return Response(status=204)
 
     def handle_exception(self, exc: Exception) -> Response:

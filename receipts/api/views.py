@@ -30,7 +30,7 @@ class DecideView(Endpoint):
         responses={201: DecisionSerializer, **problems(*BAD_BODY, 401, 429)},
     )
     def post(self, request: Request) -> Response:
-        spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))  # type: ignore[union-attr]
+        spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))
         asked = requests.parse_request(request.data)
         return Response(decision_json(decide(asked), asked.id), status=201)
 

@@ -38,7 +38,7 @@ def test_an_answer_follows_the_question_with_its_receipt():
     assert visitor.call("get", f"/api/v1/receipts/{answer['receipt']['id']}/").json() == answer["receipt"]
 
 
-def test_an_idle_poll_makes_two_queries_and_a_long_transcript_no_more_than_a_short_one(
+def test_an_idle_poll_makes_one_query_and_a_long_transcript_no_more_than_a_short_one(
     django_assert_num_queries,
 ):
     visitor = Visitor()
@@ -46,7 +46,7 @@ def test_an_idle_poll_makes_two_queries_and_a_long_transcript_no_more_than_a_sho
         last = visitor.ask(question)
         with django_assert_num_queries(5):
             visitor.messages()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(1):
         assert visitor.messages(f"?after={last['id']}") == []
 
 
