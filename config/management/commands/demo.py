@@ -8,6 +8,7 @@ from django.core.management import call_command
 
 from config.demo import sample_product
 from config.demo.own_docs import load_own_docs
+from config.demo.public_replies import show_public_replies
 from config.serving import serve
 from provenance.errors import Refused
 from provenance.ingest.terminal import report
@@ -36,6 +37,10 @@ class Command(CounterfoilCommand):
             sample_product.load_sample()
             settings.COUNTERFOIL_CHAT_NAME = settings.COUNTERFOIL_CHAT_NAME or sample_product.NAME
             self.stdout.write(f"Loaded the sample: {sample_product.NAME}, a made-up file sharing service.")
+            try:
+                show_public_replies()
+            except Refused as refusal:  # staff may have stopped the sample's account; the chat still works
+                self.stderr.write(f"The sample's public replies were left out. {refusal}")
         address = f"http://127.0.0.1:{port}" if port else ""
         self.stdout.write(
             f"\n  Chat:        {address}/"

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -168,3 +169,13 @@ def test_an_open_chat_marks_an_answer_whose_source_has_since_changed(page, pages
     expect(page.locator(".message.is-ai")).to_contain_text("A source has changed since this answer")
     expect(page.locator(".evidence[open]")).to_contain_text("Changed since")
     expect(page.locator(".evidence[open]")).to_contain_text("200 members")
+
+
+def test_the_page_is_in_japanese_for_a_japanese_browser_and_can_be_switched(open_page, pages):
+    page = open_page(locale="ja-JP")
+    page.goto("/")
+    expect(page.locator(".person")).to_have_text(re.compile("[ぁ-ん]"))
+
+    page.get_by_role("link", name="English").click()
+
+    expect(page.locator(".person")).to_have_text("Ask a person")
