@@ -106,7 +106,12 @@ def _decide(conversation: Conversation, attempt: Attempt, questions: list[Messag
     )
     text = " ".join(question.text for question in questions)[-MAX_QUESTION:]
     receipt = open_receipt(
-        Request(question=text, purpose=questions[-1].purpose, audience=account.audience), setting
+        Request(
+            question=text,
+            purpose=questions[-1].purpose,
+            audience="internal" if account.is_internal else "customer",
+        ),
+        setting,
     )
     with transaction.atomic():
         # Stored now, so that the asker can read the receipt while the answer is being worded.

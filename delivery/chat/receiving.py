@@ -160,7 +160,7 @@ def _decline(conversation: Conversation, message: Message) -> None:
         question=message.text[:MAX_QUESTION],
         purpose=message.purpose,
         ai_consent=False,
-        audience=conversation.account.audience,
+        audience="internal" if conversation.account.is_internal else "customer",
     )
     message.receipt = open_receipt(request, Setting(via=Receipt.Via.CHAT, language=conversation.language))
     message.save(update_fields=["receipt"])
