@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from delivery.corrections import needing_correction
+from delivery.desk import roles
 from delivery.desk.alerts import deadline
 from delivery.desk.evidence import open_conflicts
 from delivery.desk.navigation import url_if_present
@@ -55,6 +56,7 @@ class Tray:
     permission: str
     rows: Callable[[], QuerySet[Any]]
     item: Callable[[str, Any], Item]
+    acts_with: str = ""  # the permission of those whom "Next" brings here
 
     def items(self, *conditions: Q) -> list[Item]:
         rows = self.rows().filter(*conditions).order_by("since")[:PAGE]
@@ -172,14 +174,18 @@ def _waiting(**conditions: Any) -> QuerySet[Any]:
 
 _CONVERSATIONS, _DELIVERIES = "delivery.view_conversation", "delivery.view_attempt"
 TRAYS = [
-    Tray("conversation", _CONVERSATIONS, lambda: _waiting(has_draft=False), _handoff_item),
-    Tray("draft", _CONVERSATIONS, lambda: _waiting(has_draft=True), _handoff_item),
-    Tray("draft", _DELIVERIES, _held_outside_handoffs, _attempt_item),
-    Tray("conflict", "receipts.view_conflictrecord", _conflicts, _conflict_item),
+    Tray("conversation", _CONVERSATIONS, lambda: _waiting(has_draft=False), _handoff_item, roles.CONVERSE),
+    Tray("draft", _CONVERSATIONS, lambda: _waiting(has_draft=True), _handoff_item, roles.CONVERSE),
+    Tray("draft", _DELIVERIES, _held_outside_handoffs, _attempt_item, roles.APPROVE),
+    Tray("conflict", "receipts.view_conflictrecord", _conflicts, _conflict_item, roles.RULE),
     Tray(
-        "unknown", _DELIVERIES, lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN)), _attempt_item
+        "unknown",
+        _DELIVERIES,
+        lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN)),
+        _attempt_item,
+        roles.CHECK_DELIVERY,
     ),
-    Tray("recall", _DELIVERIES, _recalled, _recall_item),
+    Tray("recall", _DELIVERIES, _recalled, _recall_item, roles.APPROVE),
     Tray("source", "provenance.view_source", _failing_sources, _source_item),
     Tray("faq", "receipts.view_faq", _suspended_faqs, _faq_item),
 ]
@@ -204,3 +210,15 @@ def items(user: User, show: str = "") -> list[Item]:
         chosen = [tray for tray in trays if (tray.kind == show if show else tray is not WITH_STAFF)]
         found = [item for tray in chosen for item in tray.items()]
     return sorted(found, key=lambda item: item.place)[:PAGE]
+
+
+def to_work_on(user: User) -> list[Item]:
+    """What `user` can settle on a screen of the desk, less what colleagues own."""
+    free = Q(owner=None) | Q(owner=user)
+    found = [
+        item
+        for tray in TRAYS
+        if tray.acts_with and user.has_perm(tray.acts_with)
+        for item in (tray.items(free) if tray.item is _handoff_item else tray.items())
+    ]
+    return sorted(found, key=lambda item: item.place)

@@ -36,7 +36,8 @@ def url_if_present(name: str, *args: Any) -> str:
         return ""
 
 
-def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple[str, list[Link]]]:
+def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple[str, list[Link], bool]]:
+    """Each heading, its links, and whether it is unfolded."""
     titles = {"work": _("Work"), "knowledge": _("Knowledge"), "policy": _("Policy"), "setup": _("Setup")}
     links: dict[str, list[Link]] = {section: [] for section in titles}
     listed = [
@@ -59,4 +60,8 @@ def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple
     here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
     if here:
         max(here, key=lambda link: len(link.url)).is_current = True
-    return [(titles[section], each) for section, each in links.items() if each]
+    return [
+        (titles[section], each, section in ("work", "knowledge") or any(link.is_current for link in each))
+        for section, each in links.items()
+        if each
+    ]

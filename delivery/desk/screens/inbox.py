@@ -42,11 +42,11 @@ class NextScreen(Screen):
     """Goes round the inbox in order, past what colleagues own and past what was skipped."""
 
     def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
-        here, items = request.GET.get("after"), inbox.items(self.user)
+        here, items = request.GET.get("after"), inbox.to_work_on(self.user)
         # Once an item is dealt with it has left the list, so the session remembers where it stood.
         remembered = tuple(request.session.get(_PLACE, ())) if here else ()
         place = next((item.place for item in items if item.url == here), remembered)
-        free = [item for item in items if item.url and item.url != here and item.owner in (None, self.user)]
+        free = [item for item in items if item.url != here]
         if not free:
             return redirect("admin:index")
         chosen = next((item for item in free if item.place > place), free[0])

@@ -50,6 +50,10 @@ showCount();
 
 // [data-keep] boxes survive a reload, and another form on the page being sent.
 const keyOf = (box) => `desk:${location.pathname}:${box.id}`;
+// Sent text is forgotten only once the server has answered with a message, so an ended session loses nothing.
+const SENT = "desk:sent";
+if (document.querySelector(".messagelist")) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+sessionStorage.removeItem(SENT);
 for (const box of all("[data-keep]")) {
   const kept = sessionStorage.getItem(keyOf(box));
   if (kept && kept !== box.value) {
@@ -57,7 +61,7 @@ for (const box of all("[data-keep]")) {
     box.closest("details")?.setAttribute("open", "");
   }
   box.addEventListener("input", () => sessionStorage.setItem(keyOf(box), box.value));
-  box.form.addEventListener("submit", () => sessionStorage.removeItem(keyOf(box)));
+  box.form.addEventListener("submit", () => sessionStorage.setItem(SENT, keyOf(box)));
 }
 
 // A second press would be refused as someone else's action, which would only confuse.
@@ -82,6 +86,10 @@ function step(by) {
   rows[Math.max(0, Math.min(rows.length - 1, rows.indexOf(document.activeElement) + by))]?.focus();
 }
 
+// What cannot be undone takes its key and then Enter, so typing outside a box never sends anything.
+let armed = null;
+document.addEventListener("focusout", (event) => { if (event.target === armed) armed = null; });
+
 document.addEventListener("keydown", (event) => {
   // Safari ends the composition before the confirming Enter arrives, and only its keyCode tells.
   if (event.isComposing || event.keyCode === 229) return;
@@ -92,6 +100,10 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target === armed && !["Enter", "Shift", "Tab"].includes(event.key)) {
+    event.preventDefault();
+    target.blur();
+  }
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   if (key === "j" || key === "k") return step(key === "j" ? 1 : -1);
   const control = all("[data-key]").find((each) => each.dataset.key === key);
@@ -101,6 +113,7 @@ document.addEventListener("keydown", (event) => {
     control.parentElement.open = true;
     control.parentElement.querySelector("textarea, input[type=text]").focus();
   } else if (control.matches("textarea, input")) control.focus();
+  else if ("confirm" in control.dataset) (armed = control).focus();
   else control.click();
 });
 

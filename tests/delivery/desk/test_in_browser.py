@@ -66,12 +66,15 @@ def test_the_review_loop_works_from_the_keyboard(desk):
 
     desk.keyboard.press("j")
     press("Enter", then=approved)
-    press("Shift+A", then=edited)
+    desk.keyboard.type("Ha ")  # stray typing approves nothing and hands nothing back
+    desk.keyboard.press("Shift+A")
+    press("Enter", then=edited)
 
     desk.keyboard.press("e")
     desk.get_by_label("Edited text").fill("Yes, within 30 days.")
     press("Control+Enter", then="With a person")
-    press("Shift+H", then=unanswered)
+    desk.keyboard.press("Shift+H")
+    press("Enter", then=unanswered)
 
     desk.keyboard.press("r")
     desk.keyboard.type("No pizza, but see this.")
@@ -105,6 +108,7 @@ def test_confirming_an_ime_conversion_does_not_send_the_staff_reply(desk):
     with desk.expect_navigation():
         box.press("Enter")
 
+    expect(box).to_have_value("")
     assert kinds(conversation).count("staff") == 1
     assert last(conversation).text == "確認します"
 

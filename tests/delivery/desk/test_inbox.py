@@ -54,6 +54,11 @@ def test_next_passes_over_what_a_colleague_owns_and_what_was_skipped(agent, appr
     assert agent.get("/admin/next/", {"after": page_of(newest)}).url == page_of(skipped)
 
 
+def test_next_never_leads_to_what_the_role_cannot_settle(agent, approver, recalled):
+    assert agent.get("/admin/next/").url == "/admin/"
+    assert approver.get("/admin/next/").url == page_of(recalled)
+
+
 def test_a_suspended_faq_waits_in_the_inbox(approver):
     faq = {"answer": "Yes.", "review_on": timezone.localdate()}
     Faq.objects.create(question="Still fine?", state="active", **faq)
