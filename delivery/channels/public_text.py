@@ -1,6 +1,9 @@
 """Text on its way to a public thread. Staff's words go as they are; an AI answer carries its receipt."""
 
 import re
+from dataclasses import replace
+
+from requests.utils import requote_uri
 
 from delivery.channels.plain_text import with_receipt
 from delivery.channels.protocol import Outgoing
@@ -19,9 +22,15 @@ def without_live_mentions(text: str) -> str:
     return _MENTION.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", text)
 
 
+def with_ascii_links(message: Outgoing) -> Outgoing:
+    """X ends a link at its first Japanese character, and other renderers may."""
+    sources = tuple(replace(source, url=requote_uri(source.url)) for source in message.sources)
+    return replace(message, sources=sources)
+
+
 def markdown_comment(message: Outgoing) -> str:
     if message.kind != "ai":
         return with_plain_line_ends(message.text)
-    parts = _CODE.split(with_plain_line_ends(with_receipt(message)))
+    parts = _CODE.split(with_plain_line_ends(with_receipt(with_ascii_links(message))))
     parts[::2] = map(without_live_mentions, parts[::2])
     return "".join(parts)

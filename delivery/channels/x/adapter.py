@@ -21,7 +21,7 @@ from delivery.channels.protocol import (
     Traits,
 )
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
-from delivery.channels.public_text import with_plain_line_ends, without_live_mentions
+from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
 from delivery.channels.public_wire import match_link, seconds_to_wait, time_from
 from delivery.channels.x.client import OAUTH1_OPTIONS, Client, OutOfReach
 from delivery.channels.x.length import LIMIT, is_postable, weighted_length
@@ -88,7 +88,7 @@ class XChannel:
             return Lookup(Presence.COULD_NOT_CHECK, str(error))
 
     def compose(self, message: Outgoing) -> Post:
-        text = _with_short_receipt(message) if message.kind == "ai" else message.text
+        text = _with_short_receipt(with_ascii_links(message)) if message.kind == "ai" else message.text
         text = unicodedata.normalize("NFC", with_plain_line_ends(text))
         if (length := weighted_length(text)) > LIMIT:
             raise DoesNotFit(f"The text weighs {length}, and X allows {LIMIT}.")

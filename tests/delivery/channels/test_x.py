@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +7,7 @@ from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, 
 from delivery.channels.public import ParentMissing, Unconfirmed
 from delivery.channels.x import XChannel, adapter
 from delivery.channels.x.length import is_postable, weighted_length
-from tests.delivery.channels.contract import ChannelContract, look_for, staff_message
+from tests.delivery.channels.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.faults import Fault
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
 from tests.support import shared_data
@@ -128,6 +129,13 @@ def test_the_same_words_under_another_post_prove_nothing(service, channel, addre
 
 def test_a_file_name_that_became_a_link_is_read_back(channel, address):
     post = channel.compose(staff_message(address, "@aoi Edit setup.py, then README.md."))
+    assert look_for(channel, post, channel.send(post).remote_id).presence == Presence.FOUND
+
+
+def test_a_source_with_a_japanese_address_stays_one_link(channel, address):
+    source = replace(SOURCE, url="https://docs.example.com/上限#人数")
+    post = channel.compose(replace(ai_message(address), sources=(source,)))
+    assert weighted_length(post.text.split()[-1]) == 23
     assert look_for(channel, post, channel.send(post).remote_id).presence == Presence.FOUND
 
 
