@@ -8,6 +8,7 @@ from datetime import datetime
 from provenance.addresses import canonical_url
 from provenance.errors import Refused
 from provenance.kinds import Kind
+from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
 from receipts.citations import Sentence, cited_sentences, find_markers, links_in
 from receipts.grounding import ground_sentence
@@ -41,7 +42,8 @@ def examine(
     used = [known[each] for each in dict.fromkeys(named) if each in known]
 
     verdicts, basis, order, to_label = [], [], [], []
-    for sentence in cited_sentences(draft.text, markers) if used else ():
+    sentences = cited_sentences(draft.text, markers) if used else []
+    for sentence in sentences:
         sources = [known[each] for each in sentence.ids if each in known] if sentence.ids else used
         if not sources:
             continue
@@ -61,7 +63,9 @@ def examine(
         *citation_blockers(policy, cited=used, basis=basis or used, now=now),
         *_link_blockers("\n".join([draft.text, *draft.limitations]), evidence),
     ]
-    if unsupported := [verdict.sentence for verdict in verdicts if verdict.support == Support.UNSUPPORTED]:
+    if used and not sentences:
+        blockers.append(Blocker(Code.NO_CITATION))  # markers alone: there is nothing that they could back
+    if unsupported := _unsupported(verdicts):
         blockers.append(Blocker(Code.UNSUPPORTED_CLAIM, " / ".join(unsupported)[:500]))
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)
     return Findings(
@@ -83,6 +87,13 @@ def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy) -> tuple
         others = [item for item in sources if not item.is_official]
         return verdict, others[0] if verdict.support == Support.SUPPORTED else official[0]
     return ground_sentence(sentence, sources), sources[0]
+
+
+def _unsupported(verdicts: Sequence[Verdict]) -> list[str]:
+    """A bare "Yes." is no claim beside the sentence that backs it. On its own, nothing backs it."""
+    if all(each.support == Support.NOT_A_CLAIM and not is_question(each.sentence) for each in verdicts):
+        return [each.sentence for each in verdicts]
+    return [each.sentence for each in verdicts if each.support == Support.UNSUPPORTED]
 
 
 def _id_blockers(named: Sequence[str], known: Collection[str], off_limits: Collection[str]) -> list[Blocker]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from provenance.text.questions import read_question
-from provenance.text.sentences import sentences
+from provenance.text.sentences import is_question, sentences
 from provenance.text.terms import terms
 from receipts.values import Turn, Use
 
@@ -43,7 +43,7 @@ def readings(question: str, context: Sequence[Turn]) -> list[Reading]:
     if not asked:
         return [alone]
     ours = sentences(context[-1].text) if context[-1].use == Use.OUR_REPLY else []
-    we_asked = " ".join([sentence for sentence in ours if sentence.endswith(("?", "？", "か。"))][-1:])
+    we_asked = " ".join([sentence for sentence in ours if is_question(sentence)][-1:])
     own_words = _YES_OR_NO.sub("", question)
     own_terms = _subject_terms(own_words)
     if own_terms and not we_asked and not _POINTS_BACK.search(question):

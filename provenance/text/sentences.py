@@ -31,6 +31,10 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？", "か。"))
+
+
 def _prose_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     for line in text[start:end].split("\n"):
         previous = 0
