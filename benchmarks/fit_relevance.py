@@ -41,9 +41,11 @@ GATE = [
     "rarest_word_in_heading", "name_missing", "no_expected_answer", "in_small_corpus", "stands_out",
 ]  # fmt: skip
 RERANKED = ["terms", "reranker", "small_corpus"]
-MEANING = ["reranker", "cosine", "other_language", "small_corpus"]
+MEANING = ["reranker", "cosine", "other_language", "small_corpus", "name_missing"]
 # A wrong answer costs more than a handoff, so relevance 0.5 stands for better than even odds. In log-odds:
-CAUTION = {"gate": 0.5, "reranked": 1.3, "meaning": 1.0}
+CAUTION = {"gate": 0.5, "reranked": 1.3, "meaning": 1.7}
+# Across languages the terms cannot vouch for a passage, so there the same caution would stop nearly all.
+LESS_CAUTION_ACROSS = 0.9
 
 Example = tuple["Case", Candidate]
 
@@ -123,6 +125,9 @@ def fit_models(cases: list[Case]) -> None:
     for _ in range(2):
         firsts = [(case, best.candidate) for case in left if (best := best_by("meaning", case.by_meaning))]
         fit_gate("meaning", MEANING, firsts)
+    WEIGHTS["meaning"]["other_language"] = round(
+        WEIGHTS["meaning"]["other_language"] + LESS_CAUTION_ACROSS, 2
+    )
 
 
 def best_by(gate: str, candidates: list[Candidate]) -> Judged | None:
