@@ -3,6 +3,7 @@
 import math
 from datetime import timedelta
 from ipaddress import IPv6Address, IPv6Network, ip_address
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -41,7 +42,13 @@ def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
     digest = salted_hmac(__name__, f"{per}:{key}", algorithm="sha256").hexdigest()
     now = timezone.now()
     stored = connection.ops.adapt_datetimefield_value
-    values = {"key": digest, "amount": amount, "limit": limit, "now": stored(now), "end": stored(now + per)}
+    values: dict[str, Any] = {
+        "key": digest,
+        "amount": amount,
+        "limit": limit,
+        "now": stored(now),
+        "end": stored(now + per),
+    }
     if amount <= limit:
         with connection.cursor() as cursor:
             cursor.execute(_SPEND, values)
