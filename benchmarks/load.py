@@ -25,11 +25,12 @@ QUESTIONS_A_SECOND = 10
 ROUNDS = 3  # questions in each chat
 TARGET_SECONDS = 1.5
 PATIENCE = 60
+SLOW_DRAFT_SECONDS = 4  # after which the page polls less often
 
 _PAGE_SCRIPT = (ROOT / "delivery/static/counterfoil/chat.js").read_text()
 POLL_SECONDS = {
     name: int(re.search(rf"POLL_MS = .*\b{name}: (\d+)", _PAGE_SCRIPT)[1]) / 1000
-    for name in ("drafting", "person", "idle")
+    for name in ("drafting", "slowDraft", "person", "idle")
 }
 
 
@@ -43,13 +44,14 @@ class Results:
 def ask_and_wait(visitor: Visitor, question: str, key: str) -> str:
     if visitor.status["state"] != "ai":
         visitor.open_conversation()  # handed off last time, so the AI would stay silent
-    before, deadline = len(visitor.replies), time.monotonic() + PATIENCE
     visitor.ask(question, key)
+    before, asked_at = len(visitor.replies), time.monotonic()
     visitor.poll()
     while len(visitor.replies) == before:
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - asked_at
+        if waited > PATIENCE:
             raise Unavailable("no reply")
-        time.sleep(POLL_SECONDS["drafting"])
+        time.sleep(POLL_SECONDS["drafting" if waited < SLOW_DRAFT_SECONDS else "slowDraft"])
         visitor.poll()
     return visitor.replies[-1]
 
