@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StrictBool,
+    StrictInt,
     ValidationError,
     model_validator,
 )
@@ -98,7 +99,7 @@ class DraftShape(_Shape):
 
 
 class Request(_Shape):
-    id: Short | int | None = None
+    id: Short | StrictInt | None = None
     question: Annotated[Filled, Field(max_length=MAX_QUESTION)]
     purpose: Short
     ai_consent: StrictBool = True
