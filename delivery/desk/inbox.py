@@ -22,7 +22,7 @@ from delivery.models import Attempt, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Source
 from receipts.blockers import Code
-from receipts.models import ConflictRecord, Faq
+from receipts.models import ConflictRecord, EvidenceRecord, Faq, Recall
 
 PAGE = 100
 PREVIEW = 200
@@ -126,7 +126,10 @@ def _attempt_item(kind: str, attempt: Any) -> Item:
 
 
 def _recalled() -> QuerySet[Any]:
-    return needing_correction().select_related("account").annotate(since=F("receipt__recalled_at"))
+    # Starting from the few recalls spares every refresh of the inbox a pass over the whole ledger.
+    changed = EvidenceRecord.objects.filter(pk__in=Recall.objects.values("evidence"))
+    attempts = needing_correction().filter(receipt__in=changed.values("receipt"))
+    return attempts.select_related("account").annotate(since=F("receipt__recalled_at"))
 
 
 def _recall_item(kind: str, attempt: Any) -> Item:
