@@ -42,7 +42,7 @@ class Results:
 
 
 def ask_and_wait(visitor: Visitor, question: str, key: str) -> str:
-    if visitor.status["state"] != "ai":
+    if "system" in visitor.replies:
         visitor.open_conversation()  # handed off last time, so the AI would stay silent
     visitor.ask(question, key)
     before, asked_at = len(visitor.replies), time.monotonic()
