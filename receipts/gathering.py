@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 from provenance.kinds import OFFICIAL_KINDS, Kind, visible_kinds
-from provenance.search import Hit, searcher
+from provenance.search import Hit, configured_searcher
 from provenance.trust import TrustRules
 from receipts.excerpts import excerpt_for
 from receipts.faqs import faq_evidence
@@ -31,7 +31,7 @@ def searched_evidence(
             return reading.question, approved
         relevant = [
             hit
-            for hit in searcher().search(reading.query, kinds=kinds, limit=SEARCH_LIMIT)
+            for hit in configured_searcher().search(reading.query, kinds=kinds, limit=SEARCH_LIMIT)
             if hit.relevance >= policy.min_relevance and reading.fits(f"{hit.title} {hit.heading} {hit.text}")
         ]
         if relevant:

@@ -11,7 +11,7 @@ from delivery.models import Conversation
 from provenance.errors import Refused
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture
-from provenance.search import searcher
+from provenance.search import configured_searcher
 from provenance.text.characters import sha256, storable
 from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
@@ -34,7 +34,7 @@ def search(conversation: Conversation, words: str) -> list[EvidenceRecord]:
             excerpt=excerpt_for(words, hit.text),
             retrieved_at=hit.retrieved_at,
         )
-        for hit in searcher().search(words, kinds=kinds, limit=SEARCH_LIMIT)
+        for hit in configured_searcher().search(words, kinds=kinds, limit=SEARCH_LIMIT)
     ]
 
 

@@ -17,7 +17,7 @@ from delivery.insight.charts import bars, daily_bars
 from delivery.insight.figures import figures
 from delivery.ledger.reasons import explain
 from provenance.kinds import Audience, visible_kinds
-from provenance.search import searcher
+from provenance.search import configured_searcher
 from receipts.decisions import decide
 from receipts.gathering import SEARCH_LIMIT
 from receipts.issuing import Setting
@@ -89,7 +89,7 @@ def try_question(request: HttpRequest) -> HttpResponse:
             "community_use": Purpose(
                 community_use=receipt.policy["community_use"]
             ).get_community_use_display(),
-            "hits": searcher().search(
+            "hits": configured_searcher().search(
                 receipt.question, kinds=visible_kinds(receipt.audience), limit=SEARCH_LIMIT
             ),
         }

@@ -12,8 +12,8 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from provenance.bulk import insert_all
 from provenance.errors import Refused
-from provenance.ingest.bulk import insert_all
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source

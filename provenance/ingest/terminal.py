@@ -13,6 +13,7 @@ from provenance.ingest.files import ingest_path
 from provenance.ingest.runs import ingest_url
 from provenance.ingest.summary import Progress, Summary
 from provenance.kinds import Kind
+from provenance.search.embeddings import embed_missing
 
 
 def ingest_showing_progress(
@@ -30,10 +31,13 @@ def ingest_showing_progress(
         if "://" in target:
             if base_url:
                 raise Refused("--base-url is for files. A web page is cited at the URL it was fetched from.")
-            return ingest_url(target, kind=kind, crawl=crawl, progress=progress)
-        return ingest_path(
-            Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, progress=progress
-        )
+            summary = ingest_url(target, kind=kind, crawl=crawl, progress=progress)
+        else:
+            summary = ingest_path(
+                Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, progress=progress
+            )
+    embed_missing()
+    return summary
 
 
 @contextmanager

@@ -29,8 +29,11 @@ _SITE_MARKUP = re.compile(
 _MDX_STATEMENT = re.compile(r"import\s[^\n]*(?:from\s+)?['\"][^\n]+['\"];?$|export (?:const|default) ", re.M)
 # CommonMark leaves these unread next to Japanese punctuation, as in **「重要」**です.
 _UNREAD_BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*(?=\S)([^*\n]+)\*\*")
+# Only an underscore that ends a word can close emphasis, so max_size and __init need no parser.
 _ANY_MARKUP = re.compile(
-    r"[\\`*_<&|~{\t]|\][(:]|\[[!^\[T]|  \n|^(?:[-+=#>:! ]|\d+[.)]|import |export )", re.M
+    r"[\\`*|{\t]|~~|<\S|&#?\w+;|_(?![^\W_]|_+[^\W_])|\][(:]|\[[!^\[T]|  \n"
+    r"|^(?:[-+=#>:! _]|\d+[.)]|import |export )",
+    re.M,
 )
 
 

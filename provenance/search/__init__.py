@@ -9,10 +9,7 @@ from django.utils.module_loading import import_string
 from provenance.kinds import Kind
 from provenance.search.hits import Hit
 
-# Imported here, because a later first import of that module would replace the function of the same name.
-from provenance.search.searcher import IndexSearcher
-
-__all__ = ["Hit", "IndexSearcher", "Searcher", "searcher"]
+__all__ = ["Hit", "Searcher", "configured_searcher"]
 
 
 class Searcher(Protocol):
@@ -20,5 +17,5 @@ class Searcher(Protocol):
         """The best passages of these kinds, best first. The caller applies its relevance threshold."""
 
 
-def searcher() -> Searcher:
+def configured_searcher() -> Searcher:
     return import_string(settings.COUNTERFOIL_SEARCHER)()

@@ -8,7 +8,7 @@ from statistics import median
 from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.search import searcher
+from provenance.search import configured_searcher
 from provenance.text.characters import fold
 from receipts.blockers import Code
 from receipts.citations import cited_sentences, find_markers
@@ -95,7 +95,9 @@ def _ask(row: QuestionRow) -> Outcome:
     if evidence:
         best = evidence[0]
         return Outcome(row, blockers, page_of(best.url), best.relevance, best.excerpt, seconds)
-    for hit in searcher().search(decision.receipt.question, kinds=[Kind.OFFICIAL], limit=SEARCH_LIMIT):
+    for hit in configured_searcher().search(
+        decision.receipt.question, kinds=[Kind.OFFICIAL], limit=SEARCH_LIMIT
+    ):
         return Outcome(row, blockers, page_of(hit.url), hit.relevance, hit.text, seconds)
     return Outcome(row, blockers, "", 0, "", seconds)
 

@@ -1,7 +1,7 @@
 from provenance.captures import observe
 from provenance.kinds import Kind
 from provenance.models import Passage, Source
-from provenance.search import searcher
+from provenance.search import configured_searcher
 from provenance.search.index import add_passages
 
 
@@ -19,4 +19,8 @@ def add_page(title, *texts, kind=Kind.OFFICIAL):
 
 
 def relevant(question, kinds=frozenset(Kind), threshold=0.5):
-    return [hit for hit in searcher().search(question, kinds=kinds, limit=8) if hit.relevance >= threshold]
+    return [
+        hit
+        for hit in configured_searcher().search(question, kinds=kinds, limit=8)
+        if hit.relevance >= threshold
+    ]

@@ -3,7 +3,7 @@ from django.db import connection
 
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import IndexEntry, Passage, Source
-from provenance.search import searcher
+from provenance.search import configured_searcher
 from provenance.search.index import remove_passages
 from provenance.text.characters import sha256
 from tests.provenance.search.pages import add_page, relevant
@@ -96,7 +96,7 @@ def test_a_question_of_only_common_words_still_finds_its_passage():
     add_page("Manual", *(f"{word} note {n}." for word in ("Invoice", "Currency") for n in range(700)))
     add_page("Billing", "An invoice uses the currency of the account.")
 
-    assert searcher().search("invoice currency", kinds=set(Kind), limit=8)[0].title == "Billing"
+    assert configured_searcher().search("invoice currency", kinds=set(Kind), limit=8)[0].title == "Billing"
 
 
 def test_a_page_in_the_asker_s_language_comes_first():
@@ -139,7 +139,7 @@ def test_a_heading_that_asks_the_question_is_enough(two_pages):
 def test_a_source_that_becomes_internal_is_hidden_from_customers_at_once(two_pages):
     Source.objects.filter(title="Limits").update(kind=Kind.INTERNAL)
 
-    assert searcher().search("group members", kinds=visible_kinds("customer"), limit=8) == []
+    assert configured_searcher().search("group members", kinds=visible_kinds("customer"), limit=8) == []
     assert titles("group members", kinds=visible_kinds("internal")) == ["Limits"]
 
 
@@ -154,7 +154,7 @@ def test_removal_leaves_no_word_in_the_index(two_pages):
 
     remove_passages([source.pk])
 
-    assert searcher().search("zanzibar", kinds=set(Kind), limit=8) == []
+    assert configured_searcher().search("zanzibar", kinds=set(Kind), limit=8) == []
     assert Passage.objects.count() == IndexEntry.objects.count() == 2
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
@@ -168,4 +168,6 @@ def test_removal_leaves_no_word_in_the_index(two_pages):
 def test_the_index_follows_a_flush_of_the_tables(word):
     add_page(word, f"About {word}.")
 
-    assert [hit.title for hit in searcher().search("apricot bilberry", kinds=set(Kind), limit=8)] == [word]
+    assert [
+        hit.title for hit in configured_searcher().search("apricot bilberry", kinds=set(Kind), limit=8)
+    ] == [word]
