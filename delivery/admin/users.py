@@ -10,7 +10,13 @@ from django.forms import CheckboxSelectMultiple
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from delivery.desk.roles import ROLE_LABELS
+
 admin.site.unregister([Group, User])
+
+
+def _label(group: Group) -> str:
+    return str(ROLE_LABELS.get(group.name, group.name))
 
 
 @admin.register(User)
@@ -29,7 +35,9 @@ class StaffAdmin(UserAdmin):
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         options |= {"widget": CheckboxSelectMultiple, "label": _("Roles"), "help_text": ""}
-        return super().formfield_for_manytomany(db_field, request, **options)
+        field: Any = super().formfield_for_manytomany(db_field, request, **options)
+        field.label_from_instance = _label
+        return field
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = True
@@ -37,4 +45,4 @@ class StaffAdmin(UserAdmin):
 
     @admin.display(description=_("Roles"))
     def roles(self, user: User) -> str:
-        return ", ".join(group.name for group in user.groups.all())
+        return ", ".join(map(_label, user.groups.all()))

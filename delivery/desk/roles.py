@@ -7,6 +7,7 @@ from django.apps import apps as installed_apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 from django.db import DEFAULT_DB_ALIAS
+from django.utils.translation import gettext_lazy as _
 
 
 class Role(StrEnum):
@@ -15,6 +16,13 @@ class Role(StrEnum):
     ADMINISTRATOR = "Administrator"
     AUDITOR = "Auditor"
 
+
+ROLE_LABELS: dict[str, Any] = {
+    Role.AGENT: _("Agent"),
+    Role.APPROVER: _("Approver"),
+    Role.ADMINISTRATOR: _("Administrator"),
+    Role.AUDITOR: _("Auditor"),
+}
 
 CONVERSE = "delivery.change_conversation"
 START_REPLY = "delivery.add_attempt"
@@ -58,5 +66,5 @@ def sync_roles(using: str = DEFAULT_DB_ALIAS, apps: Any = installed_apps, **sign
     rows = Permission.objects.using(using).values_list("pk", "content_type__app_label", "codename")
     names = {pk: f"{app}.{codename}" for pk, app, codename in rows}
     for role in Role:
-        group, _ = Group.objects.using(using).get_or_create(name=role.value)
+        group = Group.objects.using(using).get_or_create(name=role.value)[0]
         group.permissions.set([pk for pk, name in names.items() if grants(role, name)])
