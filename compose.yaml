@@ -22,7 +22,7 @@ services:
       postgres: {condition: service_healthy}
   web:
     <<: *counterfoil
-    command: gunicorn config.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 4
+    command: gunicorn config.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 4 --keep-alive 75
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:

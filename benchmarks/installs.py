@@ -59,6 +59,7 @@ def running(kind: str, docs: Path | None = None, **settings: object) -> Iterator
                 f"127.0.0.1:{port}",
                 "-w2",
                 "--threads=4",
+                "--keep-alive=75",
             ]
         env = environment(folder / "data", **settings)
         _ingest(docs or _made_up_pages(folder), env)
