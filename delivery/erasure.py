@@ -1,20 +1,26 @@
 """Removing erased text from the ledger and from conversations. An attempt keeps its hold on its target."""
 
+from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 from django.dispatch import receiver
 from django.utils import timezone
 
+from delivery.chat.speaking import lock
+from delivery.chat.transcript import CONTEXT_MESSAGES
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import lock_conversation, move
 from delivery.models import Attempt, Conversation, Message, Note, Transition
 from delivery.models.attempts import State
 from provenance.captures import message_key
-from provenance.erasure import author_erasing, erase_source, source_erasing
+from provenance.erasure import after_erasure, author_erasing, erase_source, source_erasing, source_locking
+from provenance.jobs import Queue, chore
 from provenance.models import Source
+from provenance.retention import ACTOR, cutoff
 from receipts.erasure import drafts_erased, erase_receipts
 from receipts.models import Receipt
 
@@ -26,8 +32,19 @@ def erase_message(message: Message, *, actor: str) -> None:
     if message.capture:
         erase_source(message.capture.source, actor=actor)
     else:
-        erase_receipts(Receipt.objects.filter(attempts__message=message), actor=actor)
+        lock(message.conversation)
+        # Our replies are no captures, so the receipts that had this one as context are found by position.
+        later = message.conversation.messages.filter(pk__gt=message.pk).exclude(kind=Message.Kind.SYSTEM)
+        informed = Q(questions__in=list(later[:CONTEXT_MESSAGES]))
+        erase_receipts(Receipt.objects.filter(Q(attempts__message=message) | informed), actor=actor)
         erase_attempts(Attempt.objects.filter(message=message), actor=actor)
+
+
+@receiver(source_locking)
+def lock_its_conversations(source: Source, **signal: Any) -> None:
+    """Answering and handoff lock the conversation first. Erasure must too, or the two deadlock."""
+    holding_it = Message.objects.filter(capture__source=source).values("conversation")
+    list(Conversation.objects.filter(pk__in=holding_it).order_by("pk").select_for_update())
 
 
 @receiver(drafts_erased)
@@ -67,6 +84,20 @@ def erase_their_conversations(sources: list[Source], actor: str, **signal: Any) 
         erase_source(source, actor=actor)
 
 
+@chore(Queue.FETCH, every=timedelta(hours=1))
+def expire_conversations() -> None:
+    """What we said to a person, and about them, is kept no longer than what they said."""
+    if before := cutoff(settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS):
+        named = Conversation.objects.filter(updated_at__lt=before).exclude(asker_name="", contact_email="")
+        named.update(asker_name="", contact_email="")
+        Note.objects.filter(created_at__lt=before).delete()
+        said = Attempt.objects.filter(conversation__isnull=False, created_at__lt=before, erased_at=None)
+        for pk in list(said.exclude(kind=Attempt.Kind.SYSTEM).values_list("pk", flat=True)):
+            with transaction.atomic():
+                erase_attempts(Attempt.objects.filter(pk=pk), actor=ACTOR)
+        after_erasure()
+
+
 def erase_attempts(attempts: QuerySet[Attempt], *, actor: str) -> None:
     for found in attempts.filter(erased_at=None).distinct():
         lock_conversation(found)
@@ -74,7 +105,8 @@ def erase_attempts(attempts: QuerySet[Attempt], *, actor: str) -> None:
         if attempt.state in (State.PREPARING, State.RESERVED):
             move(attempt, State.HELD, actor=actor, reason=Reason.ERASED)
         row = Attempt.objects.filter(pk=attempt.pk)
-        row.update(text="", post={}, erased_at=timezone.now())
+        # With no text left to compare, an unknown attempt is not read back again. It keeps its target.
+        row.update(text="", post={}, due_at=None, erased_at=timezone.now())
         _forget_service_replies(row)
         Transition.objects.create(
             attempt=attempt,

@@ -15,6 +15,8 @@ from provenance.vault.export import erase_from_vaults
 
 logger = logging.getLogger(__name__)
 
+# With `source`, before its row is locked: locks that must come before that one are taken now.
+source_locking = Signal()
 # Both are sent inside the transaction, before the text goes, so that receivers can find its copies.
 source_erasing = Signal()  # with `source` and `actor`
 author_erasing = Signal()  # with `sources`, a list of all that one person wrote, and `actor`
@@ -54,8 +56,9 @@ def written_by(author: str, channel: str = "") -> QuerySet[Source]:
 
 
 def blank(captures: QuerySet[Capture]) -> int:
+    """The author's id stays, so that what was written to and about them can still be found and erased."""
     return captures.filter(erased_at=None).update(
-        text="", extracted="", title="", author="", author_id="", erased_at=timezone.now()
+        text="", extracted="", title="", author="", erased_at=timezone.now()
     )
 
 
@@ -66,6 +69,7 @@ def after_erasure() -> None:
 
 
 def _erase(source: Source, actor: str) -> None:
+    source_locking.send(Source, source=source)
     source.refresh_from_db(from_queryset=Source.objects.select_for_update())
     if source.erased_at:
         return

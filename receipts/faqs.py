@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from provenance.captures import observe
-from provenance.erasure import source_erasing
+from provenance.erasure import erase_source, source_erasing
 from provenance.ingest import withdraw
 from provenance.jobs import Queue, chore
 from provenance.kinds import Audience, Kind
@@ -89,8 +89,10 @@ def suspend_what_rests_on(source: Source, **signal: Any) -> None:
 
 
 @receiver(source_erasing)
-def erase_faq(source: Source, **signal: Any) -> None:
+def erase_faq(source: Source, actor: str, **signal: Any) -> None:
     Faq.objects.filter(record=source).delete()
+    for resting_on_it in Source.objects.filter(faq__sources=source):  # it may repeat the source's words
+        erase_source(resting_on_it, actor=actor)
 
 
 @chore(Queue.FETCH, every=timedelta(minutes=10))

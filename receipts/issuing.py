@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from provenance.kinds import Audience, visible_kinds
-from provenance.models import Capture
+from provenance.models import Capture, Source
 from provenance.text.characters import language_of, sha256
 from provenance.websearch import discover
 from receipts.blockers import Blocker, Code, one_per_code
@@ -29,6 +29,9 @@ class Setting:
     via: str = Receipt.Via.PROGRAM
     language: str = ""  # by default, the question's
     needs_review: bool = False  # the account is stricter than the purpose
+    other_purposes: Sequence[
+        str
+    ] = ()  # chosen for earlier fragments of the question; their policies hold too
     context: Sequence[Turn] = ()
     captures: Sequence[Capture] = ()  # what the question and the context were read from
     observed: Sequence[Evidence] = ()  # joins what search finds, such as the article that is replied to
@@ -49,7 +52,7 @@ def open_receipt(request: Request, setting: Setting | None = None) -> Receipt:
 
     mask = Moderator().mask
     receipt.question = mask(request.question)
-    policy = policy_for(purpose, receipt.question)
+    policy = policy_for(purpose, receipt.question, setting.other_purposes)
     if request.candidates is None:
         context = [replace(turn, text=mask(turn.text)) for turn in setting.context]
         reading, found = searched_evidence(receipt.question, policy, request.audience, context)
@@ -57,7 +60,7 @@ def open_receipt(request: Request, setting: Setting | None = None) -> Receipt:
         if not found and request.audience == Audience.CUSTOMER and discover(receipt.question):
             reading, found = searched_evidence(receipt.question, policy, request.audience, context)
         if reading != receipt.question:
-            receipt.question, policy = reading, policy_for(purpose, reading)
+            receipt.question, policy = reading, policy_for(purpose, reading, setting.other_purposes)
         found = numbered([*found, *setting.observed])
     else:
         found = supplied_evidence(request)
@@ -102,6 +105,11 @@ def _blocker_columns(blockers: Sequence[Blocker]) -> dict[str, Any]:
     }
 
 
+def _any_erased(captures: Sequence[Capture]) -> bool:
+    sources = Source.objects.filter(pk__in=[capture.source_id for capture in captures]).order_by("pk")
+    return bool(captures) and any(sources.select_for_update(no_key=True).values_list("erased_at", flat=True))
+
+
 @transaction.atomic
 def _stored(
     receipt: Receipt,
@@ -113,6 +121,8 @@ def _stored(
 ) -> Receipt:
     receipt.policy = asdict(policy)
     vars(receipt).update(_blocker_columns(blockers))
+    if _any_erased(setting.captures):  # since the question was read
+        receipt.question, receipt.erased_at = "", timezone.now()
     receipt.save(force_insert=True)
     if setting.captures:
         receipt.context.add(*setting.captures)

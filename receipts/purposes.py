@@ -1,6 +1,6 @@
 """From the asker's choice of purpose to the policy that applies."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from provenance.errors import Refused
 from receipts.models import Purpose, PurposeRule
@@ -15,10 +15,12 @@ def purpose_named(code: str) -> Purpose:
     return offered[code]
 
 
-def policy_for(purpose: Purpose, question: str) -> Policy:
-    return tightened(
-        purpose.policy, question, PurposeRule.objects.filter(is_active=True).select_related("purpose")
-    )
+def policy_for(purpose: Purpose, question: str, other_purposes: Collection[str] = ()) -> Policy:
+    policy = purpose.policy
+    if others := set(other_purposes) - {purpose.code}:
+        for other in Purpose.objects.filter(code__in=others):
+            policy = policy.tightened(other.policy)
+    return tightened(policy, question, PurposeRule.objects.filter(is_active=True).select_related("purpose"))
 
 
 def tightened(policy: Policy, question: str, rules: Iterable[PurposeRule]) -> Policy:

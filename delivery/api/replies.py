@@ -13,7 +13,7 @@ from delivery.api import shapes
 from delivery.api.access import PublicEndpoint, VisitorAuthentication, VisitorEndpoint
 from delivery.api.conversations import MINUTE, count_write
 from delivery.api.presenting import messages_json, translation_json
-from delivery.chat.transcript import published
+from delivery.chat.transcript import may_quote_the_withheld, published
 from delivery.models import Conversation, Message
 from provenance.errors import Refused
 from provenance.limits import client_address, spend
@@ -75,8 +75,8 @@ class TranslationView(VisitorEndpoint):
     def post(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)
         asked = validated(shapes.TranslateSerializer, request.data)
-        # A staff reply may repeat what the visitor wrote while declining AI.
-        if not asked["ai_consent"] or message.conversation.ai_consent is False:
+        declined = not asked["ai_consent"] or message.conversation.ai_consent is False
+        if declined or may_quote_the_withheld(message):
             raise PermissionDenied(_("Translation uses AI, so it needs your consent."))
         spend(f"translate:{client_address(request)}", limit=TRANSLATIONS_PER_ADDRESS, per=MINUTE)
         limitations = messages_json([message])[0]["limitations"]

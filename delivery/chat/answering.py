@@ -100,6 +100,7 @@ def _decide(conversation: Conversation, attempt: Attempt, questions: list[Messag
         via=Receipt.Via.CHAT,
         language=conversation.language,
         needs_review=account.mode == Account.Mode.REVIEW,
+        other_purposes=[question.purpose for question in questions],
         context=[as_turn(message) for message in context],
         captures=[message.capture for message in (*context, *questions) if message.capture],
         max_characters=account.traits.answer_length,

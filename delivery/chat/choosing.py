@@ -49,7 +49,7 @@ def ask(
             # This consent came with a question of its own, so it does not cover what was said before.
             awaiting_choices(conversation).update(ai_consent=False)
         keep(ai_consent=None)
-        _go_on(conversation)
+        go_on(conversation)
 
 
 @transaction.atomic
@@ -59,7 +59,7 @@ def choose(conversation: Conversation, choices: Choices, *, sent_at: datetime) -
         if choices.ai_consent is False:
             _refuse(conversation, choices, sent_at)
     else:
-        _go_on(conversation)
+        go_on(conversation)
 
 
 def offered(conversation: Conversation) -> list[offers.Offer]:
@@ -93,7 +93,7 @@ def _remember(conversation: Conversation, choices: Choices, sent_at: datetime) -
     return conversation.ai_consent or None  # whoever is back with the AI after a refusal is asked again
 
 
-def _go_on(conversation: Conversation) -> None:
+def go_on(conversation: Conversation) -> None:
     waiting = awaiting_choices(conversation)
     first = waiting.first()
     if first is None:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from delivery.chat import offers
 from delivery.chat.hours import next_opening
-from delivery.chat.speaking import awaiting_choices, cancel, lock, say, unsent_drafts
+from delivery.chat.speaking import awaiting_choices, cancel, expects_the_ai, lock, say, unsent_drafts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff
@@ -56,7 +56,11 @@ def withdraw(conversation: Conversation) -> None:
 @transaction.atomic
 def take(conversation: Conversation, *, by: User | None, exclusively: bool = False) -> Handoff:
     """A person has the conversation. `by` is None when staff answered in the channel itself."""
-    handoff = open_handoff(lock(conversation)) or _silence(conversation, Reason.STAFF_REPLIED)
+    handoff = open_handoff(lock(conversation)) or _silence(
+        conversation,
+        Reason.STAFF_REPLIED,
+        waiting_since=timezone.now() if expects_the_ai(conversation) else None,
+    )
     if exclusively and handoff.owner and handoff.owner != by:
         raise Overtaken(_("%(name)s has already taken this conversation.") % {"name": handoff.owner})
     handoff.owner = by or handoff.owner

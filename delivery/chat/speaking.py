@@ -60,3 +60,8 @@ def awaiting_choices(conversation: Conversation) -> QuerySet[Message]:
 def cancel(attempts: QuerySet[Attempt], reason: str, *, actor: str = SYSTEM) -> None:
     for attempt in attempts:
         move(attempt, State.CANCELLED, actor=actor, reason=reason)
+
+
+def expects_the_ai(conversation: Conversation) -> bool:
+    queued = unsent_drafts(conversation).exclude(state=State.HELD)
+    return bool(conversation.due_at) or queued.exists() or awaiting_choices(conversation).exists()

@@ -8,12 +8,12 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from delivery.chat.handoff import mark_replied
-from delivery.chat.speaking import cancel, lock, say, unsent_drafts
+from delivery.chat.handoff import handoff_opened, mark_replied, take
+from delivery.chat.speaking import cancel, expects_the_ai, lock, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
-from delivery.models import Attempt, Conversation, Message
+from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Capture
 from receipts.models import Receipt
@@ -54,14 +54,19 @@ def reply(
 
 @transaction.atomic
 def replied_in_channel(
-    conversation: Conversation, capture: Capture, *, native_id: str, sent_at: datetime
+    conversation: Conversation, capture: Capture, *, native_id: str, sent_at: datetime, is_for_them: bool
 ) -> None:
     """Someone answered outside the desk. A queued answer is held, in case staff still want it."""
+    left_waiting = not is_for_them and expects_the_ai(lock(conversation))
     for queued in unsent_drafts(lock(conversation)).filter(state=State.RESERVED):
         move(queued, State.HELD, actor=SYSTEM, reason=Reason.STAFF_REPLIED)
     notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state=State.RESERVED)
     cancel(notices, Reason.STAFF_REPLIED)
-    mark_replied(conversation, by=None)
+    if left_waiting:  # the remark may have been about something else, so someone must still look
+        handoff_opened.send(Handoff, handoff=take(conversation, by=None))
+        conversation.handoffs.filter(closed_at=None).update(waiting_since=timezone.now())
+    else:
+        mark_replied(conversation, by=None)
     conversation.messages.create(
         kind=Message.Kind.STAFF, capture=capture, native_id=native_id, created_at=sent_at
     )
@@ -72,6 +77,6 @@ def replied_in_channel(
 @transaction.atomic
 def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | None = None) -> None:
     """Approves a held draft, in a conversation or in public."""
-    if attempt.conversation:
+    if attempt.conversation and attempt.kind != Attempt.Kind.SYSTEM:  # letting a notice go answers nothing
         mark_replied(attempt.conversation, by=by)
     review.approve(attempt, by=by, text_hash=text_hash, edited_text=edited_text)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -29,9 +29,20 @@ def context_before(question: Message) -> list[Message]:
     for message in reversed(earlier.order_by("-id")[:CONTEXT_MESSAGES]):
         if message.kind == Message.Kind.USER:
             allowed = bool(message.ai_consent and message.text and not message.recalled_at)
-        if allowed and message.text and not message.recalled_at:
+        if allowed and message.text and not message.recalled_at and not may_quote_the_withheld(message):
             usable.append(message)
     return usable
+
+
+def may_quote_the_withheld(reply: Message) -> bool:
+    """Staff read everything, so their reply may repeat any earlier message that no model may see."""
+    if reply.kind != Message.Kind.STAFF:
+        return False
+    withheld = Q(ai_consent=False) | Q(recalled_at__isnull=False) | Q(capture__erased_at__isnull=False)
+    earlier = Message.objects.filter(
+        conversation=reply.conversation_id, kind=Message.Kind.USER, pk__lt=reply.pk
+    )
+    return earlier.filter(withheld).exists()
 
 
 def as_turn(message: Message) -> Turn:

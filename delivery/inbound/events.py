@@ -1,9 +1,10 @@
 """An event's life: stored at once, confirmed with the service, applied, and emptied."""
 
 import json
+import logging
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from delivery.channels.chat import Event, Unsupported
@@ -14,6 +15,8 @@ from delivery.inbound.polling import watch
 from delivery.models import Account, InboundEvent
 from provenance.jobs import Queue, chore, claim, job
 from provenance.text.characters import storable
+
+logger = logging.getLogger(__name__)
 
 State = InboundEvent.State
 
@@ -48,6 +51,16 @@ def apply_event(event_id: int) -> None:
     row = InboundEvent.objects.select_related("account").get(pk=event_id)
     if row.state != State.PENDING:
         return
+    try:
+        _confirm_and_apply(row)
+    except (InterfaceError, OperationalError):
+        raise  # the database is away; the event comes due again when the lease ends
+    except Exception as error:  # polling waits for pending events, so a bug must not keep one for ever
+        logger.exception("Applying event %s failed", event_id)
+        _try_later(row, WAITS_FOR_HISTORY, type(error).__name__)
+
+
+def _confirm_and_apply(row: InboundEvent) -> None:
     try:
         channel = open_chat(row.account)
         message = channel.confirm(Event(row.event_id, row.claim))

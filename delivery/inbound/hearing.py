@@ -73,6 +73,8 @@ def _hear_recall(account: Account, message: ChatMessage) -> None:
     ours = in_thread.filter(Q(native_id=message.id) | Q(attempt__remote_id=message.remote_id))
     for recalled in {*theirs, *ours}:
         recall(recalled)
+        if awaiting_choices(recalled.conversation).exists():  # the prompt may have gone with the message
+            choosing.go_on(recalled.conversation)
 
 
 def _hear_again(account: Account, message: ChatMessage) -> None:

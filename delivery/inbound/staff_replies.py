@@ -7,10 +7,9 @@ from django.db.models import Max, Q
 
 from delivery.channels.chat import ChatMessage, Scope
 from delivery.chat import staff
-from delivery.chat.speaking import awaiting_choices, unsent_drafts
+from delivery.chat.speaking import expects_the_ai
 from delivery.inbound.threads import conversations_in
 from delivery.models import Account, Conversation, Message
-from delivery.models.attempts import State
 from provenance.captures import observe_message
 
 # In a room, staff who name nobody are taken to answer whoever asked last, if that was this recent.
@@ -32,7 +31,10 @@ def hear_staff(account: Account, message: ChatMessage, said_later: Collection[st
             method="webhook or history",
             updated_at=message.edited_at,
         )
-        staff.replied_in_channel(conversation, capture, native_id=message.id, sent_at=message.sent_at)
+        is_for_them = message.thread.scope != Scope.ROOM or conversation.asker_id in message.mentions
+        staff.replied_in_channel(
+            conversation, capture, native_id=message.id, sent_at=message.sent_at, is_for_them=is_for_them
+        )
 
 
 def _answered(account: Account, message: ChatMessage, said_later: Collection[str]) -> Sequence[Conversation]:
@@ -57,9 +59,4 @@ def _answered(account: Account, message: ChatMessage, said_later: Collection[str
     if message.thread.scope != Scope.ROOM:
         return askers
     recent = [each for each in askers if each.last_asked >= message.sent_at - RECENTLY]
-    return [each for each in recent if each is recent[-1] or _expects_the_ai(each)]
-
-
-def _expects_the_ai(conversation: Conversation) -> bool:
-    queued = unsent_drafts(conversation).exclude(state=State.HELD)
-    return bool(conversation.due_at) or queued.exists() or awaiting_choices(conversation).exists()
+    return [each for each in recent if each is recent[-1] or expects_the_ai(each)]

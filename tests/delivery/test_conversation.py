@@ -167,6 +167,7 @@ def test_without_consent_the_text_reaches_no_model_then_or_later(chat, model):
     agent = StaffFactory()
     ask(chat, "My project is called Nightjar.", ai_consent=False)
     assert Receipt.objects.get().stop_reason == "consent_declined"
+    ask(chat, "Anyone there?")
     staff.reply(chat, "Noted: Nightjar.", by=agent)
     handoff.hand_back(chat, by=agent)
     ask(chat, GROUP_SIZE)
@@ -242,3 +243,14 @@ def test_business_hours(settings, now, opening):
         return text and datetime.fromisoformat(text).replace(tzinfo=UTC)
 
     assert next_opening(moment(now)) == moment(opening)
+
+
+def test_a_second_fragment_cannot_loosen_the_first_ones_purpose(chat):
+    receive(chat, REFUND, purpose="billing", ai_consent=True)
+    ask(chat, "Thanks", "implementation_experience")
+    assert Attempt.objects.get(kind="ai").reason == "review_required"
+
+
+def test_claiming_an_unanswered_question_leaves_the_asker_marked_as_waiting(chat):
+    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    assert handoff.take(chat, by=StaffFactory()).waiting_since

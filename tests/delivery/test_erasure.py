@@ -4,15 +4,19 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from delivery.chat import staff
+from delivery.chat import handoff, staff
+from delivery.erasure import expire_conversations
 from delivery.ledger.states import begin
-from delivery.models import Note
+from delivery.models import Attempt, Conversation, Note
 from provenance.captures import observe_message
 from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.retention import expire_captures
+from receipts.decisions import decide
 from receipts.erasure import expire_receipts
+from receipts.issuing import Setting
 from receipts.models import Receipt
+from receipts.requests import parse_request
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import drafted
@@ -123,3 +127,44 @@ def test_retention_erases_only_what_is_past_its_period(pages, settings):
 
     kept = [word for word in ("Nightjar", "Kestrel", "Osprey", "Plover") if tables_holding(word)]
     assert kept == ["Osprey", "Plover"]
+
+
+def test_retention_takes_what_staff_wrote_and_the_askers_details_too(pages, settings):
+    chat, agent = (
+        ConversationFactory(asker_name="Nightjar", contact_email="nightjar@example.com"),
+        StaffFactory(),
+    )
+    staff.reply(chat, "Hello, Nightjar.", by=agent)
+    Note.objects.create(conversation=chat, author=agent, text="Nightjar is new.")
+    long_ago = timezone.now() - timedelta(days=31)
+    Attempt.objects.update(created_at=long_ago)
+    Note.objects.update(created_at=long_ago)
+    Conversation.objects.update(updated_at=long_ago)
+    settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
+    expire_conversations()
+    assert tables_holding("Nightjar") == []
+
+
+def test_an_author_can_be_erased_after_their_only_message_was(pages):
+    chat = ConversationFactory(asker_id="u-7", asker_name="Nightjar")
+    run("erase", "--message", ask(chat, GROUP_SIZE).pk)
+    run("erase", "--author", "u-7")
+    assert tables_holding("Nightjar") == []
+
+
+def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pages):
+    chat, agent = ConversationFactory(), StaffFactory()
+    ask(chat, GROUP_SIZE)
+    reply = staff.reply(chat, "Do you mean the group Nightjar?", by=agent)
+    handoff.hand_back(chat, by=agent)
+    ask(chat, "yes")
+    assert "receipts_receipt" in tables_holding("Nightjar")
+    run("erase", "--message", reply.message.pk)
+    assert tables_holding("Nightjar") == []
+
+
+def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
+    capture = observe_message(channel="x", account="a", native_id="1", text="Nightjar?")
+    run("erase", "--source", capture.source.key)
+    decide(parse_request({"question": capture.text, "purpose": "billing"}), Setting(captures=[capture]))
+    assert tables_holding("Nightjar") == []

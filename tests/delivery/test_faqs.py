@@ -12,6 +12,8 @@ from receipts.models import Faq, Purpose, Receipt
 from tests.delivery.chatting import ask
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.receipts.asking import codes, decision
+from tests.support import run
+from tests.tables import tables_holding
 
 LIMITS = "https://docs.example.com/limits"
 QUESTION = "Can I transfer ownership of a workspace on the Pro plan?"
@@ -118,3 +120,9 @@ def test_a_changed_answer_recalls_those_that_quoted_the_old_one(save_faq):
 def test_only_an_approver_can_make_one(client, save_faq, role, allowed):
     sign_in(client, role)
     assert (save_faq().status_code, Faq.objects.exists()) == (302 if allowed else 403, allowed)
+
+
+def test_it_is_erased_with_a_source_that_it_rests_on(save_faq):
+    save_faq()
+    run("erase", "--source", LIMITS)
+    assert tables_holding("choose a new owner") == []

@@ -47,7 +47,7 @@ def test_a_batch_answers_in_order_and_a_bad_line_stops_nothing(tmp_path):
         [],
         {"id": 7, **GOOD},
     ]
-    lines = ["{broken", "", *map(json.dumps, rows)]
+    lines = ["1" * 5000, "", *map(json.dumps, rows)]
     (tmp_path / "batch.jsonl").write_text("\r\n".join(lines), encoding="utf-8-sig")
     results = [json.loads(line) for line in run("ask", "--batch", tmp_path / "batch.jsonl").splitlines()]
     assert [result["id"] for result in results] == [None, "first", "nul", "url", "twins", "consent", None, 7]

@@ -45,14 +45,19 @@ class Command(CounterfoilCommand):
         for number, line in enumerate(lines, 1):
             data = None
             try:
-                if text := line.decode("utf-8-sig").strip():
-                    data = json.loads(text)
+                if line.decode("utf-8-sig", "replace").strip():
+                    data = _parsed(line)
                     self.write_json(_decision_for(data))
             except Refused as refusal:
                 self.write_json({"id": _id_of(data), "error": storable(f"Line {number}: {refusal}")})
-            except (UnicodeDecodeError, json.JSONDecodeError, RecursionError) as error:
-                self.write_json({"id": None, "error": f"Line {number} is not valid JSON in UTF-8: {error}"})
             self.stdout.flush()
+
+
+def _parsed(line: bytes) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"It is not valid JSON in UTF-8: {error}") from None
 
 
 def _decision_for(data: Any) -> dict[str, Any]:
