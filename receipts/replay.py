@@ -43,10 +43,7 @@ def replay(proposal: Model) -> tuple[int, list[Difference]]:
     current, proposed = _Rules(None), _Rules(proposal)
     recent = Receipt.objects.filter(erased_at=None, purpose__in=current.purposes).exclude(question="")
     receipts = list(
-        recent.exclude(via=Receipt.Via.TRIAL)
-        .select_related("draft")
-        .prefetch_related("evidence")
-        .order_by("-created_at")[:RECENT]
+        recent.asked().select_related("draft").prefetch_related("evidence").order_by("-created_at")[:RECENT]
     )
     differences = []
     for receipt in receipts:

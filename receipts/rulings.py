@@ -24,8 +24,8 @@ def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
     by_id = {item.id: item for item in evidence}
     found = []
     for conflict in find_conflicts(question, evidence):
-        first = _fingerprint(by_id[conflict.first_id], conflict.first_claim)
-        second = _fingerprint(by_id[conflict.second_id], conflict.second_claim)
+        first = fingerprint(by_id[conflict.first_id], conflict.first_claim)
+        second = fingerprint(by_id[conflict.second_id], conflict.second_claim)
         key = sha256("".join(sorted([first, second])))
         ruling = Ruling.objects.filter(key=key).order_by("id").last()
         loser = (
@@ -40,13 +40,13 @@ def rule_on(
 ) -> Ruling:
     """`both` says that the two sources do not really disagree."""
     sides = {
-        "first": _fingerprint(conflict.first.value, Claim(**conflict.first_claim)),
-        "second": _fingerprint(conflict.second.value, Claim(**conflict.second_claim)),
+        "first": fingerprint(conflict.first.value, Claim(**conflict.first_claim)),
+        "second": fingerprint(conflict.second.value, Claim(**conflict.second_claim)),
         "both": "",
     }
     return Ruling.objects.create(key=conflict.key, upheld=sides[upheld], note=note, decided_by=by)
 
 
-def _fingerprint(evidence: Evidence, claim: Claim) -> str:
+def fingerprint(evidence: Evidence, claim: Claim) -> str:
     version = evidence.capture_id or f"{evidence.url}\n{evidence.excerpt}"
     return sha256(f"{version}\n{fold(claim.value)}")

@@ -70,7 +70,7 @@ def receipt_for(conversation: Conversation, tokens: Sequence[str]) -> Receipt | 
     # A person chose these, so no rule of a purpose was applied to them.
     policy = Policy(conversation.purpose, False, CommunityUse.BASIS.value, True, 0, None)
     receipt = Receipt.objects.create(
-        via="staff",
+        via=Receipt.Via.STAFF,
         purpose=conversation.purpose,
         policy=asdict(policy),
         audience=conversation.account.audience,

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from provenance.kinds import Kind
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
-from receipts.rulings import _fingerprint
+from receipts.rulings import fingerprint
 from receipts.values import Claim, Support
 
 _KIND_ORDER = [Kind.FAQ, Kind.OFFICIAL, Kind.INTERNAL, Kind.COMMUNITY]
@@ -73,7 +73,7 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
         claim = Claim(**{"key": "", "value": "", **stored})
         start = record.excerpt.find(claim.value)
         pieces = highlighted(record.excerpt, [(start, start + len(claim.value))] if start >= 0 else [])
-        upheld = ruling is not None and ruling.upheld == _fingerprint(record.value, claim)
+        upheld = ruling is not None and ruling.upheld == fingerprint(record.value, claim)
         sides.append(Side(name, record, claim, pieces, upheld))
     return ConflictView(conflict, sides, ruling)
 

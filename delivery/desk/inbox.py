@@ -18,7 +18,7 @@ from delivery.desk.alerts import deadline
 from delivery.desk.evidence import open_conflicts
 from delivery.desk.navigation import url_if_present
 from delivery.desk.wording import why
-from delivery.models import Attempt, Handoff, Message
+from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Source
 from receipts.blockers import Code
@@ -110,7 +110,8 @@ def _attempts(attempts: QuerySet[Attempt]) -> QuerySet[Any]:
 
 
 def _held_outside_handoffs() -> QuerySet[Any]:
-    alone = Q(conversation=None) | Q(kind=Attempt.Kind.SYSTEM)
+    handed_back = Q(conversation__state=Conversation.State.AI)
+    alone = Q(conversation=None) | Q(kind=Attempt.Kind.SYSTEM) | handed_back
     return _attempts(Attempt.objects.filter(alone, state=State.HELD))
 
 
@@ -184,7 +185,7 @@ TRAYS = [
     Tray(
         "unknown",
         _DELIVERIES,
-        lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN)),
+        lambda: _attempts(Attempt.objects.filter(state=State.UNKNOWN, erased_at=None)),
         _attempt_item,
         roles.CHECK_DELIVERY,
     ),

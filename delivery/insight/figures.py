@@ -31,9 +31,7 @@ def figures(days: int = 30) -> dict[str, Any]:
     # A draft that a later fragment of its question replaced was neither answered nor handed off.
     superseded = Attempt.objects.filter(reason=Reason.SUPERSEDED, text="", receipt__isnull=False)
     receipts = (
-        Receipt.objects.filter(created_at__gte=since)
-        .exclude(via=Receipt.Via.TRIAL)
-        .exclude(pk__in=superseded.values("receipt"))
+        Receipt.objects.filter(created_at__gte=since).asked().exclude(pk__in=superseded.values("receipt"))
     )
     by_day = receipts.values(day=TruncDate("created_at")).annotate(**_OUTCOMES).order_by("day")
     by_purpose = list(receipts.values("purpose").annotate(**_OUTCOMES).order_by("purpose"))

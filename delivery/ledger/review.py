@@ -23,6 +23,8 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
     """Approves exactly the text that was on screen. Once edited, it is the staff member's own reply."""
     if attempt.state != State.HELD or text_hash != attempt.text_hash:
         raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
+    if attempt.erased_at:
+        raise Refused(_("The text was erased."))
     text = attempt.text if edited_text is None else edited_text.replace("\r\n", "\n").strip()
     checked_text(text, name="reply", limit=MAX_DRAFT)
     edits = {}

@@ -65,8 +65,8 @@ def _prepare(attempt: Attempt) -> tuple[Channel, Post] | None:
         reason, detail = Reason.TOO_LONG, str(error)
     except ChannelError as error:
         reason, detail = Reason.COULD_NOT_CHECK, str(error)
-    except DatabaseError:
-        raise  # the row comes due again when the lease ends
+    except (DatabaseError, Overtaken):
+        raise  # the row comes due again when the lease ends, or a check has moved it
     except Exception as error:
         logger.exception("A check before sending %s crashed", attempt.key)
         reason, detail = Reason.COULD_NOT_CHECK, type(error).__name__
@@ -93,6 +93,8 @@ def _commit_to_send(attempt: Attempt, post: Post | None) -> bool:
 
 
 def _reason_to_hold(attempt: Attempt) -> str:
+    if attempt.erased_at:
+        return Reason.ERASED
     if attempt.kind == Attempt.Kind.AI and attempt.receipt and outdated_ids(attempt.receipt):
         return Code.EVIDENCE_CHANGED
     if attempt.account.traits.local and attempt.kind != Attempt.Kind.AI:

@@ -402,6 +402,7 @@ class Migration(migrations.Migration):
                             ("chat", "Chat"),
                             ("public", "Public reply"),
                             ("trial", "Tried by staff"),
+                            ("staff", "Attached by staff"),
                         ],
                         default="program",
                         max_length=16,

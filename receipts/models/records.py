@@ -15,6 +15,12 @@ from receipts.policy import Policy
 from receipts.values import Claim, Draft, Evidence
 
 
+class ReceiptQuerySet(models.QuerySet["Receipt"]):
+    def asked(self) -> "ReceiptQuerySet":
+        """Those of real questions, not those that staff tried or put together."""
+        return self.exclude(via__in=[Receipt.Via.TRIAL, Receipt.Via.STAFF])
+
+
 class Receipt(AppendOnly):
     """A question's evidence and policy, fixed before any drafting. The check adds its blockers."""
 
@@ -23,6 +29,7 @@ class Receipt(AppendOnly):
         CHAT = "chat", _("Chat")
         PUBLIC = "public", _("Public reply")
         TRIAL = "trial", _("Tried by staff")
+        STAFF = "staff", _("Attached by staff")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     via = models.CharField(_("asked through"), max_length=16, choices=Via, default=Via.PROGRAM)
@@ -42,6 +49,8 @@ class Receipt(AppendOnly):
     created_at = models.DateTimeField(_("created"), default=timezone.now, db_index=True)
     recalled_at = models.DateTimeField(_("recalled"), null=True, blank=True)
     erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
+
+    objects = ReceiptQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("receipt")
