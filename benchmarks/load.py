@@ -25,12 +25,12 @@ QUESTIONS_A_SECOND = 10
 ROUNDS = 3  # questions in each chat
 TARGET_SECONDS = 1.5
 PATIENCE = 60
-SLOW_DRAFT_SECONDS = 4  # after which the page polls less often
+SLOW_DRAFT_SECONDS = 1.5  # after which the page also looks for the receipt
 
 _PAGE_SCRIPT = (ROOT / "delivery/static/counterfoil/chat.js").read_text()
 POLL_SECONDS = {
     name: int(re.search(rf"POLL_MS = .*\b{name}: (\d+)", _PAGE_SCRIPT)[1]) / 1000
-    for name in ("drafting", "slowDraft", "person", "idle")
+    for name in ("drafting", "person", "idle")
 }
 
 
@@ -51,8 +51,8 @@ def ask_and_wait(visitor: Visitor, question: str, key: str) -> str:
         waited = time.monotonic() - asked_at
         if waited > PATIENCE:
             raise Unavailable("no reply")
-        time.sleep(POLL_SECONDS["drafting" if waited < SLOW_DRAFT_SECONDS else "slowDraft"])
-        visitor.poll()
+        time.sleep(min(max(POLL_SECONDS["drafting"], waited / 2), POLL_SECONDS["person"]))
+        visitor.poll(for_receipt=time.monotonic() - asked_at >= SLOW_DRAFT_SECONDS)
     return visitor.replies[-1]
 
 

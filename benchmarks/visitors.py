@@ -36,20 +36,20 @@ class Visitor:
         body = {"text": question, "purpose": "product_spec", "ai_consent": True}
         self._call("POST", self.path, body, {"Idempotency-Key": key})
 
-    def poll(self) -> None:
+    def poll(self, *, for_receipt: bool = False) -> None:
         if not self.status["drafting"] and time.monotonic() - self.read_at > REREAD_SECONDS:
             self.after = 0
         if not self.after:
             self.read_at = time.monotonic()
-        page = self._call("GET", f"{self.path}?after={self.after}")
+        page = self._call("GET", f"{self.path}?after={self.after - (for_receipt and self.lacks_receipt)}")
         self.status = page["status"]
         for message in page["results"]:
             self.kinds[message["id"]] = message["kind"]
-            # The page reads a question again until it is dealt with, to get its receipt early.
-            self.after = message["id"] - (self.status["drafting"] and message["kind"] == "user")
+            self.after = message["id"]
+            self.lacks_receipt = message["kind"] == "user" and not message["receipt"]
 
     def forget(self) -> None:
-        self.after, self.read_at = 0, time.monotonic()
+        self.after, self.read_at, self.lacks_receipt = 0, time.monotonic(), False
         self.status = {"state": "ai", "drafting": False}
         self.kinds: dict[int, str] = {}
 

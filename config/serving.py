@@ -13,7 +13,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.urls import get_resolver
 
 from config.refusals import MAX_UPLOAD_BYTES
-from config.workers.threads import ThreadWorkers
+from config.workers.process import WorkerProcess
 from provenance.errors import Refused
 
 WEB_THREADS = 8
@@ -37,7 +37,7 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
         get_resolver().check()  # imports the views now, so the first visitor does not wait for that
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with nullcontext() if settings.CELERY_BROKER_URL else ThreadWorkers():
+        with nullcontext() if settings.CELERY_BROKER_URL else WorkerProcess():
             authority = f"[{host}]" if ":" in host else host
             print(f"Serving on http://{authority}:{listener.getsockname()[1]}/ (Ctrl+C stops)", flush=True)
             if authority not in settings.ALLOWED_HOSTS and not settings.COUNTERFOIL_PUBLIC_URL:

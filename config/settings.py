@@ -148,6 +148,8 @@ _database: dict[str, Any] = {
 if _database_url := env.url("DATABASE_URL", ("postgres", "postgresql", "sqlite")):
     _database = Env.db_url_config(_database_url)
 if _database["ENGINE"].endswith("sqlite3"):
+    if os.name == "posix":
+        _database["ENGINE"] = "config.sqlite3"
     # Without WAL and immediate transactions, competing writers fail at once where they should wait.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -97,7 +97,8 @@ def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
     Returns the new `due_at`, which shows later whether the claim is still ours, or None if it was not due.
     """
     until = lease_end()
-    won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
+    with transaction.atomic(savepoint=False):  # so that it queues with the other writers
+        won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
     return until if won else None
 
 

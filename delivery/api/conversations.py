@@ -3,6 +3,7 @@
 from datetime import timedelta
 from uuid import UUID
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
@@ -30,6 +31,7 @@ WRITES_PER_ADDRESS = 2_000
 WRITES_PER_CONVERSATION = 120
 
 
+@transaction.atomic
 def count_write(request: Request, conversation: Conversation) -> None:
     spend(f"chat:{conversation.pk}", limit=WRITES_PER_CONVERSATION, per=MINUTE)
     spend(f"chat:{client_address(request)}", limit=WRITES_PER_ADDRESS, per=MINUTE)

@@ -27,7 +27,8 @@ def messages_json(messages: Sequence[Message]) -> list[dict[str, Any]]:
     if not messages:
         return []
     ids = {_receipt_id(message) for message in messages} - {None}
-    receipts = Receipt.objects.select_related("draft").prefetch_related("evidence", "conflicts").in_bulk(ids)
+    with_parts = Receipt.objects.select_related("draft").prefetch_related("evidence", "conflicts")
+    receipts = with_parts.in_bulk(ids) if ids else {}
     sent = {_receipt_id(message) for message in messages if message.kind == Message.Kind.AI}
     drafts = {pk: getattr(receipt, "draft", None) for pk, receipt in receipts.items() if pk in sent}
     shown = {pk: receipt_json(receipt, draft=drafts.get(pk)) for pk, receipt in receipts.items()}

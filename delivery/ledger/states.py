@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 from django_fsm import ConcurrentTransition, TransitionNotAllowed
@@ -60,7 +60,8 @@ def move(
     **changes: Any,
 ) -> None:
     """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in."""
-    lock_conversation(attempt)
+    if connection.features.has_select_for_update:  # on SQLite the transaction itself is the lock
+        lock_conversation(attempt)
     previous = attempt.state
     detail, service_reply = (
         "" if attempt.erased_at else storable(attempt.account.without_secrets(text))[:MAX_LOGGED_REPLY]

@@ -7,7 +7,7 @@ import { Transcript } from "./transcript.js";
 
 // Quick only while an answer is on its way, so that many open chats cost the server little.
 const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 8000, unseen: 30000 };
-const SLOW_DRAFT_MS = 4000;
+const SLOW_DRAFT_MS = 1500;
 // Older messages change when they are recalled or erased, so now and then all are read again.
 const REREAD_MS = 40000;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -142,7 +142,9 @@ export class Chat {
     let wait;
     try {
       const reread = !this.status?.drafting && Date.now() - this.readAt > REREAD_MS;
-      const after = reread ? 0 : this.after;
+      // When drafting is slow, the question is read again, because its receipt is ready before its answer.
+      const forReceipt = this.status?.drafting && this.lacksReceipt && !this.draftIsYoung();
+      const after = reread ? 0 : this.after - (forReceipt ? 1 : 0);
       const page = await this.session.call("GET", `messages/?after=${after}`);
       if (!after) this.readAt = Date.now();
       if (epoch !== this.epoch) return; // a later poll, or another conversation, has taken over
@@ -175,11 +177,20 @@ export class Chat {
     if (wasAtEnd && this.scroller.scrollHeight !== scrollHeight) this.scrollToEnd();
     if (reply) this.onReply?.();
     const last = results.at(-1);
-    // A question is read again until it is dealt with, because its receipt arrives before its answer.
-    if (last) this.after = status.drafting && last.kind === "user" ? last.id - 1 : last.id;
-    if (status.drafting) return Date.now() - this.askedAt < SLOW_DRAFT_MS ? POLL_MS.drafting : POLL_MS.slowDraft;
+    if (last) Object.assign(this, { after: last.id, lacksReceipt: last.kind === "user" && !last.receipt });
+    if (status.drafting) return this.draftPause();
     if (document.hidden) return POLL_MS.unseen;
     return status.state === "ai" ? POLL_MS.idle : POLL_MS.person;
+  }
+
+  // The longer the wait, the rarer the polls, so that a busy server is not made busier.
+  draftPause() {
+    const waited = Date.now() - this.askedAt || 2 * POLL_MS.slowDraft;
+    return Math.min(Math.max(POLL_MS.drafting, waited / 2), POLL_MS.person);
+  }
+
+  draftIsYoung() {
+    return Date.now() - this.askedAt < SLOW_DRAFT_MS;
   }
 
   scrollToEnd() {
