@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from delivery.chat import offers
 from delivery.chat.handoff import hand_off
-from delivery.chat.speaking import begin_in, cancel, lock, say, target_of, unsent_drafts
+from delivery.chat.speaking import begin_in, being_drafted, cancel, lock, say, target_of
 from delivery.chat.transcript import as_turn, context_before, published
 from delivery.ledger.reasons import Reason
 from delivery.ledger.sending import release
@@ -46,10 +46,13 @@ def answer_conversation(conversation_id: str) -> None:
     if claimed is None:
         return
     conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
-    started = _start(conversation, claimed)
-    if started is None:
+    # Read before the lock, which on SQLite is everyone's. Any change to these takes the claim away.
+    questions = list(
+        published(conversation).filter(is_open=True, ai_consent=True).order_by("created_at", "id")
+    )
+    attempt = _start(conversation, claimed, questions, after_a_dead_run=being_drafted(conversation).exists())
+    if attempt is None:
         return
-    attempt, questions = started
     decision = None
     try:
         decision = _decide(conversation, attempt, questions)
@@ -70,14 +73,14 @@ def invite_a_question(conversation: Conversation, target: str) -> None:
 
 
 @transaction.atomic
-def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list[Message]] | None:
+def _start(
+    conversation: Conversation, claimed: datetime, questions: list[Message], *, after_a_dead_run: bool
+) -> Attempt | None:
     """From here on the attempt is the claim: whoever supersedes this run cancels it."""
     if lock(conversation).due_at != claimed:
         return None
-    cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
-    questions = list(
-        published(conversation).filter(is_open=True, ai_consent=True).order_by("created_at", "id")
-    )
+    if after_a_dead_run:
+        cancel(being_drafted(conversation), Reason.SUPERSEDED)
     if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
         invite_a_question(conversation, target_of(questions[-1]))
     elif questions:
@@ -88,7 +91,7 @@ def _start(conversation: Conversation, claimed: datetime) -> tuple[Attempt, list
             extras=offers.with_an_answer(conversation),
         )
         if is_new:
-            return attempt, questions
+            return attempt
     _close_questions(conversation)
     return None
 

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from delivery.chat.answering import answer_conversation
 from delivery.chat.handoff import hand_off
-from delivery.chat.speaking import cancel, lock, target_of, unsent_drafts
+from delivery.chat.speaking import being_drafted, cancel, lock, target_of
 from delivery.ledger.reasons import Reason
 from delivery.models import Attempt, Conversation, Message
-from delivery.models.attempts import UNSENT, State
+from delivery.models.attempts import UNSENT
 from provenance.captures import observe, observe_message
 from provenance.text.characters import language_of
 from receipts.blockers import Code
@@ -23,7 +23,6 @@ from receipts.purposes import purpose_named
 from receipts.requests import MAX_QUESTION, Request, checked_text
 
 
-@transaction.atomic
 def receive(
     conversation: Conversation,
     text: str,
@@ -39,13 +38,14 @@ def receive(
     """
     checked_text(text, name="question", limit=MAX_QUESTION)
     purpose_named(purpose)
-    lock(conversation)
-    if native_id and (earlier := conversation.messages.filter(native_id=native_id).first()):
-        return earlier, False
-    conversation.purpose, conversation.ai_consent = purpose, ai_consent
-    conversation.save(update_fields=["purpose", "ai_consent"])
-    message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
-    take_up(conversation, message)
+    with transaction.atomic():
+        lock(conversation)
+        if native_id and (earlier := conversation.messages.filter(native_id=native_id).first()):
+            return earlier, False
+        conversation.purpose, conversation.ai_consent = purpose, ai_consent
+        conversation.save(update_fields=["purpose", "ai_consent"])
+        message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
+        take_up(conversation, message)
     return message, True
 
 
@@ -85,7 +85,8 @@ def record(
         conversation.language = language_of(text)
     conversation.updated_at = now
     conversation.save(update_fields=["language", "updated_at"])
-    conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=now)
+    if conversation.state != Conversation.State.AI:
+        conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=now)
     return message
 
 
@@ -133,7 +134,8 @@ def revise(message: Message, text: str, **observed: Any) -> None:
 
 def draft_again(conversation: Conversation) -> None:
     """Supersedes a draft in progress, so that a question sent in fragments gets one answer."""
-    cancel(unsent_drafts(conversation).filter(state=State.PREPARING), Reason.SUPERSEDED)
+    if conversation.due_at:
+        cancel(being_drafted(conversation), Reason.SUPERSEDED)
     conversation.due_at = timezone.now() if conversation.messages.filter(is_open=True).exists() else None
     conversation.save(update_fields=["due_at"])
     if conversation.due_at:

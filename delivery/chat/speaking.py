@@ -51,6 +51,10 @@ def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
     return unsent.exclude(state=State.RESERVED, approved_by__isnull=False)
 
 
+def being_drafted(conversation: Conversation) -> QuerySet[Attempt]:
+    return conversation.attempts.filter(kind=Attempt.Kind.AI, state=State.PREPARING)
+
+
 def awaiting_choices(conversation: Conversation) -> QuerySet[Message]:
     """Questions that nothing may read until the asker has given a purpose and consent."""
     standing = conversation.messages.filter(recalled_at=None, capture__erased_at=None)

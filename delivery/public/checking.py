@@ -1,11 +1,11 @@
 """The checker of public replies. It gets an id, re-reads the stored originals, and knows no drafter."""
 
 import logging
-import subprocess
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from pydantic import BaseModel, StrictBool
 
@@ -61,12 +61,14 @@ def run_checker(attempt_id: int, *, in_child: bool) -> None:
     attempt = awaiting_check().filter(pk=attempt_id).first()
     if attempt is None:
         return
-    if not in_child or attempt.kind != Attempt.Kind.AI:  # staff's text had no drafter to keep apart from
-        check(attempt_id)
-        return
     try:
-        checker_process.run(attempt_id)
-    except (OSError, subprocess.SubprocessError) as error:
+        if in_child and attempt.kind == Attempt.Kind.AI:  # staff's text had no drafter to keep apart from
+            checker_process.run(attempt_id)
+        else:
+            check(attempt_id)
+    except (InterfaceError, OperationalError):
+        raise  # the database is away; the row comes due again when the lease ends
+    except Exception as error:
         logger.error("The checker of delivery %s failed: %s", attempt_id, getattr(error, "stderr", error))
         with suppress(Overtaken):
             move(

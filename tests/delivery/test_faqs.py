@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.models import Group
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,6 +9,7 @@ from provenance.ingest import store_text
 from receipts.faqs import suspend_overdue_faqs
 from receipts.models import Faq, Purpose, Receipt
 from tests.delivery.chatting import ask
+from tests.delivery.desk.staff import member
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.receipts.asking import codes, decision
 from tests.support import run
@@ -21,9 +21,7 @@ ANSWER = "Yes. Open Settings and choose a new owner."
 
 
 def sign_in(client, role):
-    user = StaffFactory()
-    user.groups.add(Group.objects.get(name=role))
-    client.force_login(user)
+    client.force_login(member(role))
 
 
 @pytest.fixture

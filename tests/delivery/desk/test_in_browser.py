@@ -121,3 +121,21 @@ def test_a_new_message_appears_without_disturbing_a_reply_in_progress(desk):
     expect(desk.get_by_role("log")).to_contain_text("Or maybe pasta?")
     expect(desk.get_by_label("Your reply")).to_have_value("Half a thou")
     expect(desk.get_by_label("Your reply")).to_be_focused()
+
+
+def test_a_staff_reply_becomes_an_faq_that_answers_the_next_visitor(desk, open_page):
+    arrives("Can I transfer ownership of a workspace?")
+    desk.goto("/admin/")
+    desk.get_by_role("link", name="transfer ownership").click()
+    desk.get_by_label("Your reply").fill("Yes, Aoi. Choose a new owner in Settings.")
+    desk.get_by_label("Your reply").press("Enter")
+    desk.get_by_role("link", name="Make an FAQ").click()
+    desk.get_by_label("Answer:").fill("Choose a new owner in Settings.")
+    desk.get_by_role("button", name="Save", exact=True).click()
+    expect(desk.locator("#result_list")).to_contain_text("Answering")
+
+    chat = open_page()
+    chat.goto("/")
+    ask(chat, "Is it possible to transfer workspace ownership?")
+    expect(chat.locator(".receipt")).to_contain_text("Approved FAQ")
+    expect(chat.locator(".message.is-ai")).to_contain_text("Choose a new owner in Settings.")
