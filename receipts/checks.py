@@ -41,7 +41,8 @@ def examine(
     named = [each for marker in markers for each in marker.ids] + list(draft.used_evidence_ids)
     used = [known[each] for each in dict.fromkeys(named) if each in known]
 
-    verdicts, basis, order, to_label = [], [], [], []
+    order: list[str] = []
+    verdicts, basis, to_label = [], [], []
     sentences = cited_sentences(draft.text, markers) if used else []
     for sentence in sentences:
         sources = [known[each] for each in sentence.ids if each in known] if sentence.ids else used

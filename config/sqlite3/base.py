@@ -13,7 +13,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     _turn: IO[bytes] | None = None
 
     def _start_transaction_under_autocommit(self) -> None:
-        if not self.is_in_memory_db():  # type: ignore[attr-defined]
+        if not self.is_in_memory_db():
             self._turn = open(f"{self.settings_dict['NAME']}-turn", "ab")  # noqa: SIM115
         try:
             if self._turn:

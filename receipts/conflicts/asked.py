@@ -35,6 +35,9 @@ _ASKING = re.compile(
     r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of"
     r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)"
 )
+_OPEN_ENDED = re.compile(
+    r"^(?:how (?:do|does|can|to|should)|why|what (?:does|do))\b|方法|どうすれば|なぜ|とは"
+)
 _PAUSE = re.compile(r"[、。!?]|[,.] ")
 
 
@@ -43,6 +46,7 @@ class Asked:
         text = plain(question)
         lower = text.lower()
         self.is_empty = not text
+        self.is_open_ended = bool(_OPEN_ENDED.search(lower))
         self.scope = scope.scope_of(text)
         self.kinds = {
             kind for pattern, kinds in _WANTS.items() if re.search(pattern, lower) for kind in kinds.split()

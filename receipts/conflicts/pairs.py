@@ -34,15 +34,36 @@ def find_conflicts(question: str, evidence: Sequence[Evidence]) -> list[Conflict
     asked = Asked(question)
     on_topic = ((item, sentences) for item in evidence if (sentences := _on_topic(asked, item)))
     relevant = dict(islice(on_topic, MOST_EXCERPTS))
-    sides = [
-        (relevant[first], relevant[second])
-        for first, second in unclaimed
-        if {first, second} <= relevant.keys()
+    pairs = [(first, second) for first, second in unclaimed if {first, second} <= relevant.keys()]
+    sides = [(relevant[first], relevant[second]) for first, second in pairs]
+    disputes = [
+        _disputed(asked, *side, one_site=_same_site(*pair)) for pair, side in zip(pairs, sides, strict=True)
     ]
-    disputes = [disputed_figure(asked, *pair) or disputed_assertion(asked, *pair) for pair in sides]
     if not conflicts and not any(disputes) and entailment.is_on():
         disputes = [_disputed_by_model(asked, sides)]
     return conflicts + [dispute.as_conflict() for dispute in disputes if dispute]
+
+
+def _disputed(
+    asked: Asked, firsts: list[Sentence], seconds: list[Sentence], *, one_site: bool
+) -> Dispute | None:
+    """A manual has many pages on neighbouring things, so within one site a dispute has to be plainer."""
+    if not one_site:
+        return disputed_figure(asked, firsts, seconds) or disputed_assertion(asked, firsts, seconds)
+    firsts, seconds = (
+        [each for each in side if not subjects.narrows_the_question(asked, each)]
+        for side in (firsts, seconds)
+    )
+    figure = disputed_figure(asked, firsts, seconds)
+    return figure or (None if asked.is_open_ended else disputed_assertion(asked, firsts, seconds))
+
+
+def _same_site(first: Evidence, second: Evidence) -> bool:
+    return (
+        bool(first.url)
+        and first.kind == second.kind
+        and first.url.split("/")[2:3] == second.url.split("/")[2:3]
+    )
 
 
 def _claims_differ(first: Claim, second: Claim) -> bool:

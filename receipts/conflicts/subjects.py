@@ -72,6 +72,14 @@ def qualified_differently(first: Sentence, second: Sentence) -> bool:
     return bool(ones & others) or _sibling_pages(first, second)
 
 
+def narrows_the_question(asked: Asked, sentence: Sentence) -> bool:
+    """The page "Ident" speaks of "an ident server", and the question of "the server"."""
+    return any(
+        head in asked.words and qualifier not in asked.words and qualifier in sentence.context_words
+        for qualifier, head in _qualifiers(sentence)
+    )
+
+
 def has_own_condition(asked: Asked, sentence: Sentence, other: Sentence) -> bool:
     """Whether it holds only in a case that neither the question nor the other sentence is about."""
     known = other.words | other.context_words | asked.words
@@ -107,6 +115,9 @@ def _sibling_pages(first: Sentence, second: Sentence) -> bool:
     """A manual says the same words under `read_timeout` and `write_timeout`, or for MySQL and Oracle."""
     if _own_labels(first, second) and _own_labels(second, first):
         return True
+    ones, others = (set(_IDENTIFIER.findall(one.heading.rpartition(" > ")[2])) for one in (first, second))
+    if any("_" in name for name in ones - others) and any("_" in name for name in others - ones):
+        return True  # each is the entry of its own setting, even if one mentions the other
     for labels in ((first.title, second.title), (first.heading, second.heading)):
         ones, others = (set(re.findall(r"[A-Za-z]+", label)) for label in labels)
         differing = ones ^ others
