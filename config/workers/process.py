@@ -16,6 +16,7 @@ from typing import Any
 
 import django
 
+from provenance.children import child_command, child_environment
 from provenance.jobs import JOBS, Job, job_enqueued
 
 logger = logging.getLogger(__name__)
@@ -47,11 +48,10 @@ class WorkerProcess:
 
     def _start(self) -> subprocess.Popen[bytes]:
         child = subprocess.Popen(
-            # -P, or a folder named `config` in the working directory would pass for ours.
-            [sys.executable, "-P", "-m", __name__],
+            child_command(__name__),
             stdin=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=child_environment(),
         )
         if child.stdin and os.name == "posix":
             os.set_blocking(child.stdin.fileno(), False)  # a request never waits: the sweep finds the row

@@ -1,13 +1,14 @@
 """The child process that checks one draft when there is no broker. It shares no memory with the drafter."""
 
 import json
-import os
 import subprocess
 import sys
 
 import django
 from django.conf import settings
 from django.db import connection
+
+from provenance.children import child_command, child_environment
 
 START_SECONDS = 120  # enough to load the local models
 
@@ -21,10 +22,9 @@ def run(attempt_id: int) -> None:
     }
     inherited["DATABASES"] = {"default": connection.settings_dict}
     subprocess.run(
-        # -P, or a folder named `config` in the working directory would pass for ours.
-        [sys.executable, "-P", "-m", __name__, str(attempt_id)],
+        child_command(__name__, str(attempt_id)),
         input=json.dumps(inherited, default=str),
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        env=child_environment(),
         capture_output=True,
         text=True,
         errors="replace",
