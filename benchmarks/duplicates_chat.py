@@ -6,9 +6,9 @@ from typing import Any
 
 from delivery.accounts import add_account
 from delivery.channels.chat import Event
-from delivery.chat.answering import answer_conversation
-from delivery.inbound.events import apply_event, store
-from delivery.inbound.inboxes import open_chat
+from delivery.chat.answer_job import answer_conversation
+from delivery.chat.inbound.events import apply_event, store
+from delivery.chat.inbound.inboxes import open_chat
 from delivery.ledger.sending import send_attempt
 from delivery.models import Account, Attempt, Conversation
 from provenance.ingest import store_text

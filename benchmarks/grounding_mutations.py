@@ -19,12 +19,12 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 
+from provenance.ingest.readers import READERS  # noqa: E402
 from provenance.kinds import Kind  # noqa: E402
 from provenance.passages import cut  # noqa: E402
-from provenance.readers import READERS  # noqa: E402
 from provenance.text.characters import language_of  # noqa: E402
 from provenance.text.sentences import sentences  # noqa: E402
-from receipts.grounding import ground_sentence  # noqa: E402
+from receipts.checks.grounding import ground_sentence  # noqa: E402
 from receipts.values import Evidence, Support  # noqa: E402
 
 NUMBER = re.compile(r"(?<![\w.,#/-])(?<!^)\d+(?![\w,]|\.\d)", re.A)

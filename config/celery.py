@@ -16,9 +16,9 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import close_old_connections
 
-from config.logs import log_context
+from config.http.logs import log_context
 from config.workers.publishing import Publisher
-from provenance.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
+from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 
 SWEEP_EVERY = timedelta(seconds=2)
 # A sweep waits in the queue that it sweeps. Behind a backlog it expires, and so never adds to one.

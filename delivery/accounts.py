@@ -12,8 +12,8 @@ from django.utils import timezone
 from delivery.channels.protocol import ChannelError, Identity
 from delivery.models import Account
 from provenance.addresses import parse_url
-from provenance.errors import Refused
-from receipts.purposes import purpose_named
+from provenance.runtime.errors import Refused
+from receipts.policy.purposes import purpose_named
 from receipts.requests import checked_text
 
 PUBLIC_PURPOSE = "product_spec"

@@ -5,16 +5,16 @@ from django.utils.translation import gettext_lazy as _
 
 # Importing these registers their jobs, chores, pre-send checks and signal receivers.
 LISTENERS = [
-    "delivery.chat.answering",
-    "delivery.corrections",
+    "delivery.chat.answer_job",
+    "delivery.ledger.corrections",
     "delivery.erasure",
     "delivery.desk.alerts",
-    "delivery.inbound.events",
-    "delivery.inbound.last_look",
+    "delivery.chat.inbound.events",
+    "delivery.chat.inbound.pre_send_read",
     "delivery.ledger.sending",
-    "delivery.public.polling",
-    "delivery.public.preflight",
-    "delivery.vault",
+    "delivery.public.mention_polling",
+    "delivery.public.pre_send_checks",
+    "delivery.ledger.vault_notes",
 ]
 
 

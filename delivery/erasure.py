@@ -10,7 +10,7 @@ from django.db.models.functions import Replace
 from django.dispatch import receiver
 from django.utils import timezone
 
-from delivery.chat.speaking import lock
+from delivery.chat.outbox import lock
 from delivery.chat.transcript import CONTEXT_MESSAGES
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import lock_conversation, move
@@ -18,11 +18,11 @@ from delivery.models import Attempt, Conversation, Message, Note, Transition
 from delivery.models.attempts import State
 from provenance.captures import message_key
 from provenance.erasure import after_erasure, author_erasing, erase_source, source_erasing, source_locking
-from provenance.jobs import Queue, chore
 from provenance.models import Source
 from provenance.retention import ACTOR, cutoff
-from receipts.erasure import drafts_erased, erase_receipts
+from provenance.runtime.jobs import Queue, chore
 from receipts.models import Receipt
+from receipts.records.erasure import drafts_erased, erase_receipts
 
 SHORTEST_QUOTATION = 8  # "yes" in a staff note is not a copy of the asker's "yes"
 

@@ -8,7 +8,7 @@ class ProvenanceConfig(AppConfig):
 
     def ready(self) -> None:
         import provenance.ingest
-        import provenance.limits
         import provenance.retention
+        import provenance.runtime.limits
         import provenance.search.embeddings
         import provenance.vault.export  # noqa: F401

@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from provenance.errors import Refused
 from provenance.models import Capture, Source
+from provenance.runtime.errors import Refused
 from provenance.search.index import remove_passages
 from provenance.signals import source_changed
 from provenance.vault.export import erase_from_vaults

@@ -1,6 +1,6 @@
 """HTTP to services that the operator configured: one try, no redirects, a total deadline, a size cap.
 
-URLs that come from users or pages go through `provenance.fetching` instead.
+URLs that come from users or pages go through `provenance.ingest.fetching` instead.
 """
 
 import json

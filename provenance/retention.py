@@ -8,8 +8,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from provenance.erasure import after_erasure, blank, erase_source
-from provenance.jobs import Queue, chore
 from provenance.models import Capture, Source
+from provenance.runtime.jobs import Queue, chore
 
 ACTOR = "retention"
 

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from provenance.addresses import host_of, parse_url
-from provenance.errors import Refused
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Source, TrustRule
+from provenance.runtime.errors import Refused
 from provenance.signals import source_changed
 
 _PATTERN = re.compile(

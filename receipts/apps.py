@@ -9,7 +9,8 @@ class ReceiptsConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their jobs, chores and signal receivers.
-        from receipts import erasure, faqs, recall, translation  # noqa: F401
-        from receipts.defaults import install_defaults
+        from receipts import faqs  # noqa: F401
+        from receipts.policy.defaults import install_defaults
+        from receipts.records import erasure, recall, translation  # noqa: F401
 
         post_migrate.connect(install_defaults, sender=self)

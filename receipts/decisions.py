@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from receipts.checking import check_draft
-from receipts.drafting import record_draft, write_draft
-from receipts.issuing import Setting, open_receipt
 from receipts.models import DraftRecord, Receipt
+from receipts.pipeline.check import check_draft
+from receipts.pipeline.draft import record_draft, write_draft
+from receipts.pipeline.issue import Setting, open_receipt
 from receipts.requests import Request
 
 PUBLISH = "publish_ai_draft"

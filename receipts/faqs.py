@@ -13,9 +13,9 @@ from django.utils import timezone
 from provenance.captures import observe
 from provenance.erasure import erase_source, source_erasing
 from provenance.ingest import withdraw
-from provenance.jobs import Queue, chore
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
+from provenance.runtime.jobs import Queue, chore
 from provenance.signals import source_changed
 from provenance.text.characters import fold
 from provenance.text.terms import terms

@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from provenance.addresses import parse_url
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable
-from receipts.citations import ID_PATTERN
+from receipts.checks.citations import ID_PATTERN
 from receipts.values import Draft
 
 MAX_QUESTION = 4_000

@@ -11,7 +11,7 @@ import pytest
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 
-from provenance.jobs import drain
+from provenance.runtime.jobs import drain
 from tests.support import unavailable
 
 QUIET = [

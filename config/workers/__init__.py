@@ -1,1 +1,1 @@
-"""What runs the jobs and chores of `provenance.jobs`: threads inside `serve`, or Celery."""
+"""What runs the jobs and chores of `provenance.runtime.jobs`: threads inside `serve`, or Celery."""

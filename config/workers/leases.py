@@ -15,7 +15,7 @@ from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from provenance.jobs import JOBS, lease_taken
+from provenance.runtime.jobs import JOBS, lease_taken
 
 # Older leases are dropped from the file. Should one still be held, it ends in the ordinary way.
 KEPT_LEASES = 5000

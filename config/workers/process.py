@@ -16,8 +16,8 @@ from typing import Any
 
 import django
 
-from provenance.children import child_command, child_environment
-from provenance.jobs import JOBS, Job, job_enqueued
+from provenance.runtime.children import child_command, child_environment
+from provenance.runtime.jobs import JOBS, Job, job_enqueued
 
 logger = logging.getLogger(__name__)
 

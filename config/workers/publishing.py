@@ -9,7 +9,7 @@ from contextlib import suppress
 from queue import Full, Queue
 from typing import Any
 
-from provenance.jobs import Job
+from provenance.runtime.jobs import Job
 
 logger = logging.getLogger(__name__)
 

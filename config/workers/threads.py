@@ -10,9 +10,9 @@ from typing import Any
 
 from django.db import close_old_connections, connections
 
-from config.logs import log_context
+from config.http.logs import log_context
 from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
-from provenance.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
+from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 
 logger = logging.getLogger(__name__)
 

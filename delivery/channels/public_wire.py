@@ -12,7 +12,7 @@ from delivery.channels.protocol import ChannelError
 from delivery.channels.public import Unconfirmed
 from provenance import outbound
 from provenance.addresses import host_of, parse_url
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 
 MAX_WAIT = 24 * 3600
 

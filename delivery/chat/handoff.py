@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from delivery.chat import offers
 from delivery.chat.hours import next_opening
-from delivery.chat.speaking import awaiting_choices, cancel, expects_the_ai, lock, say, unsent_drafts
+from delivery.chat.outbox import awaiting_choices, cancel, expects_the_ai, lock, say, unsent_drafts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from delivery.chat.handoff import handoff_opened, mark_replied, take
-from delivery.chat.speaking import cancel, expects_the_ai, lock, say, unsent_drafts
+from delivery.chat.outbox import cancel, expects_the_ai, lock, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move

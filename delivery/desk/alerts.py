@@ -22,7 +22,7 @@ from delivery.ledger.states import attempt_moved
 from delivery.models import Attempt, Handoff, Notification
 from delivery.models.attempts import State
 from provenance import outbound
-from provenance.jobs import Queue, claim, job
+from provenance.runtime.jobs import Queue, claim, job
 
 logger = logging.getLogger(__name__)
 

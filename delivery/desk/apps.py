@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.contrib.admin.apps import AdminConfig
 from django.db.models.signals import post_migrate
 
@@ -9,4 +11,5 @@ class DeskAdminConfig(AdminConfig):
         from delivery.desk.roles import sync_roles
 
         super().ready()
+        import_module("delivery.desk.admin")
         post_migrate.connect(sync_roles, sender=self)

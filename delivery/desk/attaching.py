@@ -8,15 +8,15 @@ from django.core import signing
 from django.utils.translation import gettext as _
 
 from delivery.models import Conversation
-from provenance.errors import Refused
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture
+from provenance.runtime.errors import Refused
 from provenance.search import configured_searcher
 from provenance.text.characters import sha256, storable
-from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
-from receipts.originals import status_now
-from receipts.policy import CommunityUse, Policy
+from receipts.pipeline.excerpts import excerpt_for
+from receipts.policy.requirements import CommunityUse, Policy
+from receipts.records.originals import status_now
 from receipts.requests import MAX_QUESTION
 
 MAX_ATTACHED = 10

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from provenance.kinds import Kind
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
-from receipts.rulings import fingerprint
+from receipts.policy.rulings import fingerprint
 from receipts.values import Claim, Support
 
 _KIND_ORDER = [Kind.FAQ, Kind.OFFICIAL, Kind.INTERNAL, Kind.COMMUNITY]

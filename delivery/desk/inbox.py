@@ -12,12 +12,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from delivery.corrections import needing_correction
 from delivery.desk import roles
 from delivery.desk.alerts import deadline
 from delivery.desk.evidence import open_conflicts
 from delivery.desk.navigation import url_if_present
 from delivery.desk.wording import why
+from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Source

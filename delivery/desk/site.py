@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
 from delivery.desk.audit import Audited
+from delivery.desk.insight.views import urls as insight_urls
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
 from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.recalls import RecallsScreen
-from delivery.insight.views import urls as insight_urls
 
 
 class DeskAdminSite(admin.AdminSite):

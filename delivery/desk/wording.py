@@ -1,6 +1,6 @@
 from django.utils.translation import gettext as _
 
-from delivery.corrections import NO_CORRECTION_NEEDED
+from delivery.ledger.corrections import NO_CORRECTION_NEEDED
 from delivery.ledger.reasons import Reason, explain
 
 

@@ -12,7 +12,7 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.jobs import Queue, claim, job
+from provenance.runtime.jobs import Queue, claim, job
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256
 from receipts.requests import MAX_DRAFT, checked_text
 

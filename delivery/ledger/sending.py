@@ -17,10 +17,10 @@ from delivery.ledger.reconciling import read_back
 from delivery.ledger.states import SYSTEM, Overtaken, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import State
-from provenance.jobs import Queue, claim, job
+from provenance.runtime.jobs import Queue, claim, job
 from provenance.text.characters import storable
 from receipts.blockers import Code
-from receipts.originals import outdated_ids
+from receipts.records.originals import outdated_ids
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from django_fsm import ConcurrentTransition, TransitionNotAllowed
 
 from delivery.models import Account, Attempt, Conversation, Transition
 from delivery.models.attempts import ANSWER_SLOT, RELEASED, State
-from provenance.errors import Refused
-from provenance.jobs import lease_end
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import lease_end
 from provenance.text.characters import storable
 
 MAX_LOGGED_REPLY = 4_000

@@ -17,11 +17,11 @@ from provenance.text.sentences import sentences
 from provenance.trust import TrustRules
 from receipts.blockers import Blocker, Code
 from receipts.drafters import Brief, drafter
-from receipts.drafting import record_draft, write_draft
-from receipts.excerpts import excerpt_for
-from receipts.gathering import searched_evidence
-from receipts.issuing import Setting, add_blockers, open_receipt
 from receipts.models import DraftRecord, Purpose, Receipt
+from receipts.pipeline.draft import record_draft, write_draft
+from receipts.pipeline.excerpts import excerpt_for
+from receipts.pipeline.issue import Setting, add_blockers, open_receipt
+from receipts.pipeline.retrieve import searched_evidence
 from receipts.requests import Request
 from receipts.values import Evidence, Turn, Use
 

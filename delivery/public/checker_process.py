@@ -8,7 +8,7 @@ import django
 from django.conf import settings
 from django.db import connection
 
-from provenance.children import child_command, child_environment
+from provenance.runtime.children import child_command, child_environment
 
 START_SECONDS = 120  # enough to load the local models
 
@@ -37,7 +37,7 @@ def main() -> None:
     for name, value in json.load(sys.stdin).items():
         setattr(settings, name, value)
     django.setup()
-    from delivery.public.checking import check
+    from delivery.public.check_job import check
 
     check(int(sys.argv[1]))
 

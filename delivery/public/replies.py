@@ -17,12 +17,12 @@ from delivery.ledger.sending import send_attempt
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account, Attempt
 from delivery.models.attempts import RELEASED, State
-from delivery.public.checking import run_checker
-from delivery.public.drafting import draft_public_reply
-from delivery.public.preflight import PAGE_CHECKED_BY
-from provenance.errors import Refused
+from delivery.public.check_job import run_checker
+from delivery.public.draft_job import draft_public_reply
+from delivery.public.pre_send_checks import PAGE_CHECKED_BY
+from provenance.runtime.errors import Refused
 from provenance.text.characters import language_of
-from receipts.purposes import purpose_named
+from receipts.policy.purposes import purpose_named
 from receipts.requests import MAX_DRAFT, checked_text
 
 MAX_LINK = 2_000

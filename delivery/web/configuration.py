@@ -7,9 +7,9 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from delivery.models import SuggestedQuestion
-from delivery.web.wording import chat_wording
+from delivery.web.script_strings import chat_wording
 from receipts.models import Purpose
-from receipts.translation import can_translate
+from receipts.records.translation import can_translate
 
 
 def chat_configuration() -> dict[str, Any]:

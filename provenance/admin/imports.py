@@ -13,13 +13,13 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.addresses import canonical_url
 from provenance.admin.records import RecordAdmin
-from provenance.errors import Refused
 from provenance.ingest.files import SUFFIXES
+from provenance.ingest.readers import MAX_DOCUMENT_BYTES
 from provenance.ingest.runs import queue_upload, queue_url, stop
 from provenance.ingest.summary import Summary
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Import
-from provenance.readers import MAX_DOCUMENT_BYTES
+from provenance.runtime.errors import Refused
 
 MAX_NAME_BYTES = 255
 

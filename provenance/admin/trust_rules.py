@@ -5,9 +5,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.models import TrustRule
+from provenance.runtime.errors import Refused
 from provenance.trust import Pattern, delete_rules, reclassify
 
 

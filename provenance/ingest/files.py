@@ -12,17 +12,17 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, parse_url
-from provenance.errors import Refused
+from provenance.ingest.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES
+from provenance.ingest.readers.decoding import encoding_of
+from provenance.ingest.readers.document import Document, one_line
+from provenance.ingest.readers.markdown import read_markdown
+from provenance.ingest.readers.rows import Row, read_row
 from provenance.ingest.store import Entry, Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES
-from provenance.readers.decoding import encoding_of
-from provenance.readers.document import Document, one_line
-from provenance.readers.markdown import read_markdown
-from provenance.readers.rows import Row, read_row
+from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable, storable
 
 SUFFIXES = (*READERS, *ROW_SUFFIXES)

@@ -14,18 +14,18 @@ from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
-from provenance.errors import Refused
-from provenance.fetching import Busy, Disallowed, Fetched, Visitor
+from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
+from provenance.ingest.readers import HTML_SUFFIXES, READERS
+from provenance.ingest.readers.decoding import decode_page
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.links import links_in
+from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
 from provenance.ingest.store import Entry, Store, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.readers import HTML_SUFFIXES, READERS
-from provenance.readers.decoding import decode_page
-from provenance.readers.document import Document
-from provenance.readers.links import links_in
-from provenance.readers.sitemaps import Sitemap, read_sitemap
+from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from provenance.trust import reclassify
 

@@ -7,12 +7,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from provenance.addresses import parse_url
-from provenance.fetching import Busy, Visitor
+from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.pages import PageReader
 from provenance.ingest.runs import FOLLOWED, TURN_SECONDS, restart, work
 from provenance.ingest.summary import Progress, Summary, no_progress
-from provenance.jobs import Queue, claim, job, lease_end
 from provenance.models import Import, Source
+from provenance.runtime.jobs import Queue, claim, job, lease_end
 
 
 def web_sources() -> QuerySet[Source]:

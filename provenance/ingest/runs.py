@@ -15,16 +15,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
-from provenance.errors import Refused
-from provenance.fetching import Busy, Visitor
 from provenance.ingest.crawl import Crawl
+from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.files import ingest_path
 from provenance.ingest.pages import PageReader
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
-from provenance.jobs import Queue, claim, job, lease_end
 from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import Queue, claim, job, lease_end
 
 MAX_CRAWL_HOURS = 6
 TURN_SECONDS = 20  # then a worker lets other work have a turn

@@ -12,14 +12,14 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from provenance.bulk import insert_all
-from provenance.errors import Refused
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.links import links_in
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
 from provenance.passages import cut
-from provenance.readers.document import Document
-from provenance.readers.links import links_in
+from provenance.runtime.bulk import insert_all
+from provenance.runtime.errors import Refused
 from provenance.search.index import add_passages, remove_passages
 from provenance.signals import source_changed
 from provenance.text.characters import sha256, storable

@@ -8,11 +8,11 @@ from pathlib import Path
 import rich.progress
 from rich.console import Console
 
-from provenance.errors import Refused
 from provenance.ingest.files import ingest_path
 from provenance.ingest.runs import ingest_url
 from provenance.ingest.summary import Progress, Summary
 from provenance.kinds import Kind
+from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
 
 

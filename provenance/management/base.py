@@ -8,7 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 
 
 class CounterfoilCommand(BaseCommand):

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Allowance(models.Model):
-    """How much of one limit is used in its current window. Spend it through `provenance.limits`."""
+    """How much of one limit is used in its current window. Spend it through `provenance.runtime.limits`."""
 
     key = models.CharField(primary_key=True, max_length=64)  # a keyed hash, because keys name people
     used = models.BigIntegerField(default=0)

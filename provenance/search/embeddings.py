@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from provenance.jobs import Queue, chore
 from provenance.kinds import Kind
 from provenance.models import Embedding, Passage
+from provenance.runtime.jobs import Queue, chore
 from provenance.search import neural
 
 _BATCH = 16

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import islice
 from zlib import crc32
 
-from provenance.bulk import insert_all
 from provenance.models import IndexEntry, Passage
+from provenance.runtime.bulk import insert_all
 from provenance.text.terms import terms
 
 SOURCE_SHIFT = 32

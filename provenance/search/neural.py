@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from provenance import local_models
+from provenance.runtime import local_models
 
 _RERANK_TOKENS = 384
 _EMBEDDING_TOKENS = 128

@@ -14,9 +14,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
-from provenance.errors import Refused
-from provenance.jobs import Queue, chore
 from provenance.models import Capture, Vault, VaultFile
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import Queue, chore
 from provenance.text.characters import sha256
 from provenance.vault.notes import capture_note
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 from receipts.api.keys import MAX_NAME, issue_key, revoke_keys
 from receipts.models import ApiKey
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from receipts.replay import replay
+from receipts.policy.replay import replay
 
 
 class Replayable(admin.ModelAdmin):

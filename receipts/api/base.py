@@ -16,8 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from provenance.errors import Refused
-from provenance.limits import LimitReached
+from provenance.runtime.errors import Refused
+from provenance.runtime.limits import LimitReached
 from provenance.text.characters import storable
 from receipts.api.keys import find_key
 

@@ -7,7 +7,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from provenance.limits import spend
+from provenance.runtime.limits import spend
 from receipts import requests
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
 from receipts.api.shapes import DecisionSerializer

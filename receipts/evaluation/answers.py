@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import median
 
-from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.runtime.errors import Refused
 from provenance.search import configured_searcher
 from provenance.text.characters import fold
 from receipts.blockers import Code
-from receipts.citations import cited_sentences, find_markers
+from receipts.checks.citations import cited_sentences, find_markers
 from receipts.decisions import PUBLISH, decide
 from receipts.evaluation.results import Mistake, Point, Result, share
 from receipts.evaluation.scratch import load_corpus, scratch_database
 from receipts.evaluation.sets import QuestionRow, QuestionSet, page_of
-from receipts.gathering import SEARCH_LIMIT
 from receipts.models import Purpose
+from receipts.pipeline.retrieve import SEARCH_LIMIT
 from receipts.requests import parse_request
 
 PURPOSE = "product_spec"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from django.utils import timezone
 
 from provenance.kinds import Kind
-from receipts.conflicts import find_conflicts
+from receipts.checks.conflicts import find_conflicts
+from receipts.checks.grounding import ground_sentence
 from receipts.evaluation.results import Mistake, Result, share
 from receipts.evaluation.sets import ConflictSet, GroundingSet
-from receipts.grounding import ground_sentence
 from receipts.values import Evidence, Support
 
 

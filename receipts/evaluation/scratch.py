@@ -11,10 +11,10 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
 
-from provenance.errors import Refused
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.runtime.errors import Refused
 
 # Where a corpus folder's files count as published. Labels name them by their path in the folder.
 CORPUS_URL = "https://corpus.example/"

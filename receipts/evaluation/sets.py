@@ -10,8 +10,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from provenance.addresses import canonical_url
-from provenance.errors import Refused
-from provenance.readers.decoding import decode
+from provenance.ingest.readers.decoding import decode
+from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable
 from receipts.evaluation.scratch import CORPUS_URL
 from receipts.requests import MAX_QUESTION

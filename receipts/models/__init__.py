@@ -1,7 +1,7 @@
 from receipts.models.faqs import Faq
 from receipts.models.keys import ApiKey
 from receipts.models.policies import ModerationRule, Purpose, PurposeRule
-from receipts.models.records import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
+from receipts.models.receipts import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
 from receipts.models.translations import Translation
 from receipts.models.usage import ModelUsage
 

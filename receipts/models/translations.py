@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from receipts.models.records import Receipt
+from receipts.models.receipts import Receipt
 
 
 class Translation(models.Model):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.chat.transcript import published
 from tests.delivery.factories import ConversationFactory
 from tests.processes import environment, wait_for

@@ -3,11 +3,11 @@
 import subprocess
 import sys
 
-from delivery.api import conversations
-from delivery.api.access import start_conversation
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.chat.transcript import published
-from provenance.jobs import drain
+from delivery.web.api import conversations
+from delivery.web.api.access import start_conversation
+from provenance.runtime.jobs import drain
 from receipts.api.keys import issue_key
 
 # Real ids and tokens, so that generated input gets past the door.

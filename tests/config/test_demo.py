@@ -10,7 +10,7 @@ from delivery.models import SuggestedQuestion
 from provenance.kinds import Kind
 from provenance.models import Capture
 from provenance.trust import TrustRules
-from tests.delivery.api.visitor import Visitor
+from tests.delivery.web.api.visitor import Visitor
 from tests.processes import Process, counterfoil, environment, free_port
 from tests.support import run, shared_data
 

@@ -13,8 +13,8 @@ from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
 from config.workers.publishing import Publisher
 from config.workers.threads import THREADS, ThreadWorkers
 from delivery.models import Account
-from provenance import jobs
-from provenance.jobs import Queue, chore, claim, job, lease_end
+from provenance.runtime import jobs
+from provenance.runtime.jobs import Queue, chore, claim, job, lease_end
 from tests.processes import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)

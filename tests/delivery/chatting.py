@@ -1,6 +1,6 @@
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.chat.transcript import published
-from provenance.jobs import drain
+from provenance.runtime.jobs import drain
 
 GROUP_SIZE = "How many members can a group hold?"
 REFUND = "Is an annual plan refunded?"

@@ -6,14 +6,14 @@ from django.db import connection
 from django.utils import timezone
 
 from delivery.chat import handoff, staff
+from delivery.chat.asker_messages import recall, receive
 from delivery.chat.hours import next_opening
-from delivery.chat.receiving import recall, receive
 from delivery.chat.transcript import published
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt, Conversation
-from provenance.errors import Refused
 from provenance.ingest import store_text, withdraw
-from provenance.jobs import drain
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory

@@ -13,9 +13,9 @@ from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.retention import expire_captures
 from receipts.decisions import decide
-from receipts.erasure import expire_receipts
-from receipts.issuing import Setting
 from receipts.models import Receipt
+from receipts.pipeline.issue import Setting
+from receipts.records.erasure import expire_receipts
 from receipts.requests import parse_request
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory

@@ -1,6 +1,6 @@
 import pytest
 
-from delivery import corrections
+from delivery.ledger import corrections
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account
 from provenance.ingest import store_text, withdraw

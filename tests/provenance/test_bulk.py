@@ -1,7 +1,7 @@
 import pytest
 
-from provenance.bulk import insert_all
 from provenance.models import Capture, Source
+from provenance.runtime.bulk import insert_all
 
 pytestmark = pytest.mark.django_db
 

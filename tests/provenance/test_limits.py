@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from provenance.limits import LimitReached, clear_old_limits, client_address, spend
 from provenance.models import Allowance
+from provenance.runtime.limits import LimitReached, clear_old_limits, client_address, spend
 
 MINUTE = timedelta(minutes=1)
 

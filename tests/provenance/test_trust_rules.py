@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from provenance.errors import Refused
 from provenance.models import TrustRule
+from provenance.runtime.errors import Refused
 from provenance.trust import Pattern, TrustRules
 from tests.support import shared_data
 

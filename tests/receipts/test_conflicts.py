@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
-from receipts.conflicts import find_conflicts
+from receipts.checks.conflicts import find_conflicts
 from receipts.values import Claim, Conflict
 from tests.receipts.sample_evidence import excerpt
 from tests.receipts.test_grounding import jumble

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from provenance.kinds import Kind
-from receipts.conflicts import find_conflicts
+from receipts.checks.conflicts import find_conflicts
 from receipts.values import Evidence
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from provenance.ingest import store_text
 from provenance.text.characters import sha256
-from receipts.excerpts import MAX_EXCERPT
 from receipts.models import ConflictRecord, Purpose, PurposeRule, Receipt
-from receipts.rulings import rule_on
+from receipts.pipeline.excerpts import MAX_EXCERPT
+from receipts.policy.rulings import rule_on
 from tests.delivery.factories import StaffFactory
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision
 

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from receipts.conflicts import find_conflicts
-from receipts.grounding import ground_sentence
+from receipts.checks.conflicts import find_conflicts
+from receipts.checks.grounding import ground_sentence
 from receipts.values import Support
 from tests.receipts.sample_evidence import excerpt
 from tests.support import unavailable

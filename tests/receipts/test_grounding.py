@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provenance.text.sentences import sentences
-from receipts.grounding import ground_sentence
+from receipts.checks.grounding import ground_sentence
 from receipts.values import Support
 from tests.receipts.sample_evidence import excerpt
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from receipts.models import ModerationRule, Receipt
-from receipts.moderation import Moderator
+from receipts.policy.moderation import Moderator
 from tests.fakes.server import RESET, Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
 

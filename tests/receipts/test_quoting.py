@@ -7,7 +7,7 @@ from provenance.kinds import Kind
 from receipts.decisions import decide
 from receipts.drafters import Brief
 from receipts.drafters.quoting import QuotingDrafter
-from receipts.excerpts import MAX_EXCERPT, excerpt_for
+from receipts.pipeline.excerpts import MAX_EXCERPT, excerpt_for
 from receipts.requests import parse_request
 from receipts.values import Evidence
 from tests.provenance.search.pages import add_page, relevant

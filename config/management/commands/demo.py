@@ -9,10 +9,10 @@ from django.core.management import call_command
 from config.demo import sample_product
 from config.demo.own_docs import load_own_docs
 from config.demo.public_replies import show_public_replies
-from config.serving import serve
-from provenance.errors import Refused
+from config.http.serving import serve
 from provenance.ingest.terminal import report
 from provenance.management.base import CounterfoilCommand
+from provenance.runtime.errors import Refused
 
 USERNAME = "demo"
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from config.serving import serve
+from config.http.serving import serve
 from provenance.management.base import CounterfoilCommand
 
 

@@ -18,7 +18,7 @@ from django.views import View
 
 from delivery.desk import audit
 from delivery.ledger.states import Overtaken
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 
 Handler = TypeVar("Handler", bound=Callable[[Any], Model])
 

@@ -7,14 +7,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery import corrections
 from delivery.channels.protocol import Presence
 from delivery.desk import roles
 from delivery.desk.evidence import receipt_view
 from delivery.desk.screens.base import action
 from delivery.desk.screens.recalls import changes, recalled
 from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
-from delivery.ledger import review
+from delivery.ledger import corrections, review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
 from delivery.ledger.states import Overtaken

@@ -14,8 +14,8 @@ from delivery.erasure import erase_message
 from delivery.models import Message
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
-from provenance.errors import Refused
 from provenance.models import Source
+from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 PREVIEW = 20

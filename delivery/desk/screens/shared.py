@@ -13,10 +13,10 @@ from delivery.ledger import review
 from delivery.ledger.reasons import Reason, explain
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 from receipts.models import ConflictRecord
+from receipts.policy.rulings import rule_on
 from receipts.requests import MAX_DRAFT, checked_text
-from receipts.rulings import rule_on
 
 
 class RulesOnConflicts(Screen):

@@ -10,11 +10,11 @@ from delivery.erasure import erase_message
 from delivery.models import Message
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
-from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
 from provenance.models import Source
-from receipts.erasure import erase_receipts
+from provenance.runtime.errors import Refused
 from receipts.models import Receipt
+from receipts.records.erasure import erase_receipts
 
 ACTOR = "command line"
 

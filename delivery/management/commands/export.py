@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from delivery.insight.trail import write_csv, write_jsonl
+from delivery.desk.insight.trail import write_csv, write_jsonl
 from provenance.management.base import CounterfoilCommand
 
 WRITERS = {"jsonl": write_jsonl, "csv": write_csv}

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
+from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.api.keys import issue_key, revoke_keys
 from receipts.models import ApiKey

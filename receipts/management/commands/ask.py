@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
+from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.decisions import decide
 from receipts.presenting import decision_json

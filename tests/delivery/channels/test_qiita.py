@@ -3,7 +3,7 @@ import pytest
 from delivery.channels.protocol import ChannelConfig, Presence
 from delivery.channels.public import Gone, Unconfirmed
 from delivery.channels.qiita import QiitaChannel
-from provenance.errors import Refused
+from provenance.runtime.errors import Refused
 from tests.delivery.channels.contract import ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.qiita import READER, TOKEN, US, FakeQiita
 

@@ -11,7 +11,7 @@ from delivery.desk.roles import Role
 from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
-from provenance.jobs import drain
+from provenance.runtime.jobs import drain
 from tests.delivery.desk.staff import Form, act, page_of, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.fakes.faults import Fault

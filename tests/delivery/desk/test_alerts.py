@@ -6,7 +6,7 @@ import pytest
 from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
-from provenance.jobs import drain
+from provenance.runtime.jobs import drain
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, asked, page_of, words
 from tests.fakes.server import FakeServer, Response

@@ -2,7 +2,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.desk.roles import Role
 from delivery.models import Note
 from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last

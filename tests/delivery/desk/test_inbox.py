@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.models import Handoff
 from provenance.ingest import store_text
 from provenance.models import Source

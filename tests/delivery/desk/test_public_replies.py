@@ -1,5 +1,5 @@
 from delivery.models import Account, Attempt
-from provenance.jobs import drain
+from provenance.runtime.jobs import drain
 from tests.delivery.desk.staff import act, inbox, page_of, select, words
 from tests.fakes.faults import Fault
 from tests.fakes.qiita import TOKEN

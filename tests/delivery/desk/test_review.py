@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from delivery.chat.receiving import receive
+from delivery.chat.asker_messages import receive
 from delivery.desk.roles import Role
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note

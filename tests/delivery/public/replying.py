@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from delivery.ledger.review import approve
 from delivery.models import Attempt
-from delivery.public.checking import check_public_reply
-from delivery.public.drafting import draft_public_reply
+from delivery.public.check_job import check_public_reply
+from delivery.public.draft_job import draft_public_reply
 from delivery.public.replies import finish, start_reply
 from tests.delivery.factories import StaffFactory
 from tests.support import run

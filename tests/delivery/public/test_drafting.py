@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from delivery.models import Attempt
-from delivery.public.checking import run_checker
-from delivery.public.drafting import draft_public_reply
+from delivery.public.check_job import run_checker
+from delivery.public.draft_job import draft_public_reply
 from delivery.public.replies import finish, start_reply
-from provenance.jobs import drain
 from provenance.models import Capture
+from provenance.runtime.jobs import drain
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
 from tests.fakes import x as x_fake
 from tests.fakes.llm import FakeModel, completion, data_in, drafted
@@ -39,7 +39,7 @@ def answered(service, url, purpose="", before_check=lambda: None):
 
 @shared_database
 def test_with_no_broker_a_child_process_checks_the_draft(qiita, article, pages, model, checker, monkeypatch):
-    monkeypatch.setattr("delivery.public.checking.check", None)  # this process cannot do it
+    monkeypatch.setattr("delivery.public.check_job.check", None)  # this process cannot do it
     model.reply = drafted(f"{TEXT} [E1]", limitations=["I guessed the plan."])
     assert reply(article["url"], text=None)["state"] == "verified"
     assert (

@@ -17,8 +17,8 @@ from delivery.ledger.reconciling import reconcile_all
 from delivery.ledger.sending import send_attempt
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish, prepare_again, start_reply
-from provenance.errors import Refused
-from provenance.jobs import drain
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import let_time_pass
 from tests.fakes.faults import Fault

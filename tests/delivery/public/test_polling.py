@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from delivery.ledger.review import reject
 from delivery.models import Account, Attempt
-from delivery.public.polling import erase_deleted_posts, poll_mentions
-from provenance.jobs import drain
+from delivery.public.mention_polling import erase_deleted_posts, poll_mentions
 from provenance.models import Capture
+from provenance.runtime.jobs import drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import ledger, reply, x_link
 from tests.fakes.x import BYSTANDER, US

@@ -15,8 +15,8 @@ from delivery.ledger.sending import release, send_attempt
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish, start_reply
-from provenance.errors import Refused
-from provenance.jobs import claim, drain
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import claim, drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import TEXT, ledger, let_time_pass, outcome, queued, reply, x_link
 from tests.fakes.faults import Fault

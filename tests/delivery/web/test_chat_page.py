@@ -10,8 +10,8 @@ from config.demo.sample_product import EXAMPLES, load_sample
 from delivery.chat import staff
 from delivery.models import Attempt, Conversation, Message
 from provenance.ingest import store_text
-from tests.delivery.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.factories import StaffFactory
+from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import completion
 

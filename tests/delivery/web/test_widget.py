@@ -4,10 +4,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from delivery.api.identity import sign
 from delivery.models import Conversation, Message
+from delivery.web.api.identity import sign
 from provenance.ingest import store_text
-from tests.delivery.api.visitor import GROUPS
+from tests.delivery.web.api.visitor import GROUPS
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import data_in, drafted
 from tests.fakes.server import FakeServer, Response

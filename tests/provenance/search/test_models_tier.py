@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
-from provenance import local_models
-from provenance.errors import Refused
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import Embedding
+from provenance.runtime import local_models
+from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_new_passages
 from provenance.search.index import remove_passages
 from tests.provenance.search.pages import add_page, relevant

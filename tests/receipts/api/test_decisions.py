@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from receipts.models import ApiKey
-from tests.delivery.api.visitor import GROUPS, Visitor
+from tests.delivery.web.api.visitor import GROUPS, Visitor
 from tests.support import run
 
 pytestmark = pytest.mark.usefixtures("pages")

@@ -1,0 +1,1 @@
+"""What stands around every web request: the server, logs, probes and shared refusals."""

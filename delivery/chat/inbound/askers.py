@@ -1,0 +1,101 @@
+"""What an asker sends on a channel: a question, a choice, or a request about the handoff."""
+
+import json
+from dataclasses import asdict
+
+from django.utils import translation
+
+from delivery.channels.chat import Action, ChatMessage, Choices, Scope
+from delivery.chat import consent, handoff, offers
+from delivery.chat.answer_job import invite_a_question
+from delivery.chat.inbound.threads import conversation_key, conversation_of
+from delivery.chat.outbox import awaiting_choices, lock, say
+from delivery.ledger.states import Overtaken
+from delivery.models import Account, Conversation
+from provenance.captures import observe_message
+from provenance.text.characters import language_of
+
+
+def is_for_us(message: ChatMessage, conversation: Conversation | None) -> bool:
+    if message.addressed or conversation is None:
+        return message.addressed
+    # Whoever is talking with a person in their own thread has no reason to mention us.
+    with_a_person = conversation.state != Conversation.State.AI and message.thread.scope == Scope.THREAD
+    return with_a_person or message.choices.action is not None
+
+
+def hear_asker(account: Account, message: ChatMessage) -> None:
+    conversation = conversation_of(account, message)
+    choices = message.choices
+    if not choices.action:
+        typed = offers.typed(message.text, consent.offered(conversation) if conversation else [])
+        if typed:
+            choices = _combined(typed, choices)
+    is_mere_mention = not message.text and message.thread.scope != Scope.DIRECT
+    if not (message.text or choices != Choices() or is_mere_mention):
+        return  # a sticker, or another program's signal
+    if conversation is None and _is_press(message) and message.thread.scope == Scope.THREAD:
+        return  # a press of somebody else's button
+    conversation = _moved_to(message, conversation or _start(account, message))
+    observed = {"native_id": message.id, "method": "webhook or history", "updated_at": message.edited_at}
+    if message.text and not choices.action:
+        consent.ask(conversation, message.text, choices, sent_at=message.sent_at, **observed)
+        return
+    # No part of the transcript, but kept as the record of the choice, and so that it is acted on once.
+    observe_message(
+        channel=account.channel,
+        account=account.name,
+        native_id=message.id,
+        text=message.text or json.dumps(asdict(choices)),
+        author_id=message.author_id,
+    )
+    _act(conversation, choices, message)
+
+
+def _combined(typed: Choices, sent_along: Choices) -> Choices:
+    """A client may attach its stored choices to every message. Either refusal wins."""
+    consents = [each.ai_consent for each in (typed, sent_along) if each.ai_consent is not None]
+    return Choices(typed.purpose or sent_along.purpose, all(consents) if consents else None, typed.action)
+
+
+def _act(conversation: Conversation, choices: Choices, message: ChatMessage) -> None:
+    target = f"message:{message.id}"
+    if choices.action == Action.HANDOFF:
+        if choices.ai_consent is False:
+            consent.choose(conversation, choices, sent_at=message.sent_at)
+        handoff.ask_for_person(conversation)
+    elif choices.action == Action.WITHDRAW_HANDOFF:
+        with translation.override(conversation.language):
+            try:
+                handoff.withdraw(conversation)
+            except Overtaken as refusal:
+                say(
+                    conversation, str(refusal), target=target, slot="notice:taken", extras={"notice": "taken"}
+                )
+    else:
+        was_asked = awaiting_choices(conversation).exists()
+        consent.choose(conversation, choices, sent_at=message.sent_at)
+        if conversation.state == Conversation.State.AI and not was_asked and not _is_press(message):
+            invite_a_question(conversation, target)
+
+
+def _is_press(message: ChatMessage) -> bool:
+    return not message.text and message.choices != Choices()
+
+
+def _start(account: Account, message: ChatMessage) -> Conversation:
+    return Conversation.objects.create(
+        account=account,
+        key=conversation_key(message.thread, message.author_id),
+        asker_id=message.author_id,
+        language=language_of(message.text),
+    )
+
+
+def _moved_to(message: ChatMessage, conversation: Conversation) -> Conversation:
+    """We reply where the asker last wrote, unless an earlier question is still waiting for its answer."""
+    if not awaiting_choices(lock(conversation)).exists():
+        thread = message.thread
+        conversation.address = {**thread.address, "thread": thread.key, "asker": message.author_id}
+        conversation.save(update_fields=["address"])
+    return conversation

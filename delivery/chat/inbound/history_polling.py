@@ -1,0 +1,91 @@
+"""Reading history on a timer, for channels that do not repeat a lost webhook."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from delivery.channels.chat import PolledChannel, Thread
+from delivery.channels.protocol import ChannelError
+from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, open_chat, report
+from delivery.chat.inbound.incoming_messages import hear_all
+from delivery.models import Account, InboundEvent, Inbox, WatchedThread
+from provenance.runtime.jobs import Queue, chore, claim, job
+
+# Each read repeats the end of the last, which covers slow history and the two minutes for a recall.
+OVERLAP = timedelta(minutes=3)
+HEAD_START = timedelta(seconds=5)
+SHORTEST_PAUSE = timedelta(seconds=10)
+LONGEST_PAUSE = timedelta(minutes=10)
+WATCH_FOR = timedelta(days=1)
+CATCH_UP = timedelta(days=1)  # after an outage, older questions are left alone
+LIST_EVERY = timedelta(seconds=30)
+
+
+def watch(account: Account, thread: Thread) -> None:
+    """Notes that a thread is active, so that it is read soon and often."""
+    if not issubclass(account.adapter_class, PolledChannel):
+        return
+    now = timezone.now()
+    row, _ = WatchedThread.objects.update_or_create(
+        account=account,
+        key=thread.key,
+        defaults={"active_at": now},
+        create_defaults={"active_at": now, "address": thread.address, "read_to": now - CATCH_UP},
+    )
+    soon = now + SHORTEST_PAUSE
+    WatchedThread.objects.filter(Q(due_at=None) | Q(due_at__gt=soon), pk=row.pk).update(due_at=soon)
+
+
+@job(Queue.CHECK, rows=lambda: WatchedThread.objects.all())
+def read_thread(thread_id: int) -> None:
+    lease = claim(read_thread.rows(), thread_id)
+    if not lease:
+        return
+    row = WatchedThread.objects.select_related("account").get(pk=thread_id)
+    rows, now = WatchedThread.objects.filter(pk=row.pk), timezone.now()
+    opened_at = inbox_of(row.account).opened_at.replace(microsecond=0)
+    try:
+        channel = open_chat(row.account)
+        messages = channel.read(row.address, since=max(row.read_to - OVERLAP, now - CATCH_UP, opened_at))
+    except ChannelError as error:
+        report(row.account, error)
+    else:
+        # A webhook may carry choices that history does not, so it gets the first turn.
+        unread_webhooks = row.account.events.filter(
+            state=InboundEvent.State.PENDING, tries=0, received_at__lt=now - HEAD_START
+        )
+        if not unread_webhooks.exists():
+            hear_all(row.account, channel, [each for each in messages if each.sent_at <= now - HEAD_START])
+            rows.update(read_to=now)
+    quiet_for = now - row.active_at
+    pause = min(max(quiet_for / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
+    rows.filter(due_at=lease).update(due_at=timezone.now() + pause if quiet_for < WATCH_FOR else None)
+
+
+@job(Queue.CHECK, rows=lambda: Inbox.objects.all())
+def list_threads(inbox_id: int) -> None:
+    """Finds the threads of which no webhook has ever told us."""
+    if not claim(list_threads.rows(), inbox_id):
+        return
+    inbox = Inbox.objects.select_related("account").get(pk=inbox_id)
+    rows, now = Inbox.objects.filter(pk=inbox.pk), timezone.now()
+    try:
+        channel = open_chat(inbox.account)
+        since = inbox.listed_at - OVERLAP
+        threads = channel.active_threads(since=since) if isinstance(channel, PolledChannel) else []
+    except ChannelError as error:
+        rows.update(due_at=now + LONGEST_PAUSE)  # known threads are still read
+        report(inbox.account, error)
+        return
+    for thread in threads:
+        with transaction.atomic():
+            watch(inbox.account, thread)
+    rows.update(listed_at=now, due_at=timezone.now() + LIST_EVERY)
+
+
+@chore(Queue.CHECK, every=LIST_EVERY)
+def start_polling() -> None:
+    for account in chat_accounts(PolledChannel):
+        Inbox.objects.filter(pk=inbox_of(account).pk, due_at=None).update(due_at=timezone.now())

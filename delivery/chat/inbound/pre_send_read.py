@@ -1,0 +1,77 @@
+"""Reading the thread just before a send, for whatever no webhook has told us yet."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Min
+from django.utils import timezone
+
+from delivery.channels.chat import ChatChannel, ChatMessage, Role
+from delivery.channels.protocol import Channel, ChannelError, Post
+from delivery.chat.inbound.incoming_messages import hear_all
+from delivery.chat.inbound.threads import attempt_behind, was_heard
+from delivery.ledger.preflight import before_sending
+from delivery.ledger.reasons import Reason
+from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.models import Attempt, Conversation, Message
+from delivery.models.attempts import State
+from provenance.text.characters import fold
+
+WAITS = (2, 10, 30, 60)  # seconds between tries to read, before the attempt is held
+LOOK_BACK = timedelta(days=1)
+MARGIN = timedelta(minutes=1)
+
+
+@before_sending
+def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
+    """What is heard here may move the attempt, and the ledger sends none that has moved."""
+    if attempt.conversation is None or not isinstance(channel, ChatChannel):
+        return
+    account = attempt.account
+    try:
+        messages = channel.read(attempt.address, since=_start_of_interest(attempt, attempt.conversation))
+    except ChannelError as error:
+        failures = attempt.history.filter(reason=Reason.COULD_NOT_CHECK).count()
+        if failures >= len(WAITS):
+            raise
+        later = timezone.now() + timedelta(seconds=WAITS[failures])
+        move(
+            attempt,
+            State.RESERVED,
+            actor=SYSTEM,
+            reason=Reason.COULD_NOT_CHECK,
+            detail=str(error),
+            due_at=later,
+        )
+        raise Overtaken from None
+    if copy := next((each for each in messages if _is_forgotten_copy(attempt, channel, post, each)), None):
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=copy.remote_id)
+        raise Overtaken
+    # A new question is left to its webhook, which may carry choices that history does not.
+    news = [
+        m
+        for m in messages
+        if m.recalled or m.role == Role.OUR_ACCOUNT or not m.addressed or was_heard(account, m)
+    ]
+    hear_all(account, channel, news)
+
+
+def _start_of_interest(attempt: Attempt, conversation: Conversation) -> datetime:
+    """When the question was asked, by the service's clock. After a restore that may be long ago."""
+    questions = conversation.messages.filter(kind=Message.Kind.USER)
+    if attempt.receipt_id and attempt.original_id:
+        asked = questions.filter(receipt=attempt.receipt_id).aggregate(at=Min("created_at"))["at"]
+    else:
+        recent = questions.filter(created_at__gte=attempt.created_at - LOOK_BACK)
+        asked = recent.values_list("created_at", flat=True).last()
+    return min(asked or attempt.created_at, attempt.created_at - MARGIN)
+
+
+def _is_forgotten_copy(attempt: Attempt, channel: ChatChannel, post: Post, message: ChatMessage) -> bool:
+    """A ledger restored from a backup does not know all that it once sent."""
+    if message.role != Role.OUR_ACCOUNT:
+        return False
+    if not message.key:
+        return message.text == post.text and not attempt_behind(attempt.account, channel, message)
+    # Staff replies are numbered, so after a restore one key can stand for other words.
+    is_numbered = attempt.slot.startswith("staff:")
+    return message.key == post.key and (not is_numbered or fold(attempt.text) in fold(message.text))

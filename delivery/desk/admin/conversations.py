@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Left
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from delivery.desk.admin.base import ScreenAdmin, badge
+from delivery.desk.screens.conversation import ConversationScreen
+from delivery.models import Conversation, Message
+
+
+@admin.register(Conversation)
+class ConversationAdmin(ScreenAdmin):
+    screen = ConversationScreen
+    list_display = ["question", "status", "account", "asker_name", "language", "updated_at"]
+    list_filter = ["state", "account"]
+    list_select_related = ["account"]
+    ordering = ["-updated_at"]
+    search_fields = ["asker_name", "=asker_id", "=contact_email", "messages__capture__text"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        questions = Message.objects.filter(conversation=OuterRef("pk"), kind=Message.Kind.USER)
+        opening = Subquery(questions.order_by("id").values(start=Left("capture__text", 90))[:1])
+        return super().get_queryset(request).annotate(opening=opening)
+
+    @admin.display(description=_("question"))
+    def question(self, conversation: Any) -> str:
+        return conversation.opening or str(_("No question yet"))
+
+    @admin.display(description=_("state"), ordering="state")
+    def status(self, conversation: Conversation) -> str:
+        return badge(conversation.state, conversation.get_state_display())

@@ -1,0 +1,117 @@
+import re
+from datetime import timedelta
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from delivery.models import Attempt, Message
+from provenance.kinds import Audience, Kind
+from provenance.models import Source
+from receipts.checks.citations import find_markers
+from receipts.faqs import approve_faq, retire_faq
+from receipts.models import Faq, Purpose
+from receipts.pipeline.excerpts import MAX_EXCERPT
+from receipts.policy.moderation import MASK, Moderator
+
+FIRST_REVIEW = timedelta(days=180)
+
+
+class FaqForm(forms.ModelForm):
+    def clean_review_on(self) -> Any:
+        if self.cleaned_data["review_on"] < timezone.localdate():
+            raise forms.ValidationError(_("Choose a review date that has not passed."))
+        return self.cleaned_data["review_on"]
+
+    def clean_answer(self) -> str:
+        answer = self.cleaned_data["answer"].replace("\r\n", "\n")
+        if len(answer) > MAX_EXCERPT:
+            problem = _("An FAQ is quoted whole, so it can have %(limit)s characters. This has %(length)s.")
+            raise forms.ValidationError(problem % {"limit": MAX_EXCERPT, "length": len(answer)})
+        return answer
+
+    def clean(self) -> dict[str, Any]:
+        faq = self.cleaned_data
+        for name in ("question", "answer"):
+            if MASK in faq.get(name, ""):
+                self.add_error(name, _("Personal details were hidden as •••. Reword the text without them."))
+        internal = [source for source in faq.get("sources", ()) if source.kind == Kind.INTERNAL]
+        if internal and faq.get("audience") == Audience.CUSTOMER:
+            self.add_error("sources", _("An FAQ for customers cannot rest on an internal source."))
+        return super().clean() or faq
+
+
+@admin.register(Faq)
+class FaqAdmin(admin.ModelAdmin):
+    form = FaqForm
+    change_form_template = "insight/faq_form.html"
+    fields = ["question", "answer", "audience", "purposes", "sources", "review_on"]
+    autocomplete_fields = ["sources"]
+    list_display = ["__str__", "state", "suspended_because", "audience", "review_on", "approved_by"]
+    list_select_related = ["approved_by"]
+    list_filter = ["state", "audience"]
+    search_fields = ["question", "answer"]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.from_reply)
+        return [
+            path("from-reply/<int:attempt_id>/", view, name="receipts_faq_from_reply"),
+            *super().get_urls(),
+        ]
+
+    def from_reply(self, request: HttpRequest, attempt_id: int) -> HttpResponse:
+        return self.add_view(request)
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "purposes":
+            kwargs["widget"] = forms.CheckboxSelectMultiple
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        initial: dict[str, Any] = {"review_on": timezone.localdate() + FIRST_REVIEW}
+        if attempt_id := request.resolver_match and request.resolver_match.kwargs.get("attempt_id"):
+            return initial | _starting_point(get_object_or_404(Attempt, pk=attempt_id))
+        return initial | super().get_changeform_initial_data(request)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        approve_faq(form.instance, by=cast(User, request.user))
+
+    def delete_model(self, request: HttpRequest, obj: Faq) -> None:
+        retire_faq(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Faq]) -> None:
+        for faq in queryset:
+            retire_faq(faq)
+
+
+def _starting_point(reply: Attempt) -> dict[str, Any]:
+    """The reply and its question, with what looks like a customer's details already hidden."""
+    asked = Message.objects.filter(
+        conversation=reply.conversation_id, kind=Message.Kind.USER, created_at__lte=reply.created_at
+    )
+    question = asked.exclude(receipt=None).last() or asked.last()
+    receipt = reply.receipt or (question.receipt if question else None)
+    records = list(receipt.evidence.all()) if receipt else []
+    answer = reply.text
+    for marker in reversed(find_markers(answer, [record.value for record in records])):
+        answer = answer[: marker.start].rstrip(" ") + answer[marker.end :]
+    cited = [record.capture_id for record in records if record.cited]
+    mask = Moderator().mask
+    text = question.text if question else receipt.question if receipt else ""
+    return {
+        "question": mask(re.sub(r"\s+", " ", text)),
+        "answer": mask(answer),
+        "audience": reply.account.audience,
+        "purposes": Purpose.objects.filter(
+            code=question.purpose if question else receipt and receipt.purpose
+        ),
+        "sources": Source.objects.filter(captures__in=cited, role=Source.Role.DOCUMENT),
+    }

@@ -1,0 +1,96 @@
+"""Following a channel on which people mention us: new mentions, and posts that were deleted."""
+
+from datetime import timedelta
+from typing import cast
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from delivery.channels.protocol import ChannelError
+from delivery.channels.public import Mention, MentionFeed
+from delivery.ledger.preflight import Hold
+from delivery.models import Account
+from delivery.public.observing import confirm_identity
+from delivery.public.opt_outs import has_opted_out, note_request_to_stop
+from delivery.public.replies import queue_reply
+from provenance.erasure import erase_source
+from provenance.models import Capture, Source
+from provenance.runtime.jobs import Queue, chore, claim, job
+
+POLLER = "polling"
+POLL_MINUTES = 5
+FIRST_POLL_REACH = timedelta(days=1)
+# X allows 24 hours. Looking after 12 leaves the hourly chore a dozen tries.
+LOOK_AGAIN_AFTER = timedelta(hours=12)
+LOOKUP_BATCH = 100
+
+
+def feed_accounts() -> QuerySet[Account]:
+    adapters = settings.COUNTERFOIL_CHANNELS.items()
+    return Account.objects.filter(
+        channel__in=[name for name, path in adapters if issubclass(import_string(path), MentionFeed)]
+    )
+
+
+@job(Queue.FETCH, rows=feed_accounts)
+def poll_mentions(account_id: int) -> None:
+    if not claim(feed_accounts(), account_id):
+        return
+    account = Account.objects.get(pk=account_id)
+    minutes = int(account.options.get("poll_minutes", POLL_MINUTES))
+    row = Account.objects.filter(pk=account_id)
+    if minutes:
+        try:
+            row.update(cursor=_take_mentions(account), last_error="")
+        except (ChannelError, Hold) as error:
+            _note_error(account, error)
+    row.update(due_at=timezone.now() + timedelta(minutes=minutes or POLL_MINUTES))
+
+
+def _take_mentions(account: Account) -> dict[str, str]:
+    """Returns the next cursor. It moves only after every mention is in the ledger, so none is lost."""
+    channel = account.open_channel()
+    confirm_identity(account, channel)
+    cursor = account.cursor or {"start_time": f"{timezone.now() - FIRST_POLL_REACH:%Y-%m-%dT%H:%M:%SZ}"}
+    mentions, cursor = cast(MentionFeed, channel).mentions(cursor)
+    for mention in mentions:
+        note_request_to_stop(account, mention.record)
+    for mention in mentions:
+        if _needs_reply(account, mention):
+            queue_reply(account, mention.target, actor=POLLER)
+    return cursor
+
+
+def _needs_reply(account: Account, mention: Mention) -> bool:
+    if mention.record.is_ours or has_opted_out(account.channel, mention.record.author):
+        return False
+    # Even an attempt that staff rejected: an edit must not bring the post back.
+    return not account.attempts.filter(target=mention.target.key).exists()
+
+
+@chore(Queue.FETCH, every=timedelta(hours=1))
+def erase_deleted_posts() -> None:
+    for account in feed_accounts():
+        try:
+            _erase_deleted(account)
+        except ChannelError as error:
+            _note_error(account, error)
+
+
+def _erase_deleted(account: Account) -> None:
+    stored = Source.objects.filter(channel=account.channel, account=account.name, erased_at=None)
+    stale = stored.filter(current__last_seen_at__lte=timezone.now() - LOOK_AGAIN_AFTER)
+    sources = list(stale.order_by("current__last_seen_at"))
+    for start in range(0, len(sources), LOOKUP_BATCH):
+        batch = {source.native_id: source for source in sources[start : start + LOOKUP_BATCH]}
+        for native_id in cast(MentionFeed, account.open_channel()).deleted(list(batch)):
+            erase_source(batch.pop(native_id), actor=f"deleted on {account.channel}")
+        still_there = [source.current_id for source in batch.values() if source.current_id]
+        Capture.objects.filter(pk__in=still_there).update(last_seen_at=timezone.now())
+
+
+def _note_error(account: Account, error: Exception) -> None:
+    message = error.detail if isinstance(error, Hold) else str(error)
+    Account.objects.filter(pk=account.pk).update(last_error=account.without_secrets(message))

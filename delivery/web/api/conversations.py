@@ -1,0 +1,164 @@
+"""Starting a conversation, asking, reading, and getting a person."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from delivery.chat.asker_messages import receive
+from delivery.chat.handoff import ask_for_person, withdraw
+from delivery.chat.transcript import published
+from delivery.ledger.states import Overtaken
+from delivery.models import Conversation
+from delivery.web.api import shapes
+from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, start_conversation
+from delivery.web.api.identity import require_genuine
+from delivery.web.api.transcript_json import messages_json, status_json
+from delivery.web.configuration import chat_configuration
+from provenance.runtime.errors import Refused
+from provenance.runtime.limits import client_address, spend
+from provenance.text.characters import sha256
+from receipts.api.base import BAD_BODY, Conflict, problems, validated
+
+MINUTE = timedelta(minutes=1)
+# An office or a mobile network puts many visitors behind one address.
+STARTS_PER_ADDRESS = 1_000
+WRITES_PER_ADDRESS = 2_000
+WRITES_PER_CONVERSATION = 120
+
+
+@transaction.atomic
+def count_write(request: Request, conversation: Conversation) -> None:
+    spend(f"chat:{conversation.pk}", limit=WRITES_PER_CONVERSATION, per=MINUTE)
+    spend(f"chat:{client_address(request)}", limit=WRITES_PER_ADDRESS, per=MINUTE)
+
+
+class ChatView(PublicEndpoint):
+    @extend_schema(
+        operation_id="read_chat",
+        summary="The chat's name, purposes and suggested questions",
+        responses={200: shapes.ChatSerializer, **problems()},
+    )
+    def get(self, request: Request) -> Response:
+        return Response(chat_configuration())
+
+
+class ConversationsView(PublicEndpoint):
+    @extend_schema(
+        operation_id="start_conversation",
+        summary="Start a conversation",
+        request=shapes.StartSerializer,
+        responses={201: shapes.StartedSerializer, **problems(*BAD_BODY, 403, 429)},
+    )
+    def post(self, request: Request) -> Response:
+        spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
+        identity = validated(shapes.StartSerializer, request.data).get("identity", {})
+        if identity:
+            require_genuine(**identity)
+        conversation, token = start_conversation(
+            asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
+        )
+        return Response({"id": str(conversation.pk), "token": token}, status=201)
+
+
+class MessagesView(VisitorEndpoint):
+    @extend_schema(
+        operation_id="read_messages",
+        summary="Read the messages, oldest first",
+        parameters=[
+            OpenApiParameter(
+                "after", {"type": "integer", "minimum": 0}, description="Only those after this message id."
+            )
+        ],
+        responses={200: shapes.TranscriptSerializer, **problems(400, 401, 404)},
+    )
+    def get(self, request: Request, conversation_id: UUID) -> Response:
+        # Read before the messages, so that "not drafting" never comes without the answer.
+        conversation = self.own_conversation(conversation_id)
+        after = _message_id(request.query_params.get("after") or "0")
+        is_news = conversation.last_message_id > after  # type: ignore[attr-defined]
+        messages = list(published(conversation).filter(pk__gt=after)) if is_news else []
+        return Response({"results": messages_json(messages), "status": status_json(conversation)})
+
+    @extend_schema(
+        operation_id="send_message",
+        summary="Ask a question",
+        description="The answer, or a notice, follows as a later message.",
+        parameters=[
+            OpenApiParameter(
+                "Idempotency-Key",
+                str,
+                OpenApiParameter.HEADER,
+                description="A repeat with this key stores nothing. With another body it is refused.",
+            )
+        ],
+        request=shapes.QuestionSerializer,
+        responses={
+            200: OpenApiResponse(shapes.MessageSerializer, "A repeat: the message that was stored before."),
+            201: shapes.MessageSerializer,
+            **problems(*BAD_BODY, 401, 404, 409, 429),
+        },
+    )
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        conversation = self.own_conversation(conversation_id)
+        question = validated(shapes.QuestionSerializer, request.data)
+        count_write(request, conversation)
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY")
+        native_id = sha256(f"{conversation.pk} {key!a}")[:32] if key else ""
+        message, is_new = receive(conversation, native_id=native_id, **question)
+        if not is_new and any(getattr(message, name) != value for name, value in question.items()):
+            raise Conflict(_("This Idempotency-Key was used for a different message."))
+        return Response(messages_json([message])[0], status=201 if is_new else 200)
+
+
+class HandoffView(VisitorEndpoint):
+    @extend_schema(
+        operation_id="ask_for_person",
+        summary="Ask for a person",
+        request=None,
+        responses={200: shapes.StatusSerializer, **problems(401, 404, 429)},
+    )
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        conversation = self.own_conversation(conversation_id)
+        count_write(request, conversation)
+        ask_for_person(conversation)
+        return Response(status_json(conversation))
+
+    @extend_schema(
+        operation_id="withdraw_handoff",
+        summary="Withdraw and go on with the AI, until a person has taken the conversation",
+        responses={200: shapes.StatusSerializer, **problems(401, 404, 409, 429)},
+    )
+    def delete(self, request: Request, conversation_id: UUID) -> Response:
+        conversation = self.own_conversation(conversation_id)
+        count_write(request, conversation)
+        try:
+            withdraw(conversation)
+        except Overtaken as taken:
+            raise Conflict(str(taken)) from None
+        return Response(status_json(conversation))
+
+
+class ContactView(VisitorEndpoint):
+    @extend_schema(
+        operation_id="leave_email",
+        summary="Leave an email address for staff's reply",
+        request=shapes.ContactSerializer,
+        responses={200: shapes.StatusSerializer, **problems(*BAD_BODY, 401, 404, 429)},
+    )
+    def put(self, request: Request, conversation_id: UUID) -> Response:
+        conversation = self.own_conversation(conversation_id)
+        conversation.contact_email = validated(shapes.ContactSerializer, request.data)["email"]
+        count_write(request, conversation)
+        conversation.save(update_fields=["contact_email"])
+        return Response(status_json(conversation))
+
+
+def _message_id(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise Refused(_("after: give the id of a message, a whole number."))
+    return min(int(text[:100]), MAX_ID)

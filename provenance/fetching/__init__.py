@@ -1,6 +1,0 @@
-"""Fetching URLs that come from users and pages. Nothing else in Counterfoil opens such a URL."""
-
-from provenance.fetching.safe import Fetched, Fetcher, FetchFailed
-from provenance.fetching.visitor import Busy, Disallowed, Visitor
-
-__all__ = ["Busy", "Disallowed", "FetchFailed", "Fetched", "Fetcher", "Visitor"]

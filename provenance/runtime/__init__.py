@@ -1,0 +1,1 @@
+"""Plumbing that knows no domain: jobs, limits, child processes and model loading."""

@@ -1,0 +1,5 @@
+"""Sources that disagree on what was asked."""
+
+from receipts.checks.conflicts.pairs import find_conflicts
+
+__all__ = ["find_conflicts"]

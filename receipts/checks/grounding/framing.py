@@ -1,0 +1,150 @@
+"""Separates what a sentence claims from its manners: greetings, attributions, lead-ins and questions."""
+
+import re
+
+from receipts.statements.quantities import quantities
+from receipts.statements.words import content_words
+
+_SOURCE = (
+    r"(?:the |our |this |that |an? |one |some |another |several |other )?"
+    r"(?:(?:official|community|forum|provided|cited|available|product|help) )*"
+    r"(?:docs?|documentation|documents?|sources?|guide|manual|page|article|faq|evidence|excerpts?|information"
+    r"|(?:user |community )?(?:reports?|experience|posts?)|users?|members?|people|customers?|community"
+    r"|thread)"
+)
+_SOURCE_JA = (
+    r"(?:公式|ある|一部の|提供された)?の?(?:ドキュメント|資料|ガイド|マニュアル|ヘルプ|情報"
+    r"|サイト|FAQ|記事|コミュニティー?|フォーラム|ユーザー?|利用者)(?:の(?:投稿|報告|体験談?|経験|情報))?"
+)
+_OPENING = re.compile(
+    r"(?:(?:yes|no|sure|certainly|of course|absolutely|ok(?:ay)?|unfortunately|sorry|in short|in summary"
+    r"|good news|however|also|additionally|for example|note|tip|important|answer|community experience)"
+    r"(?: ?[,:!—–]+| -)"
+    r"|it(?: is|'s) (?:important to note|worth noting) that|(?:please )?"
+    r"(?:note|keep in mind|be aware) that|i'm afraid(?: that)?|but\b"
+    rf"|(?:according to|based on|as (?:stated|described|noted|mentioned) in|per|from|in) {_SOURCE} ?[,:]"
+    rf"|{_SOURCE}(?: (?:in|on|from) the (?:community|forum))?(?: also| has| have)? "
+    r"(?:(?:says?|said|states?|mentions?|reported|explains?|suggests?)(?: that|:)?|"
+    r"(?:reports?|notes?|noted|found|indicates?|confirms?)(?: that|:)|reports)"
+    r"|(?:はい|いいえ|残念ながら|なお|また|ただし|ちなみに|恐れ入りますが|申し訳"
+    r"(?:ありません|ございません)が)[、,]"
+    rf"|{_SOURCE_JA}(?:によると|によれば|では|には|からは)[、,]|{_SOURCE_JA}(?:によると|によれば)) *",
+    re.I,
+)
+_CLOSING = re.compile(
+    rf",? (?:according to|as (?:stated|described|noted) in) {_SOURCE}\.?$"
+    r"|(?:という|との|といった)(?:ユーザーの)?(?:報告|声|投稿|体験談|事例|記載|情報|こと)"
+    r"(?:[がも](?:あります|ある|寄せられています)|です)。?$"
+    r"|と(?:記載|報告|説明|案内|明記)(?:され|し)ています。?$",
+    re.I,
+)
+# A few words that name a subject and say nothing about it.
+_TOPIC = (
+    r"(?:(?!(?:is|are|has|have|was|will|can|that|which|why|now|only|free|unlimited|guaranteed)\b)"
+    r"[a-z'-]++ ?){1,8}"
+)
+_COURTESY = re.compile(
+    r"(?:hello|hi|hey|dear|good (?:morning|afternoon|evening))(?: (?!is\b)\w+)?"
+    rf"|(?:many )?(?:thanks|thank you)(?: (?:very|so) much| again)?(?: for {_TOPIC})?"
+    r"|(?:i'm |i am |we're |we are )?(?:so |very )?(?:sorry|apologies|i apologi[sz]e)"
+    rf"(?: (?:for|about|to hear) {_TOPIC})?"
+    rf"|(?:i'm |i am |i'd be |we're )?(?:happy|glad) to (?:help|assist)(?: {_TOPIC})?"
+    r"|(?:please )?(?:let (?:me|us) know|(?:feel free|don't hesitate|do not hesitate) to "
+    rf"(?:ask|reach out|contact us|let (?:me|us) know))(?: {_TOPIC})?"
+    r"|(?:こんにちは|こんばんは|おはようございます|はじめまして|(?:いつも)?お世話になっております|"
+    r"(?:承知|了解)(?:いた)?しました|かしこまりました)"
+    r"|[^はが\d]{0,30}(?:ありがとうございま(?:す|した)|申し訳(?:ありません|ございません)(?:でした)?"
+    r"|すみません|よろしくお願い(?:いた)?します)"
+    r"|(?:ご参考|お役)に[^はが\d]{0,12}(?:幸い|うれしい|嬉しい)です"
+    r"|(?:[他ほ]か?にも?|何か|その他)*(?:ご?不明な?点|ご?質問|お困りの(?:こと|点))(?:など|等)?[がは]?"
+    r"(?:あれば|ありましたら|ございましたら)"
+    r"|(?:いつでも|お気軽に|遠慮なく)*(?:(?:お知らせ|お問い合わせ|ご連絡|ご質問|ご相談|お尋ね"
+    r"|お聞き)ください|どうぞ)"
+    r"|[^はが\d]{0,30}(?:お答え|ご案内|ご説明|回答|説明)(?:いた)?します"
+)
+_MANNERS = frozenset(
+    content_words(
+        """
+        good great excellent question hope help helpful happy glad welcome sure certainly course absolutely
+        ok okay need further assistance information detail answer day nice luck best regards find know step
+        follow summary example note source docs documentation say official community experience clarify
+        explain reach ask try quick overview
+        詳 手順 方法 次 通 回答 質問 参考 例 詳細 概要 注意 補足 出典 公式 情報
+        """
+    )
+)
+_LEAD_IN = re.compile(
+    r"(?:here(?:'s| is| are)|below (?:is|are)) (?:what i found (?:about|on) )?"
+    rf"(?:how (?:you can|to) )?{_TOPIC}"
+    r"|[^はが\d]{0,30}(?:は|には)?(?:以下|次|下記)の(?:とおり|通り|手順)(?:です|となります|で行います)"
+)
+_POINTER = re.compile(
+    r"(?:please |you can )?(?:see|refer to|(?:read|learn|find) more(?: details| information)?(?: in| at| on)?"
+    rf"|(?:read|visit|check(?: out)?)(?= .*(?:page|guide|docs|documentation|article)))(?: {_TOPIC})?"
+    r"|(?:詳しく|詳細)は、?[^はが\d]{0,40}を(?:ご覧|ご参照|ご確認|参照して)ください"
+)
+_ASKS = re.compile(
+    r"(?:and |or |so )?(?:what|which|who|where|when|why|how|is|are|was|were|do|does|did|can|could|would"
+    r"|will|shall|should|may|have|has|any|anything|want|need)\b"
+)
+_PRESUPPOSED = re.compile(
+    r"\b(?:know|knew|aware|realize|realise|notice|given|now) that (.+)|\bdid you know (.+)|\b"
+    r"(?:because|since|as|which) "
+    r"((?:\S+ ){0,4}(?:is|are|has|costs?|includes?) .+)|^(.+?)(?:こと|の)[をは]ご(?:存じ|存知)|^(.+)"
+    r"(?:ですが|ますが|ので|ため)",
+    re.I,
+)
+_QUESTION_END = re.compile(r"(?:\?|(?:です|ます|ません|でしょう|ました|でした)か。?)[\"')」]*$")
+_REQUEST = re.compile(
+    r"^(?:please )?(?:tell (?:me|us)|let (?:me|us) know) (?:which|what|whether)\b|"
+    r"(?:教えて|お聞かせ)ください。?$",
+    re.I,
+)
+_PART = re.compile(r"((?<!\d),|,(?!\d)|[、;!—]| - |: | (?=but |and ))")
+
+
+def claimed(text: str) -> str:
+    """The part of a plain sentence that needs a source; empty when there is none."""
+    if _QUESTION_END.search(text) or _REQUEST.search(text):
+        text = _presupposed(text)
+    parts = _PART.split(text)
+    while parts and _is_manners(parts[0]):
+        del parts[:2]
+    while parts and _is_manners(parts[-1]):
+        del parts[-2:]
+    text = "".join(parts).strip()
+    while opening := _OPENING.match(text):
+        text = text[opening.end() :]
+    text = _CLOSING.sub("", text)
+    return "" if _is_manners(text) else text
+
+
+def _is_manners(part: str) -> bool:
+    part = part.lower().strip(" .。:!").removeprefix("and ")
+    if (
+        _COURTESY.fullmatch(part)
+        or _LEAD_IN.fullmatch(part)
+        or _POINTER.fullmatch(re.sub(r"[\[\]]", "", part))
+    ):
+        return True
+    if re.search(r"\d|\b(?:not|no|cannot) \w|n't|(?:でき|あり)ま", part):
+        return False
+    words = content_words(part)
+    wordless_japanese = not words and len(re.findall("[ぁ-ん]", part)) > 8
+    return not wordless_japanese and _MANNERS.issuperset(words)
+
+
+def _presupposed(question: str) -> str:
+    """What a question takes for granted: "Since Pro is free, why not switch?" claims a price."""
+    match = _PRESUPPOSED.search(question)
+    if match and (not match[0].lower().startswith("which") or question[: match.start()].endswith(", ")):
+        return match[match.lastindex or 0].rstrip("?")
+    if any(quantity.kind in ("money", "percent") for quantity in quantities(question)):
+        return question.rstrip("?")
+    statements = []
+    for part in re.split(r", |; | — | - ", question):
+        if _ASKS.match(part.lower()) or not part.isascii() or _REQUEST.search(part):
+            break
+        if not re.match(r"(?i)if |to |just |for |before ", part):
+            statements.append(part)
+    return ", ".join(statements).rstrip("?")

@@ -1,5 +1,0 @@
-"""Sources that disagree on what was asked."""
-
-from receipts.conflicts.pairs import find_conflicts
-
-__all__ = ["find_conflicts"]

@@ -1,0 +1,186 @@
+"""What we drafted, and on what basis."""
+
+import uuid
+from dataclasses import fields
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from provenance.kinds import Audience, Kind
+from provenance.models import AppendOnly, Capture
+from receipts.blockers import Blocker
+from receipts.policy.requirements import Policy
+from receipts.values import Claim, Draft, Evidence
+
+
+class ReceiptQuerySet(models.QuerySet["Receipt"]):
+    def asked(self) -> "ReceiptQuerySet":
+        """Those of real questions, not those that staff tried or put together."""
+        return self.exclude(via__in=[Receipt.Via.TRIAL, Receipt.Via.STAFF])
+
+
+class Receipt(AppendOnly):
+    """A question's evidence and policy, fixed before any drafting. The check adds its blockers."""
+
+    class Via(models.TextChoices):
+        PROGRAM = "program", _("API or command")
+        CHAT = "chat", _("Chat")
+        PUBLIC = "public", _("Public reply")
+        TRIAL = "trial", _("Tried by staff")
+        STAFF = "staff", _("Attached by staff")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    via = models.CharField(_("asked through"), max_length=16, choices=Via, default=Via.PROGRAM)
+    # Masked, and empty without consent.
+    question = models.TextField(_("question"), blank=True)
+    purpose = models.CharField(_("purpose"), max_length=50)
+    policy = models.JSONField(_("policy"))
+    audience = models.CharField(_("audience"), max_length=16, choices=Audience, default=Audience.CUSTOMER)
+    language = models.CharField(_("language"), max_length=16, default="en")
+    # Supplied candidates that this audience may not see. Only their ids are kept.
+    withheld_ids = models.JSONField(default=list, blank=True)
+    blockers = models.JSONField(_("blockers"), default=list, blank=True)
+    # The first blocker's code, so that lists and reports can filter on a column.
+    stop_reason = models.CharField(_("reason"), max_length=40, blank=True, db_index=True)
+    # The messages and posts that the drafter read, which the checker reads again and erasure follows.
+    context = models.ManyToManyField(Capture, related_name="informed_receipts", blank=True)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, db_index=True)
+    recalled_at = models.DateTimeField(_("recalled"), null=True, blank=True)
+    erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
+
+    objects = ReceiptQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("receipt")
+        verbose_name_plural = _("receipts")
+
+    def __str__(self) -> str:
+        return self.question[:80] or str(self.id)
+
+    @property
+    def requires_human(self) -> bool:
+        return bool(self.blockers)
+
+    @property
+    def applied_policy(self) -> Policy:
+        return Policy(**self.policy)
+
+    @property
+    def blocker_list(self) -> list[Blocker]:
+        return [Blocker(**blocker) for blocker in self.blockers]
+
+
+class EvidenceRecord(AppendOnly):
+    class Status(models.TextChoices):
+        CURRENT = "current", _("Current")
+        CHANGED = "changed", _("Changed since")
+        WITHDRAWN = "withdrawn", _("Withdrawn since")
+        ERASED = "erased", _("Erased")
+
+    receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="evidence")
+    ref = models.CharField(_("id"), max_length=100)
+    capture = models.ForeignKey(Capture, models.PROTECT, null=True, blank=True, related_name="evidence")
+    kind = models.CharField(_("kind"), max_length=16, choices=Kind)
+    title = models.TextField(_("title"), blank=True)
+    heading = models.TextField(_("section"), blank=True)
+    url = models.TextField(_("URL"), blank=True)
+    excerpt = models.TextField(_("excerpt"), blank=True)
+    excerpt_hash = models.CharField("SHA-256", max_length=64)
+    relevance = models.FloatField(_("relevance"), default=1)
+    first_hand = models.BooleanField(_("first-hand"), default=False)
+    retrieved_at = models.DateTimeField(_("retrieved"))
+    updated_at = models.DateTimeField(_("last updated"), null=True, blank=True)
+    claim = models.JSONField(null=True, blank=True)
+    # Staff ruled against it in a conflict: it stays on the receipt, and no answer may rest on it.
+    overruled = models.BooleanField(_("overruled"), default=False)
+    cited = models.BooleanField(_("cited"), default=False)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.CURRENT)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["receipt", "ref"], name="evidence_ref_once")]
+
+    def __str__(self) -> str:
+        return f"[{self.ref}] {self.title}"
+
+    @property
+    def value(self) -> Evidence:
+        stored = {field.name: getattr(self, field.name) for field in fields(Evidence)}
+        claim = Claim(**self.claim) if self.claim else None
+        return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
+
+
+class Recall(AppendOnly):
+    """An excerpt that an answer cited has changed or gone."""
+
+    evidence = models.OneToOneField(EvidenceRecord, models.CASCADE, related_name="recall")
+    new_text = models.TextField(_("what the source says now"), blank=True)
+    created_at = models.DateTimeField(_("recalled"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("recall")
+        verbose_name_plural = _("recalls")
+
+    def __str__(self) -> str:
+        return str(self.evidence)
+
+
+class Ruling(AppendOnly):
+    """Staff's decision on a conflict. Its key covers both captures, so it lapses when either changes."""
+
+    key = models.CharField(max_length=64, db_index=True)
+    # The fingerprint of the side that is right; empty when staff found that the two agree.
+    upheld = models.CharField(max_length=64, blank=True)
+    note = models.TextField(_("note"), blank=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    decided_at = models.DateTimeField(_("decided"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("ruling")
+        verbose_name_plural = _("rulings")
+
+    def __str__(self) -> str:
+        return self.key[:12]
+
+
+class ConflictRecord(AppendOnly):
+    receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="conflicts")
+    key = models.CharField(max_length=64, db_index=True)
+    first = models.ForeignKey(EvidenceRecord, models.CASCADE, related_name="+")
+    second = models.ForeignKey(EvidenceRecord, models.CASCADE, related_name="+")
+    first_claim = models.JSONField()
+    second_claim = models.JSONField()
+    # The ruling that was in force when the receipt was made.
+    ruling = models.ForeignKey(Ruling, models.PROTECT, null=True, blank=True, related_name="applied_to")
+
+    class Meta:
+        verbose_name = _("conflict")
+        verbose_name_plural = _("conflicts")
+
+    def __str__(self) -> str:
+        return str(self.first_claim.get("key", ""))
+
+
+class DraftRecord(AppendOnly):
+    receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="draft")
+    drafter = models.CharField(_("drafter"), max_length=200)
+    quoted = models.BooleanField(_("quoted"), default=False)
+    text = models.TextField(_("draft"), blank=True)
+    used_evidence_ids = models.JSONField(default=list, blank=True)
+    limitations = models.JSONField(_("limitations"), default=list, blank=True)
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+
+    # Written once, by the check
+    answer = models.TextField(_("answer"), blank=True)  # the draft with its labels: what would be sent
+    cited_ids = models.JSONField(default=list, blank=True)
+    verdicts = models.JSONField(default=list, blank=True)
+    checked_at = models.DateTimeField(_("checked"), null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+    @property
+    def value(self) -> Draft:
+        return Draft(self.text, tuple(self.used_evidence_ids), tuple(self.limitations))

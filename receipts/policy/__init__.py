@@ -1,0 +1,1 @@
+"""Staff's rules: purposes, moderation and rulings."""

@@ -1,0 +1,1 @@
+"""A receipt's afterlife: recall, erasure and translation."""
