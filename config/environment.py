@@ -42,8 +42,8 @@ def seconds(name: str, default: float) -> float:
     raise ImproperlyConfigured(f"{name} must be a number of seconds above 0.")
 
 
-def switch(name: str) -> bool:
-    return read(name, False, lambda value: SWITCH[value.lower()], "on or off")
+def switch(name: str, default: bool = False) -> bool:
+    return read(name, default, lambda value: SWITCH[value.lower()], "on or off")
 
 
 def choice(name: str, default: str, options: list[str]) -> str:

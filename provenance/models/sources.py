@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.text.characters import sha256
 
+_SCOPED = models.Q(product__gt="") | models.Q(version__gt="")
+
 
 class AppendOnly(models.Model):
     """A record of what happened. Bookkeeping and erasure change named columns with `update()`."""
@@ -33,6 +35,8 @@ class TrustRule(models.Model):
         default=False,
         help_text=_("The authors write about their own product or experience."),
     )
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
 
     class Meta:
         ordering = ["pattern"]
@@ -51,12 +55,16 @@ class Source(models.Model):
         CONVERSATION = "conversation", _("Message or post")
         FAQ = "faq", _("Approved FAQ")
 
+    SCOPED = _SCOPED
+
     key = models.TextField(_("key"), unique=True)
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.DOCUMENT)
     url = models.TextField(_("URL"), blank=True)
     title = models.TextField(_("title"), blank=True)
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.COMMUNITY)
     first_hand = models.BooleanField(_("first-hand"), default=False)
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
     current = models.OneToOneField(
         "Capture", models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("current capture")
     )
@@ -90,6 +98,7 @@ class Source(models.Model):
     failing_since = models.DateTimeField(_("failing since"), null=True, blank=True, db_index=True)
 
     class Meta:
+        indexes = [models.Index(fields=["product", "version"], condition=_SCOPED, name="source_scope")]
         verbose_name = _("source")
         verbose_name_plural = _("sources")
 
