@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.utils.translation import gettext as _
+
 from provenance.addresses import canonical_url
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
@@ -28,6 +30,7 @@ class Findings:
 
 def examine(
     draft: Draft,
+    question: str,
     evidence: Sequence[Evidence],
     policy: Policy,
     *,
@@ -66,7 +69,9 @@ def examine(
     ]
     if used and not sentences:
         blockers.append(Blocker(Code.NO_CITATION))  # markers alone: there is nothing that they could back
-    if unsupported := _unsupported(verdicts):
+    if not basis and any(is_question(each.sentence) for each in verdicts):
+        blockers.append(Blocker(Code.DRAFT_FAILED, _("The draft asks a question and answers none.")))
+    elif unsupported := _unsupported(verdicts):
         blockers.append(Blocker(Code.UNSUPPORTED_CLAIM, " / ".join(unsupported)[:500]))
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)
     return Findings(
@@ -92,7 +97,7 @@ def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy) -> tuple
 
 def _unsupported(verdicts: Sequence[Verdict]) -> list[str]:
     """A bare "Yes." is no claim beside the sentence that backs it. On its own, nothing backs it."""
-    if all(each.support == Support.NOT_A_CLAIM and not is_question(each.sentence) for each in verdicts):
+    if all(each.support == Support.NOT_A_CLAIM for each in verdicts):
         return [each.sentence for each in verdicts]
     return [each.sentence for each in verdicts if each.support == Support.UNSUPPORTED]
 

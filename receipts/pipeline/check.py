@@ -1,21 +1,39 @@
-"""The third step: checking a stored draft against the stored originals. It takes only the draft's id."""
+"""The last stage: checking a draft. What decides is `check_draft`, which takes only the draft's id."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from provenance.text.characters import fold, sha256
+from provenance.text.characters import sha256
 from receipts.blockers import Blocker, Code
-from receipts.checks.findings import examine
-from receipts.models import DraftRecord, Receipt
+from receipts.checks.findings import Findings, examine
+from receipts.models import DraftRecord, EvidenceRecord, Receipt
 from receipts.pipeline.issue import add_blockers
 from receipts.policy.moderation import Moderator
 from receipts.policy.requirements import CommunityUse, Policy
-from receipts.records.originals import outdated_ids
-from receipts.values import Support, Verdict
+from receipts.records.originals import status_now
+from receipts.values import Draft, Evidence, Support
+
+
+def draft_faults(draft: Draft, question: str, evidence: Sequence[Evidence], policy: Policy) -> list[Blocker]:
+    """What rewording could put right, before anything is stored. Each `message` tells a drafter why.
+
+    It releases nothing: moderation, review and the originals are left to `check_draft`.
+    """
+    with translation.override("en"):
+        findings = _examine(draft, question, evidence, policy)
+    reasons = [
+        f"“{verdict.sentence}”: {verdict.reason}"
+        for verdict in findings.verdicts
+        if verdict.support == Support.UNSUPPORTED
+    ]
+    return [
+        Blocker(each.code, "\n".join(reasons)) if each.code == Code.UNSUPPORTED_CLAIM and reasons else each
+        for each in findings.blockers
+    ]
 
 
 def check_draft(draft_id: int) -> Receipt:
@@ -25,23 +43,15 @@ def check_draft(draft_id: int) -> Receipt:
     if draft.checked_at:
         return receipt
     policy = receipt.applied_policy
-    records = list(receipt.evidence.all())
-    now = timezone.now()
+    records = list(receipt.evidence.select_related("capture__source"))
+    off_limits = [*receipt.withheld_ids, *(record.ref for record in records if record.overruled)]
     with translation.override(receipt.language):
-        findings = examine(
-            draft.value,
-            [record.value for record in records],
-            policy,
-            now=now,
-            community_label=_community_label(policy),
-            off_limits=[*receipt.withheld_ids, *(record.ref for record in records if record.overruled)],
+        findings = _examine(
+            draft.value, receipt.question, [each.value for each in records], policy, off_limits
         )
     cited = [record for record in records if record.ref in findings.cited_ids]
     blockers = list(findings.blockers)
-    if _only_repeats(receipt.question, findings.verdicts):
-        blockers.append(Blocker(Code.DRAFT_FAILED, staff_note="The draft only repeats the question."))
-    altered = [record.ref for record in cited if sha256(record.excerpt) != record.excerpt_hash]
-    if outdated := altered + outdated_ids(receipt, list(findings.cited_ids)):
+    if outdated := [record.ref for record in cited if not _still_stands(record)]:
         blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
     blockers += Moderator().blockers(
         "\n".join([draft.text, *draft.limitations]),
@@ -54,22 +64,36 @@ def check_draft(draft_id: int) -> Receipt:
         "answer": findings.answer,
         "cited_ids": list(findings.cited_ids),
         "verdicts": [asdict(verdict) for verdict in findings.verdicts],
-        "checked_at": now,
+        "checked_at": timezone.now(),
     }
     vars(draft).update(results)
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
         receipt.evidence.filter(ref__in=findings.cited_ids).update(cited=True)
         add_blockers(receipt, blockers)
     return receipt
 
 
-def _only_repeats(question: str, verdicts: Sequence[Verdict]) -> bool:
-    """A question back to the asker needs no source, but their own question is no reply."""
-    return bool(verdicts) and all(
-        verdict.support == Support.NOT_A_CLAIM and fold(verdict.sentence) in fold(question)
-        for verdict in verdicts
+def _examine(
+    draft: Draft,
+    question: str,
+    evidence: Sequence[Evidence],
+    policy: Policy,
+    off_limits: Collection[str] = (),
+) -> Findings:
+    return examine(
+        draft,
+        question,
+        evidence,
+        policy,
+        now=timezone.now(),
+        community_label=_community_label(policy),
+        off_limits=off_limits,
     )
+
+
+def _still_stands(record: EvidenceRecord) -> bool:
+    return sha256(record.excerpt) == record.excerpt_hash and status_now(record) == record.Status.CURRENT
 
 
 def _community_label(policy: Policy) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from django.contrib.auth.models import User
+from django.db.models import Min, OuterRef, Q, Subquery
 
 from provenance.text.characters import fold, sha256
-from receipts.checks.conflicts import find_conflicts
-from receipts.models import ConflictRecord, Ruling
+from receipts.checks.conflicts import find_conflicts, repeats
+from receipts.models import ConflictRecord, EvidenceRecord, Ruling
 from receipts.values import Claim, Conflict, Evidence
 
 
@@ -33,6 +34,55 @@ def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
         )
         found.append(Dispute(conflict, key, ruling, loser))
     return found
+
+
+def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
+    """The excerpts that say what staff ruled against, whatever was asked and whatever else was found."""
+    if not evidence:
+        return set()
+    captures = [item.capture_id for item in evidence if item.capture_id]
+    urls = [item.url for item in evidence if not item.capture_id]
+    latest = Ruling.objects.filter(key=OuterRef("key")).order_by("-id").values("upheld")[:1]
+    # From the rulings, which are few. Each question on a point adds a record of it, and one will do.
+    ruled = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(first_claim__value="")
+    conflicts = (
+        ConflictRecord.objects.filter(
+            Q(first__capture__in=captures)
+            | Q(second__capture__in=captures)
+            | Q(first__url__in=urls)
+            | Q(second__url__in=urls),
+            pk__in=ruled.values("key").annotate(earliest=Min("pk")).values("earliest"),
+        )
+        .annotate(upheld=Subquery(latest))
+        .select_related("first__capture__source", "second__capture__source")
+        .defer(
+            *(f"{side}__capture__{text}" for side in ("first", "second") for text in ("text", "extracted"))
+        )
+    )
+    overruled = set()
+    for conflict in conflicts:
+        first = conflict.first, Claim(**conflict.first_claim)
+        second = conflict.second, Claim(**conflict.second_claim)
+        for (winner, upheld), (loser, rejected) in ((first, second), (second, first)):
+            if conflict.upheld == fingerprint(winner.value, upheld) and _is_unchanged(winner):
+                overruled |= {item.id for item in evidence if _says_again(item, loser, rejected)}
+    return overruled
+
+
+def _is_unchanged(record: EvidenceRecord) -> bool:
+    source = record.capture.source if record.capture else None
+    return source is None or (source.current_id == record.capture_id and not source.withdrawn_at)
+
+
+def _says_again(item: Evidence, loser: EvidenceRecord, rejected: Claim) -> bool:
+    """The rest of an overruled page can still answer other questions."""
+    if item.capture_id:
+        return item.capture_id == loser.capture_id and repeats(item, rejected, loser.excerpt)
+    if item.url != loser.url:
+        return False
+    if item.claim and not rejected.extracted:
+        return (fold(item.claim.key), fold(item.claim.value)) == (fold(rejected.key), fold(rejected.value))
+    return repeats(item, rejected, loser.excerpt)
 
 
 def rule_on(

@@ -66,7 +66,7 @@ def test_an_excerpt_is_never_longer_than_the_maximum():
         ("A group holds up to 200 members [a].", [], []),
         (f"{FACT} [a] See [Limits](https://docs.example.com/limits#groups).", ["a"], []),
         (f"Yes. {FACT} [a]", ["a"], []),
-        ("Which plan are you on?", ["a"], []),
+        ("Which plan are you on?", ["a"], ["draft_failed"]),
         ("No. [a]", ["a"], ["unsupported_claim"]),
         ("[a]", ["a"], ["no_citation"]),
         (FACT, [], ["no_citation"]),
