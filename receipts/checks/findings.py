@@ -70,7 +70,7 @@ def examine(
     if used and not sentences:
         blockers.append(Blocker(Code.NO_CITATION))  # markers alone: there is nothing that they could back
     if not basis and any(is_question(each.sentence) for each in verdicts):
-        blockers.append(Blocker(Code.DRAFT_FAILED, _("The draft asks a question and answers none.")))
+        blockers.append(Blocker(Code.DRAFT_FAILED, staff_note=_("The draft only asks a question.")))
     elif unsupported := _unsupported(verdicts):
         blockers.append(Blocker(Code.UNSUPPORTED_CLAIM, " / ".join(unsupported)[:500]))
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)

@@ -30,8 +30,9 @@ def draft_faults(draft: Draft, question: str, evidence: Sequence[Evidence], poli
         for verdict in findings.verdicts
         if verdict.support == Support.UNSUPPORTED
     ]
+    details: dict[str, str] = {Code.UNSUPPORTED_CLAIM: "\n".join(reasons)}
     return [
-        Blocker(each.code, "\n".join(reasons)) if each.code == Code.UNSUPPORTED_CLAIM and reasons else each
+        Blocker(each.code, details.get(each.code) or each.detail or each.staff_note)
         for each in findings.blockers
     ]
 
