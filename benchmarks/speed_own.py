@@ -19,7 +19,8 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
 
     from provenance.ingest.files import ingest_path
     from provenance.kinds import Kind
-    from receipts.decisions import PUBLISH, decide
+    from receipts.decisions import PUBLISH
+    from receipts.pipeline import decide
     from receipts.requests import parse_request
 
     call_command("migrate", verbosity=0)
@@ -35,7 +36,8 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
 
     def ask(question: str) -> None:
         sent.append(
-            decide(parse_request({"question": question, "purpose": "product_spec"})).action == PUBLISH
+            decide(parse_request({"question": question, "purpose": "product_spec"}).inquiry()).action
+            == PUBLISH
         )
 
     result["seconds"] = time_questions(ask, questions, int(warm_up))

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 class Code(TextChoices):
     CONSENT_DECLINED = "consent_declined", _("AI processing was declined, so no AI has read the question.")
     NO_EVIDENCE = "no_evidence", _("No source was found that answers this question.")
+    NEEDS_CLARIFICATION = "needs_clarification", _("The question can be read in more than one way.")
     OFFICIAL_SOURCE_REQUIRED = (
         "official_source_required",
         _("This kind of question needs an official source, and none backs an answer."),

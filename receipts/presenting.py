@@ -5,13 +5,15 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from receipts.decisions import PUBLISH, Decision
+from receipts.decisions import Decision, DecisionKind
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
 from receipts.values import Support
 
 
 def stop_notice(receipt: Receipt) -> str:
     """Why the asker gets a person. It quotes neither the draft nor a source."""
+    if receipt.clarification:
+        return receipt.clarification["question"]
     with translation.override(receipt.language):
         return " ".join(
             [*(blocker.summary for blocker in receipt.blocker_list), _("A person will take over.")]
@@ -19,14 +21,17 @@ def stop_notice(receipt: Receipt) -> str:
 
 
 def decision_json(decision: Decision, request_id: str | int | None = None) -> dict[str, Any]:
-    sent = decision.draft if decision.action == PUBLISH else None
+    sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
     return {
         "id": request_id,
         "action": decision.action,
+        "kind": decision.kind.value,
         "text": sent.answer if sent else stop_notice(decision.receipt),
         "quoted": bool(sent and sent.quoted),
         "used_evidence_ids": sent.cited_ids if sent else [],
         "limitations": sent.limitations if sent else [],
+        "choices": list((decision.receipt.clarification or {}).get("choices", [])),
+        "related": decision.receipt.related,
         "receipt": receipt_json(decision.receipt, draft=decision.draft, for_operator=True),
     }
 
@@ -61,6 +66,8 @@ def _evidence_json(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> di
         "title": record.title,
         "heading": record.heading,
         "url": record.url,
+        "product": record.product,
+        "version": record.version,
         "excerpt": record.excerpt,
         "excerpt_hash": record.excerpt_hash,
         "retrieved_at": record.retrieved_at.isoformat(),

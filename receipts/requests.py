@@ -1,8 +1,10 @@
 """A request for a decision, as `ask --batch` and the API take it."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
+from django.utils import timezone
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -13,17 +15,26 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from rapidfuzz.distance import OSA
 
 from provenance.addresses import parse_url
 from provenance.runtime.errors import Refused
+from provenance.scope import Scope
 from provenance.text.characters import is_storable
+from provenance.trust import TrustRules
 from receipts.checks.citations import ID_PATTERN
-from receipts.values import Draft
+from receipts.excerpts import excerpt_for
+from receipts.inquiry import Inquiry
+from receipts.models import Receipt
+from receipts.values import Claim, Draft, Evidence, Turn, Use
 
 MAX_QUESTION = 4_000
 MAX_CANDIDATES = 50
 MAX_CANDIDATE_TEXT = 20_000
 MAX_DRAFT = 10_000
+MAX_TURNS = 200
+TURNS_READ = 8
+WHOLE_CANDIDATE = 4_000  # a longer one is narrowed to the part that bears on the question and the draft
 
 
 def checked_text(text: str, *, name: str, limit: int) -> str:
@@ -71,18 +82,69 @@ class _Shape(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-class SuppliedClaim(_Shape):
+class _Keys(_Shape):
+    """Unknown keys are ignored, so that labelled rows can be sent as they are. A misspelt one is not."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_near_misses(cls, data: Any) -> Any:
+        for key in data.keys() - cls.model_fields.keys() if isinstance(data, dict) else ():
+            for known in cls.model_fields:
+                if _resembles(str(key), known):
+                    raise ValueError(f"{str(key)[:60]!r} is not a known key. Did you mean {known!r}?")
+        return data
+
+
+def _resembles(key: str, known: str) -> bool:
+    """In another style or with one slip. Ignoring a key about consent could send text to a model."""
+    letters, ours = (re.sub(r"[\W_]", "", each).casefold() for each in (key, known))
+    return OSA.distance(letters, ours) <= (len(ours) > 5) or f"ai{letters}" == ours
+
+
+class SuppliedClaim(_Keys):
     key: Short
     value: Short
 
 
-class Candidate(_Shape):
+class Candidate(_Keys):
     id: Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
     title: Short = ""
     url: Annotated[Text, Field(max_length=2_000), AfterValidator(_web_address)]
     excerpt: Annotated[Filled, Field(max_length=MAX_CANDIDATE_TEXT)]
     retrieved_at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
     claim: SuppliedClaim | None = None
+
+    def evidence(self, rules: TrustRules, sought: str) -> Evidence:
+        """It is taken as relevant, but only the trust rules say what kind it is."""
+        trust = rules.classify(self.url)
+        return Evidence(
+            id=self.id,
+            kind=trust.kind,
+            first_hand=trust.first_hand,
+            title=self.title,
+            url=self.url,
+            excerpt=excerpt_for(sought, self.excerpt, WHOLE_CANDIDATE),
+            retrieved_at=self.retrieved_at or timezone.now(),
+            claim=Claim(self.claim.key, self.claim.value) if self.claim else None,
+        )
+
+
+class EarlierTurn(_Keys):
+    role: Literal["user", "assistant"]
+    text: Annotated[Text, Field(max_length=MAX_DRAFT)]
+
+    @property
+    def value(self) -> Turn:
+        return Turn(Use.ASKER if self.role == "user" else Use.OUR_REPLY, self.text[:MAX_QUESTION])
+
+
+class ScopeShape(_Keys):
+    product: Annotated[Text, Field(max_length=100)] | None = None
+    version: Annotated[Text, Field(max_length=50)] | None = None
+
+    @property
+    def value(self) -> Scope:
+        return Scope((self.product or "").strip(), (self.version or "").strip())
 
 
 class DraftShape(_Shape):
@@ -98,7 +160,7 @@ class DraftShape(_Shape):
         return Draft(self.text, tuple(self.used_evidence_ids), limitations)
 
 
-class Request(_Shape):
+class Request(_Keys):
     id: Short | StrictInt | None = None
     question: Annotated[Filled, Field(max_length=MAX_QUESTION)]
     purpose: Short
@@ -106,6 +168,8 @@ class Request(_Shape):
     audience: Literal["customer", "internal"] = "customer"
     candidates: Annotated[list[Candidate], Field(max_length=MAX_CANDIDATES)] | None = None
     draft: DraftShape | None = None
+    conversation: Annotated[list[EarlierTurn], Field(max_length=MAX_TURNS)] | None = None
+    scope: ScopeShape | None = None
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:
@@ -113,6 +177,25 @@ class Request(_Shape):
         if repeated := sorted({each for each in ids if ids.count(each) > 1}):
             raise ValueError(f"candidates share the id {', '.join(repeated)}")
         return self
+
+    def inquiry(self, via: str = Receipt.Via.PROGRAM) -> Inquiry:
+        return Inquiry(
+            self.question,
+            self.purpose,
+            ai_consent=self.ai_consent,
+            audience=self.audience,
+            scope=self.scope.value if self.scope else Scope(),
+            context=[turn.value for turn in (self.conversation or [])[-TURNS_READ:]],
+            candidates=self._supplied(),
+            draft=self.draft.value if self.draft else None,
+            via=via,
+        )
+
+    def _supplied(self) -> list[Evidence] | None:
+        if self.candidates is None or not self.ai_consent:
+            return None
+        rules, sought = TrustRules(), f"{self.question} {self.draft.text if self.draft else ''}"
+        return [candidate.evidence(rules, sought) for candidate in self.candidates]
 
 
 def parse_request(data: Any) -> Request:

@@ -30,6 +30,8 @@ class Evidence:
     updated_at: datetime | None = None
     claim: Claim | None = None
     capture_id: int | None = None  # None for a candidate that the caller supplied
+    product: str = ""
+    version: str = ""
 
     @property
     def is_official(self) -> bool:
@@ -49,6 +51,14 @@ class Draft:
     text: str
     used_evidence_ids: tuple[str, ...] = ()
     limitations: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Clarification:
+    """A question back to the asker, and the answers to it that they can pick from."""
+
+    question: str
+    choices: tuple[str, ...] = ()
 
 
 class Support(StrEnum):

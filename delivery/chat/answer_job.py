@@ -21,10 +21,11 @@ from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import State
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
-from receipts.decisions import Decision, draft_and_check
+from receipts.decisions import Decision
+from receipts.inquiry import Inquiry
 from receipts.models import Receipt
-from receipts.pipeline.issue import Setting, open_receipt
-from receipts.requests import MAX_QUESTION, Request
+from receipts.pipeline import decide
+from receipts.requests import MAX_QUESTION
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,11 @@ def _start(
 def _decide(conversation: Conversation, attempt: Attempt, questions: list[Message]) -> Decision:
     account = conversation.account
     context = context_before(questions[0])
-    setting = Setting(
+    inquiry = Inquiry(
+        " ".join(question.text for question in questions)[-MAX_QUESTION:],
+        questions[-1].purpose,
+        audience=account.audience,
+        may_clarify=False,
         via=Receipt.Via.CHAT,
         language=conversation.language,
         needs_review=account.mode == Account.Mode.REVIEW,
@@ -108,20 +113,13 @@ def _decide(conversation: Conversation, attempt: Attempt, questions: list[Messag
         captures=[message.capture for message in (*context, *questions) if message.capture],
         max_characters=account.traits.answer_length,
     )
-    text = " ".join(question.text for question in questions)[-MAX_QUESTION:]
-    receipt = open_receipt(
-        Request(
-            question=text,
-            purpose=questions[-1].purpose,
-            audience="internal" if account.is_internal else "customer",
-        ),
-        setting,
-    )
-    with transaction.atomic():
+
+    def attach(receipt: Receipt) -> None:
         # Stored now, so that the asker can read the receipt while the answer is being worded.
         move(attempt, State.PREPARING, actor=SYSTEM, receipt=receipt)
         Message.objects.filter(pk__in=[question.pk for question in questions]).update(receipt=receipt)
-    return draft_and_check(receipt, setting)
+
+    return decide(inquiry, attach)
 
 
 @transaction.atomic

@@ -17,10 +17,11 @@ from delivery.models.attempts import UNSENT
 from provenance.captures import observe, observe_message
 from provenance.text.characters import language_of
 from receipts.blockers import Code
+from receipts.inquiry import Inquiry
 from receipts.models import Receipt
-from receipts.pipeline.issue import Setting, open_receipt
+from receipts.pipeline import decide
 from receipts.policy.purposes import purpose_named
-from receipts.requests import MAX_QUESTION, Request, checked_text
+from receipts.requests import MAX_QUESTION, checked_text
 
 
 def receive(
@@ -158,12 +159,14 @@ def _answer_afresh(conversation: Conversation, changed: Message, reason: str) ->
 
 
 def _decline(conversation: Conversation, message: Message) -> None:
-    request = Request(
-        question=message.text[:MAX_QUESTION],
-        purpose=message.purpose,
+    refused = Inquiry(
+        "",
+        message.purpose,
         ai_consent=False,
-        audience="internal" if conversation.account.is_internal else "customer",
+        audience=conversation.account.audience,
+        via=Receipt.Via.CHAT,
+        language=conversation.language,
     )
-    message.receipt = open_receipt(request, Setting(via=Receipt.Via.CHAT, language=conversation.language))
+    message.receipt = decide(refused).receipt
     message.save(update_fields=["receipt"])
     hand_off(conversation, Code.CONSENT_DECLINED, receipt=message.receipt)

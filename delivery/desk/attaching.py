@@ -13,8 +13,8 @@ from provenance.models import Capture
 from provenance.runtime.errors import Refused
 from provenance.search import configured_searcher
 from provenance.text.characters import sha256, storable
+from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
-from receipts.pipeline.excerpts import excerpt_for
 from receipts.policy.requirements import CommunityUse, Policy
 from receipts.records.originals import status_now
 from receipts.requests import MAX_QUESTION

@@ -16,14 +16,14 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from delivery.public.briefing import draft_for
+from delivery.public.briefing import inquiry_for
 from delivery.public.check_job import check_public_reply
 from delivery.public.observing import Observation, observe_thread
 from delivery.public.pre_send_checks import require_welcome
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
-from receipts.policy.purposes import purpose_named
+from receipts.pipeline import prepare
 
 logger = logging.getLogger(__name__)
 
@@ -70,9 +70,10 @@ def _prepare(attempt: Attempt) -> None:
     changes: dict[str, Any] = {}
     if attempt.kind == Attempt.Kind.AI:
         purpose = attempt.extras.get("purpose") or getattr(attempt.account.purpose, "code", PUBLIC_PURPOSE)
-        receipt, draft = draft_for(attempt.account, purpose_named(purpose), seen)
+        prepared = prepare(inquiry_for(attempt.account, purpose, seen))
+        receipt = prepared.receipt
         changes = {"receipt": receipt, "language": receipt.language}
-        if draft is None:
+        if prepared.draft is None:
             move(attempt, State.HELD, actor=SYSTEM, reason=receipt.stop_reason, **changes)
             return
     changes |= {"step": Attempt.Step.CHECK, "due_at": timezone.now()}

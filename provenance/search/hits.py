@@ -17,3 +17,5 @@ class Hit:
     relevance: float  # 0 to 1, comparable between questions and between corpora
     retrieved_at: datetime
     updated_at: datetime | None = None
+    product: str = ""
+    version: str = ""

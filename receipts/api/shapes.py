@@ -3,7 +3,7 @@
 from rest_framework import serializers as s
 
 from provenance.kinds import Kind
-from receipts.decisions import HAND_OFF, PUBLISH
+from receipts.decisions import HAND_OFF, PUBLISH, DecisionKind
 from receipts.models import EvidenceRecord
 from receipts.values import Support
 
@@ -24,6 +24,8 @@ class EvidenceSerializer(s.Serializer):
     title = s.CharField(allow_blank=True)
     heading = s.CharField(allow_blank=True)
     url = s.CharField(allow_blank=True)
+    product = s.CharField(allow_blank=True)
+    version = s.CharField(allow_blank=True)
     excerpt = s.CharField(allow_blank=True)
     excerpt_hash = s.CharField(help_text="SHA-256 of the UTF-8 excerpt, in hex.")
     retrieved_at = s.DateTimeField()
@@ -67,11 +69,19 @@ class ReceiptSerializer(s.Serializer):
     recalled = s.BooleanField(help_text="A cited excerpt has changed or was withdrawn since.")
 
 
+class RelatedSerializer(s.Serializer):
+    title = s.CharField()
+    url = s.CharField()
+
+
 class DecisionSerializer(s.Serializer):
     id = s.JSONField(help_text="The request's own, or null.")
     action = s.ChoiceField([PUBLISH, HAND_OFF])
+    kind = s.ChoiceField([kind.value for kind in DecisionKind])
     text = s.CharField(help_text="The answer, or the notice to the asker.")
     quoted = s.BooleanField()
     used_evidence_ids = s.ListField(child=s.CharField(), help_text="In order of first citation.")
     limitations = s.ListField(child=s.CharField())
+    choices = s.ListField(child=s.CharField(), help_text="Likely replies to a clarification.")
+    related = RelatedSerializer(many=True, help_text="Pages on the subject. They are not an answer.")
     receipt = ReceiptSerializer()

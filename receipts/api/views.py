@@ -11,8 +11,8 @@ from provenance.runtime.limits import spend
 from receipts import requests
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
 from receipts.api.shapes import DecisionSerializer
-from receipts.decisions import decide
 from receipts.models import DraftRecord, Receipt
+from receipts.pipeline import decide
 from receipts.presenting import decision_json, receipt_json
 
 DECISIONS_PER_KEY = 3_000  # a minute
@@ -32,7 +32,7 @@ class DecideView(Endpoint):
     def post(self, request: Request) -> Response:
         spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))
         asked = requests.parse_request(request.data)
-        return Response(decision_json(decide(asked), asked.id), status=201)
+        return Response(decision_json(decide(asked.inquiry()), asked.id), status=201)
 
 
 def receipt_for_operator(receipt_id: UUID) -> dict[str, Any]:

@@ -12,11 +12,12 @@ from provenance.search import configured_searcher
 from provenance.text.characters import fold
 from receipts.blockers import Code
 from receipts.checks.citations import cited_sentences, find_markers
-from receipts.decisions import PUBLISH, decide
+from receipts.decisions import PUBLISH
 from receipts.evaluation.results import Mistake, Point, Result, share
 from receipts.evaluation.scratch import load_corpus, scratch_database
 from receipts.evaluation.sets import QuestionRow, QuestionSet, page_of
 from receipts.models import Purpose
+from receipts.pipeline import decide
 from receipts.pipeline.retrieve import SEARCH_LIMIT
 from receipts.requests import parse_request
 
@@ -83,7 +84,7 @@ def _require_gold_pages(labelled: QuestionSet) -> None:
 
 def _ask(row: QuestionRow) -> Outcome:
     started = time.perf_counter()
-    decision = decide(parse_request({"question": row.question, "purpose": PURPOSE}))
+    decision = decide(parse_request({"question": row.question, "purpose": PURPOSE}).inquiry())
     seconds = time.perf_counter() - started
     blockers = [str(blocker.code) for blocker in decision.receipt.blocker_list]
     evidence = [record.value for record in decision.receipt.evidence.all()]

@@ -1,16 +1,18 @@
 """What we drafted, and on what basis."""
 
 import uuid
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import asdict, fields
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from provenance.kinds import Audience, Kind
-from provenance.models import AppendOnly, Capture
-from receipts.blockers import Blocker
+from provenance.kinds import Audience, Kind, visible_kinds
+from provenance.models import AppendOnly, Capture, Source
+from provenance.text.characters import sha256
+from receipts.blockers import Blocker, one_per_code
 from receipts.policy.requirements import Policy
 from receipts.values import Claim, Draft, Evidence
 
@@ -35,12 +37,19 @@ class Receipt(AppendOnly):
     via = models.CharField(_("asked through"), max_length=16, choices=Via, default=Via.PROGRAM)
     # Masked, and empty without consent.
     question = models.TextField(_("question"), blank=True)
+    # As it was searched for, where that differs: with its subject, or reworded. Masked too.
+    query = models.TextField(_("searched as"), blank=True)
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
     purpose = models.CharField(_("purpose"), max_length=50)
     policy = models.JSONField(_("policy"))
     audience = models.CharField(_("audience"), max_length=16, choices=Audience, default=Audience.CUSTOMER)
     language = models.CharField(_("language"), max_length=16, default="en")
     # Supplied candidates that this audience may not see. Only their ids are kept.
     withheld_ids = models.JSONField(default=list, blank=True)
+    # Sources that came near an answer. Only their ids are kept, so a withdrawn one is no longer shown.
+    related_ids = models.JSONField(default=list, blank=True)
+    clarification = models.JSONField(null=True, blank=True)
     blockers = models.JSONField(_("blockers"), default=list, blank=True)
     # The first blocker's code, so that lists and reports can filter on a column.
     stop_reason = models.CharField(_("reason"), max_length=40, blank=True, db_index=True)
@@ -71,6 +80,26 @@ class Receipt(AppendOnly):
     def blocker_list(self) -> list[Blocker]:
         return [Blocker(**blocker) for blocker in self.blockers]
 
+    @property
+    def related(self) -> list[dict[str, str]]:
+        if not self.related_ids:
+            return []
+        live = Source.objects.filter(withdrawn_at=None, erased_at=None, kind__in=visible_kinds(self.audience))
+        pages = live.only("title", "url").in_bulk(self.related_ids)
+        return [{"title": str(pages[pk]), "url": pages[pk].url} for pk in self.related_ids if pk in pages]
+
+    def note_blockers(self, blockers: Sequence[Blocker]) -> None:
+        merged = one_per_code([*self.blocker_list, *blockers])
+        self.blockers = [asdict(blocker) for blocker in merged]
+        self.stop_reason = merged[0].code if merged else ""
+
+    def add_blockers(self, blockers: Sequence[Blocker]) -> None:
+        """For a stored receipt. Blockers can quote the draft, so an erased one takes no more."""
+        if blockers:
+            self.note_blockers(blockers)
+            stored = Receipt.objects.filter(pk=self.pk, erased_at=None)
+            stored.update(blockers=self.blockers, stop_reason=self.stop_reason)
+
 
 class EvidenceRecord(AppendOnly):
     class Status(models.TextChoices):
@@ -93,6 +122,8 @@ class EvidenceRecord(AppendOnly):
     retrieved_at = models.DateTimeField(_("retrieved"))
     updated_at = models.DateTimeField(_("last updated"), null=True, blank=True)
     claim = models.JSONField(null=True, blank=True)
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
     # Staff ruled against it in a conflict: it stays on the receipt, and no answer may rest on it.
     overruled = models.BooleanField(_("overruled"), default=False)
     cited = models.BooleanField(_("cited"), default=False)
@@ -104,6 +135,28 @@ class EvidenceRecord(AppendOnly):
 
     def __str__(self) -> str:
         return f"[{self.ref}] {self.title}"
+
+    @classmethod
+    def of(cls, receipt: Receipt, item: Evidence, *, overruled: bool = False) -> "EvidenceRecord":
+        return cls(
+            receipt=receipt,
+            ref=item.id,
+            capture_id=item.capture_id,
+            kind=item.kind,
+            title=item.title,
+            heading=item.heading,
+            url=item.url,
+            excerpt=item.excerpt,
+            excerpt_hash=sha256(item.excerpt),
+            relevance=item.relevance,
+            first_hand=item.first_hand,
+            retrieved_at=item.retrieved_at,
+            updated_at=item.updated_at,
+            claim=asdict(item.claim) if item.claim else None,
+            product=item.product,
+            version=item.version,
+            overruled=overruled,
+        )
 
     @property
     def value(self) -> Evidence:

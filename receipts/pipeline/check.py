@@ -11,7 +11,6 @@ from provenance.text.characters import sha256
 from receipts.blockers import Blocker, Code
 from receipts.checks.findings import Findings, examine
 from receipts.models import DraftRecord, EvidenceRecord, Receipt
-from receipts.pipeline.issue import add_blockers
 from receipts.policy.moderation import Moderator
 from receipts.policy.requirements import CommunityUse, Policy
 from receipts.records.originals import status_now
@@ -71,7 +70,7 @@ def check_draft(draft_id: int) -> Receipt:
     with transaction.atomic(savepoint=False):
         DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
         receipt.evidence.filter(ref__in=findings.cited_ids).update(cited=True)
-        add_blockers(receipt, blockers)
+        receipt.add_blockers(blockers)
     return receipt
 
 

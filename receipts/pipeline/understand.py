@@ -1,12 +1,13 @@
 """Reading "yes", or "and on Pro?", against what was said before."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from provenance.text.questions import read_question
 from provenance.text.sentences import is_question, sentences
 from provenance.text.terms import terms
+from receipts.inquiry import Inquiry
 from receipts.values import Turn, Use
 
 FEW_TERMS = 4
@@ -25,9 +26,13 @@ _POINTS_BACK = re.compile(
 
 @dataclass(frozen=True)
 class Reading:
-    question: str  # all that was said, for the receipt and the drafter
-    query: str  # what is searched for
+    text: str
+    subject: str = ""  # the earlier words that it continues
     must_mention: frozenset[str] = frozenset()
+
+    @property
+    def whole(self) -> str:
+        return f"{self.subject} {self.text}" if self.subject else self.text
 
     def fits(self, text: str) -> bool:
         """Keeps an off-topic follow-up from riding on the relevance of the question before it."""
@@ -36,9 +41,14 @@ class Reading:
         )
 
 
-def readings(question: str, context: Sequence[Turn]) -> list[Reading]:
+def understand(inquiry: Inquiry, mask: Callable[[str], str]) -> list[Reading]:
+    wordings = [inquiry.question, *inquiry.other_wordings]
+    return [reading for wording in wordings for reading in _readings(wording, inquiry.context)]
+
+
+def _readings(question: str, context: Sequence[Turn]) -> list[Reading]:
     """What the question may mean, likeliest first: as it stands, or continuing the exchange before it."""
-    alone = Reading(question, question)
+    alone = Reading(question)
     asked = [turn.text for turn in context if turn.use == Use.ASKER]
     if not asked:
         return [alone]
@@ -50,11 +60,10 @@ def readings(question: str, context: Sequence[Turn]) -> list[Reading]:
         return [alone]
     # A run of follow-ups all continue the last question that stood on its own.
     topic = next((text for text in reversed(asked) if not _is_fragment(text)), asked[0])
-    whole = " ".join(filter(None, [topic, we_asked, question]))
-    queries = [f"{topic} {own_words}"]
+    subjects = [topic]
     if we_asked and not _NO.match(question):
-        queries.insert(0, f"{topic} {we_asked} {own_words}")
-    continued = [Reading(whole, query, own_terms) for query in queries]
+        subjects.insert(0, f"{topic} {we_asked}")
+    continued = [Reading(question, subject, own_terms) for subject in subjects]
     if not own_terms:
         return continued
     return [*continued, alone] if len(own_terms) <= FEW_TERMS else [alone, *continued]

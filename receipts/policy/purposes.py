@@ -2,29 +2,46 @@
 
 from collections.abc import Collection, Iterable
 
+from django.db.models import F, FilteredRelation, Q
+
 from provenance.runtime.errors import Refused
-from receipts.models import Purpose, PurposeRule
+from receipts.models import Purpose
 from receipts.policy.moderation import holds_term
 from receipts.policy.requirements import Policy
 
 
+class Purposes:
+    """The purposes and their tightening rules, read in one query."""
+
+    def __init__(self) -> None:
+        active = FilteredRelation("rules", condition=Q(rules__is_active=True))
+        rows = list(Purpose.objects.annotate(rule=active, terms=F("rule__terms")))
+        self._by_code: dict[str, Purpose] = {purpose.code: purpose for purpose in rows}
+        self._rules = [(purpose.terms, purpose.policy) for purpose in rows if purpose.terms]
+
+    def named(self, code: str) -> Purpose:
+        offered = [each for each, purpose in self._by_code.items() if purpose.is_active]
+        if code not in offered:
+            raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
+        return self._by_code[code]
+
+    def policy(self, code: str, *, also: Collection[str] = ()) -> Policy:
+        policy = self.named(code).policy
+        for other in sorted(self._by_code.keys() & set(also) - {code}):
+            policy = policy.tightened(self._by_code[other].policy)
+        return policy
+
+    def tightened(self, policy: Policy, text: str) -> Policy:
+        return tightened(policy, text, self._rules)
+
+
 def purpose_named(code: str) -> Purpose:
-    offered = {purpose.code: purpose for purpose in Purpose.objects.filter(is_active=True)}
-    if code not in offered:
-        raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
-    return offered[code]
+    return Purposes().named(code)
 
 
-def policy_for(purpose: Purpose, question: str, other_purposes: Collection[str] = ()) -> Policy:
-    policy = purpose.policy
-    if others := set(other_purposes) - {purpose.code}:
-        for other in Purpose.objects.filter(code__in=others):
-            policy = policy.tightened(other.policy)
-    return tightened(policy, question, PurposeRule.objects.filter(is_active=True).select_related("purpose"))
-
-
-def tightened(policy: Policy, question: str, rules: Iterable[PurposeRule]) -> Policy:
-    for rule in rules:
-        if rule.purpose.code != policy.purpose and holds_term(question, rule.terms):
-            policy = policy.tightened(rule.purpose.policy)
+def tightened(policy: Policy, text: str, rules: Iterable[tuple[str, Policy]]) -> Policy:
+    """Each rule is its terms, and the policy that they bring."""
+    for terms, stricter in rules:
+        if stricter.purpose not in (policy.purpose, *policy.tightened_by) and holds_term(text, terms):
+            policy = policy.tightened(stricter)
     return policy

@@ -9,10 +9,13 @@ from django.db.models import Model
 
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import TrustRule
+from provenance.scope import Scope
 from provenance.trust import Trust, TrustRules
 from receipts.blockers import Code
+from receipts.inquiry import Inquiry
 from receipts.models import DraftRecord, ModerationRule, Purpose, PurposeRule, Receipt
-from receipts.pipeline.retrieve import numbered, searched_evidence
+from receipts.pipeline.select import select
+from receipts.pipeline.understand import Reading
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import tightened
 from receipts.policy.requirements import Policy, citation_blockers, evidence_blockers
@@ -69,13 +72,17 @@ class _Rules:
         self.trust = TrustRules(stored(TrustRule))
 
     def policy(self, receipt: Receipt) -> Policy:
-        return tightened(self.purposes[receipt.purpose].policy, receipt.question, self.tightening)
+        rules = [(rule.terms, rule.purpose.policy) for rule in self.tightening]
+        return tightened(self.purposes[receipt.purpose].policy, receipt.query or receipt.question, rules)
 
     def blockers(self, receipt: Receipt, current: "_Rules") -> list[Code]:
         policy = self.policy(receipt)
         found = [record.value for record in receipt.evidence.all() if not record.overruled]
         if not found and policy.min_relevance < current.policy(receipt).min_relevance:
-            found = numbered(searched_evidence(receipt.question, policy, receipt.audience)[1])
+            scope = Scope(receipt.product, receipt.version)
+            asked = Inquiry(receipt.question, receipt.purpose, audience=receipt.audience, scope=scope)
+            reading = Reading(receipt.query or receipt.question)
+            found = list(select(asked, [reading], policy, self.moderator.mask).evidence)
         evidence = [
             item
             for item in map(self._reclassified, found)

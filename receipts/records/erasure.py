@@ -28,7 +28,7 @@ def erase_what_came_from(source: Source, actor: str, **signal: Any) -> None:
         copies |= Q(capture=None) & (Q(url=source.url) | Q(url__startswith=f"{source.url}#"))
     evidence = EvidenceRecord.objects.filter(copies)
     informed = Receipt.objects.filter(context__source=source)
-    Receipt.objects.filter(pk__in=informed).update(question="")
+    Receipt.objects.filter(pk__in=informed).update(question="", query="")
     # A drafter may repeat what it read without citing it.
     _erase_drafts(Receipt.objects.filter(Q(pk__in=informed) | Q(pk__in=evidence.values("receipt"))), actor)
     _erase_evidence(evidence)
@@ -38,7 +38,7 @@ def erase_what_came_from(source: Source, actor: str, **signal: Any) -> None:
 def erase_receipts(receipts: QuerySet[Receipt], *, actor: str) -> None:
     """Erases the question, the excerpts and the draft. Codes, hashes and times stay."""
     receipts = Receipt.objects.filter(pk__in=list(receipts.values_list("pk", flat=True)))
-    receipts.update(question="")
+    receipts.update(question="", query="")
     _erase_drafts(receipts, actor)
     _erase_evidence(EvidenceRecord.objects.filter(receipt__in=receipts))
     after_erasure()
@@ -54,7 +54,7 @@ def expire_receipts() -> None:
 
 
 def _erase_drafts(receipts: QuerySet[Receipt], actor: str) -> None:
-    receipts.filter(erased_at=None).update(erased_at=timezone.now())
+    receipts.filter(erased_at=None).update(erased_at=timezone.now(), clarification=None)
     for receipt in receipts.exclude(stop_reason="").only("blockers"):
         codes = [{"code": blocker["code"]} for blocker in receipt.blockers]
         Receipt.objects.filter(pk=receipt.pk).update(blockers=codes)

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from provenance.models import Source
 from provenance.signals import source_changed
+from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Recall, Receipt
-from receipts.pipeline.excerpts import excerpt_for
 from receipts.records.originals import Status, status_now
 
 receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transaction

@@ -12,11 +12,10 @@ from provenance.captures import observe_message
 from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.retention import expire_captures
-from receipts.decisions import decide
+from receipts.inquiry import Inquiry
 from receipts.models import Receipt
-from receipts.pipeline.issue import Setting
+from receipts.pipeline import decide
 from receipts.records.erasure import expire_receipts
-from receipts.requests import parse_request
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import drafted
@@ -166,5 +165,5 @@ def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pa
 def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
     capture = observe_message(channel="x", account="a", native_id="1", text="Nightjar?")
     run("erase", "--source", capture.source.key)
-    decide(parse_request({"question": capture.text, "purpose": "billing"}), Setting(captures=[capture]))
+    decide(Inquiry(capture.text, "billing", captures=[capture]))
     assert tables_holding("Nightjar") == []

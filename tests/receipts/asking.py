@@ -1,4 +1,4 @@
-from receipts.decisions import decide
+from receipts.pipeline import decide
 from receipts.presenting import decision_json
 from receipts.requests import parse_request
 
@@ -18,7 +18,7 @@ COMMUNITY = {
 
 def decision(question="How many members can a group hold?", purpose="product_spec", **fields):
     request = parse_request({"question": question, "purpose": purpose, **fields})
-    return decision_json(decide(request), request.id)
+    return decision_json(decide(request.inquiry()), request.id)
 
 
 def checked(text, ids=(), candidates=(OFFICIAL, COMMUNITY), limitations=(), **fields):

@@ -4,8 +4,8 @@ import pytest
 
 from provenance.ingest import store_text
 from provenance.text.characters import sha256
+from receipts.excerpts import MAX_EXCERPT
 from receipts.models import ConflictRecord, Purpose, PurposeRule, Receipt
-from receipts.pipeline.excerpts import MAX_EXCERPT
 from receipts.policy.rulings import rule_on
 from tests.delivery.factories import StaffFactory
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision
@@ -52,7 +52,7 @@ def test_without_consent_nothing_is_searched_drafted_or_kept(pages, model):
 
 
 def test_an_excerpt_is_never_longer_than_the_maximum():
-    page = {**OFFICIAL, "excerpt": "Something else is said here. " * 100 + FACT}
+    page = {**OFFICIAL, "excerpt": "Something else is said here. " * 300 + FACT}
     excerpt = decision(candidates=[page])["receipt"]["evidence"][0]["excerpt"]
     assert len(excerpt) <= MAX_EXCERPT
     assert FACT in excerpt

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from provenance.kinds import Kind
-from receipts.decisions import decide
 from receipts.drafters import Brief
 from receipts.drafters.quoting import QuotingDrafter
-from receipts.pipeline.excerpts import MAX_EXCERPT, excerpt_for
+from receipts.excerpts import MAX_EXCERPT, excerpt_for
+from receipts.pipeline import decide
 from receipts.requests import parse_request
 from receipts.values import Evidence
 from tests.provenance.search.pages import add_page, relevant
@@ -140,7 +140,7 @@ def test_two_things_with_a_page_each_are_compared_from_both_pages():
     add_page("Icons", "Every channel and group can have an icon.")
     question = "What is the difference between a channel and a group?"
 
-    decision = decide(parse_request({"question": question, "purpose": "product_spec"}))
+    decision = decide(parse_request({"question": question, "purpose": "product_spec"}).inquiry())
 
     assert decision.draft.answer == (
         "A channel is open to everyone in the workspace. [E1]\n\n"

@@ -2,7 +2,7 @@ import pytest
 
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
-from receipts.decisions import decide
+from receipts.pipeline import decide
 from receipts.presenting import decision_json
 from receipts.requests import parse_request
 from tests.support import shared_data
@@ -22,7 +22,7 @@ ANSWERS = {
 
 
 def ask(question):
-    return decision_json(decide(parse_request({"question": question, "purpose": "product_spec"})))
+    return decision_json(decide(parse_request({"question": question, "purpose": "product_spec"}).inquiry()))
 
 
 def test_the_vue_guide_answers_in_both_languages_and_hands_off_pizza():

@@ -16,9 +16,9 @@ from delivery.models import Attempt, Message
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
 from receipts.checks.citations import find_markers
+from receipts.excerpts import MAX_EXCERPT
 from receipts.faqs import approve_faq, retire_faq
 from receipts.models import Faq, Purpose
-from receipts.pipeline.excerpts import MAX_EXCERPT
 from receipts.policy.moderation import MASK, Moderator
 
 FIRST_REVIEW = timedelta(days=180)

@@ -16,13 +16,11 @@ from delivery.desk.insight.charts import bars, daily_bars
 from delivery.desk.insight.figures import figures
 from delivery.desk.roles import CONVERSE
 from delivery.ledger.reasons import explain
-from provenance.kinds import Audience, visible_kinds
-from provenance.search import configured_searcher
-from receipts.decisions import decide
+from provenance.kinds import Audience
+from receipts.inquiry import Inquiry
 from receipts.models import Purpose, Receipt
-from receipts.pipeline.issue import Setting
-from receipts.pipeline.retrieve import SEARCH_LIMIT
-from receipts.requests import MAX_QUESTION, Request
+from receipts.pipeline import decide
+from receipts.requests import MAX_QUESTION
 
 PERIODS = (7, 30, 90)
 
@@ -79,7 +77,9 @@ def try_question(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         asked = form.cleaned_data
         decision = decide(
-            Request(**asked | {"purpose": asked["purpose"].code}), Setting(via=Receipt.Via.TRIAL)
+            Inquiry(
+                asked["question"], asked["purpose"].code, audience=asked["audience"], via=Receipt.Via.TRIAL
+            )
         )
         receipt = decision.receipt
         record(request, receipt, "Tried a question")
@@ -89,8 +89,6 @@ def try_question(request: HttpRequest) -> HttpResponse:
             "community_use": Purpose(
                 community_use=receipt.policy["community_use"]
             ).get_community_use_display(),
-            "hits": configured_searcher().search(
-                receipt.question, kinds=visible_kinds(receipt.audience), limit=SEARCH_LIMIT
-            ),
+            "hits": decision.trace.hits,
         }
     return TemplateResponse(request, "insight/trial.html", admin.site.each_context(request) | context)

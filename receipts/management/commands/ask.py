@@ -8,7 +8,7 @@ from typing import Any
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
-from receipts.decisions import decide
+from receipts.pipeline import decide
 from receipts.presenting import decision_json
 from receipts.requests import parse_request
 
@@ -19,6 +19,8 @@ class Command(CounterfoilCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("question", nargs="?")
         parser.add_argument("--purpose", help="product_spec, security, billing, implementation_experience, …")
+        parser.add_argument("--product", help="keep to this product's sources, and to those of none")
+        parser.add_argument("--product-version", help="likewise; by default the newest")
         parser.add_argument("--json", action="store_true", help="print the decision as JSON")
         parser.add_argument("--batch", metavar="FILE", help="a request per line; - reads standard input")
 
@@ -35,7 +37,8 @@ class Command(CounterfoilCommand):
             with lines:
                 self._answer_lines(lines)
         else:
-            decision = _decision_for({"question": question, "purpose": purpose or ""})
+            scope = {"product": options["product"], "version": options["product_version"]}
+            decision = _decision_for({"question": question, "purpose": purpose or "", "scope": scope})
             if options["json"]:
                 self.write_json(decision)
             else:
@@ -62,7 +65,7 @@ def _parsed(line: bytes) -> Any:
 
 def _decision_for(data: Any) -> dict[str, Any]:
     request = parse_request(data)
-    return decision_json(decide(request), request.id)
+    return decision_json(decide(request.inquiry()), request.id)
 
 
 def _id_of(data: Any) -> str | int | None:
@@ -76,10 +79,16 @@ def _readable(decision: dict[str, Any]) -> str:
     for item in receipt["evidence"]:
         lines.append(f"  [{item['id']}] {item['kind']}: {item['title']} {item['url']}".rstrip())
     lines += [f"  {blocker['code']}: {blocker['message']}" for blocker in receipt["blockers"]]
-    if receipt["requires_human"]:
+    if decision["kind"] == "clarification":
+        heading = "A question back"
+    elif decision["kind"] == "handoff":
         heading = "Handed to a person"
     else:
         heading = "Answer, quoted from the sources" if decision["quoted"] else "AI answer"
     lines += ["", heading, decision["text"], *(f"Limitation: {note}" for note in decision["limitations"])]
+    lines += [f"  - {choice}" for choice in decision["choices"]]
+    if decision["related"]:
+        lines += ["", "Related pages, not an answer"]
+        lines += [f"  {page['title']} {page['url']}" for page in decision["related"]]
     # A source must not be able to send escape sequences to the terminal.
     return "".join(character for character in "\n".join(lines) if character >= " " or character in "\n\t")

@@ -12,9 +12,9 @@ _PIECE = re.compile(r".{1,200}\Z|.{1,200}\n|.{1,200}[、,;]|.{1,200}\s|.{1,200}"
 _FENCE_LINES = re.compile(r"\A.*\n|\n[ \t]*[`~]{3,}\Z")
 
 
-def excerpt_for(question: str, text: str) -> str:
+def excerpt_for(question: str, text: str, limit: int = MAX_EXCERPT) -> str:
     """One unbroken piece of `text`, at most `MAX_EXCERPT` characters, around the sentences that answer."""
-    if len(text) <= MAX_EXCERPT:
+    if len(text) <= limit:
         return text
     excerpt = _around_answer(question, text, sentence_spans(text))
     if len(excerpt) > MAX_EXCERPT:  # one sentence or block of code that is too long by itself

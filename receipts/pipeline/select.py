@@ -1,0 +1,63 @@
+"""Choosing the evidence among what search found, or choosing none."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from provenance.kinds import OFFICIAL_KINDS, Kind
+from provenance.search import Hit
+from receipts.faqs import faq_evidence
+from receipts.inquiry import Inquiry
+from receipts.pipeline.evidence import from_hit
+from receipts.pipeline.retrieve import retrieve
+from receipts.pipeline.understand import Reading
+from receipts.policy.requirements import CommunityUse, Policy
+from receipts.values import Clarification, Evidence
+
+MAX_EVIDENCE = 5
+MAX_RELATED = 3
+RELATED_RELEVANCE = 0.08  # below this a page shares little but a word with the question
+
+
+@dataclass(frozen=True)
+class Chosen:
+    reading: Reading
+    evidence: Sequence[Evidence] = ()  # best first
+    hits: Sequence[Hit] = ()
+    related_ids: Sequence[int] = ()  # of sources, when there is no evidence
+    clarification: Clarification | None = None
+
+
+def select(
+    inquiry: Inquiry, readings: Sequence[Reading], policy: Policy, mask: Callable[[str], str]
+) -> Chosen:
+    """By the first reading that finds something."""
+    misses = []
+    for reading in readings:
+        # A person wrote it for this very question, often because the sources fell short or disagreed.
+        approved = faq_evidence(reading.whole, policy.purpose, inquiry.audience)
+        if approved and reading.fits(f"{approved[0].title} {approved[0].excerpt}"):
+            return Chosen(reading, approved)
+        hits = retrieve(inquiry, reading, mask)
+        if relevant := [hit for hit in hits if hit.relevance >= policy.min_relevance]:
+            return Chosen(reading, [from_hit(hit, reading.whole) for hit in shortlist(relevant)], hits)
+        misses.append(Chosen(reading, hits=hits, related_ids=related(hits, policy)))
+    return misses[0]
+
+
+def shortlist(hits: Sequence[Hit]) -> list[Hit]:
+    """The best few, keeping a place for the best official hit and for the best of any other kind."""
+    best_of_each = {hit.kind in OFFICIAL_KINDS: hit for hit in reversed(hits)}.values()
+    others = [hit for hit in hits if hit not in best_of_each][: MAX_EVIDENCE - len(best_of_each)]
+    return [hit for hit in hits if hit in best_of_each or hit in others]
+
+
+def related(hits: Sequence[Hit], policy: Policy) -> list[int]:
+    """A list of links shows no kind, so it keeps to official pages unless others may carry an answer."""
+    near = (
+        hit.source_id
+        for hit in hits
+        if hit.url
+        and hit.relevance >= RELATED_RELEVANCE
+        and (hit.kind != Kind.COMMUNITY or policy.community_use == CommunityUse.BASIS)
+    )
+    return list(dict.fromkeys(near))[:MAX_RELATED]
