@@ -3,8 +3,12 @@
 import pytest
 
 from provenance.ingest import store_text
+from provenance.runtime.errors import Refused
+from provenance.search.embeddings import embed_missing
+from provenance.search.encoders import fetch_encoder
 from provenance.trust import set_rule
 from tests.fakes.llm import FakeModel
+from tests.support import unavailable
 
 PAGES = {
     "https://docs.example.com/limits": ("Limits", "A group holds up to 200 members."),
@@ -34,3 +38,14 @@ def model(settings):
         settings.COUNTERFOIL_LLM_KEY = "model-key-for-tests"
         settings.COUNTERFOIL_DRAFTER = "receipts.drafters.model.ModelDrafter"
         yield fake
+
+
+@pytest.fixture
+def meaning(settings):
+    """Switches search by meaning on, with the real model. Call it to embed what has been stored."""
+    settings.COUNTERFOIL_EMBEDDINGS = True
+    try:
+        fetch_encoder()
+    except Refused as refusal:
+        unavailable(str(refusal))
+    return embed_missing

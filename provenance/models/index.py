@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from provenance.models.sources import Passage
 
@@ -16,11 +17,16 @@ class IndexEntry(models.Model):
 
 
 class Embedding(models.Model):
-    """A passage's meaning, as the named local model sees it."""
+    """A passage's meaning, as the named model sees it."""
 
     passage = models.OneToOneField(Passage, models.CASCADE, related_name="embedding")
     model = models.TextField()
+    # Little-endian 16-bit fractions. Empty when the model cannot read the passage.
     vector = models.BinaryField()
+    stored_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["model", "stored_at", "passage"], name="embedding_stored")]
 
     def __str__(self) -> str:
         return str(self.passage_id)

@@ -1,25 +1,106 @@
-"""The optional local models. Each is loaded once a process, when it is first needed."""
+"""Models that run in this process: where their files are, and loading those that need PyTorch."""
 
+import os
 import threading
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from provenance.runtime.errors import Refused
 
+T = TypeVar("T")
+
+ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
+# Stored vectors and fitted thresholds belong to these exact weights.
+REVISIONS = {
+    ENGLISH_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL_ENCODER: "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+}
+TORCH_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors")
+
 _loaded: dict[tuple[str, str], tuple[Any, Any]] = {}
 _loading = threading.Lock()
-# Hold this while using a tokenizer or a model: a fast tokenizer fails when two threads share it.
+# Hold this while using a tokenizer from `load`: it fails when two threads share it.
 in_use = threading.RLock()
 
 
+class NotAtHand(Refused):
+    """The model's files are not on this machine."""
+
+
+def folder(name: str, files: Sequence[str], *, download: bool = False) -> Path:
+    """Where the model is. `name` is a folder, or a name on Hugging Face with an optional `@revision`."""
+    from huggingface_hub import snapshot_download
+
+    if (path := Path(name).expanduser()).is_dir():
+        return path
+    repository, _, revision = name.partition("@")
+    try:
+        return Path(
+            snapshot_download(
+                repository,
+                revision=revision or REVISIONS.get(repository),
+                allow_patterns=list(files),
+                local_files_only=not download,
+            )
+        )
+    except Exception as error:  # the client passes on the errors of its HTTP library and of the disk
+        if not download:
+            raise NotAtHand(f"The model {name} has not been downloaded.") from error
+        raise NotAtHand(
+            f"The model {name} is not a folder, and could not be downloaded ({type(error).__name__})."
+        ) from error
+
+
+def fetch(name: str) -> Path:
+    """Downloads a PyTorch model, unless it is at hand."""
+    try:
+        return torch_folder(name)
+    except NotAtHand:
+        _transformers()
+        return torch_folder(name, download=True)
+
+
+def torch_folder(name: str, *, download: bool = False) -> Path:
+    path = folder(name, TORCH_FILES, download=download)
+    if not any(path.glob("*.safetensors")) or not (path / "config.json").exists():
+        raise NotAtHand(f"The model {name} lacks config.json or weights in safetensors.")
+    return path
+
+
 def load(name: str, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:
-    """The tokenizer and the model with this name on Hugging Face, or in this folder."""
+    """The tokenizer and the model, loaded once a process."""
     with _loading:
         if (name, kind) not in _loaded:
-            _loaded[name, kind] = _read(name, kind)
+            _loaded[name, kind] = read(fetch(name), kind)
         return _loaded[name, kind]
 
 
-def _read(name: str, kind: str) -> tuple[Any, Any]:
+def read(path: Path, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:
+    transformers = _transformers()
+    reader = transformers.AutoModel if kind == "encoder" else transformers.AutoModelForSequenceClassification
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(path)
+        model = reader.from_pretrained(path, use_safetensors=True)
+    except Exception as error:  # each file format has errors of its own
+        raise Refused(f"The model in {path} could not be loaded: {error}") from error
+    # Half precision, which some models are published in, is many times slower on most CPUs.
+    return tokenizer, model.float().eval().requires_grad_(False)
+
+
+def on_every_core(run: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+    """Models run on one thread each, so that none spins while it waits. Several texts run side by side."""
+    if len(texts) < 2:
+        return [run(text) for text in texts]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        return list(pool.map(run, texts))
+
+
+def _transformers() -> Any:
     try:
         import torch  # noqa: F401
         import transformers
@@ -29,11 +110,4 @@ def _read(name: str, kind: str) -> tuple[Any, Any]:
         ) from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    reader = transformers.AutoModel if kind == "encoder" else transformers.AutoModelForSequenceClassification
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = reader.from_pretrained(name, use_safetensors=True)
-    except (OSError, ValueError) as error:
-        raise Refused(f"The model {name} could not be loaded: {error}") from error
-    # Half precision, which some models are published in, is many times slower on a CPU.
-    return tokenizer, model.float().eval().requires_grad_(False)
+    return transformers

@@ -1,39 +1,49 @@
-"""Passages by meaning. Their vectors are made after the import, never inside its transaction."""
+"""Giving passages their vectors: after an import, and never inside its transaction."""
 
-import threading
+import logging
 import time
-from collections.abc import Collection
+from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import QuerySet
 
-from provenance.kinds import Kind
 from provenance.models import Embedding, Passage
+from provenance.runtime import local_models
+from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
-from provenance.search import neural
+from provenance.search import encoders, vectors
+from provenance.search.encoders import Encoder, passage_text
 
-_BATCH = 16
-# So many are embedded on the spot, so that a small corpus needs no worker. More are left to the chore.
-_CATCH_UP = 1500
-_NEAREST = 200
+logger = logging.getLogger(__name__)
 
-_embedding = threading.Lock()
-_matrix: tuple[Any, list[int], Any] = (None, [], None)
+_BATCH = 64
+_RETRY_SECONDS = 3600
 
 
-def embed_missing(seconds: float = float("inf")) -> None:
-    """Embeds the passages that have no vector from the current model, for about this long at most."""
-    deadline = time.monotonic() + seconds
-    while settings.COUNTERFOIL_MODELS and time.monotonic() < deadline:
-        with _embedding:
-            rows = list(_missing().values_list("pk", "source__title", "heading", "text")[:_BATCH])
-            if not rows:
-                return
-            vectors = neural.embed([neural.passage_text(*row[1:]) for row in rows])
-            _store({row[0]: vector.tobytes() for row, vector in zip(rows, vectors, strict=True)})
+def embed_missing(seconds: float = float("inf"), progress: Callable[[int, int], None] | None = None) -> int:
+    """Fetches the models and embeds the passages that have no vector, for about this long at most.
+
+    Returns how many it did. What stood in the way is left for `notice`.
+    """
+    if not Passage.objects.exists():
+        return 0
+    done = 0
+    try:
+        if settings.COUNTERFOIL_EMBEDDINGS:
+            done = _embed(encoders.fetch_encoder(), time.monotonic() + seconds, progress)
+        if settings.COUNTERFOIL_MODELS and not settings.COUNTERFOIL_RERANK_URL:
+            local_models.fetch(settings.COUNTERFOIL_RERANK_MODEL)
+    except Refused as refusal:
+        _problem_file().write_text(str(refusal))
+    else:
+        _problem_file().unlink(missing_ok=True)
+    return done
+
+
+def notice() -> str:
+    """Why search by meaning is not all there, for staff. Empty when it is, or when it is switched off."""
+    return _problem_file().read_text() if _problem_file().exists() else ""
 
 
 @chore(Queue.FETCH, every=timedelta(seconds=30))
@@ -41,45 +51,33 @@ def embed_new_passages() -> None:
     embed_missing(seconds=25)
 
 
-def nearest(question: str, kinds: Collection[Kind], limit: int) -> dict[int, float]:
-    """The ids of the passages of these kinds that are closest in meaning, with their cosines."""
-    if 0 < _missing()[: _CATCH_UP + 1].count() <= _CATCH_UP:
-        embed_missing()
-    ids, vectors = _vectors()
-    if not ids:
-        return {}
-    cosines = vectors @ neural.embed([question])[0]
-    close = {ids[place]: float(cosines[place]) for place in (-cosines).argsort()[:_NEAREST]}
-    allowed = Passage.objects.filter(pk__in=close, source__kind__in=kinds).values_list("pk", flat=True)
-    return {pk: close[pk] for pk in sorted(allowed, key=lambda pk: -close[pk])[:limit]}
+def _embed(model: Encoder, deadline: float, progress: Callable[[int, int], None] | None) -> int:
+    total = Passage.objects.count() - Embedding.objects.filter(model=model.name).count()
+    missing = Passage.objects.exclude(embedding__model=model.name).order_by("pk")
+    done = last = 0
+    while total > 0 and time.monotonic() < deadline:
+        rows = list(
+            missing.filter(pk__gt=last).values_list("pk", "source__title", "heading", "text")[:_BATCH]
+        )
+        if not rows:
+            break
+        texts = {pk: passage_text(*parts) for pk, *parts in rows}
+        readable = {pk: text for pk, text in texts.items() if model.multilingual or _is_mostly_latin(text)}
+        made = dict(zip(readable, model.passages(list(readable.values())), strict=True))
+        vectors.store(model.name, {pk: made.get(pk) for pk in texts})
+        done, last = done + len(rows), rows[-1][0]
+        if progress:
+            progress(done, max(done, total))
+    return done
 
 
-def _missing() -> QuerySet[Passage]:
-    return Passage.objects.exclude(embedding__model=settings.COUNTERFOIL_EMBEDDING_MODEL)
-
-
-@transaction.atomic
-def _store(vectors: dict[int, bytes]) -> None:
-    # A passage may have been removed, or embedded by another process, while the model ran.
-    alive = list(Passage.objects.select_for_update().filter(pk__in=vectors).order_by("pk").only("pk"))
-    Embedding.objects.filter(passage__in=alive).delete()
-    Embedding.objects.bulk_create(
-        Embedding(passage=each, model=settings.COUNTERFOIL_EMBEDDING_MODEL, vector=vectors[each.pk])
-        for each in alive
+def _is_mostly_latin(text: str) -> bool:
+    """A character of Japanese says about as much as three letters, and takes three bytes."""
+    other = (
+        sum(character.isalpha() for character in text if character > "\u024f") if not text.isascii() else 0
     )
+    return not other or other * 9 < sum(character.isalpha() for character in text if character <= "\u024f")
 
 
-def _vectors() -> tuple[list[int], Any]:
-    """Held in memory, and read again when a vector has been added. `nearest` drops removed passages."""
-    import numpy
-
-    global _matrix
-    stored = Embedding.objects.filter(model=settings.COUNTERFOIL_EMBEDDING_MODEL)
-    newest = stored.values_list("pk", "passage_id", "vector").last()
-    if newest is None:
-        return [], None
-    if _matrix[0] != newest:
-        rows = list(stored.values_list("passage_id", "vector"))
-        joined = numpy.frombuffer(b"".join(vector for _, vector in rows), dtype="float32")
-        _matrix = newest, [pk for pk, _ in rows], joined.reshape(len(rows), -1)
-    return _matrix[1:]
+def _problem_file() -> Path:
+    return settings.COUNTERFOIL_DATA_DIR / "embedding_problem"

@@ -4,10 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from provenance.kinds import OFFICIAL_KINDS, Kind
-from provenance.search import embeddings, neural
+from provenance.scope import Selection
+from provenance.search import vectors
 from provenance.search.candidates import Candidate, by_ids
+from provenance.search.encoders import encoder, passage_text
 from provenance.search.query import Query
 from provenance.search.relevance import Judged, weigh
+from provenance.search.rerank import reranker
 
 # Log-odds from the terms alone: above the first no model is asked, and below the second it could not help.
 _SURE, _HOPELESS = 3.0, -2.5
@@ -17,6 +20,8 @@ _LEAST_COSINE = 0.35
 
 
 def second_look(question: str, query: Query, judged: list[Judged], kinds: Collection[Kind]) -> list[Judged]:
+    if reranker() is None:
+        return judged
     results = settled(judged) + [
         Judged(each, weigh("reranked", each.signals)) for each in reranked(question, judged)
     ]
@@ -43,7 +48,9 @@ def reranked(question: str, judged: list[Judged]) -> list[Candidate]:
 
 
 def by_meaning(question: str, query: Query, kinds: Collection[Kind]) -> list[Candidate]:
-    cosines = embeddings.nearest(question, kinds, _MOST_BY_MEANING)
+    if (model := encoder()) is None:
+        return []
+    cosines = vectors.nearest(model.queries([question])[0], Selection(frozenset(kinds)), _MOST_BY_MEANING)
     return [
         _with_reranker(question, each, cosine=cosines[each.passage_id])
         for each in by_ids(query, [pk for pk, cosine in cosines.items() if cosine >= _LEAST_COSINE], kinds)
@@ -58,5 +65,6 @@ def settled(judged: list[Judged]) -> list[Judged]:
 
 def _with_reranker(question: str, candidate: Candidate, **signals: float) -> Candidate:
     hit = candidate.hit
-    score = neural.rerank(question, neural.passage_text(hit.title, hit.heading, hit.text))
+    model = reranker()
+    score = model.log_odds(question, [passage_text(hit.title, hit.heading, hit.text)])[0] if model else 0
     return replace(candidate, signals={**candidate.signals, **signals, "reranker": score})

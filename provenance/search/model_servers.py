@@ -1,0 +1,157 @@
+"""An embeddings server and a rerank server, standing in for the local models."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+
+from provenance import outbound
+from provenance.runtime.errors import Refused
+from provenance.text.characters import sha256
+
+logger = logging.getLogger(__name__)
+
+_QUESTION_SECONDS, _IMPORT_SECONDS = 5, 120
+_REST_SECONDS = 30
+_BATCH = 32
+_SHORTEST = 128  # in bytes, which no tokenizer makes more tokens of
+_SUREST = 1e-7
+
+_failed_at: dict[str, float] = {}
+
+
+class Unavailable(Refused):
+    """A model server gave no usable reply. That has been logged, and the caller goes on without it."""
+
+
+class _Rejected(Exception):
+    """The server is up, and its status may mean that an input is too long."""
+
+
+def is_resting(url: str) -> bool:
+    """After a failure, questions leave the server alone for a while, so that they do not all wait for it."""
+    return time.monotonic() - _failed_at.get(url, -math.inf) < _REST_SECONDS
+
+
+class ServerEncoder:
+    multilingual = True
+
+    def __init__(self) -> None:
+        self.url = f"{settings.COUNTERFOIL_EMBEDDING_URL.rstrip('/')}/embeddings"
+        self._model = settings.COUNTERFOIL_EMBEDDING_MODEL
+        if not self._model:
+            raise Refused(
+                "COUNTERFOIL_EMBEDDING_URL is set, so COUNTERFOIL_EMBEDDING_MODEL must name its model."
+            )
+        self._query_prefix = spaced(settings.COUNTERFOIL_EMBEDDING_QUERY_PREFIX)
+        self._passage_prefix = spaced(settings.COUNTERFOIL_EMBEDDING_PASSAGE_PREFIX)
+        # The server's tokenizer is unknown. A token is about four bytes, in English and in Japanese.
+        self._bytes = 4 * (settings.COUNTERFOIL_EMBEDDING_TOKENS or 512)
+        self.name = f"{self._model}@server-{sha256(f'{self._passage_prefix}{self._bytes}')[:8]}"
+
+    def queries(self, texts: Sequence[str]) -> np.ndarray:
+        return self._embed([self._query_prefix + text for text in texts], _QUESTION_SECONDS)
+
+    def passages(self, texts: Sequence[str]) -> np.ndarray:
+        return self._embed([self._passage_prefix + text for text in texts], _IMPORT_SECONDS)
+
+    def _embed(self, texts: list[str], seconds: float) -> np.ndarray:
+        try:
+            rows = [
+                row
+                for start in range(0, len(texts), _BATCH)
+                for row in self._fitted(texts[start : start + _BATCH], self._bytes, seconds)
+            ]
+            with np.errstate(all="raise", under="ignore"):
+                return unit_rows(np.asarray_chkfinite(rows, dtype=np.float32))
+        except (outbound.NoReply, _Rejected) as error:
+            raise _failure("embeddings", self.url, str(error)) from None
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            raise _failure("embeddings", self.url, "its reply holds no vector for each text") from None
+
+    def _fitted(self, texts: list[str], size: int, seconds: float) -> list[Any]:
+        """Servers refuse input that is too long, each in its own way. Then texts go alone, and shorter."""
+        request = {
+            "model": self._model,
+            "input": [_cut(text, size) for text in texts],
+            "encoding_format": "float",
+        }
+        try:
+            reply = _post(self.url, settings.COUNTERFOIL_EMBEDDING_KEY, request, seconds)
+        except _Rejected:
+            if len(texts) > 1:
+                return [row for text in texts for row in self._fitted([text], size, seconds)]
+            if (sent := len(request["input"][0].encode())) <= _SHORTEST:
+                raise
+            return self._fitted(texts, sent * 2 // 3, seconds)
+        return _in_order(reply["data"], "embedding", len(texts))
+
+
+class ServerReranker:
+    def __init__(self) -> None:
+        self.url = settings.COUNTERFOIL_RERANK_URL
+        self.name = settings.COUNTERFOIL_RERANK_MODEL
+
+    def log_odds(self, question: str, texts: Sequence[str]) -> list[float]:
+        try:
+            return np.asarray_chkfinite(self._scores(question, texts) if texts else [], dtype=float).tolist()
+        except (outbound.NoReply, _Rejected) as error:
+            raise _failure("rerank", self.url, str(error)) from None
+        except (LookupError, TypeError, ValueError):
+            reason = "its reply does not score each text as COUNTERFOIL_RERANK_API says"
+            raise _failure("rerank", self.url, reason) from None
+
+    def _scores(self, question: str, texts: Sequence[str]) -> list[float]:
+        # So that a pair fits llama.cpp's batch of 512 tokens, which is also about what the local model reads.
+        question, texts = _cut(question, 400), [_cut(text, 1000) for text in texts]
+        api, key = settings.COUNTERFOIL_RERANK_API, settings.COUNTERFOIL_RERANK_KEY
+        if api == "tei":
+            request = {"query": question, "texts": texts, "truncate": True, "raw_scores": True}
+            return _in_order(_post(self.url, key, request, _QUESTION_SECONDS), "score", len(texts))
+        request = {"model": self.name, "query": question, "documents": texts, "top_n": len(texts)}
+        results = _post(self.url, key, request, _QUESTION_SECONDS)["results"]
+        scores = _in_order(results, "relevance_score", len(texts))
+        return scores if api == "llama.cpp" else [_logit(score) for score in scores]
+
+
+def spaced(prefix: str) -> str:
+    """Settings lose the space at their end."""
+    return f"{prefix} " if prefix else ""
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode(errors="replace")[:size].decode(errors="ignore") or " "
+
+
+def _post(url: str, key: str, request: dict[str, Any], seconds: float) -> Any:
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    reply = outbound.call("POST", url, timeout=seconds, headers=headers, json=request)
+    if reply.status != 200:
+        error = _Rejected if reply.status in (400, 413, 422, 500) else outbound.NoReply
+        raise error(f"it answered with status {reply.status}")
+    return reply.json()
+
+
+def _in_order(results: Any, field: str, count: int) -> list[Any]:
+    by_index = {each["index"]: each[field] for each in results}
+    return [by_index[index] for index in range(count)]
+
+
+def _logit(chance: float) -> float:
+    if not 0 <= chance <= 1:
+        raise ValueError(chance)
+    return math.log(max(chance, _SUREST) / max(1 - chance, _SUREST))
+
+
+def _failure(job: str, url: str, reason: str) -> Unavailable:
+    _failed_at[url] = time.monotonic()
+    logger.warning("The %s server cannot be used: %s.", job, reason)
+    return Unavailable(f"The {job} server cannot be used: {reason}.")

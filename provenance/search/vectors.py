@@ -1,0 +1,37 @@
+"""Storing passages' vectors, and finding the nearest."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from django.db import transaction
+
+from provenance.models import Embedding, Passage
+from provenance.scope import Selection
+from provenance.search import vector_matrix
+from provenance.search.encoders import slot
+
+
+def nearest(
+    vector: np.ndarray, selection: Selection, limit: int, also: Collection[int] = ()
+) -> dict[int, float]:
+    """Cosines by passage: the nearest allowed ones, best first, then those in `also` that have a vector."""
+    model = slot.get()
+    if model is None or not selection.kinds:
+        return {}
+    return vector_matrix.nearest(model.name, vector, selection, limit, also)
+
+
+@transaction.atomic
+def store(model: str, vectors: Mapping[int, np.ndarray | None]) -> None:
+    """By passage. None records that the model cannot read it."""
+    # A passage may have been removed, or embedded by another process, while the model ran.
+    passages = Passage.objects.select_for_update().filter(pk__in=vectors).order_by("pk")
+    alive = list(passages.values_list("pk", flat=True))
+    Embedding.objects.filter(passage__in=alive).delete()
+    Embedding.objects.bulk_create(
+        Embedding(passage_id=pk, model=model, vector=_packed(vectors[pk])) for pk in alive
+    )
+
+
+def _packed(vector: np.ndarray | None) -> bytes:
+    return b"" if vector is None else np.rint(vector * vector_matrix.SCALE).astype("<i2").tobytes()
