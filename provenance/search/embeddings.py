@@ -56,9 +56,7 @@ def _embed(model: Encoder, deadline: float, progress: Callable[[int, int], None]
     missing = Passage.objects.exclude(embedding__model=model.name).order_by("pk")
     done = last = 0
     while total > 0 and time.monotonic() < deadline:
-        rows = list(
-            missing.filter(pk__gt=last).values_list("pk", "source__title", "heading", "text")[:_BATCH]
-        )
+        rows = list(missing.filter(pk__gt=last).values_list("pk", *vectors.READ)[:_BATCH])
         if not rows:
             break
         texts = {pk: passage_text(*parts) for pk, *parts in rows}

@@ -1,6 +1,7 @@
 """Storing passages' vectors, and finding the nearest."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 from django.db import transaction
@@ -8,7 +9,10 @@ from django.db import transaction
 from provenance.models import Embedding, Passage
 from provenance.scope import Selection
 from provenance.search import vector_matrix
-from provenance.search.encoders import slot
+from provenance.search.encoders import passage_text, slot
+
+# The arguments of `passage_text`. The title is the capture's, because the source's changes first.
+READ = ("capture__title", "heading", "text")
 
 
 def nearest(
@@ -31,6 +35,25 @@ def store(model: str, vectors: Mapping[int, np.ndarray | None]) -> None:
     Embedding.objects.bulk_create(
         Embedding(passage_id=pk, model=model, vector=_packed(vectors[pk])) for pk in alive
     )
+
+
+@contextmanager
+def kept(source_ids: Collection[int]) -> Iterator[None]:
+    """Around the replacing of these sources' passages: one that reads as before gets its vector back."""
+    passages = Passage.objects.filter(source_id__in=source_ids)
+    embedded = passages.filter(embedding__isnull=False)
+    before = {
+        passage_text(*parts): (model, bytes(vector))
+        for model, vector, *parts in embedded.values_list("embedding__model", "embedding__vector", *READ)
+    }
+    yield
+    if before:
+        after = {pk: passage_text(*parts) for pk, *parts in passages.values_list("pk", *READ)}
+        Embedding.objects.bulk_create(
+            Embedding(passage_id=pk, model=before[text][0], vector=before[text][1])
+            for pk, text in after.items()
+            if text in before
+        )
 
 
 def _packed(vector: np.ndarray | None) -> bytes:
