@@ -8,6 +8,8 @@ Chat, the API, `evaluate` and public replies all call it, and only map its `Deci
 from collections.abc import Callable
 from dataclasses import replace
 
+from django.db import transaction
+
 from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
@@ -15,6 +17,7 @@ from receipts.pipeline.check import check_draft
 from receipts.pipeline.draft import write_draft
 from receipts.pipeline.gather import gather
 from receipts.pipeline.issue import issue
+from receipts.pipeline.store import store_draft
 
 __all__ = ["decide", "prepare"]
 
@@ -32,4 +35,7 @@ def prepare(inquiry: Inquiry, on_issue: Callable[[Receipt], None] | None = None)
     """All but the check, which public replies run in another process. Nothing may be sent on this alone."""
     basis = gather(inquiry)
     receipt = issue(inquiry, basis, on_issue)
-    return Decision(receipt, write_draft(inquiry, basis, receipt), basis.trace)
+    if draft := write_draft(inquiry, basis, receipt):
+        with transaction.atomic():
+            store_draft(draft)
+    return Decision(receipt, draft, basis.trace)
