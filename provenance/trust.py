@@ -13,8 +13,11 @@ from provenance.addresses import host_of, parse_url
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Source, TrustRule
 from provenance.runtime.errors import Refused
+from provenance.paths import scope_in_path
+from provenance.scope import Scope
 from provenance.signals import source_changed
 
+CLASSIFIED = ("kind", "first_hand", "product", "version")
 _PATTERN = re.compile(
     r"(?:https?://)?(?P<any>\*\.)?(?P<host>\[[^\]]+\]|[^/:@\s\\?#]+)(?::(?P<port>\d{1,5}))?(?P<path>/[^*?#\s]*)?",
     re.IGNORECASE,
@@ -79,34 +82,57 @@ def _segments(url: URL) -> tuple[str, ...]:
 class TrustRules:
     def __init__(self, rules: Iterable[TrustRule] | None = None) -> None:
         """Loads the stored rules unless others are given."""
-        parsed = [
-            (Pattern.parse(rule.pattern), Trust(Kind(rule.kind), rule.first_hand))
-            for rule in (TrustRule.objects.all() if rules is None else rules)
-        ]
+        parsed = [(Pattern.parse(rule.pattern), rule) for rule in (TrustRule.objects.all() if rules is None else rules)]
         self._rules = sorted(parsed, key=lambda rule: rule[0].specificity, reverse=True)
 
-    def classify(self, url: str, default: Trust | None = None) -> Trust:
+    def _matching(self, url: str) -> list[TrustRule]:
+        if not url or not self._rules:
+            return []
         parsed = parse_url(url)
-        for pattern, trust in self._rules:
-            # Some servers ignore a path's case, so another spelling may lower trust but never raise it.
-            if pattern.matches(parsed, any_case=trust.kind != Kind.OFFICIAL):
-                return trust
-        return default or Trust()
+        # Some servers ignore a path's case, so another spelling may lower trust but never raise it.
+        return [rule for pattern, rule in self._rules if pattern.matches(parsed, any_case=rule.kind != Kind.OFFICIAL)]
 
-    def of_document(self, url: str, declared_kind: str) -> Trust:
-        """The kind given at import counts where no rule does, and nothing overrides `internal`."""
-        declared = Trust(Kind(declared_kind or Kind.COMMUNITY), declared_kind == Kind.OFFICIAL)
-        return self.classify(url, declared) if url and declared_kind != Kind.INTERNAL else declared
+    def classify(self, url: str, default: Trust | None = None) -> Trust:
+        parse_url(url)  # refuses what is no address, even where there is no rule
+        return _trust(self._matching(url), default or Trust())
+
+    def apply(self, source: Source) -> None:
+        """Sets a document's `CLASSIFIED` fields.
+
+        The kind given at import counts where no rule does, and nothing overrides `internal`. A product or
+        version given at import comes first, then a rule's, then the path's.
+        """
+        rules, declared = self._matching(source.url), source.declared_kind
+        given = Trust(Kind(declared or Kind.COMMUNITY), declared == Kind.OFFICIAL)
+        trust = given if declared == Kind.INTERNAL else _trust(rules, given)
+        in_path = scope_in_path(source.url) or scope_in_path(source.path)
+        scopes: list[Scope | TrustRule] = [Scope(source.declared_product, source.declared_version), *rules, in_path]
+        source.kind, source.first_hand = trust.kind, trust.first_hand
+        source.product = next((each.product for each in scopes if each.product), "")
+        source.version = next((each.version for each in scopes if each.version), "")
+
+
+def _trust(rules: list[TrustRule], default: Trust) -> Trust:
+    return Trust(Kind(rules[0].kind), rules[0].first_hand) if rules else default
+
+
+def checked_scope(product: str | None, version: str | None) -> Scope:
+    scope = Scope((product or "").strip(), (version or "").strip())
+    if len(scope.product) > 100 or len(scope.version) > 50:
+        raise Refused("A product's name has at most 100 characters, and a version at most 50.")
+    return scope
 
 
 @transaction.atomic
-def set_rule(pattern: str, kind: str, *, first_hand: bool | None = None) -> TrustRule:
+def set_rule(pattern: str, kind: str, *, first_hand: bool | None = None, product: str | None = None, version: str | None = None) -> TrustRule:
     """Adds or changes a rule. Unless told otherwise, official sources are first-hand and others are not."""
     if kind not in ASSIGNABLE_KINDS:
         raise Refused(f"{kind!r} is not a kind of source. Use official, community or internal.")
+    scope = checked_scope(product, version)
+    given = {name: getattr(scope, name) for name, value in (("product", product), ("version", version)) if value is not None}
     rule, _ = TrustRule.objects.update_or_create(
         pattern=str(Pattern.parse(pattern)),
-        defaults={"kind": kind, "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand},
+        defaults={"kind": kind, "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand, **given},
     )
     reclassify()
     return rule
@@ -125,16 +151,18 @@ def reclassify(sources: QuerySet[Source] | None = None) -> None:
     documents = (Source.objects.all() if sources is None else sources).filter(
         role=Source.Role.DOCUMENT, erased_at=None
     )
-    stored = documents.values_list("pk", "url", "declared_kind", "kind", "first_hand")
-    outdated = [
-        (pk, trust)
-        for pk, url, declared, kind, first_hand in stored.iterator()
-        if (url or declared) and (trust := rules.of_document(url, declared)) != Trust(Kind(kind), first_hand)
-    ]
-    for pk, trust in outdated:
+    stored = documents.only("url", "path", "declared_kind", "declared_product", "declared_version", *CLASSIFIED)
+    for pk in [source.pk for source in stored.iterator() if _changes(rules, source)]:
         source = Source.objects.select_for_update().get(pk=pk)
-        kind_changed = source.kind != trust.kind
-        source.kind, source.first_hand = trust.kind, trust.first_hand
-        source.save(update_fields=["kind", "first_hand"])
-        if kind_changed:
+        kind = source.kind
+        rules.apply(source)
+        source.save(update_fields=CLASSIFIED)
+        if source.kind != kind:
             source_changed.send(Source, source=source)
+
+
+def _changes(rules: TrustRules, source: Source) -> bool:
+    before = [getattr(source, name) for name in CLASSIFIED]
+    if source.url or source.declared_kind or source.path:
+        rules.apply(source)
+    return before != [getattr(source, name) for name in CLASSIFIED]

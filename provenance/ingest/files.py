@@ -14,7 +14,11 @@ from django.utils.translation import gettext as _
 from provenance.addresses import canonical_url, parse_url
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES
 from provenance.ingest.readers.decoding import encoding_of
-from provenance.ingest.readers.document import Document, one_line
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.scope import Scope
+from provenance.paths import scope_in_path
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.rows import Row, read_row
 from provenance.ingest.store import Entry, Store
@@ -35,6 +39,7 @@ def ingest_path(
     base_url: str = "",
     kind: Kind | None = None,
     page_suffix: str | None = None,
+    scope: Scope | None = None,
     stored_as: str = "",
     progress: Progress = no_progress,
 ) -> Summary:
@@ -48,7 +53,7 @@ def ingest_path(
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     summary = Summary()
-    store = Store(summary, kind)
+    store = Store(summary, kind, scope=scope)
     unread: list[str] = []  # what is missing from these may still be there
     files = list(_files_under(root, summary, unread)) if root.is_dir() else [root]
     sizes = [os.path.getsize(file) if os.path.isfile(file) else 0 for file in files]
@@ -63,7 +68,8 @@ def ingest_path(
                     progress(summary, done + position, total)
             else:
                 url = published_url(base_url, name, page_suffix) if base_url else ""
-                store.add(_file_entry(file, name, location, url))
+                path_in_import = f"{root.name}/{name}" if scope_in_path(f"{root.name}/") else name
+                store.add(replace(_file_entry(file, name, location, url), path=storable(path_in_import)))
         except (Refused, OSError) as error:
             summary.fail(name, getattr(error, "strerror", None) or error)
             unread.append(location)
@@ -127,7 +133,7 @@ def _file_entry(file: Path, name: str, location: str, url: str) -> Entry:
     data = file.read_bytes()
 
     def read() -> Document:
-        document = reader(data, None)
+        document = reader(data, Surroundings(url))
         return replace(document, title=document.title or storable(file.stem))
 
     return Entry(
@@ -161,7 +167,7 @@ def _row_entry(row: Row, label: str, location: str, base_url: str) -> Entry:
     content = f"{row.title}\n{row.text}".encode(errors="replace")
 
     def read() -> Document:
-        document = read_markdown(storable(row.text.replace("\x00", "")))
+        document = read_markdown(storable(row.text.replace("\x00", "")), Surroundings(url))
         document.original, document.title = row.text, one_line(row.title) or document.title or url
         return document
 

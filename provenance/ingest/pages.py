@@ -20,14 +20,15 @@ from provenance.ingest.readers.decoding import decode_page
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.links import links_in
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
-from provenance.ingest.store import Entry, Store, mark_seen, note_failure
+from provenance.ingest.store import Entry, Store, declare, declared_fields, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
-from provenance.trust import reclassify
+from provenance.scope import Scope
+from provenance.ingest.readers.surroundings import Surroundings
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)
 _SUFFIX_OF_TYPE = {
@@ -69,6 +70,7 @@ class PageReader:
     summary: Summary
     kind: str = ""
     started: datetime = field(default_factory=timezone.now)
+    scope: Scope = field(default_factory=Scope)
 
     def visit(
         self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
@@ -125,9 +127,8 @@ class PageReader:
         schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
 
     def _keep(self, page: Fetched, known: Source | None, kind: str) -> Visit:
-        if known and kind and known.declared_kind != kind:
-            Source.objects.filter(pk=known.pk).update(declared_kind=kind)
-            reclassify(Source.objects.filter(pk=known.pk))
+        if known:
+            declare(Source.objects.filter(pk=known.pk), declared_fields(kind, self.scope))
         if known and known.checked_at == self.started:
             return stored_visit(known)
         if page.status == 304:
@@ -149,7 +150,7 @@ class PageReader:
         fingerprint = hashlib.sha256(page.body).hexdigest()
         if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
             return visit
-        store = Store(self.summary, kind, self.started)
+        store = Store(self.summary, kind, self.started, self.scope)
         entry = Entry(
             page.url,
             page.url,
@@ -222,7 +223,7 @@ def _suffix(page: Fetched) -> str | None:
 
 
 def _read(page: Fetched, suffix: str, known: Source | None) -> Document:
-    document = READERS[suffix](page.body, page.content_type.get_content_charset())
+    document = READERS[suffix](page.body, Surroundings(page.url, page.content_type.get_content_charset()))
     if known and known.current and _is_error_page(document, known):
         raise Refused(_("The server sent what looks like an error page."))
     name = unquote(PurePosixPath(parse_url(page.url).pathname).stem)

@@ -21,6 +21,7 @@ from provenance.ingest.files import ingest_path
 from provenance.ingest.pages import PageReader
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
+from provenance.scope import Scope
 from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
 from provenance.runtime.errors import Refused
@@ -37,11 +38,11 @@ class _TakenOver(Exception):
 
 
 def ingest_url(
-    url: str, *, kind: Kind | None = None, crawl: bool | None = None, progress: Progress = no_progress
+    url: str, *, kind: Kind | None = None, crawl: bool | None = None, scope: Scope | None = None, progress: Progress = no_progress
 ) -> Summary:
     """Imports a page, a sitemap or a site. Unless `crawl` says, a URL ending in / or index.html is a site."""
-    scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
-    summary = work(prepare_url(url, scope, kind, due_at=lease_end()), progress)
+    extent = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
+    summary = work(prepare_url(url, extent, kind, due_at=lease_end(), about=scope), progress)
     if kind == Kind.OFFICIAL:
         summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
     return summary
@@ -64,7 +65,7 @@ def queue_upload(name: str, data: bytes, *, base_url: str = "", kind: str = "") 
 
 
 @transaction.atomic
-def prepare_url(url: str, scope: str, kind: str | None, *, due_at: datetime) -> Import:
+def prepare_url(url: str, scope: str, kind: str | None, *, due_at: datetime, about: Scope | None = None) -> Import:
     """An unfinished import of the same URL goes on where it was."""
     target = canonical_url(url.strip())
     if len(target) > MAX_KEY_BYTES:
@@ -72,6 +73,8 @@ def prepare_url(url: str, scope: str, kind: str | None, *, due_at: datetime) -> 
     run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
     kind = run.kind if kind in (None, "", Kind.OFFICIAL) else kind
     is_same = not created and scope in (Import.Scope.AUTO, run.scope) and kind == run.kind
+    if about and about != Scope(run.product, run.version):
+        run.product, run.version, is_same = about.product, about.version, False
     if scope not in (Import.Scope.AUTO, run.scope):
         run.scope, run.prefix = scope, ""
         run.leads.all().delete()
@@ -146,7 +149,7 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     """Returns when to go on, or None at the end."""
     began, spent = time.monotonic(), run.seconds
     with Visitor() as visitor:
-        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at))
+        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at, Scope(run.product, run.version)))
         try:
             while crawl.step():
                 elapsed = time.monotonic() - began

@@ -17,7 +17,9 @@ from provenance.ingest.readers.links import links_in
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
-from provenance.passages import cut
+from provenance.passages import passage_spans
+from provenance.paths import lists_changes
+from provenance.scope import Scope
 from provenance.runtime.bulk import insert_all
 from provenance.runtime.errors import Refused
 from provenance.search.index import add_passages, remove_passages
@@ -46,6 +48,7 @@ class Entry:
     read: Callable[[], Document]
     fragment: str = ""  # set when the whole document is one part of a page
     redirects: list[str] = field(default_factory=list)
+    path: str = ""  # a file's place in the folder that is imported
 
     @property
     def is_fetched(self) -> bool:
@@ -55,9 +58,9 @@ class Entry:
 class Store:
     """One run of an import: `add` each entry, then `flush`."""
 
-    def __init__(self, summary: Summary, kind: str | None = None, started: datetime | None = None) -> None:
+    def __init__(self, summary: Summary, kind: str | None = None, started: datetime | None = None, scope: Scope | None = None) -> None:
         self.summary = summary
-        self.kind = kind or ""
+        self.declared = declared_fields(kind, scope)
         self.started = started or timezone.now()
         self._waiting: dict[str, Entry] = {}
         self._size = 0
@@ -157,20 +160,21 @@ class Store:
             return
         sources = Source.objects.filter(pk__in=locations)
         mark_seen(sources, checked_at=self.started)
-        for pk, location, kind in sources.values_list("pk", "location", "declared_kind"):
-            if location != locations[pk] or self.kind not in ("", kind):
-                one = Source.objects.filter(pk=pk)
-                one.update(location=locations[pk], declared_kind=self.kind or kind)
-                reclassify(one)
+        for pk, location in sources.values_list("pk", "location"):
+            if location != locations[pk]:
+                Source.objects.filter(pk=pk).update(location=locations[pk])
+        declare(sources, self.declared)
 
     def _capture(self, fresh: list[tuple[Source, Entry, Document]]) -> None:
         rules, now = TrustRules(), timezone.now()
         existing = [source for source, _entry, _document in fresh if source.pk]
         for source, entry, document in fresh:
             source.url, source.location, source.fingerprint = entry.url, entry.location, entry.fingerprint
-            source.title, source.declared_kind = _title(document), self.kind or source.declared_kind
-            trust = rules.of_document(source.url, source.declared_kind)
-            source.kind, source.first_hand = trust.kind, trust.first_hand
+            source.title, source.path = _title(document), entry.path
+            source.is_changelog = lists_changes(entry.path or entry.url, source.title)
+            for name, value in self.declared.items():
+                setattr(source, name, value)
+            rules.apply(source)
             source.checked_at, source.withdrawn_at = self.started, None
             source.last_error, source.failing_since = "", None
             source.etag = source.last_modified = ""
@@ -191,6 +195,18 @@ class Store:
         add_passages(insert_all(passages))
         for source in replaced:
             source_changed.send(Source, source=source)
+
+
+def declared_fields(kind: str | None, scope: Scope | None) -> dict[str, str]:
+    """What an import says of its sources. What it does not say stays as an earlier one said it."""
+    scope = scope or Scope()
+    fields = {"declared_kind": kind, "declared_product": scope.product, "declared_version": scope.version}
+    return {name: value for name, value in fields.items() if value}
+
+
+def declare(sources: QuerySet[Source], fields: dict[str, str]) -> None:
+    if fields and sources.exclude(**fields).update(**fields):
+        reclassify(sources)
 
 
 def mark_seen(sources: QuerySet[Source], **changes: Any) -> None:
@@ -219,7 +235,7 @@ def _says_the_same(source: Source, entry: Entry, document: Document) -> bool:
     # Many servers stamp each response with a token or the time. That is no change to what the page says.
     return (
         entry.is_fetched
-        and capture.readable == storable(document.readable)
+        and capture.readable == document.readable
         and set(source.passages.values_list("fragment", flat=True))
         == {section.fragment for section in document.sections if section.blocks}
         and links_in(capture.text, entry.url) == links_in(document.original, entry.url)
@@ -227,7 +243,7 @@ def _says_the_same(source: Source, entry: Entry, document: Document) -> bool:
 
 
 def _capture_of(source: Source, entry: Entry, document: Document, now: datetime) -> Capture:
-    text, readable = storable(document.original), storable(document.readable)
+    text, readable = storable(document.original), document.readable
     previous = source.current
     if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
         Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
@@ -250,7 +266,11 @@ def _capture_of(source: Source, entry: Entry, document: Document, now: datetime)
 
 
 def _passages(source: Source, capture: Capture, entry: Entry, document: Document) -> list[Passage]:
-    pieces = [(section, text) for section in document.sections for text in cut(storable(section.text))]
+    pieces = [
+        (section, start + first, start + last, start, end)
+        for section, start, end in document.bodies
+        for first, last in passage_spans(document.readable[start:end])
+    ]
     return [
         Passage(
             source=source,
@@ -258,7 +278,10 @@ def _passages(source: Source, capture: Capture, entry: Entry, document: Document
             position=position,
             heading=storable(" > ".join(section.headings)),
             fragment=storable(entry.fragment or section.fragment),
-            text=text,
+            text=document.readable[start:end],
+            start=start,
+            section_start=section_start,
+            section_end=section_end,
         )
-        for position, (section, text) in enumerate(pieces)
+        for position, (section, start, end, section_start, section_end) in enumerate(pieces)
     ]

@@ -11,6 +11,7 @@ from rich.console import Console
 from provenance.ingest.files import ingest_path
 from provenance.ingest.runs import ingest_url
 from provenance.ingest.summary import Progress, Summary
+from provenance.scope import Scope
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
@@ -23,6 +24,7 @@ def ingest_showing_progress(
     kind: Kind | None = None,
     page_suffix: str | None = None,
     crawl: bool | None = None,
+    scope: Scope | None = None,
 ) -> Summary:
     """Imports a path or a URL, with a progress bar on standard error."""
     if not target.strip():
@@ -31,10 +33,10 @@ def ingest_showing_progress(
         if "://" in target:
             if base_url:
                 raise Refused("--base-url is for files. A web page is cited at the URL it was fetched from.")
-            summary = ingest_url(target, kind=kind, crawl=crawl, progress=progress)
+            summary = ingest_url(target, kind=kind, crawl=crawl, scope=scope, progress=progress)
         else:
             summary = ingest_path(
-                Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, progress=progress
+                Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, scope=scope, progress=progress
             )
     embed_missing()
     return summary

@@ -29,6 +29,8 @@ class Import(models.Model):
     kind = models.CharField(
         _("kind"), max_length=16, blank=True, choices=[(k.value, k.label) for k in ASSIGNABLE_KINDS]
     )
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
     base_url = models.TextField(_("published under"), blank=True)
     upload = models.BinaryField(default=b"")  # in the database so that any worker can read it; then emptied
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.WAITING)

@@ -80,6 +80,10 @@ class Source(models.Model):
     # Documents
     location = models.TextField(_("read from"), blank=True)  # a file's path, or the URL that is fetched
     declared_kind = models.CharField(_("kind given at import"), max_length=16, choices=Kind, blank=True)
+    declared_product = models.CharField(_("product given at import"), max_length=100, blank=True)
+    declared_version = models.CharField(_("version given at import"), max_length=50, blank=True)
+    path = models.TextField(blank=True)  # a file's place in the folder that was imported
+    is_changelog = models.BooleanField(_("changelog or release notes"), default=False)
     fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
     excluded = models.BooleanField(_("withdrawn by staff"), default=False)
@@ -163,6 +167,14 @@ class Passage(models.Model):
     heading = models.TextField(blank=True)  # the headings above it, joined by " > "
     fragment = models.TextField(blank=True)  # what follows "#" in a link to it
     text = models.TextField()
+    # Places in `capture.readable`. A section's are those of its text, without its heading or subsections.
+    start = models.PositiveIntegerField(default=0)
+    section_start = models.PositiveIntegerField(default=0)
+    section_end = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.heading or self.text[:60]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)

@@ -7,6 +7,7 @@ from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.html import read_html
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.plain import read_plain
+from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tables import read_csv, read_workbook
 
 MAX_DOCUMENT_BYTES = 25_000_000
@@ -15,18 +16,17 @@ HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 ROW_SUFFIXES = (".jsonl", ".ndjson")
 
 
-def _read_pdf(data: bytes, charset: str | None) -> Document:
+def _read_pdf(data: bytes, surroundings: Surroundings) -> Document:
     from provenance.ingest.readers.pdf import read_pdf  # slow to import, and most runs never need it
 
     return read_pdf(data)
 
 
-# Each takes the bytes, and the charset that a server declared for them.
-READERS: dict[str, Callable[[bytes, str | None], Document]] = {
-    **dict.fromkeys(MARKDOWN_SUFFIXES, lambda data, charset: read_markdown(decode(data, charset))),
-    **dict.fromkeys(HTML_SUFFIXES, lambda data, charset: read_html(decode_page(data, charset))),
-    ".txt": lambda data, charset: read_plain(decode(data, charset)),
+READERS: dict[str, Callable[[bytes, Surroundings], Document]] = {
+    **dict.fromkeys(MARKDOWN_SUFFIXES, lambda data, around: read_markdown(decode(data, around.charset), around)),
+    **dict.fromkeys(HTML_SUFFIXES, lambda data, around: read_html(decode_page(data, around.charset), around)),
+    ".txt": lambda data, around: read_plain(decode(data, around.charset)),
     ".pdf": _read_pdf,
-    **dict.fromkeys((".csv", ".tsv"), lambda data, charset: read_csv(decode(data, charset))),
-    **dict.fromkeys((".xlsx", ".xlsm"), lambda data, charset: read_workbook(data)),
+    **dict.fromkeys((".csv", ".tsv"), lambda data, around: read_csv(decode(data, around.charset))),
+    **dict.fromkeys((".xlsx", ".xlsm"), lambda data, around: read_workbook(data)),
 }

@@ -28,6 +28,7 @@ _NAMES = re.compile(
     r"|(?:site|page|global)[-_]?header|masthead|table-of-contents|pagination|pager|sphinxsidebar|quickview"
     r"|cookie[-_]?(?:banner|consent|notice|bar)|skip[-_]?(?:link|nav|to-content)|(?:top|bottom)lang|noprint"
     r"|headerlink|header-anchor|hash-link|permalink|id_link|edit[-_](?:this[-_]page|link)|linenos?"
+    r"|toctree-wrapper|list-of-(?:tables|figures|examples)|(?:gen|mod)?index(?:table|-jumpbox)|indexdiv|viewcode-link"
     r"|mw-editsection|mw-jump-link|catlinks|printfooter|sr-only|visually-?hidden|screen-reader-text",
     re.I,
 )
@@ -69,6 +70,9 @@ def strip_boilerplate(root: HtmlElement) -> None:
             element.drop_tree()
         else:
             waiting.extend(element)
+    for listing in root.xpath("(.//ul | .//ol)[count(.//li) > 1][li//a[starts-with(@href, '#')]]"):
+        if sum(map(_length, listing.xpath(".//a[starts-with(@href, '#')]"))) >= 0.9 * _length(listing):
+            listing.drop_tree()  # the page's own table of contents
 
 
 def _is_boilerplate(element: HtmlElement) -> bool:
@@ -77,7 +81,7 @@ def _is_boilerplate(element: HtmlElement) -> bool:
     attributes = element.attrib
     if element.tag == "button":  # one that unfolds an answer holds the question
         return "aria-expanded" not in attributes and not element.getparent().tag.startswith("h")
-    if element.tag == "aside" and not re.search("note|tip|warn|caution|callout", attributes.get("class", "")):
+    if element.tag == "aside" and not re.search("note|tip|warn|caution|callout|admonition", attributes.get("class", "")):
         return True
     if element.tag == "a" and (element.text or "").strip() in ("#", "¶", "§", "🔗"):
         return True

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from html import escape
 from typing import Any
 
 import yaml
-from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 
-from provenance.ingest.readers.document import Document, Outline, inline_code, one_line, stated_time
-from provenance.ingest.readers.html import add_html
+from provenance.ingest.readers.document import Document, first_heading, stated_time
+from provenance.ingest.readers.html import html_nodes
+from provenance.ingest.readers.inline import one_line, paragraph
+from provenance.ingest.readers.surroundings import Surroundings
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:[\w\"'#-]|\1))(.*?)^\1[ \t]*$", re.S | re.M)
 _CONTAINER = re.compile(r":{3,}\s*(?:\{?[\w-]+\}?)?\s*\[?(?P<title>.*?)\]?(?:\{[^{}]*\})?\s*$")
@@ -20,6 +21,7 @@ _EXPLICIT_ID = re.compile(r"\{(?::? ?#|/\* ?#?)([^\s{}*]+)[^{}]*\}\s*$")
 _ANCHOR = re.compile(r"<a\s[^>]*?\b(?:id|name)=[\"']([^\"']+)", re.I)
 # Attributes such as @click are no HTML to CommonMark, which would show the whole tag as text.
 _COMPONENT_TAG = re.compile(r"""<([A-Za-z][\w-]*)(?=[^<>]*\s[@#])(?:[^<>"]|"[^"]*")*?(/?)>""")
+_NEEDS_NO_END = ("br", "hr", "wbr", "p", "li", "ul", "ol", "td", "tr")
 _PLACEHOLDER = re.compile(r"<([\w-]+)>")
 # Alert labels, footnote marks, attribute lists, template tags and MDX comments
 _SITE_MARKUP = re.compile(
@@ -56,20 +58,18 @@ _PARSER.block.ruler.before(
 )
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str, surroundings: Surroundings) -> Document:
     details, body = _front_matter(text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", ""))
-    outline = Outline()
     if _ANY_MARKUP.search(body):
-        _add_tokens(outline, iter(_PARSER.parse(body)))
+        nodes = html_nodes(_html(body), surroundings)
     else:  # bare prose, as in most exported rows, reads the same without the parser and many times faster
-        for paragraph in body.split("\n\n"):
-            outline.paragraph(paragraph)
+        nodes = [node for block in body.split("\n\n") for node in paragraph(block)]
     dates = (details.get(name) for name in ("last_updated", "lastUpdated", "lastmod", "updated", "date"))
     return Document(
         text,
-        outline.sections,
+        nodes,
         "markdown",
-        title=one_line(details.get("title", "")) or outline.title,
+        title=one_line(details.get("title", "")) or first_heading(nodes),
         author=one_line(details.get("author", "")),
         updated_at=next(filter(None, map(stated_time, filter(None, dates))), None),
     )
@@ -88,24 +88,17 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
     return {name: value for name, value in pairs if isinstance(value, str)}, text[block.end() :]
 
 
-def _add_tokens(outline: Outline, tokens: Iterator[Token]) -> None:
+def _html(body: str) -> str:
+    tokens = _PARSER.parse(body)
     slugs: Counter[str] = Counter()
-    for token in tokens:
-        if token.type == "heading_open":
-            _add_heading(outline, int(token.tag[1]), next(tokens), slugs)
-        elif token.type == "inline":
-            if not _MDX_STATEMENT.match(token.content):
-                outline.paragraph(*_lines(token))
-        elif token.type == "list_item_open":
-            outline.item(f"{token.info}. " if token.info else "- ")
-        elif token.type == "list_item_close":
-            outline.item("")
-        elif token.type in ("fence", "code_block"):
-            outline.code(token.content, re.split(r"[^\w+#-]", token.info.strip(), maxsplit=1)[0])
-        elif token.type == "table_open":
-            outline.table(_rows(tokens))
+    for place, token in enumerate(tokens):
+        if token.type == "inline":
+            _clean(token)
+            if place and tokens[place - 1].type == "heading_open":
+                tokens[place - 1].attrSet("id", _fragment(token, slugs))
         elif token.type == "html_block":
-            add_html(outline, _block_html(token.content))
+            token.content = _block_html(token.content)
+    return _PARSER.renderer.render(tokens, _PARSER.options, {})
 
 
 def _block_html(source: str) -> str:
@@ -124,51 +117,26 @@ def _set_apart(line: str) -> str:
     return f"\n{line}" if re.match(r"```\w", line) else line
 
 
-def _add_heading(outline: Outline, level: int, inline: Token, slugs: Counter[str]) -> None:
-    text = one_line(" ".join(_lines(inline)))
-    if explicit := _EXPLICIT_ID.search(inline.content) or _ANCHOR.search(inline.content):
-        fragment = explicit[1]
-    else:
-        slug = re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
-        fragment = f"{slug}-{slugs[slug]}" if slugs[slug] else slug
-        slugs[slug] += 1
-    outline.heading(level, text, fragment)
+def _fragment(heading: Token, slugs: Counter[str]) -> str:
+    if explicit := _EXPLICIT_ID.search(heading.content) or _ANCHOR.search(heading.content):
+        return explicit[1]
+    text = "".join(each.content for each in heading.children or () if each.type in ("text", "code_inline"))
+    slug = re.sub(r"[^\w\- ]", "", one_line(text).lower()).replace(" ", "-")
+    slugs[slug] += 1
+    return f"{slug}-{slugs[slug] - 1}" if slugs[slug] > 1 else slug
 
 
-def _rows(tokens: Iterator[Token]) -> list[list[str]]:
-    rows: list[list[str]] = []
-    while (token := next(tokens)).type != "table_close":
-        if token.type == "tr_open":
-            rows.append([])
-        elif token.type == "inline":
-            rows[-1].append(" ".join(_lines(token)))
-    return rows
-
-
-def _lines(inline: Token) -> list[str]:
-    lines = [""]
-    struck = False
+def _clean(inline: Token) -> None:
+    if _MDX_STATEMENT.match(inline.content):
+        inline.children = []
     for token in inline.children or ():
-        if token.type in ("s_open", "s_close"):
-            struck = token.type == "s_open"
-        elif struck:  # without its line, struck-out text would read as a statement
-            continue
-        elif token.type == "text":
-            lines[-1] += _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", _COMPONENT_TAG.sub("", token.content)))
-        elif token.type == "code_inline":
-            lines[-1] += inline_code(token.content)
-        elif token.type == "softbreak":
-            lines[-1] += "\n"
-        elif token.type == "hardbreak" or (
-            token.type == "html_inline" and token.content[:3].lower() == "<br"
-        ):
-            lines.append("")
+        if token.type == "text":
+            token.content = _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", _COMPONENT_TAG.sub("", token.content)))
         elif token.type == "html_inline" and _is_placeholder(token.content, inline.content):
-            lines[-1] += inline_code(token.content)
-    return lines
+            token.content = f"<code>{escape(token.content)}</code>"
 
 
 def _is_placeholder(tag: str, context: str) -> bool:
     """`<your-key>` parses as HTML, but the sentence needs it."""
     name = _PLACEHOLDER.fullmatch(tag)
-    return name is not None and name[1].lower() not in html_tags and f"</{name[1]}>" not in context
+    return name is not None and name[1].lower() not in _NEEDS_NO_END and f"</{name[1]}>" not in context

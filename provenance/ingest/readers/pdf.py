@@ -12,8 +12,10 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 from pypdf import PdfReader
 
-from provenance.ingest.readers.document import Document, Outline, one_line, stated_time
-from provenance.ingest.readers.plain import add_plain
+from provenance.ingest.readers.document import Document, stated_time
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.tree import Heading, Node
+from provenance.ingest.readers.plain import plain_nodes
 from provenance.runtime.errors import Refused
 
 MAX_PAGES = 5000
@@ -40,14 +42,14 @@ def read_pdf(data: bytes) -> Document:
             raise Refused(_("Reading it takes more than %d seconds. Split it.") % MAX_SECONDS)
     if not any(pages):
         raise Refused(_("It holds no text. A scanned PDF needs OCR first."))
-    outline = Outline()
+    nodes: list[Node] = []
     for number, text in enumerate(_without_margins(pages), start=1):
-        outline.heading(2, f"p. {number}", f"page={number}")
+        nodes.append(Heading(2, f"p. {number}", f"page={number}"))
         text = _GLYPH_FORMS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text)
-        add_plain(outline, _BROKEN_WORD.sub("", text))
+        nodes += plain_nodes(_BROKEN_WORD.sub("", text))
     return Document(
         "\f".join(pages),
-        outline.sections,
+        nodes,
         "pdf",
         title=one_line(str((pdf.metadata and pdf.metadata.title) or "")),
         author=one_line(str((pdf.metadata and pdf.metadata.author) or "")),

@@ -2,7 +2,9 @@
 
 import re
 
-from provenance.ingest.readers.document import Document, Outline
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.inline import paragraph
+from provenance.ingest.readers.tree import Heading, Node
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _ITEM = re.compile(r"[-*•●■]\s|[・※]|\(?\d{1,3}[.)]\s|[QA][:.：]")
@@ -12,17 +14,17 @@ _NARROWEST_WRAP = 40
 
 
 def read_plain(text: str) -> Document:
-    outline = Outline()
-    add_plain(outline, text)
-    return Document(text, outline.sections, "text")
+    return Document(text, plain_nodes(text), "text")
 
 
-def add_plain(outline: Outline, text: str) -> None:
-    for paragraph in _BLANK_LINE.split("\n".join(text.splitlines())):
-        lines = [line.strip() for line in paragraph.strip().split("\n")]
+def plain_nodes(text: str) -> list[Node]:
+    nodes: list[Node] = []
+    for block in _BLANK_LINE.split("\n".join(text.splitlines())):
+        lines = [line.strip() for line in block.strip().split("\n")]
         if len(lines) > 1 and _RULE.fullmatch(lines[1]):
-            outline.heading(1 if lines[1][0] == "=" else 2, lines.pop(0))
-        outline.paragraph(*unwrap([line for line in lines if line and not _RULE.fullmatch(line)]))
+            nodes.append(Heading(1 if lines[1][0] == "=" else 2, lines.pop(0)))
+        nodes += paragraph(*unwrap([line for line in lines if line and not _RULE.fullmatch(line)]))
+    return nodes
 
 
 def unwrap(lines: list[str]) -> list[str]:

@@ -12,8 +12,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from provenance.ingest.readers.document import Document, Outline
-from provenance.ingest.readers.html import add_html
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.inline import paragraph
+from provenance.ingest.readers.tree import Heading, Node
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.html import html_nodes
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
@@ -48,9 +51,7 @@ def read_csv(text: str) -> Document:
             rows = list(_csv_reader(text, delimiter, strict=False))
             if columns := find(rows):
                 _require_sound_csv(text, delimiter, rows, columns)
-                outline = Outline()
-                _add_rows(outline, rows, columns)
-                return Document(text, outline.sections, "csv")
+                return Document(text, _entries(rows, columns), "csv")
     raise _no_columns()
 
 
@@ -61,7 +62,8 @@ def read_workbook(data: bytes) -> Document:
         raise Refused(_("It is not an .xlsx workbook, or it is protected by a password."))
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
         raise Refused(_("It is larger than %d MB.") % (MAX_UNPACKED_BYTES // 1_000_000))
-    outline, original = Outline(), io.StringIO()
+    nodes: list[Node] = []
+    original = io.StringIO()
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not know
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             if sheet.sheet_state != "visible":
@@ -70,11 +72,11 @@ def read_workbook(data: bytes) -> Document:
             shown = ([_shown(cell) for cell in row[:MAX_COLUMNS]] for row in sheet.iter_rows())
             rows = [row for row in shown if any(row)]
             if columns := _named_columns(rows) or _unnamed_columns(rows):
-                _add_rows(outline, rows, columns)
+                nodes += _entries(rows, columns)
                 csv.writer(original, lineterminator="\n").writerows(rows)
     if not original.tell():
         raise _no_columns()
-    return Document(original.getvalue(), outline.sections, "excel")
+    return Document(original.getvalue(), nodes, "excel")
 
 
 def _no_columns() -> Refused:
@@ -127,12 +129,12 @@ def _unnamed_columns(rows: Rows) -> _Columns | None:
     )
 
 
-def _add_rows(outline: Outline, rows: Rows, columns: _Columns) -> None:
+def _entries(rows: Rows, columns: _Columns) -> list[Node]:
     if len(rows) > MAX_ROWS:
         raise Refused(_("It has more than %d rows.") % MAX_ROWS)
     header = rows[columns.first_row - 1] if columns.first_row else None
     current_category = ""
-    outline.close(2)
+    nodes: list[Node] = []
     for row in rows[columns.first_row :]:
         question, answer, category = (
             row[column].strip() if column is not None and column < len(row) else ""
@@ -141,13 +143,14 @@ def _add_rows(outline: Outline, rows: Rows, columns: _Columns) -> None:
         if row == header or not (question or answer):
             continue
         if category and category != current_category:  # a merged cell is filled only in its first row
-            outline.heading(2, category)
+            nodes.append(Heading(2, category))
             current_category = category
-        outline.heading(3, question)  # with no question, the answer above goes on
+        nodes.append(Heading(3, question))  # with no question, the answer above goes on
         if _HTML.search(answer):
-            add_html(outline, answer)
+            nodes += html_nodes(answer, Surroundings())
         else:
-            outline.paragraph(*answer.splitlines())
+            nodes += paragraph(*answer.splitlines())
+    return nodes
 
 
 def _shown(cell: Any) -> str:

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from provenance.ingest.terminal import ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
+from provenance.trust import checked_scope
 
 
 class Command(CounterfoilCommand):
@@ -20,6 +21,8 @@ class Command(CounterfoilCommand):
             choices=[kind.value for kind in ASSIGNABLE_KINDS],
             help="the kind of files that no trust rule covers; internal always holds",
         )
+        parser.add_argument("--product", help="the product that these sources are about")
+        parser.add_argument("--product-version", metavar="VERSION", help="the version that they describe")
         parser.add_argument(
             "--page-suffix", metavar="SUFFIX", help="what replaces .md in a published URL, such as .html or /"
         )
@@ -31,6 +34,7 @@ class Command(CounterfoilCommand):
 
     def handle(self, *args: Any, target: str, **options: Any) -> None:
         choices = {name: options[name] for name in ("base_url", "kind", "page_suffix", "crawl")}
+        choices["scope"] = checked_scope(options["product"], options["product_version"])
         try:
             summary = ingest_showing_progress(target, **choices)
         except KeyboardInterrupt:

@@ -21,7 +21,9 @@ class Command(CounterfoilCommand):
             action=BooleanOptionalAction,
             help="whether its authors write about their own product or experience (default: if official)",
         )
+        parser.add_argument("--product", help="the product that its sources are about")
+        parser.add_argument("--product-version", metavar="VERSION", help="the version that they describe")
 
     def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
-        rule = set_rule(pattern, kind, first_hand=first_hand)
+        rule = set_rule(pattern, kind, first_hand=first_hand, product=options["product"], version=options["product_version"])
         self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")

@@ -1,0 +1,51 @@
+"""The text inside a node: spacing, code and links."""
+
+import re
+
+from provenance.ingest.readers.tree import Node, Paragraph
+
+_WIDE = r"\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+# Japanese has no spaces, so a line that was wrapped between two of its characters joins without one.
+_WRAPPED_JAPANESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
+_SPACE = re.compile(r"[^\S\u3000]{2,}|[^\S \u3000]")
+_LINK = re.compile(r"\[((?:[^\[\]\\]|\\.)*)\]\((?:https?://|mailto:)[^\s()]*\)")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+
+
+def one_line(text: str) -> str:
+    if "\n" in text:
+        text = (text if text.isascii() else _WRAPPED_JAPANESE.sub("", text.replace("\r", ""))).replace("\n", " ")
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return _SPACE.sub(" ", INVISIBLE.sub("", text)).strip()
+
+
+def paragraph(*lines: str) -> list[Node]:
+    """One paragraph, or none if the lines are blank."""
+    text = "\n".join(filter(None, map(one_line, lines)))
+    return [Paragraph(text)] if text else []
+
+
+def inline_code(text: str) -> str:
+    ticks = "`" * (longest_backticks(text) + 1)
+    padding = " " if len(ticks) > 1 else ""
+    return f"{ticks}{padding}{text.strip()}{padding}{ticks}" if text.strip() else text
+
+
+def link(text: str, address: str) -> str:
+    words = one_line(text)
+    if not words or not address:
+        return text
+    address = address.replace(" ", "%20").replace("(", "%28").replace(")", "%29").replace("|", "%7C")
+    before, after = (" " if edge.isspace() else "" for edge in (text[0], text[-1]))
+    if address.rstrip("/") in (words.rstrip("/"), f"mailto:{words}"):
+        return text
+    return f"{before}[{words.replace('[', '(').replace(']', ')')}]({address}){after}"
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub(r"\1", text) if "](" in text else text
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0) if "`" in text else 0

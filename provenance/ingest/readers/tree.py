@@ -1,0 +1,63 @@
+"""The one document model. Every reader yields these nodes, in reading order.
+
+Text is one line of Markdown, or several: only `code` and [links](https://example.com/) are marked up.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Heading:
+    level: int
+    text: str
+    fragment: str = ""
+
+
+@dataclass(slots=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    language: str = ""
+
+
+@dataclass(slots=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(slots=True)
+class Items:
+    """A list. With a first number, its items are steps."""
+
+    items: list[list["Node"]]
+    first_number: int | None = None
+
+
+@dataclass(slots=True)
+class Note:
+    label: str
+    nodes: list["Node"]
+
+
+@dataclass(slots=True)
+class Labelled:
+    """What holds only under its label: a tab, a parameter, a function, a folded answer."""
+
+    label: str
+    nodes: list["Node"]
+    fragment: str = ""
+
+
+@dataclass(slots=True)
+class Anchor:
+    """From here on a citation opens another place, such as the next page of a PDF."""
+
+    fragment: str
+
+
+Node = Heading | Paragraph | Code | Table | Items | Note | Labelled | Anchor
