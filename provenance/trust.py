@@ -12,8 +12,8 @@ from django.db.models import QuerySet
 from provenance.addresses import host_of, parse_url
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Source, TrustRule
-from provenance.runtime.errors import Refused
 from provenance.paths import scope_in_path
+from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.signals import source_changed
 
@@ -82,7 +82,10 @@ def _segments(url: URL) -> tuple[str, ...]:
 class TrustRules:
     def __init__(self, rules: Iterable[TrustRule] | None = None) -> None:
         """Loads the stored rules unless others are given."""
-        parsed = [(Pattern.parse(rule.pattern), rule) for rule in (TrustRule.objects.all() if rules is None else rules)]
+        parsed = [
+            (Pattern.parse(rule.pattern), rule)
+            for rule in (TrustRule.objects.all() if rules is None else rules)
+        ]
         self._rules = sorted(parsed, key=lambda rule: rule[0].specificity, reverse=True)
 
     def _matching(self, url: str) -> list[TrustRule]:
@@ -90,7 +93,11 @@ class TrustRules:
             return []
         parsed = parse_url(url)
         # Some servers ignore a path's case, so another spelling may lower trust but never raise it.
-        return [rule for pattern, rule in self._rules if pattern.matches(parsed, any_case=rule.kind != Kind.OFFICIAL)]
+        return [
+            rule
+            for pattern, rule in self._rules
+            if pattern.matches(parsed, any_case=rule.kind != Kind.OFFICIAL)
+        ]
 
     def classify(self, url: str, default: Trust | None = None) -> Trust:
         parse_url(url)  # refuses what is no address, even where there is no rule
@@ -106,7 +113,11 @@ class TrustRules:
         given = Trust(Kind(declared or Kind.COMMUNITY), declared == Kind.OFFICIAL)
         trust = given if declared == Kind.INTERNAL else _trust(rules, given)
         in_path = scope_in_path(source.url) or scope_in_path(source.path)
-        scopes: list[Scope | TrustRule] = [Scope(source.declared_product, source.declared_version), *rules, in_path]
+        scopes: list[Scope | TrustRule] = [
+            Scope(source.declared_product, source.declared_version),
+            *rules,
+            in_path,
+        ]
         source.kind, source.first_hand = trust.kind, trust.first_hand
         source.product = next((each.product for each in scopes if each.product), "")
         source.version = next((each.version for each in scopes if each.version), "")
@@ -124,15 +135,30 @@ def checked_scope(product: str | None, version: str | None) -> Scope:
 
 
 @transaction.atomic
-def set_rule(pattern: str, kind: str, *, first_hand: bool | None = None, product: str | None = None, version: str | None = None) -> TrustRule:
+def set_rule(
+    pattern: str,
+    kind: str,
+    *,
+    first_hand: bool | None = None,
+    product: str | None = None,
+    version: str | None = None,
+) -> TrustRule:
     """Adds or changes a rule. Unless told otherwise, official sources are first-hand and others are not."""
     if kind not in ASSIGNABLE_KINDS:
         raise Refused(f"{kind!r} is not a kind of source. Use official, community or internal.")
     scope = checked_scope(product, version)
-    given = {name: getattr(scope, name) for name, value in (("product", product), ("version", version)) if value is not None}
+    given = {
+        name: getattr(scope, name)
+        for name, value in (("product", product), ("version", version))
+        if value is not None
+    }
     rule, _ = TrustRule.objects.update_or_create(
         pattern=str(Pattern.parse(pattern)),
-        defaults={"kind": kind, "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand, **given},
+        defaults={
+            "kind": kind,
+            "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand,
+            **given,
+        },
     )
     reclassify()
     return rule
@@ -151,7 +177,9 @@ def reclassify(sources: QuerySet[Source] | None = None) -> None:
     documents = (Source.objects.all() if sources is None else sources).filter(
         role=Source.Role.DOCUMENT, erased_at=None
     )
-    stored = documents.only("url", "path", "declared_kind", "declared_product", "declared_version", *CLASSIFIED)
+    stored = documents.only(
+        "url", "path", "declared_kind", "declared_product", "declared_version", *CLASSIFIED
+    )
     for pk in [source.pk for source in stored.iterator() if _changes(rules, source)]:
         source = Source.objects.select_for_update().get(pk=pk)
         kind = source.kind

@@ -15,6 +15,7 @@ from provenance.ingest.pages import schedule
 from provenance.ingest.refresh import refresh_soon
 from provenance.ingest.withdrawal import readmit, withdraw
 from provenance.models import Source
+from provenance.trust import reclassify
 
 _STATES = {
     "live": (_("In use"), Q(withdrawn_at=None, erased_at=None)),
@@ -43,7 +44,18 @@ class SourceAdmin(RecordAdmin):
     search_fields = ["title", "key"]
     actions = ["refresh_now", "withdraw_sources", "restore"]
     readonly_fields = [
-        *("title", "url", "location", "kind", "first_hand", "state", "last_error", "failing_since"),
+        *(
+            "title",
+            "url",
+            "location",
+            "kind",
+            "first_hand",
+            "product",
+            "version",
+            "state",
+            "last_error",
+            "failing_since",
+        ),
         *("last_seen", "history", "due_at"),
     ]
 
@@ -52,10 +64,13 @@ class SourceAdmin(RecordAdmin):
         return sources.select_related("current").defer("current__text", "current__extracted")
 
     def get_fields(self, request: HttpRequest, obj: Source | None = None) -> list[Any]:
-        return [*self.readonly_fields, *(["refresh_hours"] if obj and obj.is_fetched else [])]
+        scope = ["declared_product", "declared_version"] if obj and obj.role == Source.Role.DOCUMENT else []
+        return [*self.readonly_fields, *scope, *(["refresh_hours"] if obj and obj.is_fetched else [])]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
-        schedule(obj, refresh_hours=obj.refresh_hours)
+        obj.save(update_fields=form.changed_data)
+        schedule(obj)
+        reclassify(Source.objects.filter(pk=obj.pk))
 
     @admin.display(description=_("state"))
     def state(self, source: Source) -> str:

@@ -22,7 +22,7 @@ class TrustRuleForm(forms.ModelForm):
 @admin.register(TrustRule)
 class TrustRuleAdmin(admin.ModelAdmin):
     form = TrustRuleForm
-    list_display = ["pattern", "kind", "first_hand"]
+    list_display = ["pattern", "kind", "first_hand", "product", "version"]
     list_filter = ["kind"]
     search_fields = ["pattern"]
 

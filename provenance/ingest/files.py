@@ -16,17 +16,17 @@ from provenance.ingest.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, REA
 from provenance.ingest.readers.decoding import encoding_of
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.inline import one_line
-from provenance.ingest.readers.surroundings import Surroundings
-from provenance.scope import Scope
-from provenance.paths import scope_in_path
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.rows import Row, read_row
+from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.store import Entry, Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.paths import scope_in_path
 from provenance.runtime.errors import Refused
+from provenance.scope import Scope
 from provenance.text.characters import is_storable, storable
 
 SUFFIXES = (*READERS, *ROW_SUFFIXES)

@@ -20,15 +20,15 @@ from provenance.ingest.readers.decoding import decode_page
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.links import links_in
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
+from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.store import Entry, Store, declare, declared_fields, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.runtime.errors import Refused
-from provenance.text.characters import storable
 from provenance.scope import Scope
-from provenance.ingest.readers.surroundings import Surroundings
+from provenance.text.characters import storable
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)
 _SUFFIX_OF_TYPE = {

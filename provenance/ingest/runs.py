@@ -21,11 +21,11 @@ from provenance.ingest.files import ingest_path
 from provenance.ingest.pages import PageReader
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
-from provenance.scope import Scope
 from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job, lease_end
+from provenance.scope import Scope
 
 MAX_CRAWL_HOURS = 6
 TURN_SECONDS = 20  # then a worker lets other work have a turn
@@ -38,7 +38,12 @@ class _TakenOver(Exception):
 
 
 def ingest_url(
-    url: str, *, kind: Kind | None = None, crawl: bool | None = None, scope: Scope | None = None, progress: Progress = no_progress
+    url: str,
+    *,
+    kind: Kind | None = None,
+    crawl: bool | None = None,
+    scope: Scope | None = None,
+    progress: Progress = no_progress,
 ) -> Summary:
     """Imports a page, a sitemap or a site. Unless `crawl` says, a URL ending in / or index.html is a site."""
     extent = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
@@ -65,7 +70,9 @@ def queue_upload(name: str, data: bytes, *, base_url: str = "", kind: str = "") 
 
 
 @transaction.atomic
-def prepare_url(url: str, scope: str, kind: str | None, *, due_at: datetime, about: Scope | None = None) -> Import:
+def prepare_url(
+    url: str, scope: str, kind: str | None, *, due_at: datetime, about: Scope | None = None
+) -> Import:
     """An unfinished import of the same URL goes on where it was."""
     target = canonical_url(url.strip())
     if len(target) > MAX_KEY_BYTES:
@@ -149,7 +156,9 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     """Returns when to go on, or None at the end."""
     began, spent = time.monotonic(), run.seconds
     with Visitor() as visitor:
-        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at, Scope(run.product, run.version)))
+        crawl = Crawl(
+            run, PageReader(visitor, summary, run.kind, run.started_at, Scope(run.product, run.version))
+        )
         try:
             while crawl.step():
                 elapsed = time.monotonic() - began

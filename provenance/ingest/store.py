@@ -19,9 +19,10 @@ from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
 from provenance.passages import passage_spans
 from provenance.paths import lists_changes
-from provenance.scope import Scope
 from provenance.runtime.bulk import insert_all
 from provenance.runtime.errors import Refused
+from provenance.scope import Scope
+from provenance.search import vectors
 from provenance.search.index import add_passages, remove_passages
 from provenance.signals import source_changed
 from provenance.text.characters import sha256, storable
@@ -58,7 +59,13 @@ class Entry:
 class Store:
     """One run of an import: `add` each entry, then `flush`."""
 
-    def __init__(self, summary: Summary, kind: str | None = None, started: datetime | None = None, scope: Scope | None = None) -> None:
+    def __init__(
+        self,
+        summary: Summary,
+        kind: str | None = None,
+        started: datetime | None = None,
+        scope: Scope | None = None,
+    ) -> None:
         self.summary = summary
         self.declared = declared_fields(kind, scope)
         self.started = started or timezone.now()
@@ -186,13 +193,13 @@ class Store:
         insert_all([capture for capture in captures if not capture.pk])
         newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
         Source.objects.filter(pk__in=[each.source_id for each in captures]).update(current=Subquery(newest))
-        if replaced:
-            remove_passages([source.pk for source in replaced])
         passages = []
         for (source, entry, document), capture in zip(fresh, captures, strict=True):
             source.current = capture
             passages += _passages(source, capture, entry, document)
-        add_passages(insert_all(passages))
+        with vectors.kept([source.pk for source in replaced]):
+            remove_passages([source.pk for source in replaced])
+            add_passages(insert_all(passages))
         for source in replaced:
             source_changed.send(Source, source=source)
 

@@ -1,7 +1,7 @@
 """An import as the command line shows it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,11 +10,11 @@ from rich.console import Console
 
 from provenance.ingest.files import ingest_path
 from provenance.ingest.runs import ingest_url
-from provenance.ingest.summary import Progress, Summary
-from provenance.scope import Scope
+from provenance.ingest.summary import Summary
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
-from provenance.search.embeddings import embed_missing
+from provenance.scope import Scope
+from provenance.search.embeddings import embed_missing, notice
 
 
 def ingest_showing_progress(
@@ -25,6 +25,7 @@ def ingest_showing_progress(
     page_suffix: str | None = None,
     crawl: bool | None = None,
     scope: Scope | None = None,
+    embed: bool = True,
 ) -> Summary:
     """Imports a path or a URL, with a progress bar on standard error."""
     if not target.strip():
@@ -36,14 +37,28 @@ def ingest_showing_progress(
             summary = ingest_url(target, kind=kind, crawl=crawl, scope=scope, progress=progress)
         else:
             summary = ingest_path(
-                Path(target), base_url=base_url, kind=kind, page_suffix=page_suffix, scope=scope, progress=progress
+                Path(target),
+                base_url=base_url,
+                kind=kind,
+                page_suffix=page_suffix,
+                scope=scope,
+                progress=progress,
             )
-    embed_missing()
+    if embed:
+        embed_showing_progress(summary)
     return summary
 
 
+def embed_showing_progress(summary: Summary) -> None:
+    with progress_bar() as progress:
+        embed_missing(
+            progress=lambda done, total: progress(f"Embedding {done:,} of {total:,} passages", done, total)
+        )
+    summary.notes += filter(None, [notice()])
+
+
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[Callable[[Summary | str, int, int], None]]:
     console = Console(stderr=True)
     columns = (rich.progress.BarColumn(), rich.progress.TaskProgressColumn(), "{task.description}")
     with rich.progress.Progress(
@@ -52,7 +67,7 @@ def progress_bar() -> Iterator[Progress]:
         task = bar.add_task("", total=None)
         shown = 0.0
 
-        def show(summary: Summary, done: int, total: int) -> None:
+        def show(summary: Summary | str, done: int, total: int) -> None:
             nonlocal shown
             if time.monotonic() - shown > 0.1:
                 shown = time.monotonic()

@@ -23,7 +23,9 @@ def _read_pdf(data: bytes, surroundings: Surroundings) -> Document:
 
 
 READERS: dict[str, Callable[[bytes, Surroundings], Document]] = {
-    **dict.fromkeys(MARKDOWN_SUFFIXES, lambda data, around: read_markdown(decode(data, around.charset), around)),
+    **dict.fromkeys(
+        MARKDOWN_SUFFIXES, lambda data, around: read_markdown(decode(data, around.charset), around)
+    ),
     **dict.fromkeys(HTML_SUFFIXES, lambda data, around: read_html(decode_page(data, around.charset), around)),
     ".txt": lambda data, around: read_plain(decode(data, around.charset)),
     ".pdf": _read_pdf,

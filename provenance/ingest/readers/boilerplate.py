@@ -35,6 +35,10 @@ _NAMES = re.compile(
 # Remarks by readers would otherwise count as the publisher's own words.
 _COMMENTS = re.compile(r"comments|comments?[-_](?:area|list|section|thread)|disqus_thread", re.I)
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_LISTINGS = (
+    "(.//ul | .//ol)[count(.//li) > 1][li//a[starts-with(@href, '#')]]"
+    " | .//p[count(a[starts-with(@href, '#')]) > 3]"
+)
 _MAIN = (
     ".//main | .//*[@role='main']",
     ".//*[@id='main-content' or @id='page-content' or @id='content' or @id='main']",
@@ -70,8 +74,8 @@ def strip_boilerplate(root: HtmlElement) -> None:
             element.drop_tree()
         else:
             waiting.extend(element)
-    for listing in root.xpath("(.//ul | .//ol)[count(.//li) > 1][li//a[starts-with(@href, '#')]]"):
-        if sum(map(_length, listing.xpath(".//a[starts-with(@href, '#')]"))) >= 0.9 * _length(listing):
+    for listing in root.xpath(_LISTINGS):
+        if sum(map(_length, listing.xpath(".//a[starts-with(@href, '#')]"))) >= 0.9 * _letters(listing):
             listing.drop_tree()  # the page's own table of contents
 
 
@@ -81,7 +85,9 @@ def _is_boilerplate(element: HtmlElement) -> bool:
     attributes = element.attrib
     if element.tag == "button":  # one that unfolds an answer holds the question
         return "aria-expanded" not in attributes and not element.getparent().tag.startswith("h")
-    if element.tag == "aside" and not re.search("note|tip|warn|caution|callout|admonition", attributes.get("class", "")):
+    if element.tag == "aside" and not re.search(
+        "note|tip|warn|caution|callout|admonition", attributes.get("class", "")
+    ):
         return True
     if element.tag == "a" and (element.text or "").strip() in ("#", "¶", "§", "🔗"):
         return True
@@ -98,6 +104,10 @@ def _is_boilerplate(element: HtmlElement) -> bool:
         names += [] if attributes["id"].isupper() else [attributes["id"]]
     named = any(_NAMES.fullmatch(name) or _COMMENTS.fullmatch(name) for name in names)
     return named and not (element.find(".//h1") is not None and element.find(".//p") is not None)
+
+
+def _letters(element: HtmlElement) -> int:
+    return sum(map(str.isalnum, element.text_content()))
 
 
 def _length(element: HtmlElement) -> int:

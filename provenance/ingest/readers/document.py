@@ -41,7 +41,7 @@ class Document:
                 parts.append(f"{'#' * min(len(section.headings), 6)} {section.headings[-1]}")
                 position += len(parts[-1]) + 2
             if section.blocks:
-                parts.append("\n\n".join(section.blocks))
+                parts.append(section.text)
                 bodies.append((section, position, position + len(parts[-1])))
                 position += len(parts[-1]) + 2
         return storable("\n\n".join(parts)), bodies
@@ -52,7 +52,7 @@ class Document:
 
 
 def first_heading(nodes: list[Node]) -> str:
-    titles = (node.text for node in nodes if isinstance(node, Heading) and node.level == 1)
+    titles = (node.text for node in nodes if isinstance(node, Heading) and node.level <= 1)
     return without_links(one_line(next(titles, "")))
 
 

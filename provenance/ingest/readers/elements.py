@@ -18,7 +18,9 @@ _BLOCKS = frozenset(
 )
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
 _NOTE_KINDS = frozenset({"note", "tip", "warning", "caution", "important", "danger", "info", "hint"})
-_NOTE_BOXES = frozenset({"admonition", "admonitionblock", "callout", "alert", "custom-block", "markdown-alert"})
+_NOTE_BOXES = frozenset(
+    {"admonition", "admonitionblock", "callout", "alert", "custom-block", "markdown-alert"}
+)
 _NOTE_TITLE = (
     "(*[1][self::h2 or self::h3 or self::h4 or self::h5 or contains(@class, 'title') or contains(@class, 'eading')]"
     " | table[.//td[1]/img]//th)[1]"
@@ -177,7 +179,9 @@ class TreeBuilder:
     def _link(self, element: HtmlElement) -> str:
         text, href = self.text(element), element.get("href", "").strip()
         # Generators link every name in code to its definition. The name says all that the address would.
-        is_name = text.startswith("`") and text.endswith("`") and ("//" not in href or "title" in element.attrib)
+        is_name = (
+            text.startswith("`") and text.endswith("`") and ("//" not in href or "title" in element.attrib)
+        )
         return text if is_name or not href or href == "#" else link(text, self.surroundings.address(href))
 
 

@@ -10,7 +10,7 @@ from provenance.ingest.readers.document import Document, first_heading, stated_t
 from provenance.ingest.readers.elements import TreeBuilder
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tree import Node
+from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.widgets import label_widgets
 from provenance.runtime.errors import Refused
 
@@ -34,6 +34,9 @@ def read_html(text: str, surroundings: Surroundings) -> Document:
         surroundings = Surroundings(surroundings.address(base) or surroundings.url)
     label_widgets(page)
     nodes = TreeBuilder(surroundings).inside(main_content(page))
+    first = next((node for node in nodes if isinstance(node, Heading)), None)
+    if first and one_line(first.text).replace("`", "") == title:
+        first.level = 0  # DocBook gives a page's title and its sections one level
     dates = (meta.get(name) for name in ("article:modified_time", "og:updated_time", "dcterms.modified"))
     heading = first_heading(nodes).replace("`", "")
     return Document(

@@ -14,7 +14,9 @@ INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\u
 
 def one_line(text: str) -> str:
     if "\n" in text:
-        text = (text if text.isascii() else _WRAPPED_JAPANESE.sub("", text.replace("\r", ""))).replace("\n", " ")
+        text = (text if text.isascii() else _WRAPPED_JAPANESE.sub("", text.replace("\r", ""))).replace(
+            "\n", " "
+        )
     if text.isprintable() and "  " not in text:
         return text.strip()
     return _SPACE.sub(" ", INVISIBLE.sub("", text)).strip()

@@ -131,7 +131,9 @@ def _clean(inline: Token) -> None:
         inline.children = []
     for token in inline.children or ():
         if token.type == "text":
-            token.content = _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", _COMPONENT_TAG.sub("", token.content)))
+            token.content = _UNREAD_BOLD.sub(
+                r"\1", _SITE_MARKUP.sub("", _COMPONENT_TAG.sub("", token.content))
+            )
         elif token.type == "html_inline" and _is_placeholder(token.content, inline.content):
             token.content = f"<code>{escape(token.content)}</code>"
 

@@ -14,8 +14,8 @@ from pypdf import PdfReader
 
 from provenance.ingest.readers.document import Document, stated_time
 from provenance.ingest.readers.inline import one_line
-from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.plain import plain_nodes
+from provenance.ingest.readers.tree import Heading, Node
 from provenance.runtime.errors import Refused
 
 MAX_PAGES = 5000

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line, without_links
-from provenance.ingest.readers.tree import Anchor, Code, Heading, Items, Labelled, Node, Note, Paragraph, Table
+from provenance.ingest.readers.tree import (
+    Anchor,
+    Code,
+    Heading,
+    Items,
+    Labelled,
+    Node,
+    Note,
+    Paragraph,
+    Table,
+)
 from provenance.passages import PASSAGE_CHARACTERS
 
 _LOOKS_LIKE_A_BLOCK = re.compile(r"^(?=#{1,6} |```[^`]*$|~~~)", re.M)
@@ -19,6 +29,10 @@ class Section:
     blocks: list[str] = field(default_factory=list)
     shows_heading: bool = True
 
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.blocks)
+
 
 def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str = "") -> list[Section]:
     sections = [current := Section(headings, fragment)]
@@ -29,7 +43,9 @@ def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str
                 continue
             above = [each for each in above if each.level < node.level]
             # Without an anchor of its own, the nearest place that a link can open is the section around it.
-            above.append(Heading(node.level, text, node.fragment or (above[-1].fragment if above else fragment)))
+            above.append(
+                Heading(node.level, text, node.fragment or (above[-1].fragment if above else fragment))
+            )
             current = Section((*headings, *(each.text for each in above)), above[-1].fragment)
             sections.append(current)
         elif isinstance(node, Anchor):
@@ -39,7 +55,9 @@ def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str
             path = (*current.headings, without_links(one_line(node.label)))
             sections += sections_of(node.nodes, tuple(filter(None, path)), node.fragment or current.fragment)
         elif blocks := _blocks(node):
-            if current is not sections[-1]:  # its heading is repeated, or this would read as part of the last tab
+            if (
+                current is not sections[-1]
+            ):  # its heading is repeated, or this would read as part of the last tab
                 current = Section(current.headings, current.fragment)
                 sections.append(current)
             current.blocks += blocks
@@ -69,7 +87,11 @@ def _with_steps_joined(nodes: list[Node]) -> list[Node]:
 def _blocks(node: Node) -> list[str]:
     match node:
         case Paragraph(text) | Heading(text=text):
-            return [_LOOKS_LIKE_A_BLOCK.sub(r"\\", text) if text[0] in "#`~" or "\n" in text else text] if text else []
+            return (
+                [_LOOKS_LIKE_A_BLOCK.sub(r"\\", text) if text[0] in "#`~" or "\n" in text else text]
+                if text
+                else []
+            )
         case Code(text, language):
             text = INVISIBLE.sub("", text).replace("\r\n", "\n").strip("\n").rstrip()
             fence = "`" * max(3, longest_backticks(text) + 1)

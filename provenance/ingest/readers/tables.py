@@ -13,10 +13,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.inline import paragraph
-from provenance.ingest.readers.tree import Heading, Node
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.html import html_nodes
+from provenance.ingest.readers.inline import paragraph
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.tree import Heading, Node
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 

@@ -26,7 +26,11 @@ def label_widgets(root: HtmlElement) -> None:
 
 
 def _label(panel: HtmlElement, control: HtmlElement) -> None:
-    if LABEL in panel.attrib or control.getparent() is None or not (words := one_line(control.text_content())):
+    if (
+        LABEL in panel.attrib
+        or control.getparent() is None
+        or not (words := one_line(control.text_content()))
+    ):
         return
     panel.set(LABEL, words)
     for hiding in ("hidden", "style"):
@@ -40,7 +44,9 @@ def _label_tabs(root: HtmlElement, by_id: dict[str, HtmlElement]) -> None:
         bar = next(iter(tab.xpath("ancestor::*[@role='tablist' or self::ul][1]")), tab.getparent())
         groups.setdefault(bar, []).append(tab)
     for bar, tabs in reversed(groups.items()):  # inner groups claim their panels first
-        panels = [by_id.get(tab.get("aria-controls") or tab.get("href", "").removeprefix("#")) for tab in tabs]
+        panels = [
+            by_id.get(tab.get("aria-controls") or tab.get("href", "").removeprefix("#")) for tab in tabs
+        ]
         if all(panel is None or LABEL in panel.attrib for panel in panels):
             panels = list(_panels_after(bar))
             if len(panels) < len(tabs):  # only the open tab is in the page

@@ -1,7 +1,7 @@
 from typing import Any
 
 from provenance.ingest.refresh import refresh_all
-from provenance.ingest.terminal import progress_bar, report
+from provenance.ingest.terminal import embed_showing_progress, progress_bar, report
 from provenance.management.base import CounterfoilCommand
 
 
@@ -11,4 +11,5 @@ class Command(CounterfoilCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         with progress_bar() as progress:
             summary = refresh_all(progress)
+        embed_showing_progress(summary)
         self.stdout.write(report(summary))

@@ -18,7 +18,9 @@ def read(tmp_path):
     def passages(name, content):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         assert ingest_path(tmp_path / name).failures == []
-        assert all(each.text in each.capture.readable for each in Passage.objects.all())
+        assert all(
+            each.text == each.capture.readable[each.start : each.end] for each in Passage.objects.all()
+        )
         return list(Passage.objects.order_by("position").values_list("heading", "fragment", "text"))
 
     return passages
@@ -32,7 +34,11 @@ def test_markdown_loses_its_markup_and_keeps_tables_and_code(read):
     )
     assert read("a.md", text) == [
         ("Limits", "top", "Up to 200 members."),
-        ("Limits > Plans & prices", "plans--prices", "| a | b |\n| 1 | `x` |\n\n```py\nx = 1\n\n# y\n```"),
+        (
+            "Limits > Plans & prices",
+            "plans--prices",
+            "| a | b |\n|---|---|\n| 1 | `x` |\n\n```py\nx = 1\n\n# y\n```",
+        ),
     ]
 
 
@@ -42,7 +48,9 @@ def test_html_keeps_only_the_main_content(read):
         "<p>月額は\n千円です。</p>"
         "<p hidden>No</p><table><tr><td rowspan=2>Pro<td>1<tr><td>2</table></div><footer>©</footer>"
     )
-    assert read("a.html", html) == [("料金", "s1", "月額は千円です。\n\n| Pro | 1 |\n| Pro | 2 |")]
+    assert read("a.html", html) == [
+        ("料金", "s1", "月額は千円です。\n\n|  |  |\n|---|---|\n| Pro | 1 |\n| Pro | 2 |")
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
