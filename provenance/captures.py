@@ -36,22 +36,37 @@ def observe(source: Source, text: str, **details: Any) -> Capture:
 
 
 def observe_message(
-    *, channel: str, account: str, native_id: str, text: str, parent_native_id: str = "", **details: Any
+    *,
+    channel: str,
+    account: str,
+    native_id: str,
+    text: str,
+    parent_native_id: str = "",
+    is_new: bool = False,
+    **details: Any,
 ) -> Capture:
-    """Captures a chat message, post, comment or article. It is context: it gets no passages."""
+    """Captures a chat message, post, comment or article. It is context: it gets no passages.
+
+    `is_new` spares the lookups, for a caller who holds a transaction and knows that the id was never seen.
+    """
     details = {name: storable(value) if isinstance(value, str) else value for name, value in details.items()}
-    source, _ = Source.objects.get_or_create(
-        key=message_key(channel, account, native_id),
-        defaults={
-            "role": Source.Role.CONVERSATION,
-            "channel": channel,
-            "account": account,
-            "native_id": native_id,
-            "parent_native_id": parent_native_id,
-            "url": details.get("origin", ""),
-        },
+    key, text = message_key(channel, account, native_id), storable(text)
+    described = {
+        "role": Source.Role.CONVERSATION,
+        "channel": channel,
+        "account": account,
+        "native_id": native_id,
+        "parent_native_id": parent_native_id,
+        "url": details.get("origin", ""),
+    }
+    if not is_new:
+        return observe(Source.objects.get_or_create(key=key, defaults=described)[0], text, **details)
+    source = Source.objects.create(key=key, **described)
+    source.current = Capture.objects.create(
+        source=source, number=1, text=text, sha256=sha256(text), **details
     )
-    return observe(source, storable(text), **details)
+    source.save(update_fields=["current"])
+    return source.current
 
 
 def message_key(channel: str, account: str, native_id: str) -> str:
