@@ -9,7 +9,9 @@ from receipts.models import DraftRecord, Receipt
 def store_draft(draft: DraftRecord, blockers: Sequence[Blocker] = ()) -> None:
     """With the check's results and `blockers`, if it has been checked."""
     receipt = draft.receipt
-    receipt.erased_at = Receipt.objects.select_for_update().values_list("erased_at", flat=True).get(pk=receipt.pk)
+    receipt.erased_at = (
+        Receipt.objects.select_for_update().values_list("erased_at", flat=True).get(pk=receipt.pk)
+    )
     if receipt.erased_at:  # its source or question was erased while it was being written
         draft.text, draft.answer, draft.limitations, draft.verdicts = "", "", [], []
         blockers = [Blocker(Code.EVIDENCE_CHANGED)]

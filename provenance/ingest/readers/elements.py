@@ -109,7 +109,7 @@ class TreeBuilder:
         return [*paragraph(element.text or ""), Items(items, first if element.tag == "ol" else None)]
 
     def _definitions(self, element: HtmlElement) -> list[Node]:
-        """An entry that can be linked to, or a long one, is a section: what it says is about its term alone."""
+        """An entry that can be linked to, or a long one, is a section: it is about its term alone."""
         entries: list[tuple[list[HtmlElement], list[HtmlElement]]] = []
         for child in element.xpath("*[not(self::div[dt])] | div[dt]/*"):
             if not entries or (child.tag == "dt" and entries[-1][1]):
