@@ -1,1 +1,1 @@
-"""Measuring answers, grounding and conflicts on labelled sets."""
+"""Measuring answers, drafts, grounding and conflicts on labelled sets."""

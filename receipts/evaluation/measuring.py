@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from receipts.evaluation.answers import measure_answers
+from receipts.evaluation.answers import Asking, measure_answers
+from receipts.evaluation.drafts import measure_drafts
 from receipts.evaluation.judgements import measure_conflicts, measure_grounding
 from receipts.evaluation.results import Figures, Point, Result, mean_of
-from receipts.evaluation.sets import GroundingSet, LabelledSet, QuestionSet
+from receipts.evaluation.sets import DraftSet, GroundingSet, LabelledSet, QuestionSet
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,12 @@ def evaluate(
     sets: Sequence[LabelledSet],
     *,
     wanted_precision: float,
-    threshold: float | None = None,
-    advance: Callable[[], None] = lambda: None,
+    asking: Asking,
+    advance: Callable[[], None],
+    embedded: Callable[[int, int], None],
 ) -> Evaluation:
     answers_first = sorted(sets, key=lambda labelled: not isinstance(labelled, QuestionSet))
-    results = [_measure(labelled, threshold, advance) for labelled in answers_first]
+    results = [_measure(labelled, asking, advance, embedded) for labelled in answers_first]
     means = {
         result.kind: {
             name: mean_of([each.figures[name] for each in results if each.kind == result.kind])
@@ -46,9 +48,11 @@ def evaluate(
     return Evaluation(tier, results, means, curve, wanted_precision, suggestion)
 
 
-def _measure(labelled: LabelledSet, threshold: float | None, advance: Callable[[], None]) -> Result:
+def _measure(labelled: LabelledSet, asking: Asking, advance: Callable[[], None], embedded: Callable[[int, int], None]) -> Result:
     if isinstance(labelled, QuestionSet):
-        return measure_answers(labelled, threshold, advance)
+        return measure_answers(labelled, asking, advance, embedded)
+    if isinstance(labelled, DraftSet):
+        return measure_drafts(labelled, advance)
     if isinstance(labelled, GroundingSet):
         return measure_grounding(labelled, advance)
     return measure_conflicts(labelled, advance)

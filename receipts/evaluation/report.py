@@ -1,16 +1,18 @@
 """An evaluation as tables, as JSON and as a page that needs no other file."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
+from textwrap import indent
 
 from django.template.loader import render_to_string
 
 from receipts.evaluation.measuring import Evaluation
-from receipts.evaluation.results import Figures, Point
+from receipts.evaluation.results import Figures, Mistake, Point
 
-_MISTAKES_SHOWN = 15
+_MISTAKES_SHOWN = 200
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b07c00", "#56b4e9")
 _WIDTH, _HEIGHT = 560, 320
 
@@ -28,10 +30,31 @@ def tables(evaluation: Evaluation) -> list[Table]:
         rows = [[result.name, str(result.rows), *_cells(result.figures)] for result in results]
         if len(rows) > 1:
             rows.append(["Mean", "", *_cells(means)])
-        found.append(
-            Table([kind.capitalize(), "Rows", *(n.replace("_", " ").capitalize() for n in means)], rows)
-        )
+        found.append(Table([kind.capitalize(), "Rows", *_headings(means)], rows))
+        if lost := [[each.name, *map(str, each.lost_at.values())] for each in results if each.lost_at]:
+            found.append(Table(["Misses, by stage", *_headings(results[0].lost_at)], lost))
+        for each in results:
+            if typed := [[name, *_cells(figures)] for name, figures in each.by_type.items()]:
+                found.append(Table([f"{each.name}, by type", *_headings(means)], typed))
     return found
+
+
+def notices(evaluation: Evaluation) -> list[str]:
+    return list(dict.fromkeys(result.notice for result in evaluation.sets if result.notice))
+
+
+def mistake_text(set_name: str, mistake: Mistake) -> str:
+    stage = f"lost at {mistake.stage}, " if mistake.stage else ""
+    rank = f", gold page ranked {mistake.rank}" if mistake.rank else ""
+    parts = {
+        "Fault": mistake.fault,
+        "Asked": mistake.asked,
+        "Searched": mistake.query,
+        "Got": mistake.got,
+        "Expected": mistake.expected,
+    }
+    lines = [f"{name:<10}{indent(text, ' ' * 10).lstrip()}" for name, text in parts.items() if text]
+    return "\n".join([f"{set_name} {mistake.id}: {stage}score {mistake.score:.2f}{rank}", *lines, ""])
 
 
 def advice(evaluation: Evaluation) -> str:
@@ -52,6 +75,7 @@ def write_files(evaluation: Evaluation, folder: Path) -> list[Path]:
         lines.append(("Mean", "#111", evaluation.curve))
     page = {
         "tier": evaluation.tier,
+        "notices": notices(evaluation),
         "tables": tables(evaluation),
         "advice": advice(evaluation),
         "lines": [(name, colour, " ".join(_places(curve))) for name, colour, curve in lines],
@@ -68,6 +92,10 @@ def write_files(evaluation: Evaluation, folder: Path) -> list[Path]:
     for path, text in files.items():
         path.write_text(text, encoding="utf-8")
     return list(files)
+
+
+def _headings(names: Iterable[str]) -> list[str]:
+    return [name.replace("_", " ").capitalize() for name in names]
 
 
 def _cells(figures: Figures) -> list[str]:

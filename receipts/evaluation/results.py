@@ -12,6 +12,9 @@ class Mistake:
     got: str
     expected: str
     score: float  # how sure we were; a confident mistake is the worse one
+    stage: str = ""  # of the pipeline, that lost a question
+    query: str = ""  # what was searched for, where that is not the question
+    rank: int | None = None  # of the gold page among those found
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,14 @@ class Point:
 @dataclass(frozen=True)
 class Result:
     name: str
-    kind: str  # "answers", "grounding" or "conflicts"
+    kind: str  # "answers", "drafts", "grounding" or "conflicts"
     rows: int
     figures: Figures
     mistakes: list[Mistake]  # the worst first
     curve: list[Point] = field(default_factory=list)
+    lost_at: dict[str, int] = field(default_factory=dict)  # mistakes, by stage
+    by_type: dict[str, Figures] = field(default_factory=dict)
+    notice: str = ""  # why the figures are not those of the full search
 
 
 def share(outcomes: list[bool]) -> float | None:

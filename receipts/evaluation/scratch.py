@@ -1,13 +1,14 @@
-"""A throwaway database, so that measuring never reads or changes the real one."""
+"""Databases to measure in, so that measuring never changes the real one."""
 
+import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
 
@@ -15,37 +16,48 @@ from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.runtime.errors import Refused
+from provenance.search.embeddings import embed_missing
 
 # Where a corpus folder's files count as published. Labels name them by their path in the folder.
 CORPUS_URL = "https://corpus.example/"
 
+_NO_SIDE_EFFECTS = {"COUNTERFOIL_VAULT_SYNC": False, "COUNTERFOIL_SEARXNG_URL": ""}
+
 
 @contextmanager
 def scratch_database() -> Iterator[None]:
-    """Within it, this thread's queries go to a new, migrated SQLite file."""
-    real = connections[DEFAULT_DB_ALIAS]
+    """Within it, this thread's queries go to a new, migrated SQLite file, in a data folder of its own."""
     with (
-        tempfile.TemporaryDirectory(prefix="counterfoil-scratch-") as folder,
-        override_settings(COUNTERFOIL_VAULT_SYNC=False, COUNTERFOIL_SEARXNG_URL=""),
+        _scratch_file() as file,
+        override_settings(COUNTERFOIL_DATA_DIR=file.parent, **_NO_SIDE_EFFECTS),
+        _connected_to(file),
     ):
-        database = {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": Path(folder, "scratch.sqlite3"),
-            "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"},
-        }
-        scratch = ConnectionHandler({DEFAULT_DB_ALIAS: database})[DEFAULT_DB_ALIAS]
-        connections[DEFAULT_DB_ALIAS] = scratch
-        try:
-            call_command("migrate", verbosity=0)
-            yield
-        finally:
-            scratch.close()
-            connections[DEFAULT_DB_ALIAS] = real
-            ContentType.objects.clear_cache()
+        call_command("migrate", verbosity=0)
+        yield
 
 
-def load_corpus(path: Path) -> None:
-    """Ingests a file or folder as official. Holes would give wrong figures, so any fault stops it."""
+@contextmanager
+def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
+    """Within it, queries see the install's own rows. It gives a block for each question, which leaves none.
+
+    SQLite is copied, because a transaction held open there would stop every other writer.
+    """
+    with override_settings(**_NO_SIDE_EFFECTS):
+        if connection.vendor != "sqlite":
+            yield _rolled_back
+            return
+        with _scratch_file() as file:
+            connection.ensure_connection()
+            with closing(sqlite3.connect(file)) as copy:
+                connection.connection.backup(copy)
+            with _connected_to(file):
+                yield nullcontext
+
+
+def load_corpus(
+    path: Path, *, exclude: Sequence[str] = (), embedded: Callable[[int, int], None] | None = None
+) -> None:
+    """Imports a file or folder as official. Holes would give wrong figures, so any fault stops it."""
     summary = ingest_path(path, base_url=CORPUS_URL, kind=Kind.OFFICIAL, page_suffix=".md")
     if summary.failures:
         where, why = summary.failures[0]
@@ -53,3 +65,35 @@ def load_corpus(path: Path) -> None:
     if not summary.stored:
         raise Refused(f"{path} holds no documents.")
     Source.objects.update(kind=Kind.OFFICIAL)
+    embed_missing(progress=embedded)
+
+
+@contextmanager
+def _rolled_back() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="counterfoil-scratch-") as folder:
+        yield Path(folder, "scratch.sqlite3")
+
+
+@contextmanager
+def _connected_to(file: Path) -> Iterator[None]:
+    real = connections[DEFAULT_DB_ALIAS]
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": file,
+        "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"},
+    }
+    scratch = ConnectionHandler({DEFAULT_DB_ALIAS: database})[DEFAULT_DB_ALIAS]
+    connections[DEFAULT_DB_ALIAS] = scratch
+    try:
+        yield
+    finally:
+        scratch.close()
+        connections[DEFAULT_DB_ALIAS] = real
+        ContentType.objects.clear_cache()

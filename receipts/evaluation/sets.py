@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
+from urllib.parse import unquote
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -14,10 +15,11 @@ from provenance.ingest.readers.decoding import decode
 from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable
 from receipts.evaluation.scratch import CORPUS_URL
-from receipts.requests import MAX_QUESTION
+from receipts.requests import MAX_QUESTION, EarlierTurn, ScopeShape
 
 MAX_FILE_BYTES = 100_000_000
 Text = Annotated[str, Field(min_length=1)]
+OptionalText = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Texts = Annotated[
     list[Text], BeforeValidator(lambda value: [value] if value and isinstance(value, str) else value or [])
 ]
@@ -32,7 +34,23 @@ class QuestionRow(Row):
     question: Annotated[Text, Field(max_length=MAX_QUESTION)]
     answerable: bool
     urls: Texts = []
+    pages: Texts = []  # read into `urls`
     answers: Texts = []
+    reference_answer: OptionalText = ""
+    conversation: list[EarlierTurn] | None = None
+    scope: ScopeShape | None = None
+    type: OptionalText = ""
+
+    @property
+    def has_gold_answer(self) -> bool:
+        return bool(self.answers or self.reference_answer)
+
+
+class DraftRow(Row):
+    question: Text
+    evidence: Annotated[Texts, Field(min_length=1)]
+    draft: Text
+    faithful: bool
 
 
 class GroundingRow(Row):
@@ -55,8 +73,14 @@ R = TypeVar("R", bound=Row)
 @dataclass(frozen=True)
 class QuestionSet:
     name: str
-    corpus: Path
+    corpus: Path | None  # None stands for the install's own sources
     rows: list[QuestionRow]
+
+
+@dataclass(frozen=True)
+class DraftSet:
+    name: str
+    rows: list[DraftRow]
 
 
 @dataclass(frozen=True)
@@ -71,22 +95,24 @@ class ConflictSet:
     rows: list[ConflictRow]
 
 
-LabelledSet = QuestionSet | GroundingSet | ConflictSet
+LabelledSet = QuestionSet | DraftSet | GroundingSet | ConflictSet
 _FORMATS = (
     "A set is a folder with questions.jsonl and corpus.jsonl, or a JSON Lines file whose rows have "
-    '"evidence", "claim" and "supported", or "a", "b" and "conflict".'
+    '"evidence", "draft" and "faithful", or "evidence", "claim" and "supported", or "a", "b" and "conflict". '
+    "A file of questions alone needs --docs or --live."
 )
 
 
-def find_sets(path: Path) -> list[LabelledSet]:
+def find_sets(path: Path, *, docs: Sequence[Path] = (), live: bool = False) -> list[LabelledSet]:
     """The set at `path`, or those directly inside it. All are read now, so a bad row costs no waiting."""
-    if not os.path.exists(path):
-        raise Refused(f"{path} does not exist.")
+    for each in (path, *docs):
+        if not os.path.exists(each):
+            raise Refused(f"{each} does not exist.")
     try:
-        if found := _set_at(path, named=True):
+        if found := _set_at(path, docs, live, named=True):
             return [found]
         inside = sorted(path.iterdir()) if path.is_dir() else []
-        sets = [found for each in inside if (found := _set_at(each, named=False))]
+        sets = [found for each in inside if (found := _set_at(each, docs, live, named=False))]
     except OSError as error:
         raise Refused(f"{error.filename}: {error.strerror}.") from error
     if not sets:
@@ -99,30 +125,46 @@ def page_of(url: str) -> str:
     return canonical_url(url, CORPUS_URL).partition("#")[0] if url else ""
 
 
-def _set_at(path: Path, *, named: bool) -> LabelledSet | None:
+def _set_at(path: Path, docs: Sequence[Path], live: bool, *, named: bool) -> LabelledSet | None:
     if path.is_dir():
-        return _question_set(path / "questions.jsonl") if (path / "questions.jsonl").exists() else None
+        questions = path / "questions.jsonl"
+        return _question_set(questions, docs, live) if questions.exists() else None
     if not named and (path.suffix.lower() != ".jsonl" or path.name.startswith(".")):
         return None
     try:
         fields = next(_objects(path), (0, {}))[1].keys()
     except Refused:
-        if named or path.name.startswith(("grounding", "conflict")):
+        if named or path.name.startswith(("drafts", "grounding", "conflict")):
             raise
         return None
+    if fields & {"draft", "faithful"}:
+        return DraftSet(path.stem, _rows(path, DraftRow))
     if fields & {"claim", "supported"}:
         return GroundingSet(path.stem, _rows(path, GroundingRow))
     if "conflict" in fields or fields >= {"a", "b"}:
         return ConflictSet(path.stem, _rows(path, ConflictRow))
-    return _question_set(path) if named and "question" in fields else None
+    is_wanted = named or bool(docs) or live
+    return _question_set(path, docs, live) if is_wanted and "question" in fields else None
 
 
-def _question_set(questions: Path) -> QuestionSet:
-    folder = questions.absolute().parent
+def _question_set(questions: Path, docs: Sequence[Path], live: bool) -> QuestionSet:
+    folder, rows = questions.absolute().parent, _rows(questions, QuestionRow)
+    name = folder.resolve().name if questions.stem == "questions" else questions.stem
+    if live:
+        return QuestionSet(name, None, rows)
+    if docs:
+        return QuestionSet(name, max(docs, key=lambda each: _pages_in(each, rows)), rows)
     corpus = next((each for each in (folder / "corpus.jsonl", folder / "corpus") if each.exists()), None)
     if corpus is None:
-        raise Refused(f"{questions} needs a corpus.jsonl, or a folder named corpus, beside it.")
-    return QuestionSet(folder.resolve().name, corpus, _rows(questions, QuestionRow))
+        raise Refused(
+            f"{questions} needs a corpus.jsonl, or a folder named corpus, beside it. Or give --docs or --live."
+        )
+    return QuestionSet(folder.resolve().name, corpus, rows)
+
+
+def _pages_in(folder: Path, rows: list[QuestionRow]) -> int:
+    paths = {unquote(url.removeprefix(CORPUS_URL)) for row in rows for url in row.urls}
+    return sum(os.path.exists(folder / path) for path in paths)
 
 
 def _rows(path: Path, shape: type[R]) -> list[R]:
@@ -131,9 +173,9 @@ def _rows(path: Path, shape: type[R]) -> list[R]:
         try:
             row = shape.model_validate(values | {"id": values.get("id") or number})
             if isinstance(row, QuestionRow):
+                row.urls = [page_of(url) for url in (*row.urls, *row.pages)]
                 if row.answerable and not row.urls:
-                    raise Refused('An answerable question needs "urls", the pages that answer it.')
-                row.urls = [page_of(url) for url in row.urls]
+                    raise Refused('An answerable question needs "urls" or "pages": those that answer it.')
         except ValidationError as error:
             fault = error.errors()[0]
             raise Refused(f'{path}, line {number}: "{fault["loc"][0]}": {fault["msg"]}.') from None

@@ -1,10 +1,13 @@
 import json
 
 import pytest
+from django.apps import apps
 from django.core.management import CommandError
 
 from provenance.models import Source
-from receipts.models import Receipt
+from provenance.ingest.files import ingest_path
+from receipts.evaluation.usefulness import holds_answer
+from receipts.models import Purpose, Receipt
 from tests.support import run
 
 pytestmark = pytest.mark.django_db
@@ -94,3 +97,109 @@ def test_a_path_without_a_set_says_what_one_is(tmp_path):
         run("evaluate", tmp_path)
     with pytest.raises(CommandError, match="does not exist"):
         run("evaluate", tmp_path / "missing")
+
+
+def manual(folder):
+    (folder / "old").mkdir(parents=True)
+    (folder / "limits.md").write_text("# Limits\n\nA group holds up to 200 members.")
+    (folder / "old" / "limits.md").write_text("# Avatars\n\nAn avatar is a square picture.")
+    (folder / "sso.md").write_text("# Signing in\n\nSSO is available on the Pro plan.")
+    return folder
+
+
+def asked(question, page, **labels):
+    return {"question": question, "answerable": True, "pages": [page], **labels}
+
+
+GROUP = "How many members can a group hold?"
+
+
+def test_useful_leads_and_each_miss_names_its_stage(tmp_path):
+    earlier = [{"role": "user", "text": "Is SSO available?"}, {"role": "assistant", "text": "It is."}]
+    rows = [
+        asked(GROUP, "limits.md", answers=["200"], type="fact"),
+        asked("On which plan?", "sso.md", reference_answer="On the Pro plan.", conversation=earlier),
+        asked(GROUP, "limits.md", answers=["20"], id="other figure", type="fact"),
+        asked("Do you deliver pizza?", "sso.md", answers=["No"], id="off topic"),
+        {"question": GROUP, "answerable": False, "id": "unanswerable"},
+    ]
+    write(tmp_path / "sets" / "help.jsonl", rows)
+    (tmp_path / "other").mkdir()
+    docs = ["--docs", tmp_path / "other", "--docs", manual(tmp_path / "docs")]
+
+    printed = run("evaluate", tmp_path / "sets", *docs, "--misses", "--out", tmp_path)
+
+    (result,) = json.loads((tmp_path / "evaluation.json").read_text())["sets"]
+    figures = result["figures"]
+    assert next(iter(figures)) == "useful"
+    assert [figures[n] for n in ("useful", "precision", "coverage", "useful_of_sent")] == [0.5, 0.75, 0.75, 0.5]
+    assert result["by_type"]["fact"]["useful"] == 0.5
+    stages = {each["id"]: each["stage"] for each in result["mistakes"]}
+    assert stages.pop("off topic") in ("retrieve", "rank", "select")  # by meaning, something is always nearest
+    assert stages == {"unanswerable": "select", "other figure": "passage"}
+    assert "help other figure: lost at passage" in printed
+    assert "A group holds up to 200 members.\n" in printed
+
+
+def test_a_question_that_the_threshold_stops_is_lost_at_select(tmp_path):
+    questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md")])
+
+    printed = run("evaluate", questions, "--docs", manual(tmp_path / "docs"), "--threshold", 1, "--json")
+
+    (result,) = json.loads(printed)["sets"]
+    assert [(each["stage"], each["rank"]) for each in result["mistakes"]] == [("select", 1)]
+    assert result["figures"]["useful"] is None
+
+
+def test_whole_drafts_go_through_every_check(tmp_path):
+    row = {"question": GROUP, "evidence": ["A group holds up to 200 members."]}
+    rows = [
+        row | {"draft": "A group holds up to 200 members.", "faithful": True},
+        row | {"draft": "A group holds up to 900 members.", "faithful": True},
+        row | {"draft": "A group holds up to 500 members.", "faithful": False},
+    ]
+
+    result = json.loads(run("evaluate", write(tmp_path / "drafts.jsonl", rows), "--json"))
+
+    assert result["means"]["drafts"] == {"faithful_sent": 0.5, "unfaithful_sent": 0}
+    assert "900" in result["sets"][0]["mistakes"][0]["fault"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_live_run_uses_the_installs_sources_and_rules_and_leaves_nothing(tmp_path):
+    def every_row():
+        return {model: list(model._base_manager.order_by("pk").values()) for model in apps.get_models()}
+
+    def live(*options):
+        return json.loads(run("evaluate", questions, "--live", "--json", *options))["sets"][0]
+
+    ingest_path(manual(tmp_path / "docs"), kind="official")
+    questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
+    purpose = Purpose.objects.get(code="product_spec")
+    purpose.min_relevance = 1
+    purpose.save()
+    before = every_row()
+
+    assert live("--threshold", 0.3)["figures"]["useful"] == 1
+    assert live()["figures"]["useful"] == 0
+    assert live("--purpose", "billing")["lost_at"]["policy"] == 1
+    assert every_row() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "answers", "reference", "holds"),
+    [
+        ("Up to ２００MB.", ["200"], "", True),
+        ("Up to 2000.", ["200"], "Up to 2000.", False),
+        ("Use `add\n  column`.", ["ADD COLUMN"], "", True),
+        ("It is a non-java tool.", ["-j"], "", False),
+        ("Open settings.", [], "You can open the Settings and then choose Billing.", True),
+        ("You can, and then it is open.", [], "You can open the Settings and then choose Billing.", False),
+        ("Opened setting.", [], "Open settings.", False),
+        ("設定画面でプランを選びます", [], "プランは設定から変更できます。", True),
+        ("それはここからできます。", [], "プランは設定から変更できます。", False),
+        ("Anything.", [], "", False),
+    ],
+)
+def test_what_it_takes_to_hold_an_answer(text, answers, reference, holds):
+    assert holds_answer(text, answers, reference) == holds

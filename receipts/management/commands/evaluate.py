@@ -11,42 +11,69 @@ from rich.progress import Progress
 
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
+from receipts.evaluation.answers import PURPOSE, Asking
 from receipts.evaluation.measuring import Evaluation, evaluate
-from receipts.evaluation.report import advice, tables, write_files
-from receipts.evaluation.sets import find_sets
+from receipts.evaluation.report import advice, mistake_text, notices, tables, write_files
+from receipts.evaluation.sets import LabelledSet, find_sets
 
 
 class Command(CounterfoilCommand):
-    help = "Measures answers, grounding or conflicts on labelled sets, in a scratch database."
-    needs_database = False
+    help = "Measures answers, drafts, grounding or conflicts on labelled sets, and stores nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, metavar="PATH", help="a set, or a folder of sets")
+        parser.add_argument("path", type=_path, nargs="+", metavar="PATH", help="a set, or a folder of sets")
+        corpus = parser.add_mutually_exclusive_group()
+        corpus.add_argument(
+            "--docs", type=_path, action="append", default=[], metavar="DIR", help="the pages to answer from"
+        )
+        corpus.add_argument("--live", action="store_true", help="answer from this install's sources and rules")
+        parser.add_argument("--purpose", default=PURPOSE, help=f"to ask with ({PURPOSE})")
         parser.add_argument("--precision", type=float, default=0.9, help="to suggest a threshold for (0.9)")
-        parser.add_argument("--threshold", type=float, help="the relevance threshold to run with (0.5)")
-        parser.add_argument("--out", type=Path, metavar="DIR", help="for the reports (the data folder)")
+        parser.add_argument("--threshold", type=float, help="the relevance threshold (the purpose's own)")
+        parser.add_argument("--misses", action="store_true", help="print each miss, with its answer")
+        parser.add_argument("--out", type=_path, metavar="DIR", help="for the reports (the data folder)")
         parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
-    def handle(self, *, path: Path, precision: float, threshold: float | None, **options: Any) -> None:
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.needs_database = options["live"]
+        return super().execute(*args, **options)
+
+    def handle(self, *, path: list[Path], precision: float, threshold: float | None, **options: Any) -> None:
         if not all(0 <= value <= 1 for value in (precision, threshold or 0)):
             raise Refused("--precision and --threshold take a number from 0 to 1.")
-        sets = find_sets(path.expanduser())
-        folder = (options["out"] or settings.COUNTERFOIL_DATA_DIR).expanduser()
-        terminal = Console(stderr=True)
+        sets = [found for each in path for found in find_sets(each, docs=options["docs"], live=options["live"])]
+        folder = options["out"] or settings.COUNTERFOIL_DATA_DIR
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-                task = bar.add_task("Measuring", total=sum(len(labelled.rows) for labelled in sets))
-                evaluation = evaluate(
-                    sets, wanted_precision=precision, threshold=threshold, advance=lambda: bar.advance(task)
-                )
+            evaluation = _showing_progress(sets, precision, Asking(options["purpose"], threshold))
             files = write_files(evaluation, folder)
         except OSError as error:
             raise Refused(f"{error.filename} could not be written: {error.strerror}.") from error
         if options["json"]:
             self.write_json(asdict(evaluation))
-        else:
-            self.stdout.write(_readable(evaluation, files))
+            return
+        for result in evaluation.sets if options["misses"] else ():
+            for mistake in result.mistakes:
+                self.stdout.write(mistake_text(result.name, mistake) + "\n")
+        self.stdout.write(_readable(evaluation, files))
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _showing_progress(sets: list[LabelledSet], precision: float, asking: Asking) -> Evaluation:
+    terminal = Console(stderr=True)
+    with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        embedding = bar.add_task("Embedding", visible=False)
+        measuring = bar.add_task("Measuring", total=sum(len(labelled.rows) for labelled in sets))
+        return evaluate(
+            sets,
+            wanted_precision=precision,
+            asking=asking,
+            advance=lambda: bar.advance(measuring),
+            embedded=lambda done, total: bar.update(embedding, completed=done, total=total, visible=done < total),
+        )
 
 
 def _readable(evaluation: Evaluation, files: list[Path]) -> str:
@@ -61,5 +88,5 @@ def _readable(evaluation: Evaluation, files: list[Path]) -> str:
             for row in table.rows:
                 shown.add_row(*row)
             console.print(shown, "")
-    notes = [advice(evaluation), f"Tier: {evaluation.tier}.", *(f"Wrote {file}" for file in files)]
+    notes = [*notices(evaluation), advice(evaluation), f"Tier: {evaluation.tier}.", *(f"Wrote {file}" for file in files)]
     return printed.get() + "\n".join(filter(None, notes))

@@ -1,0 +1,151 @@
+"""What became of one labelled question, and which stage of the pipeline lost it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from receipts.blockers import Code
+from receipts.checks.citations import find_markers
+from receipts.decisions import Decision, Trace
+from receipts.evaluation.gold_pages import label_of
+from receipts.evaluation.results import Mistake
+from receipts.evaluation.sets import QuestionRow
+from receipts.evaluation.usefulness import MAX_USEFUL_CHARACTERS, holds_answer
+
+
+class Stage(StrEnum):
+    UNDERSTAND = "understand"
+    RETRIEVE = "retrieve"
+    RANK = "rank"
+    SELECT = "select"
+    PASSAGE = "passage"
+    POLICY = "policy"
+    DRAFT = "draft"
+    CHECK = "check"
+
+
+@dataclass(frozen=True)
+class Found:
+    source_id: int | None
+    page: str
+    text: str
+    relevance: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: QuestionRow
+    gold: set[int]
+    blockers: list[str]
+    trace: Trace
+    evidence: Sequence[Found]
+    lead: Found | None  # the first that was cited, or else the best that was found
+    answer: str  # without its markers; empty when nothing was drafted
+    seconds: float
+
+    @classmethod
+    def of(cls, row: QuestionRow, gold: set[int], decision: Decision, seconds: float) -> "Outcome":
+        records = list(decision.receipt.evidence.select_related("capture"))
+        evidence = {
+            each.ref: Found(
+                each.capture.source_id if each.capture else None,
+                each.url or each.title,
+                each.excerpt,
+                each.relevance,
+            )
+            for each in records
+        }
+        answer = decision.draft.answer if decision.draft else ""
+        for marker in reversed(find_markers(answer, [each.value for each in records])):
+            answer = answer[: marker.start].rstrip(" ") + answer[marker.end :]
+        cited = [evidence[ref] for ref in (decision.draft.cited_ids if decision.draft else ())]
+        hits = [Found(h.source_id, h.url or h.title, h.text, h.relevance) for h in decision.trace.hits]
+        lead = next(iter([*cited, *evidence.values(), *hits]), None)
+        blockers = [str(blocker.code) for blocker in decision.receipt.blocker_list]
+        return cls(row, gold, blockers, decision.trace, [*evidence.values()], lead, answer.strip(), seconds)
+
+    @property
+    def sent(self) -> bool:
+        return not self.blockers
+
+    @property
+    def relevance(self) -> float:
+        best = self.evidence[0] if self.evidence else self.lead
+        return best.relevance if best else 0
+
+    @property
+    def has_right_page(self) -> bool:
+        return self.lead is not None and self.lead.source_id in self.gold
+
+    @cached_property
+    def holds_answer(self) -> bool:
+        return self._is_in(self.answer)
+
+    @property
+    def useful(self) -> bool:
+        fits = len(self.answer) <= MAX_USEFUL_CHARACTERS
+        return self.sent and self.has_right_page and fits and self.holds_answer
+
+    @property
+    def rank(self) -> int | None:
+        """Of the first gold page among the pages that search found, from 1."""
+        pages = dict.fromkeys(hit.source_id for hit in self.trace.hits)
+        return next((place for place, page in enumerate(pages, 1) if page in self.gold), None)
+
+    def sent_at(self, threshold: float) -> bool:
+        """For a question that the gate stopped, this takes it that no later check would."""
+        return self.relevance >= threshold and set(self.blockers) <= {Code.NO_EVIDENCE}
+
+    def mistake(self) -> Mistake | None:
+        if not (loss := self._loss()):
+            return None
+        stage, fault = loss
+        row, lead = self.row, self.lead
+        expected = [*map(label_of, row.urls[:3]), " | ".join(row.answers) or row.reference_answer]
+        return Mistake(
+            row.id,
+            fault,
+            row.question,
+            f"{label_of(lead.page)}\n{self.answer or lead.text}" if lead else "",
+            "\n".join(expected).strip() if row.answerable else "A handoff",
+            self.relevance,
+            stage=stage,
+            query="" if self.trace.query == row.question else self.trace.query,
+            rank=self.rank,
+        )
+
+    def _loss(self) -> tuple[Stage, str] | None:
+        if not self.row.answerable:
+            return (Stage.SELECT, "Answered the unanswerable") if self.sent else None
+        if not self.sent:
+            return self._stage_before_drafting() or self._stopping_stage(), self._handed_off()
+        if not self.has_right_page:
+            return self._stage_before_drafting() or Stage.DRAFT, "Cited the wrong page"
+        if self.useful or not self.row.has_gold_answer:
+            return None
+        if self.holds_answer:
+            return Stage.DRAFT, f"Too long: {len(self.answer):,} characters"
+        had_it = self._is_in("\n".join(each.text for each in self.evidence if each.source_id in self.gold))
+        return Stage.DRAFT if had_it else Stage.PASSAGE, "The right page, without the answer"
+
+    def _stage_before_drafting(self) -> Stage | None:
+        if self.evidence and self.evidence[0].source_id in self.gold:
+            return None
+        if Code.NEEDS_CLARIFICATION in self.blockers:
+            return Stage.SELECT
+        if self.rank is None:
+            was_read_alone = bool(self.row.conversation) and self.trace.query == self.row.question
+            return Stage.UNDERSTAND if was_read_alone else Stage.RETRIEVE
+        return Stage.SELECT if self.rank == 1 else Stage.RANK
+
+    def _stopping_stage(self) -> Stage:
+        if Code.DRAFT_FAILED in self.blockers:
+            return Stage.DRAFT
+        return Stage.CHECK if self.answer and self.blockers != [Code.REVIEW_REQUIRED] else Stage.POLICY
+
+    def _handed_off(self) -> str:
+        return f"Handed off: {', '.join(self.blockers)}"
+
+    def _is_in(self, text: str) -> bool:
+        return holds_answer(text, self.row.answers, self.row.reference_answer)
