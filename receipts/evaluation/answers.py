@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import median
 
 from provenance.runtime.errors import Refused
@@ -27,7 +27,6 @@ THRESHOLDS = [step / 100 for step in range(5, 100)]
 class Asking:
     purpose: str = PURPOSE
     threshold: float | None = None  # by default, the purpose's
-    exclude: list[str] = field(default_factory=list)  # files of the corpus to leave out
 
 
 def measure_answers(
@@ -37,7 +36,7 @@ def measure_answers(
         with live_database() as undone:
             return _result(labelled, _ask_all(labelled, asking, advance, undone))
     with scratch_database():
-        load_corpus(labelled.corpus, exclude=asking.exclude, embedded=embedded)
+        load_corpus(labelled.corpus, embedded=embedded)
         return _result(labelled, _ask_all(labelled, asking, advance, nullcontext))
 
 

@@ -55,4 +55,6 @@ def _mistake(row: DraftRow, decision: Decision) -> Mistake:
         for verdict in (decision.draft.verdicts if decision.draft else ())
         if verdict["support"] == Support.UNSUPPORTED
     ]
-    return Mistake(row.id, "\n".join([f"Held a faithful draft: {codes}", *reasons]), asked, evidence, "Sent", 0)
+    return Mistake(
+        row.id, "\n".join([f"Held a faithful draft: {codes}", *reasons]), asked, evidence, "Sent", 0
+    )

@@ -48,7 +48,9 @@ def evaluate(
     return Evaluation(tier, results, means, curve, wanted_precision, suggestion)
 
 
-def _measure(labelled: LabelledSet, asking: Asking, advance: Callable[[], None], embedded: Callable[[int, int], None]) -> Result:
+def _measure(
+    labelled: LabelledSet, asking: Asking, advance: Callable[[], None], embedded: Callable[[int, int], None]
+) -> Result:
     if isinstance(labelled, QuestionSet):
         return measure_answers(labelled, asking, advance, embedded)
     if isinstance(labelled, DraftSet):

@@ -157,7 +157,7 @@ def _question_set(questions: Path, docs: Sequence[Path], live: bool) -> Question
     corpus = next((each for each in (folder / "corpus.jsonl", folder / "corpus") if each.exists()), None)
     if corpus is None:
         raise Refused(
-            f"{questions} needs a corpus.jsonl, or a folder named corpus, beside it. Or give --docs or --live."
+            f"{questions} needs a corpus.jsonl or a folder named corpus beside it, or --docs or --live."
         )
     return QuestionSet(folder.resolve().name, corpus, rows)
 

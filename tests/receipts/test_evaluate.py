@@ -4,8 +4,8 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 
-from provenance.models import Source
 from provenance.ingest.files import ingest_path
+from provenance.models import Source
 from receipts.evaluation.usefulness import holds_answer
 from receipts.models import Purpose, Receipt
 from tests.support import run
@@ -132,10 +132,19 @@ def test_useful_leads_and_each_miss_names_its_stage(tmp_path):
     (result,) = json.loads((tmp_path / "evaluation.json").read_text())["sets"]
     figures = result["figures"]
     assert next(iter(figures)) == "useful"
-    assert [figures[n] for n in ("useful", "precision", "coverage", "useful_of_sent")] == [0.5, 0.75, 0.75, 0.5]
+    assert [figures[n] for n in ("useful", "precision", "coverage", "useful_of_sent")] == [
+        0.5,
+        0.75,
+        0.75,
+        0.5,
+    ]
     assert result["by_type"]["fact"]["useful"] == 0.5
     stages = {each["id"]: each["stage"] for each in result["mistakes"]}
-    assert stages.pop("off topic") in ("retrieve", "rank", "select")  # by meaning, something is always nearest
+    assert stages.pop("off topic") in (
+        "retrieve",
+        "rank",
+        "select",
+    )  # some page is always nearest
     assert stages == {"unanswerable": "select", "other figure": "passage"}
     assert "help other figure: lost at passage" in printed
     assert "A group holds up to 200 members.\n" in printed

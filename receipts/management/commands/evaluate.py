@@ -26,7 +26,9 @@ class Command(CounterfoilCommand):
         corpus.add_argument(
             "--docs", type=_path, action="append", default=[], metavar="DIR", help="the pages to answer from"
         )
-        corpus.add_argument("--live", action="store_true", help="answer from this install's sources and rules")
+        corpus.add_argument(
+            "--live", action="store_true", help="answer from this install's sources and rules"
+        )
         parser.add_argument("--purpose", default=PURPOSE, help=f"to ask with ({PURPOSE})")
         parser.add_argument("--precision", type=float, default=0.9, help="to suggest a threshold for (0.9)")
         parser.add_argument("--threshold", type=float, help="the relevance threshold (the purpose's own)")
@@ -41,7 +43,9 @@ class Command(CounterfoilCommand):
     def handle(self, *, path: list[Path], precision: float, threshold: float | None, **options: Any) -> None:
         if not all(0 <= value <= 1 for value in (precision, threshold or 0)):
             raise Refused("--precision and --threshold take a number from 0 to 1.")
-        sets = [found for each in path for found in find_sets(each, docs=options["docs"], live=options["live"])]
+        sets = [
+            found for each in path for found in find_sets(each, docs=options["docs"], live=options["live"])
+        ]
         folder = options["out"] or settings.COUNTERFOIL_DATA_DIR
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -72,7 +76,9 @@ def _showing_progress(sets: list[LabelledSet], precision: float, asking: Asking)
             wanted_precision=precision,
             asking=asking,
             advance=lambda: bar.advance(measuring),
-            embedded=lambda done, total: bar.update(embedding, completed=done, total=total, visible=done < total),
+            embedded=lambda done, total: bar.update(
+                embedding, completed=done, total=total, visible=done < total
+            ),
         )
 
 
@@ -88,5 +94,10 @@ def _readable(evaluation: Evaluation, files: list[Path]) -> str:
             for row in table.rows:
                 shown.add_row(*row)
             console.print(shown, "")
-    notes = [*notices(evaluation), advice(evaluation), f"Tier: {evaluation.tier}.", *(f"Wrote {file}" for file in files)]
+    notes = [
+        *notices(evaluation),
+        advice(evaluation),
+        f"Tier: {evaluation.tier}.",
+        *(f"Wrote {file}" for file in files),
+    ]
     return printed.get() + "\n".join(filter(None, notes))
