@@ -20,6 +20,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 
 from provenance.ingest.readers import READERS  # noqa: E402
+from provenance.ingest.readers.surroundings import Surroundings  # noqa: E402
 from provenance.kinds import Kind  # noqa: E402
 from provenance.passages import cut  # noqa: E402
 from provenance.text.characters import language_of  # noqa: E402
@@ -58,7 +59,7 @@ ADDITIONS = [
 def passages(folder):
     for path in sorted(folder.rglob("*")):
         if path.suffix in READERS and path.is_file():
-            document = READERS[path.suffix](path.read_bytes(), None)
+            document = READERS[path.suffix](path.read_bytes(), Surroundings())
             for section in document.sections:
                 for text in cut(section.text):
                     heading = " > ".join(section.headings)

@@ -1,4 +1,4 @@
-"""The last stage: checking a draft. What decides is `check_draft`, which takes only the draft's id."""
+"""The last stage: checking a draft. It gets the draft and the stored originals, and no reasons."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
@@ -42,6 +42,18 @@ def check_draft(draft_id: int) -> Receipt:
     receipt = draft.receipt
     if draft.checked_at:
         return receipt
+    blockers = judge_draft(draft, Moderator())
+    results = {name: getattr(draft, name) for name in ("answer", "cited_ids", "verdicts", "checked_at")}
+    with transaction.atomic(savepoint=False):
+        DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
+        receipt.evidence.filter(ref__in=draft.cited_ids).update(cited=True)
+        receipt.add_blockers(blockers)
+    return receipt
+
+
+def judge_draft(draft: DraftRecord, moderator: Moderator) -> list[Blocker]:
+    """Re-reads the originals, notes the results on `draft` and returns its blockers. It stores nothing."""
+    receipt = draft.receipt
     policy = receipt.applied_policy
     records = list(receipt.evidence.select_related("capture__source"))
     off_limits = [*receipt.withheld_ids, *(record.ref for record in records if record.overruled)]
@@ -53,25 +65,16 @@ def check_draft(draft_id: int) -> Receipt:
     blockers = list(findings.blockers)
     if outdated := [record.ref for record in cited if not _still_stands(record)]:
         blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
-    blockers += Moderator().blockers(
+    blockers += moderator.blockers(
         "\n".join([draft.text, *draft.limitations]),
         published="\n".join(record.excerpt for record in cited if record.value.is_official),
     )
     if policy.needs_review:
         blockers.append(Blocker(Code.REVIEW_REQUIRED))
 
-    results = {
-        "answer": findings.answer,
-        "cited_ids": list(findings.cited_ids),
-        "verdicts": [asdict(verdict) for verdict in findings.verdicts],
-        "checked_at": timezone.now(),
-    }
-    vars(draft).update(results)
-    with transaction.atomic(savepoint=False):
-        DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
-        receipt.evidence.filter(ref__in=findings.cited_ids).update(cited=True)
-        receipt.add_blockers(blockers)
-    return receipt
+    draft.answer, draft.cited_ids = findings.answer, list(findings.cited_ids)
+    draft.verdicts, draft.checked_at = [asdict(verdict) for verdict in findings.verdicts], timezone.now()
+    return blockers
 
 
 def _examine(

@@ -38,7 +38,7 @@ def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
 
 def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
     """The excerpts that say what staff ruled against, whatever was asked and whatever else was found."""
-    if not evidence:
+    if not evidence or not Ruling.objects.exists():
         return set()
     captures = [item.capture_id for item in evidence if item.capture_id]
     urls = [item.url for item in evidence if not item.capture_id]

@@ -42,7 +42,7 @@ def loser():
     ],
 )
 def test_a_ruling_holds_without_the_upheld_page(loser, text, is_overruled, django_assert_num_queries):
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         assert bool(overruled_ids([replace(loser, excerpt=text)])) == is_overruled
 
 
