@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -11,4 +12,7 @@ class ProvenanceConfig(AppConfig):
         import provenance.retention
         import provenance.runtime.limits
         import provenance.search.embeddings
-        import provenance.vault.export  # noqa: F401
+        import provenance.search.vector_index
+        import provenance.vault.export
+
+        post_migrate.connect(provenance.search.vector_index.install, sender=self)

@@ -114,9 +114,21 @@ class Postgres(Process):
         wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
 
 
+def initdb_with_pgvector():
+    """conda-forge's build, installed once where PostgreSQL's user can read it."""
+    prefix = Path(tempfile.gettempdir(), f"counterfoil-pgvector-{os.geteuid()}")
+    if not any(prefix.glob("conda-meta/pgvector-*.json")):
+        if not shutil.which("micromamba"):
+            raise RuntimeError("micromamba, which installs PostgreSQL with pgvector, is not on PATH.")
+        packages = ["-c", "conda-forge", "postgresql", "pgvector>=0.8"]
+        subprocess.run(["micromamba", "create", "-y", "-q", "-p", prefix, *packages], check=True)
+    return prefix / "bin" / "initdb"
+
+
 @contextmanager
-def postgres(log):
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+def postgres(log, *, pgvector=False):
+    usual = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    found = initdb_with_pgvector() if pgvector else usual
     if not found:
         raise RuntimeError("PostgreSQL's initdb is not on PATH.")
     programs, port = Path(found).resolve().parent, free_port()

@@ -92,6 +92,16 @@ def read(path: Path, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:
     return tokenizer, model.float().eval().requires_grad_(False)
 
 
+def read_for_speed(path: Path, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:
+    """In bfloat16 where the processor has it, which keeps the scores. Eight bits would not."""
+    tokenizer, model = read(path, kind)
+    import torch
+
+    torch.set_num_threads(1)  # see `on_every_core`
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
+    return tokenizer, model.bfloat16() if capabilities.get("avx512_bf16") else model
+
+
 def on_every_core(run: Callable[[str], T], texts: Sequence[str]) -> list[T]:
     """Models run on one thread each, so that none spins while it waits. Several texts run side by side."""
     if len(texts) < 2:

@@ -50,4 +50,4 @@ def _load(download: bool) -> Encoder:
     return LocalEncoder(model, weights_of(model, download=download))
 
 
-slot = Slot(_load, ("COUNTERFOIL_EMBEDDING_", "COUNTERFOIL_MODELS"))
+slot = Slot("embeddings", _load, ("COUNTERFOIL_EMBEDDING_", "COUNTERFOIL_MODELS"))

@@ -74,9 +74,11 @@ class LocalEncoder:
             raise Refused(f"The model {model} could not be loaded. {error}") from error
         sample = self._tokenizer.encode(_JAPANESE_SAMPLE).tokens
         self.multilingual = not {"[UNK]", "<unk>"} & set(sample)
-        with weights.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(repr((recipe.pooling, recipe.tokens, recipe.passage_prefix)).encode())
+        digest = hashlib.sha256(repr((recipe.pooling, recipe.tokens, recipe.passage_prefix)).encode())
+        shards = [weights] if weights.suffix == ".onnx" else sorted(folder.glob("*.safetensors"))
+        for path in [*shards, *folder.glob("tokenizer.json")]:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
         self.name = f"{Path(model).name.partition('@')[0]}@{digest.hexdigest()[:12]}"
 
     def queries(self, texts: Sequence[str]) -> np.ndarray:
@@ -132,7 +134,7 @@ def _onnx(folder: Path, weights: Path) -> tuple[Tokenizer, Callable[[Encoding], 
 
 
 def _torch(folder: Path) -> tuple[Tokenizer, Callable[[Encoding], np.ndarray]]:
-    tokenizer, model = local_models.read(folder, "encoder")
+    tokenizer, model = local_models.read_for_speed(folder, "encoder")
     import torch
 
     def states(tokens: Encoding) -> np.ndarray:

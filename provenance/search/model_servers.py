@@ -1,6 +1,5 @@
 """An embeddings server and a rerank server, standing in for the local models."""
 
-import logging
 import math
 import time
 from collections.abc import Sequence
@@ -11,9 +10,8 @@ from django.conf import settings
 
 from provenance import outbound
 from provenance.runtime.errors import Refused
+from provenance.search import model_problems
 from provenance.text.characters import sha256
-
-logger = logging.getLogger(__name__)
 
 _QUESTION_SECONDS, _IMPORT_SECONDS = 5, 120
 _REST_SECONDS = 30
@@ -25,7 +23,7 @@ _failed_at: dict[str, float] = {}
 
 
 class Unavailable(Refused):
-    """A model server gave no usable reply. That has been logged, and the caller goes on without it."""
+    """A model server gave no usable reply. Staff have been told, and the caller goes on without it."""
 
 
 class _Rejected(Exception):
@@ -60,18 +58,24 @@ class ServerEncoder:
         return self._embed([self._passage_prefix + text for text in texts], _IMPORT_SECONDS)
 
     def _embed(self, texts: list[str], seconds: float) -> np.ndarray:
+        if not texts:
+            return np.empty((0, 0), np.float32)
         try:
             rows = [
                 row
                 for start in range(0, len(texts), _BATCH)
                 for row in self._fitted(texts[start : start + _BATCH], self._bytes, seconds)
             ]
+            if not all(rows):
+                raise ValueError("an empty vector")
             with np.errstate(all="raise", under="ignore"):
-                return unit_rows(np.asarray_chkfinite(rows, dtype=np.float32))
+                vectors = unit_rows(np.asarray_chkfinite(rows, dtype=np.float32))
         except (outbound.NoReply, _Rejected) as error:
             raise _failure("embeddings", self.url, str(error)) from None
         except (ArithmeticError, LookupError, TypeError, ValueError):
             raise _failure("embeddings", self.url, "its reply holds no vector for each text") from None
+        model_problems.clear("embeddings")
+        return vectors
 
     def _fitted(self, texts: list[str], size: int, seconds: float) -> list[Any]:
         """Servers refuse input that is too long, each in its own way. Then texts go alone, and shorter."""
@@ -97,13 +101,17 @@ class ServerReranker:
         self.name = settings.COUNTERFOIL_RERANK_MODEL
 
     def log_odds(self, question: str, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
         try:
-            return np.asarray_chkfinite(self._scores(question, texts) if texts else [], dtype=float).tolist()
+            scores = np.asarray_chkfinite([float(score) for score in self._scores(question, texts)])
         except (outbound.NoReply, _Rejected) as error:
             raise _failure("rerank", self.url, str(error)) from None
         except (LookupError, TypeError, ValueError):
             reason = "its reply does not score each text as COUNTERFOIL_RERANK_API says"
             raise _failure("rerank", self.url, reason) from None
+        model_problems.clear("rerank")
+        return scores.tolist()
 
     def _scores(self, question: str, texts: Sequence[str]) -> list[float]:
         # So that a pair fits llama.cpp's batch of 512 tokens, which is also about what the local model reads.
@@ -151,7 +159,8 @@ def _logit(chance: float) -> float:
     return math.log(max(chance, _SUREST) / max(1 - chance, _SUREST))
 
 
-def _failure(job: str, url: str, reason: str) -> Unavailable:
+def _failure(role: model_problems.Role, url: str, reason: str) -> Unavailable:
     _failed_at[url] = time.monotonic()
-    logger.warning("The %s server cannot be used: %s.", job, reason)
-    return Unavailable(f"The {job} server cannot be used: {reason}.")
+    problem = f"The {role} server cannot be used: {reason}."
+    model_problems.note(role, problem)
+    return Unavailable(problem)

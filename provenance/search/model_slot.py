@@ -1,52 +1,53 @@
 """Keeping one model loaded, for the settings as they are."""
 
-import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Generic, TypeVar
 
 from django.core.signals import setting_changed
 
 from provenance.runtime.errors import Refused
 from provenance.runtime.local_models import NotAtHand
-
-logger = logging.getLogger(__name__)
+from provenance.search import model_problems
 
 M = TypeVar("M")
 
 
 class Slot(Generic[M]):
-    """`load(download)` makes the model. A missing one is looked for again, a broken one only by `fetch`."""
+    """`load(download)` makes the model. `settings` are the prefixes of those that it depends on."""
 
-    def __init__(self, load: Callable[[bool], M], settings: tuple[str, ...]) -> None:
-        self._load, self._settings = load, settings
+    def __init__(
+        self, role: model_problems.Role, load: Callable[[bool], M], settings: tuple[str, ...]
+    ) -> None:
+        self._role, self._load, self._settings = role, load, settings
         self._model: M | None = None
+        self._is_broken = False
         self._loading = threading.Lock()
-        self.problem: Refused | None = None
         setting_changed.connect(self._forget)
 
     def get(self) -> M | None:
+        """Never downloads. A missing model is looked for each time, but only `fetch` retries a broken one."""
         with self._loading:
-            if self._model is None and (self.problem is None or isinstance(self.problem, NotAtHand)):
+            if self._model is None and not self._is_broken:
                 try:
-                    self._model, self.problem = self._load(False), None
+                    self._model = self._load(False)
                 except Refused as refusal:
-                    if str(refusal) != str(self.problem):
-                        logger.warning("Search goes on without a model. %s", refusal)
-                    self.problem = refusal
+                    self._is_broken = not isinstance(refusal, NotAtHand)
+                    if self._is_broken or not model_problems.noted(self._role):  # a download's says more
+                        model_problems.note(self._role, str(refusal))
+                else:
+                    model_problems.clear(self._role)
             return self._model
 
     def fetch(self) -> M:
         """Downloads the model if need be, while questions go on without it. Raises `Refused`."""
-        with self._loading:
-            if self._model is None:
-                with suppress(NotAtHand):
-                    self._model, self.problem = self._load(False), None
-        if self._model is None:
-            self._model, self.problem = self._load(True), None
-        return self._model
+        try:
+            with self._loading:
+                self._model = model = self._model or self._load(False)
+        except NotAtHand:
+            self._model = model = self._load(True)
+        return model
 
     def _forget(self, setting: str, **_: object) -> None:
         if setting.startswith(self._settings):
-            self._model = self.problem = None
+            self._model, self._is_broken = None, False

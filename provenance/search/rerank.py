@@ -31,7 +31,7 @@ def reranker() -> Reranker | None:
 class LocalReranker:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
-        tokenizer, self._model = local_models.read(folder, "classifier")
+        tokenizer, self._model = local_models.read_for_speed(folder, "classifier")
         self._has_types = "token_type_ids" in tokenizer.model_input_names
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_padding()
@@ -56,4 +56,4 @@ def _load(download: bool) -> Reranker:
     return LocalReranker(name, local_models.fetch(name) if download else local_models.torch_folder(name))
 
 
-slot = Slot(_load, ("COUNTERFOIL_RERANK_MODEL",))
+slot = Slot("rerank", _load, ("COUNTERFOIL_RERANK_MODEL",))

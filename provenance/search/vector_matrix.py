@@ -1,6 +1,7 @@
 """Vectors in this process's memory, kept in step with the stored ones."""
 
 import threading
+import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +16,7 @@ from provenance.scope import Selection
 
 SCALE = 32767
 _CHUNK = 2000
+_RECOUNT_SECONDS = 10
 _SPARE = 4  # so many times the wanted number are looked at, since some may not be allowed
 
 
@@ -39,6 +41,7 @@ class Matrix:
 
 
 _matrix = Matrix()
+_counted_at = 0.0
 _updating = threading.Lock()
 _crowded: dict[Selection, bool] = {}  # only chooses between two ways to the same result
 
@@ -75,15 +78,23 @@ def _highest(values: np.ndarray, count: int) -> np.ndarray:
 
 
 def _current(model: str, width: int) -> Matrix:
-    global _matrix
+    """Counting takes longer than searching, so it waits for a newer vector or for a while.
+
+    A removed vector that lingers is harmless, because the database has the last word on what is allowed.
+    """
+    global _matrix, _counted_at
     stored = Embedding.objects.filter(model=model)
-    found = stored.aggregate(newest=Max("stored_at"), rows=Count("*"), id_sum=Sum("passage_id", default=0))
-    stamp = Stamp(**found)
+    newest = stored.order_by("-stored_at").values_list("stored_at", flat=True).first()
     with _updating:
         if (_matrix.model, _matrix.width) != (model, width):
             _matrix = Matrix(model, width, buffer=np.empty((0, width), np.float32))
-        if _matrix.stamp != stamp:
-            _matrix = _updated(_matrix, stored, stamp)
+        if newest != _matrix.stamp.newest or time.monotonic() - _counted_at > _RECOUNT_SECONDS:
+            totals = stored.aggregate(
+                newest=Max("stored_at"), rows=Count("*"), id_sum=Sum("passage_id", default=0)
+            )
+            stamp, _counted_at = Stamp(**totals), time.monotonic()
+            if stamp != _matrix.stamp:
+                _matrix = _updated(_matrix, stored, stamp)
         return _matrix
 
 

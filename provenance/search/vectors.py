@@ -8,11 +8,10 @@ from django.db import transaction
 
 from provenance.models import Embedding, Passage
 from provenance.scope import Selection
-from provenance.search import vector_matrix
+from provenance.search import vector_index, vector_matrix
 from provenance.search.encoders import passage_text, slot
 
-# The arguments of `passage_text`. The title is the capture's, because the source's changes first.
-READ = ("capture__title", "heading", "text")
+READ = ("source__title", "heading", "text")  # the arguments of `passage_text`
 
 
 def nearest(
@@ -22,7 +21,8 @@ def nearest(
     model = slot.get()
     if model is None or not selection.kinds:
         return {}
-    return vector_matrix.nearest(model.name, vector, selection, limit, also)
+    found = vector_index.nearest(model.name, vector, selection, limit, also)
+    return vector_matrix.nearest(model.name, vector, selection, limit, also) if found is None else found
 
 
 @transaction.atomic
@@ -41,11 +41,11 @@ def store(model: str, vectors: Mapping[int, np.ndarray | None]) -> None:
 def kept(source_ids: Collection[int]) -> Iterator[None]:
     """Around the replacing of these sources' passages: one that reads as before gets its vector back."""
     passages = Passage.objects.filter(source_id__in=source_ids)
-    embedded = passages.filter(embedding__isnull=False)
-    before = {
-        passage_text(*parts): (model, bytes(vector))
-        for model, vector, *parts in embedded.values_list("embedding__model", "embedding__vector", *READ)
-    }
+    # By the capture's title, because the source may have its new one already.
+    embedded = passages.filter(embedding__isnull=False).values_list(
+        "embedding__model", "embedding__vector", "capture__title", "heading", "text"
+    )
+    before = {passage_text(*parts): (model, bytes(vector)) for model, vector, *parts in embedded}
     yield
     if before:
         after = {pk: passage_text(*parts) for pk, *parts in passages.values_list("pk", *READ)}

@@ -6,7 +6,7 @@ from provenance.kinds import Kind, visible_kinds
 from provenance.models import Embedding
 from provenance.runtime import local_models
 from provenance.runtime.errors import Refused
-from provenance.search.embeddings import embed_new_passages
+from provenance.search.embeddings import embed_missing, embed_new_passages
 from provenance.search.index import remove_passages
 from tests.provenance.search.pages import add_page, relevant
 from tests.support import unavailable
@@ -27,11 +27,12 @@ def pages():
 def models_on(pages, settings):
     """Switched on after the pages were ingested."""
     try:
-        local_models.load(settings.COUNTERFOIL_RERANK_MODEL, "classifier")
-        local_models.load(settings.COUNTERFOIL_EMBEDDING_MODEL, "encoder")
+        local_models.fetch(settings.COUNTERFOIL_RERANK_MODEL)
+        local_models.fetch(local_models.MULTILINGUAL_ENCODER)
     except Refused as refusal:
         unavailable(str(refusal))
-    settings.COUNTERFOIL_MODELS = True
+    settings.COUNTERFOIL_MODELS = settings.COUNTERFOIL_EMBEDDINGS = True
+    embed_missing()
 
 
 def test_a_japanese_question_finds_an_english_page(models_on):

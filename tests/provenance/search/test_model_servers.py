@@ -1,0 +1,106 @@
+import pytest
+
+from provenance.models import Embedding
+from provenance.search import model_servers
+from provenance.search.embeddings import embed_missing, notice
+from provenance.search.encoders import Unavailable, encoder
+from provenance.search.rerank import reranker
+from tests.fakes.model_servers import KEY, FakeRerank
+from tests.fakes.server import RESET, Response
+from tests.provenance.search.pages import add_page, relevant
+
+pytestmark = pytest.mark.django_db
+
+BAD_REPLIES = [RESET, Response(status=429), Response(status=500), Response("<html>"), Response({"data": []})]
+
+
+@pytest.fixture(autouse=True)
+def backups():
+    yield add_page("Backups", "Backups are taken every night and are kept for 35 days.")
+    model_servers._failed_at.clear()  # a later server may get the same port
+
+
+@pytest.fixture
+def rerank_server(settings):
+    with FakeRerank() as fake:
+        settings.COUNTERFOIL_RERANK_URL, settings.COUNTERFOIL_RERANK_KEY = f"{fake.url}/v2/rerank", KEY
+        yield fake
+
+
+def test_questions_and_passages_get_their_own_prefixes(embeddings_server, settings):
+    unprefixed = encoder().name
+    settings.COUNTERFOIL_EMBEDDING_QUERY_PREFIX = "query:"
+    settings.COUNTERFOIL_EMBEDDING_PASSAGE_PREFIX = "passage:"
+
+    encoder().queries(["一つ目"])
+    encoder().passages(["second"])
+
+    assert embeddings_server.texts == ["query: 一つ目", "passage: second"]
+    assert encoder().name != unprefixed
+
+
+def test_a_passage_too_long_for_the_server_is_shortened_and_holds_up_no_other(embeddings_server):
+    embeddings_server.longest = 300
+    add_page("Long", "many words " * 500, "few words")
+
+    assert embed_missing() == 3
+    assert notice() == ""
+
+
+@pytest.mark.parametrize(
+    "reply", [*BAD_REPLIES, *(Response({"data": [{"index": 0, "embedding": x}]}) for x in ([0, 0], "x", []))]
+)
+def test_a_failed_embeddings_server_is_reported_and_the_work_is_taken_up_later(embeddings_server, reply):
+    embeddings_server.reply = reply
+
+    assert embed_missing() == 0
+    assert notice().startswith("Search uses words only. The embeddings server cannot be used")
+    assert not Embedding.objects.exists()
+
+    embeddings_server.reply = None
+    assert embed_missing() == 1
+    assert notice() == ""
+
+
+def test_after_a_failure_questions_leave_the_server_alone_and_are_answered(embeddings_server, caplog):
+    embeddings_server.reply = Response(status=503)
+    with pytest.raises(Unavailable):
+        encoder().queries(["anything"])
+
+    assert [hit.title for hit in relevant("How long are backups kept?")] == ["Backups"]
+    assert len(embeddings_server.requests) == 1
+    assert "status 503" in caplog.text
+    assert KEY not in caplog.text + notice()
+
+
+def test_a_server_needs_the_name_of_its_model(embeddings_server, settings):
+    settings.COUNTERFOIL_EMBEDDING_MODEL = ""
+
+    assert encoder() is None
+    assert "COUNTERFOIL_EMBEDDING_MODEL must name" in notice()
+
+
+@pytest.mark.parametrize("api", ["cohere", "llama.cpp", "tei"])
+def test_each_rerank_api_gives_log_odds_in_the_order_of_the_texts(rerank_server, settings, api):
+    settings.COUNTERFOIL_RERANK_API = rerank_server.api = api
+
+    assert reranker().log_odds("a b c", ["x", "a b c", "a"]) == pytest.approx([-1, 2, 0])
+    assert rerank_server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+
+
+def test_logits_are_not_taken_for_chances(rerank_server):
+    rerank_server.api = "llama.cpp"
+
+    with pytest.raises(Unavailable, match="COUNTERFOIL_RERANK_API"):
+        reranker().log_odds("a b c", ["a b c"])
+
+
+@pytest.mark.parametrize("reply", BAD_REPLIES)
+def test_a_failed_rerank_server_is_reported_and_left_alone(rerank_server, reply):
+    rerank_server.reply = reply
+
+    with pytest.raises(Unavailable):
+        reranker().log_odds("a", ["a"])
+
+    assert reranker() is None
+    assert notice().startswith("Search does not rerank. The rerank server cannot be used")
