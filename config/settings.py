@@ -16,6 +16,7 @@ from django.core.management.utils import get_random_secret_key
 from environ import Env
 from platformdirs import user_data_dir
 
+from config import chat_servers
 from config import environment as env
 
 COUNTERFOIL_DATA_DIR = (
@@ -238,19 +239,28 @@ COUNTERFOIL_ENTAILMENT_MODEL = env.text(
 )
 
 # OpenAI-compatible servers: the drafter, the checker of public replies, and moderation
-COUNTERFOIL_LLM_URL = env.url("COUNTERFOIL_LLM_URL")
+COUNTERFOIL_LLM_URL = chat_servers.base_url("COUNTERFOIL_LLM_URL")
 COUNTERFOIL_LLM_MODEL = env.text("COUNTERFOIL_LLM_MODEL")
 COUNTERFOIL_LLM_KEY = env.text("COUNTERFOIL_LLM_KEY")
 COUNTERFOIL_LLM_TIMEOUT = env.seconds("COUNTERFOIL_LLM_TIMEOUT", 45)
 COUNTERFOIL_LLM_MAX_TOKENS = env.count("COUNTERFOIL_LLM_MAX_TOKENS", 2000)
-COUNTERFOIL_LLM_TOKEN_FIELD = env.choice(
-    "COUNTERFOIL_LLM_TOKEN_FIELD", "max_tokens", ["max_tokens", "max_completion_tokens"]
+COUNTERFOIL_LLM_TOKEN_FIELD = chat_servers.token_field("COUNTERFOIL_LLM_TOKEN_FIELD", "max_tokens")
+COUNTERFOIL_LLM_EXTRA_BODY = chat_servers.extra_body("COUNTERFOIL_LLM_EXTRA_BODY")
+COUNTERFOIL_LLM_SEARCH = env.choice("COUNTERFOIL_LLM_SEARCH", "auto", ["auto", "on", "off"])
+# A lease that is set by hand may have room for one call only.
+COUNTERFOIL_ANSWER_TIMEOUT = env.seconds(
+    "COUNTERFOIL_ANSWER_TIMEOUT", COUNTERFOIL_LLM_TIMEOUT * (1 if env.text("COUNTERFOIL_LEASE") else 2)
 )
 COUNTERFOIL_LLM_DAILY_TOKENS = env.count("COUNTERFOIL_LLM_DAILY_TOKENS", 5_000_000)
-COUNTERFOIL_CHECKER_URL = env.url("COUNTERFOIL_CHECKER_URL")
+COUNTERFOIL_CHECKER_URL = chat_servers.base_url("COUNTERFOIL_CHECKER_URL")
 COUNTERFOIL_CHECKER_MODEL = env.text("COUNTERFOIL_CHECKER_MODEL")
 COUNTERFOIL_CHECKER_KEY = env.text("COUNTERFOIL_CHECKER_KEY")
-COUNTERFOIL_MODERATION_URL = env.url("COUNTERFOIL_MODERATION_URL")
+COUNTERFOIL_CHECKER_MAX_TOKENS = env.count("COUNTERFOIL_CHECKER_MAX_TOKENS", COUNTERFOIL_LLM_MAX_TOKENS)
+COUNTERFOIL_CHECKER_TOKEN_FIELD = chat_servers.token_field(
+    "COUNTERFOIL_CHECKER_TOKEN_FIELD", COUNTERFOIL_LLM_TOKEN_FIELD
+)
+COUNTERFOIL_CHECKER_EXTRA_BODY = chat_servers.extra_body("COUNTERFOIL_CHECKER_EXTRA_BODY")
+COUNTERFOIL_MODERATION_URL = chat_servers.base_url("COUNTERFOIL_MODERATION_URL")
 COUNTERFOIL_MODERATION_MODEL = env.text("COUNTERFOIL_MODERATION_MODEL", "omni-moderation-latest")
 COUNTERFOIL_MODERATION_KEY = env.text("COUNTERFOIL_MODERATION_KEY")
 COUNTERFOIL_DRAFTER = env.text(
@@ -273,8 +283,12 @@ COUNTERFOIL_CHANNELS = {
 }
 
 # How long a worker may hold a row. It outlasts the calls that a job makes, or slow work would never finish.
+# The longest job words an answer, and also calls moderation once or a channel twice.
 COUNTERFOIL_LEASE = env.seconds(
-    "COUNTERFOIL_LEASE", 2 * max(COUNTERFOIL_LLM_TIMEOUT, COUNTERFOIL_SEND_TIMEOUT) + 30
+    "COUNTERFOIL_LEASE",
+    max(COUNTERFOIL_ANSWER_TIMEOUT, COUNTERFOIL_LLM_TIMEOUT)
+    + max(COUNTERFOIL_LLM_TIMEOUT, 2 * COUNTERFOIL_SEND_TIMEOUT)
+    + 30,
 )
 
 # The chat page and the widget

@@ -17,7 +17,7 @@ from delivery.ledger.sending import send_attempt
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account, Attempt
 from delivery.models.attempts import RELEASED, State
-from delivery.public.check_job import run_checker
+from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
 from delivery.public.pre_send_checks import PAGE_CHECKED_BY
 from provenance.runtime.errors import Refused
@@ -134,7 +134,7 @@ def finish(attempt: Attempt, *, wait: bool = True) -> Attempt:
         elif is_due and attempt.state == State.PREPARING and attempt.step == Attempt.Step.DRAFT:
             draft_public_reply(attempt.pk)
         elif is_due and attempt.state == State.PREPARING:
-            run_checker(attempt.pk, in_child=True)
+            check_public_reply(attempt.pk)
         elif wait and not is_due and _is_in_progress(attempt):
             time.sleep(0.1)
         elif attempt.reason == Reason.SAME_TARGET:

@@ -1,11 +1,13 @@
 """Drafters word an answer from a receipt's evidence. They decide nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from receipts.llm.deadline import Deadline
 from receipts.values import Draft, Evidence, Turn
 
 
@@ -19,10 +21,15 @@ class Brief:
     language: str = "en"
     context: tuple[Turn, ...] = ()
     max_characters: int | None = None
+    deadline: Deadline | None = None  # of the whole answer
 
 
 class DraftFailed(Exception):
     """No usable draft. The message is for staff only."""
+
+
+class DraftDeclined(DraftFailed):
+    """The evidence does not answer the question."""
 
 
 class Drafter(Protocol):
@@ -30,6 +37,13 @@ class Drafter(Protocol):
     quotes: bool  # whether its drafts are the sources' own words
 
     def draft(self, brief: Brief) -> Draft: ...
+
+
+@runtime_checkable
+class Redrafter(Protocol):
+    """A drafter that can use a second try."""
+
+    def redraft(self, brief: Brief, rejected: Draft, faults: Sequence[str]) -> Draft: ...
 
 
 def drafter() -> Drafter:

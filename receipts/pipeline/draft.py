@@ -3,23 +3,25 @@
 import logging
 from dataclasses import replace
 
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError
 from django.utils import timezone, translation
 
 from receipts.blockers import Blocker, Code
-from receipts.drafters import Brief, Drafter, DraftFailed, drafter
+from receipts.drafters import Brief, DraftDeclined, Drafter, DraftFailed, Redrafter, drafter
 from receipts.inquiry import Inquiry
 from receipts.models import DraftRecord, Receipt
+from receipts.pipeline.check import draft_faults
 from receipts.pipeline.gather import Basis
+from receipts.pipeline.model_consultation import masked_evidence, masked_turns
 from receipts.values import Draft
 
 logger = logging.getLogger(__name__)
 
 
 def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt) -> DraftRecord | None:
-    """None when the receipt is blocked, or when the drafter fails, which then blocks it."""
+    """Not yet stored. None when the receipt is blocked, or when the drafter fails, which then blocks it."""
     if inquiry.draft and inquiry.ai_consent:
-        return _stored(receipt, inquiry.draft, drafter="supplied")
+        return _record(receipt, inquiry.draft, drafter="supplied")
     if receipt.blockers:
         return None
     writer = drafter()
@@ -30,14 +32,35 @@ def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt) -> DraftRecord
     try:
         with translation.override(receipt.language):
             draft = writer.draft(brief)
+            if isinstance(writer, Redrafter):
+                draft = _put_right(draft, writer, brief, basis)
     except DatabaseError:
         raise
+    except DraftDeclined as reason:
+        receipt.add_blockers([Blocker(Code.NO_EVIDENCE, staff_note=str(reason))])
+        return None
     except Exception as failure:  # whatever goes wrong in a drafter, the asker must get a person
         if not isinstance(failure, DraftFailed):
             logger.exception("The drafter crashed on receipt %s", receipt.pk)
         receipt.add_blockers([Blocker(Code.DRAFT_FAILED, staff_note=str(failure) or type(failure).__name__)])
         return None
-    return _stored(receipt, draft, drafter=writer.name, quoted=writer.quotes)
+    return _record(receipt, draft, drafter=writer.name, quoted=writer.quotes)
+
+
+def _put_right(draft: Draft, writer: Redrafter, brief: Brief, basis: Basis) -> Draft:
+    """One more try for a draft that the check would hold. Whichever is returned is checked in full."""
+    offered = {item.id for item in brief.evidence}
+    originals = [item for item in basis.evidence if item.id in offered]
+    faults = [fault.message for fault in draft_faults(draft, basis.question, originals, basis.policy)]
+    if brief.max_characters and len(draft.text) > brief.max_characters:
+        faults.append(f"It has {len(draft.text)} characters, and {brief.max_characters} fit.")
+    if not faults:
+        return draft
+    try:
+        # A reason may quote an excerpt as it is stored.
+        return writer.redraft(brief, draft, [basis.moderator.mask(fault) for fault in faults])
+    except DraftFailed:
+        return draft  # staff can correct it, and see why it was held
 
 
 def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) -> Brief:
@@ -49,27 +72,24 @@ def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) ->
         basis.policy.official_required,
         receipt.language,
         max_characters=inquiry.max_characters,
+        deadline=basis.deadline,
     )
     if writer.quotes:
         # Quoting an article back to its own author would answer nothing.
         own = inquiry.article.origin if inquiry.article else None
         return replace(brief, evidence=tuple(item for item in evidence if item.url != own))
     mask = basis.moderator.mask
-    turns = [*inquiry.context, *filter(None, [inquiry.target])]
     return replace(
         brief,
-        context=tuple(replace(turn, text=mask(turn.text)) for turn in turns),
-        evidence=tuple(
-            each if each.is_official else replace(each, excerpt=mask(each.excerpt)) for each in evidence
-        ),
+        # A model's query served the search. What is answered is what the asker wrote.
+        question=basis.question if basis.is_reworded else brief.question,
+        context=masked_turns(inquiry, mask),
+        evidence=tuple(masked_evidence(item, mask) for item in evidence),
     )
 
 
-@transaction.atomic
-def _stored(receipt: Receipt, draft: Draft, *, drafter: str, quoted: bool = False) -> DraftRecord:
-    if Receipt.objects.select_for_update().values_list("erased_at", flat=True).get(pk=receipt.pk):
-        draft = Draft("")  # its source or question was erased while it was being written
-    return DraftRecord.objects.create(
+def _record(receipt: Receipt, draft: Draft, *, drafter: str, quoted: bool = False) -> DraftRecord:
+    return DraftRecord(
         receipt=receipt,
         drafter=drafter,
         quoted=quoted,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from django.conf import settings
 from django.utils import timezone
 
 from provenance.ingest.websearch import discover
@@ -10,8 +11,12 @@ from provenance.kinds import Audience, visible_kinds
 from receipts.blockers import Blocker, Code
 from receipts.decisions import Trace
 from receipts.inquiry import Inquiry
+from receipts.llm import Deadline
 from receipts.pipeline.evidence import from_article
-from receipts.pipeline.select import Chosen, select
+from receipts.pipeline.model_consultation import Consultation
+from receipts.pipeline.model_rewrite import rewrite
+from receipts.pipeline.model_select import ModelSelection
+from receipts.pipeline.select import Chosen
 from receipts.pipeline.understand import understand
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
@@ -33,6 +38,8 @@ class Basis:
     related_ids: Sequence[int] = ()
     clarification: Clarification | None = None
     trace: Trace = field(default_factory=Trace)
+    is_reworded: bool = False  # the trace's query is a model's
+    deadline: Deadline | None = None  # of the whole answer
 
 
 def gather(inquiry: Inquiry) -> Basis:
@@ -42,19 +49,23 @@ def gather(inquiry: Inquiry) -> Basis:
         return Basis(policy, [Blocker(Code.CONSENT_DECLINED)], moderator)
 
     mask = moderator.mask
+    deadline = Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
+    consultation = Consultation(inquiry, mask, deadline)
     readings = understand(inquiry, mask)
-    policy = purposes.tightened(policy, "\n".join([inquiry.question, *(each.whole for each in readings)]))
+    rewritten = rewrite(consultation, readings[0])
+    wordings = [inquiry.question, *(each.whole for each in (*readings, rewritten) if each)]
+    policy = purposes.tightened(policy, "\n".join(wordings))
     policy = replace(policy, needs_review=policy.needs_review or inquiry.needs_review)
     if inquiry.candidates is not None:
         chosen = Chosen(readings[0], inquiry.candidates)
     else:
-        chosen = select(inquiry, readings, policy, mask)
+        selection = ModelSelection(consultation, purposes, moderator, policy)
+        chosen = selection.choose(readings, rewritten)
         # An internal question stays inside: it is not sent to a search engine.
         is_unanswered = not chosen.evidence and not chosen.clarification
         if is_unanswered and inquiry.audience == Audience.CUSTOMER and discover(mask(readings[0].whole)):
-            chosen = select(inquiry, readings, policy, mask)
-        # A model may have searched again in words of its own, and those can tighten the policy too.
-        policy = purposes.tightened(policy, chosen.reading.whole)
+            chosen = selection.choose(readings, rewritten)
+        policy = purposes.tightened(selection.policy, chosen.reading.whole)
         article = [from_article(inquiry.article, chosen.reading.whole)] if inquiry.article else []
         numbered = [replace(item, id=f"E{n}") for n, item in enumerate([*chosen.evidence, *article], 1)]
         chosen = replace(chosen, evidence=numbered)
@@ -79,6 +90,8 @@ def gather(inquiry: Inquiry) -> Basis:
         related_ids=chosen.related_ids,
         clarification=chosen.clarification,
         trace=Trace(query, chosen.hits),
+        is_reworded=consultation.is_open and chosen.reading not in readings,
+        deadline=deadline,
     )
 
 

@@ -1,23 +1,20 @@
 """AI replies: what the drafter reads, and the checker that is kept apart from it."""
 
 import json
-import sys
 
 import pytest
 
 from delivery.models import Attempt
-from delivery.public.check_job import run_checker
+from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
 from delivery.public.replies import finish, start_reply
 from provenance.models import Capture
 from provenance.runtime.jobs import drain
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
 from tests.fakes import x as x_fake
-from tests.fakes.llm import FakeModel, completion, data_in, drafted
+from tests.fakes.llm import FakeModel, completion, data_in, drafted, rewritten, selected
 from tests.fakes.server import Response
 from tests.support import run
-
-shared_database = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
@@ -29,18 +26,16 @@ def checker(settings):
 
 
 def answered(service, url, purpose="", before_check=lambda: None):
-    """As two Celery workers would do it, so no child process has to start."""
+    """As two Celery workers would do it."""
     attempt, _ = start_reply(service.account, url, actor="test", purpose=purpose)
     draft_public_reply(attempt.pk)
     before_check()
-    run_checker(attempt.pk, in_child=False)
+    check_public_reply(attempt.pk)
     return finish(attempt)
 
 
-@shared_database
-def test_with_no_broker_a_child_process_checks_the_draft(qiita, article, pages, model, checker, monkeypatch):
-    monkeypatch.setattr("delivery.public.check_job.check", None)  # this process cannot do it
-    model.reply = drafted(f"{TEXT} [E1]", limitations=["I guessed the plan."])
+def test_the_checker_reads_the_thread_and_all_that_will_be_posted(qiita, article, pages, model, checker):
+    model.reply = drafted(f"{TEXT} [E1]", limitations=["The sources do not mention guests."])
     assert reply(article["url"], text=None)["state"] == "verified"
     assert (
         "[E1] Official source: Limits https://docs.example.com/limits"
@@ -49,11 +44,11 @@ def test_with_no_broker_a_child_process_checks_the_draft(qiita, article, pages, 
     [request] = checker.requests
     assert data_in(request)["reply"] == f"{TEXT} [E1]"
     assert article["body"] in checker.everything_seen
-    assert "guessed" not in checker.everything_seen
+    assert data_in(request)["limitations"] == ["The sources do not mention guests."]
 
 
-def test_a_checker_that_cannot_start_holds_the_reply(qiita, article, pages, monkeypatch, tmp_path):
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+def test_a_checker_that_crashes_holds_the_reply(qiita, article, pages, monkeypatch):
+    monkeypatch.setattr("delivery.public.check_job.check_draft", None)
     assert outcome(reply(article["url"], text=None)) == ("held", "checker_failed")
 
 
@@ -100,7 +95,7 @@ def test_the_drafter_reads_each_record_with_its_use_and_no_draft_or_opted_out_po
     attempt = answered(
         x, x_link(x.add_post("Yes", parent=x.add_post("Do you mean a group?", x_fake.US, root)))
     )
-    data = data_in(model.requests[0])
+    data = data_in(model.calls("draft")[0])
     assert [turn["use"].split(":")[0] for turn in data["conversation"]] == [
         "the asker's words",
         "our own published reply",
@@ -110,7 +105,8 @@ def test_the_drafter_reads_each_record_with_its_use_and_no_draft_or_opted_out_po
     assert "unpublished" not in model.everything_seen
     assert "Leave me out" not in model.everything_seen
     assert attempt.state == "verified"
-    assert attempt.post["text"].startswith(f"[AI] {TEXT}")
+    assert attempt.post["text"].startswith("[AI] ")
+    assert "up to 200 members" in attempt.post["text"]
 
 
 @pytest.mark.parametrize(
@@ -144,3 +140,20 @@ def test_staff_text_needs_no_receipt_and_reaches_no_model(qiita, article, model,
     attempt = Attempt.objects.get(pk=reply(article["url"])["id"])
     assert (attempt.state, attempt.kind, attempt.receipt) == ("verified", "staff", None)
     assert model.requests == checker.requests == []
+
+
+def test_the_checker_has_request_fields_of_its_own(qiita, article, pages, model, checker, settings):
+    settings.COUNTERFOIL_LLM_TOKEN_FIELD = "max_completion_tokens"
+    settings.COUNTERFOIL_LLM_EXTRA_BODY = {"reasoning_effort": "low"}
+    assert answered(qiita, article["url"]).state == "verified"
+    common = {"model", "stream", "messages", "response_format"}
+    assert model.requests[-1].json.keys() - common == {"max_completion_tokens", "reasoning_effort"}
+    assert checker.requests[0].json.keys() - common == {"max_tokens"}
+
+
+def test_a_public_reply_never_asks_back(qiita, article, pages, model):
+    model.rewrite = rewritten("group export")
+    model.select = selected("clarify", clarifying_question="Which do you mean?", choices=["Limits", "Export"])
+    attempt = answered(qiita, article["url"])
+    assert (attempt.state, attempt.receipt.clarification) == ("verified", None)
+    assert '"clarify"' not in model.calls("select")[0].json["messages"][0]["content"]

@@ -1,0 +1,113 @@
+"""One chat completion: instructions and fenced data in, an object of a given shape out."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from django.conf import settings
+from pydantic import BaseModel, ValidationError
+
+from provenance.text.characters import storable
+from receipts.llm.deadline import Deadline
+from receipts.llm.replies import content_in, object_in, usage_in
+from receipts.llm.server import ModelFailed, NotServed, Server
+from receipts.llm.tokens import fewest_tokens, require_budget, require_read_whole
+from receipts.models import ModelUsage
+from receipts.requests import describe
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+REASONING_FIELD = "max_completion_tokens"
+
+_refuse_max_tokens: set[Server] = set()  # as they told this process
+
+
+def complete(
+    server: Server,
+    *,
+    job: str,
+    instructions: str,
+    data: Any,
+    shape: type[Shape],
+    options: Mapping[str, Sequence[str]] | None = None,
+    deadline: Deadline | None = None,
+) -> Shape:
+    """Asks for a `shape`. `data` goes as escaped JSON, so no text in it can close its fence.
+
+    `options` lists the values that some fields may take. Not every server keeps to them.
+    """
+    require_budget()
+    schema = _strict_schema(shape, options or {})
+    # Some servers enforce a schema without showing it to the model.
+    instructions += f"\nReply with one JSON object of this schema, and nothing else: {json.dumps(schema)}"
+    fenced = json.dumps(data, ensure_ascii=False, indent=1).replace("</", "<\\/").replace("<|", "<\\u007c")
+    request = {
+        "stream": False,
+        "messages": [
+            {"role": "system", "content": instructions},
+            {"role": "user", "content": f"<data>\n{fenced}\n</data>"},
+        ],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": job, "strict": True, "schema": schema},
+        },
+    }
+    prompt = instructions + fenced
+    # The estimate stands if the call times out, or the server reports nothing.
+    usage = ModelUsage(job=job, model=server.model, prompt_tokens=_estimate(prompt))
+    try:
+        body = _post(server, request, deadline or Deadline.after(settings.COUNTERFOIL_LLM_TIMEOUT))
+        reported = usage_in(body)
+        usage.prompt_tokens = reported.prompt_tokens or usage.prompt_tokens
+        # Some servers count reasoning in the total alone.
+        unlisted = (reported.total_tokens or 0) - usage.prompt_tokens
+        usage.completion_tokens = max(reported.completion_tokens or 0, unlisted)
+        require_read_whole(prompt, reported.prompt_tokens or 0)
+        content = content_in(body, server.role)
+        usage.completion_tokens = usage.completion_tokens or _estimate(content)
+        result = shape.model_validate(object_in(content))
+        usage.succeeded = True
+        return result
+    except NotServed:
+        usage.prompt_tokens = 0
+        raise
+    except ValidationError as error:
+        raise ModelFailed(f"The reply has the wrong shape: {storable(describe(error))}") from None
+    finally:
+        usage.save()
+
+
+def _post(server: Server, request: dict[str, Any], deadline: Deadline) -> Any:
+    def setting(name: str) -> Any:
+        return getattr(settings, f"COUNTERFOIL_{server.role}_{name}")
+
+    field = REASONING_FIELD if server in _refuse_max_tokens else setting("TOKEN_FIELD")
+    body = {field: setting("MAX_TOKENS"), **request, **setting("EXTRA_BODY")}
+    try:
+        return server.post("chat/completions", {k: v for k, v in body.items() if v is not None}, deadline)
+    except NotServed as refusal:
+        # OpenAI's reasoning models refuse max_tokens, and name the field that they take.
+        if field == REASONING_FIELD or REASONING_FIELD not in str(refusal):
+            raise
+    _refuse_max_tokens.add(server)
+    return _post(server, request, deadline)
+
+
+def _estimate(text: str) -> int:
+    return fewest_tokens(text) * 3 // 2
+
+
+def _strict_schema(shape: type[BaseModel], options: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Only types and options, for a flat shape: servers differ in the other keywords that they accept."""
+    properties = {}
+    for name, spec in shape.model_json_schema()["properties"].items():
+        value = {"type": spec.get("items", spec)["type"]}
+        if options.get(name):
+            value["enum"] = list(options[name])
+        properties[name] = {"type": "array", "items": value} if "items" in spec else value
+    return {
+        "type": "object",
+        "additionalProperties": False,
+        "required": [*properties],
+        "properties": properties,
+    }
