@@ -1,4 +1,6 @@
-"""Times ingest and whole questions against LlamaIndex, on passages of real documentation. See docs/speed.md.
+"""Times ingest and whole questions against LlamaIndex, on passages of real documentation.
+
+Words alone are compared at the full size, and words with the same embedding model at a tenth of it.
 
 python -m benchmarks.speed --peer-python PEERS/bin/python [--postgres postgres:///postgres]
 """
@@ -16,12 +18,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
 
+import django
 import psycopg
 
 from benchmarks.speed_corpus import write_corpus
 
 ROOT = Path(__file__).parent.parent
-WARM_UP, QUESTIONS = 30, 300
+PEER = "LlamaIndex"
+WARM_UP = 30
 
 
 @dataclass
@@ -58,37 +62,34 @@ def timed(*command: object, environment: dict[str, str] | None = None) -> Timing
     return Timing(**json.loads(output))
 
 
-def print_table(timings: dict[tuple[str, int], Timing], small: int, large: int) -> None:
-    peer = timings["LlamaIndex", large]
-    print("| System | Passages | Question, median | 95th percentile | Answered | Ingest | Re-run | Memory |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for (system, size), each in timings.items():
-        ours = system != "LlamaIndex"
+def model_weights() -> str:
+    """Fetched beforehand, so that neither side's time holds a download."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    django.setup()
+    from provenance.runtime.local_models import ENGLISH_ENCODER
+    from provenance.search.local_encoder import weights_of
+
+    return str(weights_of(ENGLISH_ENCODER, download=True))
+
+
+def print_table(title: str, timings: dict[str, Timing]) -> None:
+    peer = timings[PEER]
+    print(f"\n{title}\n")
+    print("| System | Ingest | Ratio | Unchanged / first | Question, median | Ratio | 95th percentile | Answered | Memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+    for system, each in timings.items():
         cells = [
             system,
-            f"{size:,}",
-            f"{median(each.seconds) * 1000:.1f} ms",
-            f"{quantiles(each.seconds, n=20)[-1] * 1000:.1f} ms",
-            f"{each.answered:.0%}" if ours else "",
             f"{each.ingest:.1f} s",
-            f"{each.rerun:.1f} s" if ours else "",
+            f"{each.ingest / peer.ingest:.2f}",
+            f"{each.rerun / each.ingest:.2f}" if system != PEER else "",
+            f"{median(each.seconds) * 1000:.1f} ms",
+            f"{median(each.seconds) / median(peer.seconds):.2f}",
+            f"{quantiles(each.seconds, n=20)[-1] * 1000:.1f} ms",
+            f"{each.answered:.0%}" if system != PEER else "",
             f"{each.megabytes:.0f} MB",
         ]
-        print(f"| {' | '.join(cells)} |")
-    print(
-        f"\n| Ratio | Question / LlamaIndex | Question, {large:,} / {small:,} | Ingest / LlamaIndex ", end=""
-    )
-    print(f"| Ingest, {large:,} / {small:,} | Re-run / ingest |\n|---|--:|--:|--:|--:|--:|")
-    for system in [name for name, size in timings if size == small]:
-        few, many = timings[system, small], timings[system, large]
-        ratios = [
-            median(many.seconds) / median(peer.seconds),
-            median(many.seconds) / median(few.seconds),
-            many.ingest / peer.ingest,
-            many.ingest / few.ingest,
-            many.rerun / many.ingest,
-        ]
-        print(f"| {system} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |")
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -99,26 +100,27 @@ def main() -> None:
     )
     parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc"))
     parser.add_argument("--passages", type=int, default=100_000)
+    parser.add_argument("--questions", type=int, default=200)
+    parser.add_argument("--only", choices=["words", "hybrid"])
     options = parser.parse_args()
-    small, large = options.passages // 10, options.passages
+    sizes = {"words": options.passages, "hybrid": options.passages // 10}
+    servers = {"SQLite": None} | ({"PostgreSQL": options.postgres} if options.postgres else {})
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_corpus(options.docs, folder, [small, large], WARM_UP + QUESTIONS)
-        inputs = {
-            size: (folder / f"{size}.jsonl", folder / "questions.json", WARM_UP) for size in (small, large)
-        }
-        peer = os.path.abspath(options.peer_python)
-        timings = {("LlamaIndex", large): timed(peer, "-m", "benchmarks.speed_peer", *inputs[large])}
-        for system, server in [
-            ("SQLite", None),
-            *[("PostgreSQL", options.postgres)] * bool(options.postgres),
-        ]:
-            for size in (small, large):
-                print(f"{system}, {size:,} passages", file=sys.stderr)
+        write_corpus(options.docs, folder, list(sizes.values()), WARM_UP + options.questions)
+        for search in [options.only] if options.only else sizes:
+            inputs = (folder / f"{sizes[search]}.jsonl", folder / "questions.json", WARM_UP)
+            weights = model_weights() if search == "hybrid" else ""
+            settings = {"COUNTERFOIL_EMBEDDINGS": "off"}
+            if weights:
+                settings = {"COUNTERFOIL_EMBEDDING_MODEL": str(Path(weights).parent.parent)}
+            peer = os.path.abspath(options.peer_python)
+            timings = {PEER: timed(peer, "-m", "benchmarks.speed_peer", *inputs, weights)}
+            for system, server in servers.items():
                 with new_database(server) as environment:
-                    command = (sys.executable, "-m", "benchmarks.speed_own", *inputs[size])
-                    timings[system, size] = timed(*command, environment=environment)
-    print_table(timings, small, large)
+                    command = (sys.executable, "-m", "benchmarks.speed_own", *inputs)
+                    timings[system] = timed(*command, environment=environment | settings)
+            print_table(f"{search.title()}, {sizes[search]:,} passages", timings)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
 
     from provenance.ingest.files import ingest_path
     from provenance.kinds import Kind
+    from provenance.search.embeddings import embed_missing, notice
     from receipts.decisions import PUBLISH
     from receipts.pipeline import decide
     from receipts.requests import parse_request
@@ -28,7 +29,10 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
     for name in ("ingest", "rerun"):
         started = time.perf_counter()
         ingest_path(Path(corpus), kind=Kind.OFFICIAL)
+        embed_missing()
         result[name] = time.perf_counter() - started
+    if notice():
+        raise SystemExit(notice())
     result["megabytes"] = peak_megabytes()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # what autovacuum does within minutes of an import

@@ -1,6 +1,5 @@
 """Importing files and folders."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +18,8 @@ from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.rows import Row, read_row
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.store import Entry, Store
+from provenance.ingest.entries import Entry, fingerprint_of
+from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
@@ -137,7 +137,7 @@ def _file_entry(file: Path, name: str, location: str, url: str) -> Entry:
         return replace(document, title=document.title or storable(file.stem))
 
     return Entry(
-        url or f"file:{location}", url, location, name, hashlib.sha256(data).hexdigest(), len(data), read
+        url or f"file:{location}", url, location, name, fingerprint_of(data), len(data), read
     )
 
 
@@ -172,13 +172,15 @@ def _row_entry(row: Row, label: str, location: str, base_url: str) -> Entry:
         return document
 
     key = f"{url}#{fragment}" if fragment else url
-    return Entry(key, url, location, label, hashlib.sha256(content).hexdigest(), len(content), read, fragment)
+    return Entry(key, url, location, label, fingerprint_of(content), len(content), read, fragment)
 
 
 def _withdraw_missing(root: str, store: Store, unread: list[str]) -> None:
     there = Source.objects.filter(Q(location=root) | Q(location__startswith=os.path.join(root, "")))
     missing = there.filter(checked_at__lt=store.started, withdrawn_at=None, erased_at=None)
-    for pk, location in list(missing.values_list("pk", "location")):
+    for pk, key, location in list(missing.values_list("pk", "key", "location")):
+        if key in store.found:  # an import that began earlier, and overlaps this one, set its date back
+            continue
         # The comparison above ignores case on SQLite.
         if _is_within(location, root) and not any(_is_within(location, place) for place in unread):
             store.summary.gone += withdraw(Source(pk=pk), until_seen=True)

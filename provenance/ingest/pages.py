@@ -1,6 +1,5 @@
 """Visiting one URL, and recording what that shows about its source."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +20,8 @@ from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.links import links_in
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.store import Entry, Store, declare, declared_fields, mark_seen, note_failure
+from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
+from provenance.ingest.store import Store, declare, declared_fields, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
@@ -147,7 +147,7 @@ class PageReader:
             self.summary.skip(page.url, reason)
             return Visit()
         visit = Visit(page.url, decode_page(page.body, charset) if suffix in HTML_SUFFIXES else "")
-        fingerprint = hashlib.sha256(page.body).hexdigest()
+        fingerprint = fingerprint_of(page.body)
         if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
             return visit
         store = Store(self.summary, kind, self.started, self.scope)
@@ -197,7 +197,7 @@ def _source(url: str) -> Source | None:
 
 def _validators(url: str) -> dict[str, str]:
     source = _source(url)
-    if not source or not source.is_live or not source.is_fetched:
+    if not source or not source.is_live or not source.is_fetched or not is_read_as_today(source.fingerprint):
         return {}
     headers = {"If-None-Match": source.etag, "If-Modified-Since": source.last_modified}
     return {name: value for name, value in headers.items() if value}

@@ -3,7 +3,6 @@
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -209,7 +208,7 @@ def _finish(run: Import, summary: Summary) -> None:
 
 
 def _save(run: Import, summary: Summary, **changes: Any) -> None:
-    changes["summary"] = asdict(summary)
+    changes["summary"] = summary.for_storage()
     if not Import.objects.filter(pk=run.pk, due_at=run.due_at).update(**changes):
         raise _TakenOver
     for name, value in changes.items():

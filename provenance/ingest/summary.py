@@ -1,9 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from provenance.text.characters import storable
 
-MAX_LISTED = 200
+MAX_STORED = 1000
 
 
 @dataclass
@@ -14,20 +15,30 @@ class Summary:
     gone: int = 0
     failed: int = 0
     skipped: int = 0
-    # (where, why), for the first MAX_LISTED of each
+    # (where, why)
     failures: list[tuple[str, str]] = field(default_factory=list)
     skips: list[tuple[str, str]] = field(default_factory=list)
+    omissions: list[tuple[str, str]] = field(default_factory=list)  # parts of documents that were stored
+    kinds: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def fail(self, where: str, why: object) -> None:
         self.failed += 1
-        if len(self.failures) < MAX_LISTED:
-            self.failures.append((storable(where), storable(str(why))))
+        self.failures.append((storable(where), storable(str(why))))
 
     def skip(self, where: str, why: object) -> None:
         self.skipped += 1
-        if len(self.skips) < MAX_LISTED:
-            self.skips.append((storable(where), storable(str(why))))
+        self.skips.append((storable(where), storable(str(why))))
+
+    def leave_out(self, where: str, parts: Iterable[str]) -> None:
+        self.omissions += [(storable(where), storable(part)) for part in dict.fromkeys(parts)]
+
+    def count_kinds(self, kinds: Mapping[str, int]) -> None:
+        for kind, count in kinds.items():
+            self.kinds[kind] = self.kinds.get(kind, 0) + count
+
+    def for_storage(self) -> dict[str, Any]:
+        return {name: value[:MAX_STORED] if isinstance(value, list) else value for name, value in vars(self).items()}
 
     @property
     def stored(self) -> int:
@@ -39,7 +50,9 @@ class Summary:
 
     def include(self, other: "Summary") -> None:
         for name, value in vars(other).items():
-            setattr(self, name, getattr(self, name) + value)
+            if name != "kinds":
+                setattr(self, name, getattr(self, name) + value)
+        self.count_kinds(other.kinds)
 
     def __str__(self) -> str:
         counts = (

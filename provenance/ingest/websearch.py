@@ -59,9 +59,13 @@ def _search(question: str) -> list[str]:
     )
     if reply.status == 403:
         raise Refused("SearXNG answered HTTP 403. Add json to search.formats in its settings.")
+    if reply.status == 429:
+        raise Refused("SearXNG answered HTTP 429. Add this server to pass_ip in its limiter.toml.")
     found = reply.json() if reply.status == 200 else None
     if not isinstance(found, dict) or not isinstance(found.get("results"), list):
         raise Refused(f"SearXNG answered HTTP {reply.status} with no list of results.")
+    if not found["results"] and found.get("unresponsive_engines"):
+        raise Refused(f"SearXNG's engines did not answer: {str(found['unresponsive_engines'])[:300]}")
     urls = []
     for result in found["results"][:20]:
         if isinstance(result, dict) and isinstance(result.get("url"), str):

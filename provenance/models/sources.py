@@ -84,6 +84,8 @@ class Source(models.Model):
     declared_version = models.CharField(_("version given at import"), max_length=50, blank=True)
     path = models.TextField(blank=True)  # a file's place in the folder that was imported
     is_changelog = models.BooleanField(_("changelog or release notes"), default=False)
+    left_out = models.TextField(_("left out"), blank=True)  # what its reader could not resolve, a line each
+    login = models.ForeignKey("Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)  # whose headers fetch it
     fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
     excluded = models.BooleanField(_("withdrawn by staff"), default=False)

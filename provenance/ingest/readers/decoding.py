@@ -1,13 +1,13 @@
 from pathlib import Path
 
-import chardet
+from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 from w3lib.encoding import html_to_unicode
 
 from provenance.runtime.errors import Refused
 
 # What English and Japanese get saved as. Left to guess among all encodings, short files are misread.
-_USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp932", "euc_jis_2004", "iso2022_jp_2", "cp1252"]
+_USUAL = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jis_2004", "cp1252"]
 _SAMPLE_BYTES = 1_000_000
 _REPLACEMENT = "\ufffd"
 
@@ -15,7 +15,7 @@ _REPLACEMENT = "\ufffd"
 def decode(data: bytes, declared: str | None = None) -> str:
     if declared:
         return decode_page(data, declared)
-    return _whole(data.decode(_encoding(data), "replace"), data)
+    return _whole(data.decode(_encoding(data), "replace"), data).removeprefix("\ufeff")
 
 
 def decode_page(data: bytes, declared: str | None) -> str:
@@ -25,12 +25,13 @@ def decode_page(data: bytes, declared: str | None) -> str:
 def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
-        return _encoding(stream.read(_SAMPLE_BYTES))
+        sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
+        return _encoding(sample + stream.read(-len(sample) % 4 if b"\x00" in sample[:4] else 0))  # whole characters
 
 
 def _encoding(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=_SAMPLE_BYTES, include_encodings=_USUAL, no_match_encoding="utf-8")
-    return found["encoding"] or "utf-8"
+    fitting = from_bytes(data, cp_isolation=_USUAL, threshold=1, preemptive_behaviour=False)
+    return min((each.encoding for each in fitting), key=lambda name: name != "utf_8", default="utf_8")
 
 
 def _whole(text: str, data: bytes) -> str:

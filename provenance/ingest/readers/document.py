@@ -7,7 +7,12 @@ from functools import cached_property
 from provenance.ingest.readers.inline import one_line, without_links
 from provenance.ingest.readers.sections import Section, sections_of
 from provenance.ingest.readers.tree import Heading, Node
+from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
+
+
+class LeftOut(Refused):
+    """The file is sound, and is not something to answer from."""
 
 
 @dataclass
@@ -19,6 +24,7 @@ class Document:
     author: str = ""
     updated_at: datetime | None = None
     left_out: list[str] = field(default_factory=list)  # what could not be resolved, for the import's report
+    draws_on_others: bool = False  # it includes other files, or tried to
 
     @cached_property
     def sections(self) -> list[Section]:

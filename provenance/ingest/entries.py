@@ -1,0 +1,40 @@
+"""A document that an import has found, and how one that was read before is recognised."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from provenance.ingest.readers.document import Document
+
+# Raise it when a reader improves: every source is then read again by its next import or refresh.
+READERS_VERSION = 2
+_READ_BY = f"r{READERS_VERSION}:"
+
+
+@dataclass(slots=True)
+class Entry:
+    """It is read only if its fingerprint is not the one on record."""
+
+    key: str
+    url: str
+    location: str  # the file or URL that it came from
+    label: str  # how a message names it
+    fingerprint: str
+    size: int
+    read: Callable[[], Document]
+    fragment: str = ""  # set when the whole document is one part of a page
+    redirects: list[str] = field(default_factory=list)
+    path: str = ""  # a file's place in the folder that is imported
+    former_key: str = ""  # the same file's key if its documentation tool is not taken into account
+
+    @property
+    def is_fetched(self) -> bool:
+        return self.location == self.url
+
+
+def fingerprint_of(data: bytes) -> str:
+    return _READ_BY + hashlib.sha256(data).hexdigest()[:40]
+
+
+def is_read_as_today(fingerprint: str) -> bool:
+    return fingerprint.startswith(_READ_BY)

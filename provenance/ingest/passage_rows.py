@@ -1,0 +1,71 @@
+"""Writing a document's passages. A very long one's take many transactions, so that other writers get a turn."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from provenance.ingest.readers.document import Document
+from provenance.models import Passage, Source
+from provenance.passages import passage_spans
+from provenance.runtime.bulk import insert_all
+from provenance.search import vectors
+from provenance.search.index import add_passages
+from provenance.text.characters import storable
+
+AT_ONCE = 1000
+# A source has such a fingerprint until its last passage is written. After a crash it is read again.
+UNFINISHED = "unfinished:"
+_PAUSE_SECONDS = 0.02
+
+
+class Piece(NamedTuple):
+    heading: str
+    fragment: str
+    text: str
+    start: int
+    section_start: int
+    section_end: int
+
+
+def pieces_of(document: Document, fragment: str = "") -> list[Piece]:
+    pieces = []
+    for section, start, end in document.bodies:
+        heading, anchor = storable(" > ".join(section.headings)), storable(fragment or section.fragment)
+        body = document.readable[start:end]
+        for first, last in passage_spans(body):
+            pieces.append(Piece(heading, anchor, body[first:last], start + first, start, end))
+    return pieces
+
+
+def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: int = 0) -> None:
+    passages = []
+    for source, pieces in documents:
+        for position, piece in enumerate(pieces, first_position):
+            passage = Passage(source_id=source.pk, capture_id=source.current_id, position=position, **piece._asdict())
+            Passage.source.field.set_cached_value(passage, source)
+            passages.append(passage)
+    add_passages(insert_all(passages))
+
+
+def unfinished_mark() -> str:
+    return UNFINISHED + uuid.uuid4().hex
+
+
+def replace_in_turns(source: Source, pieces: Sequence[Piece], fingerprint: str) -> None:
+    """Stops if the source is withdrawn or erased meanwhile, or if another import takes it over."""
+    ours = Source.objects.filter(pk=source.pk, fingerprint=source.fingerprint, withdrawn_at=None, erased_at=None)
+    old = list(source.passages.values_list("pk", flat=True))
+    with vectors.kept([source.pk]):
+        for first in range(0, len(old), AT_ONCE):
+            Passage.objects.filter(pk__in=old[first : first + AT_ONCE]).only("pk").delete()
+            time.sleep(_PAUSE_SECONDS)
+        for first in range(0, len(pieces), AT_ONCE):
+            with transaction.atomic():
+                if not ours.select_for_update().only("pk").first():
+                    return
+                write([(source, pieces[first : first + AT_ONCE])], first)
+            time.sleep(_PAUSE_SECONDS)
+    ours.update(fingerprint=fingerprint)
