@@ -75,7 +75,9 @@ def model_weights() -> str:
 def print_table(title: str, timings: dict[str, Timing]) -> None:
     peer = timings[PEER]
     print(f"\n{title}\n")
-    print("| System | Ingest | Ratio | Unchanged / first | Question, median | Ratio | 95th percentile | Answered | Memory |")
+    print(
+        "| System | Ingest | Ratio | Unchanged / first | Question, median | Ratio | 95th percentile | Answered | Memory |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for system, each in timings.items():
         cells = [

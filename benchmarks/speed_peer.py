@@ -62,7 +62,9 @@ def main(corpus: str, questions: str, warm_up: str, weights: str = "") -> None:
     if weights:
         by_meaning = VectorStoreIndex(nodes, embed_model=onnx_embedding(Path(weights)))
         both = [retriever, by_meaning.as_retriever(similarity_top_k=5)]
-        retriever = QueryFusionRetriever(both, mode="reciprocal_rerank", similarity_top_k=5, num_queries=1, use_async=False)
+        retriever = QueryFusionRetriever(
+            both, mode="reciprocal_rerank", similarity_top_k=5, num_queries=1, use_async=False
+        )
     indexing = time.perf_counter() - started
     megabytes = peak_megabytes()
     seconds = time_questions(CitationQueryEngine(retriever=retriever).query, questions, int(warm_up))

@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, parse_url
+from provenance.ingest.entries import Entry, fingerprint_of
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES
 from provenance.ingest.readers.decoding import encoding_of
 from provenance.ingest.readers.document import Document
@@ -18,7 +19,6 @@ from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.rows import Row, read_row
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.entries import Entry, fingerprint_of
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.ingest.withdrawal import withdraw
@@ -136,9 +136,7 @@ def _file_entry(file: Path, name: str, location: str, url: str) -> Entry:
         document = reader(data, Surroundings(url))
         return replace(document, title=document.title or storable(file.stem))
 
-    return Entry(
-        url or f"file:{location}", url, location, name, fingerprint_of(data), len(data), read
-    )
+    return Entry(url or f"file:{location}", url, location, name, fingerprint_of(data), len(data), read)
 
 
 def _row_entries(

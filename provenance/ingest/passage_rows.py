@@ -44,7 +44,9 @@ def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: i
     passages = []
     for source, pieces in documents:
         for position, piece in enumerate(pieces, first_position):
-            passage = Passage(source_id=source.pk, capture_id=source.current_id, position=position, **piece._asdict())
+            passage = Passage(
+                source_id=source.pk, capture_id=source.current_id, position=position, **piece._asdict()
+            )
             Passage.source.field.set_cached_value(passage, source)
             passages.append(passage)
     add_passages(insert_all(passages))
@@ -56,7 +58,9 @@ def unfinished_mark() -> str:
 
 def replace_in_turns(source: Source, pieces: Sequence[Piece], fingerprint: str) -> None:
     """Stops if the source is withdrawn or erased meanwhile, or if another import takes it over."""
-    ours = Source.objects.filter(pk=source.pk, fingerprint=source.fingerprint, withdrawn_at=None, erased_at=None)
+    ours = Source.objects.filter(
+        pk=source.pk, fingerprint=source.fingerprint, withdrawn_at=None, erased_at=None
+    )
     old = list(source.passages.values_list("pk", flat=True))
     with vectors.kept([source.pk]):
         for first in range(0, len(old), AT_ONCE):

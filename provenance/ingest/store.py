@@ -65,7 +65,11 @@ class Store:
     """One run of an import: `add` each entry, then `flush`."""
 
     def __init__(
-        self, summary: Summary, kind: str | None = None, started: datetime | None = None, scope: Scope | None = None
+        self,
+        summary: Summary,
+        kind: str | None = None,
+        started: datetime | None = None,
+        scope: Scope | None = None,
     ) -> None:
         self.summary = summary
         self.declared = declared_fields(kind, scope)
@@ -108,7 +112,11 @@ class Store:
                 self.summary.skip(entry.label, _("It was erased, and stays erased."))
             elif source.excluded:
                 self.summary.skip(entry.label, _("Staff withdrew it. Restore it in the admin to use it."))
-            elif source.fingerprint == entry.fingerprint and source.location == entry.location and not source.withdrawn_at:
+            elif (
+                source.fingerprint == entry.fingerprint
+                and source.location == entry.location
+                and not source.withdrawn_at
+            ):
                 unchanged.append(source.pk)
                 self.summary.leave_out(entry.label, source.left_out.splitlines())
             else:
@@ -123,7 +131,9 @@ class Store:
             if document.is_empty:
                 raise LeftOut(_("It holds no readable text."))
             text, title = storable(document.original), storable(document.title[:MAX_TITLE])
-            return _Reading(entry, document, text, sha256(text), title, passage_rows.pieces_of(document, entry.fragment))
+            return _Reading(
+                entry, document, text, sha256(text), title, passage_rows.pieces_of(document, entry.fragment)
+            )
         except LeftOut as cause:
             reason = str(cause)
             known = Source.objects.filter(key=entry.key).first()

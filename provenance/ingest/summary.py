@@ -38,7 +38,10 @@ class Summary:
             self.kinds[kind] = self.kinds.get(kind, 0) + count
 
     def for_storage(self) -> dict[str, Any]:
-        return {name: value[:MAX_STORED] if isinstance(value, list) else value for name, value in vars(self).items()}
+        return {
+            name: value[:MAX_STORED] if isinstance(value, list) else value
+            for name, value in vars(self).items()
+        }
 
     @property
     def stored(self) -> int:

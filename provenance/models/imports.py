@@ -28,14 +28,17 @@ class Import(models.Model):
     scope = models.CharField(_("what to read"), max_length=16, choices=Scope, default=Scope.AUTO)
     prefix = models.TextField(_("crawled under"), blank=True)
     kind = models.CharField(
-        _("kind given at import"), max_length=16, blank=True, choices=[(k.value, k.label) for k in ASSIGNABLE_KINDS]
+        _("kind given at import"),
+        max_length=16,
+        blank=True,
+        choices=[(k.value, k.label) for k in ASSIGNABLE_KINDS],
     )
     product = models.CharField(_("product"), max_length=100, blank=True)
     version = models.CharField(_("version"), max_length=50, blank=True)
     base_url = models.TextField(_("published under"), blank=True)
-    page_suffix = models.CharField(max_length=20, null=True, blank=True)  # noqa: DJ001 (empty is a suffix too)
+    page_suffix = models.CharField(max_length=20, null=True, blank=True)  # noqa: DJ001
     excludes = models.JSONField(_("excluded"), default=list, blank=True)
-    headers = models.JSONField(default=dict, blank=True)  # a token or cookie for the target's origin; never shown
+    headers = models.JSONField(default=dict, blank=True)  # a token or cookie; never shown
     upload = models.BinaryField(default=b"")  # in the database so that any worker can read it; then emptied
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.WAITING)
     is_routine = models.BooleanField(default=False)  # looks for new pages; known ones keep their own schedule

@@ -85,7 +85,10 @@ class Source(models.Model):
     path = models.TextField(blank=True)  # a file's place in the folder that was imported
     is_changelog = models.BooleanField(_("changelog or release notes"), default=False)
     left_out = models.TextField(_("left out"), blank=True)  # what its reader could not resolve, a line each
-    login = models.ForeignKey("Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)  # whose headers fetch it
+    # The import whose token or cookie fetches it
+    login = models.ForeignKey(
+        "Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+    )
     fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
     excluded = models.BooleanField(_("withdrawn by staff"), default=False)

@@ -43,7 +43,9 @@ class GuardedPool(urllib3.PoolManager):
         target = parse_url(url)
         scheme, host = target.protocol[:-1], target.hostname.strip("[]")
         port = int(target.port or (443 if scheme == "https" else 80))
-        found = dict.fromkeys(str(each[4][0]) for each in socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM))
+        found = dict.fromkeys(
+            str(each[4][0]) for each in socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)
+        )
         if not (addresses := list(filter(self._may_reach, found))):
             raise PrivateAddress
         seconds = options["timeout"]
@@ -65,4 +67,6 @@ class GuardedPool(urllib3.PoolManager):
         address = ip_address(text)
         if isinstance(address, IPv6Address):
             address = address.ipv4_mapped or address
-        return any(address in each for each in self._allowed) or not any(address in each for each in _NOT_PUBLIC)
+        return any(address in each for each in self._allowed) or not any(
+            address in each for each in _NOT_PUBLIC
+        )

@@ -56,7 +56,9 @@ def explained(url: str) -> Iterator[None]:
     except _TooLarge:
         raise FetchFailed(_("It is larger than %d MB.") % (MAX_BYTES // 1_000_000)) from None
     except urllib3.exceptions.SSLError:
-        reason = _("The TLS certificate of %s could not be verified. SSL_CERT_FILE names a private authority.")
+        reason = _(
+            "The TLS certificate of %s could not be verified. SSL_CERT_FILE names a private authority."
+        )
         raise FetchFailed(reason % host) from None
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         is_slow = isinstance(error, TimeoutError | urllib3.exceptions.TimeoutError)
@@ -92,7 +94,9 @@ class Fetcher:
     def _get(self, url: str, headers: Mapping[str, str], seconds: float) -> Fetched:
         deadline = time.monotonic() + seconds
         headers = {"Accept": "text/html, */*;q=0.8", "Accept-Encoding": "gzip", **headers}
-        with self._pool.urlopen("GET", url, headers=headers, timeout=seconds, preload_content=False) as response:
+        with self._pool.urlopen(
+            "GET", url, headers=headers, timeout=seconds, preload_content=False
+        ) as response:
             body = bytearray()
             if response.status == 304:
                 response.drain_conn()  # it has no body, and the connection can be used again

@@ -26,7 +26,9 @@ def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
         sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-        return _encoding(sample + stream.read(-len(sample) % 4 if b"\x00" in sample[:4] else 0))  # whole characters
+        return _encoding(
+            sample + stream.read(-len(sample) % 4 if b"\x00" in sample[:4] else 0)
+        )  # whole characters
 
 
 def _encoding(data: bytes) -> str:
