@@ -1,15 +1,17 @@
-import re
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from provenance.admin.trust_rules import TrustRuleAdmin
 from provenance.models import TrustRule
 from receipts.admin.replaying import Replayable
 from receipts.models import ModerationRule, Purpose, PurposeRule
+from receipts.policy.moderation import rule_patterns
+from receipts.policy.patterns import fault_in
 
 
 @admin.register(Purpose)
@@ -37,24 +39,32 @@ class PurposeRuleAdmin(Replayable):
     list_select_related = ["purpose"]
 
 
+def _pattern_faults(rule_type: str, lines: str) -> list[str]:
+    return [
+        _("Line %(number)s: %(fault)s") % {"number": number, "fault": fault}
+        for number, pattern in rule_patterns(rule_type, lines)
+        if (fault := fault_in(pattern))
+    ]
+
+
 class ModerationRuleForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         rule = self.cleaned_data
-        if rule.get("type") != ModerationRule.Type.TERMS:
-            for number, pattern in enumerate(rule.get("pattern", "").splitlines(), 1):
-                try:
-                    re.compile(pattern, re.ASCII)
-                except (re.error, ValueError, OverflowError) as error:
-                    problem = _("Line %(number)s is not a regular expression: %(error)s")
-                    self.add_error("pattern", problem % {"number": number, "error": error})
+        if rule.get("is_active"):  # a faulty rule can always be switched off
+            for fault in _pattern_faults(rule.get("type", ""), rule.get("pattern", "")):
+                self.add_error("pattern", fault)
         return super().clean() or rule
 
 
 @admin.register(ModerationRule)
 class ModerationRuleAdmin(Replayable):
     form = ModerationRuleForm
-    list_display = ["name", "type", "is_active"]
+    list_display = ["name", "type", "is_active", "problem"]
     list_filter = ["type"]
+
+    @admin.display(description=gettext_lazy("problem"))
+    def problem(self, rule: ModerationRule) -> str:
+        return " ".join(_pattern_faults(rule.type, rule.pattern))
 
 
 admin.site.unregister(TrustRule)

@@ -1,8 +1,9 @@
 """Staff's rules on what may be published, and on what a model may see."""
 
+import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
@@ -10,6 +11,9 @@ from provenance.text.characters import fold
 from receipts import llm
 from receipts.blockers import Blocker, Code
 from receipts.models import ModerationRule
+from receipts.policy import patterns
+
+logger = logging.getLogger(__name__)
 
 MASK = "•••"
 
@@ -29,14 +33,15 @@ class Moderator:
     def __init__(self, rules: Iterable[ModerationRule] | None = None) -> None:
         """Loads the active rules unless others are given."""
         self._rules = list(ModerationRule.objects.filter(is_active=True) if rules is None else rules)
+        self._faults: dict[str, str] = {}
 
     def mask(self, text: str) -> str:
         narrow = _narrow(text)
         hidden = {
             position
             for rule in self._rules
-            for found in _matches(rule, narrow)
-            for position in range(*found.span())
+            for span in self._spans(rule, narrow)
+            for position in range(*span)
         }
         if not hidden:
             return text
@@ -54,16 +59,36 @@ class Moderator:
                 if term := holds_term(text, rule.pattern):
                     found.append(f"{rule.name}: {term}")
             elif any(
-                rule.type == ModerationRule.Type.SECRET or match[0] not in published
-                for match in _matches(rule, narrow)
+                rule.type == ModerationRule.Type.SECRET or narrow[start:end] not in published
+                for start, end in self._spans(rule, narrow)
             ):
                 found.append(rule.name)
-        return found
+        return [*found, *self._faults.values()]
+
+    def fault_blockers(self) -> list[Blocker]:
+        """For rules that failed on a text which this moderator has masked."""
+        reasons = "; ".join(self._faults.values())
+        return [Blocker(Code.MODERATION_HOLD, staff_note=reasons)] if reasons else []
 
     def blockers(self, text: str, *, published: str = "") -> list[Blocker]:
         """Applies the rules, then asks the moderation endpoint if there is one."""
         reasons = self.objections(text, published=published) or self._outside_objections(text)
         return [Blocker(Code.MODERATION_HOLD, staff_note="; ".join(reasons))] if reasons else []
+
+    def _spans(self, rule: ModerationRule, text: str) -> list[patterns.Span]:
+        """A pattern that fails is taken to match everything, so nothing that it guards gets out."""
+        found = []
+        for number, pattern in rule_patterns(rule.type, rule.pattern):
+            # One question is masked many times, and should not pay the whole limit for each.
+            seconds = patterns.SECONDS / 25 if pattern in self._faults else patterns.SECONDS
+            try:
+                found += patterns.spans(pattern, text, seconds)
+            except patterns.PatternFault as fault:
+                if pattern not in self._faults:
+                    self._faults[pattern] = f"The rule “{rule.name}” failed at line {number}. {fault}"
+                    logger.error("%s", self._faults[pattern])
+                return [(0, len(text))]
+        return found
 
     def _outside_objections(self, text: str) -> list[str]:
         server = llm.Server.configured("MODERATION")
@@ -91,13 +116,13 @@ class _Moderation(BaseModel):
     results: list[_Result] = Field(min_length=1)
 
 
-def _matches(rule: ModerationRule, text: str) -> Iterator[re.Match[str]]:
-    if rule.type != ModerationRule.Type.TERMS:
-        for pattern in filter(str.strip, rule.pattern.splitlines()):
-            # In ASCII mode a word boundary falls between Japanese text and an address that touches it.
-            yield from (found for found in re.finditer(pattern, text, re.ASCII) if found[0])
+def rule_patterns(rule_type: str, lines: str) -> list[tuple[int, str]]:
+    """Each regular expression, with the number of its line. Blocked terms are plain text."""
+    numbered = enumerate(lines.splitlines(), 1) if rule_type != ModerationRule.Type.TERMS else ()
+    return [(number, line) for number, line in numbered if line.strip()]
 
 
 def _narrow(text: str) -> str:
     """Full-width letters and digits as ASCII, with every character in its place."""
+    text = text.encode(errors="replace").decode()  # RE2 takes no lone surrogate
     return re.sub(r"[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)

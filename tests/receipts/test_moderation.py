@@ -1,8 +1,12 @@
 import json
+import re
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from receipts.models import ModerationRule, Receipt
+from receipts.policy import patterns
+from receipts.policy.defaults import PERSONAL_DATA, SECRETS
 from receipts.policy.moderation import Moderator
 from tests.fakes.server import RESET, Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
@@ -63,3 +67,62 @@ def test_the_moderation_endpoint_holds_unless_it_clearly_passes(model, settings,
     settings.COUNTERFOIL_MODERATION_URL = f"{model.url}/v1"
     model.moderation = reply
     assert codes(decision(candidates=[OFFICIAL])) == blockers
+
+
+def test_a_rule_that_would_freeze_a_backtracking_engine_just_works():
+    ModerationRule.objects.create(name="Firms", type="personal", pattern=r"(\w+\s?)+ Inc\.")
+    assert Moderator().mask("word " * 700 + "? Acme Inc.") == "word " * 700 + "? •••"
+    assert codes(decision(candidates=[OFFICIAL])) == []
+
+
+ENDLESS = r"(?<!x)(.|..)+(?<=\d{9})"
+FAULTY = [ENDLESS, r"(?=a)((a{1000}){1000}){1000}", "(unclosed"]
+
+
+@pytest.mark.parametrize("pattern", FAULTY)
+def test_a_stored_rule_that_cannot_run_hides_the_text_holds_the_answer_and_is_named(pattern, admin_client):
+    text = "A group holds up to 200 members, and that is the limit on every plan that we offer."
+    ModerationRule.objects.create(name="Odd one", type="secret", pattern=f"fine\n{pattern}")
+
+    assert Moderator().mask(text) == "•••"
+    (blocker,) = Moderator().blockers(text)
+    assert "The rule “Odd one” failed at line 2" in blocker.staff_note
+    assert admin_client.get("/admin/receipts/moderationrule/").text.count("Line ") == 1
+
+
+@pytest.mark.parametrize("pattern", FAULTY)
+def test_staff_cannot_save_such_a_rule_but_can_switch_it_off(pattern, admin_client):
+    rule, add = (
+        {"name": "Odd one", "type": "secret", "pattern": pattern},
+        "/admin/receipts/moderationrule/add/",
+    )
+    assert "Line 1: " in admin_client.post(add, rule | {"is_active": "on"}).text
+    assert admin_client.post(add, rule).status_code == 302
+
+
+STORED = [each for group in (*SECRETS.values(), *PERSONAL_DATA.values()) for each in group]
+STORED += [r"a{,2}1", r"\d+$", r"\b\w+\b", r"(?i)SK-\S+", r"(\d)\1", r"[^a]+?@", r"\u3042+", r"a*"]
+PIECES = [
+    "a",
+    "あ",
+    "😀",
+    " ",
+    "\n",
+    "1",
+    "090-1234-5678",
+    "@",
+    "ex.com",
+    "sk-",
+    "a1" * 8,
+    "token: ",
+    "://",
+    ":",
+]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(strategies.lists(strategies.sampled_from(PIECES), max_size=12).map("".join))
+def test_patterns_match_what_python_would(text):
+    for pattern in STORED:
+        expected = [found.span() for found in re.finditer(pattern, text, re.ASCII) if found[0]]
+        assert patterns.spans(pattern, text) == expected, pattern

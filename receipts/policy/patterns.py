@@ -1,0 +1,81 @@
+"""Running the regular expressions that staff write, so that none can hold up a worker.
+
+They are in Python's syntax. RE2 takes linear time and runs all that it can. What it cannot, such as a
+look-behind, goes to a backtracking engine with a time limit.
+"""
+
+import math
+import re
+import time
+from functools import lru_cache
+from typing import Any
+
+import re2
+import regex
+from django.utils.translation import gettext as _
+
+SECONDS = 0.25  # of processor time, for one pattern on one text
+MAX_REPETITIONS = 100_000  # the backtracking engine writes every counted one out in memory
+
+Span = tuple[int, int]
+
+_READ_OTHERWISE_BY_RE2 = re.compile(r"\{,|\$|\[:")
+_COUNT = re.compile(r"(\)\s*)?\{(\d+)")
+_QUIET = re2.Options()
+_QUIET.log_errors = False
+
+
+class PatternFault(Exception):
+    """The pattern gave no result, so nobody knows what it would have matched."""
+
+
+def spans(pattern: str, text: str, seconds: float = SECONDS) -> list[Span]:
+    compiled = _compiled(pattern)
+    # The engine's clock counts every thread's time, so it keeps the interpreter while it runs.
+    limits = {"timeout": seconds, "concurrent": False} if isinstance(compiled, regex.Pattern) else {}
+    deadline, found = time.thread_time() + seconds, []
+    try:
+        for match in compiled.finditer(text, **limits):
+            if time.thread_time() > deadline:
+                raise TimeoutError
+            if match[0]:
+                found.append(match.span())
+    except (TimeoutError, MemoryError):
+        raise PatternFault(_("It takes too long. Avoid a repeat inside a repeat, such as (a+)+.")) from None
+    return found
+
+
+def fault_in(pattern: str) -> str:
+    """Why staff should not use it, or nothing. It is tried on long runs of what it names, and of prose."""
+    named = "".join(re.findall(r"[^\W_]|[ .@-]", re.sub(r"\\\w|\{.*?\}", "", pattern)))
+    runs = dict.fromkeys(["a", "1", " ", "あ", "Some words ", *named[:20], named])
+    try:
+        for run in filter(None, runs):
+            spans(pattern, f"{run * (200 // len(run) + 1)}\N{SNOWMAN}{named}\N{SNOWMAN}")
+    except PatternFault as fault:
+        return str(fault)
+    return ""
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> Any:
+    try:
+        # In ASCII mode a word boundary falls between Japanese text and an address that touches it.
+        re.compile(pattern, re.ASCII)
+        if not _READ_OTHERWISE_BY_RE2.search(pattern):
+            try:
+                return re2.compile(pattern, _QUIET)
+            except re2.error:
+                pass
+        if _repetitions(pattern) > MAX_REPETITIONS:
+            raise PatternFault(_("Its counts in braces are too large."))
+        return regex.compile(pattern, regex.ASCII)
+    except (re.error, regex.error, ValueError, OverflowError, RecursionError) as error:
+        raise PatternFault(_("It is not a regular expression: %(error)s") % {"error": error}) from None
+
+
+def _repetitions(pattern: str) -> int:
+    """An upper bound: only counts on groups can multiply each other."""
+    counts = [(bool(group), max(1, int(count))) for group, count in _COUNT.findall(pattern)]
+    on_groups = math.prod(count for is_group, count in counts if is_group)
+    return on_groups * max(1, sum(count for is_group, count in counts if not is_group))
