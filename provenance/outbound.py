@@ -4,14 +4,18 @@ URLs that come from users or pages go through `provenance.ingest.fetching` inste
 """
 
 import json
-import time
-from collections.abc import Mapping
+import socket
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import requests
 import urllib3
-from django.db import connection
+from django.db import connection, transaction
+from requests.adapters import HTTPAdapter
 
 USER_AGENT = "Counterfoil/1"
 MAX_REPLY_BYTES = 10_000_000
@@ -43,30 +47,109 @@ class Reply:
 
 
 def call(method: str, url: str, *, timeout: float, **request: Any) -> Reply:
-    """Makes one request. `request` takes the keywords of `requests`: params, headers, json, data, auth."""
+    """Makes one request. `request` takes the keywords of `requests`: params, headers, json, data, auth.
+
+    It is over after `timeout` seconds, whatever the server does, and nothing is sent later.
+    """
     require_no_transaction()
-    deadline = time.monotonic() + timeout
+    line, outcome = _Line(), Future[Reply]()
+
+    def work() -> None:
+        try:
+            with _Session(line) as session:
+                outcome.set_result(_exchange(session, method, url, timeout=timeout, **request))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    # Socket timeouts bound neither a name lookup nor headers that trickle in; waiting on a thread does.
+    threading.Thread(target=work, name="outbound", daemon=True).start()
     try:
-        with requests.Session() as session:
-            session.headers["User-Agent"] = USER_AGENT
-            response = session.request(
-                method, url, timeout=timeout, allow_redirects=False, stream=True, **request
-            )
-            body = bytearray()
-            while chunk := response.raw.read1(65536, decode_content=True):
-                body += chunk
-                if time.monotonic() > deadline:
-                    raise NoReply(f"no complete reply within {timeout:g} s")
-                if len(body) > MAX_REPLY_BYTES:
-                    raise NoReply(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
-            return Reply(response.status_code, response.headers, bytes(body))
-    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+        return outcome.result(timeout)
+    except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
         raise NoReply(f"no reply within {timeout:g} s") from None
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         raise NoReply(f"the connection failed ({type(error).__name__})") from None
+    finally:
+        line.cut()
+
+
+def _exchange(session: requests.Session, method: str, url: str, **request: Any) -> Reply:
+    with session.request(method, url, allow_redirects=False, stream=True, **request) as response:
+        body = bytearray()
+        while chunk := response.raw.read1(65536, decode_content=True):
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise NoReply(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
+        return Reply(response.status_code, response.headers, bytes(body))
+
+
+class _Line(HTTPAdapter):
+    """One call's connection. Another thread can cut it, even before it is made."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.Lock()
+        self._is_cut = False
+        self._socket: socket.socket | None = None
+
+    def cut(self) -> None:
+        with self._lock:
+            self._is_cut = True
+            if self._socket:
+                with self._socket, suppress(OSError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
+
+    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **options)
+        hold = self._hold
+
+        class HeldConnection(pool.ConnectionCls):
+            def connect(self) -> None:
+                super().connect()
+                hold(self.sock.fileno())
+
+        pool.ConnectionCls = HeldConnection
+        return pool
+
+    def _hold(self, descriptor: int) -> None:
+        with self._lock:
+            if self._is_cut:
+                raise TimeoutError
+            # A copy of our own, so its number cannot pass to another connection before the cut.
+            self._socket = socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM)
+
+
+class _Session(requests.Session):
+    """Takes proxies and certificate authorities from the environment, but no login."""
+
+    def __init__(self, line: _Line) -> None:
+        super().__init__()
+        self.headers["User-Agent"] = USER_AGENT
+        self.mount("http://", line)
+        self.mount("https://", line)
+
+    def prepare_request(self, request: requests.Request) -> requests.PreparedRequest:
+        self.trust_env = False  # or an entry in .netrc would replace the configured token
+        prepared = super().prepare_request(request)
+        self.trust_env = True
+        return prepared
+
+    def get_redirect_target(self, response: requests.Response) -> None:
+        """Even a redirect that is not followed would otherwise be read whole, however large."""
+
+
+@contextmanager
+def rehearsal() -> Iterator[None]:
+    """A transaction that is always rolled back. It may ask a model, which changes nothing, but never post."""
+    block: Any = transaction.atomic()
+    block.is_rehearsal = True
+    with block:
+        yield
+        transaction.set_rollback(True)
 
 
 def require_no_transaction() -> None:
     """A call inside a transaction could be rolled back after it happened, and would hold locks meanwhile."""
-    if any(not getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
+    marks = [vars(block) for block in connection.atomic_blocks]
+    if not all(each.get("is_rehearsal") or each.get("_from_testcase") for each in marks):
         raise RuntimeError("A network call may not run inside a database transaction.")

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
-from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
 
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.outbound import rehearsal
 from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
 
@@ -44,7 +45,7 @@ def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
     """
     with override_settings(**_NO_SIDE_EFFECTS):
         if connection.vendor != "sqlite":
-            yield _rolled_back
+            yield rehearsal
             return
         with _scratch_file() as file:
             connection.ensure_connection()
@@ -64,13 +65,6 @@ def load_corpus(path: Path, *, embedded: Callable[[int, int], None] | None = Non
         raise Refused(f"{path} holds no documents.")
     Source.objects.update(kind=Kind.OFFICIAL)
     embed_missing(progress=embedded)
-
-
-@contextmanager
-def _rolled_back() -> Iterator[None]:
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
 
 
 @contextmanager

@@ -1,4 +1,6 @@
+import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import transaction
@@ -43,3 +45,55 @@ def test_no_call_is_made_inside_a_transaction(db):
     with Service(Response) as service, transaction.atomic(), pytest.raises(RuntimeError):
         call("POST", service.url, timeout=30)
     assert not service.requests
+
+
+def test_a_rehearsal_may_call_out_but_a_transaction_inside_it_may_not(db):
+    with Service(Response) as service, outbound.rehearsal():
+        assert call("POST", service.url, timeout=30).status == 200
+        with transaction.atomic(), pytest.raises(RuntimeError):
+            call("POST", service.url, timeout=30)
+
+
+def test_a_netrc_entry_never_replaces_or_adds_a_login(tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password else\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    with Service(Response) as service:
+        call("GET", service.url, timeout=30, headers={"Authorization": "Bearer ours"})
+        call("GET", service.url, timeout=30)
+    assert [each.headers.get("Authorization") for each in service.requests] == ["Bearer ours", None]
+
+
+def test_a_proxy_from_the_environment_is_used(monkeypatch):
+    with Service(Response) as proxy, Service(Response) as service:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "unused.invalid")
+        call("GET", service.url, timeout=30)
+    assert (len(proxy.requests), len(service.requests)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 302 Found\r\nLocation: /\r\n\r\n"]
+)
+def test_a_server_that_drips_for_ever_is_hung_up_on(start):
+    def drip(connection):
+        connection.sendall(start)
+        for _ in range(3000):
+            threading.Event().wait(0.02)
+            connection.sendall(b"x")
+
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        calling = pool.submit(call, "POST", f"http://127.0.0.1:{server.getsockname()[1]}", timeout=1)
+        with server.accept()[0] as connection, pytest.raises(ConnectionError):
+            drip(connection)
+        assert isinstance(calling.exception(), NoReply)
+
+
+def test_nothing_is_sent_after_the_deadline_even_if_the_name_resolves_later(monkeypatch):
+    gave_up, resolve = threading.Event(), socket.getaddrinfo
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        monkeypatch.setattr(socket, "getaddrinfo", lambda *query: gave_up.wait() and resolve(*query))
+        with pytest.raises(NoReply):
+            call("POST", f"http://127.0.0.1:{server.getsockname()[1]}", timeout=0.2)
+        gave_up.set()
+        with server.accept()[0] as connection:
+            assert connection.recv(100) == b""
