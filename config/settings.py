@@ -60,11 +60,15 @@ if _https:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Both bind hosts that are not ours, and preloading takes months to undo.
+    SECURE_HSTS_PRELOAD = env.switch("COUNTERFOIL_HSTS_PRELOAD")
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = env.switch("COUNTERFOIL_HSTS_SUBDOMAINS") or SECURE_HSTS_PRELOAD
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 # Counterfoil does not speak TLS, so an https address means that at least one proxy stands in front.
 COUNTERFOIL_TRUSTED_PROXIES = env.count("COUNTERFOIL_TRUSTED_PROXIES", 1 if _https else 0)
 COUNTERFOIL_METRICS_TOKEN = env.text("COUNTERFOIL_METRICS_TOKEN")
+COUNTERFOIL_MIN_FREE_MB = env.count("COUNTERFOIL_MIN_FREE_MB", 100)
 
 INSTALLED_APPS = [
     "config",
@@ -159,6 +163,9 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 else:
     _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
+    # Behind a pooler such as PgBouncer, the next statement may reach a session that has no such cursor.
+    _cursors_off = str(_database.get("DISABLE_SERVER_SIDE_CURSORS", True))
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = env.SWITCH.get(_cursors_off.lower(), True)
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

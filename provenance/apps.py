@@ -10,6 +10,7 @@ class ProvenanceConfig(AppConfig):
     def ready(self) -> None:
         import provenance.ingest
         import provenance.retention
+        import provenance.runtime.heartbeats
         import provenance.runtime.limits
         import provenance.search.embeddings
         import provenance.search.vector_index

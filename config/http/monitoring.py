@@ -1,12 +1,12 @@
-"""/healthz and /metrics. Both read the database, so every web process gives the same answer."""
+"""The probes, and /metrics. They read the database, so every web process gives the same answer."""
 
+import math
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from django.conf import settings
-from django.db import Error, connection
 from django.db.models import Count, Min
-from django.http import HttpRequest, HttpResponse, HttpResponseNotFound, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
@@ -14,9 +14,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from config.http.health import Health, free_bytes
 from delivery.models import Attempt, Handoff
 from delivery.models.attempts import State
-from provenance.management.base import pending_migrations
+from provenance.runtime.heartbeats import last_heartbeats
 from provenance.runtime.jobs import JOBS, Queue
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -24,25 +25,10 @@ View = Callable[[HttpRequest], HttpResponse]
 
 def answer_probes(get_response: View) -> View:
     """Ahead of the host check and the redirect to https, because probes call a process by its own address."""
-    probes: dict[str, View] = {"/healthz": never_cache(Readiness()), "/metrics": never_cache(metrics)}
+    health = Health()
+    views: dict[str, View] = {"/healthz": health.healthy, "/readyz": health.ready, "/metrics": metrics}
+    probes = {path: never_cache(view) for path, view in views.items()}
     return lambda request: probes.get(request.path.removesuffix("/"), get_response)(request)
-
-
-class Readiness:
-    """The broker is left out: without it questions are still accepted, and answered once it is back."""
-
-    migrated = False
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        try:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT 1")
-            self.migrated = self.migrated or not pending_migrations()
-        except Error:
-            return JsonResponse({"status": "unavailable", "reason": "database"}, status=503)
-        if not self.migrated:
-            return JsonResponse({"status": "unavailable", "reason": "migrations"}, status=503)
-        return JsonResponse({"status": "ok"})
 
 
 def metrics(request: HttpRequest) -> HttpResponse:
@@ -70,6 +56,12 @@ class Backlog(Collector):
             age.add_metric([queue], max((_age(each["oldest"]) for each in due), default=0))
         yield rows
         yield age
+        heard = GaugeMetricFamily(
+            "counterfoil_worker_silence_seconds", "Time since a worker's heartbeat.", labels=["queue"]
+        )
+        for queue, seen in last_heartbeats().items():
+            heard.add_metric([queue], _age(seen) if seen else math.inf)
+        yield heard
 
         unknown = Attempt.objects.filter(state=State.UNKNOWN).aggregate(
             count=Count("pk"), oldest=Min("sent_at")
@@ -85,6 +77,7 @@ class Backlog(Collector):
                 "Deliveries held before sending.",
                 Attempt.objects.filter(state=State.HELD).count(),
             ),
+            ("disk_free_bytes", "Room on the fullest disk that this process writes to.", free_bytes()),
             ("open_handoffs", "Conversations in which the AI is silent.", handoffs["open"]),
             ("waiting_handoffs", "Askers who wait for a person's reply.", handoffs["waiting"]),
             ("handoff_wait_seconds", "The longest of those waits.", _age(handoffs["oldest"])),

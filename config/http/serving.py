@@ -7,28 +7,25 @@ import sys
 import threading
 from contextlib import nullcontext
 
-import waitress
 from django.conf import settings
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.urls import get_resolver
 
+from config.http.overload import RefusingServer
 from config.http.refusals import MAX_UPLOAD_BYTES
 from config.workers.process import WorkerProcess
 from provenance.runtime.errors import Refused
 
 WEB_THREADS = 8
-MAX_CONNECTIONS = 1000
 
 
 def serve(port: int, host: str = "127.0.0.1") -> None:
     """Serves until SIGINT or SIGTERM. With no broker, it also runs the background work."""
     with _listen(host, port) as listener:
-        server = waitress.create_server(
+        server = RefusingServer(
             get_internal_wsgi_application(),
-            sockets=[listener],
+            listener,
             threads=WEB_THREADS,
-            connection_limit=MAX_CONNECTIONS,
-            asyncore_use_poll=True,
             max_request_body_size=MAX_UPLOAD_BYTES,
             ident="Counterfoil",
             # The application decides which proxies to believe, in the same way under every server.

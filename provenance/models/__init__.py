@@ -1,3 +1,4 @@
+from provenance.models.heartbeats import Heartbeat
 from provenance.models.imports import Import, Lead
 from provenance.models.index import Embedding, IndexEntry
 from provenance.models.limits import Allowance
@@ -9,6 +10,7 @@ __all__ = [
     "AppendOnly",
     "Capture",
     "Embedding",
+    "Heartbeat",
     "Import",
     "IndexEntry",
     "Lead",

@@ -5,9 +5,17 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from config.http import health
 from delivery.models import Account, Attempt, Conversation, Handoff
+from provenance.models import Heartbeat
+from provenance.runtime.jobs import CHORES, Queue
 
 pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def _any_disk_will_do(settings):
+    settings.COUNTERFOIL_MIN_FREE_MB = 0
 
 
 def test_a_probe_may_call_the_process_by_any_address(client):
@@ -48,3 +56,31 @@ def test_metrics_show_queue_age_unknown_deliveries_and_handoffs(client, settings
     assert values["queue_age_seconds", "draft"] >= 3600
     assert values["handoff_wait_seconds",] >= 3600
     assert values["queue_age_seconds", "fetch"] == 0
+    assert values["worker_silence_seconds", "draft"] == float("inf")
+    assert values["disk_free_bytes",] > 0
+
+
+def test_a_full_disk_fails_both_probes(client, settings):
+    settings.COUNTERFOIL_MIN_FREE_MB = 10**12
+    for response in (client.get("/healthz"), client.get("/readyz")):
+        assert (response.status_code, response.json()["reason"]) == (503, "disk")
+    settings.COUNTERFOIL_MIN_FREE_MB = health.free_bytes() / 3_000_000
+    assert client.get("/healthz").json() == {"status": "ok", "warnings": ["low_disk"]}
+
+
+def test_silent_workers_fail_health_but_the_web_process_stays_ready(client, monkeypatch):
+    def fall_silent(queue):
+        Heartbeat.objects.filter(queue=queue).update(seen_at=timezone.now() - timedelta(hours=1))
+
+    monkeypatch.setattr(health, "STARTUP_SECONDS", 0)
+    assert client.get("/healthz").json()["queues"] == list(Queue)
+    for queue in Queue:
+        CHORES[f"heartbeat_{queue}"]()
+    assert client.get("/healthz").json() == {"status": "ok"}
+
+    fall_silent("fetch")
+    assert client.get("/healthz").json() == {"status": "ok", "warnings": ["fetch_workers"]}
+    fall_silent("draft")
+    response = client.get("/healthz")
+    assert (response.status_code, response.json()["reason"]) == (503, "workers")
+    assert client.get("/readyz").status_code == 200

@@ -22,7 +22,7 @@ def test_an_https_address_is_all_that_the_deployment_check_needs(tmp_path):
         COUNTERFOIL_PUBLIC_URL="https://Support.example.com/",
     )
     assert (result.returncode, result.stderr) == (0, "")
-    assert "no issues (0 silenced)" in result.stdout
+    assert "no issues (2 silenced)" in result.stdout
 
 
 def test_production_serves_only_its_own_host_and_only_over_https(tmp_path):
@@ -78,3 +78,27 @@ def test_every_setting_is_in_the_manual():
     read = set(re.findall(r'env\.\w+\(\s*"([A-Z_]+)"', (ROOT / "config/settings.py").read_text()))
     documented = set(re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/settings.md").read_text(), re.MULTILINE))
     assert read == documented
+
+
+@pytest.mark.parametrize(
+    ("switch", "header"),
+    [
+        ("UNRELATED", "max-age=31536000"),
+        ("COUNTERFOIL_HSTS_SUBDOMAINS", "max-age=31536000; includeSubDomains"),
+        ("COUNTERFOIL_HSTS_PRELOAD", "max-age=31536000; includeSubDomains; preload"),
+    ],
+)
+def test_hsts_binds_other_hosts_only_when_asked_to(tmp_path, switch, header):
+    get = "Client().get('/nowhere/', secure=True, HTTP_HOST='support.example.com')"
+    code = f"from django.test import Client; print({get}['Strict-Transport-Security'])"
+    settings = {"COUNTERFOIL_PUBLIC_URL": "https://support.example.com", switch: "on"}
+    assert start(tmp_path, "shell", "--no-imports", "-c", code, **settings).stdout.strip() == header
+
+
+@pytest.mark.parametrize(("query", "disabled"), [("", True), ("?disable_server_side_cursors=false", False)])
+def test_postgresql_is_safe_behind_a_pooler_unless_told_otherwise(tmp_path, query, disabled):
+    url = f"postgres://127.0.0.1/unused{query}"
+    assert (
+        f"'DISABLE_SERVER_SIDE_CURSORS': {disabled}"
+        in start(tmp_path, "diffsettings", DATABASE_URL=url).stdout
+    )
