@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("provenance", "0005_passage_places"),
+        ("provenance", "0006_import_options"),
     ]
 
     operations = [
