@@ -57,12 +57,18 @@ def notice() -> str:
     notices = []
     if problem := _embedding_problem():
         notices += [_("Search uses words only."), problem]
-    elif settings.COUNTERFOIL_EMBEDDINGS and (waiting := Passage.objects.count() - Embedding.objects.count()):
+    elif settings.COUNTERFOIL_EMBEDDINGS and (waiting := _waiting()):
         notices.append(_("Passages found by words only until they are embedded: %d.") % waiting)
     reranks = settings.COUNTERFOIL_MODELS or settings.COUNTERFOIL_RERANK_URL
     if reranks and (problem := model_problems.noted("rerank")):
         notices += [_("Search does not rerank."), problem]
     return " ".join(notices)
+
+
+def _waiting() -> int:
+    """The model in use is taken to be the one that stored a vector last."""
+    model = Embedding.objects.order_by("-pk").values("model")[:1]
+    return max(0, Passage.objects.count() - Embedding.objects.filter(model=model).count())
 
 
 def _embedding_problem() -> str:

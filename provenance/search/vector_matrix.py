@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import simsimd
 from django.db.models import Count, Max, QuerySet, Sum
 
 from provenance.models import Embedding, Passage
@@ -37,7 +38,7 @@ class Matrix:
     stamp: Stamp = field(default_factory=Stamp)
     places: dict[int, int] = field(default_factory=dict)  # by passage; -1 for one without a vector
     ids: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # by place; -1 once removed
-    buffer: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))  # with room to grow
+    buffer: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float16))  # with room to grow
 
 
 _matrix = Matrix()
@@ -52,8 +53,9 @@ def nearest(
     matrix = _current(model, len(vector))
     if not len(matrix.ids):
         return {}
-    # Not `@`: BLAS would start threads that spin on the cores that serve requests.
-    cosines = np.vecdot(matrix.buffer[: len(matrix.ids)], vector)
+    # Half precision halves the memory and the time, but NumPy is slow at it. This also keeps to one thread.
+    rows, question = matrix.buffer[: len(matrix.ids)], vector.astype(np.float16)
+    cosines = np.asarray(simsimd.dot(rows, question)).reshape(-1)
     best = _best_allowed(matrix.ids, cosines, selection, limit) if limit else []
     others = [place for pk in also if (place := matrix.places.get(pk, -1)) >= 0]
     return {int(matrix.ids[place]): float(cosines[place]) for place in [*best, *others]}
@@ -87,7 +89,7 @@ def _current(model: str, width: int) -> Matrix:
     newest = stored.order_by("-stored_at").values_list("stored_at", flat=True).first()
     with _updating:
         if (_matrix.model, _matrix.width) != (model, width):
-            _matrix = Matrix(model, width, buffer=np.empty((0, width), np.float32))
+            _matrix = Matrix(model, width, buffer=np.empty((0, width), np.float16))
         if newest != _matrix.stamp.newest or time.monotonic() - _counted_at > _RECOUNT_SECONDS:
             totals = stored.aggregate(
                 newest=Max("stored_at"), rows=Count("*"), id_sum=Sum("passage_id", default=0)
@@ -112,7 +114,7 @@ def _updated(old: Matrix, stored: QuerySet[Embedding], stamp: Stamp) -> Matrix:
             places[pk] = len(ids) if len(blob) == 2 * old.width else -1
             if places[pk] >= 0:
                 if len(ids) == len(buffer):
-                    grown = np.empty((max(expected, len(ids) * 5 // 4) + 64, old.width), np.float32)
+                    grown = np.empty((max(expected, len(ids) * 5 // 4) + 64, old.width), np.float16)
                     grown[: len(ids)] = buffer
                     buffer = grown
                 buffer[len(ids)] = np.frombuffer(blob, "<i2") / SCALE
