@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from config.demo import sample_product
+from config.demo.embedding_progress import watch_embedding
 from config.demo.own_docs import load_own_docs
 from config.demo.public_replies import show_public_replies
 from config.http.serving import serve
@@ -42,15 +43,19 @@ class Command(CounterfoilCommand):
             except Refused as refusal:  # staff may have stopped the sample's account; the chat still works
                 self.stderr.write(f"The sample's public replies were left out. {refusal}")
         address = f"http://127.0.0.1:{port}" if port else ""
-        self.stdout.write(
+        self._say(
             f"\n  Chat:        {address}/"
             f"\n  Staff desk:  {address}/admin/"
             f"\n  Username:    {USERNAME}"
             f"\n  Password:    {_new_staff_password()}"
             f"\n  Data folder: {settings.COUNTERFOIL_DATA_DIR}\n\n"
         )
-        self.stdout.flush()
+        watch_embedding(self._say)
         serve(port)
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
 
 
 def _new_staff_password() -> str:
