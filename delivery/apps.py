@@ -3,18 +3,22 @@ from importlib import import_module
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-# Importing these registers their jobs, chores, pre-send checks and signal receivers.
+# Every module with a job, a chore, a pre-send check or a signal receiver. Importing it registers them.
 LISTENERS = [
     "delivery.chat.answer_job",
-    "delivery.ledger.corrections",
-    "delivery.erasure",
-    "delivery.desk.alerts",
     "delivery.chat.inbound.events",
+    "delivery.chat.inbound.history_polling",
     "delivery.chat.inbound.pre_send_read",
+    "delivery.chat.transcript",
+    "delivery.desk.alerts",
+    "delivery.erasure",
+    "delivery.ledger.corrections",
+    "delivery.ledger.reconciling",
     "delivery.ledger.sending",
+    "delivery.public.check_job",
+    "delivery.public.draft_job",
     "delivery.public.mention_polling",
     "delivery.public.pre_send_checks",
-    "delivery.ledger.vault_notes",
 ]
 
 

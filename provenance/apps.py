@@ -1,6 +1,19 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
+
+# Every module with a job, a chore, a pre-send check or a signal receiver. Importing it registers them.
+LISTENERS = [
+    "provenance.ingest.refresh",
+    "provenance.ingest.runs",
+    "provenance.retention",
+    "provenance.runtime.heartbeats",
+    "provenance.runtime.limits",
+    "provenance.search.embeddings",
+    "provenance.vault.export",
+]
 
 
 class ProvenanceConfig(AppConfig):
@@ -8,12 +21,8 @@ class ProvenanceConfig(AppConfig):
     verbose_name = _("Sources")
 
     def ready(self) -> None:
-        import provenance.ingest
-        import provenance.retention
-        import provenance.runtime.heartbeats
-        import provenance.runtime.limits
-        import provenance.search.embeddings
-        import provenance.search.vector_index
-        import provenance.vault.export
+        from provenance.search import vector_index
 
-        post_migrate.connect(provenance.search.vector_index.install, sender=self)
+        for module in LISTENERS:
+            import_module(module)
+        post_migrate.connect(vector_index.install, sender=self)

@@ -1,6 +1,16 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
+
+# Every module with a job, a chore, a pre-send check or a signal receiver. Importing it registers them.
+LISTENERS = [
+    "receipts.faqs",
+    "receipts.records.erasure",
+    "receipts.records.recall",
+    "receipts.records.translation",
+]
 
 
 class ReceiptsConfig(AppConfig):
@@ -8,9 +18,8 @@ class ReceiptsConfig(AppConfig):
     verbose_name = _("Receipts and policy")
 
     def ready(self) -> None:
-        # Importing these registers their jobs, chores and signal receivers.
-        from receipts import faqs  # noqa: F401
         from receipts.policy.defaults import install_defaults
-        from receipts.records import erasure, recall, translation  # noqa: F401
 
+        for module in LISTENERS:
+            import_module(module)
         post_migrate.connect(install_defaults, sender=self)

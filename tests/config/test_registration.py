@@ -1,8 +1,10 @@
 """What a process knows of as soon as Django is set up, before any view or command is imported."""
 
 import json
+import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -44,3 +46,15 @@ def test_every_released_task_keeps_its_name_and_queue(registered):
 
 def test_both_checks_before_a_send_are_in_place(registered):
     assert registered["checks"] == ["read_the_thread", "look_again"]
+
+
+@pytest.mark.parametrize("app", ["delivery", "provenance", "receipts"])
+def test_nothing_is_registered_only_because_another_module_happens_to_import_it(app):
+    registers = re.compile(r"(?m)^@(job|chore|receiver|before_sending)\b")
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for path in (ROOT / app).rglob("*.py")
+        if registers.search(path.read_text())
+    }
+    assert modules
+    assert modules - set(import_module(f"{app}.apps").LISTENERS) == set()
