@@ -1,12 +1,17 @@
-FROM python:3.11-slim AS build
+ARG PYTHON=3.11
+
+FROM python:${PYTHON}-slim AS build
+# "models" adds what COUNTERFOIL_MODELS=on needs.
+ARG EXTRAS=""
 COPY . /source
 RUN python -m venv /opt/counterfoil \
-    && /opt/counterfoil/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source gunicorn
+    && /opt/counterfoil/bin/pip install --no-cache-dir --constraint /source/constraints.txt \
+        "/source${EXTRAS:+[$EXTRAS]}" gunicorn
 
-FROM python:3.11-slim
+FROM python:${PYTHON}-slim
 COPY --from=build /opt/counterfoil /opt/counterfoil
 RUN useradd --system --create-home --home-dir /data counterfoil
-ENV PATH=/opt/counterfoil/bin:$PATH COUNTERFOIL_DATA_DIR=/data PYTHONUNBUFFERED=1
+ENV PATH=/opt/counterfoil/bin:$PATH COUNTERFOIL_DATA_DIR=/data HF_HOME=/data/.cache/huggingface PYTHONUNBUFFERED=1
 USER counterfoil
 WORKDIR /data
 VOLUME /data

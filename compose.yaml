@@ -1,6 +1,14 @@
 # Counterfoil on PostgreSQL, Redis and Celery. Put POSTGRES_PASSWORD and any other settings in .env.
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 20m, max-file: "5"}
+
 x-counterfoil: &counterfoil
-  build: .
+  image: counterfoil:local # built once, by `migrate`
+  pull_policy: never
+  logging: *logging
+  extra_hosts:
+    - host.docker.internal:host-gateway # for a model server on this machine
   env_file: .env
   environment:
     DATABASE_URL: postgres://counterfoil@postgres/counterfoil
@@ -13,9 +21,21 @@ x-counterfoil: &counterfoil
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_started}
 
+x-worker: &worker
+  <<: *counterfoil
+  stop_grace_period: 3m # longer than COUNTERFOIL_LEASE, so a draft or a post in progress finishes
+  healthcheck:
+    test: [CMD-SHELL, "celery -A config inspect ping --timeout 10 --destination celery@$$(hostname)"]
+    interval: 2m
+    timeout: 1m
+
 services:
   migrate:
     <<: *counterfoil
+    build:
+      context: .
+      args:
+        EXTRAS: ${EXTRAS:-}
     command: counterfoil migrate
     restart: "no"
     depends_on:
@@ -28,24 +48,24 @@ services:
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
   fetch:
-    <<: *counterfoil
+    <<: *worker
     command: celery -A config worker --queues fetch --concurrency 4
   draft:
-    <<: *counterfoil
+    <<: *worker
     command: celery -A config worker --queues draft --concurrency 8
   check:
-    <<: *counterfoil
+    <<: *worker
     command: celery -A config worker --queues check --concurrency 2
   send:
-    <<: *counterfoil
+    <<: *worker
     command: celery -A config worker --queues send --concurrency 4
-    stop_grace_period: 1m # lets a post and its read-back finish
   beat:
     <<: *counterfoil
     command: celery -A config beat
 
   postgres:
-    image: postgres:15
+    image: pgvector/pgvector:pg15
+    logging: *logging
     environment:
       POSTGRES_USER: counterfoil
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
@@ -57,7 +77,8 @@ services:
       retries: 30
     restart: unless-stopped
   redis:
-    image: redis:7
+    image: redis:7.2 # the last series under the BSD licence
+    logging: *logging
     # Rows are the queue, so Redis keeps nothing worth saving.
     command: [redis-server, --save, "", --maxmemory-policy, noeviction]
     restart: unless-stopped
