@@ -10,7 +10,7 @@ from django.db.models.functions import Replace
 from django.dispatch import receiver
 from django.utils import timezone
 
-from delivery.chat.outbox import lock
+from delivery.chat import questions
 from delivery.chat.transcript import CONTEXT_MESSAGES
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import lock_conversation, move
@@ -32,7 +32,7 @@ def erase_message(message: Message, *, actor: str) -> None:
     if message.capture:
         erase_source(message.capture.source, actor=actor)
     else:
-        lock(message.conversation)
+        message.conversation.lock()
         # Our replies are no captures, so the receipts that had this one as context are found by position.
         later = message.conversation.messages.filter(pk__gt=message.pk).exclude(kind=Message.Kind.SYSTEM)
         informed = Q(questions__in=list(later[:CONTEXT_MESSAGES]))
@@ -58,7 +58,7 @@ def erase_answers(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> Non
 def erase_replies_to(source: Source, actor: str, **signal: Any) -> None:
     if source.role != Source.Role.CONVERSATION:
         return
-    Message.objects.filter(capture__source=source).update(is_open=False)
+    questions.close(Message.objects.filter(capture__source=source), Message.Status.ERASED)
     same_post = Q(account__name=source.account, remote_id=source.native_id)
     erase_attempts(Attempt.objects.filter(Q(original__source=source) | same_post), actor=actor)
     _forget_service_replies(Attempt.objects.filter(thread__source=source))

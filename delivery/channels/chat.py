@@ -70,6 +70,7 @@ class Action(StrEnum):
     CHOOSE = "choose"  # the message only carries choices, and is no question
     HANDOFF = "handoff"
     WITHDRAW_HANDOFF = "withdraw_handoff"
+    ASK_AI = "ask_ai"  # withdraws the handoff, and gives the last message to the AI
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,17 @@ class Choices:
     purpose: str = ""
     ai_consent: bool | None = None
     action: Action | None = None
+    pick: str = ""  # names one of the replies that a clarifying question offered
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> "Choices":
         """From a client's JSON. Only `true` is consent, so a mistyped refusal is still a refusal."""
-        purpose, consent = data.get("purpose"), data.get("ai_consent")
+        purpose, consent, pick = data.get("purpose"), data.get("ai_consent"), data.get("pick")
         return cls(
             purpose if isinstance(purpose, str) else "",
             None if consent is None else consent is True,
             next((action for action in Action if action == data.get("action")), None),
+            pick if isinstance(pick, str) else "",
         )
 
 

@@ -10,4 +10,6 @@ def with_receipt(message: Outgoing) -> str:
         f"[{source.id}] {source.kind_label}: {source.title} {source.url}".rstrip()
         for source in message.sources
     )
-    return "\n\n".join(part for part in (heading, message.text, limitations, sources) if part)
+    pages = [f"- {page.title} {page.url}" for page in message.related]
+    related = "\n".join([message.related_label, *pages]) if pages else ""
+    return "\n\n".join(part for part in (heading, message.text, limitations, sources, related) if part)

@@ -53,6 +53,12 @@ class CitedSource:
 
 
 @dataclass(frozen=True)
+class RelatedPage:
+    title: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Outgoing:
     """A message before any channel's formatting. Labels are already in the reader's language."""
 
@@ -67,6 +73,8 @@ class Outgoing:
     sources: tuple[CitedSource, ...] = ()
     limitations: tuple[str, ...] = ()
     extras: Mapping[str, Any] = field(default_factory=dict)  # such as the choices that a notice offers
+    related: tuple[RelatedPage, ...] = ()  # on the subject of a question that found no answer
+    related_label: str = ""  # says that they are not an answer
 
 
 @dataclass(frozen=True)

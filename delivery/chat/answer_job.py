@@ -1,31 +1,33 @@
-"""The job that answers a conversation's open question, or hands it to a person."""
+"""The job that answers a conversation's next open question, or hands it to a person.
+
+The conversation's `due_at` is the claim: whatever changes the open questions changes it too. A run decides
+outside any lock, and takes the lock once, to find its claim intact and to write the outcome.
+"""
 
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from delivery.chat import offers
+from delivery.chat import offers, questions
 from delivery.chat.handoff import hand_off
-from delivery.chat.outbox import begin_in, being_drafted, cancel, lock, say, target_of
-from delivery.chat.transcript import as_turn, context_before, published
+from delivery.chat.outbox import attempt_in, say, send, target_of
+from delivery.chat.turns import Asked, next_asked
 from delivery.ledger.reasons import Reason
-from delivery.ledger.sending import release
-from delivery.ledger.states import SYSTEM, Overtaken, move
-from delivery.models import Account, Attempt, Conversation, Message
+from delivery.ledger.states import Overtaken, Step, take_steps
+from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
-from receipts.decisions import Decision
-from receipts.inquiry import Inquiry
+from receipts.decisions import Decision, DecisionKind
 from receipts.models import Receipt
-from receipts.pipeline import decide
-from receipts.requests import MAX_QUESTION
+from receipts.pipeline import Run
 
 logger = logging.getLogger(__name__)
 
@@ -47,103 +49,109 @@ def answer_conversation(conversation_id: str) -> None:
     if claimed is None:
         return
     conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
-    # Read before the lock, which on SQLite is everyone's. Any change to these takes the claim away.
-    questions = list(
-        published(conversation).filter(is_open=True, ai_consent=True).order_by("created_at", "id")
-    )
-    attempt = _start(conversation, claimed, questions, after_a_dead_run=being_drafted(conversation).exists())
-    if attempt is None:
+    asked = next_asked(conversation)
+    if asked is None:
+        awaiting_ai().filter(pk=conversation_id, due_at=claimed).update(due_at=None)
         return
-    decision = None
-    try:
-        decision = _decide(conversation, attempt, questions)
-    except Overtaken:
-        return
-    except (InterfaceError, OperationalError):
-        raise  # the database is away; the question comes due again when the lease ends
-    except Exception:
-        logger.exception("Answering conversation %s failed", conversation_id)
     with suppress(Overtaken):
-        _finish(conversation, attempt, decision)
+        Answering(conversation, claimed, asked).run()
 
 
-def invite_a_question(conversation: Conversation, target: str) -> None:
+def invite_a_question(conversation: Conversation, target: str, answering: Sequence[Message] = ()) -> None:
     with translation.override(conversation.language):
         text = _("Ask a question whenever you like. Every answer comes with its sources.")
-    say(conversation, text, target=target, slot="notice:courtesy", extras={"notice": "courtesy"})
-
-
-@transaction.atomic
-def _start(
-    conversation: Conversation, claimed: datetime, questions: list[Message], *, after_a_dead_run: bool
-) -> Attempt | None:
-    """From here on the attempt is the claim: whoever supersedes this run cancels it."""
-    if lock(conversation).due_at != claimed:
-        return None
-    if after_a_dead_run:
-        cancel(being_drafted(conversation), Reason.SUPERSEDED)
-    if questions and all(_COURTESY.fullmatch(question.text) for question in questions):
-        invite_a_question(conversation, target_of(questions[-1]))
-    elif questions:
-        attempt, is_new = begin_in(
-            conversation,
-            target=target_of(questions[-1]),
-            original=questions[-1].capture,
-            extras=offers.with_an_answer(conversation),
-        )
-        if is_new:
-            return attempt
-    _close_questions(conversation)
-    return None
-
-
-def _decide(conversation: Conversation, attempt: Attempt, questions: list[Message]) -> Decision:
-    account = conversation.account
-    context = context_before(questions[0])
-    inquiry = Inquiry(
-        " ".join(question.text for question in questions)[-MAX_QUESTION:],
-        questions[-1].purpose,
-        audience=account.audience,
-        may_clarify=False,
-        via=Receipt.Via.CHAT,
-        language=conversation.language,
-        needs_review=account.mode == Account.Mode.REVIEW,
-        other_purposes=[question.purpose for question in questions],
-        context=[as_turn(message) for message in context],
-        captures=[message.capture for message in (*context, *questions) if message.capture],
-        max_characters=account.traits.answer_length,
+    say(
+        conversation,
+        text,
+        target=target,
+        slot="notice:courtesy",
+        extras={"notice": "courtesy"},
+        answering=answering,
     )
 
-    def attach(receipt: Receipt) -> None:
-        # Stored now, so that the asker can read the receipt while the answer is being worded.
-        move(attempt, State.PREPARING, actor=SYSTEM, receipt=receipt)
-        Message.objects.filter(pk__in=[question.pk for question in questions]).update(receipt=receipt)
 
-    return decide(inquiry, attach)
+class Answering:
+    def __init__(self, conversation: Conversation, claimed: datetime, asked: Asked) -> None:
+        self.conversation, self.claimed, self.asked = conversation, claimed, asked
+        self.receipt: Receipt | None = None
 
+    def run(self) -> None:
+        try:
+            self._answer()
+        except Overtaken:
+            if self.receipt:  # so that the ledger says why this receipt led to nothing
+                with transaction.atomic():
+                    self.conversation.lock()
+                    self._cancel(Reason.SUPERSEDED)
+        except (InterfaceError, OperationalError):
+            raise  # the database is away; the question comes due again when the lease ends
+        except Exception:
+            logger.exception("Answering conversation %s failed", self.conversation.pk)
+            with self._settling():
+                self._hand_off(Code.DRAFT_FAILED)
 
-@transaction.atomic
-def _finish(conversation: Conversation, attempt: Attempt, decision: Decision | None) -> None:
-    """Every branch moves the attempt, so a run that was overtaken rolls all of this back."""
-    _close_questions(lock(conversation))
-    reason = decision.receipt.stop_reason if decision else Code.DRAFT_FAILED
-    if decision is None or decision.draft is None:
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=reason)
-        hand_off(conversation, reason, receipt=attempt.receipt)
-    elif reason:
-        move(
-            attempt,
-            State.HELD,
-            actor=SYSTEM,
-            reason=reason,
-            text=decision.draft.answer,
-            receipt=decision.receipt,
+    def _answer(self) -> None:
+        fragments = self.asked.fragments
+        if all(_COURTESY.fullmatch(each.text) for each in fragments):
+            with self._settling():
+                invite_a_question(self.conversation, target_of(fragments[-1]), fragments)
+            return
+        run = Run(self.asked.inquiry(self.conversation))
+        with transaction.atomic():
+            run.issue()
+            # Shown now, so that the asker can read the receipt while the answer is being worded.
+            if not self._fragments().filter(conversation__due_at=self.claimed).update(receipt=run.receipt):
+                raise Overtaken
+        self.receipt = run.receipt
+        run.draft()
+        with self._settling():
+            self._act_on(run.conclude())
+
+    @contextmanager
+    def _settling(self) -> Iterator[None]:
+        conversation = self.conversation
+        with transaction.atomic():
+            if conversation.lock().due_at != self.claimed:
+                raise Overtaken
+            questions.set_due(conversation, self.asked.more_wait)
+            conversation.updated_at = timezone.now()
+            conversation.save(update_fields=["due_at", "updated_at"])
+            yield
+
+    def _act_on(self, decision: Decision) -> None:
+        receipt, draft = decision.receipt, decision.draft
+        if receipt.erased_at:  # something that it read is gone, so it is decided afresh
+            self._cancel(Reason.SUPERSEDED)
+            questions.route(self.conversation)
+        elif decision.kind == DecisionKind.CLARIFICATION:
+            send(self._attempt(receipt.clarification["question"]), answering=self.asked.fragments)
+        elif draft is None:
+            self._hand_off(receipt.stop_reason)
+        elif receipt.stop_reason:
+            held = self._attempt(draft.answer)
+            held.answering = self.asked.fragments
+            take_steps(held, [Step(State.HELD, receipt.stop_reason)], {})
+        else:
+            send(self._attempt(draft.answer), answering=self.asked.fragments)
+
+    def _hand_off(self, reason: str) -> None:
+        questions.stop_on(self._fragments())
+        hand_off(self.conversation, reason, receipt=self.receipt)
+        self._cancel(reason)
+
+    def _cancel(self, reason: str) -> None:
+        take_steps(self._attempt(""), [Step(State.CANCELLED, reason)], {})
+
+    def _attempt(self, text: str) -> Attempt:
+        last = self.asked.fragments[-1]
+        return attempt_in(
+            self.conversation,
+            target=target_of(last),
+            original=last.capture,
+            receipt=self.receipt,
+            text=text,
+            extras=offers.with_an_answer(self.conversation),
         )
-    else:
-        release(attempt, actor=SYSTEM, text=decision.draft.answer)
 
-
-def _close_questions(conversation: Conversation) -> None:
-    conversation.messages.filter(is_open=True).update(is_open=False)
-    conversation.due_at = None
-    conversation.save(update_fields=["due_at"])
+    def _fragments(self) -> QuerySet[Message]:
+        return Message.objects.filter(pk__in=[each.pk for each in self.asked.fragments])

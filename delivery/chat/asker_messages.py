@@ -8,14 +8,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from delivery.chat.answer_job import answer_conversation
+from delivery.chat import questions
 from delivery.chat.handoff import hand_off
-from delivery.chat.outbox import being_drafted, cancel, lock, target_of
+from delivery.chat.language import language_after
+from delivery.chat.outbox import cancel, target_of
 from delivery.ledger.reasons import Reason
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import UNSENT
 from provenance.captures import observe, observe_message
-from provenance.text.characters import language_of
+from provenance.scope import Scope
 from receipts.blockers import Code
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
@@ -23,106 +24,77 @@ from receipts.pipeline import decide
 from receipts.policy.purposes import purpose_named
 from receipts.requests import MAX_QUESTION, checked_text
 
+_CHANGED_BY_A_MESSAGE = ["purpose", "ai_consent", "product", "version", "language", "updated_at"]
+_SAME_OR_LAST = """
+    SELECT * FROM delivery_message WHERE conversation_id = %s AND kind = 'user'
+    ORDER BY native_id = %s DESC, id DESC LIMIT 1
+"""
+
 
 def receive(
     conversation: Conversation,
     text: str,
     *,
     purpose: str,
-    ai_consent: bool,
+    ai_consent: bool | None,
     native_id: str = "",
+    scope: Scope | None = None,
     **observed: Any,
 ) -> tuple[Message, bool]:
     """Stores a question and queues its answer. A `native_id` seen before returns that message and False.
 
-    `native_id` must be unique within the account. `observed` are details of the capture, such as `method`.
+    `native_id` must be unique within the account. With `ai_consent` None, the asker is asked for it.
+    `observed` are details of the capture, such as `method`.
     """
     checked_text(text, name="question", limit=MAX_QUESTION)
     purpose_named(purpose)
-    with transaction.atomic():
-        lock(conversation)
-        if native_id and (earlier := conversation.messages.filter(native_id=native_id).first()):
-            return earlier, False
+    with transaction.atomic(savepoint=False):
+        latest = _same_or_last(conversation.lock(), native_id)
+        if latest and latest.native_id == native_id:
+            return latest, False
         conversation.purpose, conversation.ai_consent = purpose, ai_consent
-        conversation.save(update_fields=["purpose", "ai_consent"])
-        message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
-        take_up(conversation, message)
+        if scope is not None:
+            conversation.product, conversation.version = scope.product, scope.version
+        message = _record(conversation, text, latest, ai_consent=ai_consent, native_id=native_id, **observed)
+        if ai_consent and conversation.state == Conversation.State.AI:
+            questions.set_due(conversation, True)  # all that `take_up` would come to, without its queries
+            conversation.save(update_fields=[*_CHANGED_BY_A_MESSAGE, "due_at"])
+        else:
+            conversation.save(update_fields=_CHANGED_BY_A_MESSAGE)
+            take_up(conversation, message)
     return message, True
 
 
-def record(
-    conversation: Conversation,
-    text: str,
-    *,
-    ai_consent: bool | None,
-    native_id: str = "",
-    sent_at: datetime | None = None,
-    **observed: Any,
-) -> Message:
-    """Puts the asker's words in the transcript, and no more. The caller holds the conversation's lock."""
-    native_id = native_id or uuid.uuid4().hex
-    account, now = conversation.account, timezone.now()
-    previous = conversation.messages.filter(kind=Message.Kind.USER).values_list("native_id", flat=True).last()
-    message = Message.objects.create(
-        conversation=conversation,
-        kind=Message.Kind.USER,
-        native_id=native_id,
-        created_at=sent_at or now,
-        purpose=conversation.purpose,
-        ai_consent=ai_consent,
-        capture=observe_message(
-            channel=account.channel,
-            account=account.name,
-            native_id=native_id,
-            parent_native_id=previous or "",
-            text=text,
-            author=conversation.asker_name,
-            author_id=conversation.asker_id or str(conversation.pk),
-            **observed,
-        ),
-    )
-    # "OK" or "Pro" does not turn a Japanese conversation into an English one.
-    if language_of(text) == "ja" or len(text.split()) > 2:
-        conversation.language = language_of(text)
-    conversation.updated_at = now
-    conversation.save(update_fields=["language", "updated_at"])
-    if conversation.state != Conversation.State.AI:
-        conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=now)
+def record(conversation: Conversation, text: str, **details: Any) -> Message:
+    """Puts the asker's words in the transcript. The caller holds the lock, and routes the question."""
+    message = _record(conversation, text, _same_or_last(conversation, ""), **details)
+    conversation.save(update_fields=_CHANGED_BY_A_MESSAGE)
     return message
 
 
 def take_up(conversation: Conversation, message: Message) -> None:
-    """Queues the answer or, without consent, calls a person. While a person has the conversation, neither."""
-    if conversation.state != Conversation.State.AI:
-        return
-    if message.ai_consent:
-        message.is_open = True
-        message.save(update_fields=["is_open"])
-        draft_again(conversation)
-    else:
+    """Routes a new question. A refusal of consent calls a person."""
+    if message.ai_consent is False and conversation.state == Conversation.State.AI:
         _decline(conversation, message)
+    else:
+        questions.route(conversation)
 
 
 @transaction.atomic
 def recall(message: Message) -> None:
     """A recalled or deleted message leaves the model's context, and no answer to it goes out."""
-    conversation = lock(message.conversation)
-    if Message.objects.filter(pk=message.pk, recalled_at=None).update(
-        recalled_at=timezone.now(), is_open=False
-    ):
-        cancel(
-            conversation.attempts.filter(
-                target=target_of(message), kind=Attempt.Kind.SYSTEM, state__in=UNSENT
-            ),
-            Reason.QUESTION_WITHDRAWN,
-        )
+    conversation, row = message.conversation.lock(), Message.objects.filter(pk=message.pk)
+    if row.filter(recalled_at=None).update(recalled_at=timezone.now()):
+        questions.close(row, Message.Status.WITHDRAWN)
+        notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state__in=UNSENT)
+        cancel(notices.filter(target=target_of(message)), Reason.QUESTION_WITHDRAWN)
         _answer_afresh(conversation, message, Reason.QUESTION_WITHDRAWN)
 
 
 @transaction.atomic
 def revise(message: Message, text: str, **observed: Any) -> None:
     """An edit is a new capture. It changes an answer that has not gone out, and earns no second one."""
-    conversation = lock(message.conversation)
+    conversation = message.conversation.lock()
     if message.capture is None or message.capture.text == text:
         return
     earlier = message.capture
@@ -133,14 +105,43 @@ def revise(message: Message, text: str, **observed: Any) -> None:
     _answer_afresh(conversation, message, Reason.SUPERSEDED)
 
 
-def draft_again(conversation: Conversation) -> None:
-    """Supersedes a draft in progress, so that a question sent in fragments gets one answer."""
-    if conversation.due_at:
-        cancel(being_drafted(conversation), Reason.SUPERSEDED)
-    conversation.due_at = timezone.now() if conversation.messages.filter(is_open=True).exists() else None
-    conversation.save(update_fields=["due_at"])
-    if conversation.due_at:
-        answer_conversation.enqueue(conversation.pk)
+def _same_or_last(conversation: Conversation, native_id: str) -> Message | None:
+    return next(iter(Message.objects.raw(_SAME_OR_LAST, [conversation.pk.hex, native_id])), None)
+
+
+def _record(
+    conversation: Conversation,
+    text: str,
+    previous: Message | None,
+    *,
+    ai_consent: bool | None,
+    native_id: str = "",
+    sent_at: datetime | None = None,
+    **observed: Any,
+) -> Message:
+    native_id = native_id or uuid.uuid4().hex
+    account, now = conversation.account, timezone.now()
+    conversation.language, conversation.updated_at = language_after(text, conversation.language), now
+    return Message.objects.create(
+        conversation=conversation,
+        kind=Message.Kind.USER,
+        status=Message.Status.OPEN,
+        native_id=native_id,
+        created_at=sent_at or now,
+        purpose=conversation.purpose,
+        ai_consent=ai_consent,
+        capture=observe_message(
+            channel=account.channel,
+            account=account.name,
+            native_id=native_id,
+            is_new=True,
+            parent_native_id=previous.native_id if previous else "",
+            text=text,
+            author=conversation.asker_name,
+            author_id=conversation.asker_id or str(conversation.pk),
+            **observed,
+        ),
+    )
 
 
 def _answer_afresh(conversation: Conversation, changed: Message, reason: str) -> None:
@@ -151,11 +152,8 @@ def _answer_afresh(conversation: Conversation, changed: Message, reason: str) ->
     drafts = conversation.attempts.filter(
         Q(receipt__in=read_it) | Q(target=target_of(changed)), kind=Attempt.Kind.AI, state__in=UNSENT
     )
-    if conversation.state == Conversation.State.AI:
-        standing = conversation.messages.filter(recalled_at=None, ai_consent=True)
-        standing.filter(receipt__in=drafts.values("receipt")).update(is_open=True)
     cancel(drafts, reason, actor="asker")
-    draft_again(conversation)
+    questions.route(conversation)
 
 
 def _decline(conversation: Conversation, message: Message) -> None:

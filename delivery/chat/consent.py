@@ -5,25 +5,24 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
-from django.utils import timezone, translation
-from django.utils.translation import gettext as _
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from delivery.channels.chat import Choices
-from delivery.chat import offers
-from delivery.chat.asker_messages import draft_again, record, take_up
+from delivery.chat import questions
+from delivery.chat.asker_messages import record, take_up
 from delivery.chat.handoff import hand_off
-from delivery.chat.outbox import awaiting_choices, cancel, lock, say, target_of, unsent_drafts
+from delivery.chat.outbox import awaiting_choices, cancel, target_of, unsent_drafts
+from delivery.chat.questions import PROMPT_SLOT
 from delivery.ledger.reasons import Reason
 from delivery.models import ConsentWithdrawal, Conversation, Message
-from delivery.models.attempts import State
+from delivery.models.attempts import Offer, State
 from receipts.blockers import Code
 from receipts.models import Purpose
 from receipts.requests import MAX_QUESTION
 
 # A direct conversation never ends, but tomorrow's question may be about something else.
 PURPOSE_LASTS = timedelta(hours=12)
-PROMPT_SLOT = "notice:choices"
 
 
 @transaction.atomic
@@ -31,7 +30,7 @@ def ask(
     conversation: Conversation, text: str, choices: Choices, *, sent_at: datetime, **observed: Any
 ) -> None:
     """Takes a question. Until purpose and consent are known, nothing reads it; they are asked for once."""
-    had_consent = lock(conversation).ai_consent
+    had_consent = conversation.lock().ai_consent
     consent = _remember(conversation, choices, sent_at)
     keep = partial(record, conversation, text, sent_at=sent_at, **observed)
     if consent is False:
@@ -43,7 +42,8 @@ def ask(
         keep(ai_consent=False)
         hand_off(conversation, Reason.TOO_LONG)
     elif conversation.state != Conversation.State.AI:
-        keep(ai_consent=bool(consent))
+        keep(ai_consent=consent)
+        questions.route(conversation)
     else:
         if consent and not had_consent:
             # This consent came with a question of its own, so it does not cover what was said before.
@@ -55,14 +55,14 @@ def ask(
 @transaction.atomic
 def choose(conversation: Conversation, choices: Choices, *, sent_at: datetime) -> None:
     """Takes choices that came on their own. They apply to the questions that were waiting for them."""
-    if _remember(lock(conversation), choices, sent_at) is False:
+    if _remember(conversation.lock(), choices, sent_at) is False:
         if choices.ai_consent is False:
             _refuse(conversation, choices, sent_at)
     else:
         go_on(conversation)
 
 
-def offered(conversation: Conversation) -> list[offers.Offer]:
+def offered(conversation: Conversation) -> list[Offer]:
     """The choices that the asker was shown and has yet to answer."""
     first = awaiting_choices(conversation).first()
     prompt = (
@@ -94,32 +94,15 @@ def _remember(conversation: Conversation, choices: Choices, sent_at: datetime) -
 
 
 def go_on(conversation: Conversation) -> None:
+    """Gives the waiting questions to the AI once the choices are complete, and asks for them until then."""
     waiting = awaiting_choices(conversation)
-    first = waiting.first()
-    if first is None:
+    if not waiting.exists():
         return
     if conversation.purpose and conversation.ai_consent:
         prompts = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
         cancel(prompts, Reason.SUPERSEDED)
-        waiting.update(purpose=conversation.purpose, ai_consent=True, is_open=True)
-        draft_again(conversation)
-        return
-    with translation.override(conversation.language):
-        missing = {"consent": not conversation.ai_consent, "purpose": not conversation.purpose}
-        questions = {
-            "consent": _(
-                "May an AI read your question and answer it from our sources? Until you agree, none does."
-            ),
-            "purpose": _("What is your question about?"),
-        }
-        names = [name for name in missing if missing[name]]
-        say(
-            conversation,
-            " ".join(questions[name] for name in names),
-            target=target_of(first),
-            slot=":".join([PROMPT_SLOT, *names]),
-            extras={"notice": "choices", "choices": offers.missing_choices(conversation)},
-        )
+        waiting.update(purpose=conversation.purpose, ai_consent=True)
+    questions.route(conversation)
 
 
 def _refuse(conversation: Conversation, choices: Choices, sent_at: datetime) -> None:
@@ -127,18 +110,16 @@ def _refuse(conversation: Conversation, choices: Choices, sent_at: datetime) -> 
     if choices.ai_consent is False:
         ConsentWithdrawal.objects.create(conversation=conversation, at=sent_at)
         for other in _of_asker(conversation).select_related("account"):
-            _withdraw_consent(lock(other))
+            _withdraw_consent(other.lock())
     hand_off(conversation, Code.CONSENT_DECLINED)
 
 
 def _withdraw_consent(conversation: Conversation) -> None:
-    questions = conversation.messages.filter(kind=Message.Kind.USER)
-    drafts = unsent_drafts(conversation)
-    is_unanswered = drafts.exists() or questions.filter(Q(is_open=True) | Q(ai_consent=None)).exists()
-    cancel(drafts, Code.CONSENT_DECLINED, actor="asker")
-    questions.update(ai_consent=False)
+    is_unanswered = conversation.messages.filter(status=Message.Status.OPEN).exists()
+    conversation.messages.filter(kind=Message.Kind.USER).update(ai_consent=False)
     conversation.ai_consent = False
     conversation.save(update_fields=["ai_consent"])
+    cancel(unsent_drafts(conversation), Code.CONSENT_DECLINED, actor="asker")
     if is_unanswered:
         hand_off(conversation, Code.CONSENT_DECLINED)
 

@@ -2,18 +2,21 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
 
-from delivery.chat import offers
+from delivery.chat import offers, questions
 from delivery.chat.hours import next_opening
-from delivery.chat.outbox import awaiting_choices, cancel, expects_the_ai, lock, say, unsent_drafts
+from delivery.chat.outbox import cancel, say, unsent_drafts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.states import Overtaken
-from delivery.models import Conversation, Handoff
-from delivery.models.attempts import State
+from delivery.models import Conversation, Handoff, Message
+from delivery.models.attempts import Extras, State
 from receipts.models import Receipt
+
+Status = Message.Status
 
 handoff_opened = Signal()  # with `handoff`, inside the transaction
 
@@ -25,7 +28,8 @@ def open_handoff(conversation: Conversation) -> Handoff | None:
 @transaction.atomic
 def hand_off(conversation: Conversation, reason: str, *, receipt: Receipt | None = None) -> Handoff:
     """Stops the AI and tells the asker why, once. A held draft stays for staff to approve."""
-    if handoff := open_handoff(lock(conversation)):
+    if handoff := open_handoff(conversation.lock()):
+        questions.route(conversation)
         return handoff
     handoff = _silence(conversation, reason, receipt=receipt, waiting_since=timezone.now())
     with translation.override(conversation.language):
@@ -42,25 +46,43 @@ def ask_for_person(conversation: Conversation) -> Handoff:
 
 @transaction.atomic
 def withdraw(conversation: Conversation) -> None:
-    """The asker takes the question back and goes on with the AI, unless a person has taken it."""
-    handoff = open_handoff(lock(conversation))
-    if handoff is None:
-        return
-    if handoff.taken_at:
-        raise Overtaken(_("A person has already taken this conversation."))
-    _close(conversation, handoff, Handoff.Ending.WITHDRAWN, Reason.QUESTION_WITHDRAWN, actor="asker")
-    with translation.override(conversation.language):
-        _notify(conversation, "withdrawn", _("The question is withdrawn. You can ask the AI again."))
+    """The asker drops what the AI stopped on or may not read, and the AI gets the other open questions."""
+    if handoff := _untaken_handoff(conversation):
+        dropped = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
+        questions.close(conversation.messages.filter(dropped), Status.WITHDRAWN)
+        drafts = unsent_drafts(conversation).exclude(questions__status=Status.LEFT)
+        cancel(drafts, Reason.QUESTION_WITHDRAWN, actor="asker")
+        _end(conversation, handoff, Handoff.Ending.WITHDRAWN)
+
+
+@transaction.atomic
+def give_to_the_ai(question: Message, *, purpose: str) -> None:
+    """Consent for one question, and a withdrawal. What the AI stopped on stays with staff."""
+    conversation = question.conversation
+    handoff = _untaken_handoff(conversation)
+    if (
+        not for_the_asking(conversation)
+        .filter(pk=question.pk)
+        .update(status=Status.OPEN, purpose=purpose, ai_consent=True)
+    ):
+        raise Overtaken(_("The AI cannot take this message any more."))
+    conversation.purpose, conversation.ai_consent = purpose, True
+    conversation.save(update_fields=["purpose", "ai_consent"])
+    if handoff:
+        _end(conversation, handoff, Handoff.Ending.WITHDRAWN)
+    else:
+        questions.route(conversation)
+
+
+def for_the_asking(conversation: Conversation) -> QuerySet[Message]:
+    """The open questions that the AI has not tried, and that the asker may give to it."""
+    return conversation.messages.filter(status=Status.OPEN, answer=None)
 
 
 @transaction.atomic
 def take(conversation: Conversation, *, by: User | None, exclusively: bool = False) -> Handoff:
     """A person has the conversation. `by` is None when staff answered in the channel itself."""
-    handoff = open_handoff(lock(conversation)) or _silence(
-        conversation,
-        Reason.STAFF_REPLIED,
-        waiting_since=timezone.now() if expects_the_ai(conversation) else None,
-    )
+    handoff = open_handoff(conversation.lock()) or _silence(conversation, Reason.STAFF_REPLIED)
     if exclusively and handoff.owner and handoff.owner != by:
         raise Overtaken(_("%(name)s has already taken this conversation.") % {"name": handoff.owner})
     handoff.owner = by or handoff.owner
@@ -68,46 +90,80 @@ def take(conversation: Conversation, *, by: User | None, exclusively: bool = Fal
     handoff.save(update_fields=["owner", "taken_at"])
     conversation.state = Conversation.State.STAFF
     conversation.save(update_fields=["state"])
+    questions.route(conversation)
+    handoff.refresh_from_db(fields=["waiting_since"])
     return handoff
 
 
-def mark_replied(conversation: Conversation, *, by: User | None) -> None:
-    handoff = take(conversation, by=by)
-    handoff.first_reply_at = handoff.first_reply_at or timezone.now()
-    handoff.waiting_since = None
-    handoff.save(update_fields=["first_reply_at", "waiting_since"])
+def mark_replied(conversation: Conversation) -> None:
+    """After a person has replied. The asker goes on waiting if that person had not seen every question."""
+    now, handoff = timezone.now(), conversation.handoffs.filter(closed_at=None)
+    handoff.filter(first_reply_at=None).update(first_reply_at=now)
+    conversation.updated_at = now
+    conversation.save(update_fields=["updated_at"])
+    restart_the_wait(conversation)
+
+
+def restart_the_wait(conversation: Conversation) -> None:
+    oldest = questions.unanswered(conversation).values_list("created_at", flat=True).first()
+    conversation.handoffs.filter(closed_at=None).update(waiting_since=oldest)
 
 
 @transaction.atomic
 def hand_back(conversation: Conversation, *, by: User) -> None:
-    handoff = open_handoff(lock(conversation))
+    """The AI gets the open questions that it may read and has not stopped on. The rest stay in the inbox."""
+    handoff = open_handoff(conversation.lock())
     if handoff is None:
         raise Overtaken(_("The AI already has this conversation."))
-    _close(conversation, handoff, Handoff.Ending.HANDED_BACK, Reason.SUPERSEDED, actor=by.get_username())
-    with translation.override(conversation.language):
-        _notify(conversation, "handed_back", _("The AI will answer your next question."))
+    cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username())
+    _end(conversation, handoff, Handoff.Ending.HANDED_BACK)
+
+
+def _untaken_handoff(conversation: Conversation) -> Handoff | None:
+    handoff = open_handoff(conversation.lock())
+    if handoff and handoff.taken_at:
+        raise Overtaken(_("A person has already taken this conversation."))
+    return handoff
 
 
 def _silence(conversation: Conversation, reason: str, **details: object) -> Handoff:
     conversation.state, conversation.due_at = Conversation.State.WAITING, None
     conversation.save(update_fields=["state", "due_at"])
-    conversation.messages.filter(is_open=True).update(is_open=False)
-    awaiting_choices(conversation).update(ai_consent=False)
+    handoff = Handoff.objects.create(conversation=conversation, reason=reason, **details)
     cancel(unsent_drafts(conversation).exclude(state=State.HELD), Reason.HANDED_OFF)
-    return Handoff.objects.create(conversation=conversation, reason=reason, **details)
+    return handoff
 
 
-def _close(conversation: Conversation, handoff: Handoff, ending: str, reason: str, *, actor: str) -> None:
-    cancel(unsent_drafts(conversation), reason, actor=actor)
+def _end(conversation: Conversation, handoff: Handoff, ending: Handoff.Ending) -> None:
     handoff.closed_at, handoff.ending, handoff.waiting_since = timezone.now(), ending, None
     handoff.save(update_fields=["closed_at", "ending", "waiting_since"])
     conversation.state = Conversation.State.AI
     conversation.save(update_fields=["state"])
+    conversation.messages.filter(status=Status.OPEN, ai_consent=True, purpose="").update(ai_consent=None)
+    with translation.override(conversation.language):
+        _notify(conversation, ending.value, _what_happens_next(conversation, ending))
+    questions.route(conversation)
+
+
+def _what_happens_next(conversation: Conversation, ending: Handoff.Ending) -> str:
+    waiting = list(questions.unanswered(conversation))
+    for_the_ai = [each for each in waiting if each.status == Status.OPEN and each.ai_consent is not False]
+    if for_the_ai:
+        sentences = [_("You are back with the AI.")]
+    elif not conversation.ai_consent:
+        sentences = [_("You can ask again. You will be asked whether an AI may answer.")]
+    else:
+        sentences = [_("The AI will answer your next question.")]
+    if len(for_the_ai) < len(waiting):
+        sentences.append(_("Your earlier question stays with our team, who will reply here."))
+    elif ending == Handoff.Ending.WITHDRAWN and not for_the_ai:
+        sentences.insert(0, _("The question is withdrawn."))
+    return " ".join(sentences)
 
 
 def _notify(conversation: Conversation, event: str, text: str, *, receipt: Receipt | None = None) -> None:
     slot = f"notice:{event}:{conversation.handoffs.count()}"
-    choices = offers.with_a_handoff(conversation) if event == "handoff" else {}
+    choices: Extras = offers.with_a_handoff(conversation) if event == "handoff" else {}
     say(conversation, text, slot=slot, receipt=receipt, extras={"notice": event, **choices})
 
 

@@ -1,16 +1,14 @@
 """What an asker can choose on a chat channel, by a button or by typing its `reply`."""
 
-from typing import Any
-
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.channels.chat import Action, Choices
-from delivery.models import Conversation
+from delivery.ledger.outgoing import likely_replies
+from delivery.models import Conversation, Message
+from delivery.models.attempts import Extras, Offer
 from provenance.text.characters import fold
 from receipts.models import Purpose
-
-Offer = dict[str, Any]
 
 # Only a whole message counts, in either language, so no question can be taken for one of these.
 _COMMANDS = {
@@ -22,12 +20,12 @@ _COMMANDS = {
 _YES, _NO = ("yes", "はい"), ("no", "いいえ")
 
 
-def with_an_answer(conversation: Conversation) -> dict[str, list[Offer]]:
+def with_an_answer(conversation: Conversation) -> Extras:
     with translation.override(conversation.language):
         return _extras(conversation, [_ask_for_person(), _refuse()])
 
 
-def with_a_handoff(conversation: Conversation) -> dict[str, list[Offer]]:
+def with_a_handoff(conversation: Conversation) -> Extras:
     label = _("Withdraw the question and go on with the AI")
     return _extras(conversation, [_offer(label, Choices(action=Action.WITHDRAW_HANDOFF))])
 
@@ -58,6 +56,19 @@ def typed(text: str, offered: list[Offer]) -> Choices | None:
     return meanings.get(words)
 
 
+def picked(conversation: Conversation, text: str, pick: str) -> str:
+    """The reply that a press or a typed number stands for, while our clarifying question is the last word."""
+    if not (pick or len(text) <= 3):
+        return ""
+    last = conversation.messages.exclude(kind=Message.Kind.SYSTEM).select_related("attempt__receipt").last()
+    if last is None or last.attempt is None:
+        return ""
+    for number, reply in enumerate(likely_replies(last.attempt), 1):
+        if pick == f"{last.attempt.key}:{number}" or fold(text).strip(" .。") == str(number):
+            return reply
+    return ""
+
+
 def _ask_for_person() -> Offer:
     return _offer(_("Ask for a person"), Choices(action=Action.HANDOFF))
 
@@ -75,6 +86,6 @@ def _offer(label: str, choices: Choices, reply: str = "") -> Offer:
     return {"label": label, "reply": reply, "data": data}
 
 
-def _extras(conversation: Conversation, offers: list[Offer]) -> dict[str, list[Offer]]:
+def _extras(conversation: Conversation, offers: list[Offer]) -> Extras:
     """The chat page has controls of its own."""
     return {} if conversation.account.traits.local else {"choices": offers}

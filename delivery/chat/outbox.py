@@ -1,34 +1,25 @@
 """Saying something in a conversation, through the ledger. Callers hold the conversation's lock."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
-from delivery.ledger.sending import release
-from delivery.ledger.states import SYSTEM, begin, move
+from delivery.ledger.sending import release_locked
+from delivery.ledger.states import SYSTEM, Step, holder_of, move
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import UNSENT, State
-
-
-def lock(conversation: Conversation) -> Conversation:
-    """Locks the row until the transaction ends, and refreshes `conversation` from it."""
-    account = conversation.account
-    conversation.refresh_from_db(from_queryset=Conversation.objects.select_for_update())
-    conversation.account = account
-    return conversation
 
 
 def target_of(question: Message) -> str:
     return f"message:{question.native_id}"
 
 
-def begin_in(
-    conversation: Conversation, *, target: str = "", actor: str = SYSTEM, **fields: Any
-) -> tuple[Attempt, bool]:
-    return begin(
-        conversation.account,
-        target or f"conversation:{conversation.key or conversation.pk}",
-        actor=actor,
+def attempt_in(conversation: Conversation, *, target: str = "", **fields: Any) -> Attempt:
+    """Not yet stored: its first step stores it."""
+    return Attempt(
+        account=conversation.account,
+        target=target or f"conversation:{conversation.key or conversation.pk}",
         conversation=conversation,
         address=conversation.address,
         language=conversation.language,
@@ -36,13 +27,27 @@ def begin_in(
     )
 
 
-def say(conversation: Conversation, text: str, *, slot: str, actor: str = SYSTEM, **fields: Any) -> Attempt:
+def say(
+    conversation: Conversation,
+    text: str,
+    *,
+    slot: str,
+    actor: str = SYSTEM,
+    answering: Sequence[Message] = (),
+    **fields: Any,
+) -> Attempt:
     """Sends a notice, or with `kind` a staff message. A slot that was used before sends nothing more."""
     fields.setdefault("kind", Attempt.Kind.SYSTEM)
-    attempt, is_new = begin_in(conversation, slot=slot, actor=actor, text=text, **fields)
-    if is_new:
-        release(attempt, actor=actor)
+    attempt = attempt_in(conversation, slot=slot, text=text, **fields)
+    if holder := holder_of(attempt.account, attempt.target, slot):
+        return holder
+    send(attempt, actor=actor, answering=answering)
     return attempt
+
+
+def send(attempt: Attempt, *, actor: str = SYSTEM, answering: Sequence[Message] = ()) -> None:
+    attempt.answering = answering
+    release_locked(attempt, Step(State.RESERVED, actor=actor), {})
 
 
 def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
@@ -51,14 +56,10 @@ def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
     return unsent.exclude(state=State.RESERVED, approved_by__isnull=False)
 
 
-def being_drafted(conversation: Conversation) -> QuerySet[Attempt]:
-    return conversation.attempts.filter(kind=Attempt.Kind.AI, state=State.PREPARING)
-
-
 def awaiting_choices(conversation: Conversation) -> QuerySet[Message]:
-    """Questions that nothing may read until the asker has given a purpose and consent."""
-    standing = conversation.messages.filter(recalled_at=None, capture__erased_at=None)
-    return standing.filter(kind=Message.Kind.USER, ai_consent=None)
+    """Questions that the AI may not read until the asker has given a purpose and consent."""
+    waiting = conversation.messages.filter(status=Message.Status.OPEN, ai_consent=None, answer=None)
+    return waiting if conversation.state == Conversation.State.AI else waiting.none()
 
 
 def cancel(attempts: QuerySet[Attempt], reason: str, *, actor: str = SYSTEM) -> None:

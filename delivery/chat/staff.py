@@ -4,12 +4,12 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from delivery.chat.handoff import handoff_opened, mark_replied, take
-from delivery.chat.outbox import cancel, expects_the_ai, lock, say, unsent_drafts
+from delivery.chat import questions
+from delivery.chat.handoff import handoff_opened, mark_replied, restart_the_wait, take
+from delivery.chat.outbox import cancel, expects_the_ai, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
@@ -32,24 +32,42 @@ def reply(
     *,
     by: User,
     turns_seen: int | None = None,
+    last_seen: int | None = None,
     receipt: Receipt | None = None,
 ) -> Attempt:
-    """Replying takes the conversation, whether or not anyone pressed "take over"."""
+    """Replying takes the conversation, whether or not anyone pressed "take over".
+
+    It answers the questions up to the message `last_seen`. Any that came while it was being typed stay open.
+    """
     text = checked_text(text.replace("\r\n", "\n").strip(), name="reply", limit=MAX_DRAFT)
-    turns = staff_turns(lock(conversation))
+    turns = staff_turns(conversation.lock())
     if turns_seen is not None and turns_seen != turns:
         raise Overtaken(_("Someone else replied first. Read their reply before you send yours."))
-    mark_replied(conversation, by=by)
+    take(conversation, by=by)
     cancel(unsent_drafts(conversation), Reason.STAFF_REPLIED, actor=by.get_username())
-    return say(
+    attempt = say(
         conversation,
         text,
         slot=f"staff:{turns + 1}",
         actor=by.get_username(),
+        answering=list(_seen(conversation, last_seen)),
         kind=Attempt.Kind.STAFF,
         written_by=by,
         receipt=receipt,
     )
+    mark_replied(conversation)
+    return attempt
+
+
+@transaction.atomic
+def dismiss(conversation: Conversation, *, by: User, last_seen: int | None = None) -> None:
+    """The questions on screen need no reply."""
+    if not questions.close(_seen(conversation.lock(), last_seen), Message.Status.DISMISSED):
+        raise Overtaken(_("No question is open here any more."))
+    drafts = unsent_drafts(conversation).filter(questions__status=Message.Status.DISMISSED).distinct()
+    cancel(drafts, Reason.DISMISSED, actor=by.get_username())
+    restart_the_wait(conversation)
+    questions.route(conversation)
 
 
 @transaction.atomic
@@ -57,26 +75,34 @@ def replied_in_channel(
     conversation: Conversation, capture: Capture, *, native_id: str, sent_at: datetime, is_for_them: bool
 ) -> None:
     """Someone answered outside the desk. A queued answer is held, in case staff still want it."""
-    left_waiting = not is_for_them and expects_the_ai(lock(conversation))
-    for queued in unsent_drafts(lock(conversation)).filter(state=State.RESERVED):
+    left_waiting = expects_the_ai(conversation.lock()) and not is_for_them
+    for queued in unsent_drafts(conversation).filter(state=State.RESERVED):
         move(queued, State.HELD, actor=SYSTEM, reason=Reason.STAFF_REPLIED)
     notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state=State.RESERVED)
     cancel(notices, Reason.STAFF_REPLIED)
-    if left_waiting:  # the remark may have been about something else, so someone must still look
-        handoff_opened.send(Handoff, handoff=take(conversation, by=None))
-        conversation.handoffs.filter(closed_at=None).update(waiting_since=timezone.now())
-    else:
-        mark_replied(conversation, by=None)
+    handoff = take(conversation, by=None)
     conversation.messages.create(
         kind=Message.Kind.STAFF, capture=capture, native_id=native_id, created_at=sent_at
     )
-    conversation.updated_at = timezone.now()
-    conversation.save(update_fields=["updated_at"])
+    if left_waiting:  # the remark may have been about something else, so someone must still look
+        handoff_opened.send(Handoff, handoff=handoff)
+    else:
+        questions.close(conversation.messages.filter(created_at__lte=sent_at), Message.Status.ANSWERED)
+        mark_replied(conversation)
 
 
 @transaction.atomic
 def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | None = None) -> None:
-    """Approves a held draft, in a conversation or in public."""
-    if attempt.conversation and attempt.kind != Attempt.Kind.SYSTEM:  # letting a notice go answers nothing
-        mark_replied(attempt.conversation, by=by)
+    """Approves a held draft, in a conversation or in public. It answers only what it was written for."""
+    # Letting a notice go answers nothing.
+    conversation = attempt.conversation if attempt.kind != Attempt.Kind.SYSTEM else None
+    if conversation:
+        take(conversation, by=by)
     review.approve(attempt, by=by, text_hash=text_hash, edited_text=edited_text)
+    if conversation:
+        mark_replied(conversation)
+
+
+def _seen(conversation: Conversation, last_seen: int | None) -> QuerySet[Message]:
+    waiting = questions.unanswered(conversation)
+    return waiting if last_seen is None else waiting.filter(pk__lte=last_seen)

@@ -1,16 +1,18 @@
 """What was published in a conversation, and the part of it that a model may see."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
+from delivery.chat import questions
 from delivery.chat.handoff import hand_off
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import attempt_moved
 from delivery.models import Attempt, Conversation, Handoff, Message
-from delivery.models.attempts import State
+from delivery.models.attempts import RELEASED, State
 from receipts.values import Turn, Use
 
 CONTEXT_MESSAGES = 8
@@ -22,11 +24,10 @@ def published(conversation: Conversation) -> QuerySet[Message]:
     return conversation.messages.select_related("capture", "attempt")
 
 
-def context_before(question: Message) -> list[Message]:
+def context_among(earlier: Sequence[Message]) -> list[Message]:
     """The last few messages, less those without consent or recalled, and less our replies to those."""
-    earlier = published(question.conversation).filter(pk__lt=question.pk).exclude(kind=Message.Kind.SYSTEM)
     allowed, usable = False, []
-    for message in reversed(earlier.order_by("-id")[:CONTEXT_MESSAGES]):
+    for message in earlier[-CONTEXT_MESSAGES:]:
         if message.kind == Message.Kind.USER:
             allowed = bool(message.ai_consent and message.text and not message.recalled_at)
         if allowed and message.text and not message.recalled_at and not may_quote_the_withheld(message):
@@ -38,11 +39,10 @@ def may_quote_the_withheld(reply: Message) -> bool:
     """Staff read everything, so their reply may repeat any earlier message that no model may see."""
     if reply.kind != Message.Kind.STAFF:
         return False
-    withheld = Q(ai_consent=False) | Q(recalled_at__isnull=False) | Q(capture__erased_at__isnull=False)
     earlier = Message.objects.filter(
         conversation=reply.conversation_id, kind=Message.Kind.USER, pk__lt=reply.pk
     )
-    return earlier.filter(withheld).exists()
+    return earlier.exclude(ai_consent=True, recalled_at=None, capture__erased_at=None).exists()
 
 
 def as_turn(message: Message) -> Turn:
@@ -53,15 +53,35 @@ def as_turn(message: Message) -> Turn:
 
 @receiver(attempt_moved)
 def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
-    """A verified attempt joins the transcript. One that stopped must not leave the asker in silence."""
-    conversation = attempt.conversation
+    """A verified attempt joins the transcript and closes its questions. One that stopped gives them back."""
+    conversation, is_verified = attempt.conversation, attempt.state == State.VERIFIED
     if conversation is None:
         return
-    if attempt.state == State.VERIFIED:
+    if is_verified:
         Message.objects.create(conversation=conversation, kind=attempt.kind, attempt=attempt)
-        Conversation.objects.filter(pk=conversation.pk).update(updated_at=timezone.now())
-    elif attempt.reason == Reason.STAFF_REPLIED:
-        return  # the asker already has a person, and needs no notice
-    elif attempt.state in (State.HELD, State.FAILED) and attempt.kind != Attempt.Kind.SYSTEM:
+    if attempt.answering:
+        asked = Message.objects.filter(pk__in=[question.pk for question in attempt.answering])
+        asked.update(answer=attempt, **({"status": Message.Status.ANSWERED} if is_verified else {}))
+        attempt.answering = ()
+    elif is_verified:
+        questions.close(attempt.questions.all(), Message.Status.ANSWERED)
+    if attempt.state in (State.HELD, *RELEASED):
+        _follow_a_stop(conversation, attempt)
+
+
+def _follow_a_stop(conversation: Conversation, attempt: Attempt) -> None:
+    asked = attempt.questions.all()
+    # A notice that cannot go out calls nobody: "hello" would, and the ledger shows it anyway.
+    if attempt.reason == Reason.ALREADY_REPLIED or attempt.kind == Attempt.Kind.SYSTEM:
+        questions.close(asked, Message.Status.ANSWERED)
+        return
+    calls_a_person = attempt.state != State.CANCELLED or attempt.reason == Reason.REJECTED
+    if calls_a_person:
+        questions.stop_on(asked)
+    if attempt.state in RELEASED and not asked.update(answer=None) and not calls_a_person:
+        return  # it held no question, so a draft in progress keeps its claim
+    if calls_a_person and attempt.reason not in (Reason.STAFF_REPLIED, Reason.REJECTED):
         handoff = hand_off(conversation, attempt.reason, receipt=attempt.receipt)
         Handoff.objects.filter(pk=handoff.pk, waiting_since=None).update(waiting_since=timezone.now())
+    else:
+        questions.route(conversation)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Left
 from django.urls import reverse
 from django.utils import timezone
@@ -20,6 +20,7 @@ from delivery.desk.wording import why
 from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
+from delivery.models.conversations import UNSETTLED
 from provenance.models import Source
 from receipts.blockers import Code
 from receipts.models import ConflictRecord, EvidenceRecord, Faq, Recall
@@ -76,7 +77,11 @@ LABELS = {
 
 
 def _handoffs() -> QuerySet[Any]:
-    questions = Message.objects.filter(conversation=OuterRef("conversation"), kind=Message.Kind.USER)
+    said = Message.objects.filter(conversation=OuterRef("conversation"), kind=Message.Kind.USER)
+    # The oldest question that is open, or else the last.
+    questions = said.filter(capture__erased_at=None).order_by(
+        Case(When(status__in=UNSETTLED, then="id")).asc(nulls_last=True), "-id"
+    )
     held = Attempt.objects.filter(conversation=OuterRef("conversation"), state=State.HELD)
     return (
         Handoff.objects.filter(closed_at=None)
@@ -84,7 +89,7 @@ def _handoffs() -> QuerySet[Any]:
         .alias(has_draft=Exists(held.exclude(kind=Attempt.Kind.SYSTEM)))
         .annotate(
             since=Coalesce("waiting_since", "conversation__updated_at"),
-            question=Subquery(questions.order_by("-id").values(start=Left("capture__text", PREVIEW))[:1]),
+            question=Subquery(questions.values(start=Left("capture__text", PREVIEW))[:1]),
         )
     )
 
@@ -102,6 +107,30 @@ def _handoff_item(kind: str, handoff: Any) -> Item:
         " · ".join(filter(None, [conversation.account.name, conversation.asker_name])),
         handoff.owner,
         is_waiting and deadline(handoff.since) < timezone.now(),
+    )
+
+
+def _left_with_staff() -> QuerySet[Any]:
+    """The oldest such question of each conversation. During a handoff, the handoff stands for them."""
+    left = Message.objects.filter(status=Message.Status.LEFT, answer=None)
+    earlier = left.filter(conversation=OuterRef("conversation"), pk__lt=OuterRef("pk"))
+    return (
+        left.filter(~Exists(earlier), conversation__state=Conversation.State.AI)
+        .select_related("conversation__account")
+        .annotate(since=F("created_at"), question=Left("capture__text", PREVIEW))
+    )
+
+
+def _left_item(kind: str, message: Any) -> Item:
+    conversation = message.conversation
+    return Item(
+        kind,
+        reverse("admin:delivery_conversation_change", args=[conversation.pk]),
+        message.question,
+        str(_("The asker went on with the AI, and this question is still open.")),
+        message.since,
+        " · ".join(filter(None, [conversation.account.name, conversation.asker_name])),
+        is_overdue=deadline(message.since) < timezone.now(),
     )
 
 
@@ -179,6 +208,7 @@ def _waiting(**conditions: Any) -> QuerySet[Any]:
 _CONVERSATIONS, _DELIVERIES = "delivery.view_conversation", "delivery.view_attempt"
 TRAYS = [
     Tray("conversation", _CONVERSATIONS, lambda: _waiting(has_draft=False), _handoff_item, roles.CONVERSE),
+    Tray("conversation", _CONVERSATIONS, _left_with_staff, _left_item, roles.CONVERSE),
     Tray("draft", _CONVERSATIONS, lambda: _waiting(has_draft=True), _handoff_item, roles.CONVERSE),
     Tray("draft", _DELIVERIES, _held_outside_handoffs, _attempt_item, roles.APPROVE),
     Tray("conflict", "receipts.view_conflictrecord", _conflicts, _conflict_item, roles.RULE),

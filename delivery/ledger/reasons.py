@@ -12,6 +12,7 @@ class Reason(TextChoices):
     HANDED_OFF = "handed_off", _("The conversation is with a person.")
     SUPERSEDED = "superseded", _("A later message replaced this one.")
     QUESTION_WITHDRAWN = "question_withdrawn", _("The question was withdrawn.")
+    DISMISSED = "dismissed", _("Staff found that the question needs no reply.")
     APPROVED = "approved", _("Approved by staff.")
     REJECTED = "rejected", _("Rejected by staff.")
     ERASED = "erased", _("The text was erased.")

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from delivery.channels.protocol import ChannelError, Lookup, Post, Presence
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.states import SYSTEM, Changes, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.runtime.jobs import Queue, claim, job
@@ -51,7 +51,7 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
         raise Overtaken("This delivery is already settled.")
     lookup = _look_up(attempt, remote_id or attempt.remote_id)
     now = timezone.now()
-    checked = {"last_checked_at": now, "check_count": attempt.check_count + 1}
+    checked: Changes = {"last_checked_at": now, "check_count": attempt.check_count + 1}
     if lookup.presence == Presence.FOUND and lookup.remote_id:
         state, reason = State.VERIFIED, Reason.READ_BACK
         checked |= {"remote_id": lookup.remote_id, "remote_url": lookup.url}
@@ -59,7 +59,7 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
         state = State.UNKNOWN
         reason = Reason.NOT_SEEN if lookup.presence == Presence.NOT_SEEN else Reason.COULD_NOT_CHECK
         checked["due_at"] = now + min(FIRST_WAIT * 2 ** min(attempt.check_count, 20), LONGEST_WAIT)
-    move(attempt, state, actor=actor, reason=reason, detail=lookup.detail, **checked)  # type: ignore[arg-type]
+    move(attempt, state, actor=actor, reason=reason, detail=lookup.detail, **checked)
     return lookup
 
 

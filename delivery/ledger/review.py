@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from delivery.ledger.reasons import Reason
 from delivery.ledger.sending import release
-from delivery.ledger.states import Overtaken, move
+from delivery.ledger.states import Changes, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
@@ -27,18 +27,11 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
         raise Refused(_("The text was erased."))
     text = attempt.text if edited_text is None else edited_text.replace("\r\n", "\n").strip()
     checked_text(text, name="reply", limit=MAX_DRAFT)
-    edits = {}
+    edits: Changes = {}
     if text.strip() != attempt.text.strip():
         edits = {"text": text, "kind": Attempt.Kind.STAFF, "written_by": by}
-    approved_hash = sha256(text if edits else attempt.text)
-    release(
-        attempt,
-        actor=by.get_username(),
-        reason=Reason.APPROVED,
-        approved_by=by,
-        approved_hash=approved_hash,
-        **edits,
-    )
+    edits |= {"approved_by": by, "approved_hash": sha256(text if edits else attempt.text)}
+    release(attempt, actor=by.get_username(), reason=Reason.APPROVED, **edits)
 
 
 def reject(attempt: Attempt, *, by: User, why: str) -> None:

@@ -2,8 +2,9 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
+from typing import Unpack
 
 from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from delivery.ledger.outgoing import outgoing
 from delivery.ledger.preflight import CHECKS, Hold
 from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
-from delivery.ledger.states import SYSTEM, Overtaken, lock_conversation, move
+from delivery.ledger.states import SYSTEM, Changes, Overtaken, Step, lock_conversation, move, take_steps
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import State
 from provenance.runtime.jobs import Queue, claim, job
@@ -30,13 +31,25 @@ def reserved() -> QuerySet[Attempt]:
 
 
 @transaction.atomic
-def release(attempt: Attempt, *, actor: str, reason: str = "", **changes: object) -> None:
-    """Queues a checked attempt. On the web chat, posting is an insert, so it is verified at once."""
-    move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)  # type: ignore[arg-type]
+def release(attempt: Attempt, *, actor: str, reason: str = "", **changes: Unpack[Changes]) -> None:
+    """Queues a checked attempt."""
+    lock_conversation(attempt)
+    release_locked(attempt, Step(State.RESERVED, reason, actor), changes)
+
+
+def release_locked(attempt: Attempt, reserving: Step, changes: Changes) -> None:
+    """For a caller who holds the lock. On the web chat, posting is an insert, so it is verified at once."""
     if not attempt.account.traits.local:
+        take_steps(attempt, [reserving], changes)
         send_attempt.enqueue(attempt.pk)
-    elif _commit_to_send(attempt, None):
-        move(attempt, State.VERIFIED, actor=SYSTEM, reason=Reason.READ_BACK, remote_id=attempt.key)
+        return
+    for name, value in changes.items():  # the last look is at what will be stored
+        setattr(attempt, name, value)
+    if stop := _reason_to_stop(attempt):
+        take_steps(attempt, [reserving, stop], changes)
+    else:
+        steps = [reserving, Step(State.UNKNOWN, Reason.SENDING), Step(State.VERIFIED, Reason.READ_BACK)]
+        take_steps(attempt, steps, {**changes, "sent_at": timezone.now(), "remote_id": attempt.key})
 
 
 @job(Queue.SEND, rows=reserved)
@@ -77,40 +90,48 @@ def _prepare(attempt: Attempt) -> tuple[Channel, Post] | None:
 
 
 @transaction.atomic
-def _commit_to_send(attempt: Attempt, post: Post | None) -> bool:
+def _commit_to_send(attempt: Attempt, post: Post) -> bool:
     """The last look, under the lock that a handoff takes. True once `unknown` is written."""
-    conversation = lock_conversation(attempt)
-    speaks_alone = attempt.kind == Attempt.Kind.AI and not attempt.is_approved
-    if conversation and speaks_alone and conversation.state != Conversation.State.AI:
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.HANDED_OFF)
+    if not lock_conversation(attempt):
+        attempt.account.refresh_from_db()  # so that the stop switch acts on what is already queued
+    if stop := _reason_to_stop(attempt):
+        take_steps(attempt, [stop], {})
         return False
-    if reason := _reason_to_hold(attempt):
-        move(attempt, State.HELD, actor=SYSTEM, reason=reason)
-        return False
-    stored = asdict(post) if post else {}
-    move(attempt, State.UNKNOWN, actor=SYSTEM, reason=Reason.SENDING, post=stored, sent_at=timezone.now())
+    take_steps(
+        attempt, [Step(State.UNKNOWN, Reason.SENDING)], {"post": asdict(post), "sent_at": timezone.now()}
+    )
     return True
 
 
+def _reason_to_stop(attempt: Attempt) -> Step | None:
+    conversation = attempt.conversation
+    speaks_alone = attempt.kind == Attempt.Kind.AI and not attempt.is_approved
+    if conversation and speaks_alone and conversation.state != Conversation.State.AI:
+        return Step(State.CANCELLED, Reason.HANDED_OFF)
+    reason = _reason_to_hold(attempt)
+    return Step(State.HELD, reason) if reason else None
+
+
 def _reason_to_hold(attempt: Attempt) -> str:
+    account = attempt.account
     if attempt.erased_at:
         return Reason.ERASED
     if attempt.kind == Attempt.Kind.AI and attempt.receipt and outdated_ids(attempt.receipt):
         return Code.EVIDENCE_CHANGED
-    if attempt.account.traits.local and attempt.kind != Attempt.Kind.AI:
+    if account.traits.local and attempt.kind != Attempt.Kind.AI:
         return ""  # a visitor must still hear that a person is coming, and hear from that person
-    # Read afresh, so the stop switch acts on what is already queued; locked, so the cap is exact.
-    accounts = (
-        Account.objects.select_for_update(no_key=True) if attempt.account.daily_cap else Account.objects
-    )
-    account = accounts.get(pk=attempt.account_id)
     if account.is_stopped:
         return Reason.ACCOUNT_STOPPED
-    if account.daily_cap is not None:
-        recent = account.attempts.filter(sent_at__gte=timezone.now() - timedelta(days=1))
-        if recent.filter(state__in=[State.UNKNOWN, State.VERIFIED]).count() >= account.daily_cap:
-            return Reason.DAILY_CAP
-    return ""
+    return Reason.DAILY_CAP if account.daily_cap is not None and _is_at_its_cap(account) else ""
+
+
+def _is_at_its_cap(account: Account) -> bool:
+    """Notices do not count. The account is locked, so that the cap is exact."""
+    cap = Account.objects.select_for_update(no_key=True).get(pk=account.pk).daily_cap
+    recent = account.attempts.filter(
+        sent_at__gte=timezone.now() - timedelta(days=1), state__in=[State.UNKNOWN, State.VERIFIED]
+    )
+    return cap is not None and recent.exclude(kind=Attempt.Kind.SYSTEM).count() >= cap
 
 
 def _call(channel: Channel, post: Post) -> Sent:
@@ -135,11 +156,12 @@ def _record(attempt: Attempt, sent: Sent) -> None:
         # Read afresh: a read-back during the call must not cost us the service's reply.
         lock_conversation(attempt)
         attempt.refresh_from_db(from_queryset=Attempt.objects.select_for_update())
-        reply = {"actor": SYSTEM, "detail": sent.detail, "service_reply": sent.service_reply}
-        if attempt.state != State.UNKNOWN:
-            move(attempt, attempt.state, reason=attempt.reason, **reply)
-            return
-        due_at = None if state == State.FAILED else timezone.now() + wait
-        move(attempt, state, reason=reason, remote_id=storable(sent.remote_id), due_at=due_at, **reply)
-    if sent.outcome == Outcome.ACCEPTED:
+        step = Step(attempt.state, attempt.reason, SYSTEM, sent.detail, sent.service_reply)
+        changes: Changes = {}
+        if attempt.state == State.UNKNOWN:
+            due_at = None if state == State.FAILED else timezone.now() + wait
+            changes = {"remote_id": storable(sent.remote_id), "due_at": due_at}
+            step = replace(step, to=state, reason=reason)
+        take_steps(attempt, [step], changes)
+    if sent.outcome == Outcome.ACCEPTED and attempt.state == State.UNKNOWN:
         read_back(attempt)

@@ -1,6 +1,7 @@
 """What we sent: the ledger."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from django.conf import settings
 from django.db import models
@@ -12,6 +13,9 @@ from delivery.models.accounts import Account
 from provenance.models import AppendOnly, Capture
 from provenance.text.characters import sha256
 from receipts.models import Receipt
+
+if TYPE_CHECKING:
+    from delivery.models.conversations import Message
 
 ANSWER_SLOT = "answer"
 
@@ -28,6 +32,28 @@ class State(models.TextChoices):
 
 UNSENT = (State.PREPARING, State.HELD, State.RESERVED)
 RELEASED = (State.FAILED, State.CANCELLED)
+
+
+class Offer(TypedDict):
+    """A choice on a chat channel, by a button or by typing its `reply`."""
+
+    label: str
+    reply: str
+    data: dict[str, str | bool]  # what a press sends back
+
+
+class Extras(TypedDict, total=False):
+    """What only some attempts carry. An adapter gets it as `Outgoing.extras`."""
+
+    notice: str  # what a notice is about
+    choices: list[Offer]
+    is_question: bool  # it asks the asker something, so even a channel without buttons lists the choices
+    corrects: str  # the key of the answer that is corrected
+
+    # Public replies
+    purpose: str
+    is_article: bool
+    page_checked_by: str  # who looked at the page, where the comments could not be read
 
 
 class Attempt(ConcurrentTransitionMixin, models.Model):
@@ -57,7 +83,7 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.AI)
     text = models.TextField(_("text"), blank=True)
     language = models.CharField(_("language"), max_length=16, default="en")
-    extras = models.JSONField(default=dict, blank=True)
+    extras: "models.JSONField[Extras, Extras]" = models.JSONField(default=dict, blank=True)
     receipt = models.ForeignKey(Receipt, models.PROTECT, null=True, blank=True, related_name="attempts")
     conversation = models.ForeignKey(
         "delivery.Conversation", models.PROTECT, null=True, blank=True, related_name="attempts"
@@ -86,6 +112,9 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
     check_count = models.PositiveIntegerField(default=0)
     last_checked_at = models.DateTimeField(_("last check"), null=True, blank=True)
     erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
+
+    # The questions that a new attempt replies to. They become its `questions` when it is first stored.
+    answering: "Sequence[Message]" = ()
 
     class Meta:
         constraints = [

@@ -34,6 +34,8 @@ class Conversation(models.Model):
     # The asker's latest choices, for channels whose messages do not carry them.
     purpose = models.CharField(_("purpose"), max_length=50, blank=True)
     ai_consent = models.BooleanField(_("consents to AI"), null=True, blank=True)
+    product = models.CharField(_("product"), max_length=100, blank=True)
+    version = models.CharField(_("version"), max_length=50, blank=True)
     created_at = models.DateTimeField(_("started"), default=timezone.now)
     updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
     due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # set while a question awaits the AI
@@ -50,6 +52,15 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.asker_name or self.asker_id or str(self.id)[:8]
 
+    def lock(self) -> "Conversation":
+        """Locks the row until the transaction ends, and reads it and its account afresh.
+
+        Locks come in one order, to avoid deadlock: conversation, source or receipt, account, attempt.
+        """
+        rows = Conversation.objects.select_for_update(of=["self"], no_key=True).select_related("account")
+        self.refresh_from_db(from_queryset=rows)
+        return self
+
 
 class Message(models.Model):
     """A place in the transcript. Its text is a capture if we observed it, and an attempt if we sent it."""
@@ -59,6 +70,17 @@ class Message(models.Model):
         AI = "ai", _("AI answer")
         STAFF = "staff", _("Staff reply")
         SYSTEM = "system", _("Notice")
+
+    class Status(models.TextChoices):
+        """Of what an asker said. Only `delivery.chat.questions` changes it."""
+
+        OPEN = "open", _("Open")  # for whoever has the conversation
+        STOPPED = "stopped", _("The AI stopped on it")
+        LEFT = "left", _("Left with staff")  # in the inbox, even while the AI has the conversation
+        ANSWERED = "answered", _("Answered")
+        DISMISSED = "dismissed", _("Dismissed by staff")
+        WITHDRAWN = "withdrawn", _("Withdrawn by the asker")
+        ERASED = "erased", _("Erased")
 
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="messages")
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
@@ -72,7 +94,9 @@ class Message(models.Model):
     # Questions
     purpose = models.CharField(_("purpose"), max_length=50, blank=True)
     ai_consent = models.BooleanField(_("consents to AI"), null=True, blank=True)
-    is_open = models.BooleanField(default=False)  # has had neither an answer nor a handoff yet
+    status = models.CharField(_("status"), max_length=16, choices=Status, blank=True)
+    # The reply to it: held, on its way or published. One that ends unsent gives the question back.
+    answer = models.ForeignKey(Attempt, models.PROTECT, null=True, blank=True, related_name="questions")
     receipt = models.ForeignKey(Receipt, models.PROTECT, null=True, blank=True, related_name="questions")
 
     class Meta:
@@ -80,8 +104,12 @@ class Message(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["conversation", "native_id"], condition=~models.Q(native_id=""), name="message_once"
-            )
+            ),
+            models.CheckConstraint(
+                condition=~models.Q(kind="user", status=""), name="every_question_has_a_status"
+            ),
         ]
+        indexes = [models.Index(fields=["status"], name="question_status")]
 
     def __str__(self) -> str:
         return self.text[:80]
@@ -91,6 +119,13 @@ class Message(models.Model):
         if self.attempt:
             return self.attempt.text
         return self.capture.text if self.capture else ""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in UNSETTLED
+
+
+UNSETTLED = (Message.Status.OPEN, Message.Status.STOPPED, Message.Status.LEFT)
 
 
 class Handoff(models.Model):

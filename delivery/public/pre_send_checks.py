@@ -11,8 +11,6 @@ from delivery.models.attempts import ANSWER_SLOT, State
 from delivery.public.observing import observe_thread
 from delivery.public.opt_outs import has_opted_out
 
-PAGE_CHECKED_BY = "page_checked_by"  # in `extras`: who looked, where the comments could not be read
-
 
 @before_sending
 def look_again(attempt: Attempt, channel: Channel, post: Post) -> None:
@@ -38,7 +36,7 @@ def look_again(attempt: Attempt, channel: Channel, post: Post) -> None:
         raise Hold(Reason.ALREADY_REPLIED, "A public target takes only its answer and corrections.")
     if earlier.presence == Presence.FOUND:
         raise Hold(Reason.ALREADY_REPLIED, earlier.url)
-    if earlier.presence == Presence.COULD_NOT_CHECK and not attempt.extras.get(PAGE_CHECKED_BY):
+    if earlier.presence == Presence.COULD_NOT_CHECK and not attempt.extras.get("page_checked_by"):
         raise Hold(Reason.COULD_NOT_CHECK, earlier.detail)
 
 

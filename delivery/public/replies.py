@@ -19,7 +19,6 @@ from delivery.models import Account, Attempt
 from delivery.models.attempts import RELEASED, State
 from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
-from delivery.public.pre_send_checks import PAGE_CHECKED_BY
 from provenance.runtime.errors import Refused
 from provenance.text.characters import language_of
 from receipts.policy.purposes import purpose_named
@@ -80,7 +79,10 @@ def prepare_again(
     changes = _wording(text, by)
     if changes or attempt.kind == Attempt.Kind.AI:
         changes = {"text": "", "receipt": None, **changes}
-    extras = {key: value for key, value in attempt.extras.items() if key != PAGE_CHECKED_BY}
+    extras = attempt.extras.copy()
+    extras.pop("page_checked_by", None)
+    if purpose:
+        extras["purpose"] = purpose_named(purpose).code
     move(
         attempt,
         State.PREPARING,
@@ -90,7 +92,7 @@ def prepare_again(
         due_at=timezone.now(),
         approved_by=None,
         approved_hash="",
-        extras=extras | ({"purpose": purpose_named(purpose).code} if purpose else {}),
+        extras=extras,
         **changes,
     )
     draft_public_reply.enqueue(attempt.pk)
@@ -107,7 +109,7 @@ def hand_over(
         raise Refused(_("Counterfoil posts on this channel itself."))
     with transaction.atomic():
         if checked_page and attempt.state == State.HELD:
-            extras = {**attempt.extras, PAGE_CHECKED_BY: by.get_username()}
+            extras = attempt.extras | {"page_checked_by": by.get_username()}
             move(attempt, State.HELD, actor=by.get_username(), reason=Reason.PAGE_CHECKED, extras=extras)
         approve(attempt, by=by, text_hash=text_hash, edited_text=edited_text)
     return finish(attempt)

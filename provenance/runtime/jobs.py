@@ -97,8 +97,7 @@ def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
     Returns the new `due_at`, which shows later whether the claim is still ours, or None if it was not due.
     """
     until = lease_end()
-    with transaction.atomic(savepoint=False):  # so that it queues with the other writers
-        won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
+    won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
     return until if won else None
 
 

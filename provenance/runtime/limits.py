@@ -1,8 +1,10 @@
 """Rate and spending limits. They are counted in the database, so they hold across processes."""
 
 import math
-from datetime import timedelta
+from collections.abc import Mapping
+from datetime import datetime, timedelta
 from ipaddress import IPv6Address, IPv6Network, ip_address
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
@@ -16,13 +18,13 @@ from provenance.models import Allowance
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 
-# One statement, so it is atomic and costs a request one write. The ORM's upsert cannot add or refuse.
+# One statement, so it is atomic and costs a request one write. The ORM's upsert cannot add.
 _SPEND = """
-    INSERT INTO provenance_allowance AS held ("key", used, resets_at) VALUES (%(key)s, %(amount)s, %(end)s)
+    INSERT INTO provenance_allowance AS held ("key", used, resets_at) VALUES {rows}
     ON CONFLICT ("key") DO UPDATE SET
-        used = CASE WHEN held.resets_at > %(now)s THEN held.used ELSE 0 END + excluded.used,
-        resets_at = CASE WHEN held.resets_at > %(now)s THEN held.resets_at ELSE excluded.resets_at END
-    WHERE held.resets_at <= %(now)s OR held.used + excluded.used <= %(limit)s
+        used = CASE WHEN held.resets_at > %s THEN held.used ELSE 0 END + excluded.used,
+        resets_at = CASE WHEN held.resets_at > %s THEN held.resets_at ELSE excluded.resets_at END
+    WHERE held.resets_at <= %s OR held.used + excluded.used <= CASE held."key" {limits} END
 """
 
 _SALT = "provenance.limits"  # stored counters are keyed with it
@@ -41,23 +43,33 @@ def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
 
     A window opens at the first use and lasts for `per`. A transaction that rolls back takes its count along.
     """
-    digest = salted_hmac(_SALT, f"{per}:{key}", algorithm="sha256").hexdigest()
-    now = timezone.now()
-    stored = connection.ops.adapt_datetimefield_value
-    values: dict[str, Any] = {
-        "key": digest,
-        "amount": amount,
-        "limit": limit,
-        "now": stored(now),
-        "end": stored(now + per),
+    spend_each({key: limit}, per=per, amount=amount)
+
+
+def spend_each(limits: Mapping[str, int], *, per: timedelta, amount: int = 1) -> None:
+    """`spend` on several keys. Outside a transaction, a refusal by one leaves the others counted."""
+    by_digest = {
+        salted_hmac(_SALT, f"{per}:{key}", algorithm="sha256").hexdigest(): limit
+        for key, limit in limits.items()
     }
-    if amount <= limit:
-        with connection.cursor() as cursor:
-            cursor.execute(_SPEND, values)
-            if cursor.rowcount:
-                return
-    window = Allowance.objects.filter(key=digest, resets_at__gt=now).first()
-    raise LimitReached(math.ceil((window.resets_at - now if window else per).total_seconds()))
+    now = timezone.now()
+    if amount <= min(limits.values()) and _counted(by_digest, amount, now, now + per):
+        return
+    windows = Allowance.objects.filter(key__in=by_digest, resets_at__gt=now)
+    ends = [each.resets_at for each in windows if each.used + amount > by_digest[each.key]]
+    raise LimitReached(math.ceil((max(ends, default=now + per) - now).total_seconds()))
+
+
+def _counted(limits: Mapping[str, int], amount: int, now: datetime, end: datetime) -> bool:
+    stored = connection.ops.adapt_datetimefield_value
+    statement = _SPEND.format(
+        rows=", ".join(["(%s, %s, %s)"] * len(limits)), limits=" ".join(["WHEN %s THEN %s"] * len(limits))
+    )
+    rows = [value for digest in limits for value in (digest, amount, stored(end))]
+    parameters: list[Any] = [*rows, *[stored(now)] * 3, *chain.from_iterable(limits.items())]
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.rowcount == len(limits)
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))

@@ -5,37 +5,55 @@
 Chat, the API, `evaluate` and public replies all call it, and only map its `Decision`.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-
 from django.db import transaction
 
 from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
-from receipts.models import Receipt
-from receipts.pipeline.check import check_draft
+from receipts.pipeline.check import judge_draft
 from receipts.pipeline.draft import write_draft
 from receipts.pipeline.gather import gather
 from receipts.pipeline.issue import issue
 from receipts.pipeline.store import store_draft
 
-__all__ = ["decide", "prepare"]
+__all__ = ["Run", "decide", "prepare"]
 
 
-def decide(inquiry: Inquiry, on_issue: Callable[[Receipt], None] | None = None) -> Decision:
-    """`on_issue` runs in the transaction that stores the receipt, before anything is drafted."""
-    decision = prepare(inquiry, on_issue)
-    if decision.draft is None:
-        return decision
-    receipt = check_draft(decision.draft.pk)
-    return replace(decision, receipt=receipt, draft=receipt.draft)
+class Run:
+    """One question's way through the stages, for a caller who writes rows of its own along with ours.
+
+    `issue` and `conclude` only write, and need a transaction. All that is slow happens outside one.
+    """
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        self.basis = gather(inquiry)
+
+    def issue(self) -> None:
+        self.receipt = issue(self.inquiry, self.basis)
+
+    def draft(self, *, check: bool = True) -> None:
+        self._draft = write_draft(self.inquiry, self.basis, self.receipt)
+        self._blockers = judge_draft(self._draft, self.basis.moderator) if self._draft and check else []
+
+    def conclude(self) -> Decision:
+        if self._draft:
+            store_draft(self._draft, self._blockers)
+        return Decision(self.receipt, self._draft, self.basis.trace)
 
 
-def prepare(inquiry: Inquiry, on_issue: Callable[[Receipt], None] | None = None) -> Decision:
+def decide(inquiry: Inquiry) -> Decision:
+    return _run(inquiry, check=True)
+
+
+def prepare(inquiry: Inquiry) -> Decision:
     """All but the check, which public replies run in another process. Nothing may be sent on this alone."""
-    basis = gather(inquiry)
-    receipt = issue(inquiry, basis, on_issue)
-    if draft := write_draft(inquiry, basis, receipt):
-        with transaction.atomic():
-            store_draft(draft)
-    return Decision(receipt, draft, basis.trace)
+    return _run(inquiry, check=False)
+
+
+def _run(inquiry: Inquiry, *, check: bool) -> Decision:
+    run = Run(inquiry)
+    with transaction.atomic():
+        run.issue()
+    run.draft(check=check)
+    with transaction.atomic():
+        return run.conclude()

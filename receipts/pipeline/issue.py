@@ -1,6 +1,6 @@
 """Fixing the evidence and the policy in a receipt, before anything is drafted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -12,8 +12,10 @@ from receipts.inquiry import Inquiry
 from receipts.models import ConflictRecord, EvidenceRecord, Receipt
 from receipts.pipeline.gather import Basis
 
+_Context = Receipt.context.through
 
-def issue(inquiry: Inquiry, basis: Basis, on_issue: Callable[[Receipt], None] | None = None) -> Receipt:
+
+def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
     receipt = Receipt(
         via=inquiry.via,
         purpose=inquiry.purpose,
@@ -33,13 +35,14 @@ def issue(inquiry: Inquiry, basis: Basis, on_issue: Callable[[Receipt], None] | 
         item.id: EvidenceRecord.of(receipt, item, overruled=item.id in basis.overruled_ids)
         for item in basis.evidence
     }
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         if _any_erased(inquiry.captures):  # since the question was read
             receipt.question, receipt.query, receipt.clarification = "", "", None
             receipt.erased_at = timezone.now()
         receipt.save(force_insert=True)
-        if inquiry.captures:
-            receipt.context.add(*inquiry.captures)
+        _Context.objects.bulk_create(
+            _Context(receipt_id=receipt.pk, capture_id=pk) for pk in {each.pk for each in inquiry.captures}
+        )
         EvidenceRecord.objects.bulk_create(records.values())
         ConflictRecord.objects.bulk_create(
             ConflictRecord(
@@ -53,8 +56,6 @@ def issue(inquiry: Inquiry, basis: Basis, on_issue: Callable[[Receipt], None] | 
             )
             for dispute in basis.disputed
         )
-        if on_issue:
-            on_issue(receipt)
     return receipt
 
 

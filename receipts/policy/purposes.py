@@ -1,21 +1,26 @@
 """From the asker's choice of purpose to the policy that applies."""
 
 from collections.abc import Collection, Iterable
-
-from django.db.models import F, FilteredRelation, Q
+from typing import Any
 
 from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 from receipts.policy.moderation import holds_term
 from receipts.policy.requirements import Policy
 
+# Every question reads these. The ORM would take four times as long to write the query as to run it.
+_WITH_RULES = """
+    SELECT purpose.*, rule.terms FROM receipts_purpose purpose
+    LEFT JOIN receipts_purposerule rule ON rule.purpose_id = purpose.id AND rule.is_active
+    ORDER BY purpose.position, purpose.code
+"""
+
 
 class Purposes:
     """The purposes and their tightening rules, read in one query."""
 
     def __init__(self) -> None:
-        active = FilteredRelation("rules", condition=Q(rules__is_active=True))
-        rows = list(Purpose.objects.annotate(rule=active, terms=F("rule__terms")))
+        rows: list[Any] = list(Purpose.objects.raw(_WITH_RULES))
         self._by_code: dict[str, Purpose] = {purpose.code: purpose for purpose in rows}
         self._rules = [(purpose.terms, purpose.policy) for purpose in rows if purpose.terms]
 

@@ -64,6 +64,9 @@ def _content(message: Outgoing, quoted: int) -> Iterator[Block]:
     yield {"type": "section", "text": _markup(from_markdown(message.text) or escape(message.text))}
     for limitation in message.limitations:
         yield _context(_plain(f"※ {limitation}"))
+    if message.related:
+        pages = [f"• {link(page.url, escape(page.title))}" for page in message.related]
+        yield _context(_markup("\n".join([escape(message.related_label), *pages])))
     if message.sources:
         yield {"type": "divider"}
     for position, source in enumerate(message.sources):

@@ -41,7 +41,8 @@ def compose(message: Outgoing, *, bot: str) -> Post:
 
 def _how_to_choose(message: Outgoing, bot: str) -> str:
     """For clients that draw no buttons. Under every answer it would only be noise."""
-    choices = message.extras.get("choices") if message.kind == "system" else None
+    asks = message.kind == "system" or message.extras.get("is_question")
+    choices = message.extras.get("choices") if asks else None
     if not choices:
         return ""
     mention = "" if "peer" in message.address else f"@{bot} "

@@ -1,7 +1,7 @@
 """What an asker sends on a channel: a question, a choice, or a request about the handoff."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.utils import translation
 
@@ -9,11 +9,11 @@ from delivery.channels.chat import Action, ChatMessage, Choices, Scope
 from delivery.chat import consent, handoff, offers
 from delivery.chat.answer_job import invite_a_question
 from delivery.chat.inbound.threads import conversation_key, conversation_of
-from delivery.chat.outbox import awaiting_choices, lock, say
+from delivery.chat.language import language_after
+from delivery.chat.outbox import awaiting_choices, say
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation
 from provenance.captures import observe_message
-from provenance.text.characters import language_of
 
 
 def is_for_us(message: ChatMessage, conversation: Conversation | None) -> bool:
@@ -26,6 +26,8 @@ def is_for_us(message: ChatMessage, conversation: Conversation | None) -> bool:
 
 def hear_asker(account: Account, message: ChatMessage) -> None:
     conversation = conversation_of(account, message)
+    if conversation and (reply := offers.picked(conversation, message.text, message.choices.pick)):
+        message = replace(message, text=reply, choices=replace(message.choices, action=None, pick=""))
     choices = message.choices
     if not choices.action:
         typed = offers.typed(message.text, consent.offered(conversation) if conversation else [])
@@ -88,13 +90,13 @@ def _start(account: Account, message: ChatMessage) -> Conversation:
         account=account,
         key=conversation_key(message.thread, message.author_id),
         asker_id=message.author_id,
-        language=language_of(message.text),
+        language=language_after(message.text, "en"),
     )
 
 
 def _moved_to(message: ChatMessage, conversation: Conversation) -> Conversation:
     """We reply where the asker last wrote, unless an earlier question is still waiting for its answer."""
-    if not awaiting_choices(lock(conversation)).exists():
+    if not awaiting_choices(conversation.lock()).exists():
         thread = message.thread
         conversation.address = {**thread.address, "thread": thread.key, "asker": message.author_id}
         conversation.save(update_fields=["address"])

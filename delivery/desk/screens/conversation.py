@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery.chat import handoff, staff
+from delivery.chat import handoff, questions, staff
 from delivery.desk import attaching, audit, roles
 from delivery.desk.evidence import receipt_view
 from delivery.desk.screens.base import action
@@ -49,9 +49,11 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
             "conversation": self.conversation,
             "handoff": handoff.open_handoff(self.conversation),
             "timeline": timeline(self.conversation),
+            "has_open_questions": questions.unanswered(self.conversation).exists(),
         }
 
     def context(self) -> dict[str, Any]:
+        last_seen = self._last_question()  # before the timeline, so that it names nothing unseen
         context, conversation = self.live_context(), self.conversation
         draft = self.attempts().filter(state=State.HELD).exclude(kind=Attempt.Kind.SYSTEM).last()
         question = self._questions().exclude(receipt=None).last()
@@ -61,7 +63,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
             "draft": draft,
             "basis": receipt_view(receipt) if receipt else None,
             "turns_seen": staff.staff_turns(conversation),
-            "questions_seen": self._questions().count(),
+            "last_seen": last_seen,
             "can_attach": self.user.has_perm(roles.CONVERSE),
             "found": attaching.still_valid(conversation, self.request.POST.getlist("source")),
         }
@@ -71,7 +73,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         if self.outcome or "finish" not in self.request.POST:
             return
         self.require(roles.CONVERSE)
-        if self.number("questions_seen") != self._questions().count():
+        if self.number("last_seen") != self._last_question():
             self.outcome = (messages.WARNING, _("Sent, but not handed back: the asker has written again."))
         else:
             audit.record(self.request, self.do_hand_back(), self.do_hand_back.action.logged)  # type: ignore[attr-defined]
@@ -93,10 +95,18 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
             self.field("text"),
             by=self.user,
             turns_seen=self.number("turns_seen"),
+            last_seen=self.number("last_seen"),
             receipt=attaching.receipt_for(self.conversation, self.request.POST.getlist("source")),
         )
         self.sent(attempt)
+        if not self.outcome and self.number("last_seen") != self._last_question():
+            self.outcome = (messages.WARNING, _("Sent. The asker has written again, and is still waiting."))
         return attempt
+
+    @action(roles.CONVERSE, gettext_noop("Dismissed the open questions."))
+    def do_dismiss(self) -> Conversation:
+        staff.dismiss(self.conversation, by=self.user, last_seen=self.number("last_seen"))
+        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Added a private note."))
     def do_note(self) -> Conversation:
@@ -109,6 +119,9 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         handoff.hand_back(self.conversation, by=self.user)
         self.next_url = reverse("admin:next", query={"after": self.request.path})
         return self.conversation
+
+    def _last_question(self) -> int:
+        return self._questions().values_list("pk", flat=True).last() or 0
 
     def _questions(self) -> QuerySet[Message]:
         return self.conversation.messages.filter(kind=Message.Kind.USER)

@@ -11,16 +11,15 @@ from rest_framework.response import Response
 
 from delivery.chat.asker_messages import receive
 from delivery.chat.handoff import ask_for_person, withdraw
-from delivery.chat.transcript import published
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation
 from delivery.web.api import shapes
 from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, start_conversation
 from delivery.web.api.identity import require_genuine
-from delivery.web.api.transcript_json import messages_json, status_json
+from delivery.web.api.transcript_json import messages_after, messages_json, status_json
 from delivery.web.configuration import chat_configuration
 from provenance.runtime.errors import Refused
-from provenance.runtime.limits import client_address, spend
+from provenance.runtime.limits import client_address, spend, spend_each
 from provenance.text.characters import sha256
 from receipts.api.base import BAD_BODY, Conflict, problems, validated
 
@@ -31,10 +30,12 @@ WRITES_PER_ADDRESS = 2_000
 WRITES_PER_CONVERSATION = 120
 
 
-@transaction.atomic
 def count_write(request: Request, conversation: Conversation) -> None:
-    spend(f"chat:{conversation.pk}", limit=WRITES_PER_CONVERSATION, per=MINUTE)
-    spend(f"chat:{client_address(request)}", limit=WRITES_PER_ADDRESS, per=MINUTE)
+    limits = {
+        f"chat:{conversation.pk}": WRITES_PER_CONVERSATION,
+        f"chat:{client_address(request)}": WRITES_PER_ADDRESS,
+    }
+    spend_each(limits, per=MINUTE)
 
 
 class ChatView(PublicEndpoint):
@@ -81,7 +82,7 @@ class MessagesView(VisitorEndpoint):
         conversation = self.own_conversation(conversation_id)
         after = _message_id(request.query_params.get("after") or "0")
         is_news = conversation.last_message_id > after  # type: ignore[attr-defined]
-        messages = list(published(conversation).filter(pk__gt=after)) if is_news else []
+        messages = messages_after(conversation, after) if is_news else []
         return Response({"results": messages_json(messages), "status": status_json(conversation)})
 
     @extend_schema(
@@ -106,10 +107,11 @@ class MessagesView(VisitorEndpoint):
     def post(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
         question = validated(shapes.QuestionSerializer, request.data)
-        count_write(request, conversation)
         key = request.META.get("HTTP_IDEMPOTENCY_KEY")
         native_id = sha256(f"{conversation.pk} {key!a}")[:32] if key else ""
-        message, is_new = receive(conversation, native_id=native_id, **question)
+        with transaction.atomic():
+            message, is_new = receive(conversation, native_id=native_id, **question)
+            count_write(request, conversation)  # last, because a whole office shares its address's row
         if not is_new and any(getattr(message, name) != value for name, value in question.items()):
             raise Conflict(_("This Idempotency-Key was used for a different message."))
         return Response(messages_json([message])[0], status=201 if is_new else 200)

@@ -15,6 +15,7 @@ from receipts.values import Evidence
 # Private-use characters carry each citation through the Markdown parser.
 _PLACEHOLDER = re.compile("\ue000([0-9]{1,5})\ue001")
 _BARE_URL = re.compile(r"(https?://[!#-&*-;=?-Z_a-z~]*[\w/=#])", re.ASCII)
+_ENDS_A_BLOCK = re.compile(r"(?:\||^[ \t]*(?:```+|~~~+))\s*\Z", re.MULTILINE)
 _TAGS = "a blockquote br cite code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul"
 
 
@@ -27,7 +28,10 @@ def _text_with_links(renderer: Any, tokens: Sequence[Token], index: int, *contex
 
 # No images: loading one would tell its host who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
-_MARKDOWN.add_render_rule("text", _text_with_links)
+# What a person typed keeps its asterisks, underscores and backslashes. Only deliberate markup counts.
+_AS_TYPED = MarkdownIt("zero", {"breaks": True}).enable(["newline", "fence", "backticks", "table", "link"])
+for _parser in (_MARKDOWN, _AS_TYPED):
+    _parser.add_render_rule("text", _text_with_links)
 _CLEANER = nh3.Cleaner(
     tags=set(_TAGS.split()),
     attributes={"a": {"href"}, "ol": {"start"}},
@@ -39,17 +43,19 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def as_html(text: str, evidence: Sequence[Evidence]) -> str:
+def as_html(text: str, evidence: Sequence[Evidence], *, as_typed: bool = False) -> str:
     text = text.replace("\ue000", "\ufffd")
     known = {item.id for item in evidence}
     markers = [marker for marker in find_markers(text, evidence) if known.issuperset(marker.ids)]
     for number, marker in reversed(list(enumerate(markers))):
         before = text[: marker.start]
-        gap = "\n" if before.endswith("|\n") else ""  # or it would be read as one more row of the table
-        text = f"{before}{gap}\ue000{number}\ue001{text[marker.end :]}"
+        if _ENDS_A_BLOCK.search(before[-200:]):  # or it would be read as part of the table or the code
+            before = f"{before.rstrip()}\n\n"
+        text = f"{before}\ue000{number}\ue001{text[marker.end :]}"
 
     def cite(found: re.Match[str]) -> str:
         ids = markers[int(found[1])].ids if int(found[1]) < len(markers) else ()
         return " ".join(f"<cite>{escape(each)}</cite>" for each in ids)
 
-    return _CLEANER.clean(_PLACEHOLDER.sub(cite, _MARKDOWN.render(text))).strip()
+    rendered = (_AS_TYPED if as_typed else _MARKDOWN).render(text)
+    return _CLEANER.clean(_PLACEHOLDER.sub(cite, rendered)).strip()

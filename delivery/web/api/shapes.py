@@ -5,7 +5,7 @@ from rest_framework import serializers as s
 
 from delivery.models import Conversation, Message
 from receipts.api.fields import Flag, Text, Whole
-from receipts.api.shapes import ReceiptSerializer
+from receipts.api.shapes import ReceiptSerializer, RelatedSerializer
 from receipts.models import Translation
 from receipts.requests import MAX_QUESTION
 
@@ -65,6 +65,10 @@ class MessageSerializer(s.Serializer):
     approved = s.BooleanField(help_text="An AI draft that staff approved.")
     limitations = s.ListField(child=s.CharField())
     helpful = s.BooleanField(allow_null=True)
+    status = s.ChoiceField(Message.Status.values, allow_null=True, help_text="Of a question.")
+    notice = s.CharField(allow_null=True, help_text="What a notice is about, such as `handoff`.")
+    choices = s.ListField(child=s.CharField(), help_text="Likely replies to a clarifying question.")
+    related = RelatedSerializer(many=True, help_text="Pages on the subject. They are not an answer.")
 
 
 class StatusSerializer(s.Serializer):

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import prefetch_related_objects
+
 from delivery.chat.hours import next_opening
+from delivery.ledger.outgoing import likely_replies
 from delivery.models import Conversation, Message
 from delivery.web.api.markup import as_html
 from provenance.text.characters import language_of
 from receipts.models import DraftRecord, Receipt, Translation
 from receipts.presenting import receipt_json
+
+_WITH_RECEIPTS = Message.objects.select_related("capture", "attempt__receipt__draft")
 
 
 def status_json(conversation: Conversation) -> dict[str, Any]:
@@ -23,20 +28,25 @@ def status_json(conversation: Conversation) -> dict[str, Any]:
     }
 
 
+def messages_after(conversation: Conversation, after: int) -> list[Message]:
+    return list(_WITH_RECEIPTS.filter(conversation=conversation, pk__gt=after))
+
+
 def messages_json(messages: Sequence[Message]) -> list[dict[str, Any]]:
-    if not messages:
-        return []
-    ids = {_receipt_id(message) for message in messages} - {None}
-    with_parts = Receipt.objects.select_related("draft").prefetch_related("evidence", "conflicts")
-    receipts = with_parts.in_bulk(ids) if ids else {}
+    # A question and its answer share a receipt, and the answer's copy came with its draft.
+    receipts = {each.attempt.receipt_id: each.attempt.receipt for each in messages if each.attempt}
+    if unanswered := {each.receipt_id for each in messages if each.receipt_id} - receipts.keys():
+        receipts |= Receipt.objects.in_bulk(unanswered)
+    found = {pk: receipt for pk, receipt in receipts.items() if receipt}
+    prefetch_related_objects(list(found.values()), "evidence", "conflicts")
     sent = {_receipt_id(message) for message in messages if message.kind == Message.Kind.AI}
-    drafts = {pk: getattr(receipt, "draft", None) for pk, receipt in receipts.items() if pk in sent}
-    shown = {pk: receipt_json(receipt, draft=drafts.get(pk)) for pk, receipt in receipts.items()}
+    drafts = {pk: getattr(receipt, "draft", None) for pk, receipt in found.items() if pk in sent}
+    shown = {pk: receipt_json(receipt, draft=drafts.get(pk)) for pk, receipt in found.items()}
     results = []
     for message in messages:
         pk = _receipt_id(message)
         draft = drafts.get(pk) if message.kind == Message.Kind.AI else None
-        results.append({**_message_json(message, receipts.get(pk), draft), "receipt": shown.get(pk)})
+        results.append({**_message_json(message, found.get(pk), draft), "receipt": shown.get(pk)})
     return results
 
 
@@ -62,7 +72,7 @@ def _message_json(message: Message, receipt: Receipt | None, draft: DraftRecord 
         "id": message.pk,
         "kind": str(message.kind),
         "text": message.text,
-        "html": _html(message.text, receipt) if attempt else None,
+        "html": _html(message.text, receipt, as_typed=message.kind != Message.Kind.AI) if attempt else None,
         "language": language_of(message.text),
         "created_at": message.created_at.isoformat(),
         "purpose": None if attempt else message.purpose,
@@ -71,8 +81,13 @@ def _message_json(message: Message, receipt: Receipt | None, draft: DraftRecord 
         "approved": bool(attempt and message.kind == Message.Kind.AI and attempt.approved_by_id),
         "limitations": draft.limitations if draft else [],
         "helpful": message.helpful,
+        "status": message.status or None,
+        "notice": attempt.extras.get("notice") if attempt else None,
+        "choices": likely_replies(attempt) if attempt else [],
+        "related": receipt.related if receipt and message.kind == Message.Kind.SYSTEM else [],
     }
 
 
-def _html(text: str, receipt: Receipt | None) -> str:
-    return as_html(text, [record.value for record in receipt.evidence.all()] if receipt else [])
+def _html(text: str, receipt: Receipt | None, *, as_typed: bool = False) -> str:
+    evidence = [record.value for record in receipt.evidence.all()] if receipt else []
+    return as_html(text, evidence, as_typed=as_typed)

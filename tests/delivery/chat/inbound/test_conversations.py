@@ -77,7 +77,7 @@ def test_a_retried_webhook_is_acknowledged_at_once_and_earns_one_answer(transact
     model.running.set()
     worker.join(30)
     place.deliver(call)
-    assert Message.objects.filter(capture__text=GROUP_SIZE).count() == len(model.requests) == 1
+    assert Message.objects.filter(capture__text=GROUP_SIZE).count() == len(model.calls("draft")) == 1
     assert place.kinds == ["system", "ai"]
 
 
@@ -227,5 +227,5 @@ def test_a_direct_message_informs_neither_a_group_nor_another_person(group, mode
     direct.ask(EXPORT, "ren")
     group.tell(group.write(EXPORT))
     group.choose("product works")
-    assert len(model.requests) == 2
+    assert len(model.calls("draft")) == 2
     assert "Bluebird" not in model.everything_seen

@@ -1,0 +1,25 @@
+"""A conversation's language, which its notices and answers keep to."""
+
+import re
+
+from provenance.text.characters import language_of
+
+# Code, quotations, addresses and file names are cited by the asker, not written in the asker's language.
+_CITED = re.compile(
+    r'```.*?```|`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」|[^\sぁ-ゖ]{1,80}\.[A-Za-z][A-Za-z0-9]{1,4}(?![A-Za-z])',
+    re.DOTALL,
+)
+_HIRAGANA = re.compile(r"[ぁ-ゖ]{2}|[はがをにのでと]")
+_ASKS_IN_ENGLISH = re.compile(
+    r"\b(?:I|(?i:my|we|please))\b|^\W*(?i:how|what|why|when|where|which|who|can|is|are|do|does)\b.*\?"
+)
+
+
+def language_after(text: str, language: str) -> str:
+    """It changes only when the asker writes in another: not for "OK", a name, or a pasted error."""
+    own_words = _CITED.sub(" ", text)
+    has_english_words = len(re.findall(r"[A-Za-z]+", own_words)) > 2
+    if _HIRAGANA.search(own_words) or (language_of(own_words) == "ja" and not has_english_words):
+        return "ja"
+    first_line = own_words.strip().partition("\n")[0]
+    return "en" if has_english_words and _ASKS_IN_ENGLISH.search(first_line) else language

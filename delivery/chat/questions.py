@@ -1,0 +1,81 @@
+"""No question is lost. Callers hold the conversation's lock.
+
+Whatever an asker says is open until a reply to it is published, or someone drops it on purpose. Every change
+to a conversation ends in `route`, which puts each open question with the AI or in the inbox.
+"""
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from delivery.chat import offers
+from delivery.chat.outbox import awaiting_choices, say, target_of
+from delivery.models import Conversation, Message
+from delivery.models.attempts import State
+from delivery.models.conversations import UNSETTLED
+from provenance.runtime.jobs import JOBS
+
+Status = Message.Status
+
+PROMPT_SLOT = "notice:choices"
+
+
+def open_questions(conversation: Conversation) -> QuerySet[Message]:
+    return conversation.messages.filter(status__in=UNSETTLED)
+
+
+def unanswered(conversation: Conversation) -> QuerySet[Message]:
+    """The open questions to which no reply is on its way."""
+    return open_questions(conversation).filter(Q(answer=None) | Q(answer__state=State.HELD))
+
+
+def close(questions: QuerySet[Message], status: Status) -> int:
+    return questions.filter(status__in=UNSETTLED).update(status=status)
+
+
+def stop_on(questions: QuerySet[Message]) -> None:
+    """The AI does not get these again."""
+    questions.filter(status=Status.OPEN).update(status=Status.STOPPED)
+
+
+def route(conversation: Conversation) -> None:
+    if conversation.state != Conversation.State.AI:
+        if unanswered(conversation).exists():
+            conversation.handoffs.filter(closed_at=None, waiting_since=None).update(
+                waiting_since=timezone.now()
+            )
+        return
+    beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
+    conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)
+    is_due = conversation.messages.filter(status=Status.OPEN, ai_consent=True, answer=None).exists()
+    set_due(conversation, is_due)
+    conversation.save(update_fields=["due_at"])
+    if first := awaiting_choices(conversation).first():
+        _ask_for_choices(conversation, first)
+
+
+def set_due(conversation: Conversation, is_due: bool) -> None:
+    """The caller saves it. That takes the claim from a draft in progress, so fragments get one answer."""
+    conversation.due_at = timezone.now() if is_due else None
+    if is_due:
+        JOBS["answer_conversation"].enqueue(conversation.pk)
+
+
+def _ask_for_choices(conversation: Conversation, first: Message) -> None:
+    """Once for the first question that waits, and once more after each handoff."""
+    with translation.override(conversation.language):
+        asks = {}
+        if not conversation.ai_consent or conversation.purpose:
+            asks["consent"] = _(
+                "May an AI read your question and answer it from our sources? Until you agree, none does."
+            )
+        if not conversation.purpose:
+            asks["purpose"] = _("What is your question about?")
+        handoffs = conversation.handoffs.count()
+        say(
+            conversation,
+            " ".join(asks.values()),
+            target=target_of(first),
+            slot=":".join([PROMPT_SLOT, *asks, *([str(handoffs)] if handoffs else [])]),
+            extras={"notice": "choices", "choices": offers.missing_choices(conversation)},
+        )

@@ -1,0 +1,84 @@
+"""What the AI takes up next in a conversation: one question, in however many messages it came."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from delivery.chat.transcript import as_turn, context_among
+from delivery.models import Account, Conversation, Message
+from provenance.scope import Scope
+from receipts.inquiry import Inquiry
+from receipts.models import Receipt
+from receipts.requests import MAX_QUESTION
+
+MAX_FRAGMENTS = 20
+
+_FOR_THE_AI = Q(status=Message.Status.OPEN, ai_consent=True, answer=None)
+# The questions that wait come first, and then the newest of the rest.
+_LATEST = (
+    Message.objects.exclude(kind=Message.Kind.SYSTEM)
+    .select_related("capture", "attempt")
+    .annotate(waits=_FOR_THE_AI & Q(ai_consent__isnull=False))
+    .order_by("-waits", "-id")
+)
+_ASKS = re.compile(r"(?:[?？]|か。?)\s*\Z")
+
+
+@dataclass(frozen=True)
+class Asked:
+    fragments: Sequence[Message]
+    context: Sequence[Message]
+    more_wait: bool
+
+    def inquiry(self, conversation: Conversation) -> Inquiry:
+        account = conversation.account
+        needs_review = account.mode == Account.Mode.REVIEW
+        return Inquiry(
+            fitted([fragment.text for fragment in self.fragments]),
+            self.fragments[-1].purpose,
+            audience=account.audience,
+            scope=Scope(conversation.product, conversation.version),
+            may_clarify=not needs_review,
+            via=Receipt.Via.CHAT,
+            language=conversation.language,
+            needs_review=needs_review,
+            other_purposes=[fragment.purpose for fragment in self.fragments],
+            context=[as_turn(message) for message in self.context],
+            captures=[each.capture for each in (*self.context, *self.fragments) if each.capture],
+            max_characters=account.traits.answer_length,
+        )
+
+
+def next_asked(conversation: Conversation) -> Asked | None:
+    latest = list(_LATEST.filter(conversation=conversation)[: 2 * MAX_FRAGMENTS])
+    waiting = sorted((each for each in latest if each.waits), key=lambda each: (each.created_at, each.pk))
+    if not waiting:
+        return None
+    fragments = _first_question(waiting[:MAX_FRAGMENTS])
+    # A reply to an earlier question may have come after this one was asked.
+    earlier = [
+        each
+        for each in reversed(latest)
+        if not each.waits and (each.pk < fragments[0].pk or each.kind != Message.Kind.USER)
+    ]
+    return Asked(fragments, context_among(earlier), more_wait=len(fragments) < len(waiting))
+
+
+def fitted(fragments: Sequence[str]) -> str:
+    """Joined, within the limit. The longest give way, so that a pasted log never pushes the question out."""
+    room, share = MAX_QUESTION - len(fragments) + 1, MAX_QUESTION
+    for place, length in enumerate(sorted(map(len, fragments))):
+        share = room // (len(fragments) - place)
+        if length > share:
+            break
+        room -= length
+    gap = "\n" if any("\n" in fragment for fragment in fragments) else " "
+    return gap.join(fragment[:share] for fragment in fragments)
+
+
+def _first_question(waiting: Sequence[Message]) -> Sequence[Message]:
+    """Details belong to the question before them. A second question gets an answer of its own."""
+    asking = [place for place, message in enumerate(waiting) if _ASKS.search(message.text)]
+    return waiting[: asking[1]] if len(asking) > 1 else waiting
