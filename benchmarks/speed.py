@@ -76,7 +76,8 @@ def print_table(title: str, timings: dict[str, Timing]) -> None:
     peer = timings[PEER]
     print(f"\n{title}\n")
     print(
-        "| System | Ingest | Ratio | Unchanged / first | Question, median | Ratio | 95th percentile | Answered | Memory |"
+        "| System | Ingest | Ratio | Unchanged / first | Question, median | Ratio "
+        "| 95th percentile | Answered | Memory |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for system, each in timings.items():

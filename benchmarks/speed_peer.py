@@ -1,4 +1,4 @@
-"""LlamaIndex's side of speed.py, run by the peers' own Python: CORPUS QUESTIONS WARM_UP [WEIGHTS], JSON out."""
+"""LlamaIndex's side of speed.py, in its own Python: CORPUS QUESTIONS WARM_UP [WEIGHTS], JSON out."""
 
 import json
 import sys

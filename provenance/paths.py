@@ -1,6 +1,7 @@
 """What a document's path says about it: its product and version, and whether it lists changes."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from provenance.scope import Scope
@@ -18,11 +19,17 @@ _CHANGES = re.compile(
     r"|changes|releases|release[-_ ]v?\d[\d.x_-]*",
     re.I,
 )
+_MAY_LIST_CHANGES = re.compile("change|release|new|history|履歴|リリース")
 
 
 def scope_in_path(address: str) -> Scope:
     """`lantern/v2/setup` is about Lantern 2. Only a folder counts, as a page may be named after anything."""
-    folders = _segments(address)[:-1]
+    return _scope_of_folder(address.partition("?")[0].rpartition("/")[0])
+
+
+@lru_cache(maxsize=1000)
+def _scope_of_folder(address: str) -> Scope:
+    folders = _segments(address)
     for before, folder in zip(["", *folders], folders, strict=False):
         if _CHANGES.fullmatch(folder):  # the notes on version 2 are no manual of version 2
             break
@@ -36,6 +43,8 @@ def scope_in_path(address: str) -> Scope:
 
 
 def lists_changes(address: str, title: str) -> bool:
+    if "%" not in address and not _MAY_LIST_CHANGES.search(f"{address} {title}".lower()):
+        return False
     names = [re.sub(r"(?:\.[a-z]+)+$", "", segment) for segment in _segments(address)]
     is_conventional = bool(names) and names[-1] in ("NEWS", "HISTORY")
     return is_conventional or any(_CHANGES.fullmatch(name) for name in (*names, title))

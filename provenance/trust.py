@@ -101,7 +101,8 @@ class TrustRules:
 
     def classify(self, url: str, default: Trust | None = None) -> Trust:
         parse_url(url)  # refuses what is no address, even where there is no rule
-        return _trust(self._matching(url), default or Trust())
+        rules = self._matching(url)
+        return Trust(Kind(rules[0].kind), rules[0].first_hand) if rules else default or Trust()
 
     def apply(self, source: Source) -> None:
         """Sets a document's `CLASSIFIED` fields.
@@ -110,21 +111,15 @@ class TrustRules:
         version given at import comes first, then a rule's, then the path's.
         """
         rules, declared = self._matching(source.url), source.declared_kind
-        given = Trust(Kind(declared or Kind.COMMUNITY), declared == Kind.OFFICIAL)
-        trust = given if declared == Kind.INTERNAL else _trust(rules, given)
-        in_path = scope_in_path(source.url) or scope_in_path(source.path)
-        scopes: list[Scope | TrustRule] = [
-            Scope(source.declared_product, source.declared_version),
-            *rules,
-            in_path,
-        ]
-        source.kind, source.first_hand = trust.kind, trust.first_hand
-        source.product = next((each.product for each in scopes if each.product), "")
-        source.version = next((each.version for each in scopes if each.version), "")
-
-
-def _trust(rules: list[TrustRule], default: Trust) -> Trust:
-    return Trust(Kind(rules[0].kind), rules[0].first_hand) if rules else default
+        if rules and declared != Kind.INTERNAL:
+            source.kind, source.first_hand = rules[0].kind, rules[0].first_hand
+        else:
+            source.kind, source.first_hand = declared or Kind.COMMUNITY, declared == Kind.OFFICIAL
+        product, version = source.declared_product, source.declared_version
+        scopes: list[Scope | TrustRule] = [*rules, scope_in_path(source.url), scope_in_path(source.path)]
+        for each in scopes:
+            product, version = product or each.product, version or each.version
+        source.product, source.version = product, version
 
 
 def checked_scope(product: str | None, version: str | None) -> Scope:

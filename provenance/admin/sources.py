@@ -1,8 +1,8 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -15,6 +15,7 @@ from provenance.ingest.pages import schedule
 from provenance.ingest.refresh import refresh_soon
 from provenance.ingest.withdrawal import readmit, withdraw
 from provenance.models import Source
+from provenance.search.embeddings import notice
 from provenance.trust import reclassify
 
 _STATES = {
@@ -58,6 +59,11 @@ class SourceAdmin(RecordAdmin):
         ),
         *("last_seen", "history", "due_at"),
     ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method == "GET" and (warning := notice()):
+            messages.warning(request, warning)
+        return super().changelist_view(request, extra_context)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
         sources = super().get_queryset(request)

@@ -1,4 +1,4 @@
-"""Writing a document's passages. A very long one's take many transactions, so that other writers get a turn."""
+"""Writing a document's passages. A long one takes many transactions, so that other writers get a turn."""
 
 import time
 import uuid
@@ -10,7 +10,7 @@ from django.db import transaction
 from provenance.ingest.readers.document import Document
 from provenance.models import Passage, Source
 from provenance.passages import passage_spans
-from provenance.runtime.bulk import insert_all
+from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
 from provenance.search.index import add_passages
 from provenance.text.characters import storable
@@ -44,8 +44,12 @@ def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: i
     passages = []
     for source, pieces in documents:
         for position, piece in enumerate(pieces, first_position):
-            passage = Passage(
-                source_id=source.pk, capture_id=source.current_id, position=position, **piece._asdict()
+            passage = new_row(
+                Passage,
+                source_id=source.pk,
+                capture_id=source.current_id,
+                position=position,
+                **piece._asdict(),
             )
             Passage.source.field.set_cached_value(passage, source)
             passages.append(passage)

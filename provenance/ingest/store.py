@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -20,7 +20,7 @@ from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Source
 from provenance.paths import lists_changes
-from provenance.runtime.bulk import insert_all
+from provenance.runtime.bulk import insert_all, new_row
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.search import vectors
@@ -48,11 +48,11 @@ class _Reading:
     sha256: str
     title: str
     pieces: list[passage_rows.Piece]
+    fields: dict[str, Any] = field(init=False)
 
-    @property
-    def fields(self) -> dict[str, Any]:
+    def __post_init__(self) -> None:
         entry = self.entry
-        return {
+        self.fields = {
             # Its own bytes cannot vouch for a page that draws on other files.
             "fingerprint": "" if self.document.draws_on_others else entry.fingerprint,
             "path": entry.path,
@@ -167,7 +167,7 @@ class Store:
                     if source.path != reading.entry.path:
                         reclassify(one)
                 else:
-                    fresh.append((source or Source(key=reading.entry.key), reading))
+                    fresh.append((source or new_row(Source, key=reading.entry.key), reading))
             new = sum(not source.is_live for source, _reading in fresh)
             kinds: Counter[str] = Counter()
             if seen:
@@ -279,7 +279,8 @@ def _capture_of(source: Source, reading: _Reading, now: datetime) -> Capture:
     if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
         Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
         return previous
-    return Capture(
+    return new_row(
+        Capture,
         source_id=source.pk,
         number=previous.number + 1 if previous else 1,
         text=text,

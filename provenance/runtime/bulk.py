@@ -1,13 +1,39 @@
-"""Inserting many rows. `bulk_create` compiles each value by itself, which slows a large import."""
+"""Making and inserting many rows. Django handles each value by itself, which slows a large import."""
 
 from collections.abc import Sequence
+from functools import cache
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
 
-_AS_THEY_ARE = (models.TextField, models.IntegerField, models.BooleanField, models.ForeignKey)
+_AS_THEY_ARE = (
+    models.TextField,
+    models.CharField,
+    models.IntegerField,
+    models.BooleanField,
+    models.ForeignKey,
+)
+
+
+def new_row(model: type[M], **values: Any) -> M:
+    """As `model(**values)`, for values named as columns. Give every field whose default is a function."""
+    row = model.__new__(model)
+    row.__dict__ = {**_defaults(model), **values, "_state": ModelState()}
+    return row
+
+
+@cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    fields = model._meta.concrete_fields
+    return {
+        field.attname: field.get_default()
+        for field in fields
+        if not callable(field.default) or not field.has_default()
+    }
 
 
 def insert_all(rows: Sequence[M]) -> Sequence[M]:
@@ -16,7 +42,8 @@ def insert_all(rows: Sequence[M]) -> Sequence[M]:
         return rows
     database, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = [_column(field, rows, database) for field in fields]
+    values = list(map(vars, rows))
+    columns = [_column(field, values, database) for field in fields]
     names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
     insert = f"INSERT INTO {meta.db_table} ({names})"
     with transaction.atomic(savepoint=False), database.cursor() as cursor:
@@ -39,12 +66,10 @@ def insert_all(rows: Sequence[M]) -> Sequence[M]:
     return rows
 
 
-def _column(field: models.Field, rows: Sequence[models.Model], database: Any) -> list[Any]:
-    values = [vars(row)[field.attname] for row in rows]
+def _column(field: models.Field, rows: list[dict[str, Any]], database: Any) -> list[Any]:
+    values = list(map(itemgetter(field.attname), rows))
     if isinstance(field, _AS_THEY_ARE):
         return values
-    prepared: list[Any] = []
-    for place, value in enumerate(values):
-        repeats = place and value == values[place - 1]
-        prepared.append(prepared[-1] if repeats else field.get_db_prep_save(value, database))
-    return prepared
+    if values.count(values[0]) == len(values):
+        return [field.get_db_prep_save(values[0], database)] * len(values)
+    return [field.get_db_prep_save(value, database) for value in values]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from provenance.ingest.readers.inline import one_line, without_links
 from provenance.ingest.readers.sections import Section, sections_of

@@ -22,7 +22,8 @@ _NOTE_BOXES = frozenset(
     {"admonition", "admonitionblock", "callout", "alert", "custom-block", "markdown-alert"}
 )
 _NOTE_TITLE = (
-    "(*[1][self::h2 or self::h3 or self::h4 or self::h5 or contains(@class, 'title') or contains(@class, 'eading')]"
+    "(*[1][self::h2 or self::h3 or self::h4 or self::h5"
+    " or contains(@class, 'title') or contains(@class, 'eading')]"
     " | table[.//td[1]/img]//th)[1]"
 )
 _LANGUAGE = re.compile(r"\b(?:lang|language|highlight)-(?!default|none|text)([\w+#-]+)")
