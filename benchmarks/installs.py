@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -11,10 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.processes import Process, Redis, celery, counterfoil, environment, free_port, postgres
+from tests.processes import ROOT, Process, Redis, celery, environment, free_port, postgres
 
 KINDS = ["serve", "celery"]
-CONCURRENCY = {"fetch": 1, "draft": 4, "check": 1, "send": 2}
+CONCURRENCY = {"fetch": 1, "draft": 2, "check": 1, "send": 2}
+GUNICORN = ["-w2", "--threads=4", "--keep-alive=75"]
 
 COLOURS = ["amber", "cobalt", "crimson", "indigo", "ivory", "jade", "ochre", "scarlet", "silver", "violet"]
 BIRDS = ["crane", "falcon", "finch", "heron", "kestrel", "osprey", "plover", "raven", "swift", "wren"]
@@ -38,54 +40,54 @@ class Install:
 
 
 @contextmanager
-def running(kind: str, docs: Path | None = None, **settings: object) -> Iterator[Install]:
-    """`serve` is one process on SQLite. `celery` is gunicorn, PostgreSQL, Redis, the workers and beat."""
+def running(
+    kind: str, docs: Path | None = None, *, root: Path = ROOT, drafts_at_once: int = 0, **settings: object
+) -> Iterator[Install]:
+    """`serve` is that command on SQLite. `celery` is gunicorn, PostgreSQL, Redis, the workers and beat.
+
+    `root` is the checkout to run. `drafts_at_once` sizes the draft workers for a slow model, as the docs advise.
+    """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="counterfoil-benchmark-")))
         port, redis, database = free_port(), None, None
         # The benchmark stands where a proxy would, so that each of its visitors has an address of their own.
-        settings["COUNTERFOIL_TRUSTED_PROXIES"] = 1
-        web = counterfoil("serve", "--port", port)
+        settings |= {"COUNTERFOIL_TRUSTED_PROXIES": 1, "PYTHONPATH": root}
+        if drafts_at_once:
+            settings["COUNTERFOIL_DRAFT_THREADS"] = math.ceil(drafts_at_once / 2)
+        manage = [sys.executable, str(root / "manage.py")]
+        web = [*manage, "serve", "--port", str(port)]
         if kind == "celery":
             database = stack.enter_context(postgres(folder / "postgres.log"))
             redis = stack.enter_context(Redis(folder))
             settings |= {"DATABASE_URL": database.url, "CELERY_BROKER_URL": redis.url}
-            web = [
-                sys.executable,
-                "-m",
-                "gunicorn",
-                "config.wsgi",
-                "-b",
-                f"127.0.0.1:{port}",
-                "-w2",
-                "--threads=4",
-                "--keep-alive=75",
-            ]
+            web = [sys.executable, "-m", "gunicorn", "config.wsgi", "-b", f"127.0.0.1:{port}", *GUNICORN]
         env = environment(folder / "data", **settings)
-        _ingest(docs or _made_up_pages(folder), env)
+        _ingest(docs or _made_up_pages(folder), manage, env)
 
         def start(name: str, command: list[str], port: int | None = None) -> Process:
-            return stack.enter_context(Process(command, folder / f"{name}.log", port=port, env=env))
+            return stack.enter_context(Process(command, folder / f"{name}.log", port=port, env=env, cwd=root))
 
         workers = {}
         if kind == "celery":
             for queue, count in CONCURRENCY.items():
-                workers[queue] = start(queue, celery("worker", "-Q", queue, "-c", str(count), "-n", queue))
+                is_waiting = queue == "draft" and drafts_at_once
+                pool = ["-P", "threads", "-c", str(drafts_at_once)] if is_waiting else ["-c", str(count)]
+                workers[queue] = start(queue, celery("worker", "-Q", queue, "-n", queue, *pool))
             workers["beat"] = start("beat", celery("beat"))
         yield Install(port, start("web", web, port), workers, redis, database)
 
 
-def _ingest(docs: Path, env: dict[str, str]) -> None:
+def _ingest(docs: Path, manage: list[str], env: dict[str, str]) -> None:
+    def run(*arguments: str) -> None:
+        subprocess.run([*manage, *arguments], env=env, check=True, stdout=sys.stderr)
+
     hosts = set()
     if docs.suffix == ".jsonl":
         with docs.open() as rows:
             hosts = {urlsplit(json.loads(row)["url"]).netloc for row in rows}
     for host in hosts:
-        subprocess.run(
-            counterfoil("trust", host, "--kind", "official"), env=env, check=True, stdout=sys.stderr
-        )
-    kind = [] if hosts else ["--kind", "official"]
-    subprocess.run(counterfoil("ingest", docs.resolve(), *kind), env=env, check=True, stdout=sys.stderr)
+        run("trust", host, "--kind", "official")
+    run("ingest", str(docs.resolve()), *([] if hosts else ["--kind", "official"]))
 
 
 def _made_up_pages(folder: Path) -> Path:

@@ -214,6 +214,11 @@ SPECTACULAR_SETTINGS = {"TITLE": "Counterfoil", "VERSION": "1", "SERVE_INCLUDE_S
 
 # Background work
 CELERY_BROKER_URL = env.url("CELERY_BROKER_URL", ("redis", "rediss", "redis+socket", "amqp", "amqps"))
+# Under `serve`. Each process holds its own copy of the local models, so the large ones get a single process.
+COUNTERFOIL_WORKER_PROCESSES = max(
+    1, env.count("COUNTERFOIL_WORKER_PROCESSES", 1 if env.switch("COUNTERFOIL_MODELS") else 2)
+)
+COUNTERFOIL_DRAFT_THREADS = max(1, env.count("COUNTERFOIL_DRAFT_THREADS", 32))
 
 # Sources and search
 COUNTERFOIL_FETCH_ALLOW = env.items(

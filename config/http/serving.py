@@ -13,7 +13,7 @@ from django.urls import get_resolver
 
 from config.http.overload import RefusingServer
 from config.http.refusals import MAX_UPLOAD_BYTES
-from config.workers.process import WorkerProcess
+from config.workers.process import WorkerProcesses
 from provenance.runtime.errors import Refused
 
 WEB_THREADS = 8
@@ -34,7 +34,7 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
         get_resolver().check()  # imports the views now, so the first visitor does not wait for that
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with nullcontext() if settings.CELERY_BROKER_URL else WorkerProcess():
+        with nullcontext() if settings.CELERY_BROKER_URL else WorkerProcesses():
             authority = f"[{host}]" if ":" in host else host
             print(f"Serving on http://{authority}:{listener.getsockname()[1]}/ (Ctrl+C stops)", flush=True)
             if authority not in settings.ALLOWED_HOSTS and not settings.COUNTERFOIL_PUBLIC_URL:

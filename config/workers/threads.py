@@ -5,9 +5,11 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from typing import Any
 
+from django.conf import settings
 from django.db import close_old_connections, connections
 
 from config.http.logs import log_context
@@ -16,7 +18,10 @@ from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueue
 
 logger = logging.getLogger(__name__)
 
-THREADS = {Queue.FETCH: 4, Queue.DRAFT: 8, Queue.CHECK: 4, Queue.SEND: 4}
+OTHER_THREADS = 4  # for each queue but `draft`
+# Threads that compute only slow each other down, and one of them may be holding SQLite's write lock. So a task
+# runs alone for this long. One that takes longer is waiting for a service, and the next starts beside it.
+HEAD_START_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
 GRACE_SECONDS = 8.0  # within the ten that a container gets to stop
 
@@ -24,23 +29,24 @@ Task = tuple[Job, Any] | tuple[Chore]
 
 
 class ThreadWorkers:
-    """Runs jobs and chores for as long as the `with` block lasts."""
+    """Runs jobs for as long as the `with` block lasts. With `keeps_time`, also the sweeps and the chores."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_time: bool = True) -> None:
         self._queues: dict[Queue, SimpleQueue[Task | None]] = {queue: SimpleQueue() for queue in Queue}
         self._waiting: set[Task] = set()
         self._running: Counter[Task] = Counter()
         self._bookkeeping = threading.Lock()
         self._stopping = threading.Event()
         self._journal = LeaseJournal()
-        self._threads = [threading.Thread(target=self._keep_time, name="sweep", daemon=True)] + [
-            threading.Thread(target=self._work, args=(queue,), name=f"{queue}-{number}", daemon=True)
-            for queue in Queue
-            for number in range(THREADS[queue])
+        self._threads = [
+            threading.Thread(target=self._dispatch, args=(queue,), name=queue, daemon=True) for queue in Queue
         ]
+        if keeps_time:
+            self._threads.append(threading.Thread(target=self._keep_time, name="sweep", daemon=True))
 
     def __enter__(self) -> None:
         self._journal.open()
+        _survive("release_leases", release_leases_of_dead_servers)
         job_enqueued.connect(self._on_enqueued)
         for thread in self._threads:
             thread.start()
@@ -48,9 +54,8 @@ class ThreadWorkers:
     def __exit__(self, *error: object) -> None:
         job_enqueued.disconnect(self._on_enqueued)
         self._stopping.set()
-        for queue in Queue:
-            for _ in range(THREADS[queue]):
-                self._queues[queue].put(None)
+        for tasks in self._queues.values():
+            tasks.put(None)
         deadline = time.monotonic() + GRACE_SECONDS
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
@@ -69,18 +74,23 @@ class ThreadWorkers:
                 self._waiting.add(task)
                 self._queues[task[0].queue].put(task)
 
-    def _work(self, queue: Queue) -> None:
-        while (task := self._queues[queue].get()) and not self._stopping.is_set():
-            with self._bookkeeping:
-                self._waiting.remove(task)
-                self._running[task] += 1
-            _survive(task[0].name, *task)
-            with self._bookkeeping:
-                self._running -= Counter([task])
-        connections.close_all()
+    def _dispatch(self, queue: Queue) -> None:
+        limit = settings.COUNTERFOIL_DRAFT_THREADS if queue == Queue.DRAFT else OTHER_THREADS
+        with ThreadPoolExecutor(limit, thread_name_prefix=queue) as threads:
+            while (task := self._queues[queue].get()) and not self._stopping.is_set():
+                wait([threads.submit(self._run, task)], HEAD_START_SECONDS)
+
+    def _run(self, task: Task) -> None:
+        if self._stopping.is_set():
+            return
+        with self._bookkeeping:
+            self._waiting.remove(task)
+            self._running[task] += 1
+        _survive(task[0].name, *task)
+        with self._bookkeeping:
+            self._running -= Counter([task])
 
     def _keep_time(self) -> None:
-        _survive("release_leases", release_leases_of_dead_servers)
         next_runs: dict[str, float] = {}
         while not self._stopping.is_set():
             _survive("sweep", self._sweep)

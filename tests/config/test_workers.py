@@ -11,7 +11,7 @@ from django.utils import timezone
 from config.workers import leases, threads
 from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
 from config.workers.publishing import Publisher
-from config.workers.threads import THREADS, ThreadWorkers
+from config.workers.threads import ThreadWorkers
 from delivery.models import Account
 from provenance.runtime import jobs
 from provenance.runtime.jobs import Queue, chore, claim, job, lease_end
@@ -19,10 +19,13 @@ from tests.processes import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
+THREADS = 3
+
 
 @pytest.fixture(autouse=True)
 def no_other_work(monkeypatch, settings, tmp_path):
     settings.COUNTERFOIL_DATA_DIR = tmp_path
+    settings.COUNTERFOIL_DRAFT_THREADS = THREADS
     monkeypatch.setattr(threads, "SWEEP_SECONDS", 0.02)
     with patch.dict(jobs.JOBS, clear=True), patch.dict(jobs.CHORES, clear=True):
         yield
@@ -46,7 +49,7 @@ def test_a_sweep_finds_rows_and_outlives_errors_and_lost_connections():
     @job(Queue.DRAFT, rows=Account.objects.all)
     def flaky(row_id):
         runs.append(row_id)
-        if len(runs) <= THREADS[Queue.DRAFT]:
+        if len(runs) <= THREADS:
             Account.objects.count()
             if connection.vendor == "postgresql":
                 connection.connection.close()
@@ -74,11 +77,28 @@ def test_a_stalled_queue_holds_up_no_other():
     with ThreadWorkers():
         for row_id in range(50):
             stall.enqueue(row_id)
-        wait_for(lambda: len(stalled) == THREADS[Queue.DRAFT], "every drafting thread to stall")
+        wait_for(lambda: len(stalled) == THREADS, "every drafting thread to stall")
         send.enqueue(1)
         was_sent = sent.wait(60)
         release.set()
     assert was_sent
+
+
+def test_quick_tasks_run_one_at_a_time(monkeypatch):
+    monkeypatch.setattr(threads, "HEAD_START_SECONDS", 60)
+    events = []
+
+    @job(Queue.DRAFT, rows=Account.objects.none)
+    def quick(row_id):
+        events.append("start")
+        Account.objects.count()
+        events.append("end")
+
+    with ThreadWorkers():
+        for row_id in range(20):
+            quick.enqueue(row_id)
+        wait_for(lambda: len(events) == 40, "every task")
+    assert events == ["start", "end"] * 20
 
 
 def test_chores_run_at_the_start_and_then_on_their_own_timers():
