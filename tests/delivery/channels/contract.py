@@ -128,7 +128,9 @@ class ChannelContract(ReadBackContract):
     )
     def test_a_lost_reply_is_unknown_and_never_sent_again(self, service, config, channel, post, fault):
         service.fail_next(fault)
-        assert self.adapter(replace(config, timeout=0.5)).send(post).outcome == Outcome.UNKNOWN
+        service.silence = 3
+        impatient = replace(config, timeout=2) if fault == Fault.STORED_THEN_SILENCE else config
+        assert self.adapter(impatient).send(post).outcome == Outcome.UNKNOWN
         assert look_for(channel, post).presence == Presence.FOUND
         assert service.post_calls == 1
 
