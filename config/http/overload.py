@@ -16,7 +16,7 @@ MAX_WAIT_SECONDS = 10
 _OTHER_FILES = 200  # the database, logs, pipes and uploads
 
 
-class Busy(Error):
+class Overloaded(Error):
     code, reason = 503, "Service Unavailable"
 
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
@@ -50,7 +50,7 @@ class RefusingServer(TcpWSGIServer):
 
     def add_task(self, channel: HTTPChannel) -> None:
         if self._is_behind():
-            channel.requests[0].error = Busy("The server is busy. Try again in a moment.")
+            channel.requests[0].error = Overloaded("The server is busy. Try again in a moment.")
             self._refusals.add_task(channel)
         else:
             super().add_task(channel)

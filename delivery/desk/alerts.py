@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from delivery.chat.handoff import handoff_opened
 from delivery.chat.hours import next_opening
-from delivery.desk.wording import why
+from delivery.desk.reason_labels import why
 from delivery.ledger.outgoing import outgoing
 from delivery.ledger.states import attempt_moved
 from delivery.models import Attempt, Handoff, Notification

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy as _
 
 from delivery.desk import roles
 from delivery.desk.alerts import deadline
-from delivery.desk.evidence import open_conflicts
 from delivery.desk.navigation import url_if_present
-from delivery.desk.wording import why
+from delivery.desk.reason_labels import why
+from delivery.desk.receipt_panels import open_conflicts
 from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
@@ -30,7 +30,7 @@ PREVIEW = 200
 
 
 @dataclass(frozen=True)
-class Item:
+class InboxItem:
     kind: str
     url: str
     title: str
@@ -56,10 +56,10 @@ class Tray:
     kind: str
     permission: str
     rows: Callable[[], QuerySet[Any]]
-    item: Callable[[str, Any], Item]
+    item: Callable[[str, Any], InboxItem]
     acts_with: str = ""  # the permission of those whom "Next" brings here
 
-    def items(self, *conditions: Q) -> list[Item]:
+    def items(self, *conditions: Q) -> list[InboxItem]:
         rows = self.rows().filter(*conditions).order_by("since")[:PAGE]
         return [self.item(self.kind, row) for row in rows]
 
@@ -94,9 +94,9 @@ def _handoffs() -> QuerySet[Any]:
     )
 
 
-def _handoff_item(kind: str, handoff: Any) -> Item:
+def _handoff_item(kind: str, handoff: Any) -> InboxItem:
     conversation, is_waiting = handoff.conversation, handoff.waiting_since is not None
-    return Item(
+    return InboxItem(
         kind,
         reverse("admin:delivery_conversation_change", args=[conversation.pk]),
         handoff.question or str(_("No question yet")),
@@ -144,8 +144,8 @@ def _held_outside_handoffs() -> QuerySet[Any]:
     return _attempts(Attempt.objects.filter(alone, state=State.HELD))
 
 
-def _attempt_item(kind: str, attempt: Any) -> Item:
-    return Item(
+def _attempt_item(kind: str, attempt: Any) -> InboxItem:
+    return InboxItem(
         kind,
         reverse("admin:delivery_attempt_change", args=[attempt.pk]),
         attempt.text[:PREVIEW] or attempt.target_url or attempt.target,
@@ -162,7 +162,7 @@ def _recalled() -> QuerySet[Any]:
     return attempts.select_related("account").annotate(since=F("receipt__recalled_at"))
 
 
-def _recall_item(kind: str, attempt: Any) -> Item:
+def _recall_item(kind: str, attempt: Any) -> InboxItem:
     return replace(_attempt_item(kind, attempt), why=why(Code.EVIDENCE_CHANGED))
 
 
@@ -170,9 +170,9 @@ def _conflicts() -> QuerySet[Any]:
     return open_conflicts().select_related("receipt").annotate(since=F("receipt__created_at"))
 
 
-def _conflict_item(kind: str, conflict: ConflictRecord) -> Item:
+def _conflict_item(kind: str, conflict: ConflictRecord) -> InboxItem:
     values = {"one": conflict.first_claim.get("value"), "other": conflict.second_claim.get("value")}
-    return Item(
+    return InboxItem(
         kind,
         reverse("admin:receipts_conflictrecord_change", args=[conflict.pk]),
         conflict.receipt.question[:PREVIEW],
@@ -186,9 +186,9 @@ def _failing_sources() -> QuerySet[Any]:
     return failing.annotate(since=F("failing_since"))
 
 
-def _source_item(kind: str, source: Any) -> Item:
+def _source_item(kind: str, source: Any) -> InboxItem:
     url = url_if_present("admin:provenance_source_change", source.pk)
-    return Item(kind, url, str(source), source.last_error, source.since)
+    return InboxItem(kind, url, str(source), source.last_error, source.since)
 
 
 def _suspended_faqs() -> QuerySet[Any]:
@@ -196,9 +196,9 @@ def _suspended_faqs() -> QuerySet[Any]:
     return suspended.exclude(suspended_because="").annotate(since=F("suspended_at"))
 
 
-def _faq_item(kind: str, faq: Any) -> Item:
+def _faq_item(kind: str, faq: Any) -> InboxItem:
     url = url_if_present("admin:receipts_faq_change", faq.pk)
-    return Item(kind, url, str(faq), faq.get_suspended_because_display(), faq.since)
+    return InboxItem(kind, url, str(faq), faq.get_suspended_because_display(), faq.since)
 
 
 def _waiting(**conditions: Any) -> QuerySet[Any]:
@@ -235,7 +235,7 @@ def counts(user: User) -> dict[str, int]:
     return totals
 
 
-def items(user: User, show: str = "") -> list[Item]:
+def items(user: User, show: str = "") -> list[InboxItem]:
     """`show` is a kind, or "mine" for the conversations that `user` owns."""
     trays = [tray for tray in [*TRAYS, WITH_STAFF] if user.has_perm(tray.permission)]
     if show == "mine":
@@ -246,7 +246,7 @@ def items(user: User, show: str = "") -> list[Item]:
     return sorted(found, key=lambda item: item.place)[:PAGE]
 
 
-def to_work_on(user: User) -> list[Item]:
+def to_work_on(user: User) -> list[InboxItem]:
     """What `user` can settle on a screen of the desk, less what colleagues own."""
     free = Q(owner=None) | Q(owner=user)
     found = [

@@ -23,7 +23,7 @@ _SECTION_OF_APP = {"provenance": "knowledge", "receipts": "policy"}
 
 
 @dataclass
-class Link:
+class NavigationLink:
     label: str
     url: str
     is_current: bool = False
@@ -36,10 +36,12 @@ def url_if_present(name: str, *args: Any) -> str:
         return ""
 
 
-def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple[str, list[Link], bool]]:
+def sections(
+    request: HttpRequest, app_list: list[dict[str, Any]]
+) -> list[tuple[str, list[NavigationLink], bool]]:
     """Each heading, its links, and whether it is unfolded."""
     titles = {"work": _("Work"), "knowledge": _("Knowledge"), "policy": _("Policy"), "setup": _("Setup")}
-    links: dict[str, list[Link]] = {section: [] for section in titles}
+    links: dict[str, list[NavigationLink]] = {section: [] for section in titles}
     listed = [
         (model["object_name"].lower(), app["app_label"], model) for app in app_list for model in app["models"]
     ]
@@ -47,7 +49,7 @@ def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple
         if model["admin_url"]:
             section = _SECTION_OF_MODEL.get(name) or _SECTION_OF_APP.get(app, "setup")
             label = _("Audit log") if name == "logentry" else model["name"]
-            links[section].append(Link(label, model["admin_url"]))
+            links[section].append(NavigationLink(label, model["admin_url"]))
     for section, label, page, permission in [
         ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
         ("work", _("New public reply"), "admin:reply", roles.START_REPLY),
@@ -56,7 +58,7 @@ def sections(request: HttpRequest, app_list: list[dict[str, Any]]) -> list[tuple
         ("policy", _("Try a question"), "admin:try_question", "receipts.view_receipt"),
     ]:
         if request.user.has_perm(permission) and (url := url_if_present(page)):
-            links[section].append(Link(label, url))
+            links[section].append(NavigationLink(label, url))
     here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
     if here:
         max(here, key=lambda link: len(link.url)).is_current = True

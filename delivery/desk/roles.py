@@ -10,7 +10,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.utils.translation import gettext_lazy as _
 
 
-class Role(StrEnum):
+class StaffRole(StrEnum):
     AGENT = "Agent"
     APPROVER = "Approver"
     ADMINISTRATOR = "Administrator"
@@ -18,10 +18,10 @@ class Role(StrEnum):
 
 
 ROLE_LABELS: dict[str, Any] = {
-    Role.AGENT: _("Agent"),
-    Role.APPROVER: _("Approver"),
-    Role.ADMINISTRATOR: _("Administrator"),
-    Role.AUDITOR: _("Auditor"),
+    StaffRole.AGENT: _("Agent"),
+    StaffRole.APPROVER: _("Approver"),
+    StaffRole.ADMINISTRATOR: _("Administrator"),
+    StaffRole.AUDITOR: _("Auditor"),
 }
 
 CONVERSE = "delivery.change_conversation"
@@ -46,12 +46,12 @@ _AGENT = {
 _APPROVER = _AGENT | {APPROVE, RULE, "delivery.view_account", "receipts.add_faq", "receipts.change_faq"}
 
 
-def grants(role: Role, permission: str) -> bool:
+def grants(role: StaffRole, permission: str) -> bool:
     return {
-        Role.AGENT: permission in _AGENT,
-        Role.APPROVER: permission in _APPROVER,
-        Role.ADMINISTRATOR: True,
-        Role.AUDITOR: ".view_" in permission,
+        StaffRole.AGENT: permission in _AGENT,
+        StaffRole.APPROVER: permission in _APPROVER,
+        StaffRole.ADMINISTRATOR: True,
+        StaffRole.AUDITOR: ".view_" in permission,
     }[role]
 
 
@@ -65,6 +65,6 @@ def sync_roles(using: str = DEFAULT_DB_ALIAS, apps: Any = installed_apps, **sign
         create_permissions(config, verbosity=0, using=using, apps=apps)
     rows = Permission.objects.using(using).values_list("pk", "content_type__app_label", "codename")
     names = {pk: f"{app}.{codename}" for pk, app, codename in rows}
-    for role in Role:
+    for role in StaffRole:
         group = Group.objects.using(using).get_or_create(name=role.value)[0]
         group.permissions.set([pk for pk, name in names.items() if grants(role, name)])

@@ -12,7 +12,7 @@ MAX_ENTRIES = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineEntry:
     at: datetime
     kind: str  # a message's kind, or "note"
     text: str
@@ -22,7 +22,7 @@ class Entry:
     attempt: Attempt | None = None
 
 
-def timeline(conversation: Conversation) -> list[Entry]:
+def timeline(conversation: Conversation) -> list[TimelineEntry]:
     published = conversation.messages.select_related(
         "capture", "attempt__written_by", "attempt__approved_by"
     ).prefetch_related("attempt__notifications")
@@ -35,23 +35,23 @@ def timeline(conversation: Conversation) -> list[Entry]:
             for attempt in (on_their_way | rejected).select_related("written_by", "approved_by")
         ),
         *(
-            Entry(note.created_at, "note", note.text, note.author.get_username())
+            TimelineEntry(note.created_at, "note", note.text, note.author.get_username())
             for note in conversation.notes.select_related("author")
         ),
     ]
     return sorted(entries, key=lambda entry: entry.at)[-MAX_ENTRIES:]
 
 
-def _published(message: Message) -> Entry:
+def _published(message: Message) -> TimelineEntry:
     if message.attempt:
         return _outgoing(message.attempt, message.created_at, message)
-    return Entry(
+    return TimelineEntry(
         message.created_at, message.kind, message.text, label=message.get_kind_display(), message=message
     )
 
 
-def _outgoing(attempt: Attempt, at: datetime, message: Message | None = None) -> Entry:
+def _outgoing(attempt: Attempt, at: datetime, message: Message | None = None) -> TimelineEntry:
     person = attempt.written_by or attempt.approved_by
-    return Entry(
+    return TimelineEntry(
         at, attempt.kind, attempt.text, str(person or ""), author_label(attempt, None), message, attempt
     )

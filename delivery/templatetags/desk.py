@@ -8,12 +8,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from delivery.desk import attaching, wording
-from delivery.desk.evidence import Pieces
+from delivery.desk import attaching, reason_labels
+from delivery.desk.receipt_panels import Pieces
 from receipts.models import EvidenceRecord, Purpose
 
 register = template.Library()
-register.filter("why", wording.why)
+register.filter("why", reason_labels.why)
 
 
 @register.simple_tag

@@ -10,8 +10,8 @@ from statistics import median
 from provenance.runtime.errors import Refused
 from provenance.search import embeddings
 from receipts.blockers import Code
+from receipts.evaluation.asked_questions import AskedQuestion, Stage
 from receipts.evaluation.gold_pages import gold_sources
-from receipts.evaluation.outcomes import Outcome, Stage
 from receipts.evaluation.results import Figures, Point, Result, share
 from receipts.evaluation.scratch import live_database, load_corpus, scratch_database
 from receipts.evaluation.sets import QuestionRow, QuestionSet
@@ -45,7 +45,7 @@ def _ask_all(
     asking: Asking,
     advance: Callable[[], None],
     undone: Callable[[], AbstractContextManager[None]],
-) -> list[Outcome]:
+) -> list[AskedQuestion]:
     outcomes = []
     for row, gold in zip(labelled.rows, gold_sources(labelled), strict=True):
         with undone():
@@ -61,14 +61,14 @@ def _ask_all(
     return outcomes
 
 
-def _ask(row: QuestionRow, gold: set[int], purpose: str) -> Outcome:
+def _ask(row: QuestionRow, gold: set[int], purpose: str) -> AskedQuestion:
     request = row.model_dump(include={"question", "conversation", "scope"}) | {"purpose": purpose}
     started = time.perf_counter()
     decision = decide(parse_request(request).inquiry(via=Receipt.Via.TRIAL))
-    return Outcome.of(row, gold, decision, time.perf_counter() - started)
+    return AskedQuestion.of(row, gold, decision, time.perf_counter() - started)
 
 
-def _result(labelled: QuestionSet, outcomes: list[Outcome]) -> Result:
+def _result(labelled: QuestionSet, outcomes: list[AskedQuestion]) -> Result:
     answerable = [each for each in outcomes if each.row.answerable]
     curve = [
         Point(
@@ -96,7 +96,7 @@ def _result(labelled: QuestionSet, outcomes: list[Outcome]) -> Result:
     )
 
 
-def _figures(outcomes: list[Outcome]) -> Figures:
+def _figures(outcomes: list[AskedQuestion]) -> Figures:
     answerable = [each for each in outcomes if each.row.answerable]
     sent = [each for each in outcomes if each.sent]
     judged = [each for each in outcomes if each.row.has_gold_answer or not each.row.answerable]

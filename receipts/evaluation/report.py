@@ -18,24 +18,24 @@ _WIDTH, _HEIGHT = 560, 320
 
 
 @dataclass(frozen=True)
-class Table:
+class FigureTable:
     columns: list[str]
     rows: list[list[str]]
 
 
-def tables(evaluation: Evaluation) -> list[Table]:
+def tables(evaluation: Evaluation) -> list[FigureTable]:
     found = []
     for kind, means in evaluation.means.items():
         results = [result for result in evaluation.sets if result.kind == kind]
         rows = [[result.name, str(result.rows), *_cells(result.figures)] for result in results]
         if len(rows) > 1:
             rows.append(["Mean", "", *_cells(means)])
-        found.append(Table([kind.capitalize(), "Rows", *_headings(means)], rows))
+        found.append(FigureTable([kind.capitalize(), "Rows", *_headings(means)], rows))
         if lost := [[each.name, *map(str, each.lost_at.values())] for each in results if each.lost_at]:
-            found.append(Table(["Misses, by stage", *_headings(results[0].lost_at)], lost))
+            found.append(FigureTable(["Misses, by stage", *_headings(results[0].lost_at)], lost))
         for each in results:
             if typed := [[name, *_cells(figures)] for name, figures in each.by_type.items()]:
-                found.append(Table([f"{each.name}, by type", *_headings(means)], typed))
+                found.append(FigureTable([f"{each.name}, by type", *_headings(means)], typed))
     return found
 
 

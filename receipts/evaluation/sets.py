@@ -25,12 +25,12 @@ Texts = Annotated[
 ]
 
 
-class Row(BaseModel):
+class LabelledRow(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
     id: str = ""
 
 
-class QuestionRow(Row):
+class QuestionRow(LabelledRow):
     question: Annotated[Text, Field(max_length=MAX_QUESTION)]
     answerable: bool
     urls: Texts = []
@@ -46,20 +46,20 @@ class QuestionRow(Row):
         return bool(self.answers or self.reference_answer)
 
 
-class DraftRow(Row):
+class DraftRow(LabelledRow):
     question: Text
     evidence: Annotated[Texts, Field(min_length=1)]
     draft: Text
     faithful: bool
 
 
-class GroundingRow(Row):
+class GroundingRow(LabelledRow):
     evidence: Annotated[Texts, Field(min_length=1)]
     claim: Text
     supported: bool
 
 
-class ConflictRow(Row):
+class ConflictRow(LabelledRow):
     question: str | None = None
     a: Text
     b: Text
@@ -67,7 +67,7 @@ class ConflictRow(Row):
     clear: bool | None = None
 
 
-R = TypeVar("R", bound=Row)
+R = TypeVar("R", bound=LabelledRow)
 
 
 @dataclass(frozen=True)

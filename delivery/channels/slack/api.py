@@ -16,7 +16,7 @@ _REFUSED = {
 }
 
 
-class Failure(ChannelError):
+class SlackFailure(ChannelError):
     """A call that did not succeed. Without a name, nobody knows whether it was carried out."""
 
     def __init__(self, detail: str, name: str = "", retry_after: float = DEFAULT_PAUSE) -> None:
@@ -44,16 +44,16 @@ def call(config: ChannelConfig, verb: str, method: str, **request: Any) -> outbo
             **request,
         )
     except outbound.NoReply as error:
-        raise Failure(str(error)) from None
+        raise SlackFailure(str(error)) from None
     if reply.status == 429:
-        raise Failure("ratelimited", "ratelimited", _pause(reply.headers))
+        raise SlackFailure("ratelimited", "ratelimited", _pause(reply.headers))
     answer = reply.json()
     if reply.status != 200 or not isinstance(answer, dict):
-        raise Failure(f"HTTP {reply.status} without a usable reply")
+        raise SlackFailure(f"HTTP {reply.status} without a usable reply")
     if answer.get("ok") is not True:
         name = str(answer.get("error", "")).replace(token, "[secret]")[:100]
         needed = f" (needs {answer['needed']})" if "needed" in answer else ""
-        raise Failure(f"{name or 'an unnamed error'}{needed}", name, _pause(reply.headers))
+        raise SlackFailure(f"{name or 'an unnamed error'}{needed}", name, _pause(reply.headers))
     return reply
 
 

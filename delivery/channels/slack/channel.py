@@ -32,7 +32,7 @@ from delivery.channels.protocol import (
     Traits,
 )
 from delivery.channels.slack import api, blocks, events, markup
-from delivery.channels.slack.wire import Item, Page, moment, thread_of
+from delivery.channels.slack.wire import SlackItem, SlackPage, moment, thread_of
 
 SCOPES = (
     "app_mentions:read",
@@ -73,7 +73,7 @@ class SlackChannel:
     def identify(self) -> Identity:
         try:
             answer = api.call(self.config, "POST", "auth.test").json()
-        except api.Failure as failure:
+        except api.SlackFailure as failure:
             hint = ". Check bot_token." if failure.outcome == Outcome.REFUSED else ""
             raise ChannelError(f"{failure}{hint}") from None
         if not answer.get("user_id"):
@@ -83,7 +83,7 @@ class SlackChannel:
     def problems(self) -> list[str]:
         try:
             reply = api.call(self.config, "POST", "auth.test")
-        except api.Failure as failure:
+        except api.SlackFailure as failure:
             return [str(failure)]
         if not reply.json().get("bot_id"):
             return ["bot_token is a person's token. Use the app's Bot User OAuth Token (xoxb-…)."]
@@ -100,7 +100,7 @@ class SlackChannel:
     def send(self, post: Post) -> Sent:
         try:
             answer = api.call(self.config, "POST", "chat.postMessage", json=post.payload).json()
-        except api.Failure as failure:
+        except api.SlackFailure as failure:
             return Sent(failure.outcome, str(failure), retry_after=failure.retry_after)
         reply = json.dumps({name: answer.get(name) for name in ("ok", "channel", "ts", "warning")})
         return Sent(Outcome.ACCEPTED, remote_id=str(answer.get("ts") or ""), service_reply=reply)
@@ -130,7 +130,7 @@ class SlackChannel:
 
     def confirm(self, event: Event) -> ChatMessage:
         claim = event.claim
-        message = self._heard(claim["channel"], Item.model_validate(claim["item"]))
+        message = self._heard(claim["channel"], SlackItem.model_validate(claim["item"]))
         if "choices" in claim:
             return replace(message, id=event.id, addressed=True, choices=Choices.read(claim["choices"]))
         return replace(message, addressed=message.addressed or claim["mention"])
@@ -144,7 +144,7 @@ class SlackChannel:
             return False
         return message.key == post.key if message.key else _same_text(post, message)
 
-    def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[Item]:
+    def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackItem]:
         query = {
             "channel": address["channel"],
             "ts": address["thread_ts"],
@@ -156,9 +156,9 @@ class SlackChannel:
         for _page in range(MAX_PAGES):
             reply = api.call(self.config, "GET", "conversations.replies", params=query)
             try:
-                page = Page.model_validate(reply.json())
+                page = SlackPage.model_validate(reply.json())
             except ValidationError:
-                raise api.Failure("conversations.replies answered in an unknown format") from None
+                raise api.SlackFailure("conversations.replies answered in an unknown format") from None
             yield from (item for item in page.messages if moment(item.ts) >= since)
             cursor = page.response_metadata.get("next_cursor")
             if not cursor and not page.has_more:
@@ -166,9 +166,9 @@ class SlackChannel:
             if not cursor or cursor == query.get("cursor"):
                 break
             query["cursor"] = cursor
-        raise api.Failure("the thread could not be read to its end")
+        raise api.SlackFailure("the thread could not be read to its end")
 
-    def _heard(self, channel: str, item: Item) -> ChatMessage:
+    def _heard(self, channel: str, item: SlackItem) -> ChatMessage:
         thread, mentions = thread_of(channel, item.thread_ts or item.ts), markup.mentions(item.text)
         text = markup.to_plain(markup.without_mention(item.text, self.bot)).strip()
         return ChatMessage(
@@ -186,7 +186,7 @@ class SlackChannel:
             recalled=item.subtype == "tombstone",
         )
 
-    def _role(self, item: Item, scope: Scope) -> Role:
+    def _role(self, item: SlackItem, scope: Scope) -> Role:
         if item.user == self.bot:
             return Role.OUR_ACCOUNT
         if not item.is_spoken:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Json, ValidationError
 from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Received, Webhook
 from delivery.channels.slack.blocks import ID_PREFIX
 from delivery.channels.slack.markup import mentions
-from delivery.channels.slack.wire import Item, Timestamp
+from delivery.channels.slack.wire import SlackItem, Timestamp
 
 
 class Envelope(BaseModel):
@@ -23,7 +23,7 @@ class Envelope(BaseModel):
 class MessageEvent(BaseModel):
     channel: str
     subtype: str | None = None
-    message: Item | None = None
+    message: SlackItem | None = None
     previous_message: dict[str, Any] = {}
     deleted_ts: Timestamp | None = None
 
@@ -41,7 +41,7 @@ class Press(BaseModel):
 class Presses(BaseModel):
     user: Named
     channel: Named
-    message: Item
+    message: SlackItem
     actions: list[Press]
 
 
@@ -76,11 +76,11 @@ def _claim(inner: dict[str, Any]) -> dict[str, Any] | None:
         return None
     event = MessageEvent.model_validate(inner)
     if event.subtype == "message_deleted" and event.deleted_ts:
-        item = Item(
+        item = SlackItem(
             ts=event.deleted_ts, thread_ts=event.previous_message.get("thread_ts"), subtype="tombstone"
         )
     else:
-        item = event.message if event.subtype == "message_changed" and event.message else Item(**inner)
+        item = event.message if event.subtype == "message_changed" and event.message else SlackItem(**inner)
         is_chatter = not (event.channel.startswith("D") or item.thread_ts or mentions(item.text))
         if is_chatter and inner["type"] == "message" and item.subtype != "tombstone" and not item.edited:
             return None

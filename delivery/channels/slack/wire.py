@@ -24,7 +24,7 @@ class BlockId(BaseModel):
     block_id: str = ""
 
 
-class Item(BaseModel):
+class SlackItem(BaseModel):
     """One message."""
 
     ts: Timestamp
@@ -49,8 +49,8 @@ class Item(BaseModel):
         return str(declared or "".join(ours[:1]).removeprefix(ID_PREFIX))
 
 
-class Page(BaseModel):
-    messages: list[Item]
+class SlackPage(BaseModel):
+    messages: list[SlackItem]
     has_more: bool = False
     response_metadata: dict[str, Any] = {}
 

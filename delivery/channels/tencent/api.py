@@ -37,7 +37,7 @@ _REFUSED = {*OPTION_AT_FAULT, *UNKNOWN_ACCOUNT, *_BAD_REQUEST, *_TOO_LARGE, *_VE
 _RATE_LIMITED = {60007, 60011, 60018, 60019, 10023}
 
 
-class Failure(ChannelError):
+class TencentFailure(ChannelError):
     """A call that did not succeed. Without a code, nobody knows whether it was carried out."""
 
     def __init__(self, detail: str, code: int | None = None) -> None:
@@ -87,13 +87,13 @@ class Api:
                 timeout=self.config.timeout,
             )
         except outbound.NoReply as error:
-            raise Failure(str(error)) from None
+            raise TencentFailure(str(error)) from None
         answer = reply.json()
         # A gateway's error page may quote the URL, and with it the signature, so it is not kept.
         if reply.status != 200 or not isinstance(answer, dict):
-            raise Failure(f"HTTP {reply.status} without a usable reply")
+            raise TencentFailure(f"HTTP {reply.status} without a usable reply")
         code = answer.get("ErrorCode")
         if answer.get("ActionStatus") == "OK" and not code:
             return answer
         info = str(answer.get("ErrorInfo", "")).replace(signature, "[secret]")[:300]
-        raise Failure(f"error {code} {info}".strip(), code if isinstance(code, int) else None)
+        raise TencentFailure(f"error {code} {info}".strip(), code if isinstance(code, int) else None)

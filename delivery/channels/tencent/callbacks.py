@@ -10,21 +10,21 @@ from pydantic import Field, ValidationError
 from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Webhook
 from delivery.channels.tencent.api import serialised
 from delivery.channels.tencent.signatures import callback_sign
-from delivery.channels.tencent.wire import Item, direct_thread, group_thread
+from delivery.channels.tencent.wire import TencentItem, direct_thread, group_thread
 from provenance.text.characters import sha256
 
 ACKNOWLEDGEMENT = {"ActionStatus": "OK", "ErrorCode": 0, "ErrorInfo": ""}
 MAX_RECALLS = 100
 
 
-class Callback(Item):
+class Callback(TencentItem):
     command: str = Field("", alias="CallbackCommand")
     group: str = Field("", alias="GroupId")
     group_type: str = Field("", alias="Type")
     topic: str = Field("", alias="TopicId")
     send_result: int = Field(0, alias="SendMsgResult")
     online_only: bool = Field(False, alias="OnlineOnlyFlag")
-    recalled: list[Item] = Field([], alias="MsgSeqList", max_length=MAX_RECALLS)
+    recalled: list[TencentItem] = Field([], alias="MsgSeqList", max_length=MAX_RECALLS)
 
 
 def authenticate(webhook: Webhook, *, app_id: int, token: str) -> None:
@@ -48,7 +48,7 @@ def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
     return tuple(Event(sha256(serialised(claim)), claim) for claim in _claims(command, callback, bot))
 
 
-def fingerprint(item: Item) -> str:
+def fingerprint(item: TencentItem) -> str:
     return sha256(f"{item.sender}\n{item.random}\n{item.text}")
 
 

@@ -33,9 +33,9 @@ from delivery.channels.protocol import (
     Traits,
 )
 from delivery.channels.tencent import callbacks, payload
-from delivery.channels.tencent.api import OPTION_AT_FAULT, UNKNOWN_ACCOUNT, Api, Failure, serialised
+from delivery.channels.tencent.api import OPTION_AT_FAULT, UNKNOWN_ACCOUNT, Api, TencentFailure, serialised
 from delivery.channels.tencent.history import History
-from delivery.channels.tencent.wire import Item, public_id, thread_at
+from delivery.channels.tencent.wire import TencentItem, public_id, thread_at
 
 RETENTION = timedelta(days=7)  # the shortest that any plan keeps history
 RATE_LIMIT_PAUSE = 10
@@ -65,7 +65,7 @@ class TencentChannel:
     def identify(self) -> Identity:
         try:
             self._read_own_history()
-        except Failure as failure:
+        except TencentFailure as failure:
             if failure.code in OPTION_AT_FAULT:
                 raise ChannelError(f"{failure}. Check {OPTION_AT_FAULT[failure.code]}.") from None
             if failure.code not in UNKNOWN_ACCOUNT:
@@ -75,7 +75,7 @@ class TencentChannel:
     def problems(self) -> list[str]:
         try:
             self._read_own_history()
-        except Failure as failure:
+        except TencentFailure as failure:
             if failure.code in UNKNOWN_ACCOUNT:
                 return [f"bot_user: the app has no account named {self.bot}. Create it in the Chat console."]
             return [str(failure)]
@@ -89,7 +89,7 @@ class TencentChannel:
         command = "openim/sendmsg" if direct else "group_open_http_svc/send_group_msg"
         try:
             answer = self.api.call(command, post.payload)
-        except Failure as failure:
+        except TencentFailure as failure:
             return Sent(failure.outcome, str(failure), retry_after=RATE_LIMIT_PAUSE)
         reply = serialised(answer)
         if reason := answer.get("MsgDropReason"):
@@ -160,7 +160,7 @@ class TencentChannel:
         now = int(datetime.now(UTC).timestamp())
         next(self.history.back_to(now, {"peer": self.options["admin_user"]}), None)
 
-    def _heard(self, thread: Thread, item: Item) -> ChatMessage:
+    def _heard(self, thread: Thread, item: TencentItem) -> ChatMessage:
         role, text = self._role(thread, item), item.text
         mentions = {*_MENTION.findall(text), *(mention.account for mention in item.at)}
         addressed = thread.scope == Scope.DIRECT or self.bot in mentions or self.our_mention.search(text)
@@ -182,7 +182,7 @@ class TencentChannel:
             recalled=item.is_gone,
         )
 
-    def _role(self, thread: Thread, item: Item) -> Role:
+    def _role(self, thread: Thread, item: TencentItem) -> Role:
         if item.is_system or not item.sender:
             return Role.AUTOMATON
         if item.sender == self.bot:

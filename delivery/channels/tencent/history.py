@@ -8,8 +8,8 @@ from pydantic import AliasChoices, Field, ValidationError
 
 from delivery.channels.chat import Thread
 from delivery.channels.protocol import ChannelError, Outcome
-from delivery.channels.tencent.api import Api, Failure
-from delivery.channels.tencent.wire import Item, Shape, direct_thread, group_fields, group_thread
+from delivery.channels.tencent.api import Api, TencentFailure
+from delivery.channels.tencent.wire import Shape, TencentItem, direct_thread, group_fields, group_thread
 
 MAX_PAGES = 500
 GROUP_PAGE_SIZE = 20
@@ -21,14 +21,14 @@ PageT = TypeVar("PageT", bound=Shape)
 
 class DirectPage(Shape):
     complete: bool = Field(alias="Complete")
-    items: list[Item] = Field([], alias="MsgList")
+    items: list[TencentItem] = Field([], alias="MsgList")
     last_time: int = Field(0, alias="LastMsgTime")
     last_key: str = Field("", alias="LastMsgKey")
 
 
 class GroupPage(Shape):
     finished: int = Field(alias="IsFinished")
-    items: list[Item] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
+    items: list[TencentItem] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
 
 
 class Session(Shape):
@@ -53,10 +53,10 @@ class History:
         self.api = api
         self.bot = bot
 
-    def back_to(self, since: int, address: Mapping[str, Any]) -> Iterator[Item]:
+    def back_to(self, since: int, address: Mapping[str, Any]) -> Iterator[TencentItem]:
         return self._direct(address["peer"], since) if "peer" in address else self._group(address, since)
 
-    def in_group(self, address: Mapping[str, Any], seq: int) -> Item | None:
+    def in_group(self, address: Mapping[str, Any], seq: int) -> TencentItem | None:
         page = self._group_page(address, {"ReqMsgSeq": seq, "ReqMsgNumber": 1})
         return next((item for item in page.items if item.seq == seq), None)
 
@@ -74,7 +74,7 @@ class History:
                 zip(position, (page.time, page.index, page.top_time, page.top_index), strict=True)
             )
 
-    def _direct(self, peer: str, since: int) -> Iterator[Item]:
+    def _direct(self, peer: str, since: int) -> Iterator[TencentItem]:
         request = {"Operator_Account": self.bot, "Peer_Account": peer, "MaxCnt": DIRECT_PAGE_SIZE}
         position: dict[str, Any] = {"MaxTime": max(int(time.time()), since) + _DAY}
         for _ in range(MAX_PAGES):
@@ -89,9 +89,9 @@ class History:
             if following == position or not page.last_key:
                 break
             position = following
-        raise Failure("the history could not be read to its end")
+        raise TencentFailure("the history could not be read to its end")
 
-    def _group(self, address: Mapping[str, Any], since: int) -> Iterator[Item]:
+    def _group(self, address: Mapping[str, Any], since: int) -> Iterator[TencentItem]:
         position: dict[str, int] = {}
         for _ in range(MAX_PAGES):
             page = self._group_page(address, {"ReqMsgNumber": GROUP_PAGE_SIZE, **position})
@@ -110,13 +110,13 @@ class History:
             if following == position:
                 break
             position = following
-        raise Failure("the group's history could not be read to its end")
+        raise TencentFailure("the group's history could not be read to its end")
 
     def _group_page(self, address: Mapping[str, Any], window: Mapping[str, int]) -> GroupPage:
         request = {**group_fields(address), "WithRecalledMsg": 1, **window}
         try:
             return self._page(GroupPage, "group_open_http_svc/group_msg_get_simple", request)
-        except Failure as failure:
+        except TencentFailure as failure:
             if failure.outcome != Outcome.REFUSED:
                 raise
             # Polling does not learn a group's type, so this is how it meets a live room.
@@ -127,4 +127,4 @@ class History:
         try:
             return shape.model_validate(self.api.call(command, request))
         except ValidationError:
-            raise Failure(f"{command} answered in an unknown format") from None
+            raise TencentFailure(f"{command} answered in an unknown format") from None

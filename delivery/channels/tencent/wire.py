@@ -25,11 +25,11 @@ class Element(Shape):
     content: dict[str, Any] = Field({}, alias="MsgContent")
 
 
-class Mention(Shape):
+class AtTarget(Shape):
     account: str = Field("", alias="GroupAt_Account")
 
 
-class Item(Shape):
+class TencentItem(Shape):
     """One message."""
 
     sender: str = Field("", alias="From_Account")
@@ -40,7 +40,7 @@ class Item(Shape):
     key: str = Field("", alias="MsgKey")
     body: list[Element] = Field([], alias="MsgBody")
     custom_data: str | None = Field(None, alias="CloudCustomData")
-    at: list[Mention] = Field([], alias="GroupAtInfo")
+    at: list[AtTarget] = Field([], alias="GroupAtInfo")
     flags: int = Field(0, alias="MsgFlagBits")
     placeholder: int = Field(0, alias="IsPlaceMsg")
     is_system: bool = Field(False, alias="IsSystemMsg")
@@ -84,6 +84,6 @@ def group_fields(address: Mapping[str, Any]) -> dict[str, str]:
     return {"GroupId": address["group"], **({"TopicId": address["topic"]} if address.get("topic") else {})}
 
 
-def public_id(thread: Thread, item: Item) -> str:
+def public_id(thread: Thread, item: TencentItem) -> str:
     """One-to-one, the sender picks `MsgSeq`, so only the key names a message."""
     return item.key if thread.scope == Scope.DIRECT else str(item.seq)

@@ -3,8 +3,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from delivery.desk.admin.base import ScreenAdmin, badge
+from delivery.desk.reason_labels import why
 from delivery.desk.screens.delivery import DeliveryScreen
-from delivery.desk.wording import why
 from delivery.models import Attempt
 from delivery.models.attempts import State
 

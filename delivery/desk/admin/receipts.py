@@ -11,8 +11,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from delivery.desk.admin.base import ScreenAdmin, badge
-from delivery.desk.screens.records import ConflictScreen, TraceScreen
-from delivery.desk.wording import why
+from delivery.desk.reason_labels import why
+from delivery.desk.screens.trace_and_conflict import ConflictScreen, TraceScreen
 from receipts.blockers import Code
 from receipts.models import ConflictRecord, Purpose, Receipt, Ruling
 

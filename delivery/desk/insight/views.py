@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from delivery.desk.audit import record
 from delivery.desk.insight.charts import bars, daily_bars
-from delivery.desk.insight.figures import figures
+from delivery.desk.insight.statistics import figures
 from delivery.desk.roles import CONVERSE
 from delivery.ledger.reasons import explain
 from provenance.kinds import Audience

@@ -24,7 +24,7 @@ Handler = TypeVar("Handler", bound=Callable[[Any], Model])
 
 
 @dataclass(frozen=True)
-class Action:
+class ScreenAction:
     permission: str
     logged: str  # in English; it is translated when it is shown
     calls_out: bool
@@ -34,7 +34,7 @@ def action(permission: str, logged: str, *, calls_out: bool = False) -> Callable
     """Marks the method `do_NAME`, which a form with `do=NAME` runs. It returns what it acted on."""
 
     def mark(handler: Handler) -> Handler:
-        vars(handler)["action"] = Action(permission, logged, calls_out)
+        vars(handler)["action"] = ScreenAction(permission, logged, calls_out)
         return handler
 
     return mark

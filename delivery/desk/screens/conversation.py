@@ -12,9 +12,9 @@ from django.utils.translation import gettext_noop
 
 from delivery.chat import handoff, questions, staff
 from delivery.desk import attaching, audit, roles
-from delivery.desk.evidence import receipt_view
+from delivery.desk.receipt_panels import receipt_panel
 from delivery.desk.screens.base import action
-from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
+from delivery.desk.screens.review_actions import DecidesOnDrafts, RulesOnConflicts
 from delivery.desk.timeline import timeline
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.models.attempts import State
@@ -61,7 +61,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         return context | {
             "title": _("Conversation with %(asker)s") % {"asker": conversation},
             "draft": draft,
-            "basis": receipt_view(receipt) if receipt else None,
+            "basis": receipt_panel(receipt) if receipt else None,
             "turns_seen": staff.staff_turns(conversation),
             "last_seen": last_seen,
             "can_attach": self.user.has_perm(roles.CONVERSE),

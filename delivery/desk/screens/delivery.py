@@ -9,10 +9,10 @@ from django.utils.translation import gettext_noop
 
 from delivery.channels.protocol import Presence
 from delivery.desk import roles
-from delivery.desk.evidence import receipt_view
+from delivery.desk.receipt_panels import receipt_panel
 from delivery.desk.screens.base import action
 from delivery.desk.screens.recalls import changes, recalled
-from delivery.desk.screens.shared import DecidesOnDrafts, RulesOnConflicts
+from delivery.desk.screens.review_actions import DecidesOnDrafts, RulesOnConflicts
 from delivery.ledger import corrections, review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
@@ -56,7 +56,7 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
             "text_to_post": replies.text_to_post(attempt),
             "draft": attempt if attempt.state == State.HELD else None,
             "captures": list(thread.values()),
-            "basis": receipt_view(attempt.receipt) if attempt.receipt else None,
+            "basis": receipt_panel(attempt.receipt) if attempt.receipt else None,
         }
 
     @action(roles.START_REPLY, gettext_noop("Asked for the reply to be prepared again."))

@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
-from delivery.desk.evidence import Pieces
+from delivery.desk.receipt_panels import Pieces
 from delivery.desk.screens.base import Screen
 from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from delivery.desk.insight.figures import figures
+from delivery.desk.insight.statistics import figures
 from provenance.management.base import CounterfoilCommand
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from delivery.desk.roles import Role
+from delivery.desk.roles import StaffRole
 from delivery.models import Attempt
 from provenance.ingest import store_text
 from receipts.models import ConflictRecord
@@ -11,17 +11,17 @@ from tests.delivery.public.conftest import qiita, zenn  # noqa: F401
 
 @pytest.fixture
 def agent(db):
-    return signed_in(Role.AGENT, username="agent")
+    return signed_in(StaffRole.AGENT, username="agent")
 
 
 @pytest.fixture
 def approver(db):
-    return signed_in(Role.APPROVER, username="approver")
+    return signed_in(StaffRole.APPROVER, username="approver")
 
 
 @pytest.fixture
 def administrator(db):
-    return signed_in(Role.ADMINISTRATOR, username="administrator")
+    return signed_in(StaffRole.ADMINISTRATOR, username="administrator")
 
 
 @pytest.fixture

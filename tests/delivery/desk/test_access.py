@@ -7,7 +7,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
-from delivery.desk.roles import Role
+from delivery.desk.roles import StaffRole
 from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
@@ -17,9 +17,9 @@ from tests.delivery.factories import StaffFactory
 from tests.fakes.faults import Fault
 from tests.fakes.zenn import PATH
 
-ADMINISTRATOR = {Role.ADMINISTRATOR}
-APPROVER = {Role.APPROVER, *ADMINISTRATOR}
-AGENT = {Role.AGENT, *APPROVER}
+ADMINISTRATOR = {StaffRole.ADMINISTRATOR}
+APPROVER = {StaffRole.APPROVER, *ADMINISTRATOR}
+AGENT = {StaffRole.AGENT, *APPROVER}
 
 # The action, the fixture that it acts on, what is typed, and who may.
 ACTIONS = [
@@ -79,9 +79,9 @@ def erasure(pages):
 def roles_that_can(url, values):
     """Those whose post was carried out and logged. Each starts from the same state."""
     allowed = set()
-    for role in [*Role, "no role", "signed out"]:
+    for role in [*StaffRole, "no role", "signed out"]:
         with transaction.atomic():
-            client = signed_in(role) if role in list(Role) else Client()
+            client = signed_in(role) if role in list(StaffRole) else Client()
             if role == "no role":
                 client.force_login(StaffFactory())
             entries, steps = LogEntry.objects.count(), Transition.objects.count()
@@ -128,14 +128,14 @@ def test_only_an_administrator_changes_accounts_and_adds_staff(db):
 def test_someone_added_with_a_role_can_start_work(administrator, waiting):
     password = "a long enough password"
     new = {"username": "new", "password1": password, "password2": password}
-    administrator.post("/admin/auth/user/add/", new | {"groups": Group.objects.get(name=Role.AGENT).pk})
+    administrator.post("/admin/auth/user/add/", new | {"groups": Group.objects.get(name=StaffRole.AGENT).pk})
     client = Client()
     assert client.login(username="new", password=password)
     assert client.get(page_of(waiting)).status_code == 200
 
 
 def test_an_auditor_reads_everything_and_is_offered_no_action(administrator, draft, conflict):
-    auditor = signed_in(Role.AUDITOR)
+    auditor = signed_in(StaffRole.AUDITOR)
     for record in (draft, draft.conversation, draft.receipt, conflict):
         page = auditor.get(page_of(record))
         assert page.status_code == 200

@@ -3,7 +3,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from delivery.chat.asker_messages import receive
-from delivery.desk.roles import Role
+from delivery.desk.roles import StaffRole
 from delivery.models import Note
 from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last
 from tests.delivery.desk.staff import member, page_of, signed_in
@@ -15,7 +15,7 @@ pytest_plugins = ["tests.browser"]
 
 @pytest.fixture
 def desk(open_page, live_server, pages):
-    session = signed_in(Role.APPROVER).cookies[settings.SESSION_COOKIE_NAME]
+    session = signed_in(StaffRole.APPROVER).cookies[settings.SESSION_COOKIE_NAME]
     tab = open_page()
     tab.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
     return tab
@@ -28,7 +28,7 @@ def arrives(question, purpose="product_spec"):
 
 
 def test_a_visitor_reads_the_receipt_asks_for_a_person_and_sees_the_reply(open_page, pages):
-    approver = member(Role.APPROVER, username="approver")
+    approver = member(StaffRole.APPROVER, username="approver")
     approver.set_password("a long password")
     approver.save()
     desk, chat = open_page(), open_page()

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from delivery.chat.asker_messages import receive
-from delivery.desk.roles import Role
+from delivery.desk.roles import StaffRole
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note
 from provenance.ingest import store_text, withdraw
@@ -177,7 +177,7 @@ def test_a_conflict_leaves_the_inbox_when_a_source_changes(approver, conflict):
 
 def test_the_trace_runs_from_the_question_to_the_delivery(approver, draft):
     act(approver, draft.conversation, "approve")
-    page = signed_in(Role.AUDITOR).get(page_of(draft.receipt))
+    page = signed_in(StaffRole.AUDITOR).get(page_of(draft.receipt))
     steps = {step[0].text: step[1].text_content() for step in select(page, "//ol[@class='trace']/li")}
     assert list(steps) == ["Question", "Captures", "Receipt", "Draft", "Checks", "Approval", "Delivery"]
     assert draft.original.sha256 in steps["Captures"]

@@ -34,7 +34,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AskedQuestion:
     row: QuestionRow
     gold: set[int]
     blockers: list[str]
@@ -45,7 +45,7 @@ class Outcome:
     seconds: float
 
     @classmethod
-    def of(cls, row: QuestionRow, gold: set[int], decision: Decision, seconds: float) -> "Outcome":
+    def of(cls, row: QuestionRow, gold: set[int], decision: Decision, seconds: float) -> "AskedQuestion":
         records = list(decision.receipt.evidence.select_related("capture"))
         evidence = {
             each.ref: Found(

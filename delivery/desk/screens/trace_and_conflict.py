@@ -6,8 +6,8 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.utils.translation import gettext as _
 
-from delivery.desk.evidence import conflict_view, receipt_view
-from delivery.desk.screens.shared import RulesOnConflicts
+from delivery.desk.receipt_panels import conflict_view, receipt_panel
+from delivery.desk.screens.review_actions import RulesOnConflicts
 from delivery.models import Attempt
 from receipts.models import ConflictRecord, Purpose, Receipt
 
@@ -28,7 +28,7 @@ class TraceScreen(RulesOnConflicts):
         return {
             "title": _("Trace of an answer"),
             "receipt": receipt,
-            "basis": receipt_view(receipt),
+            "basis": receipt_panel(receipt),
             "policy": receipt.applied_policy,
             "community_use": Purpose(
                 community_use=receipt.applied_policy.community_use

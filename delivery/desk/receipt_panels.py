@@ -40,18 +40,18 @@ class ConflictView:
 
 
 @dataclass(frozen=True)
-class ReceiptView:
+class ReceiptPanel:
     receipt: Receipt
     draft: DraftRecord | None
     excerpts: list[Excerpt]
     conflicts: list[ConflictView]
 
 
-def receipt_view(receipt: Receipt) -> ReceiptView:
+def receipt_panel(receipt: Receipt) -> ReceiptPanel:
     draft = DraftRecord.objects.filter(receipt=receipt).first()
     supported = [each for each in (draft.verdicts if draft else []) if each["support"] == Support.SUPPORTED]
     records = receipt.evidence.select_related("capture")
-    return ReceiptView(
+    return ReceiptPanel(
         receipt,
         draft,
         [
