@@ -18,7 +18,8 @@ CHOICES = range(2, 5)
 
 # It asks the reader to pick. "Did you know that…?" would tell them something.
 _ASKS_WHICH = re.compile(
-    r"^(?:which|what (?:kind|type|sort)|(?:do|did) you mean|are you (?:asking|using|on)|is (?:this|it) about)\b"
+    r"^(?:which|what (?:kind|type|sort)|(?:do|did) you mean"
+    r"|are you (?:asking|using|on)|is (?:this|it) about)\b"
     r"|どの|どちら|どれ|いずれ|それとも|のことで(?:す|しょう)か"
 )
 _SLIPS_IN_A_CLAIM = re.compile(

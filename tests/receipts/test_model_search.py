@@ -235,6 +235,21 @@ def test_a_clarification_that_does_more_than_ask_is_not_shown(model, change):
     assert (codes(result), result["choices"]) == (["no_evidence"], [])
 
 
+@pytest.mark.parametrize(
+    "back",
+    [
+        "グループは無制限ですが、どちらのことですか？",
+        "全額返金されるので、どちらを選びますか？",
+        "どのパスワードをお使いですか？",
+        "上限は２００人のことですか？",
+    ],
+)
+def test_nor_is_one_in_japanese(model, found, back):
+    found["何人まで入れますか"] = found[CROWD]
+    model.select = selected("clarify", **WHICH | {"clarifying_question": back})
+    assert codes(decision("何人まで入れますか")) == ["no_evidence"]
+
+
 def test_a_clarification_is_moderated(model, settings):
     settings.COUNTERFOIL_MODERATION_URL = f"{model.url}/v1"
     model.moderation = Response({"results": [{"flagged": True}]})
