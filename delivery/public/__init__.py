@@ -1,1 +1,1 @@
-"""Public replies: observe the thread, draft, check in another process, then hand over to the ledger."""
+"""Public replies: observe the thread, draft, check in a job of its own, then hand over to the ledger."""

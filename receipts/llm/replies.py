@@ -60,7 +60,8 @@ def content_in(body: Any, role: str) -> str:
     if finish_reason == "length":
         raise ModelFailed(
             "The model ran out of tokens, which its reasoning spends too. "
-            f"Raise COUNTERFOIL_{role}_MAX_TOKENS, or lower reasoning_effort in COUNTERFOIL_{role}_EXTRA_BODY."
+            f"Raise COUNTERFOIL_{role}_MAX_TOKENS, "
+            f"or lower reasoning_effort in COUNTERFOIL_{role}_EXTRA_BODY."
         )
     if finish_reason != "stop":
         raise ModelFailed(f"The model stopped early (finish_reason {finish_reason!r:.50}).")
