@@ -121,9 +121,9 @@ def _left_with_staff() -> QuerySet[Any]:
     )
 
 
-def _left_item(kind: str, message: Any) -> Item:
+def _left_item(kind: str, message: Any) -> InboxItem:
     conversation = message.conversation
-    return Item(
+    return InboxItem(
         kind,
         reverse("admin:delivery_conversation_change", args=[conversation.pk]),
         message.question,
