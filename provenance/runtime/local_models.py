@@ -1,6 +1,7 @@
 """Models that run in this process: where their files are, and loading those that need PyTorch."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,9 +36,12 @@ class NotAtHand(Refused):
 def folder(name: str, files: Sequence[str], *, download: bool = False) -> Path:
     """Where the model is. `name` is a folder, or a name on Hugging Face with an optional `@revision`."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     if (path := Path(name).expanduser()).is_dir():
         return path
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     repository, _, revision = name.partition("@")
     try:
         return Path(

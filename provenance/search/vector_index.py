@@ -13,19 +13,19 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import FloatField, IntegerField, QuerySet
 from django.db.models.expressions import RawSQL
 
-from provenance.models import Embedding
+from provenance.models import Embedding, Passage
 from provenance.scope import Selection
 from provenance.text.characters import sha256
 
 logger = logging.getLogger(__name__)
 
 _WIDEST_INDEXED = 4000  # pgvector's limit
-_LEAST_LOOKED_AT, _MOST_LOOKED_AT = 100, 1000
+_MOST_TRUSTED = 500  # half of the most that its index looks at
 
-# Version 0.8 brought the scan that goes on until enough rows have passed a filter.
+# Version 0.7 brought half precision.
 _IS_OFFERED = """
     SELECT 1 FROM pg_available_extensions WHERE name = 'vector'
-    AND string_to_array(coalesce(installed_version, default_version), '.')::int[] >= '{0,8}'"""
+    AND string_to_array(coalesce(installed_version, default_version), '.')::int[] >= '{0,7}'"""
 _COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass('provenance_embedding')"
 _INSTALL = """
     CREATE EXTENSION IF NOT EXISTS vector;
@@ -43,9 +43,9 @@ _INDEXES = """
     SELECT indexrelid::regclass::text, indisvalid FROM pg_index
     WHERE indrelid = 'provenance_embedding'::regclass AND indexrelid::regclass::text ~ '^embedding_near_'"""
 # The planner's figures are stale after an import, and it would sort the whole table.
-_BY_INDEX = """
-    SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL hnsw.ef_search = %s;
-    SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.max_scan_tuples = 2000"""
+_BY_INDEX = "SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL hnsw.ef_search = %s"
+
+_not_built: set[str] = set()  # a try can take minutes, so each process makes one
 
 
 def install(**_: Any) -> None:
@@ -76,9 +76,11 @@ def build(model: str) -> None:
         newest = Embedding.objects.filter(model=model).exclude(vector=b"").order_by("-stored_at")
         width = len(newest.values_list("vector", flat=True).first() or b"") // 2
         name, indexes = _index_name(model, width), dict(cursor.execute(_INDEXES).fetchall())
-        if indexes.get(name) or not 0 < width <= _WIDEST_INDEXED:
+        if indexes.get(name) or name in _not_built or not 0 < width <= _WIDEST_INDEXED:
             return
         try:
+            # In parallel it needs more shared memory than a container has.
+            cursor.execute("SET max_parallel_maintenance_workers = 0")
             for other in indexes:
                 cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {other}")
             cursor.execute(
@@ -87,7 +89,9 @@ def build(model: str) -> None:
                 f"WHERE model = %s AND vector_dims(near) = {width}",
                 [model],
             )
+            cursor.execute("ANALYZE provenance_source, provenance_passage, provenance_embedding")
         except DatabaseError as error:
+            _not_built.add(name)
             logger.warning("Vectors are searched without an index: %s", str(error).partition("\n")[0])
 
 
@@ -101,18 +105,32 @@ def nearest(
         is_installed, is_indexed = cursor.execute(_STATE, [_index_name(model, len(vector))]).fetchone()
     if not is_installed:
         return None
-    best: list[tuple[int, float]] = []
-    if is_indexed and limit:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute(_BY_INDEX, [min(max(2 * limit, _LEAST_LOOKED_AT), _MOST_LOOKED_AT)])
-            best = list(_allowed(_distances(model, vector, "indexed"), selection)[:limit])
-            transaction.set_rollback(True)  # ends the settings, even inside another transaction
     exact = _distances(model, vector, "exact")
-    if len(best) < limit:  # few are allowed, or the index's walk ended among those that are not
-        best = list(_allowed(exact, selection)[:limit])
-    best.sort(key=lambda row: row[1])
-    others = exact.filter(passage_id__in=set(also) - dict(best).keys())
-    return {pk: -distance for pk, distance in [*best, *others]}
+    best = _by_index(_distances(model, vector, "indexed"), selection, limit) if is_indexed else None
+    if best is None:
+        best = dict(exact.filter(selection.q("passage__source__")).order_by("distance")[:limit])
+    best.update(exact.filter(passage_id__in=set(also) - best.keys()))
+    return {pk: -distance for pk, distance in best.items()}
+
+
+def _by_index(distances: QuerySet[Any, Any], selection: Selection, limit: int) -> dict[int, float] | None:
+    """None when too few of the nearest are allowed.
+
+    The index could filter as it walks, but then it misses many of the best. So it walks unfiltered, and only
+    the nearer half of what it saw is trusted.
+    """
+    allowed = Passage.objects.filter(selection.q("source__")).values_list("pk", flat=True)
+    for count in sorted({min(max(3 * limit, 100), _MOST_TRUSTED), _MOST_TRUSTED}):
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(_BY_INDEX, [2 * count])
+            close = dict(distances.order_by("distance")[:count])
+            transaction.set_rollback(True)  # ends the settings, even inside another transaction
+        kept = set(allowed.filter(pk__in=close))
+        if len(kept) >= limit:
+            return dict([row for row in close.items() if row[0] in kept][:limit])
+        if len(close) < count:
+            break
+    return None
 
 
 def _distances(model: str, vector: np.ndarray, how: Literal["indexed", "exact"]) -> QuerySet[Any, Any]:
@@ -125,10 +143,6 @@ def _distances(model: str, vector: np.ndarray, how: Literal["indexed", "exact"])
         .annotate(distance=RawSQL(f"{column} <#> %s::halfvec", [f"[{numbers}]"], FloatField()))
         .values_list("passage_id", "distance")
     )
-
-
-def _allowed(distances: QuerySet[Any, Any], selection: Selection) -> QuerySet[Any, Any]:
-    return distances.filter(selection.q("passage__source__")).order_by("distance")
 
 
 def _index_name(model: str, width: int) -> str:

@@ -49,11 +49,12 @@ def kept(source_ids: Collection[int]) -> Iterator[None]:
     yield
     if before:
         after = {pk: passage_text(*parts) for pk, *parts in passages.values_list("pk", *READ)}
-        Embedding.objects.bulk_create(
+        unchanged = [
             Embedding(passage_id=pk, model=before[text][0], vector=before[text][1])
             for pk, text in after.items()
             if text in before
-        )
+        ]
+        Embedding.objects.bulk_create(unchanged, ignore_conflicts=True)  # a worker may have been quicker
 
 
 def _packed(vector: np.ndarray | None) -> bytes:
