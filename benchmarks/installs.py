@@ -45,7 +45,7 @@ def running(
 ) -> Iterator[Install]:
     """`serve` is that command on SQLite. `celery` is gunicorn, PostgreSQL, Redis, the workers and beat.
 
-    `root` is the checkout to run. `drafts_at_once` sizes the draft workers for a slow model, as the docs advise.
+    `root` is the checkout to run. `drafts_at_once` sizes the draft workers for a slow model.
     """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="counterfoil-benchmark-")))

@@ -1,7 +1,7 @@
 """The workers' own processes under `serve`.
 
-An interpreter uses one core. Inside the web process, a worker that holds SQLite's write lock would compete with
-every poll for it; slower answers would bring more polls, and under load the server would never recover.
+An interpreter uses one core. Inside the web process, a worker that holds SQLite's write lock would compete
+with every poll for it; slower answers would bring more polls, and under load the server would never recover.
 """
 
 import itertools
@@ -33,7 +33,7 @@ RESTART_SECONDS = 1.0
 class WorkerProcesses:
     """Keeps them running for as long as the `with` block lasts, and tells them of new work.
 
-    They take turns at drafting. The first also does all other work, and the sweeps that find what any has missed.
+    They take turns at drafting. The first also does all other work, and the sweeps.
     """
 
     def __enter__(self) -> None:

@@ -19,8 +19,8 @@ from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueue
 logger = logging.getLogger(__name__)
 
 OTHER_THREADS = 4  # for each queue but `draft`
-# Threads that compute only slow each other down, and one of them may be holding SQLite's write lock. So a task
-# runs alone for this long. One that takes longer is waiting for a service, and the next starts beside it.
+# Threads that compute only slow each other down, and one of them may be holding SQLite's write lock. So a
+# task runs alone for this long. One that takes longer is waiting for a service, and the next joins it.
 HEAD_START_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
 GRACE_SECONDS = 8.0  # within the ten that a container gets to stop

@@ -48,7 +48,7 @@ def answer_conversation(conversation_id: str) -> None:
     claimed = claim(awaiting_ai(), conversation_id)
     if claimed is None:
         return
-    conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
+    conversation = Conversation.with_account(conversation_id)
     asked = next_asked(conversation)
     if asked is None:
         awaiting_ai().filter(pk=conversation_id, due_at=claimed).update(due_at=None)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from delivery.chat.transcript import as_turn, context_among
 from delivery.models import Account, Conversation, Message
+from provenance.runtime.joined import Joined
 from provenance.scope import Scope
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
@@ -15,14 +14,13 @@ from receipts.requests import MAX_QUESTION
 
 MAX_FRAGMENTS = 20
 
-_FOR_THE_AI = Q(status=Message.Status.OPEN, ai_consent=True, answer=None)
-# The questions that wait come first, and then the newest of the rest.
-_LATEST = (
-    Message.objects.exclude(kind=Message.Kind.SYSTEM)
-    .select_related("capture", "attempt")
-    .annotate(waits=_FOR_THE_AI & Q(ai_consent__isnull=False))
-    .order_by("-waits", "-id")
-)
+_MESSAGES = Joined(Message, "capture", "attempt")
+# The questions that wait for the AI come first, and then the newest of the rest.
+_LATEST = """
+    this.conversation_id = %s AND this.kind <> 'system'
+    ORDER BY (this.status = 'open' AND this.ai_consent IS TRUE AND this.answer_id IS NULL) DESC, this.id DESC
+    LIMIT %s
+"""
 _ASKS = re.compile(r"(?:[?？]|か。?)\s*\Z")
 
 
@@ -52,8 +50,8 @@ class Asked:
 
 
 def next_asked(conversation: Conversation) -> Asked | None:
-    latest = list(_LATEST.filter(conversation=conversation)[: 2 * MAX_FRAGMENTS])
-    waiting = sorted((each for each in latest if each.waits), key=lambda each: (each.created_at, each.pk))
+    latest = _MESSAGES.where(_LATEST, [conversation.pk.hex, 2 * MAX_FRAGMENTS])
+    waiting = sorted(filter(_waits, latest), key=lambda each: (each.created_at, each.pk))
     if not waiting:
         return None
     fragments = _first_question(waiting[:MAX_FRAGMENTS])
@@ -61,7 +59,7 @@ def next_asked(conversation: Conversation) -> Asked | None:
     earlier = [
         each
         for each in reversed(latest)
-        if not each.waits and (each.pk < fragments[0].pk or each.kind != Message.Kind.USER)
+        if not _waits(each) and (each.pk < fragments[0].pk or each.kind != Message.Kind.USER)
     ]
     return Asked(fragments, context_among(earlier), more_wait=len(fragments) < len(waiting))
 
@@ -76,6 +74,10 @@ def fitted(fragments: Sequence[str]) -> str:
         room -= length
     gap = "\n" if any("\n" in fragment for fragment in fragments) else " "
     return gap.join(fragment[:share] for fragment in fragments)
+
+
+def _waits(message: Message) -> bool:
+    return message.status == Message.Status.OPEN and bool(message.ai_consent) and not message.answer_id
 
 
 def _first_question(waiting: Sequence[Message]) -> Sequence[Message]:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt
 from provenance.models import Capture
+from provenance.runtime.joined import Joined
 from receipts.models import Receipt
 
 
@@ -52,14 +53,23 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.asker_name or self.asker_id or str(self.id)[:8]
 
+    @classmethod
+    def with_account(cls, conversation_id: uuid.UUID | str) -> "Conversation":
+        return _WITH_ACCOUNT.where("this.id = %s", [uuid.UUID(str(conversation_id)).hex])[0]
+
     def lock(self) -> "Conversation":
         """Locks the row until the transaction ends, and reads it and its account afresh.
 
         Locks come in one order, to avoid deadlock: conversation, source or receipt, account, attempt.
         """
-        rows = Conversation.objects.select_for_update(of=["self"], no_key=True).select_related("account")
-        self.refresh_from_db(from_queryset=rows)
+        [fresh] = _WITH_ACCOUNT.where("this.id = %s", [self.pk.hex], lock=True)
+        for field in self._meta.concrete_fields:
+            setattr(self, field.attname, getattr(fresh, field.attname))
+        self.account = fresh.account
         return self
+
+
+_WITH_ACCOUNT = Joined(Conversation, "account")
 
 
 class Message(models.Model):

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.kinds import Audience, Kind, visible_kinds
 from provenance.models import AppendOnly, Capture, Source
+from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
 from receipts.blockers import Blocker, one_per_code
 from receipts.policy.requirements import Policy
@@ -88,6 +89,10 @@ class Receipt(AppendOnly):
         pages = live.only("title", "url").in_bulk(self.related_ids)
         return [{"title": str(pages[pk]), "url": pages[pk].url} for pk in self.related_ids if pk in pages]
 
+    def evidence_with_originals(self) -> list["EvidenceRecord"]:
+        """Read afresh, each with its capture and that capture's source."""
+        return _WITH_ORIGINALS.where("this.receipt_id = %s ORDER BY this.id", [self.pk.hex])
+
     def note_blockers(self, blockers: Sequence[Blocker]) -> None:
         merged = one_per_code([*self.blocker_list, *blockers])
         self.blockers = [asdict(blocker) for blocker in merged]
@@ -163,6 +168,9 @@ class EvidenceRecord(AppendOnly):
         stored = {field.name: getattr(self, field.name) for field in fields(Evidence)}
         claim = Claim(**self.claim) if self.claim else None
         return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
+
+
+_WITH_ORIGINALS = Joined(EvidenceRecord, "capture", "capture__source")
 
 
 class Recall(AppendOnly):

@@ -9,11 +9,12 @@ from delivery.chat.hours import next_opening
 from delivery.ledger.outgoing import likely_replies
 from delivery.models import Conversation, Message
 from delivery.web.api.markup import as_html
+from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
 from receipts.models import DraftRecord, Receipt, Translation
 from receipts.presenting import receipt_json
 
-_WITH_RECEIPTS = Message.objects.select_related("capture", "attempt__receipt__draft")
+_WITH_RECEIPTS = Joined(Message, "capture", "attempt", "attempt__receipt", "attempt__receipt__draft")
 
 
 def status_json(conversation: Conversation) -> dict[str, Any]:
@@ -29,7 +30,9 @@ def status_json(conversation: Conversation) -> dict[str, Any]:
 
 
 def messages_after(conversation: Conversation, after: int) -> list[Message]:
-    return list(_WITH_RECEIPTS.filter(conversation=conversation, pk__gt=after))
+    return _WITH_RECEIPTS.where(
+        "this.conversation_id = %s AND this.id > %s ORDER BY this.id", [conversation.pk.hex, after]
+    )
 
 
 def messages_json(messages: Sequence[Message]) -> list[dict[str, Any]]:

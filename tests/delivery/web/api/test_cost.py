@@ -1,0 +1,30 @@
+"""What one question costs the database, from its POST to the poll that delivers the answer."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from delivery.chat.answer_job import answer_conversation
+from tests.delivery.web.api.visitor import EXPORTS, GROUPS, Visitor
+
+
+@pytest.mark.django_db(transaction=True)  # so that every BEGIN and COMMIT is real, and counts
+def test_a_chat_question_takes_at_most_fifty_statements(pages):
+    visitor = Visitor()
+    visitor.ask(EXPORTS)
+    statements = []
+
+    def counted(step):
+        with CaptureQueriesContext(connection) as queries:
+            result = step()
+        statements.extend(query["sql"] for query in queries)
+        return result
+
+    question = counted(lambda: visitor.send(GROUPS, **{"Idempotency-Key": "k"})).json()
+    counted(lambda: answer_conversation(visitor.id))
+    [answer] = counted(lambda: visitor.messages(f"?after={question['id']}"))
+
+    assert "200 members" in answer["text"]
+    assert statements.count("COMMIT") == 3
+    assert not [each for each in statements if "SAVEPOINT" in each]
+    assert len(statements) <= 50, "\n".join(each[:100] for each in statements)
