@@ -89,6 +89,7 @@ MIDDLEWARE = [
     "config.http.logs.log_requests",
     "config.http.monitoring.answer_probes",
     "django.middleware.security.SecurityMiddleware",
+    "delivery.web.api.idle_polls.answer_idle_polls",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -41,6 +41,8 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
     due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # set while a question awaits the AI
 
+    last_message_id: int  # only where a visitor's token found the conversation
+
     class Meta:
         constraints = [
             models.UniqueConstraint(

@@ -46,7 +46,7 @@ def decide(inquiry: Inquiry) -> Decision:
 
 
 def prepare(inquiry: Inquiry) -> Decision:
-    """All but the check, which public replies run in another process. Nothing may be sent on this alone."""
+    """All but the check, which public replies run as another job. Nothing may be sent on this alone."""
     return _run(inquiry, check=False)
 
 

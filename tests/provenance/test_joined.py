@@ -11,7 +11,7 @@ def test_it_gives_what_the_orm_gives_in_one_query(pages, django_assert_num_queri
     expected = EvidenceRecord.objects.get(receipt=receipt)
     joined = Joined(EvidenceRecord, "receipt", "receipt__draft", "capture", "capture__source")
     with django_assert_num_queries(1):
-        [record] = joined.where("capture__source.url = %s", [expected.capture.source.url])
+        [record] = joined.where("capture__source.url = %s", ["https://docs.example.com/limits"])
         found = [record, record.receipt, record.receipt.draft, record.capture.source]
     originals = [expected, expected.receipt, expected.receipt.draft, expected.capture.source]
     assert [(each.pk, model_to_dict(each)) for each in found] == [

@@ -38,16 +38,24 @@ def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Con
     return conversation, token
 
 
+def conversation_for(token: str) -> Conversation | None:
+    try:
+        [conversation] = Conversation.objects.raw(_WITH_LAST_MESSAGE, [UUID(token.partition(".")[0]).hex])
+    except ValueError:  # no id in the token, or no such row
+        return None
+    return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None
+
+
 class VisitorAuthentication(BearerAuthentication):
     scheme_name = "visitorToken"
     description = "The token that starting a conversation gave."
 
+    def authenticate(self, request: Request) -> tuple[None, Any] | None:
+        known = getattr(request, "visitor", None)  # a poll that found news has been looked up already
+        return (None, known) if known else super().authenticate(request)
+
     def find(self, token: str) -> Conversation | None:
-        try:
-            [conversation] = Conversation.objects.raw(_WITH_LAST_MESSAGE, [UUID(token.partition(".")[0]).hex])
-        except ValueError:  # no id in the token, or no such row
-            return None
-        return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None
+        return conversation_for(token)
 
 
 class PublicEndpoint(Endpoint):

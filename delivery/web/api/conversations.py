@@ -81,7 +81,7 @@ class MessagesView(VisitorEndpoint):
         # Read before the messages, so that "not drafting" never comes without the answer.
         conversation = self.own_conversation(conversation_id)
         after = _message_id(request.query_params.get("after") or "0")
-        is_news = conversation.last_message_id > after  # type: ignore[attr-defined]
+        is_news = conversation.last_message_id > after
         messages = messages_after(conversation, after) if is_news else []
         return Response({"results": messages_json(messages), "status": status_json(conversation)})
 
