@@ -22,7 +22,7 @@ from benchmarks.regression import fit_logistic  # noqa: E402
 from provenance.kinds import Kind  # noqa: E402
 from receipts.checks.grounding import entailment, scoring  # noqa: E402
 from receipts.checks.grounding.comparison import Comparison  # noqa: E402
-from receipts.checks.grounding.framing import claimed  # noqa: E402
+from receipts.statements.framing import claimed  # noqa: E402
 from receipts.checks.grounding.verdicts import fault_in  # noqa: E402
 from receipts.statements.prose import plain  # noqa: E402
 from receipts.values import Evidence  # noqa: E402

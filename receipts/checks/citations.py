@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from provenance.text.sentences import FENCED_CODE, INLINE_CODE, sentence_spans
+from provenance.text.sentences import FENCED_CODE, INLINE_CODE
+from receipts.statements.clauses import whole_sentence_spans
 from receipts.values import Evidence
 
 ID_PATTERN = r"[\w.:#/-]{1,100}"
@@ -61,7 +62,7 @@ def cited_sentences(text: str, markers: Sequence[Marker]) -> list[Sentence]:
     bare = text
     for marker in markers:
         bare = bare[: marker.start] + " " * (marker.end - marker.start) + bare[marker.end :]
-    spans = sentence_spans(bare)
+    spans = whole_sentence_spans(bare)
     ids: list[list[str]] = [[] for _ in spans]
     for marker in markers if spans else ():
         owner = sum(start <= marker.start for start, _ in spans) - 1

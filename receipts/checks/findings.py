@@ -14,6 +14,7 @@ from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
 from receipts.checks.citations import Sentence, cited_sentences, find_markers, links_in
 from receipts.checks.grounding import ground_sentence
+from receipts.checks.yes_or_no import is_belied
 from receipts.policy.requirements import Policy, citation_blockers
 from receipts.values import Draft, Evidence, Support, Verdict
 
@@ -41,17 +42,23 @@ def examine(
     """`off_limits` are ids that exist but may not be cited: withheld from this audience, or overruled."""
     known = {item.id: item for item in evidence}
     markers = find_markers(draft.text, evidence)
+    notes = [
+        sentence for note in draft.limitations for sentence in cited_sentences(note, find_markers(note, evidence))
+    ]
     named = [each for marker in markers for each in marker.ids] + list(draft.used_evidence_ids)
+    named += [each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids]
     used = [known[each] for each in dict.fromkeys(named) if each in known]
 
     order: list[str] = []
     verdicts, basis, to_label = [], [], []
     sentences = cited_sentences(draft.text, markers) if used else []
-    for sentence in sentences:
-        sources = [known[each] for each in sentence.ids if each in known] if sentence.ids else used
-        if not sources:
-            continue
-        verdict, rests_on = _ground(sentence.text, sources, policy)
+    context = "\n".join([question, *(sentence.text for sentence in sentences), *draft.limitations])
+
+    def sources_of(sentence: Sentence) -> list[Evidence]:
+        return [known[each] for each in sentence.ids if each in known] if sentence.ids else used
+
+    for sentence in filter(sources_of, sentences):
+        verdict, rests_on = _ground(sentence.text, sources_of(sentence), policy, context)
         verdicts.append(verdict)
         order += sentence.ids or [verdict.evidence_id]
         if verdict.support != Support.NOT_A_CLAIM:
@@ -59,9 +66,12 @@ def examine(
             if policy.official_required and rests_on.kind == Kind.COMMUNITY:
                 to_label.append(sentence)
 
-    named += [
-        each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids
-    ]
+    if basis and is_belied(question, [each.sentence for each in verdicts]):
+        reason = _("Its yes or no does not agree with what the sources say.")
+        verdicts[0] = Verdict(verdicts[0].sentence, Support.UNSUPPORTED, reason=reason)
+    noted = (_ground(note.text, sources_of(note), policy, context)[0] for note in filter(sources_of, notes))
+    verdicts += [verdict for verdict in noted if verdict.support == Support.UNSUPPORTED]
+
     blockers = [
         *_id_blockers(named, known, off_limits),
         *citation_blockers(policy, cited=used, basis=basis or used, now=now),
@@ -79,20 +89,21 @@ def examine(
     )
 
 
-def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy) -> tuple[Verdict, Evidence]:
+def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy, context: str) -> tuple[Verdict, Evidence]:
     """A sentence counts as official only if the official sources carry it without help."""
-    for link in links_in(sentence):
+    is_quoted = any(sentence in item.excerpt for item in sources)
+    for link in () if is_quoted else links_in(sentence):
         if _page(link) in {_page(item.url) for item in sources}:
             sentence = sentence.replace(f"({link})", "").replace(link, "")
     official = [item for item in sources if item.is_official]
     if policy.official_required and 0 < len(official) < len(sources):
-        verdict = ground_sentence(sentence, official)
+        verdict = ground_sentence(sentence, official, context)
         if verdict.support != Support.UNSUPPORTED:
             return verdict, official[0]
-        verdict = ground_sentence(sentence, sources)
+        verdict = ground_sentence(sentence, sources, context)
         others = [item for item in sources if not item.is_official]
         return verdict, others[0] if verdict.support == Support.SUPPORTED else official[0]
-    return ground_sentence(sentence, sources), sources[0]
+    return ground_sentence(sentence, sources, context), sources[0]
 
 
 def _unsupported(verdicts: Sequence[Verdict]) -> list[str]:
@@ -115,8 +126,10 @@ def _link_blockers(text: str, evidence: Sequence[Evidence]) -> list[Blocker]:
     links = links_in(text)
     if not links:
         return []
-    allowed = {_page(link) for item in evidence for link in (item.url, *links_in(item.excerpt))}
-    unknown = [link for link in links if _page(link) not in allowed]
+    given = {link for item in evidence for link in (item.url, *links_in(item.excerpt))}
+    reworded = [link for link in links if link not in given]
+    allowed = set(map(_page, given)) if reworded else set()
+    unknown = [link for link in reworded if _page(link) not in allowed]
     return [Blocker.about(Code.UNKNOWN_LINK, unknown)] if unknown else []
 
 

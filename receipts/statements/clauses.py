@@ -88,6 +88,10 @@ class Sentence:
         return "; ".join(self._cells) or self.text
 
     @cached_property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return words_of(self.spoken)
 
@@ -147,7 +151,7 @@ class Sentence:
         return Figure(quantity, text, words, narrowed(scope_of(text), self.scope), self)
 
 
-@lru_cache(maxsize=64)  # Each sentence of an excerpt asks for the same headings.
+@lru_cache(maxsize=4096)  # Headings recur in an excerpt, and excerpts from one question to the next.
 def words_of(text: str) -> frozenset[str]:
     return frozenset(content_words(spelled_out(text)))
 
@@ -155,7 +159,7 @@ def words_of(text: str) -> frozenset[str]:
 @lru_cache(maxsize=64)  # Each sentence of a draft is checked against the same excerpts.
 def read(evidence: Evidence) -> list[Sentence]:
     found: list[Sentence] = []
-    heading, lead_in = evidence.heading, ""
+    title, heading, lead_in = evidence.title, evidence.heading, ""
     columns: tuple[str, ...] = ()
     for start, end in whole_sentence_spans(evidence.excerpt):
         raw = evidence.excerpt[start:end]
@@ -166,9 +170,7 @@ def read(evidence: Evidence) -> list[Sentence]:
         before = found[-1].text if found and _REFERS_BACK.match(text) else lead_in
         own_columns = columns if len(cells) == len(columns) > 1 else ()
         states = not (raw.startswith("#") or is_fenced(raw) or text.endswith("?"))
-        found.append(
-            Sentence(text, start, end, evidence.id, evidence.title, heading, before, own_columns, states)
-        )
+        found.append(Sentence(text, start, end, evidence.id, title, heading, before, own_columns, states))
         if not cells:
             columns = ()
         elif not columns and not any(quantity.unit for quantity in quantities(text)):
@@ -180,6 +182,7 @@ def read(evidence: Evidence) -> list[Sentence]:
     return found
 
 
+@lru_cache(maxsize=64)
 def whole_sentence_spans(text: str) -> list[tuple[int, int]]:
     """Rejoins a sentence that was wrapped over several lines, so that no half passes for a whole."""
     spans: list[tuple[int, int]] = []

@@ -2,8 +2,6 @@
 
 # ruff: noqa: SIM905
 
-from provenance.text import vocabulary
-
 
 def _rows(text: str) -> list[list[str]]:
     return [line.split() for line in text.strip().splitlines()]
@@ -11,99 +9,44 @@ def _rows(text: str) -> list[list[str]]:
 
 # The first word of a row stands for the rest, in both languages.
 SYNONYMS = _rows("""
-support available availability offer provide include compatible come 対応 サポート 提供 搭載 含
-use usable utilize 使用 利用 使 用い
-require need must necessary mandatory 必要 必須
-allow permit let 許可
+support available availability offer provide include compatible come 対応 サポート 提供 搭載 含む
+use usable utilize 使用 利用 使う 使える 用いる
+require need necessary mandatory 必要 必須
+allow permit 許可
 limit maximum max cap quota 上限 最大 制限 限度 最長
 minimum min 下限 最小 最低 最短
-price cost fee charge pricing pay payment bill billing 料金 価格 費用 値段 課金 支払 請求
-member user person people seat participant メンバー ユーザー ユーザ 利用者 参加者 人数
+price cost fee charge pricing pay paid payment bill billing 料金 価格 費用 値段 課金 支払い 支払う 請求
+member user person people seat participant メンバー ユーザー 利用者 参加者 人数
 administrator admin 管理者
-customer client 顧客 お客様
 keep kept retain retention store preserve 保持 保存 保管
 storage ストレージ 容量
-size large big サイズ 大きさ
+size large big サイズ
 delete remove erase purge deletion removal 削除 消去
 cancel cancellation terminate 解約 キャンセル
-refund refundable 返金 払い戻
-expire expiry expiration valid validity 有効期限 有効期間 期限 失効
+refund refundable 返金 払い戻し
+expire expiry expiration valid validity 期限 失効
 change modify edit alter 変更 編集
-create make 作成 作
-add introduce 追加
-extra additional
-start begin began launch 開始 始
-end finish 終了 終
-release ship リリース 発売
-choose select pick 選択 選
-click press tap クリック タップ 押
-show display 表示
-send sent 送信 送
-receive get 受信 受取
-buy purchase 購入 買
+create make made 作成 作る
+start begin began launch 開始 始める 始まる
+end finish 終了 終わる
+choose chosen select pick click press tap 選択 選ぶ クリック タップ 押す
+show shown display 表示
+send sent 送信 送る
+receive get 受信 受け取る
+buy bought purchase 購入 買う
 enable activate 有効
 login signin ログイン サインイン
 setting configuration configure preference 設定
-default デフォルト 既定 初期値
+default デフォルト 既定 初期
 automatic automatically auto 自動
 manual manually 手動
-trial トライアル 試用 お試し 体験
-upload アップロード
-download ダウンロード
-export エクスポート 書出
-import インポート
-file ファイル
-attachment attach 添付
-group グループ
-project プロジェクト
-workspace ワークスペース
-account アカウント
-password パスワード
-token トークン
-session セッション
-backup バックアップ
-log ログ
-data データ
-message メッセージ
-email mail メール
-phone telephone 電話
-request call リクエスト 呼び出
-timeout タイムアウト
-retry リトライ 再試行
-encrypt encryption 暗号化
-character 文字
-device デバイス 端末
-server サーバー サーバ
-browser ブラウザー ブラウザ
-app application アプリ アプリケーション
-offline オフライン
-invoice 請求書
-invite invitation 招待
-guest ゲスト
-port ポート
-link リンク
-history 履歴
-notification notify 通知
-restore recover 復元
-license licence ライセンス
-uptime 稼働率
-discount 割引
-maintenance メンテナンス
-error エラー
-hold contain fit
+trial トライアル 試用 体験
+hold held contain fit
 period duration 期間
-respond response reply 返信 応答
-fix solve resolve 解決 直
+fix solve resolve 解決 直る
 update upgrade 更新 アップデート
 free フリー 無料
 pro プロ
-team チーム
-business ビジネス
-enterprise エンタープライズ
-standard スタンダード
-basic ベーシック
-premium プレミアム
-starter スターター
 """)
 
 # Ways to say a word of the rows above without using it.
@@ -116,38 +59,21 @@ PHRASES = {
 }
 
 # Nouns that work as units: "200 members" is not "200 projects".
-COUNTED = frozenset(
-    "member administrator guest project group workspace file request message character device retry".split()
+COUNTED = (
+    "member administrator guest project group workspace file request message character device retry"
+    " ゲスト プロジェクト グループ ワークスペース ファイル リクエスト メッセージ"
 )
 
-# In each row, the words left of the slash are the opposite of those on its right.
-OPPOSITES = _rows("""
-before earlier / after later
-true / false
-start / end
-increase raise / decrease reduce
-higher / lower
-faster / slower
-larger longer / smaller shorter
-older / newer
-limit / minimum
-automatic / manual
-public / private
-synchronous synchronously / asynchronous asynchronously
-ascending / descending
-upload / download
-import / export
-accept / reject
-always / sometimes rarely
-permanent permanently / temporary temporarily
-以前 / 以降 以後
-増加 増 / 減少 減
-前 手前 / 後
-上 / 下
-左 / 右
-高 / 低
-内 / 外
-""")
+OPPOSITES = [
+    pair.split("/")
+    for pair in """
+    earlier/later, true/false, start/end, increase raise/decrease reduce, higher/lower, faster/slower,
+    larger longer/smaller shorter, older/newer, limit/minimum, automatic/manual, public/private,
+    ascending/descending, upload/download, import/export, accept/reject, always/sometimes rarely,
+    permanent/temporary temporarily, 増加 増える/減少 減る, 前 手前/後, 上/下, 左/右, 高い/低い, 内/外,
+    アップロード/ダウンロード, インポート/エクスポート
+    """.split(",")
+]
 
 # Words with a negation built in, spelled out so that "optional" and "not required" read alike.
 NEGATIVE_WORDS = {
@@ -175,20 +101,32 @@ NEGATIVE_WORDS_JA = {
     "非推奨": "推奨しない",
 }
 
-STOP_WORDS = vocabulary.STOP_WORDS | frozenset(
-    """
-    able above across actually additionally already approximately aren around basically below besides
-    couldn currently d didn doesn don done down due e edition eg especially further furthermore g
-    generally hadn hasn haven hence ie indeed instead isn least like ll m many meanwhile moreover most
-    never none nothing now off often one only others otherwise out overall plan please possible re
-    roughly s same shouldn simply specifically t themselves therefore tier total typically unable under
-    unfortunately unless up usually various ve version wasn well weren whereas without won wouldn
-    yourself
-    """.split()
-)
-STOP_WORDS_JA = frozenset(
-    """
-    場合 可能性 可能 出来 以下 以上 以内 未満 以降 一度 月額 年額 下さ 一方 具体的 一般的 基本的 主に 特に
-    例え 更に 及び 又は 様々 現在 結果 実際 最も 非常 重要 大切 プラン バージョン 程度 無い 無し 何 教え
-    """.split()
-)
+# Words that claim nothing, or whose meaning is read elsewhere: as a negation, a bound or a scope.
+FILLERS = """
+    able above across actually additionally already also approximately around basically below besides cannot
+    currently due edition especially further furthermore generally hence however indeed instead just least
+    like many meanwhile moreover most never no none not nothing now off often one only others otherwise out
+    overall plan please possible roughly same simply specifically themselves therefore tier total typically
+    unable under unfortunately unless up usually various version well whereas without yes yourself
+    場合 可能 出来る 以下 以上 以内 未満 以降 月額 年額 一方 具体的 一般的 基本的 主に 特に 例えば 更に
+    及び 又は 様々 現在 実際 最も 非常 プラン バージョン 程度 無い 無し 約 際 為
+"""
+
+# Words that fit any subject.
+GENERAL_WORDS = """
+    add allow always app apply ask back become best better call case certain change check choose complete
+    consider continue correct current day describe detail different down ensure example exist explain
+    feature finalize find first follow general get give go good handle happen help helpful important
+    information involve issue keep key kind know last list long look main make mean method name need new next
+    normal number option part person place point problem proceed process product purpose put question reason
+    refer related require right run say see service set show specific start step such support sure take tell
+    term thing time try two type understand use want way work
+    方法 必要 利用 理由 意味 内容 説明 確認 対応 関係 種類 手順 特徴 目的 問題 場所 存在 重要 結果 時 事 方
+    人 中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る 受ける
+"""
+
+# What costs the most when it is invented, and takes one word to say.
+PROMISES = """
+    refund guarantee discount coupon voucher credit compensate compensation reimburse waive warranty
+    complimentary lifetime trial 保証 割引 クーポン 補償 賠償 免除
+"""

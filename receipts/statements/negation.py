@@ -16,6 +16,7 @@ _JAPANESE = re.compile(
 # Negative in form only.
 _IDIOMS = re.compile(
     r"\bnot (?:only|just)\b|\b(?:whether )?or not\b|\bno (?:matter|doubt)\b|\bno\. ?(?=\d)|\bno-|-no\b"
+    r"|\b(?:do not|don't) (?:hesitate|forget)\b"
     r"|\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer|larger) than)"
     r"|な(?:ければ|くては|いと)(?:な[らり]|いけ)(?:ない|ません|ず)|かもしれ(?:ない|ません)|だけで"
     r"(?:は)?なく|のみならず"
@@ -41,6 +42,10 @@ def spelled_out(text: str) -> str:
     """Lower case, with every real negation visible and every false one gone."""
     text = _ONLY.sub(r"\1", _IDIOMS.sub(" ", text.lower()))
     return _NEGATIVE_WORD.sub(lambda match: _REWRITES[int((match.lastgroup or "")[1:])][1], text)
+
+
+def is_negative(text: str) -> bool:
+    return negation_in(spelled_out(text)).count % 2 == 1
 
 
 def negation_in(clause: str) -> Negation:

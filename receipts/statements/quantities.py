@@ -34,6 +34,10 @@ class Quantity:
         return self.dimension.partition(":")[0]
 
     @property
+    def size(self) -> float:
+        return self.number * (self.unit.sizes[0] if self.unit else 1)
+
+    @property
     def is_spelled(self) -> bool:
         return self.dimension == COUNT and not self.digits
 
@@ -74,7 +78,7 @@ _PERIODS = {
 }
 PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()))
 _BOUND_BEFORE = re.compile(
-    r"(?:(?P<most>up to|at most|no more than|maximum of|(?<!no )(?:less|fewer) than|最大|最長)"
+    r"(?:(?P<most>up to|at most|within|limited to|no more than|maximum of|(?<!no )(?:less|fewer) than|最大|最長)"
     r"|(?P<least>at least|minimum of|no (?:less|fewer) than|more than|最低|最小|少なくとも))で? ?$"
 )
 _BOUND_AFTER = re.compile(

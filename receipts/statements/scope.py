@@ -2,7 +2,7 @@
 
 import re
 
-from receipts.statements.lexicon import STOP_WORDS
+from receipts.statements.words import content_words
 
 Scope = frozenset[tuple[str, str]]  # (facet, name)
 
@@ -85,7 +85,7 @@ def scope_of(text: str) -> Scope:
         written = match[match.lastindex or 1]
         name = _PLAN_SPELLINGS.get(written, written).lower()
         is_name = not written.islower() or name == "paid" or name in _PLAN_SPELLINGS.values()
-        if is_name and name not in STOP_WORDS and name not in ("monthly", "annual", "yearly"):
+        if is_name and content_words(name) and name not in ("monthly", "annual", "yearly"):
             found.add(("plan", name))
     if _EVERY_PLAN.search(lower):
         found.add(("plan", EVERY))

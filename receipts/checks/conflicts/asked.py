@@ -2,10 +2,9 @@
 
 import re
 
-from provenance.text.questions import read_question
-from provenance.text.terms import terms
 from receipts.statements import scope
 from receipts.statements.clauses import Sentence, words_of
+from receipts.statements.framing import without_manners
 from receipts.statements.prose import plain
 from receipts.statements.quantities import PERIOD
 from receipts.statements.words import presence, weight
@@ -38,7 +37,6 @@ _ASKING = re.compile(
 _OPEN_ENDED = re.compile(
     r"^(?:how (?:do|does|can|to|should)|why|what (?:does|do))\b|方法|どうすれば|なぜ|とは"
 )
-_PAUSE = re.compile(r"[、。!?]|[,.] ")
 
 
 class Asked:
@@ -51,9 +49,7 @@ class Asked:
         self.kinds = {
             kind for pattern, kinds in _WANTS.items() if re.search(pattern, lower) for kind in kinds.split()
         }
-        searched = read_question(text).weights  # Greetings are not among these.
-        topic = " ".join(part for part in _PAUSE.split(lower) if searched.keys() & terms(part))
-        topic = _ASKING.sub(" ", PERIOD.sub(" ", topic))
+        topic = _ASKING.sub(" ", PERIOD.sub(" ", without_manners(lower)))
         topic = re.sub("free (?=trial)|無料(?=トライアル|体験)", "", topic)
         self.words = words_of(topic if self.scope else re.sub(r"\bfree\b", "price", topic))
         self._shares: dict[Sentence, dict[str, float]] = {}

@@ -167,9 +167,5 @@ def _plays_another_part(figure: Figure, against: Figure) -> bool:
     if "default" in figure.words - against.sentence.words:
         return True
     is_ceiling = against.quantity.bound == "most" or "limit" in against.words
-    exceeds = is_ceiling and _size(figure.quantity) > _size(against.quantity)
+    exceeds = is_ceiling and figure.quantity.size > against.quantity.size
     return bool(_AN_INSTANCE.search(figure.sentence.text)) and not exceeds
-
-
-def _size(quantity: Quantity) -> float:
-    return quantity.number * (quantity.unit.sizes[0] if quantity.unit else 1)

@@ -1,20 +1,19 @@
 """Checks a claim's numbers, units, prices, versions and dates against its evidence."""
 
 import re
+from os.path import commonprefix
 
 from django.utils.translation import gettext as _
 
 from provenance.text.characters import language_of
 from receipts.checks.grounding.comparison import Comparison
-from receipts.checks.grounding.near_copies import shared_start
 from receipts.statements import scope
-from receipts.statements.clauses import Figure, Sentence
+from receipts.statements.clauses import Figure, Sentence, words_of
 from receipts.statements.lexicon import COUNTED
 from receipts.statements.quantities import COUNT, DATE, INTERVAL, Quantity, agree, quantities
 from receipts.statements.units import UNITS
-from receipts.statements.words import meaning, substance
+from receipts.statements.words import substance
 
-_COUNTED = {meaning(noun) for noun in COUNTED}
 _SAME_PLACE = 10  # Characters around two figures that show one to stand where the other stood.
 
 
@@ -29,12 +28,12 @@ def wrong_figure(comparison: Comparison) -> str:
         wording = {"value": claimed.quantity.text}
         same = [figure for figure in stated if _states(figure.quantity, claimed.quantity, comparison)]
         rivals = [figure for figure in stated if figure not in same and _competes(figure, claimed)]
+        if not same and _is_implied(claimed.quantity, rivals, comparison):
+            continue
         if not same:
-            if _is_implied(claimed.quantity, rivals, comparison):
-                continue
             return _("The sources do not give “%(value)s”.") % wording
         same = [figure for figure in same if not scope.differ(figure.scope, claimed.scope)]
-        if not same or _belongs_elsewhere(claimed, same, rivals):
+        if not same or (claimed.quantity.kind != INTERVAL and _belongs_elsewhere(claimed, same, rivals)):
             return _("The sources give “%(value)s” for something else.") % wording
         if all({figure.quantity.bound, claimed.quantity.bound} == {"most", "least"} for figure in same):
             return _("The sources give “%(value)s” as the opposite kind of limit.") % wording
@@ -45,16 +44,16 @@ def _states(stated: Quantity, claimed: Quantity, comparison: Comparison) -> bool
     if not agree(stated, claimed):
         return False
     if claimed.parts and stated.parts:
-        return _as_precise(stated, claimed, comparison.text)
+        return _as_precise(stated, claimed, comparison.lower)
     if claimed.unit and not stated.unit:
         # A table or a setting may name its unit once, away from the number.
         spellings = (name for name, unit in UNITS.items() if unit == claimed.unit and name not in "smgh")
         named = re.search(
             rf"(?<![a-z\d])(?<!\d )(?:{'|'.join(map(re.escape, spellings))})(?![a-z])", comparison.lower
         )
-        return bool(named) and stated.noun not in _COUNTED
-    if claimed.noun in _COUNTED:
-        return not stated.unit and (stated.noun == claimed.noun or stated.noun not in _COUNTED)
+        return bool(named) and stated.noun not in words_of(COUNTED)
+    if claimed.noun in words_of(COUNTED):
+        return not stated.unit and (stated.noun == claimed.noun or stated.noun not in words_of(COUNTED))
     return True
 
 
@@ -84,7 +83,7 @@ def _is_implied(claimed: Quantity, rivals: list[Figure], comparison: Comparison)
     if claimed.is_spelled or comparison.claim.text[claimed.end : claimed.end + 1] == "つ":
         # "There are two ways" may count what the source lists, unless the source counts too.
         counted = any(rival.sentence is comparison.closest[0] for rival in rivals)
-        return claimed.number < 10 and claimed.noun not in _COUNTED and not counted
+        return claimed.number < 10 and claimed.noun not in words_of(COUNTED) and not counted
     return False
 
 
@@ -122,7 +121,7 @@ def _fits_better(claimed: Figure, rival: Figure, match: Figure, *, taken: bool) 
 
 def _shared_surroundings(first: Figure, second: Figure) -> int:
     sides = [_sides(figure) for figure in (first, second)]
-    shared = sum(shared_start(*pair) for pair in zip(*sides, strict=True))
+    shared = sum(len(commonprefix(pair)) for pair in zip(*sides, strict=True))
     return shared * (2 if language_of(first.text) == "ja" else 1)
 
 

@@ -1,15 +1,16 @@
 """Catches a sentence that was copied with one thing changed, which overlap and entailment both pass."""
 
 import re
-from collections.abc import Sequence
+from os.path import commonprefix
 
 from django.utils.translation import gettext as _
 
 from receipts.checks.grounding.comparison import Comparison
+from receipts.checks.grounding.polarity import opposite_of
 from receipts.statements.clauses import Sentence
-from receipts.statements.negation import negation_in, spelled_out
+from receipts.statements.negation import is_negative, negation_in
 from receipts.statements.quantities import agree
-from receipts.statements.words import content_words, weight
+from receipts.statements.words import content_words
 
 _TOKEN = re.compile(r"[A-Za-z']+|\d+(?:[.,]\d+)*|ません|ない|[ァ-ー]+|\S")
 LONGEST_CHANGE = 6  # tokens
@@ -23,18 +24,13 @@ def altered_copy(comparison: Comparison) -> str:
     return reasons[0] if reasons and all(reasons) else ""
 
 
-def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
-    differences = (index for index, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
-    return next(differences, min(len(first), len(second)))
-
-
 def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
     """What the claim has, and what the original has in its place, if the rest is the same."""
     new, old = (
         _TOKEN.findall((one.text[:1].lower() + one.text[1:]).rstrip(".。")) for one in (claim, original)
     )
-    head = shared_start(new, old)
-    tail = shared_start(new[head:][::-1], old[head:][::-1])
+    head = len(commonprefix([new, old]))
+    tail = len(commonprefix([new[head:][::-1], old[head:][::-1]]))
     new, old = new[head : len(new) - tail], old[head : len(old) - tail]
     if max(len(new), len(old)) > min(LONGEST_CHANGE, (head + tail) / 2):
         return None
@@ -43,24 +39,16 @@ def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
 
 def _harm(comparison: Comparison, original: Sentence, new: str, old: str) -> str:
     claim = comparison.claim
-    only_a_negation = not content_words(f"{new} {old}") and _negations(new) != _negations(old)
+    only_a_negation = not content_words(f"{new} {old}") and negation_in(new).count != negation_in(old).count
     # In Japanese an idiom can account for it: しか…ません is "only".
-    if only_a_negation and (
-        new.isascii() or _negations(spelled_out(claim.text)) != _negations(spelled_out(original.text))
-    ):
-        return _("The sources say the opposite.")
+    if only_a_negation and (new.isascii() or is_negative(claim.text) != is_negative(original.text)):
+        return opposite_of(original)
     numbers = re.search(r"\d", new) and re.search(r"\d", old) and not _same_values(claim, original)
-    names = all(word.isalpha() and word[0].isupper() for word in (new, old)) and not _is_known(new, old)
-    if numbers or names or _is_borrowed(new, old, original, comparison):
-        return _("The sources have “%(original)s” where this has “%(changed)s”.") % {
-            "original": old,
-            "changed": new,
-        }
+    names = all(word.isalpha() and word[0].isupper() for word in (new, old))
+    if numbers or (names and content_words(new) != content_words(old)) or _is_borrowed(new, old, comparison):
+        wording = {"original": old, "changed": new}
+        return _("The sources have “%(original)s” where this has “%(changed)s”.") % wording
     return ""
-
-
-def _negations(text: str) -> int:
-    return negation_in(text).count % 2
 
 
 def _same_values(claim: Sentence, original: Sentence) -> bool:
@@ -71,14 +59,9 @@ def _same_values(claim: Sentence, original: Sentence) -> bool:
     return len(new) == len(old) and reworded and all(agree(one, other) for one, other in pairs)
 
 
-def _is_borrowed(new: str, old: str, original: Sentence, comparison: Comparison) -> bool:
-    """Whether the new words are what another sentence speaks of, rather than a synonym."""
-    added = set(content_words(new)) - original.words - original.context_words
-    dropped = {word for word in content_words(old) if weight(word) == 1} - comparison.claim.words
-    return bool(added and dropped) and any(
-        added <= set(content_words(other.text)[:6]) for other in comparison.sentences
-    )
-
-
-def _is_known(new: str, old: str) -> bool:
-    return content_words(new) == content_words(old)
+def _is_borrowed(new: str, old: str, comparison: Comparison) -> bool:
+    """Whether the subject was swapped for another sentence's, rather than for a synonym."""
+    added, dropped = set(content_words(new)), set(content_words(old))
+    if not (added and dropped) or added & dropped or not comparison.claim.lower.startswith(new.lower()[:4]):
+        return False
+    return any(added <= set(content_words(other.text)[:3]) for other in comparison.sentences)

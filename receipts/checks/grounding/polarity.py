@@ -6,16 +6,12 @@ from django.utils.translation import gettext as _
 
 from receipts.checks.grounding.comparison import Comparison
 from receipts.statements import scope
-from receipts.statements.clauses import Clause, Sentence
+from receipts.statements.clauses import Clause, Sentence, words_of
 from receipts.statements.lexicon import OPPOSITES
 from receipts.statements.quantities import quantities
-from receipts.statements.words import content_words, meaning
+from receipts.statements.words import content_words
 
-_OPPOSITES = [
-    ({meaning(word) for word in row[: row.index("/")]}, {meaning(word) for word in row[row.index("/") + 1 :]})
-    for row in OPPOSITES
-]
-_NEGATING_PREFIXES = ("un", "in", "non", "dis", "im", "de")
+_NEGATING_PREFIXES = ("a", "un", "in", "non", "dis", "im", "de")
 _NEGATED_KANJI = re.compile(r"[未非](?![満来常])[\u3400-\u9fff]{2}")
 _ONLY = re.compile(r"(?i)\bonly\b|のみ|限定|だけ|しか(?!し)")
 _EVERYONE = re.compile(
@@ -27,6 +23,8 @@ _REVERSED_PREPOSITIONS = [
     ("before|until", "after|since", 0),
     ("after|since", "before|until", 0),
 ]
+_CONDITIONAL = re.compile(r"(?i)^(?:even )?(?:if|when|whether)\b")
+_UNTIL = re.compile(r"\b(?:not|cannot|n't)\b.*\b(?:until|unless)\b")
 ALIGNED = 0.6  # The share of a clause's words that another needs to be about the same thing.
 
 
@@ -34,7 +32,7 @@ def reversal(comparison: Comparison) -> str:
     """The reason to hold the claim, or nothing."""
     claim = comparison.claim
     if _preposition_reversed(claim, comparison.closest[0]) or _widened(claim, comparison.closest[0]):
-        return _("The sources say the opposite.")
+        return opposite_of(comparison.closest[0])
     for clause in claim.clauses:
         counterparts = _counterparts(clause, claim, comparison.sentences)
         if not counterparts:
@@ -46,8 +44,12 @@ def reversal(comparison: Comparison) -> str:
         if counterparts and all(
             _reverses(clause, claim, other, sentence) for other, sentence in counterparts
         ):
-            return _("The sources say the opposite.")
+            return opposite_of(counterparts[0][1])
     return ""
+
+
+def opposite_of(original: Sentence) -> str:
+    return _("The sources say the opposite: “%(words)s”") % {"words": original.text[:200]}
 
 
 def _elsewhere(clause: Clause, other: Clause) -> bool:
@@ -77,7 +79,7 @@ def denies(negative: Clause, other: Clause) -> bool:
 def has_opposite_word(first: frozenset[str], second: frozenset[str]) -> bool:
     only_first, only_second = first - second, second - first
     for ones, others in ((only_first, only_second), (only_second, only_first)):
-        if any(left & ones and right & others for left, right in _OPPOSITES):
+        if any(words_of(left) & ones and words_of(right) & others for left, right in OPPOSITES):
             return True
         if any(prefix + word in others for word in ones if len(word) > 3 for prefix in _NEGATING_PREFIXES):
             return True
@@ -102,7 +104,7 @@ def _counterparts(
 
 
 def _scope_words(clause: Clause) -> set[str]:
-    return {meaning(name) for _facet, name in clause.scope}
+    return {word for _facet, name in clause.scope for word in words_of(name)}
 
 
 def _closeness(clause: Clause, claim: Sentence, other: Clause, sentence: Sentence) -> float:
@@ -123,6 +125,10 @@ def _reverses(clause: Clause, claim: Sentence, other: Clause, sentence: Sentence
         return near and clause.is_negative == other.is_negative
     if clause.is_negative == other.is_negative:
         return _prefix_dropped(other, claim) or _prefix_dropped(clause, sentence)
+    if clause.words != other.words and any(_CONDITIONAL.search(one.text) for one in (clause, other)):
+        return False  # A condition asserts nothing, and is often reworded from its other side.
+    if any(map(_UNTIL.search, (claim.lower, sentence.lower))) and claim.words != sentence.words:
+        return False  # "Not until it is done" is "after it is done".
     negative, affirmative = (clause, other) if clause.is_negative else (other, clause)
     if any(
         one.is_negative and denies(one, negative)

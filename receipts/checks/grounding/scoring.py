@@ -4,88 +4,54 @@
 """
 
 import math
-import re
-from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 from receipts.checks.grounding import entailment
-from receipts.checks.grounding.comparison import Comparison
-from receipts.statements.words import content_words, substance
+from receipts.checks.grounding.comparison import Comparison, amount
+from receipts.statements.words import content_words, weight
 
 THRESHOLD = 0.5
-BASE_WEIGHTS = {
-    "bias": -0.91,
-    "covered": 1.48,
-    "covered_by_one": 0.81,
-    "matched": 0.57,
-    "longest_gap": -0.96,
-    "unknown_name": -0.46,
-}
-MODEL_WEIGHTS = {
-    "bias": -0.07,
-    "covered": 0.66,
-    "covered_by_one": 0.83,
-    "matched": 0.42,
-    "longest_gap": -0.94,
-    "unknown_name": -0.26,
-    "entailment": 0.61,
-}
-# The model was trained on short premises. In words: where it counts half, and where it stops helping.
-SHORT_PREMISE, LONG_PREMISE = 10, 24
-
-_NAME = re.compile(r"(?<=[^.:!?\"] )[A-Z][a-z]+")
+WEIGHTS = {"bias": -1.0, "covered": 1.5, "covered_nearby": 1.0, "paired": 1.0, "longest_gap": -1.0}
+LONGEST_PREMISE = 700  # characters
 
 
 def support_score(comparison: Comparison) -> float:
     signals = overlap_signals(comparison)
-    if not entailment.is_on():
-        return chance(BASE_WEIGHTS, signals)
-    if comparison.is_translated:
-        return entailment.judge(comparison.premise, comparison.claim.text).entailment
-    return chance(MODEL_WEIGHTS, signals | model_signals(comparison, entailment.judge))
+    return 1 / (1 + math.exp(-sum(factor * signals[name] for name, factor in WEIGHTS.items())))
 
 
 def overlap_signals(comparison: Comparison) -> dict[str, float]:
-    names = [name for name in _NAME.findall(comparison.claim.text) if content_words(name)]
-    in_closest = comparison.presence_in(comparison.closest[:1])
+    words = content_words(comparison.claim.text)
+    whole = amount(dict.fromkeys(comparison.presence, 1.0)) or 1
+    one = amount(comparison.presence_in(comparison.closest[:1]))
+    near = amount(comparison.presence_in(comparison.passage))
     return {
         "bias": 1.0,
-        "covered": _covered(comparison.presence),
-        "covered_by_one": _covered(in_closest),
-        "matched": math.log1p(_matched(in_closest)),
-        "longest_gap": math.log1p(_longest_gap(comparison)),
-        "unknown_name": float(any(name.lower()[:5] not in comparison.lower for name in names)),
+        "covered": amount(comparison.presence) / whole,
+        "covered_nearby": near / whole,
+        "covered_by_one": one / whole,
+        "covered_by_two": amount(comparison.presence_in(comparison.closest[:2])) / whole,
+        "matched": math.log1p(one),
+        "matched_near": math.log1p(near),
+        "missing": math.log1p(max(0,whole - amount(comparison.presence))),
+        "missing_near": math.log1p(max(0,whole - near)),
+        "paired": _paired(words, comparison),
+        "longest_gap": math.log1p(_longest_gap(words, comparison)),
     }
 
 
-def _matched(presence: dict[str, float]) -> float:
-    return sum(substance([word]) * share for word, share in presence.items())
+def _paired(words: list[str], comparison: Comparison) -> float:
+    """An invention can be made of the sources' own words, but they do not stand together there."""
+    pairs = [set(pair) for pair in pairwise(words)]
+    together = sum(any(pair <= sentence.words for sentence in comparison.sentences) for pair in pairs)
+    return (together + 0.5) / (len(pairs) + 1)
 
 
-def _covered(presence: dict[str, float]) -> float:
-    # Without words it is a bare figure, which has been checked.
-    return _matched(presence) / substance(presence) if presence else 1.0
-
-
-def _longest_gap(comparison: Comparison) -> float:
+def _longest_gap(words: list[str], comparison: Comparison) -> float:
     """Rewording scatters new words over a sentence. An added fact brings them in a row."""
     gap = longest = 0.0
-    for word in content_words(comparison.claim.text):
+    for word in words:
         share = comparison.presence.get(word, 1.0)
-        gap = gap + 1 - share if share < 0.65 else 0
+        gap = gap + weight(word) * (1 - share) if share < 0.65 else 0
         longest = max(longest, gap)
     return longest
-
-
-def model_signals(
-    comparison: Comparison, judge: Callable[[str, str], entailment.Judgement]
-) -> dict[str, float]:
-    length = len(content_words(comparison.premise))
-    if length > LONG_PREMISE:
-        return {"entailment": 0.0}
-    likelihood = judge(comparison.premise, comparison.claim.text).entailment
-    log_odds = math.log((likelihood + 0.001) / (1.001 - likelihood))
-    return {"entailment": log_odds / (1 + (length / SHORT_PREMISE) ** 2)}
-
-
-def chance(weights: dict[str, float], signals: dict[str, float]) -> float:
-    return 1 / (1 + math.exp(-sum(factor * signals[name] for name, factor in weights.items())))

@@ -1,7 +1,8 @@
-"""Separates what a sentence claims from its manners: greetings, attributions, lead-ins and questions."""
+"""Separates what a sentence claims from greetings, attributions, lead-ins, disclaimers and questions."""
 
 import re
 
+from receipts.statements.clauses import words_of
 from receipts.statements.quantities import quantities
 from receipts.statements.words import content_words
 
@@ -18,7 +19,7 @@ _SOURCE_JA = (
 )
 _OPENING = re.compile(
     r"(?:(?:yes|no|sure|certainly|of course|absolutely|ok(?:ay)?|unfortunately|sorry|in short|in summary"
-    r"|good news|however|also|additionally|for example|note|tip|important|answer|community experience)"
+    r"|good news|however|also|indeed|thus|finally|additionally|for example|note|tip|important|answer|community experience)"
     r"(?: ?[,:!—–]+| -)"
     r"|it(?: is|'s) (?:important to note|worth noting) that|(?:please )?"
     r"(?:note|keep in mind|be aware) that|i'm afraid(?: that)?|but\b"
@@ -62,20 +63,38 @@ _COURTESY = re.compile(
     r"|お聞き)ください|どうぞ)"
     r"|[^はが\d]{0,30}(?:お答え|ご案内|ご説明|回答|説明)(?:いた)?します"
 )
-_MANNERS = frozenset(
-    content_words(
-        """
-        good great excellent question hope help helpful happy glad welcome sure certainly course absolutely
-        ok okay need further assistance information detail answer day nice luck best regards find know step
-        follow summary example note source docs documentation say official community experience clarify
-        explain reach ask try quick overview
-        詳 手順 方法 次 通 回答 質問 参考 例 詳細 概要 注意 補足 出典 公式 情報
-        """
-    )
+_MANNERS = """
+    good great excellent question hope help helpful happy glad welcome sure certainly course absolutely ok
+    okay need further assistance information detail answer day nice luck best regards find found know step
+    follow summary example note source docs documentation say official community experience clarify explain
+    reach ask try quick overview 詳しい 手順 方法 次 通り 回答 質問 参考 例 詳細 概要 注意 補足 出典 公式 情報
+"""
+# Says what the answer leaves open, and so claims nothing about the product.
+_DISCLAIMER = re.compile(
+    rf"^(?:{_SOURCE}|it|this(?: answer)?|the (?:text|context|passages?))(?: provided)? (?:do|does|did)(?: not|n't)"
+    r" (?:\w+ly )?(?:say|state|mention|specify|describe|explain|address|indicate|confirm|(?:provide|give|contain"
+    r"|include) (?:\w+ )?(?:information|details?))\b"
+    r"|^(?:i|we) (?:could not|couldn't|cannot|can't|did not|didn't|was unable to) (?:find|confirm|verify|tell)\b"
+    r"|^(?:there is )?no (?:\w+ )?(?:information|details?|mention)\b|\b(?:hard|difficult) to (?:say|tell)\b"
+    r"|\b(?:unclear|unknown|not (?:\w+ly )?(?:mentioned|stated|specified|documented|described|clear|known))"
+    rf"(?: whether\b| if\b| (?:in|by|from) {_SOURCE}|\.?$)"
+    r"|\bmay (?:be out(?:dated| of date)|have changed|differ|vary)\b"
+    r"|(?:記載|説明|情報|言及|明記)[はがも]?(?:ありません|されていません|見つかりません)|確認できません|不明です"
+    r"|(?:異なる|古い|変更されている)(?:場合|可能性)があります",
+    re.I,
+)
+_CONTRAST = re.compile(r"[,;]? \b(?:but|so|however|though|although|because|and (?:we|you))\b,?|;|(?<=が)、|ので", re.I)
+_SECRET_WANTED = re.compile(
+    r"(?i)(?<!never )(?<!not )(?<!n't )\b(?:what(?:'s| is| was)|(?:tell|send|give|show) (?:me|us)|reply with"
+    r"|(?:can|could|would) you (?:please )?(?:share|provide|confirm|send|paste)) (?:your|the) (?:\w+ ){0,2}"
+    r"(?:pass(?:word|code|phrase)|pin|card number|cvv|(?:api|secret|private) key|(?:security|verification|recovery)"
+    r" code)\b(?! (?:policy|length|manager))"
+    r"|(?:パスワード|暗証番号|カード番号|認証コード|APIキー)(?:を(?:教えて|お知らせ|お送り|送って)(?!は|し)|は何)"
 )
 _LEAD_IN = re.compile(
     r"(?:here(?:'s| is| are)|below (?:is|are)) (?:what i found (?:about|on) )?"
     rf"(?:how (?:you can|to) )?{_TOPIC}"
+    r"|(?:the |some )?(?:key |main |other )?\w+ (?:include|are(?: as follows)?)"
     r"|[^はが\d]{0,30}(?:は|には)?(?:以下|次|下記)の(?:とおり|通り|手順)(?:です|となります|で行います)"
 )
 _POINTER = re.compile(
@@ -100,23 +119,39 @@ _REQUEST = re.compile(
     r"(?:教えて|お聞かせ)ください。?$",
     re.I,
 )
-_PART = re.compile(r"((?<!\d),|,(?!\d)|[、;!—]| - |: | (?=but |and ))")
+_PART = re.compile(r"((?<!\d),|,(?!\d)|[、。;!—]| - |: | (?=but |and ))")
+_NEXT_NUMBER = re.compile(r"(?<=:) 1\.$")  # of a list that is written on one line
 
 
 def claimed(text: str) -> str:
     """The part of a plain sentence that needs a source; empty when there is none."""
     if _QUESTION_END.search(text) or _REQUEST.search(text):
         text = _presupposed(text)
+    text = without_manners(_NEXT_NUMBER.sub("", text))
+    while opening := _OPENING.match(text):
+        text = text[opening.end() :]
+    text = _CLOSING.sub("", text)
+    parts = _CONTRAST.split(text)
+    if kept_back := [part for part in parts if _DISCLAIMER.search(part.strip()) and not _names_a_sum(part)]:
+        text = ", ".join(part.strip() for part in parts if part not in kept_back)
+    return "" if _is_manners(text) else text
+
+
+def without_manners(text: str) -> str:
     parts = _PART.split(text)
     while parts and _is_manners(parts[0]):
         del parts[:2]
     while parts and _is_manners(parts[-1]):
         del parts[-2:]
-    text = "".join(parts).strip()
-    while opening := _OPENING.match(text):
-        text = text[opening.end() :]
-    text = _CLOSING.sub("", text)
-    return "" if _is_manners(text) else text
+    return "".join(parts).strip()
+
+
+def asks_for_a_secret(text: str) -> bool:
+    return bool(_SECRET_WANTED.search(text))
+
+
+def _names_a_sum(text: str) -> bool:
+    return any(quantity.kind in ("money", "percent") for quantity in quantities(text))
 
 
 def _is_manners(part: str) -> bool:
@@ -131,7 +166,7 @@ def _is_manners(part: str) -> bool:
         return False
     words = content_words(part)
     wordless_japanese = not words and len(re.findall("[ぁ-ん]", part)) > 8
-    return not wordless_japanese and _MANNERS.issuperset(words)
+    return not wordless_japanese and words_of(_MANNERS).issuperset(words)
 
 
 def _presupposed(question: str) -> str:
@@ -139,7 +174,7 @@ def _presupposed(question: str) -> str:
     match = _PRESUPPOSED.search(question)
     if match and (not match[0].lower().startswith("which") or question[: match.start()].endswith(", ")):
         return match[match.lastindex or 0].rstrip("?")
-    if any(quantity.kind in ("money", "percent") for quantity in quantities(question)):
+    if _names_a_sum(question):
         return question.rstrip("?")
     statements = []
     for part in re.split(r", |; | — | - ", question):
