@@ -42,7 +42,7 @@ _CLOSING = re.compile(
 # A few words that name a subject and say nothing about it.
 _TOPIC = (
     r"(?:(?!(?:is|are|has|have|was|will|can|that|which|why|now|only|free|unlimited|guaranteed)\b)"
-    r"[a-z'-]++ ?){1,8}"
+    r"[a-z'-]++ ?){1,12}"
 )
 _COURTESY = re.compile(
     r"(?:hello|hi|hey|dear|good (?:morning|afternoon|evening))(?: (?!is\b)\w+)?"

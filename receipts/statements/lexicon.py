@@ -94,6 +94,8 @@ NEGATIVE_WORDS_JA = {
     "[非未](対応|サポート)|サポート(?:対象)?外": "対応しない",
     "対象外": "対象でない",
     "無効": "有効でない",
+    "(?<![ァ-ー])オフ(?![ァ-ー])": "有効でない",
+    "(?<![ァ-ー])オン(?![ァ-ー])": "有効",
     "無制限": "制限ない",
     "(?:無料|無償)(?=で|と|に|$|。)": "料金ない",
     "有料(?=で|と|に|$|。)": "料金",
@@ -109,7 +111,7 @@ FILLERS = """
     overall plan please possible roughly same simply specifically themselves therefore tier total typically
     unable under unfortunately unless up usually various version well whereas without yes yourself
     場合 可能 出来る 以下 以上 以内 未満 以降 月額 年額 一方 具体的 一般的 基本的 主に 特に 例えば 更に
-    及び 又は 様々 現在 実際 最も 非常 プラン バージョン 程度 無い 無し 約 際 為
+    及び 又は 様々 現在 実際 最も 非常 プラン バージョン 程度 無い 無し 約 際 為 性 あたり
 """
 
 # Words that fit any subject.

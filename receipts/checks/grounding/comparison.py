@@ -8,7 +8,7 @@ from heapq import nlargest
 from provenance.text.characters import language_of
 from receipts.statements.clauses import Sentence, read, words_of
 from receipts.statements.prose import plain
-from receipts.statements.words import content_words, presence, weight
+from receipts.statements.words import content_words, presence
 from receipts.values import Evidence
 
 MOST_READ = 40  # Sentences whose figures and clauses are looked into, beside those with the claim's digits.
@@ -46,14 +46,6 @@ class Comparison:
         return chosen
 
     @cached_property
-    def passage(self) -> list[Sentence]:
-        """The closest sentence and its neighbours."""
-        best = self.closest[0]
-        place = self.everything.index(best)
-        around = self.everything[max(0, place - 2) : place + 3]
-        return [sentence for sentence in around if sentence.evidence_id == best.evidence_id]
-
-    @cached_property
     def is_translated(self) -> bool:
         """Whether the claim is in a language that none of the excerpts is in."""
         return language_of(self.claim.text) not in map(language_of, self.excerpts)
@@ -69,7 +61,10 @@ class Comparison:
         shares = {word: presence(word, words, text) for word in self.claim.words}
         # Figures have a check of their own, so each counts as a word that is there, however it is spelled.
         for figure in self.claim.figures:
+            shares |= dict.fromkeys(self.claim.words & words_of(figure.text) - figure.words, 1.0)
             shares |= dict.fromkeys(content_words(figure.quantity.text) or [figure.quantity.text], 1.0)
+            if figure.quantity.bound:
+                shares |= dict.fromkeys(shares.keys() & {"limit", "minimum"}, 1.0)
         return shares
 
     def _values(self, sentence: Sentence) -> set[object]:
@@ -80,7 +75,3 @@ class Comparison:
 def labels_of(evidence: Evidence) -> str:
     version = f"version {evidence.version}" if evidence.version else ""
     return plain(" | ".join([evidence.title, evidence.heading, evidence.product, version]))
-
-
-def amount(shares: dict[str, float]) -> float:
-    return sum(weight(word) * share for word, share in shares.items())

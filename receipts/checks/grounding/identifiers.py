@@ -51,7 +51,9 @@ def _occurs(name: str, text: str) -> bool:
 
 
 def _is_reworded(name: str, comparison: Comparison) -> bool:
-    """An acronym of words in the evidence, a unit, or an ordinary word in capitals."""
+    """An acronym of words in the evidence, a unit, an ordinary word in capitals, or a missing space."""
+    if re.fullmatch(r"\w+\.[A-Z][a-z]+", name):
+        return not content_words(name.partition(".")[2])
     if not (name.isupper() and name.isalpha()):
         return False
     initials = r"[\s-](?:(?:of|and|for|the) )?".join(f"{letter}[a-z]+" for letter in name.lower())

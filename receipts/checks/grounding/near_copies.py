@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from receipts.checks.grounding.comparison import Comparison
 from receipts.checks.grounding.polarity import opposite_of
-from receipts.statements.clauses import Sentence
+from receipts.statements.clauses import Sentence, words_of
 from receipts.statements.negation import is_negative, negation_in
 from receipts.statements.quantities import agree
-from receipts.statements.words import content_words
+from receipts.statements.words import content_words, weight
 
 _TOKEN = re.compile(r"[A-Za-z']+|\d+(?:[.,]\d+)*|ません|ない|[ァ-ー]+|\S")
 LONGEST_CHANGE = 6  # tokens
@@ -45,7 +45,7 @@ def _harm(comparison: Comparison, original: Sentence, new: str, old: str) -> str
         return opposite_of(original)
     numbers = re.search(r"\d", new) and re.search(r"\d", old) and not _same_values(claim, original)
     names = all(word.isalpha() and word[0].isupper() for word in (new, old))
-    if numbers or (names and content_words(new) != content_words(old)) or _is_borrowed(new, old, comparison):
+    if numbers or (names and content_words(new) != content_words(old)) or _is_borrowed(new, old, original, comparison):
         wording = {"original": old, "changed": new}
         return _("The sources have “%(original)s” where this has “%(changed)s”.") % wording
     return ""
@@ -59,9 +59,11 @@ def _same_values(claim: Sentence, original: Sentence) -> bool:
     return len(new) == len(old) and reworded and all(agree(one, other) for one, other in pairs)
 
 
-def _is_borrowed(new: str, old: str, comparison: Comparison) -> bool:
-    """Whether the subject was swapped for another sentence's, rather than for a synonym."""
-    added, dropped = set(content_words(new)), set(content_words(old))
-    if not (added and dropped) or added & dropped or not comparison.claim.lower.startswith(new.lower()[:4]):
+def _is_borrowed(new: str, old: str, original: Sentence, comparison: Comparison) -> bool:
+    """Whether the new words are what another sentence speaks of, rather than a synonym."""
+    added = set(content_words(new)) - original.words - original.context_words
+    dropped = {word for word in content_words(old) if weight(word) == 1} - comparison.claim.words
+    if not (added and dropped) or words_of(new) & words_of(old) or new.replace(" ", "") == old.replace(" ", ""):
         return False
-    return any(added <= set(content_words(other.text)[:3]) for other in comparison.sentences)
+    others = [other for other in comparison.sentences if added <= set(content_words(other.text)[:6])]
+    return bool(others) and not any(comparison.claim.words <= other.words for other in comparison.sentences)

@@ -9,7 +9,7 @@ from receipts.statements import scope
 from receipts.statements.clauses import Clause, Sentence, words_of
 from receipts.statements.lexicon import OPPOSITES
 from receipts.statements.quantities import quantities
-from receipts.statements.words import content_words
+from receipts.statements.words import content_words, weight
 
 _NEGATING_PREFIXES = ("a", "un", "in", "non", "dis", "im", "de")
 _NEGATED_KANJI = re.compile(r"[未非](?![満来常])[\u3400-\u9fff]{2}")
@@ -23,8 +23,9 @@ _REVERSED_PREPOSITIONS = [
     ("before|until", "after|since", 0),
     ("after|since", "before|until", 0),
 ]
-_CONDITIONAL = re.compile(r"(?i)^(?:even )?(?:if|when|whether)\b")
+_CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whether)\b")
 _UNTIL = re.compile(r"\b(?:not|cannot|n't)\b.*\b(?:until|unless)\b")
+SAME = 0.8
 ALIGNED = 0.6  # The share of a clause's words that another needs to be about the same thing.
 
 
@@ -73,7 +74,7 @@ def denies(negative: Clause, other: Clause) -> bool:
     if not denied:
         return False
     shared = sum(word in other.words for word in denied) / len(denied)
-    return denied[0] in other.words or shared >= ALIGNED
+    return denied[0] in other.words or (shared >= ALIGNED and weight(denied[0]) < 1)
 
 
 def has_opposite_word(first: frozenset[str], second: frozenset[str]) -> bool:
@@ -125,10 +126,12 @@ def _reverses(clause: Clause, claim: Sentence, other: Clause, sentence: Sentence
         return near and clause.is_negative == other.is_negative
     if clause.is_negative == other.is_negative:
         return _prefix_dropped(other, claim) or _prefix_dropped(clause, sentence)
-    if clause.words != other.words and any(_CONDITIONAL.search(one.text) for one in (clause, other)):
-        return False  # A condition asserts nothing, and is often reworded from its other side.
-    if any(map(_UNTIL.search, (claim.lower, sentence.lower))) and claim.words != sentence.words:
-        return False  # "Not until it is done" is "after it is done".
+    # A condition is often reworded from its other side: "not until it is done" is "after it is done".
+    is_conditional = any(map(_CONDITIONAL.search, (clause.text, other.text)))
+    if (is_conditional or any(map(_UNTIL.search, (claim.lower, sentence.lower)))) and (
+        len(claim.words & sentence.words) < SAME * len(claim.words | sentence.words)
+    ):
+        return False
     negative, affirmative = (clause, other) if clause.is_negative else (other, clause)
     if any(
         one.is_negative and denies(one, negative)

@@ -17,6 +17,7 @@ _LABEL = re.compile(r"[^:：\n]{1,160}[:：]\**\s*")
 _LABEL_PIECE = re.compile(r"[^\W_]+(?:\.\d+)*")
 _LABEL_WORDS = re.compile(r"(?i)\bversion\b|バージョン|\bv(?=\d)")
 _BARE_ITEM = re.compile(r"(?:[-*+•・]|\d+[.)]) .{1,60}(?<![.。:])")
+_NEXT_STATEMENT = re.compile(r"; |, (?:and|so|which|while) ")  # It has conditions of its own.
 _RESTRICTION = re.compile(
     r"\b(?:if|unless|only|except|excluding|provided|as long as|until|subject to|when(?! you)|within \d"
     r"|(?:after|before|for the first) \d|but not|false|myth|mistake)"
@@ -60,16 +61,15 @@ def cut_short(comparison: Comparison, context: str) -> str:
 def _loss(whole: Sentence, part: str, context: str) -> str:
     """What is dropped may be said in the question, or elsewhere in the draft."""
     start = whole.lower.index(part)
-    for dropped in (whole.text[:start], whole.text[start + len(part) :]):
-        # Another statement begins there, with conditions of its own.
-        dropped = re.split(r"; |, (?:and|so|which|while) ", dropped)[0 if dropped != whole.text[:start] else -1]
-        words = words_of(dropped)
-        restricts = _RESTRICTION.search(dropped.lower()) or (scope_of(dropped) and not scope_of(part))
+    before, after = (_NEXT_STATEMENT.split(text) for text in (whole.text[:start], whole.text[start + len(part) :]))
+    for dropped in (before[-1], after[0]):
+        words = words_of(dropped) - words_of(part)
+        names_a_scope = 0 < len(words) <= len(scope_of(dropped)) * 2 and not scope_of(part)
+        restricts = names_a_scope or _RESTRICTION.search(dropped.lower())
         if restricts and 2 * len(words & words_of(context)) <= len(words):
             return dropped.strip(" ,.、。")
-    if whole.lead_in.endswith(":") and whole.lower.rstrip(".。!") == part and is_negative(whole.lead_in):
-        return whole.lead_in
-    return ""
+    is_bare_item = whole.lower == part and whole.lead_in.endswith(":")
+    return whole.lead_in if is_bare_item and _is_dropped_denial(whole.lead_in, context) else ""
 
 
 def _left_its_list(quoted: str, item: Evidence, start: int, context: str) -> bool:
@@ -78,7 +78,11 @@ def _left_its_list(quoted: str, item: Evidence, start: int, context: str) -> boo
         return False
     above = (line.strip() for line in reversed(item.excerpt[:start].splitlines()))
     lead_in = plain(next((line for line in above if line and not _BARE_ITEM.match(line)), ""))
-    return lead_in.endswith(":") and is_negative(lead_in) and not any(map(is_negative, context.splitlines()))
+    return lead_in.endswith(":") and _is_dropped_denial(lead_in, context)
+
+
+def _is_dropped_denial(lead_in: str, context: str) -> bool:
+    return is_negative(lead_in) and not any(map(is_negative, context.splitlines()))
 
 
 @lru_cache(maxsize=64)

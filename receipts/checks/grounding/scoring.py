@@ -4,54 +4,70 @@
 """
 
 import math
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from receipts.checks.grounding import entailment
-from receipts.checks.grounding.comparison import Comparison, amount
+from receipts.checks.grounding.comparison import Comparison
 from receipts.statements.words import content_words, weight
 
 THRESHOLD = 0.5
-WEIGHTS = {"bias": -1.0, "covered": 1.5, "covered_nearby": 1.0, "paired": 1.0, "longest_gap": -1.0}
+WEIGHTS = {"covered": 1.73, "matched": 0.9, "longest_gap": -1.29, "bias": -0.98}
+DOUBTFUL = 2.0  # In log odds. The model is asked only when overlap is less sure than this.
+# The model was trained on short premises. At this many words its verdict counts half.
+SHORT_PREMISE = 10
+MODEL_WEIGHT = 0.6
 LONGEST_PREMISE = 700  # characters
 
 
 def support_score(comparison: Comparison) -> float:
+    if entailment.is_on() and comparison.is_translated:
+        return entailment.judge(_opening(comparison), comparison.claim.text).entailment
     signals = overlap_signals(comparison)
-    return 1 / (1 + math.exp(-sum(factor * signals[name] for name, factor in WEIGHTS.items())))
+    log_odds = sum(factor * signals[name] for name, factor in WEIGHTS.items())
+    if entailment.is_on() and abs(log_odds) < DOUBTFUL:
+        log_odds += MODEL_WEIGHT * _entailment_signal(comparison)
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def overlap_signals(comparison: Comparison) -> dict[str, float]:
-    words = content_words(comparison.claim.text)
-    whole = amount(dict.fromkeys(comparison.presence, 1.0)) or 1
-    one = amount(comparison.presence_in(comparison.closest[:1]))
-    near = amount(comparison.presence_in(comparison.passage))
+    """An invention can be made of the sources' own words, so they count only where they stand together."""
+    in_one, in_two = (comparison.presence_in(comparison.closest[:count]) for count in (1, 2))
     return {
+        "covered": _amount(in_two) / sum(map(weight, in_two)) if in_two else 0.0,
+        "matched": math.log1p(_amount(in_one)),
+        "longest_gap": math.log1p(_longest_gap(comparison)),
         "bias": 1.0,
-        "covered": amount(comparison.presence) / whole,
-        "covered_nearby": near / whole,
-        "covered_by_one": one / whole,
-        "covered_by_two": amount(comparison.presence_in(comparison.closest[:2])) / whole,
-        "matched": math.log1p(one),
-        "matched_near": math.log1p(near),
-        "missing": math.log1p(max(0,whole - amount(comparison.presence))),
-        "missing_near": math.log1p(max(0,whole - near)),
-        "paired": _paired(words, comparison),
-        "longest_gap": math.log1p(_longest_gap(words, comparison)),
     }
 
 
-def _paired(words: list[str], comparison: Comparison) -> float:
-    """An invention can be made of the sources' own words, but they do not stand together there."""
-    pairs = [set(pair) for pair in pairwise(words)]
-    together = sum(any(pair <= sentence.words for sentence in comparison.sentences) for pair in pairs)
-    return (together + 0.5) / (len(pairs) + 1)
+def _amount(shares: dict[str, float]) -> float:
+    return sum(weight(word) * share for word, share in shares.items())
 
 
-def _longest_gap(words: list[str], comparison: Comparison) -> float:
+def _longest_gap(comparison: Comparison) -> float:
     """Rewording scatters new words over a sentence. An added fact brings them in a row."""
     gap = longest = 0.0
-    for word in words:
+    for word in content_words(comparison.claim.text):
         share = comparison.presence.get(word, 1.0)
         gap = gap + weight(word) * (1 - share) if share < 0.65 else 0
         longest = max(longest, gap)
     return longest
+
+
+def _entailment_signal(comparison: Comparison) -> float:
+    best, *others = comparison.closest[:2]
+    used = [best, *(one for one in others if comparison.claim.words & one.words - best.words)]
+    labels = [label for label in (best.title, best.heading, best.lead_in) if label]
+    premise = " ".join(sentence.spoken for sentence in comparison.sentences if sentence in used)
+    chance = entailment.judge(": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text).entailment
+    log_odds = math.log((chance + 0.001) / (1.001 - chance))
+    # A long premise makes it miss what follows, and seldom makes it see what does not.
+    return log_odds if log_odds > 0 else log_odds / (1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2)
+
+
+def _opening(comparison: Comparison) -> str:
+    """As much as the model reads, since across languages shared words hardly show where to look."""
+    ranked = list(dict.fromkeys([*comparison.closest, *comparison.sentences]))
+    lengths = accumulate(len(sentence.text) for sentence in ranked)
+    kept = ranked[: max(1, sum(length <= LONGEST_PREMISE for length in lengths))]
+    return " ".join(sentence.spoken for sentence in comparison.sentences if sentence in kept)

@@ -39,7 +39,7 @@ def ground_sentence(sentence: str, evidence: Sequence[Evidence], context: str = 
     comparison = Comparison(claim, evidence)
     if not comparison.everything:
         return Verdict(sentence, Support.UNSUPPORTED, reason=_("It cites no source."))
-    score, reason = _judged(sentence, comparison, context.replace(sentence, ""))
+    score, reason = _judged(sentence, comparison, f"{context}\n{sentence}")
     support, best = Support.UNSUPPORTED if reason else Support.SUPPORTED, comparison.closest[0]
     return Verdict(sentence, support, round(score, 3), best.evidence_id, best.start, best.end, reason)
 
