@@ -37,14 +37,19 @@ def rows_of(path):
 
 
 def evidence_of(texts):
-    return [Evidence(f"E{n}", Kind.OFFICIAL, "", "", text, datetime.now(UTC)) for n, text in enumerate(texts, 1)]
+    return [
+        Evidence(f"E{n}", Kind.OFFICIAL, "", "", text, datetime.now(UTC)) for n, text in enumerate(texts, 1)
+    ]
 
 
 def draft_sets(data):
     """By name. Each row has `question`, `evidence`, `draft` and `faithful`."""
     sets = {path.stem: rows_of(path) for path in data.glob("drafts-*.jsonl")}
     for name in ("support-cloud-en", "qa-clapnq-en"):
-        pages = {page["url"]: f"{page['title']}\n\n{page['text']}" for page in rows_of(data / name / "corpus.jsonl")}
+        pages = {
+            page["url"]: f"{page['title']}\n\n{page['text']}"
+            for page in rows_of(data / name / "corpus.jsonl")
+        }
         sets[name] = [
             row | {"evidence": [pages[url] for url in row["urls"]], "draft": row["reference_answer"]}
             for row in rows_of(data / name / "questions.jsonl")
@@ -54,13 +59,15 @@ def draft_sets(data):
     for row in rows_of(data / "grounding-jhars-ja.jsonl"):
         answers[tuple(row["evidence"])] += [row["claim"]] * row["supported"]
     sets["grounding-jhars-ja"] = [
-        {"question": "", "evidence": texts, "draft": "".join(claims)} for texts, claims in answers.items() if claims
+        {"question": "", "evidence": texts, "draft": "".join(claims)}
+        for texts, claims in answers.items()
+        if claims
     ]
     return {name: [{"faithful": True} | row for row in rows] for name, rows in sets.items()}
 
 
 def inventions(row, rows, chance):
-    """One of each kind, about the draft's own subject, and a true sentence from the most similar other draft."""
+    """One of each kind, about the draft's own subject, and a sentence of the most similar other draft."""
     words = re.findall(r"[a-z]{4,}|[ァ-ー]{3,}|[\u4e00-\u9fff]{2,}", row["draft"])
     telling = [word for word in words if sum(map(weight, content_words(word))) >= 1]
     subject = Counter(telling).most_common(1)[0][0] if telling else "it"
@@ -98,7 +105,11 @@ def main():
                 sent[kind].append(passed)
                 if options.show and passed:
                     print("sent:", text)
-        print(name, *(f"  {kind:20} {sum(each):4} of {len(each):4} go out" for kind, each in sent.items()), sep="\n")
+        print(
+            name,
+            *(f"  {kind:20} {sum(each):4} of {len(each):4} go out" for kind, each in sent.items()),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":

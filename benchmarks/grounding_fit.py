@@ -45,7 +45,10 @@ def labelled_sets(data):
     for name, rows in draft_sets(data).items():
         if name.startswith("drafts-"):
             tests[name] = [
-                (row["faithful"], [case(each.text, row["evidence"]) for each in cited_sentences(row["draft"], [])])
+                (
+                    row["faithful"],
+                    [case(each.text, row["evidence"]) for each in cited_sentences(row["draft"], [])],
+                )
                 for row in rows
             ]
             sets[name] = [item for item in tests[name] if item[0]] + [
@@ -63,7 +66,9 @@ def fit(sets):
         cases = [(label, each) for label, group in items for each in group]
         counts = Counter(label for label, _ in cases)
         rows += [
-            (each[:-1], label, 1 / counts[label] / len(sets)) for label, each in cases if isinstance(each, list)
+            (each[:-1], label, 1 / counts[label] / len(sets))
+            for label, each in cases
+            if isinstance(each, list)
         ]
     return fit_logistic(*(numpy.array(column, dtype=float) for column in zip(*rows, strict=True)), RIDGE)
 

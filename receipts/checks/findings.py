@@ -43,10 +43,14 @@ def examine(
     known = {item.id: item for item in evidence}
     markers = find_markers(draft.text, evidence)
     notes = [
-        sentence for note in draft.limitations for sentence in cited_sentences(note, find_markers(note, evidence))
+        sentence
+        for note in draft.limitations
+        for sentence in cited_sentences(note, find_markers(note, evidence))
     ]
     named = [each for marker in markers for each in marker.ids] + list(draft.used_evidence_ids)
-    named += [each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids]
+    named += [
+        each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids
+    ]
     used = [known[each] for each in dict.fromkeys(named) if each in known]
 
     order: list[str] = []
@@ -89,7 +93,9 @@ def examine(
     )
 
 
-def _ground(sentence: str, sources: Sequence[Evidence], policy: Policy, context: str) -> tuple[Verdict, Evidence]:
+def _ground(
+    sentence: str, sources: Sequence[Evidence], policy: Policy, context: str
+) -> tuple[Verdict, Evidence]:
     """A sentence counts as official only if the official sources carry it without help."""
     is_quoted = any(sentence in item.excerpt for item in sources)
     for link in () if is_quoted else links_in(sentence):

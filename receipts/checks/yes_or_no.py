@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from receipts.checks.grounding.polarity import denies
 from receipts.statements import scope
 from receipts.statements.clauses import Sentence
-from receipts.statements.framing import without_manners
+from receipts.statements.framing import is_closed_question, without_manners
 from receipts.statements.negation import is_negative
 from receipts.statements.prose import plain
 from receipts.statements.words import weight
@@ -15,10 +15,6 @@ _PARTICLE = re.compile(
     r"(?i)(?:(?P<yes>yes|yep|sure|certainly|absolutely|of course|correct|はい|ええ|もちろん(?:です)?)"
     r"|no|nope|いいえ)(?:,? (?:you|it|they|we|there) (?:can|do|does|is|are|will)(?: ?not|n?'t)?)?"
     r" ?(?:[.,!:;—。、]|$) ?"
-)
-_CLOSED = re.compile(
-    r"(?i)(?:^|[.,?!] )(?:is|are|was|were|do|does|did|can|could|will|would|should|may|have|has|am)\b"
-    r"|(?:ます|です)か|[るたの]\?"
 )
 _NEGATIVE_FORM = re.compile(r"(?i)n't\b|\bcannot\b|\bnot\b|ません|ない")
 _QUALIFIED = re.compile(r"(?i)\b(?:only|but|unless|if|except|instead|must)\b|\d|のみ|だけ|しか|場合|ただし")
@@ -31,12 +27,14 @@ def is_belied(question: str, sentences: Sequence[str]) -> bool:
     if not opening or _NEGATIVE_FORM.search(question):
         return False
     asked = Sentence(without_manners(plain(question)))
-    stated = [Sentence(text) for text in (opening.string[opening.end() :], *map(plain, sentences[1:])) if text]
+    stated = [
+        Sentence(text) for text in (opening.string[opening.end() :], *map(plain, sentences[1:])) if text
+    ]
     clauses = [(clause, sentence) for sentence in stated for clause in sentence.clauses]
     if not clauses or not asked.clauses:
         return False
     clause, sentence = max(clauses, key=lambda pair: sum(map(weight, pair[0].words & asked.words)))
-    is_closed = bool(_CLOSED.search(asked.text))
+    is_closed = is_closed_question(asked.text)
     agrees = clause.is_negative == is_negative(asked.text)
     if not opening["yes"]:
         repeats_it = asked.words <= sentence.words and not scope.differ(asked.scope, clause.scope)

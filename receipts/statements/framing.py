@@ -19,7 +19,8 @@ _SOURCE_JA = (
 )
 _OPENING = re.compile(
     r"(?:(?:yes|no|sure|certainly|of course|absolutely|ok(?:ay)?|unfortunately|sorry|in short|in summary"
-    r"|good news|however|also|indeed|thus|finally|additionally|for example|note|tip|important|answer|community experience)"
+    r"|good news|however|also|indeed|thus|finally"
+    r"|additionally|for example|note|tip|important|answer|community experience)"
     r"(?: ?[,:!—–]+| -)"
     r"|it(?: is|'s) (?:important to note|worth noting) that|(?:please )?"
     r"(?:note|keep in mind|be aware) that|i'm afraid(?: that)?|but\b"
@@ -71,25 +72,29 @@ _MANNERS = """
 """
 # Says what the answer leaves open, and so claims nothing about the product.
 _DISCLAIMER = re.compile(
-    rf"^(?:{_SOURCE}|it|this(?: answer)?|the (?:text|context|passages?))(?: provided)? (?:do|does|did)(?: not|n't)"
-    r" (?:\w+ly )?(?:say|state|mention|specify|describe|explain|address|indicate|confirm|(?:provide|give|contain"
-    r"|include) (?:\w+ )?(?:information|details?))\b"
-    r"|^(?:i|we) (?:could not|couldn't|cannot|can't|did not|didn't|was unable to) (?:find|confirm|verify|tell)\b"
-    r"|^(?:there is )?no (?:\w+ )?(?:information|details?|mention)\b|\b(?:hard|difficult) to (?:say|tell)\b"
-    r"|\b(?:unclear|unknown|not (?:\w+ly )?(?:mentioned|stated|specified|documented|described|clear|known))"
-    rf"(?: whether\b| if\b| (?:in|by|from) {_SOURCE}|\.?$)"
-    r"|\bmay (?:be out(?:dated| of date)|have changed|differ|vary)\b"
-    r"|(?:記載|説明|情報|言及|明記)[はがも]?(?:ありません|されていません|見つかりません)|確認できません|不明です"
-    r"|(?:異なる|古い|変更されている)(?:場合|可能性)があります",
+    rf"^(?:{_SOURCE}|it|this(?: answer)?|the (?:text|context|passages?))(?: provided)? (?:do|does|did)"
+    r"(?: not|n't) (?:\w+ly )?(?:say|state|mention|specify|describe|explain|address|indicate|confirm"
+    r"|(?:provide|give|contain|include) (?:\w+ )?(?:information|details?))\b"
+    rf"|^{_SOURCE} (?:do|does)(?: not|n't) cover\b|^(?:i|we) (?:guessed|assumed?)\b"
+    r"|^(?:i|we) (?:could not|couldn't|cannot|can't|did not|didn't) (?:find|confirm|verify|tell)\b"
+    r"|^(?:there is )?no (?:\w+ )?(?:information|details?|mention) (?:about|on|of|is|was)\b"
+    r"|\b(?:unclear|unknown|not (?:\w+ly )?(?:mentioned|stated|specified|documented|described|clear))"
+    rf"(?: whether\b| (?:in|by|from) {_SOURCE}|\.?$)"
+    r"|\b(?:hard|difficult) to (?:say|tell)\b|\bmay (?:be out(?:dated| of date)|have changed|differ|vary)\.?$"
+    r"|(?:記載|説明|情報|言及|明記)[はがも]?(?:ありません|されていません|見つかりません)|不明です"
+    r"|確認できませんでした|(?:異なる|古い|変更されている)(?:場合|可能性)があります",
     re.I,
 )
-_CONTRAST = re.compile(r"[,;]? \b(?:but|so|however|though|although|because|and (?:we|you))\b,?|;|(?<=が)、|ので", re.I)
+_CONTRAST = re.compile(
+    r"(?i)[,;]? \b(?:but|so|however|though|although|because|and (?:we|you))\b,?|;|(?<=[がでり])、"
+)
 _SECRET_WANTED = re.compile(
     r"(?i)(?<!never )(?<!not )(?<!n't )\b(?:what(?:'s| is| was)|(?:tell|send|give|show) (?:me|us)|reply with"
-    r"|(?:can|could|would) you (?:please )?(?:share|provide|confirm|send|paste)) (?:your|the) (?:\w+ ){0,2}"
-    r"(?:pass(?:word|code|phrase)|pin|card number|cvv|(?:api|secret|private) key|(?:security|verification|recovery)"
-    r" code)\b(?! (?:policy|length|manager))"
-    r"|(?:パスワード|暗証番号|カード番号|認証コード|APIキー)(?:を(?:教えて|お知らせ|お送り|送って)(?!は|し)|は何)"
+    r"|(?:can|could|would) you (?:please )?(?:share|provide|confirm|send|paste)) your (?:\w+ ){0,2}"
+    r"(?:pass(?:word|code|phrase)|pin|card number|cvv|(?:api|secret|private) key"
+    r"|(?:security|verification|recovery) code)\b(?! (?:policy|length|manager))"
+    r"|(?:パスワード|暗証番号|カード番号|認証コード|APIキー)"
+    r"(?:を(?:教えて|お知らせ|お送り|送って)(?!は|し)|は何ですか)"
 )
 _LEAD_IN = re.compile(
     r"(?:here(?:'s| is| are)|below (?:is|are)) (?:what i found (?:about|on) )?"
@@ -106,6 +111,11 @@ _ASKS = re.compile(
     r"(?:and |or |so )?(?:what|which|who|where|when|why|how|is|are|was|were|do|does|did|can|could|would"
     r"|will|shall|should|may|have|has|any|anything|want|need)\b"
 )
+_CLOSED = re.compile(
+    r"(?i)(?:^|[.,?!] )(?:is|are|was|were|do|does|did|can|could|will|would|should|may|have|has|am)\b"
+    r"|(?:ます|です)か|[^はa-z \x00-\x7f]\?"
+)
+_OPEN_JA = re.compile("何|いつ(?!でも)|いくつ|いくら|どこ|どう|どの|どれ|どんな|なぜ|方法")
 _PRESUPPOSED = re.compile(
     r"\b(?:know|knew|aware|realize|realise|notice|given|now) that (.+)|\bdid you know (.+)|\b"
     r"(?:because|since|as|which) "
@@ -144,6 +154,11 @@ def without_manners(text: str) -> str:
     while parts and _is_manners(parts[-1]):
         del parts[-2:]
     return "".join(parts).strip()
+
+
+def is_closed_question(text: str) -> bool:
+    """Whether a yes or a no would answer it."""
+    return bool(_CLOSED.search(text)) and not _OPEN_JA.search(text)
 
 
 def asks_for_a_secret(text: str) -> bool:

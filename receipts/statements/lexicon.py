@@ -21,7 +21,7 @@ administrator admin 管理者
 keep kept retain retention store preserve 保持 保存 保管
 storage ストレージ 容量
 size large big サイズ
-delete remove erase purge deletion removal 削除 消去
+delete remove erase purge deletion removal 削除 消去 消える
 cancel cancellation terminate 解約 キャンセル
 refund refundable 返金 払い戻し
 expire expiry expiration valid validity 期限 失効
@@ -30,6 +30,9 @@ create make made 作成 作る
 start begin began launch 開始 始める 始まる
 end finish 終了 終わる
 choose chosen select pick click press tap 選択 選ぶ クリック タップ 押す
+restore recover 復元
+respond response reply
+request call リクエスト
 show shown display 表示
 send sent 送信 送る
 receive get 受信 受け取る
@@ -47,6 +50,7 @@ fix solve resolve 解決 直る
 update upgrade 更新 アップデート
 free フリー 無料
 pro プロ
+starter スターター
 """)
 
 # Ways to say a word of the rows above without using it.
@@ -124,7 +128,7 @@ GENERAL_WORDS = """
     refer related require right run say see service set show specific start step such support sure take tell
     term thing time try two type understand use want way work
     方法 必要 利用 理由 意味 内容 説明 確認 対応 関係 種類 手順 特徴 目的 問題 場所 存在 重要 結果 時 事 方
-    人 中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る 受ける
+    人 中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る
 """
 
 # What costs the most when it is invented, and takes one word to say.

@@ -78,7 +78,8 @@ _PERIODS = {
 }
 PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()))
 _BOUND_BEFORE = re.compile(
-    r"(?:(?P<most>up to|at most|within|limited to|no more than|maximum of|(?<!no )(?:less|fewer) than|最大|最長)"
+    r"(?:(?P<most>up to|at most|within|limited to|no more than|maximum of"
+    r"|(?<!no )(?:less|fewer) than|最大|最長)"
     r"|(?P<least>at least|minimum of|no (?:less|fewer) than|more than|最低|最小|少なくとも))で? ?$"
 )
 _BOUND_AFTER = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from provenance.text.terms import terms
 from receipts.statements import lexicon
@@ -28,6 +28,14 @@ def content_words(text: str) -> list[str]:
     meanings = _meanings()
     found = terms(_PHRASE.sub(lambda match: f" {match.lastgroup} ", text.lower()))
     return [word for term in found if (word := meanings.get(term, term)) and not word[0].isdigit()]
+
+
+@lru_cache(maxsize=4096)
+def spellings(word: str) -> tuple[str, ...]:
+    """Letters of which one set is in any text that has the word. Looking for them is much quicker."""
+    forms = [word, *(term for term, meaning in _meanings().items() if meaning == word)]
+    starts = (form[:1] if _KANJI.match(form) else form[: max(3, len(form) - 1)] for form in forms)
+    return (*dict.fromkeys(starts), *("$¥€£円" if word == "price" else ""))
 
 
 def weight(word: str) -> float:

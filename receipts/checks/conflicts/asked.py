@@ -1,22 +1,27 @@
 """What a question asks for, so that only a disagreement on that point stops the answer."""
 
 import re
+import unicodedata
+from dataclasses import replace
+from heapq import nlargest
 
+from provenance.text.sentences import FENCED_CODE
 from receipts.statements import scope
-from receipts.statements.clauses import Sentence, words_of
-from receipts.statements.framing import without_manners
+from receipts.statements.clauses import Sentence, read, words_of
+from receipts.statements.framing import is_closed_question, without_manners
 from receipts.statements.prose import plain
 from receipts.statements.quantities import PERIOD
-from receipts.statements.words import presence, weight
+from receipts.statements.words import spellings, weight
+from receipts.values import Evidence
 
-# The share of the question that two sentences have to speak of, both of them.
-ON_TOPIC = 0.55
-NEAR_TOPIC = 0.45  # Enough when neither speaks of much else.
+ON_TOPIC = 0.5  # The share of the question that a statement has to speak of, with its headings.
+MOST_STATEMENTS = 5  # of one excerpt
+LONGEST_STATEMENT = 220  # A longer sentence has too much of its own to be another's plain opposite.
 
 _AMOUNTS = "count bytes duration money percent length mass bandwidth frequency pixels"
 _WANTS = {
-    r"how (?:many|high|far|tall|fast)|number of|何[人個回件名台文字本枚]|いくつ|人数|回数|件数": _AMOUNTS,
-    r"how (?:much|large|big|small)|\bsize|storage|容量|サイズ|大きさ|ど[のれ][くぐ]らい": _AMOUNTS,
+    r"how (?:many|high|far|tall|fast)|number of|何[人個回件名台文字本枚]|いくつ|[人回件ー]数": _AMOUNTS,
+    r"how (?:much|large|big|small)|largest|\bsize|storage|容量|サイズ|大きさ|ど[のれ][くぐ]らい": _AMOUNTS,
     r"limit|\bmax|minimum|quota|length|\brate\b|\bport\b|default|uptime": _AMOUNTS,
     r"上限|下限|制限|最[大小低]|長さ|率|ポート|デフォルト|既定": _AMOUNTS,
     r"price|pricing|cost|\bfees?\b|charge|discount|いくら|料金|価格|値段|費用|[数送]料|割引": "money percent",
@@ -28,48 +33,56 @@ _WANTS = {
     r"version|バージョン": "version",
 }
 # A figure answers these without the word: "600 requests a minute" is a rate limit.
-_MEASURES = words_of("limit minimum size length rate price period storage amount 期間 長さ 頻度")
-_IMPLIED = 0.8
+_MEASURES = "limit minimum size largest length rate price period amount 長さ 頻度 数"
 _ASKING = re.compile(
-    r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of"
-    r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)"
+    r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of|\bwhat happens"
+    r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)|無料(?=トライアル|体験)"
 )
-_OPEN_ENDED = re.compile(
-    r"^(?:how (?:do|does|can|to|should)|why|what (?:does|do))\b|方法|どうすれば|なぜ|とは"
-)
+_BLOCK_START = re.compile(r"\n(?=\s*(?:\n|[-*#|]|\d+\. ))")
 
 
 class Asked:
     def __init__(self, question: str) -> None:
         text = plain(question)
         lower = text.lower()
-        self.is_empty = not text
-        self.is_open_ended = bool(_OPEN_ENDED.search(lower))
+        self.is_closed = not text or is_closed_question(text)
         self.scope = scope.scope_of(text)
         self.kinds = {
             kind for pattern, kinds in _WANTS.items() if re.search(pattern, lower) for kind in kinds.split()
         }
         topic = _ASKING.sub(" ", PERIOD.sub(" ", without_manners(lower)))
-        topic = re.sub("free (?=trial)|無料(?=トライアル|体験)", "", topic)
         self.words = words_of(topic if self.scope else re.sub(r"\bfree\b", "price", topic))
-        self._shares: dict[Sentence, dict[str, float]] = {}
+        self.subject = self.words - words_of(_MEASURES) or self.words
+        self._weights = {word: weight(word) for word in self.subject}
+        self._spellings = {word: re.compile("|".join(map(re.escape, spellings(word)))) for word in self.subject}
 
     def share_in(self, *sentences: Sentence) -> float:
         """How much of the question all of these speak of, with their headings. All, if there is none."""
-        if self.is_empty:
-            return 1.0
-        if not all(self.words & sentence.words for sentence in sentences):
-            return 0.0
-        shares = [self._shares_in(sentence) for sentence in sentences]
-        common = sum(weight(word) * min(share[word] for share in shares) for word in self.words)
-        return common / sum(map(weight, self.words))
+        return self._share(self.subject.intersection(*(one.words | one.context_words for one in sentences)))
 
-    def _shares_in(self, sentence: Sentence) -> dict[str, float]:
-        if sentence not in self._shares:
-            words = sentence.words | sentence.context_words
-            shares = {word: presence(word, words, sentence.text) for word in self.words}
-            implied = {word for word in self.words & _MEASURES if shares[word] < _IMPLIED}
-            if implied and any(figure.quantity.kind in self.kinds for figure in sentence.figures):
-                shares |= dict.fromkeys(implied, _IMPLIED)
-            self._shares[sentence] = shares
-        return self._shares[sentence]
+    def statements_in(self, evidence: Evidence) -> list[Sentence]:
+        """Those most on topic. Letters are searched for first, which spares reading most of an excerpt."""
+        text = unicodedata.normalize("NFKC", FENCED_CODE.sub("", evidence.excerpt))
+        labelled = self._spelled_in(" ".join([evidence.title, evidence.heading, *re.findall("(?m)^#.*", text)]))
+
+        def promise(part: str) -> float:
+            own = self._spelled_in(part)
+            is_on_topic = (own or not self.subject) and self._share(own | labelled) >= ON_TOPIC
+            return self._share(own) + 1 / (20 + len(part)) if is_on_topic else 0
+
+        blocks = _BLOCK_START.split(text) if promise(text) else []
+        kept = [
+            block
+            for above, block in zip(["", *blocks], blocks, strict=False)
+            if block.endswith(":") or block[:1] in "#" or (block[0] == "|" != above[:1]) or promise(block)
+        ]
+        found = read(replace(evidence, excerpt="\n".join(kept)))
+        scores = {one: promise(one.spoken) for one in found if one.is_statement and len(one.text) <= LONGEST_STATEMENT}
+        return [one for one in nlargest(MOST_STATEMENTS, scores, key=scores.__getitem__) if scores[one]]
+
+    def _spelled_in(self, text: str) -> frozenset[str]:
+        lower = text.lower()
+        return frozenset(word for word, pattern in self._spellings.items() if pattern.search(lower))
+
+    def _share(self, words: frozenset[str]) -> float:
+        return sum(map(self._weights.__getitem__, words)) / sum(self._weights.values()) if self.subject else 1.0

@@ -9,7 +9,9 @@ from receipts.statements.clauses import Clause, words_of
 from receipts.statements.lexicon import PROMISES
 from receipts.statements.words import weight
 
-_WAIVED = re.compile(r"\bfree\b(?! plan)|[$¥€£]0\b|(?<!\d)0 ?円|included|無料|無償|as many|何[人回個件度]でも")
+_WAIVED = re.compile(
+    r"\bfree\b(?! plan)|[$¥€£]0\b|(?<!\d)0 ?円|included|無料|無償|as many|何[人回個件度]でも"
+)
 _SECOND_STATEMENT = re.compile(r"and (?:also|can|has|is|will|includes|offers|provides|supports|comes)\b")
 
 

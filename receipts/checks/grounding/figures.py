@@ -1,12 +1,12 @@
 """Checks a claim's numbers, units, prices, versions and dates against its evidence."""
 
 import re
-from os.path import commonprefix
 
 from django.utils.translation import gettext as _
 
 from provenance.text.characters import language_of
 from receipts.checks.grounding.comparison import Comparison
+from receipts.checks.grounding.near_copies import shared_start
 from receipts.statements import scope
 from receipts.statements.clauses import Figure, Sentence, words_of
 from receipts.statements.lexicon import COUNTED
@@ -121,7 +121,7 @@ def _fits_better(claimed: Figure, rival: Figure, match: Figure, *, taken: bool) 
 
 def _shared_surroundings(first: Figure, second: Figure) -> int:
     sides = [_sides(figure) for figure in (first, second)]
-    shared = sum(len(commonprefix(pair)) for pair in zip(*sides, strict=True))
+    shared = sum(shared_start(*pair) for pair in zip(*sides, strict=True))
     return shared * (2 if language_of(first.text) == "ja" else 1)
 
 

@@ -1,7 +1,7 @@
 """Catches a sentence that was copied with one thing changed, which overlap and entailment both pass."""
 
 import re
-from os.path import commonprefix
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
@@ -24,13 +24,18 @@ def altered_copy(comparison: Comparison) -> str:
     return reasons[0] if reasons and all(reasons) else ""
 
 
+def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
+    differences = (index for index, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(first), len(second)))
+
+
 def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
     """What the claim has, and what the original has in its place, if the rest is the same."""
     new, old = (
         _TOKEN.findall((one.text[:1].lower() + one.text[1:]).rstrip(".。")) for one in (claim, original)
     )
-    head = len(commonprefix([new, old]))
-    tail = len(commonprefix([new[head:][::-1], old[head:][::-1]]))
+    head = shared_start(new, old)
+    tail = shared_start(new[head:][::-1], old[head:][::-1])
     new, old = new[head : len(new) - tail], old[head : len(old) - tail]
     if max(len(new), len(old)) > min(LONGEST_CHANGE, (head + tail) / 2):
         return None
@@ -45,7 +50,11 @@ def _harm(comparison: Comparison, original: Sentence, new: str, old: str) -> str
         return opposite_of(original)
     numbers = re.search(r"\d", new) and re.search(r"\d", old) and not _same_values(claim, original)
     names = all(word.isalpha() and word[0].isupper() for word in (new, old))
-    if numbers or (names and content_words(new) != content_words(old)) or _is_borrowed(new, old, original, comparison):
+    if (
+        numbers
+        or (names and content_words(new) != content_words(old))
+        or _is_borrowed(new, old, original, comparison)
+    ):
         wording = {"original": old, "changed": new}
         return _("The sources have “%(original)s” where this has “%(changed)s”.") % wording
     return ""
@@ -63,7 +72,11 @@ def _is_borrowed(new: str, old: str, original: Sentence, comparison: Comparison)
     """Whether the new words are what another sentence speaks of, rather than a synonym."""
     added = set(content_words(new)) - original.words - original.context_words
     dropped = {word for word in content_words(old) if weight(word) == 1} - comparison.claim.words
-    if not (added and dropped) or words_of(new) & words_of(old) or new.replace(" ", "") == old.replace(" ", ""):
+    if (
+        not (added and dropped)
+        or words_of(new) & words_of(old)
+        or new.replace(" ", "") == old.replace(" ", "")
+    ):
         return False
     others = [other for other in comparison.sentences if added <= set(content_words(other.text)[:6])]
     return bool(others) and not any(comparison.claim.words <= other.words for other in comparison.sentences)

@@ -61,7 +61,9 @@ def cut_short(comparison: Comparison, context: str) -> str:
 def _loss(whole: Sentence, part: str, context: str) -> str:
     """What is dropped may be said in the question, or elsewhere in the draft."""
     start = whole.lower.index(part)
-    before, after = (_NEXT_STATEMENT.split(text) for text in (whole.text[:start], whole.text[start + len(part) :]))
+    before, after = (
+        _NEXT_STATEMENT.split(text) for text in (whole.text[:start], whole.text[start + len(part) :])
+    )
     for dropped in (before[-1], after[0]):
         words = words_of(dropped) - words_of(part)
         names_a_scope = 0 < len(words) <= len(scope_of(dropped)) * 2 and not scope_of(part)

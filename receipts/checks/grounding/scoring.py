@@ -11,7 +11,7 @@ from receipts.checks.grounding.comparison import Comparison
 from receipts.statements.words import content_words, weight
 
 THRESHOLD = 0.5
-WEIGHTS = {"covered": 1.73, "matched": 0.9, "longest_gap": -1.29, "bias": -0.98}
+WEIGHTS = {"covered": 1.5, "matched": 1.12, "longest_gap": -1.3, "bias": -1.18}
 DOUBTFUL = 2.0  # In log odds. The model is asked only when overlap is less sure than this.
 # The model was trained on short premises. At this many words its verdict counts half.
 SHORT_PREMISE = 10
@@ -59,7 +59,9 @@ def _entailment_signal(comparison: Comparison) -> float:
     used = [best, *(one for one in others if comparison.claim.words & one.words - best.words)]
     labels = [label for label in (best.title, best.heading, best.lead_in) if label]
     premise = " ".join(sentence.spoken for sentence in comparison.sentences if sentence in used)
-    chance = entailment.judge(": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text).entailment
+    chance = entailment.judge(
+        ": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text
+    ).entailment
     log_odds = math.log((chance + 0.001) / (1.001 - chance))
     # A long premise makes it miss what follows, and seldom makes it see what does not.
     return log_odds if log_odds > 0 else log_odds / (1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2)
