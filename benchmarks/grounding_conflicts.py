@@ -21,6 +21,7 @@ from provenance.ingest.readers.surroundings import Surroundings
 from provenance.text.terms import terms
 from receipts.checks.conflicts import find_conflicts
 from receipts.statements.clauses import read, whole_sentence_spans, words_of
+from receipts.statements.negation import spelled_out
 
 LONGEST, ON_A_RECEIPT = 2400, 12
 
@@ -62,7 +63,7 @@ def receipts_for(questions, found):
 def measure(name, receipts, show):
     stopped, seconds = 0, []
     for question, evidence in receipts:
-        for cached in (read, whole_sentence_spans, words_of):
+        for cached in (read, whole_sentence_spans, words_of, spelled_out):
             cached.cache_clear()
         started = time.process_time()
         conflicts = find_conflicts(question, evidence)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from provenance.text.sentences import sentence_spans
-from receipts.statements.negation import Negation, negation_in, spelled_out
+from receipts.statements.negation import Negation, has_negation, negation_in, spelled_out
 from receipts.statements.prose import is_fenced, plain, table_cells
 from receipts.statements.quantities import PERIOD, Quantity, quantities
 from receipts.statements.scope import Scope, narrowed, scope_of
@@ -98,6 +98,14 @@ class Sentence:
     @cached_property
     def context_words(self) -> frozenset[str]:
         return words_of(self.title) | words_of(self.context)
+
+    @cached_property
+    def all_words(self) -> frozenset[str]:
+        return self.words | self.context_words
+
+    @cached_property
+    def may_deny(self) -> bool:
+        return bool(self.columns) or has_negation(self.text)
 
     @cached_property
     def scope(self) -> Scope:

@@ -129,7 +129,7 @@ _REQUEST = re.compile(
     r"(?:教えて|お聞かせ)ください。?$",
     re.I,
 )
-_PART = re.compile(r"((?<!\d),|,(?!\d)|[、。;!—]| - |: | (?=but |and ))")
+_PART = re.compile(r"((?<!\d),|,(?!\d)|[、。;!—]|(?<=\?) | - |: | (?=but |and ))")
 _NEXT_NUMBER = re.compile(r"(?<=:) 1\.$")  # of a list that is written on one line
 
 

@@ -16,9 +16,10 @@ allow permit 許可
 limit maximum max cap quota 上限 最大 制限 限度 最長
 minimum min 下限 最小 最低 最短
 price cost fee charge pricing pay paid payment bill billing 料金 価格 費用 値段 課金 支払い 支払う 請求
-member user person people seat participant メンバー ユーザー 利用者 参加者 人数
+member user person people seat participant メンバー ユーザー 人 人数
 administrator admin 管理者
 keep kept retain retention store preserve 保持 保存 保管
+memory ram メモリー
 storage ストレージ 容量
 size large big サイズ
 delete remove erase purge deletion removal 削除 消去 消える
@@ -59,6 +60,7 @@ PHRASES = {
     "timeout": r"\btime[sd]? out\b",
     "limit": r"\bup to(?= \W?\d)|\bat most\b|(?:(?<=[b人名件個台回字ト])|(?<=\d))まで",
     "minimum": r"\bat least\b",
+    "expire": "有効期[限間]",
     "price": r"[$¥€£](?=\d)|(?<=[\d万千])円",
 }
 
@@ -95,7 +97,7 @@ NEGATIVE_WORDS_JA = {
     "不要": "必要ない",
     "任意(?!の)": "必要ない",
     "不可能|不可(?![欠逆視能])": "できない",
-    "[非未](対応|サポート)|サポート(?:対象)?外": "対応しない",
+    "[非未](?:対応|サポート)|サポート(?:対象)?外": "対応しない",
     "対象外": "対象でない",
     "無効": "有効でない",
     "(?<![ァ-ー])オフ(?![ァ-ー])": "有効でない",
@@ -109,26 +111,27 @@ NEGATIVE_WORDS_JA = {
 
 # Words that claim nothing, or whose meaning is read elsewhere: as a negation, a bound or a scope.
 FILLERS = """
-    able above across actually additionally already also approximately around basically below besides cannot
-    currently due edition especially further furthermore generally hence however indeed instead just least
+    able above across actually already also approximately around below besides cannot
+    currently due especially further furthermore generally hence however indeed instead just least
     like many meanwhile moreover most never no none not nothing now off often one only others otherwise out
     overall plan please possible roughly same simply specifically themselves therefore tier total typically
     unable under unfortunately unless up usually various version well whereas without yes yourself
     場合 可能 出来る 以下 以上 以内 未満 以降 月額 年額 一方 具体的 一般的 基本的 主に 特に 例えば 更に
-    及び 又は 様々 現在 実際 最も 非常 プラン バージョン 程度 無い 無し 約 際 為 性 あたり
+    及び 又は 様々 現在 実際 最も 非常 プラン バージョン 程度 無い 無し 約 際 為 性
+    1つ 1回あたり 1回につき 1日おき 一度 度 いくら いくつ 名 件 個 万
 """
 
 # Words that fit any subject.
 GENERAL_WORDS = """
-    add allow always app apply ask back become best better call case certain change check choose complete
+    add additionally allow always app apply ask back become best better call case certain change check choose complete
     consider continue correct current day describe detail different down ensure example exist explain
     feature finalize find first follow general get give go good handle happen help helpful important
-    information involve issue keep key kind know last list long look main make mean method name need new next
+    information involve issue keep key kind know last list long look main make mean method taken window name need new next
     normal number option part person place point problem proceed process product purpose put question reason
     refer related require right run say see service set show specific start step such support sure take tell
     term thing time try two type understand use want way work
     方法 必要 利用 理由 意味 内容 説明 確認 対応 関係 種類 手順 特徴 目的 問題 場所 存在 重要 結果 時 事 方
-    人 中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る
+    中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る
 """
 
 # What costs the most when it is invented, and takes one word to say.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from receipts.statements import lexicon
 from receipts.statements.words import content_words
@@ -13,6 +14,7 @@ _JAPANESE = re.compile(
     r"ません|[な無](?:い|かっ|く|けれ)|(?<![とみこ])[な無]し(?![てた])"
     r"|(?<=[かがさたなばまらわれせきえけめ])ず|ない"
 )
+_EITHER = re.compile(f"{_ENGLISH.pattern}|{_JAPANESE.pattern}")
 # Negative in form only.
 _IDIOMS = re.compile(
     r"\bnot (?:only|just)\b|\b(?:whether )?or not\b|\bno (?:matter|doubt)\b|\bno\. ?(?=\d)|\bno-|-no\b"
@@ -26,10 +28,12 @@ _IDIOMS = re.compile(
     r"(?:ない|ません)"
 )
 _ONLY = re.compile(r"しか(?!し)([^、。]{0,20}?)(?:ません|ない)")
-_REWRITES = [(rf"\b(?:{pattern})", text) for pattern, text in lexicon.NEGATIVE_WORDS.items()] + list(
-    lexicon.NEGATIVE_WORDS_JA.items()
+_REWRITES = [*lexicon.NEGATIVE_WORDS.values(), *lexicon.NEGATIVE_WORDS_JA.values()]
+_NEGATIVE_WORD = re.compile(
+    r"\b(?=[defiopnstu])(?:({}))|(?=[^\0-~])(?:({}))".format(
+        *(")|(".join(words) for words in (lexicon.NEGATIVE_WORDS, lexicon.NEGATIVE_WORDS_JA))
+    )
 )
-_NEGATIVE_WORD = re.compile("|".join(f"(?P<w{index}>{row[0]})" for index, row in enumerate(_REWRITES)))
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,17 @@ class Negation:
     denied: tuple[str, ...] = ()  # The words that it governs, nearest first.
 
 
+@lru_cache(maxsize=1024)
 def spelled_out(text: str) -> str:
     """Lower case, with every real negation visible and every false one gone."""
-    text = _ONLY.sub(r"\1", _IDIOMS.sub(" ", text.lower()))
-    return _NEGATIVE_WORD.sub(lambda match: _REWRITES[int((match.lastgroup or "")[1:])][1], text)
+    text = text.lower()
+    if not text.isascii() or "no" in text or "n't" in text:
+        text = _ONLY.sub(r"\1", _IDIOMS.sub(" ", text))
+    return _NEGATIVE_WORD.sub(lambda match: _REWRITES[(match.lastindex or 1) - 1], text)
+
+
+def has_negation(text: str) -> bool:
+    return bool((_ENGLISH if text.isascii() else _EITHER).search(spelled_out(text)))
 
 
 def is_negative(text: str) -> bool:

@@ -93,9 +93,13 @@ _WORTH_READING = re.compile(
 )
 
 
+def may_hold_a_figure(lower: str) -> bool:
+    return bool(_WORTH_READING.search(lower))
+
+
 def quantities(text: str) -> list[Quantity]:
     lower = text.lower() if len(text.lower()) == len(text) else text
-    if not _WORTH_READING.search(lower):
+    if not may_hold_a_figure(lower):
         return []
     found = [
         Quantity(text[start:end], start, end, dimension, parts=parts)

@@ -8,7 +8,9 @@ from provenance.text.terms import terms
 from receipts.statements import lexicon
 
 _KANJI = re.compile(r"[\u3400-\u9fff々]")
-_PHRASE = re.compile("|".join(f"(?P<{word}>{pattern})" for word, pattern in lexicon.PHRASES.items()))
+_PHRASE = re.compile(  # The look ahead, at the letters that they start with, is for speed.
+    "(?=[lstua$¥€£円ま有])(?:{})".format("|".join(f"(?P<{word}>{form})" for word, form in lexicon.PHRASES.items()))
+)
 
 
 @cache
@@ -26,7 +28,7 @@ def _general() -> frozenset[str]:
 def content_words(text: str) -> list[str]:
     """In order and with repeats."""
     meanings = _meanings()
-    found = terms(_PHRASE.sub(lambda match: f" {match.lastgroup} ", text.lower()))
+    found = terms(_PHRASE.sub(lambda match: f" {match.lastgroup} ", text.lower().replace("プラン", " ")))
     return [word for term in found if (word := meanings.get(term, term)) and not word[0].isdigit()]
 
 
@@ -35,7 +37,7 @@ def spellings(word: str) -> tuple[str, ...]:
     """Letters of which one set is in any text that has the word. Looking for them is much quicker."""
     forms = [word, *(term for term, meaning in _meanings().items() if meaning == word)]
     starts = (form[:1] if _KANJI.match(form) else form[: max(3, len(form) - 1)] for form in forms)
-    return (*dict.fromkeys(starts), *("$¥€£円" if word == "price" else ""))
+    return (*dict.fromkeys(starts), *{"price": "$¥€£円", "timeout": ["time"], "expir": ["期"]}.get(word, ""))
 
 
 def weight(word: str) -> float:

@@ -10,12 +10,12 @@ from receipts.statements import scope
 from receipts.statements.clauses import Sentence, read, words_of
 from receipts.statements.framing import is_closed_question, without_manners
 from receipts.statements.prose import plain
-from receipts.statements.quantities import PERIOD
+from receipts.statements.quantities import PERIOD, may_hold_a_figure
 from receipts.statements.words import spellings, weight
 from receipts.values import Evidence
 
 ON_TOPIC = 0.5  # The share of the question that a statement has to speak of, with its headings.
-MOST_STATEMENTS = 5  # of one excerpt
+MOST_STATEMENTS = 3  # of one excerpt
 LONGEST_STATEMENT = 220  # A longer sentence has too much of its own to be another's plain opposite.
 
 _AMOUNTS = "count bytes duration money percent length mass bandwidth frequency pixels"
@@ -33,11 +33,12 @@ _WANTS = {
     r"version|バージョン": "version",
 }
 # A figure answers these without the word: "600 requests a minute" is a rate limit.
-_MEASURES = "limit minimum size largest length rate price period amount 長さ 頻度 数"
+_MEASURES = "limit minimum size largest length rate price period amount 長さ 頻度 間隔 数 件数"
 _ASKING = re.compile(
     r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of|\bwhat happens"
     r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)|無料(?=トライアル|体験)"
 )
+_HEADING = re.compile(r"(?m)^#.*|(?<!\|\n)^\|.*")  # of a section or a table
 _BLOCK_START = re.compile(r"\n(?=\s*(?:\n|[-*#|]|\d+\. ))")
 
 
@@ -58,12 +59,13 @@ class Asked:
 
     def share_in(self, *sentences: Sentence) -> float:
         """How much of the question all of these speak of, with their headings. All, if there is none."""
-        return self._share(self.subject.intersection(*(one.words | one.context_words for one in sentences)))
+        return self._share(self.subject.intersection(*(one.all_words for one in sentences)))
 
     def statements_in(self, evidence: Evidence) -> list[Sentence]:
         """Those most on topic. Letters are searched for first, which spares reading most of an excerpt."""
         text = unicodedata.normalize("NFKC", FENCED_CODE.sub("", evidence.excerpt))
-        labelled = self._spelled_in(" ".join([evidence.title, evidence.heading, *re.findall("(?m)^#.*", text)]))
+        headings = [heading.strip() for heading in _HEADING.findall(text)]
+        labelled = self._spelled_in(" ".join([evidence.title, evidence.heading, *headings]))
 
         def promise(part: str) -> float:
             own = self._spelled_in(part)
@@ -71,14 +73,16 @@ class Asked:
             return self._share(own) + 1 / (20 + len(part)) if is_on_topic else 0
 
         blocks = _BLOCK_START.split(text) if promise(text) else []
-        kept = [
-            block
-            for above, block in zip(["", *blocks], blocks, strict=False)
-            if block.endswith(":") or block[:1] in "#" or (block[0] == "|" != above[:1]) or promise(block)
-        ]
+        kept = [each for each in blocks if each.endswith(":") or each.strip().partition("\n")[0] in headings or promise(each)]
         found = read(replace(evidence, excerpt="\n".join(kept)))
-        scores = {one: promise(one.spoken) for one in found if one.is_statement and len(one.text) <= LONGEST_STATEMENT}
-        return [one for one in nlargest(MOST_STATEMENTS, scores, key=scores.__getitem__) if scores[one]]
+        scores = {
+            one: score + bool(self.kinds and may_hold_a_figure(one.lower))
+            for one in found
+            if one.is_statement
+            and len(one.text) <= LONGEST_STATEMENT
+            and (score := promise(f"{one.spoken} {one.lead_in}"))
+        }
+        return nlargest(MOST_STATEMENTS, scores, key=scores.__getitem__)
 
     def _spelled_in(self, text: str) -> frozenset[str]:
         lower = text.lower()

@@ -28,7 +28,10 @@ def disputed_assertion(
     asked: Asked, first: Sentence, second: Sentence, firsts: list[Sentence], seconds: list[Sentence]
 ) -> Dispute | None:
     """`firsts` and `seconds` are all that each source says on the topic."""
-    if not all(_ENDS_A_SENTENCE.search(one.text) for one in (first, second)):
+    sides = (first, second)
+    if not any(one.may_deny or "default" in one.words for one in sides):
+        return None
+    if not all(_ENDS_A_SENTENCE.search(one.text) for one in sides):
         return None
     for one, other in product(first.clauses, second.clauses):
         denial, statement = ((one, first), (other, second))[:: 1 if one.is_negative else -1]
@@ -56,13 +59,16 @@ def _rules_out(asked: Asked, denial: Clause, denied_in: Sentence, statement: Cla
     denied = denial.words - _POSSIBLE
     shared = denied & statement.words
     says_can = statement.words & _POSSIBLE or _CAN.search(statement.text)
-    if len(shared) < (1 if asked.is_closed and (says_can or not denial.words & _POSSIBLE) else 2):
+    # "Unlimited" and "free" answer how many and how much.
+    is_asked = asked.is_closed or bool(asked.kinds and shared & {"limit", "price"} and stated_in.figures)
+    if len(shared) < (1 if is_asked and (says_can or not denial.words & _POSSIBLE) else 2):
         return False
     at_issue = asked.subject - _POSSIBLE - stated_in.context_words or asked.subject
-    most = MOST_OWN_MATTER if asked.is_closed else TWINS
+    most = MOST_OWN_MATTER if is_asked else TWINS
     unmatched = denied - stated_in.words - stated_in.context_words
     return (
         2 * len(at_issue & shared) >= len(at_issue)
+        and not any(figure.quantity.bound == "least" for figure in denied_in.figures)
         and substance(unmatched) <= TWINS
         and unmatched.isdisjoint(denial.negation.denied[:1])
         and subjects.own_matter(asked, statement.words, denied_in) <= most

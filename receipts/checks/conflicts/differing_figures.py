@@ -14,8 +14,7 @@ from receipts.statements.prose import table_cells
 from receipts.statements.quantities import COUNT, RANGE, Quantity, agree
 
 TWINS = 0.5  # With no more than this of their own, statements disagree even on what was not asked for by name.
-PLAINER, WORDIER = 1.25, 3.25  # What each of two answers to the question may say that the other does not.
-ANSWERS = 0.65  # The share of the question that both have to speak of.
+PLAINER, WORDIER = 2.0, 3.0  # What each of two answers to the question may say that the other does not.
 
 _AN_INSTANCE = re.compile(
     r"\b(?:I|[Mm]y|[Oo]ur (?:own|team|group|workspace|account|company|org\w*)|[Ww]e (?:run|use|ha[dv]e?|\w+ed))\b"
@@ -23,8 +22,8 @@ _AN_INSTANCE = re.compile(
 )
 _AN_EXAMPLE = re.compile(r"(?i)\b(?:example|for instance|e\.g|suppose)\b|例えば|たとえば|→")
 _NO_VALUE = re.compile(
-    r"(?i)(?:\b(?:table|section|chapter|figure|step|page|rfc|from|at|over|above|exceeding) (?:[a-z]\.)?"
-    r"|[第#表図(:-])$"
+    r"(?i)(?:\b(?:table|section|chapter|figure|step|page|rfc|from|starts? at|over|above|exceeding) (?:[a-z]\.)?"
+    r"|[第#表図(:.-])$"
 )
 _A_RULE = frozenset({"limit", "minimum", "requir"})
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over|close to|約|およそ|~) ?$")
@@ -66,6 +65,8 @@ def _before(figure: Figure) -> str:
 def _comparable(one: Quantity, other: Quantity) -> bool:
     if one.dimension != other.dimension or {one.bound, other.bound} == {"most", "least"}:
         return False
+    if one.kind == COUNT and 1 in (one.number, other.number) and one.noun != other.noun:
+        return False
     return all(a == b or not (a and b) for a, b in ((one.period, other.period), (one.noun, other.noun)))
 
 
@@ -85,8 +86,7 @@ def _say_the_same(asked: Asked, one: Figure, other: Figure) -> bool:
         is_asked_for
         and plainer <= PLAINER
         and wordier <= WORDIER
-        and asked.share_in(one.sentence, other.sentence) >= ANSWERS
-        and all(a.words & asked.words or a.scope & asked.scope for a in (one, other))
+        and all(a.words & asked.words or len(a.sentence.figures) == 1 or a.scope & asked.scope for a in (one, other))
     )
 
 
@@ -95,6 +95,7 @@ def _differ_elsewhere(figure: Figure, other: Figure) -> bool:
     beside = [each for each in figure.sentence.figures if each is not figure and each.text == figure.text]
     return any(
         each.quantity.kind == figure.quantity.kind
+        and (each.quantity.kind, each.quantity.number) != (COUNT, 1)
         and not (_is_range(each, figure) or _is_range(figure, each))
         and not any(agree(each.quantity, theirs.quantity) for theirs in other.sentence.figures)
         for each in beside

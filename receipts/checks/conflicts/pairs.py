@@ -15,7 +15,7 @@ from receipts.statements.clauses import Sentence
 from receipts.values import Claim, Conflict, Evidence
 
 MOST_EXCERPTS = 20  # whose text is compared. The work grows with the square of this.
-PLAINER, WORDIER = 2.5, 5.5  # What each of two sentences may say that the other does not, to be read closely.
+PLAINER, WORDIER = 3.0, 5.0  # What each of two sentences may say that the other does not, to be read closely.
 WORTH_ASKING = 2.0  # The same for both, to be put to the model.
 CONTRADICTION = 0.9
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from receipts.checks.conflicts.asked import Asked
 from receipts.statements import scope
@@ -15,10 +16,10 @@ _IDENTIFIER = re.compile(
 _LITERAL = re.compile(rf"{_IDENTIFIER.pattern}|(?<=[a-z,] )[A-Z][a-z]+", re.A)
 _KIND_OF_PAGE = re.compile(r"FAQ|API|README|SLA|TOS|CHANGELOG|.*\.(?:md|txt|html)")
 _QUALIFIED = re.compile(
-    r"(?<!\bwe )(?<!\bto )(?<!can )(?<!you )(?<!not )(?<!will )\b([a-z][\w-]+)(?<![^s]s)(?<!ed) (?=([a-z]+))"
-    r"|([ァ-ー]++|[\u3400-\u9fff]{2}|[a-z]++ ?(?![a-z]))(?:へ|で|から)?の?(?=([ァ-ー]+|[\u3400-\u9fff]{2}))",
-    re.A,
+    r"(?<!\bwe )(?<!\bto )(?<!can )(?<!you )(?<!not )(?<!will )\b([a-z][\w-]+)(?<![^s]s)(?<!ed) (?=([a-z]+))", re.A
 )
+_COMPOUND = re.compile(r"[a-z]* ?(?:[ァ-ー\u3400-\u9fff]+(?:(?:へ|で|から)?の)?)+")
+_UNITS = "second minute hour day daily week weekly month monthly year two 秒 分 時間 日 日間 年 年間 毎 毎分 月"
 _CONDITION = re.compile(
     r"\b(?:if|when|unless|while|after|before|until|once|during|except|without|inside|outside|that)\b([^,;]+)"
     r"|([^、。は]+)(?:場合|とき|時[はに]|際|なら|限り|[れけせめ]ば|たら|以外|以降|[ぎるす]と、)"
@@ -27,7 +28,7 @@ _CONDITION = re.compile(
 
 def own_matter(asked: Asked, words: frozenset[str], other: Sentence) -> float:
     """About how many telling words these have that neither the question nor the other statement has."""
-    return substance(words - other.words - other.context_words - asked.words)
+    return substance(words - other.all_words - asked.words - words_of(_UNITS))
 
 
 def scopes_meet(asked: Asked, first: scope.Scope, second: scope.Scope) -> bool:
@@ -68,7 +69,7 @@ def qualified_differently(asked: Asked, first: Sentence, second: Sentence) -> bo
 
 def has_own_condition(asked: Asked, sentence: Sentence, other: Sentence) -> bool:
     """Whether it holds only in a case that neither the question nor the other sentence is about."""
-    known = other.words | other.context_words | asked.words
+    known = other.all_words | asked.words
     for match in _CONDITION.finditer(sentence.lower):
         words = content_words(match[1] or match[2])
         if re.search(r"\d", match[0]) and match[0] not in other.lower:
@@ -86,11 +87,12 @@ def _narrows(asked: Asked, sentence: Sentence, qualifiers: set[tuple[str, str]])
 
 def _own_qualifiers(sentence: Sentence, other: Sentence) -> Iterator[tuple[str, str]]:
     """Each word that the other sentence lacks, with the word that it narrows down."""
-    known = other.words | other.context_words | words_of("limit minimum default price")
-    for match in _QUALIFIED.finditer(sentence.lower):
-        qualifier, head = content_words(match[1] or match[3])[-1:], content_words(match[2] or match[4])[:1]
-        if qualifier and head and weight(qualifier[0]) == 1 and qualifier[0] not in known:
-            yield qualifier[0], head[0]
+    known = other.all_words | words_of(f"limit minimum default price {_UNITS}")
+    phrases = [*map(" ".join, _QUALIFIED.findall(sentence.lower)), *_COMPOUND.findall(sentence.lower)]
+    for phrase in phrases:
+        for qualifier, head in pairwise(content_words(phrase)):
+            if weight(qualifier) == 1 and qualifier not in known:
+                yield qualifier, head
 
 
 def _own_labels(sentence: Sentence, other: Sentence) -> list[str]:

@@ -71,3 +71,9 @@ def test_a_ruling_on_supplied_candidates_holds_for_the_loser_alone():
     rule_for("30 days")
     assert not Source.objects.exists()
     assert overruled_ids([excerpt(WRONG["text"], "old"), excerpt(WRONG["text"], "other")]) == {"old"}
+
+
+@pytest.mark.parametrize("question", ["Are backups kept for 60 days?", "Tell me about backups", "backups"])
+def test_an_overruled_figure_is_not_quoted_for_a_nearby_question(loser, question):
+    assert "60" not in decision(question)["text"]
+    assert "30 days" in decision(QUESTION)["text"]
