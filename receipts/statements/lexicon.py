@@ -123,13 +123,13 @@ FILLERS = """
 
 # Words that fit any subject.
 GENERAL_WORDS = """
-    add additionally allow always app apply ask back become best better call case certain change check choose complete
-    consider continue correct current day describe detail different down ensure example exist explain
-    feature finalize find first follow general get give go good handle happen help helpful important
-    information involve issue keep key kind know last list long look main make mean method taken window name need new next
-    normal number option part person place point problem proceed process product purpose put question reason
-    refer related require right run say see service set show specific start step such support sure take tell
-    term thing time try two type understand use want way work
+    add additionally allow always app apply ask back become best better call case certain change check choose
+    complete consider continue correct current day describe detail different down ensure example exist explain
+    feature finalize find first follow general get give go good handle happen help important information
+    involve issue keep key kind know last list long look main make mean method name need new next normal
+    number option part person place point problem proceed process product purpose put question reason refer
+    related require right run say see service set show specific start step support sure take taken tell term
+    thing time try two type understand use want way window work
     方法 必要 利用 理由 意味 内容 説明 確認 対応 関係 種類 手順 特徴 目的 問題 場所 存在 重要 結果 時 事 方
     中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る
 """

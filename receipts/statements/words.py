@@ -9,7 +9,9 @@ from receipts.statements import lexicon
 
 _KANJI = re.compile(r"[\u3400-\u9fff々]")
 _PHRASE = re.compile(  # The look ahead, at the letters that they start with, is for speed.
-    "(?=[lstua$¥€£円ま有])(?:{})".format("|".join(f"(?P<{word}>{form})" for word, form in lexicon.PHRASES.items()))
+    "(?=[lstua$¥€£円ま有])(?:{})".format(
+        "|".join(f"(?P<{word}>{form})" for word, form in lexicon.PHRASES.items())
+    )
 )
 
 

@@ -44,7 +44,10 @@ def test_a_figure_in_passing_does_not_dispute_a_limit(neighbour):
 
 def test_a_conflict_is_found_in_the_middle_of_long_sections():
     filler = "Restoring takes 5 minutes. Backups are encrypted, and are not shared.\n\n" * 15
-    pages = [page(days, "Backups", f"{filler}Backups are kept for {days} days.\n\n{filler}") for days in ("30", "60")]
+    pages = [
+        page(days, "Backups", f"{filler}Backups are kept for {days} days.\n\n{filler}")
+        for days in ("30", "60")
+    ]
     [conflict] = find_conflicts("How long are backups kept?", pages)
     assert (conflict.first_claim.value, conflict.second_claim.value) == ("30 days", "60 days")
 

@@ -35,8 +35,8 @@ _WANTS = {
 # A figure answers these without the word: "600 requests a minute" is a rate limit.
 _MEASURES = "limit minimum size largest length rate price period amount 長さ 頻度 間隔 数 件数"
 _ASKING = re.compile(
-    r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of|\bwhat happens"
-    r"|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)|無料(?=トライアル|体験)"
+    r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of"
+    r"|\bwhat happens|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)|無料(?=トライアル|体験)"
 )
 _HEADING = re.compile(r"(?m)^#.*|(?<!\|\n)^\|.*")  # of a section or a table
 _BLOCK_START = re.compile(r"\n(?=\s*(?:\n|[-*#|]|\d+\. ))")
@@ -55,7 +55,9 @@ class Asked:
         self.words = words_of(topic if self.scope else re.sub(r"\bfree\b", "price", topic))
         self.subject = self.words - words_of(_MEASURES) or self.words
         self._weights = {word: weight(word) for word in self.subject}
-        self._spellings = {word: re.compile("|".join(map(re.escape, spellings(word)))) for word in self.subject}
+        self._spellings = {
+            word: re.compile("|".join(map(re.escape, spellings(word)))) for word in self.subject
+        }
 
     def share_in(self, *sentences: Sentence) -> float:
         """How much of the question all of these speak of, with their headings. All, if there is none."""
@@ -73,7 +75,11 @@ class Asked:
             return self._share(own) + 1 / (20 + len(part)) if is_on_topic else 0
 
         blocks = _BLOCK_START.split(text) if promise(text) else []
-        kept = [each for each in blocks if each.endswith(":") or each.strip().partition("\n")[0] in headings or promise(each)]
+        kept = [
+            each
+            for each in blocks
+            if each.endswith(":") or each.strip().partition("\n")[0] in headings or promise(each)
+        ]
         found = read(replace(evidence, excerpt="\n".join(kept)))
         scores = {
             one: score + bool(self.kinds and may_hold_a_figure(one.lower))
@@ -89,4 +95,6 @@ class Asked:
         return frozenset(word for word, pattern in self._spellings.items() if pattern.search(lower))
 
     def _share(self, words: frozenset[str]) -> float:
-        return sum(map(self._weights.__getitem__, words)) / sum(self._weights.values()) if self.subject else 1.0
+        return (
+            sum(map(self._weights.__getitem__, words)) / sum(self._weights.values()) if self.subject else 1.0
+        )

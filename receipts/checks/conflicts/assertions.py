@@ -52,7 +52,9 @@ def _opposite_defaults(one: Clause, other: Clause) -> bool:
     return is_one_word and one.is_negative == other.is_negative and has_opposite_word(one.words, other.words)
 
 
-def _rules_out(asked: Asked, denial: Clause, denied_in: Sentence, statement: Clause, stated_in: Sentence) -> bool:
+def _rules_out(
+    asked: Asked, denial: Clause, denied_in: Sentence, statement: Clause, stated_in: Sentence
+) -> bool:
     """A denial rules out a statement that is at least as specific: "no export" and "export as CSV"."""
     if not denial.is_negative or statement.is_negative:
         return False

@@ -13,17 +13,20 @@ from receipts.statements.clauses import Figure, Sentence
 from receipts.statements.prose import table_cells
 from receipts.statements.quantities import COUNT, RANGE, Quantity, agree
 
-TWINS = 0.5  # With no more than this of their own, statements disagree even on what was not asked for by name.
+TWINS = (
+    0.5  # With no more than this of their own, statements disagree even on what was not asked for by name.
+)
 PLAINER, WORDIER = 2.0, 3.0  # What each of two answers to the question may say that the other does not.
 
 _AN_INSTANCE = re.compile(
-    r"\b(?:I|[Mm]y|[Oo]ur (?:own|team|group|workspace|account|company|org\w*)|[Ww]e (?:run|use|ha[dv]e?|\w+ed))\b"
+    r"\b(?:I|[Mm]y|[Oo]ur (?:own|team|group|workspace|account|company|org\w*)"
+    r"|[Ww]e (?:run|use|ha[dv]e?|\w+ed))\b"
     r"|私|僕|うちの|(?:使っ|運用し)ています|ました"
 )
 _AN_EXAMPLE = re.compile(r"(?i)\b(?:example|for instance|e\.g|suppose)\b|例えば|たとえば|→")
 _NO_VALUE = re.compile(
-    r"(?i)(?:\b(?:table|section|chapter|figure|step|page|rfc|from|starts? at|over|above|exceeding) (?:[a-z]\.)?"
-    r"|[第#表図(:.-])$"
+    r"(?i)(?:\b(?:table|section|chapter|figure|step|page|rfc|from|starts? at|over|above|exceeding)"
+    r" (?:[a-z]\.)?|[第#表図(:.-])$"
 )
 _A_RULE = frozenset({"limit", "minimum", "requir"})
 _ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over|close to|約|およそ|~) ?$")
@@ -86,7 +89,10 @@ def _say_the_same(asked: Asked, one: Figure, other: Figure) -> bool:
         is_asked_for
         and plainer <= PLAINER
         and wordier <= WORDIER
-        and all(a.words & asked.words or len(a.sentence.figures) == 1 or a.scope & asked.scope for a in (one, other))
+        and all(
+            a.words & asked.words or len(a.sentence.figures) == 1 or a.scope & asked.scope
+            for a in (one, other)
+        )
     )
 
 
@@ -114,14 +120,18 @@ def _allows(figure: Figure, source: list[Sentence]) -> bool:
             return True
     ends_a_range = any(figure in pair and _is_range(*pair) for pair in pairwise(figure.sentence.figures))
     return not ends_a_range and any(
-        (low.quantity.parts, low.quantity.size) <= (value.parts, value.size) <= (high.quantity.parts, high.quantity.size)
+        (low.quantity.parts, low.quantity.size)
+        <= (value.parts, value.size)
+        <= (high.quantity.parts, high.quantity.size)
         for low, high in pairwise(theirs)
         if _is_range(low, high) and high.quantity.dimension == value.dimension
     )
 
 
 def _is_range(low: Figure, high: Figure) -> bool:
-    return low.source is high.source and bool(RANGE.fullmatch(low.source[low.quantity.end : high.quantity.start]))
+    return low.source is high.source and bool(
+        RANGE.fullmatch(low.source[low.quantity.end : high.quantity.start])
+    )
 
 
 def _plays_another_part(figure: Figure, against: Figure) -> bool:

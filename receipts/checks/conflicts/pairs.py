@@ -36,7 +36,9 @@ def find_conflicts(question: str, evidence: Sequence[Evidence]) -> list[Conflict
             sides = statements(one), statements(other)
             alike = list(_alike(asked(), *sides))
             found = (
-                check(asked(), *pair, *sides) for pair in alike for check in (disputed_figure, disputed_assertion)
+                check(asked(), *pair, *sides)
+                for pair in alike
+                for check in (disputed_figure, disputed_assertion)
             )
             if dispute := next(filter(None, found), None):
                 conflicts.append(dispute.as_conflict())
@@ -61,9 +63,15 @@ def _same_page(first: Evidence, second: Evidence) -> bool:
     return bool(first.url) and first.url.partition("#")[0] == second.url.partition("#")[0]
 
 
-def _alike(asked: Asked, firsts: list[Sentence], seconds: list[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
+def _alike(
+    asked: Asked, firsts: list[Sentence], seconds: list[Sentence]
+) -> Iterator[tuple[Sentence, Sentence]]:
     for first, second in product(firsts, seconds):
-        if first.text != second.text and first.words & second.words and asked.share_in(first, second) >= ON_TOPIC:
+        if (
+            first.text != second.text
+            and first.words & second.words
+            and asked.share_in(first, second) >= ON_TOPIC
+        ):
             plainer, wordier = _own_matter(asked, first, second)
             if plainer <= PLAINER and wordier <= WORDIER:
                 yield first, second

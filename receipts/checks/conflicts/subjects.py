@@ -16,10 +16,13 @@ _IDENTIFIER = re.compile(
 _LITERAL = re.compile(rf"{_IDENTIFIER.pattern}|(?<=[a-z,] )[A-Z][a-z]+", re.A)
 _KIND_OF_PAGE = re.compile(r"FAQ|API|README|SLA|TOS|CHANGELOG|.*\.(?:md|txt|html)")
 _QUALIFIED = re.compile(
-    r"(?<!\bwe )(?<!\bto )(?<!can )(?<!you )(?<!not )(?<!will )\b([a-z][\w-]+)(?<![^s]s)(?<!ed) (?=([a-z]+))", re.A
+    r"(?<!\bwe )(?<!\bto )(?<!can )(?<!you )(?<!not )(?<!will )\b([a-z][\w-]+)(?<![^s]s)(?<!ed) (?=([a-z]+))",
+    re.A,
 )
 _COMPOUND = re.compile(r"[a-z]* ?(?:[ァ-ー\u3400-\u9fff]+(?:(?:へ|で|から)?の)?)+")
-_UNITS = "second minute hour day daily week weekly month monthly year two 秒 分 時間 日 日間 年 年間 毎 毎分 月"
+_UNITS = (
+    "second minute hour day daily week weekly month monthly year two 秒 分 時間 日 日間 年 年間 毎 毎分 月"
+)
 _CONDITION = re.compile(
     r"\b(?:if|when|unless|while|after|before|until|once|during|except|without|inside|outside|that)\b([^,;]+)"
     r"|([^、。は]+)(?:場合|とき|時[はに]|際|なら|限り|[れけせめ]ば|たら|以外|以降|[ぎるす]と、)"
@@ -97,7 +100,9 @@ def _own_qualifiers(sentence: Sentence, other: Sentence) -> Iterator[tuple[str, 
 
 def _own_labels(sentence: Sentence, other: Sentence) -> list[str]:
     labels = f"{sentence.title} | {sentence.context}"
-    names = _IDENTIFIER.findall(labels) + re.findall(r"(?i)(?:version |release |バージョン ?)(\d[\d.]*)", labels)
+    names = _IDENTIFIER.findall(labels) + re.findall(
+        r"(?i)(?:version |release |バージョン ?)(\d[\d.]*)", labels
+    )
     ours, theirs = (set(re.findall(r"[A-Za-z]+", one.title + " " + one.heading)) for one in (sentence, other))
     if len(ours - theirs) == 1 < len(ours & theirs):  # "Connecting to MySQL" and "Connecting to Oracle"
         names += ours - theirs
@@ -106,7 +111,9 @@ def _own_labels(sentence: Sentence, other: Sentence) -> list[str]:
 
 def _lacking(names: list[str], other: Sentence) -> list[str]:
     theirs = f"{other.title} {other.context} {other.text}".lower()
-    return [name for name in names if name.lower() not in theirs and not (name.isalpha() and is_everyday(name))]
+    return [
+        name for name in names if name.lower() not in theirs and not (name.isalpha() and is_everyday(name))
+    ]
 
 
 def _dated_differently(first: Sentence, second: Sentence, kind: str) -> bool:

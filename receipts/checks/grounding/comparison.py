@@ -47,8 +47,9 @@ class Comparison:
 
     @cached_property
     def is_translated(self) -> bool:
-        """Whether the claim is in a language that none of the excerpts is in."""
-        return language_of(self.claim.text) not in map(language_of, self.excerpts)
+        """Whether the claim is in a language that no sentence of the excerpts is in."""
+        prose = [*self.excerpts, *(one.text for one in self.everything if one.text.endswith("."))]
+        return language_of(self.claim.text) not in map(language_of, prose)
 
     @cached_property
     def presence(self) -> dict[str, float]:

@@ -10,7 +10,7 @@ from receipts.checks.grounding.near_copies import shared_start
 from receipts.statements import scope
 from receipts.statements.clauses import Figure, Sentence, words_of
 from receipts.statements.lexicon import COUNTED
-from receipts.statements.quantities import COUNT, DATE, INTERVAL, Quantity, agree, quantities
+from receipts.statements.quantities import COUNT, DATE, INTERVAL, VERSION, Quantity, agree, quantities
 from receipts.statements.units import UNITS
 from receipts.statements.words import substance
 
@@ -45,6 +45,8 @@ def _states(stated: Quantity, claimed: Quantity, comparison: Comparison) -> bool
         return False
     if claimed.parts and stated.parts:
         return _as_precise(stated, claimed, comparison.lower)
+    if claimed.dimension == VERSION and not claimed.text[0].isdigit():
+        return "." in stated.digits  # Any 1 would do for v1.
     if claimed.unit and not stated.unit:
         # A table or a setting may name its unit once, away from the number.
         spellings = (name for name, unit in UNITS.items() if unit == claimed.unit and name not in "smgh")
@@ -67,7 +69,7 @@ def _as_precise(stated: Quantity, claimed: Quantity, text: str) -> bool:
 
 def _competes(stated: Figure, claimed: Figure) -> bool:
     kinds = {stated.quantity.kind, claimed.quantity.kind}
-    return len(kinds) == 1 or kinds == {COUNT, "version"}
+    return len(kinds) == 1 or kinds == {COUNT, VERSION}
 
 
 def _is_implied(claimed: Quantity, rivals: list[Figure], comparison: Comparison) -> bool:

@@ -54,7 +54,7 @@ def faults(text, question="How do I export a project?", limitations=(), source=S
         f"Acme v2: {INTRODUCTION} [a]",
         f"バージョン v2：\n{TABLE}\n[a]",
         "These formats are not supported:\n\n- PDF\n- Word [a]",
-        "Exports run in the background, so the project is not locked. [a] Go to Settings and pick Export. [a]",
+        "Exports run in the background, so the project is not locked. [a] Pick Export in Settings. [a]",
     ],
 )
 def test_whole_blocks_and_their_labels_pass_with_one_marker_each(text):
@@ -94,7 +94,7 @@ def test_the_question_may_supply_the_condition():
 )
 def test_one_invented_sentence_holds_a_long_faithful_draft(invented):
     [fault] = faults(f"{INTRODUCTION} [a]\n\n{STEPS} [a]\n\n{invented} [a]\n\n{TABLE}\n[a]")
-    assert fault.message.startswith(f"“{invented}”: ")
+    assert fault.detail.startswith(f"“{invented}”: ")
 
 
 @pytest.mark.parametrize(
