@@ -55,7 +55,7 @@ def judge_draft(draft: DraftRecord, moderator: Moderator) -> list[Blocker]:
     """Re-reads the originals, notes the results on `draft` and returns its blockers. It stores nothing."""
     receipt = draft.receipt
     policy = receipt.applied_policy
-    records = list(receipt.evidence.select_related("capture__source"))
+    records = receipt.evidence_with_originals()
     off_limits = [*receipt.withheld_ids, *(record.ref for record in records if record.overruled)]
     with translation.override(receipt.language):
         findings = _examine(

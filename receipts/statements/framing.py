@@ -53,6 +53,7 @@ _COURTESY = re.compile(
     rf"|(?:i'm |i am |i'd be |we're )?(?:happy|glad) to (?:help|assist)(?: {_TOPIC})?"
     r"|(?:please )?(?:let (?:me|us) know|(?:feel free|don't hesitate|do not hesitate) to "
     rf"(?:ask|reach out|contact us|let (?:me|us) know))(?: {_TOPIC})?"
+    r"|(?:i|we) understand(?: your \w+)?"
     r"|(?:こんにちは|こんばんは|おはようございます|はじめまして|(?:いつも)?お世話になっております|"
     r"(?:承知|了解)(?:いた)?しました|かしこまりました)"
     r"|[^はが\d]{0,30}(?:ありがとうございま(?:す|した)|申し訳(?:ありません|ございません)(?:でした)?"
@@ -130,14 +131,15 @@ _REQUEST = re.compile(
     re.I,
 )
 _PART = re.compile(r"((?<!\d),|,(?!\d)|[、。;!—]|(?<=\?) | - |: | (?=but |and ))")
-_NEXT_NUMBER = re.compile(r"(?<=:) 1\.$")  # of a list that is written on one line
+# Links have a check of their own, and the 1 opens a list that is written on one line.
+_NO_WORDS = re.compile(r"<?https?://[!-~]*[\w/]>?|(?<=:) 1\.$", re.A)
 
 
 def claimed(text: str) -> str:
     """The part of a plain sentence that needs a source; empty when there is none."""
     if _QUESTION_END.search(text) or _REQUEST.search(text):
         text = _presupposed(text)
-    text = without_manners(_NEXT_NUMBER.sub("", text))
+    text = without_manners(_NO_WORDS.sub("", text))
     while opening := _OPENING.match(text):
         text = text[opening.end() :]
     text = _CLOSING.sub("", text)
@@ -177,7 +179,7 @@ def _is_manners(part: str) -> bool:
         or _POINTER.fullmatch(re.sub(r"[\[\]]", "", part))
     ):
         return True
-    if re.search(r"\d|\b(?:not|no|cannot) \w|n't|(?:でき|あり)ま", part):
+    if re.search(r"\d|^(?:but|so) |\b(?:not|no|cannot) \w|n't|(?:でき|あり)ま", part):
         return False
     words = content_words(part)
     wordless_japanese = not words and len(re.findall("[ぁ-ん]", part)) > 8

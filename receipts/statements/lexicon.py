@@ -129,9 +129,10 @@ GENERAL_WORDS = """
     involve issue keep key kind know last list long look main make mean method name need new next normal
     number option part person place point problem proceed process product purpose put question reason refer
     related require right run say see service set show specific start step support sure take taken tell term
-    thing time try two type understand use want way window work
+    common similar thing time try two type understand use want way window work
     方法 必要 利用 理由 意味 内容 説明 確認 対応 関係 種類 手順 特徴 目的 問題 場所 存在 重要 結果 時 事 方
     中 上 下 前 後 間 他 点 行う 言う 呼ぶ 見る 思う 知る 持つ 出る 入る 分かる 良い 多い 考える 得る
+    ステップ プロセス ポイント 従う 沿う 参考 要因 対策 効果 効率 適切 大切 仕組み
 """
 
 # What costs the most when it is invented, and takes one word to say.

@@ -36,7 +36,8 @@ _WANTS = {
 _MEASURES = "limit minimum size largest length rate price period amount 長さ 頻度 間隔 数 件数"
 _ASKING = re.compile(
     r"how (?:many|much|long|large|big|often|soon|old|quickly|fast|far)|\btell (?:me|us)|number of"
-    r"|\bwhat happens|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)|無料(?=トライアル|体験)"
+    r"|\bwhat happens|何(?:[日年分秒人個回件名台時曜]間?|[かヶカ]月|文字)|free (?=trial)"
+    r"|無料(?=トライアル|体験)"
 )
 _HEADING = re.compile(r"(?m)^#.*|(?<!\|\n)^\|.*")  # of a section or a table
 _BLOCK_START = re.compile(r"\n(?=\s*(?:\n|[-*#|]|\d+\. ))")

@@ -25,7 +25,7 @@ def judge(premise: str, hypothesis: str) -> Judgement:
     tokenizer, model = local_models.load(name, "classifier")
     with local_models.in_use:
         tokens = tokenizer(premise, hypothesis, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
-        chances = model(**tokens).logits[0].softmax(-1).tolist()
+    chances = model(**tokens).logits[0].softmax(-1).tolist()
     by_label = {label.lower(): chances[index] for index, label in model.config.id2label.items()}
     if "entailment" not in by_label:
         raise Refused(f"COUNTERFOIL_ENTAILMENT_MODEL names {name}, which has no label called entailment.")

@@ -29,8 +29,7 @@ _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 def unknown_identifier(sentence: str, comparison: Comparison) -> str:
     """The reason to hold the claim, or nothing."""
     code = [token for span in inline_code(sentence) for token in _CODE_TOKEN.findall(span)]
-    prose = re.sub(r"https?://\S+", " ", comparison.claim.text)  # Links have a check of their own.
-    for name in [*code, *_IDENTIFIER.findall(prose)]:
+    for name in [*code, *_IDENTIFIER.findall(comparison.claim.text)]:
         if not _occurs(name.lower(), comparison.lower) and not _is_reworded(name, comparison):
             return _("The sources do not mention “%(name)s”.") % {"name": name}
     return ""
