@@ -44,7 +44,9 @@ def _change(claim: Sentence, original: Sentence) -> tuple[str, str] | None:
 
 def _harm(comparison: Comparison, original: Sentence, new: str, old: str) -> str:
     claim = comparison.claim
-    only_a_negation = words_of(f"{new} {old}") <= {"alway"} and negation_in(new).count != negation_in(old).count
+    only_a_negation = (
+        words_of(f"{new} {old}") <= {"alway"} and negation_in(new).count != negation_in(old).count
+    )
     # In Japanese an idiom can account for it: しか…ません is "only".
     if only_a_negation and (new.isascii() or is_negative(claim.text) != is_negative(original.text)):
         return opposite_of(original)

@@ -11,7 +11,7 @@ from receipts.checks.grounding.comparison import Comparison
 from receipts.statements.words import content_words, weight
 
 THRESHOLD = 0.5
-WEIGHTS = {"covered": 1.5, "matched": 1.12, "longest_gap": -1.3, "bias": -1.18}
+WEIGHTS = {"covered": 1.48, "matched": 1.12, "longest_gap": -1.34, "bias": -1.15}
 DOUBTFUL = 2.0  # In log odds. The model is asked only when overlap is less sure than this.
 # The model was trained on short premises. At this many words its verdict counts half.
 SHORT_PREMISE = 10
