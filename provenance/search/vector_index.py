@@ -128,8 +128,8 @@ def _by_index(distances: QuerySet[Any, Any], selection: Selection, limit: int) -
         kept = set(allowed.filter(pk__in=close))
         if len(kept) >= limit:
             return dict([row for row in close.items() if row[0] in kept][:limit])
-        if len(close) < count:
-            break
+        if len(close) < count or len(kept) * _MOST_TRUSTED < limit * count:
+            break  # at this rate the longer walk would not find enough either
     return None
 
 
