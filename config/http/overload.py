@@ -10,9 +10,10 @@ from waitress.server import TcpWSGIServer
 from waitress.task import ThreadedTaskDispatcher
 from waitress.utilities import Error
 
-MAX_CONNECTIONS = 4000
+MAX_CONNECTIONS = 2000
 MAX_WAITING_REQUESTS = 400
 MAX_WAIT_SECONDS = 10
+_ACCEPTED_AT_ONCE = 64
 _OTHER_FILES = 200  # the database, logs, pipes and uploads
 
 
@@ -41,12 +42,17 @@ class RefusingServer(TcpWSGIServer):
         )
 
     def handle_accept(self) -> None:
-        """Makes room by closing the connection that has been quiet for longest. Its client reconnects."""
-        super().handle_accept()
-        if len(self.active_channels) > self.max_connections:
+        """Makes room by closing the connections that have been quiet for longest. Their clients reconnect."""
+        # Each turn of the loop visits every connection, so taking one a turn would leave a crowd waiting.
+        for _ in range(_ACCEPTED_AT_ONCE):
+            before = len(self.active_channels)
+            super().handle_accept()
+            if len(self.active_channels) == before:
+                break
+        if (excess := len(self.active_channels) - self.max_connections) > 0:
             idle = [channel for channel in self.active_channels.values() if not channel.requests]
-            if idle:
-                min(idle, key=lambda channel: channel.last_activity).handle_close()
+            for channel in sorted(idle, key=lambda channel: channel.last_activity)[:excess]:
+                channel.handle_close()
 
     def add_task(self, channel: HTTPChannel) -> None:
         if self._is_behind():

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from provenance.ingest.files import ingest_path
 from provenance.models import Source
 from receipts.evaluation.usefulness import holds_answer
-from receipts.models import Purpose, Receipt
+from receipts.models import ModelUsage, Purpose, Receipt
 from tests.support import run
 
 pytestmark = pytest.mark.django_db
@@ -212,3 +212,15 @@ def test_a_live_run_uses_the_installs_sources_and_rules_and_leaves_nothing(tmp_p
 )
 def test_what_it_takes_to_hold_an_answer(text, answers, reference, holds):
     assert holds_answer(text, answers, reference) == holds
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_live_run_asks_the_model_and_spends_none_of_its_budget(tmp_path, model):
+    ingest_path(manual(tmp_path / "docs"), kind="official")
+    questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
+
+    result = json.loads(run("evaluate", questions, "--live", "--json"))
+
+    assert result["means"]["answers"]["useful"] == 1
+    assert model.requests
+    assert not ModelUsage.objects.exists()
