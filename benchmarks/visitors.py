@@ -34,8 +34,7 @@ class Visitor:
 
     def ask(self, question: str, key: str) -> None:
         body = {"text": question, "purpose": "product_spec", "ai_consent": True}
-        message = self._call("POST", self.path, body, {"Idempotency-Key": key})
-        self.kinds[message["id"]], self.after, self.lacks_receipt = "user", message["id"], True
+        self._call("POST", self.path, body, {"Idempotency-Key": key})
         self.status = {**self.status, "drafting": True}
 
     def poll(self, *, for_receipt: bool = False) -> None:
@@ -43,7 +42,12 @@ class Visitor:
             self.after = 0
         if not self.after:
             self.read_at = time.monotonic()
-        page = self._call("GET", f"{self.path}?after={self.after - (for_receipt and self.lacks_receipt)}")
+        page = self._call(
+            "GET", f"{self.path}?after={max(0, self.after - (for_receipt and self.lacks_receipt))}"
+        )
+        if self.after and any(each["kind"] == "system" for each in page["results"]):
+            self.after = 0  # a notice changes what became of earlier messages
+            return self.poll()
         self.status = page["status"]
         for message in page["results"]:
             self.kinds[message["id"]] = message["kind"]

@@ -7,12 +7,14 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from delivery.chat import questions
 from delivery.chat.handoff import hand_off
 from delivery.chat.language import language_after
 from delivery.chat.outbox import cancel, target_of
 from delivery.ledger.reasons import Reason
+from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import UNSENT
 from provenance.captures import observe, observe_message
@@ -78,6 +80,19 @@ def take_up(conversation: Conversation, message: Message) -> None:
         _decline(conversation, message)
     else:
         questions.route(conversation)
+
+
+@transaction.atomic
+def keep_from_the_ai(question: Message) -> None:
+    """The asker's no, for the questions that were waiting for consent."""
+    conversation = question.conversation.lock()
+    waiting = conversation.messages.filter(status=Message.Status.OPEN, ai_consent=None)
+    if not waiting.filter(pk=question.pk).exists():
+        raise Overtaken(_("This message is no longer waiting for your choice."))
+    waiting.update(ai_consent=False)
+    conversation.ai_consent = question.ai_consent = False
+    conversation.save(update_fields=["ai_consent"])
+    take_up(conversation, question)
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
@@ -57,26 +57,20 @@ def withdraw(conversation: Conversation) -> None:
 
 @transaction.atomic
 def give_to_the_ai(question: Message, *, purpose: str) -> None:
-    """Consent for one question, and a withdrawal. What the AI stopped on stays with staff."""
+    """Consent for an open question. During a handoff it withdraws, and leaves the rest with staff."""
     conversation = question.conversation
     handoff = _untaken_handoff(conversation)
-    if (
-        not for_the_asking(conversation)
-        .filter(pk=question.pk)
-        .update(status=Status.OPEN, purpose=purpose, ai_consent=True)
-    ):
+    untried = conversation.messages.filter(status=Status.OPEN, answer=None)
+    if not untried.filter(pk=question.pk).update(purpose=purpose, ai_consent=True):
         raise Overtaken(_("The AI cannot take this message any more."))
     conversation.purpose, conversation.ai_consent = purpose, True
     conversation.save(update_fields=["purpose", "ai_consent"])
     if handoff:
+        untried.filter(ai_consent=None).update(ai_consent=False)  # they were written for a person
         _end(conversation, handoff, Handoff.Ending.WITHDRAWN)
     else:
+        untried.filter(ai_consent=None).update(purpose=purpose, ai_consent=True)
         questions.route(conversation)
-
-
-def for_the_asking(conversation: Conversation) -> QuerySet[Message]:
-    """The open questions that the AI has not tried, and that the asker may give to it."""
-    return conversation.messages.filter(status=Status.OPEN, answer=None)
 
 
 @transaction.atomic

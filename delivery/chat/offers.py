@@ -14,6 +14,7 @@ from receipts.models import Purpose
 _COMMANDS = {
     Choices(action=Action.HANDOFF): ("human", "person", "agent", "担当者", "オペレーター"),
     Choices(action=Action.WITHDRAW_HANDOFF): ("resume", "再開"),
+    Choices(action=Action.ASK_AI): ("ask ai", "aiに質問"),
     Choices(ai_consent=False, action=Action.CHOOSE): ("no ai", "stop ai", "ai停止"),
     Choices(ai_consent=True, action=Action.CHOOSE): ("allow ai", "ai許可"),
 }
@@ -26,8 +27,15 @@ def with_an_answer(conversation: Conversation) -> Extras:
 
 
 def with_a_handoff(conversation: Conversation) -> Extras:
-    label = _("Withdraw the question and go on with the AI")
-    return _extras(conversation, [_offer(label, Choices(action=Action.WITHDRAW_HANDOFF))])
+    withdraw = _offer(
+        _("Withdraw the question and go on with the AI"), Choices(action=Action.WITHDRAW_HANDOFF)
+    )
+    ask_ai = _offer(_("After writing a new question: ask the AI that one"), Choices(action=Action.ASK_AI))
+    return _extras(conversation, [withdraw, ask_ai] if conversation.ai_consent else [withdraw])
+
+
+def with_an_offer_of_a_person(conversation: Conversation) -> Extras:
+    return _extras(conversation, [_ask_for_person()])
 
 
 def missing_choices(conversation: Conversation) -> list[Offer]:

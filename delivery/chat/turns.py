@@ -13,6 +13,7 @@ from receipts.models import Receipt
 from receipts.requests import MAX_QUESTION
 
 MAX_FRAGMENTS = 20
+LONGEST_AFTERTHOUGHT = 24  # bytes, which suits both "And on the Pro plan?" and 「Proプランでは？」
 
 _MESSAGES = Joined(Message, "capture", "attempt")
 # The questions that wait for the AI come first, and then the newest of the rest.
@@ -83,4 +84,5 @@ def _waits(message: Message) -> bool:
 def _first_question(waiting: Sequence[Message]) -> Sequence[Message]:
     """Details belong to the question before them. A second question gets an answer of its own."""
     asking = [place for place, message in enumerate(waiting) if _ASKS.search(message.text)]
-    return waiting[: asking[1]] if len(asking) > 1 else waiting
+    others = [place for place in asking[1:] if len(waiting[place].text.encode()) > LONGEST_AFTERTHOUGHT]
+    return waiting[: others[0]] if others else waiting

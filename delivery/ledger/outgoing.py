@@ -11,6 +11,8 @@ from receipts.models import DraftRecord
 
 
 def author_label(attempt: Attempt, draft: DraftRecord | None) -> str:
+    if attempt.corrects_id:
+        return _("Correction")
     if attempt.kind != Attempt.Kind.AI:
         return str(Attempt.Kind(attempt.kind).label)
     if attempt.receipt and attempt.receipt.clarification:

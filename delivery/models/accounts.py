@@ -27,6 +27,10 @@ class Account(models.Model):
     purpose = models.ForeignKey(
         Purpose, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("fixed purpose")
     )
+    greeting = models.TextField(
+        _("greeting"), max_length=500, blank=True, help_text=_("Opens the chat, and answers “hello”.")
+    )
+    greeting_ja = models.TextField(_("greeting in Japanese"), max_length=500, blank=True)
     is_stopped = models.BooleanField(_("stop sending"), default=False)
     daily_cap = models.PositiveIntegerField(_("most posts in 24 hours"), null=True, blank=True)
     user_id = models.TextField(_("our id on the service"), blank=True)
@@ -52,6 +56,10 @@ class Account(models.Model):
     @property
     def is_internal(self) -> bool:
         return self.audience == Audience.INTERNAL
+
+    def greeting_in(self, language: str) -> str:
+        """Empty where staff wrote none, so that nobody is greeted in the wrong language."""
+        return self.greeting_ja if language == "ja" else self.greeting
 
     @classmethod
     def web(cls) -> "Account":

@@ -48,6 +48,7 @@ class Extras(TypedDict, total=False):
     notice: str  # what a notice is about
     choices: list[Offer]
     is_question: bool  # it asks the asker something, so even a channel without buttons lists the choices
+    offers_person: bool
     corrects: str  # the key of the answer that is corrected
 
     # Public replies

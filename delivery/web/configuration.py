@@ -6,22 +6,25 @@ from django.conf import settings
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from delivery.models import SuggestedQuestion
+from delivery.models import Account, SuggestedQuestion
 from delivery.web.script_strings import chat_wording
 from receipts.models import Purpose
 from receipts.records.translation import can_translate
+from receipts.requests import MAX_QUESTION
 
 
 def chat_configuration() -> dict[str, Any]:
-    language = get_language()
+    language, account = get_language() or "en", Account.web()
+    purposes = list(Purpose.objects.filter(is_active=True))
+    preselected = [each for each in purposes if each.pk == account.purpose_id] or purposes
     suggestions = SuggestedQuestion.objects.filter(language=language, purpose__is_active=True)
     return {
         "name": settings.COUNTERFOIL_CHAT_NAME or _("Support"),
         "language": language,
-        "purposes": [
-            {"code": purpose.code, "label": str(purpose)}
-            for purpose in Purpose.objects.filter(is_active=True)
-        ],
+        "greeting": account.greeting_in(language),
+        "purpose": preselected[0].code if preselected else None,
+        "purposes": [{"code": purpose.code, "label": str(purpose)} for purpose in purposes],
+        "max_characters": MAX_QUESTION,
         "suggestions": [
             {"text": each.text, "caption": each.caption, "purpose": each.purpose.code}
             for each in suggestions.select_related("purpose")

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
+from receipts.requests import MAX_QUESTION
 
 
 def chat_wording() -> dict[str, str]:
@@ -20,6 +21,10 @@ def chat_wording() -> dict[str, str]:
         ),
         "suggestions": _("Try asking"),
         "earlier": _("Your earlier conversations"),
+        "untitledConversation": _("Conversation without a question"),
+        "newReply": _("New reply"),
+        "clearHistory": _("Clear the history on this device"),
+        "clearConfirm": _("Clear it? You will not see replies to these conversations."),
         "offline": _("The chat could not be reached. Check your connection and try again."),
         "gone": _("That conversation is no longer available. You can start a new one."),
         # Asking
@@ -32,14 +37,26 @@ def chat_wording() -> dict[str, str]:
         "question": _("Your question"),
         "placeholder": _("Type your question"),
         "send": _("Send"),
-        "needPurpose": _("Choose a topic, then send."),
-        "needConsent": _("Choose whether AI may answer, then send."),
+        "consentLater": _("You are asked before any AI reads it"),
+        "tooLong": _("This message is too long. Keep it within %(limit)s characters, or send it in parts.")
+        % {"limit": f"{MAX_QUESTION:,}"},
+        "askAi": _("Ask the AI this"),
         # Messages
         "conversation": _("Conversation"),
         "you": _("You wrote:"),
         "ai": _("AI draft"),
         "staff": _("Staff reply"),
         "system": _("System notice"),
+        "aiQuestion": _("AI question"),
+        "correction": _("Correction"),
+        "correctionOf": _("This corrects an earlier answer."),
+        "corrected": _("This answer has been corrected."),
+        "showAnswer": _("Show that answer"),
+        "showCorrection": _("Show the correction"),
+        "related": _("Related pages. They are not an answer:"),
+        "leftWithStaff": _("Our team will reply to this"),
+        "copy": _("Copy"),
+        "copied": _("Copied"),
         "quoted": _("Quoted from the sources"),
         "approved": _("Approved by staff"),
         "limitations": _("Limits of this answer"),
@@ -75,7 +92,9 @@ def chat_wording() -> dict[str, str]:
         # Waiting
         "drafting": _("Checking the sources…"),
         "waiting": _("A person is checking"),
-        "waitingHelp": _("You can add details while you wait. The AI stays silent."),
+        "waitingHelp": _(
+            "You can add details while you wait, or write a new question and give it to the AI."
+        ),
         "withStaff": _("A person is with you"),
         "withStaffHelp": _("Your messages go to our team. The AI stays silent."),
         "withdraw": _("Withdraw and go on with AI"),

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, replace
 
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from delivery.channels.chat import Action, ChatMessage, Choices, Scope
 from delivery.chat import consent, handoff, offers
@@ -12,7 +13,7 @@ from delivery.chat.inbound.threads import conversation_key, conversation_of
 from delivery.chat.language import language_after
 from delivery.chat.outbox import awaiting_choices, say
 from delivery.ledger.states import Overtaken
-from delivery.models import Account, Conversation
+from delivery.models import Account, Conversation, Message
 from provenance.captures import observe_message
 
 
@@ -66,10 +67,10 @@ def _act(conversation: Conversation, choices: Choices, message: ChatMessage) -> 
         if choices.ai_consent is False:
             consent.choose(conversation, choices, sent_at=message.sent_at)
         handoff.ask_for_person(conversation)
-    elif choices.action == Action.WITHDRAW_HANDOFF:
+    elif choices.action in (Action.WITHDRAW_HANDOFF, Action.ASK_AI):
         with translation.override(conversation.language):
             try:
-                handoff.withdraw(conversation)
+                _leave_the_handoff(conversation, asks_the_ai=choices.action == Action.ASK_AI)
             except Overtaken as refusal:
                 say(
                     conversation, str(refusal), target=target, slot="notice:taken", extras={"notice": "taken"}
@@ -79,6 +80,20 @@ def _act(conversation: Conversation, choices: Choices, message: ChatMessage) -> 
         consent.choose(conversation, choices, sent_at=message.sent_at)
         if conversation.state == Conversation.State.AI and not was_asked and not _is_press(message):
             invite_a_question(conversation, target)
+
+
+def _leave_the_handoff(conversation: Conversation, *, asks_the_ai: bool) -> None:
+    if not asks_the_ai:
+        handoff.withdraw(conversation)
+    elif conversation.state != Conversation.State.AI:
+        question = conversation.messages.filter(status=Message.Status.OPEN, answer=None).last()
+        if question is None:
+            raise Overtaken(_("Write your new question first."))
+        purpose = conversation.purpose or question.purpose
+        if purpose:
+            handoff.give_to_the_ai(question, purpose=purpose)
+        else:
+            handoff.withdraw(conversation)  # which asks for the purpose
 
 
 def _is_press(message: ChatMessage) -> bool:

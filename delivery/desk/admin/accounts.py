@@ -18,7 +18,19 @@ class AccountAdmin(admin.ModelAdmin):
 
     list_display = ["name", "channel", "handle", "sending", "mode", "daily_cap", "error"]
     readonly_fields = ["name", "channel", "handle", "audience", "error"]
-    fields = ["name", "channel", "handle", "audience", "is_stopped", "mode", "purpose", "daily_cap", "error"]
+    fields = [
+        "name",
+        "channel",
+        "handle",
+        "audience",
+        "is_stopped",
+        "mode",
+        "purpose",
+        "greeting",
+        "greeting_ja",
+        "daily_cap",
+        "error",
+    ]
     actions = ["stop", "resume"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

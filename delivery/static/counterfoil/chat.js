@@ -1,9 +1,11 @@
 // The chat, which the page and the widget both mount.
 
 import { Composer } from "./composer.js";
-import { badge, button, el, fill, icon, iconButton } from "./dom.js";
+import { button, el, icon, iconButton } from "./dom.js";
 import { Session } from "./session.js";
+import { StatusLine } from "./status.js";
 import { Transcript } from "./transcript.js";
+import { Welcome } from "./welcome.js";
 
 // Quick only while an answer is on its way, so that many open chats cost the server little.
 const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 8000, unseen: 30000 };
@@ -13,31 +15,52 @@ const REREAD_MS = 40000;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Chat {
-  constructor(config, { api, identity, extraControl, onReply }) {
+  // `isOnScreen` says whether the visitor can see the chat, and `onUnread` hears of a reply that they cannot.
+  constructor(config, { api, identity, scope, extraControl, isOnScreen = () => true, onUnread }) {
     const { text, language } = config;
-    Object.assign(this, { config, onReply, epoch: 0, failures: 0 });
+    Object.assign(this, { config, scope, isOnScreen, onUnread, epoch: 0, failures: 0 });
     this.session = new Session({ api, language, identity, offline: text.offline });
-    this.composer = new Composer(config, (question) => this.ask(question));
+    this.composer = new Composer(config, this.session.tab, (question) => this.ask(question));
+    const call = (...request) => this.session.call(...request);
     this.transcript = new Transcript(config, {
-      vote: (message, helpful) => this.attempt(() => this.session.call("PUT", `messages/${message.id}/feedback/`, { helpful })),
+      vote: (message, helpful) => this.attempt(() => call("PUT", `messages/${message.id}/feedback/`, { helpful })),
       translate: (message, target) => this.attempt(() => this.translate(message, target)),
     });
-    this.welcome = el("div.welcome");
+    this.statusLine = new StatusLine(config, {
+      choose: (message, consents) => this.choose(message, consents),
+      reply: (choice) => this.composer.suggest({ text: choice }),
+      askForPerson: () => this.askForPerson(),
+      withdraw: () => this.act(() => call("DELETE", "handoff/")),
+      leaveEmail: (email) => this.act(() => call("PUT", "contact/", { email })),
+      startAfresh: () => this.switchTo(undefined),
+    });
+    this.welcome = new Welcome(config, this.session, {
+      suggest: (suggestion) => {
+        this.more.open = false;
+        this.composer.suggest(suggestion);
+      },
+      open: (conversation) => this.switchTo(conversation),
+      clear: () => {
+        this.session.forgetAll();
+        this.composer.reset();
+        this.switchTo(undefined);
+      },
+    });
     this.more = el(
       "details.more",
       { ontoggle: () => this.more.open && this.scrollToEnd() },
       el("summary", {}, text.suggestions, icon("chevron")),
-      el("div.suggestions", {}, this.renderSuggestions()),
+      this.welcome.renderSuggestions(),
     );
-    this.statusNode = el("div.status", { role: "status" });
-    this.scroller = el("div.scroller", { tabindex: 0 }, this.welcome, this.transcript.node, this.statusNode, this.more);
+    this.scroller = el("div.scroller", { tabindex: 0 }, this.welcome.node, this.transcript.node, this.statusLine.node, this.more);
+    this.afresh = iconButton("plus", text.newConversation, () => this.switchTo(undefined));
     const header = el(
       "header",
       {},
       el("span.avatar", {}, icon("chat")),
       el("div.title", {}, el("h2", {}, config.name), el("p", {}, text.tagline)),
       button("pill.person", () => this.askForPerson(), icon("person"), text.askPerson),
-      iconButton("plus", text.newConversation, () => this.switchTo(undefined)),
+      this.afresh,
       extraControl,
     );
     this.node = el("section.chat", { lang: language, "aria-label": config.name }, header, this.scroller, this.composer.node);
@@ -46,42 +69,38 @@ export class Chat {
     this.switchTo(this.session.current);
   }
 
+  get messages() {
+    return [...this.transcript.messages.values()];
+  }
+
   async switchTo(conversation) {
+    const hadFocus = this.node.matches(":focus-within");
     this.session.select(conversation);
-    Object.assign(this, { after: 0, status: null, shownStatus: "", unsent: null });
+    Object.assign(this, { after: 0, status: null, unsent: null });
     this.transcript.clear();
-    fill(this.statusNode);
+    this.statusLine.show(null, []);
     this.more.hidden = true;
+    this.welcome.node.hidden = Boolean(conversation);
     this.composer.complain("");
-    this.composer.restore(null);
-    this.renderWelcome();
-    await this.poll();
-    const questions = [...this.transcript.messages.values()].filter(({ kind }) => kind === "user");
-    if (questions.length) this.composer.restore(questions.at(-1));
+    this.composer.choose("purpose", this.config.purpose);
+    if (hadFocus) this.keepFocus();
+    await Promise.all([this.poll(), this.lookAtTheOthers()]);
+    const question = this.messages.findLast(({ kind }) => kind === "user");
+    if (question) this.composer.restore(question);
+    this.askAgainAfterARefusal(this.messages);
   }
 
-  renderSuggestions() {
-    const ask = (suggestion) => {
-      this.more.open = false;
-      this.composer.suggest(suggestion);
-    };
-    return this.config.suggestions.map((each) =>
-      button("suggestion", () => ask(each), each.text, each.caption && el("small", {}, each.caption)),
-    );
+  // A reply or a correction may have come to a conversation that is not the open one.
+  async lookAtTheOthers() {
+    const unread = await this.welcome.refresh();
+    const others = unread.filter(({ id }) => id !== this.session.current?.id);
+    this.afresh.classList.toggle("has-unread", others.length > 0 && Boolean(this.session.current));
+    if (others.length) this.onUnread?.();
   }
 
-  renderWelcome() {
-    const { text } = this.config;
-    const list = (heading, items) => items.length > 0 && [el("h4", {}, heading), el("div.suggestions", {}, items)];
-    const earlier = (each) => button("suggestion", () => this.switchTo(each), each.title);
-    this.welcome.hidden = Boolean(this.session.current);
-    fill(
-      this.welcome,
-      el("h3", {}, text.welcome),
-      el("p", {}, text.intro),
-      list(text.suggestions, this.renderSuggestions()),
-      list(text.earlier, this.session.saved.conversations.map(earlier)),
-    );
+  // A pressed button often goes away with what it did, and the keyboard must stay in the chat.
+  keepFocus() {
+    if (!this.node.matches(":focus-within")) this.scroller.focus({ preventScroll: true });
   }
 
   // Gives the result of `work`, or shows why it failed and gives nothing.
@@ -96,31 +115,66 @@ export class Chat {
 
   async act(work) {
     const result = await this.attempt(work);
+    this.after = 0; // what was done may have changed earlier messages
     await this.poll();
     this.scrollToEnd();
+    if (this.isOnScreen()) this.keepFocus();
     return result;
   }
 
-  ask(question) {
+  // Gives the stored message, or nothing if it could not be sent.
+  async ask(question) {
     // Sending the same question again after a failure reuses its key, so it cannot arrive twice.
     const signature = JSON.stringify(question);
     if (this.unsent?.signature !== signature) {
       this.unsent = { signature, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     }
     const headers = { "Idempotency-Key": this.unsent.key };
-    return this.act(async () => {
-      await this.session.open(question.text);
-      const message = await this.session.call("POST", "messages/", question, headers);
+    let conversation;
+    const message = await this.attempt(async () => {
+      conversation = await this.session.open();
+      return this.session.call("POST", "messages/", { ...question, scope: this.scope }, { headers, conversation });
+    });
+    if (conversation?.id !== this.session.current?.id) {
+      this.lookAtTheOthers(); // the visitor left it while the message was on its way
+    } else if (message) {
       Object.assign(this, { unsent: null, askedAt: Date.now() });
-      return message;
+      await this.showAsked(message);
+    }
+    return message;
+  }
+
+  // No answer can be ready yet, so the question is shown as it was returned and the first poll waits.
+  async showAsked(message) {
+    const state = this.status?.state ?? "ai";
+    if (state === "ai" && message.ai_consent && !this.status?.drafting && !this.transcript.messages.has(message.id)) {
+      this.epoch++;
+      this.welcome.node.hidden = this.more.hidden = true;
+      this.status = { ...this.status, state, drafting: true };
+      this.transcript.show([message]);
+      this.statusLine.show(this.status, this.messages);
+      this.pollAfter(POLL_MS.drafting);
+    } else await this.poll();
+    this.scrollToEnd();
+  }
+
+  choose(message, consents) {
+    const choices = { purpose: this.composer.chosen("purpose")?.value, ai_consent: consents };
+    return this.act(async () => {
+      await this.session.call("POST", `messages/${message.id}/choices/`, choices);
+      this.askedAt = Date.now();
+      this.composer.choose("consent", consents ? "yes" : "no");
     });
   }
 
   askForPerson() {
-    return this.act(async () => {
-      await this.session.open(this.config.text.askPerson);
-      await this.session.call("POST", "handoff/");
-    });
+    return this.act(async () => this.session.call("POST", "handoff/", undefined, { conversation: await this.session.open() }));
+  }
+
+  // Back with the AI, "A person only" would hand the very next message off again.
+  askAgainAfterARefusal(messages) {
+    const isBack = ["withdrawn", "handed_back"].includes(messages.at(-1)?.notice);
+    if (isBack && this.composer.chosen("consent")?.value === "no") this.composer.choose("consent", undefined);
   }
 
   // Pressing the button, whose label says that an AI translates, is the reader's consent.
@@ -144,43 +198,66 @@ export class Chat {
       const reread = !this.status?.drafting && Date.now() - this.readAt > REREAD_MS;
       // When drafting is slow, the question is read again, because its receipt is ready before its answer.
       const forReceipt = this.status?.drafting && this.lacksReceipt && !this.draftIsYoung();
-      const after = reread ? 0 : this.after - (forReceipt ? 1 : 0);
+      const after = reread ? 0 : Math.max(0, this.after - (forReceipt ? 1 : 0));
       const page = await this.session.call("GET", `messages/?after=${after}`);
       if (!after) this.readAt = Date.now();
       if (epoch !== this.epoch) return; // a later poll, or another conversation, has taken over
       if (this.failures) this.composer.complain("");
       this.failures = 0;
-      wait = this.update(page);
+      wait = this.update(page, { isWhole: !after });
     } catch (error) {
       if (epoch !== this.epoch) return;
       if (error.status === 401 || error.status === 404) {
-        this.session.forgetCurrent();
+        this.session.forget(this.session.current);
         await this.switchTo(undefined);
         return this.composer.complain(this.config.text.gone);
       }
       if (++this.failures > 1) this.composer.complain(error.message);
       wait = error.retryAfter * 1000 || Math.min(500 * 2 ** this.failures, POLL_MS.idle);
     }
+    this.pollAfter(wait);
+  }
+
+  pollAfter(wait) {
+    clearTimeout(this.timer);
     this.timer = setTimeout(() => this.poll(), wait);
   }
 
   // Shows a page of messages, and gives the time until the next poll.
-  update({ results, status }) {
+  update({ results, status }, { isWhole }) {
     const { scrollHeight, scrollTop, clientHeight } = this.scroller;
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
-    const reply = this.status && results.some(({ id, kind }) => kind !== "user" && !this.transcript.messages.has(id));
-    this.status = status;
-    this.welcome.hidden = this.transcript.messages.size + results.length > 0;
-    this.more.hidden = !this.welcome.hidden || status.state !== "ai" || status.drafting || !this.config.suggestions.length;
-    this.transcript.show(results);
-    this.renderStatus(status);
-    if (wasAtEnd && this.scroller.scrollHeight !== scrollHeight) this.scrollToEnd();
-    if (reply) this.onReply?.();
+    const news = results.filter(({ id }) => !this.transcript.messages.has(id));
     const last = results.at(-1);
     if (last) Object.assign(this, { after: last.id, lacksReceipt: last.kind === "user" && !last.receipt });
+    // A notice, a person's reply or a correction changes what became of earlier messages.
+    if (!isWhole && news.some(({ kind, approved }) => approved || kind === "system" || kind === "staff")) {
+      this.after = 0;
+      return 0;
+    }
+    const isFirst = !this.status;
+    this.status = status;
+    this.transcript.show(results);
+    const { messages } = this;
+    this.welcome.node.hidden = messages.length > 0;
+    this.statusLine.show(status, messages);
+    this.more.hidden = !messages.length || this.statusLine.node.hasChildNodes() || !this.config.suggestions.length;
+    this.askAgainAfterARefusal(news);
+    const answer = news.findLast(({ kind }) => kind === "ai");
+    if (wasAtEnd && this.scroller.scrollHeight !== scrollHeight) this.scrollToEnd(isFirst ? undefined : answer);
+    this.noteWhatWasSeen();
     if (status.drafting) return this.draftPause();
     if (document.hidden) return POLL_MS.unseen;
-    return status.state === "ai" ? POLL_MS.idle : POLL_MS.person;
+    const expectsAPerson = status.state !== "ai" || messages.some((each) => each.status === "left");
+    return expectsAPerson ? POLL_MS.person : POLL_MS.idle;
+  }
+
+  noteWhatWasSeen() {
+    const reply = this.messages.findLast(({ kind }) => kind !== "user");
+    const seen = this.session.seenIn(this.session.current);
+    if (!reply || reply.id <= seen) return;
+    if (this.isOnScreen() || seen === undefined) this.session.markSeen(reply.id);
+    else this.onUnread?.();
   }
 
   // The longer the wait, the rarer the polls, so that a busy server is not made busier.
@@ -193,50 +270,9 @@ export class Chat {
     return Date.now() - this.askedAt < SLOW_DRAFT_MS;
   }
 
-  scrollToEnd() {
-    this.scroller.scrollTop = this.scroller.scrollHeight;
-  }
-
-  renderStatus(status) {
-    const { text } = this.config;
-    const signature = JSON.stringify(status);
-    if (signature === this.shownStatus) return;
-    this.shownStatus = signature;
-    if (status.state === "ai") {
-      return fill(this.statusNode, status.drafting && el("p.working", {}, el("i"), el("i"), el("i"), text.drafting));
-    }
-    const withdraw = () => this.act(() => this.session.call("DELETE", "handoff/"));
-    const waiting = status.state === "waiting";
-    fill(
-      this.statusNode,
-      el(
-        "div.handoff",
-        {},
-        waiting ? badge("waiting", text.waiting, "clock") : badge("waiting", text.withStaff, "staff"),
-        el("p", {}, waiting ? text.waitingHelp : text.withStaffHelp),
-        status.staff_back_at && this.renderContact(status.contact_email),
-        el(
-          "div.actions",
-          {},
-          status.can_withdraw && button("pill", withdraw, text.withdraw),
-          button("pill", () => this.switchTo(undefined), text.newConversation),
-        ),
-      ),
-    );
-  }
-
-  renderContact(saved) {
-    const { text } = this.config;
-    const input = el("input", { type: "email", required: true, autocomplete: "email", value: saved });
-    const onsubmit = (event) => {
-      event.preventDefault();
-      this.act(() => this.session.call("PUT", "contact/", { email: input.value }));
-    };
-    return el(
-      "form.contact",
-      { onsubmit },
-      el("label", {}, saved ? text.emailSaved : text.emailHelp, input),
-      el("button.pill", {}, text.save),
-    );
+  // A long answer is read from its top.
+  scrollToEnd(answer) {
+    const top = answer && this.transcript.nodeOf(answer.id).offsetTop - 12;
+    this.scroller.scrollTop = top ?? this.scroller.scrollHeight;
   }
 }

@@ -5,16 +5,17 @@ import { el, fill, icon } from "./dom.js";
 const IME_KEY_CODE = 229; // Safari ends a composition before the Enter that confirmed it arrives
 
 export class Composer {
-  constructor(config, send) {
+  // What is being typed is kept in `tab`, so that a reload loses nothing.
+  constructor(config, tab, send) {
     const { text, purposes } = config;
-    Object.assign(this, { config, send });
+    Object.assign(this, { config, tab, send });
     const option = (name, value, label) =>
       el("label.chip", {}, el("input", { type: "radio", name, value }), el("span", {}, icon("check"), label));
     const group = (legend, ...options) => el("fieldset", {}, el("legend", {}, legend), options);
     this.summary = el("summary");
     this.choices = el(
       "details.choices",
-      { open: true, onchange: () => this.choicesChanged() },
+      { onchange: () => this.choicesChanged() },
       this.summary,
       group(text.purpose, purposes.map(({ code, label }) => option("purpose", code, label))),
       group(text.consent, option("consent", "yes", text.consentYes), option("consent", "no", text.consentNo)),
@@ -26,7 +27,7 @@ export class Composer {
       "aria-label": text.question,
       placeholder: text.placeholder,
       enterkeyhint: "send",
-      oninput: () => this.resize(),
+      oninput: () => this.typed(),
       onkeydown: (event) => this.keyPressed(event),
     });
     this.problem = el("p.problem", { role: "alert" });
@@ -36,7 +37,8 @@ export class Composer {
       this.trySend();
     };
     this.node = el("form.composer", { onsubmit }, this.choices, this.problem, el("div.entry", {}, this.input, this.submit));
-    this.summarise();
+    this.input.value = tab.read().draft ?? "";
+    requestAnimationFrame(() => this.resize());
   }
 
   chosen(name) {
@@ -48,18 +50,21 @@ export class Composer {
     this.summarise();
   }
 
-  // A new conversation asks for its topic again. The consent that was given stays, in plain view.
-  restore(question) {
-    this.choose("purpose", question?.purpose);
-    if (question) this.choose("consent", question.ai_consent ? "yes" : "no");
-    this.choices.open = !question;
+  restore({ purpose, ai_consent: consents }) {
+    if (this.config.purposes.some(({ code }) => code === purpose)) this.choose("purpose", purpose);
+    if (consents !== null) this.choose("consent", consents ? "yes" : "no");
   }
 
+  reset() {
+    this.input.value = "";
+    this.choose("consent", undefined);
+    this.typed();
+  }
+
+  // Sends a ready-made message, and leaves what the visitor is typing alone.
   suggest({ text, purpose }) {
-    this.input.value = text;
-    this.choose("purpose", purpose);
-    this.resize();
-    this.trySend();
+    if (purpose) this.choose("purpose", purpose);
+    this.trySend(text);
   }
 
   choicesChanged() {
@@ -68,11 +73,10 @@ export class Composer {
   }
 
   summarise() {
-    const labels = ["purpose", "consent"].map((name) => this.chosen(name)?.parentNode.textContent);
-    const complete = labels.every(Boolean);
-    this.choices.classList.toggle("is-complete", complete);
-    fill(this.summary, el("span", {}, labels.filter(Boolean).join(" · ")), el("u", {}, this.config.text.change), icon("chevron"));
-    if (!complete) this.choices.open = true;
+    const { text } = this.config;
+    const [purpose, consent] = ["purpose", "consent"].map((name) => this.chosen(name)?.parentNode.textContent);
+    const labels = [purpose, consent ?? text.consentLater].filter(Boolean);
+    fill(this.summary, el("span", {}, labels.join(" · ")), el("u", {}, text.change), icon("chevron"));
   }
 
   keyPressed(event) {
@@ -81,33 +85,37 @@ export class Composer {
     this.trySend();
   }
 
+  typed() {
+    this.tab.write({ draft: this.input.value });
+    this.resize();
+  }
+
   resize() {
     this.input.style.height = "";
     if (this.input.value) this.input.style.height = `${this.input.scrollHeight}px`;
   }
 
-  complain(message, isPrompt = false) {
-    this.problem.classList.toggle("is-prompt", isPrompt);
+  complain(message) {
     this.problem.textContent = message;
   }
 
-  async trySend() {
-    const { text } = this.config;
-    const typed = this.input.value;
-    if (this.sending) return;
-    if (!typed.trim()) return this.input.focus();
-    for (const [name, message] of [["purpose", text.needPurpose], ["consent", text.needConsent]]) {
-      if (this.chosen(name)) continue;
-      this.complain(message, true);
-      return this.node.querySelector(`[name=${name}]`)?.focus();
-    }
-    this.sending = true;
-    this.input.value = "";
-    const question = { text: typed, purpose: this.chosen("purpose").value, ai_consent: this.chosen("consent").value === "yes" };
-    if (await this.send(question)) this.choices.open = false;
-    else this.input.value = typed + this.input.value; // a failure loses nothing
-    this.sending = false;
+  async trySend(readyMade) {
+    const { text, max_characters: limit } = this.config;
+    const message = readyMade ?? this.input.value;
+    if (!message.trim()) return this.input.focus();
+    if ([...message].length > limit) return this.complain(text.tooLong);
+    if (readyMade && this.sending) return; // a double click
+    const consent = this.chosen("consent")?.value;
+    const question = { text: message, purpose: this.chosen("purpose")?.value, ai_consent: consent === "yes" };
+    if (!consent) question.ask_consent = true;
+    if (!readyMade) this.input.value = "";
+    this.choices.open = false;
     this.resize();
+    // One at a time, so that messages arrive in the order in which they were written.
+    const sending = (this.sending = Promise.resolve(this.sending).then(() => this.send(question)));
+    if (!(await sending) && !readyMade) this.input.value = [message, this.input.value].filter(Boolean).join("\n");
+    if (this.sending === sending) this.sending = null;
+    this.typed();
     if (matchMedia("(pointer: fine)").matches) this.input.focus();
   }
 }

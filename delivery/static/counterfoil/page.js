@@ -3,10 +3,11 @@ import { badge, el } from "./dom.js";
 
 const config = JSON.parse(document.getElementById("config").textContent);
 const main = document.querySelector("main");
-const chosen = new URLSearchParams(location.search).has("lang");
-const readerLanguage = chosen ? config.language : navigator.language;
+const query = new URLSearchParams(location.search);
+const scope = { product: query.get("product") ?? "", version: query.get("version") ?? "" };
+const readerLanguage = query.has("lang") ? config.language : navigator.language;
 
-main.append(new Chat({ ...config, readerLanguage }, { api: main.dataset.api }).node);
+main.append(new Chat({ ...config, readerLanguage }, { api: main.dataset.api, scope }).node);
 for (const term of document.querySelectorAll("dt[data-kind]")) {
   const { kind, symbol } = term.dataset;
   term.replaceWith(el("dt", {}, badge(kind, config.text[kind], symbol)));

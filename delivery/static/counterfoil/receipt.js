@@ -2,6 +2,9 @@
 
 import { badge, el, icon, time } from "./dom.js";
 
+const isWeb = (url) => /^https?:\/\//i.test(url);
+const outward = (url) => ({ href: url, target: "_blank", rel: "noopener noreferrer nofollow" });
+
 export function renderReceipt(receipt, config) {
   const { text } = config;
   const byId = new Map(receipt.evidence.map((item) => [item.id, item]));
@@ -20,6 +23,11 @@ export function renderReceipt(receipt, config) {
     !receipt.evidence.length && el("p.receipt-empty", {}, text.noSources),
     receipt.conflicts.map((conflict) => renderConflict(conflict, byId, text)),
   );
+}
+
+export function renderRelated(pages, text) {
+  const links = pages.filter(({ url }) => isWeb(url)).map(({ title, url }) => el("li", {}, el("a", outward(url), title)));
+  return links.length > 0 && el("div.related", {}, el("strong", {}, text.related), el("ul", {}, links));
 }
 
 export function openExcerpt(receiptNode, id) {
@@ -112,9 +120,7 @@ function highlighted(excerpt, spans) {
 }
 
 function sourceLink(url) {
-  if (!/^https?:\/\//i.test(url)) return null;
-  const attributes = { href: url, target: "_blank", rel: "noopener noreferrer nofollow" };
-  return el("a.source-link", attributes, el("span", {}, readable(url)), icon("link"));
+  return isWeb(url) && el("a.source-link", outward(url), el("span", {}, readable(url)), icon("link"));
 }
 
 function readable(url) {

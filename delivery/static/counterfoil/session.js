@@ -10,56 +10,98 @@ export class ApiError extends Error {
   }
 }
 
+// An object in `localStorage` or `sessionStorage`. Where those are blocked, it lasts as long as the page.
+class Stored {
+  constructor(storage, key) {
+    Object.assign(this, { storage, key, inMemory: {} });
+  }
+
+  // Always from the storage, because another tab may have changed it.
+  read() {
+    try {
+      return { ...JSON.parse(window[this.storage].getItem(this.key)) };
+    } catch {
+      return this.inMemory;
+    }
+  }
+
+  write(changes) {
+    this.inMemory = { ...this.read(), ...changes };
+    try {
+      window[this.storage].setItem(this.key, JSON.stringify(this.inMemory));
+    } catch {
+      // It is still in memory.
+    }
+  }
+}
+
 export class Session {
   constructor({ api, language, identity, offline }) {
     Object.assign(this, { api, language, identity, offline });
     // Keyed by visitor, so the next person to log in on this browser starts afresh.
-    this.storageKey = `counterfoil ${api} ${identity?.id ?? ""}`;
-    this.saved = { conversations: [] };
-    this.restore();
-    this.current = this.saved.conversations.find((each) => each.id === this.saved.currentId);
+    const key = `counterfoil ${api} ${identity?.id ?? ""}`;
+    this.browser = new Stored("localStorage", key);
+    this.tab = new Stored("sessionStorage", key);
+    // Nothing that the visitor wrote is kept here, so an erasure on the server leaves no copy.
+    this.keep(this.conversations.map(({ id, token, seen }) => ({ id, token, seen })));
+    // A tab keeps to its own conversation, and a new tab goes on with the latest.
+    const { currentId = this.browser.read().currentId } = this.tab.read();
+    this.current = this.conversations.find(({ id }) => id === currentId);
   }
 
-  restore() {
-    try {
-      Object.assign(this.saved, JSON.parse(localStorage.getItem(this.storageKey)));
-    } catch {
-      // Storage is blocked or damaged, so the conversation lasts as long as the page.
-    }
+  get conversations() {
+    return this.browser.read().conversations ?? [];
   }
 
-  // Reads first, because another tab may have started a conversation since.
-  save(change) {
-    this.restore();
-    Object.assign(this.saved, change(this.saved));
-    try {
-      localStorage.setItem(this.storageKey, JSON.stringify(this.saved));
-    } catch {
-      // As above.
-    }
+  keep(conversations) {
+    this.browser.write({ conversations: conversations.slice(0, KEPT_CONVERSATIONS) });
   }
 
   select(conversation) {
-    this.current = conversation;
-    this.save(() => ({ currentId: conversation?.id }));
+    Object.assign(this, { current: conversation, opening: null });
+    for (const stored of [this.tab, this.browser]) stored.write({ currentId: conversation?.id ?? null });
   }
 
-  forgetCurrent() {
-    const { id } = this.current;
-    this.save((saved) => ({ conversations: saved.conversations.filter((each) => each.id !== id) }));
-    this.select(undefined);
+  forget({ id }) {
+    this.keep(this.conversations.filter((each) => each.id !== id));
   }
 
-  async open(title) {
-    if (this.current) return;
+  forgetAll() {
+    this.keep([]);
+    this.tab.write({ draft: "" });
+  }
+
+  // The id of the last message that the visitor has had on screen.
+  seenIn({ id }) {
+    return this.conversations.find((each) => each.id === id)?.seen;
+  }
+
+  markSeen(seen) {
+    this.keep(this.conversations.map((each) => (each.id === this.current.id ? { ...each, seen } : each)));
+  }
+
+  // Gives the current conversation, starting one if need be. Calls that overlap share that one.
+  async open() {
+    if (this.current) return this.current;
+    const opening = (this.opening ??= this.start());
+    try {
+      const conversation = await opening;
+      if (this.opening === opening) this.select(conversation); // unless the visitor has gone elsewhere
+      return conversation;
+    } finally {
+      if (this.opening === opening) this.opening = null;
+    }
+  }
+
+  async start() {
     const { id, token } = await this.request("POST", "conversations/", { identity: this.identity });
-    const conversation = { id, token, title: title.slice(0, 80) };
-    this.save((saved) => ({ conversations: [conversation, ...saved.conversations].slice(0, KEPT_CONVERSATIONS) }));
-    this.select(conversation);
+    const conversation = { id, token, seen: 0 };
+    this.keep([conversation, ...this.conversations]);
+    return conversation;
   }
 
-  call(method, path, body, headers = {}) {
-    const { id, token } = this.current;
+  call(method, path, body, { headers, conversation = this.current } = {}) {
+    const { id, token } = conversation;
     return this.request(method, `conversations/${id}/${path}`, body, { Authorization: `Bearer ${token}`, ...headers });
   }
 

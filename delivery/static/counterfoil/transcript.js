@@ -1,9 +1,11 @@
 // The list of messages. Each receipt is drawn once, before whatever rests on it.
 
 import { badge, button, el, fill, icon, prose, time } from "./dom.js";
-import { openExcerpt, renderReceipt } from "./receipt.js";
+import { openExcerpt, renderReceipt, renderRelated } from "./receipt.js";
 
-const isDeclined = (receipt) => receipt.blockers.some(({ code }) => code === "consent_declined");
+const has = (receipt, blocker) => receipt.blockers.some(({ code }) => code === blocker);
+const isDeclined = (receipt) => has(receipt, "consent_declined");
+const COPIED_MS = 2000;
 
 export class Transcript {
   constructor(config, actions) {
@@ -19,18 +21,29 @@ export class Transcript {
     fill(this.node);
   }
 
+  nodeOf(id) {
+    return this.drawn.get(id).node;
+  }
+
   show(messages) {
+    for (const message of messages) this.messages.set(message.id, message);
+    const all = [...this.messages.values()];
     for (const message of messages) {
       const { receipt, ...rest } = message;
-      this.messages.set(message.id, message);
+      const correction = all.findLast(({ corrects }) => corrects === message.id);
       if (receipt && message.kind !== "user") this.showReceipt(receipt);
-      const node = this.draw(message.id, [rest, receipt?.recalled], () => this.renderMessage(message));
+      const node = this.draw(message.id, [rest, receipt?.recalled, correction?.id], () => this.renderMessage(message, correction));
       if (receipt && message.kind === "user") this.showReceipt(receipt, node);
+    }
+    // A question is shown as soon as it is sent, so an earlier reply can reach us after it.
+    if (all.some((each, place) => each.id < all[place - 1]?.id)) {
+      this.clear();
+      this.show(all.sort((one, other) => one.id - other.id));
     }
   }
 
   showReceipt(receipt, after) {
-    if (isDeclined(receipt)) return; // nothing was searched
+    if (isDeclined(receipt) || has(receipt, "needs_clarification")) return; // no answer rests on it
     this.draw(receipt.id, receipt, () => renderReceipt(receipt, this.config), after);
   }
 
@@ -50,34 +63,62 @@ export class Transcript {
     return node;
   }
 
-  renderMessage(message) {
+  renderMessage(message, correction) {
     const { text, language } = this.config;
     const { kind } = message;
     if (kind === "user") {
       const said = el("p.bubble", { dir: "auto" }, message.text || text.erasedMessage);
-      return el("article.message.is-user", {}, el("span.unseen", {}, text.you), said);
+      const left = message.status === "left" && el("p.quiet", {}, text.leftWithStaff);
+      return el("article.message.is-user", {}, el("span.unseen", {}, text.you), said, left);
     }
+    const isRecalled = message.receipt?.recalled && kind !== "system";
     const body = el(
       "div.bubble",
       {},
-      message.receipt?.recalled && kind !== "system" && el("p.flag", {}, icon("warning"), text.recalledAnswer),
+      correction
+        ? this.renderLink(text.corrected, text.showCorrection, correction.id)
+        : isRecalled && el("p.flag", {}, icon("warning"), text.recalledAnswer),
+      message.corrects && this.renderLink(text.correctionOf, text.showAnswer, message.corrects),
       message.text ? this.renderBody(message, message) : el("p.quiet", {}, text.erasedMessage),
+      renderRelated(message.related, text),
     );
+    const asksBack = message.choices.length > 0;
+    const isToday = new Date(message.created_at).toDateString() === new Date().toDateString();
     return el(
       `article.message.is-${kind}`,
-      {},
+      { tabindex: "-1" },
       el(
         "div.byline",
         {},
-        badge(kind, text[kind]),
+        message.corrects && badge("warning", text.correction),
+        badge(kind, asksBack ? text.aiQuestion : text[kind]),
         message.quoted && el("span", {}, text.quoted),
         message.approved && badge("staff", text.approved, "check"),
-        time(message.created_at, language, { timeStyle: "short" }),
+        time(message.created_at, language, isToday ? { timeStyle: "short" } : undefined),
       ),
       body,
       message.text &&
-        el("div.tools", {}, kind !== "system" && this.renderVote(message), this.renderTranslate(message, body)),
+        el("div.tools", {}, kind !== "system" && !asksBack && this.renderVote(message), this.renderTranslate(message, body)),
     );
+  }
+
+  renderLink(note, label, id) {
+    return el("p.flag", {}, icon("warning"), el("span", {}, note, " ", button("jump", () => this.nodeOf(id).focus(), label)));
+  }
+
+  renderCopy(code) {
+    const { text } = this.config;
+    const copy = async () => {
+      try {
+        await navigator.clipboard.writeText(code.textContent.replace(/\n$/, "")); // a final newline would run a command
+      } catch {
+        return getSelection().selectAllChildren(code); // plain HTTP has no clipboard, so the visitor copies
+      }
+      control.lastChild.textContent = text.copied;
+      setTimeout(() => (control.lastChild.textContent = text.copy), COPIED_MS);
+    };
+    const control = button("tool.copy", copy, icon("copy"), text.copy);
+    return control;
   }
 
   // `version` is the message itself or its translation; the markers of both open the original excerpts.
@@ -90,6 +131,12 @@ export class Transcript {
       const open = button(`marker.is-${item.kind}`, () => openExcerpt(this.drawn.get(message.receipt.id).node, item.id), item.id);
       open.setAttribute("aria-label", `${item.id}, ${text[item.kind]}: ${item.title}`);
       marker.replaceWith(open);
+    }
+    for (const wide of node.querySelectorAll("pre, table")) wide.tabIndex = 0; // so that a keyboard can scroll it
+    for (const code of node.querySelectorAll("pre")) {
+      const frame = el("div.code");
+      code.replaceWith(frame);
+      frame.append(this.renderCopy(code), code);
     }
     const list = (label, lines) =>
       lines?.length > 0 &&

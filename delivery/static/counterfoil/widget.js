@@ -24,13 +24,16 @@
     expires: Number(options.expires),
     signature: options.signature,
   };
+  const panel = el("div.panel", { role: "dialog", "aria-label": config.name, hidden: true });
   const chat = new Chat(config, {
     api,
     identity: identity || undefined,
+    scope: { product: options.product ?? "", version: options.version ?? "" },
     extraControl: iconButton("close", config.text.close, () => show(false)),
-    onReply: () => panel.hidden && markUnread(true),
+    isOnScreen: () => !panel.hidden,
+    onUnread: () => panel.hidden && markUnread(true),
   });
-  const panel = el("div.panel", { role: "dialog", "aria-label": config.name, hidden: true }, chat.node);
+  panel.append(chat.node);
   const launcher = el("button.launcher", { "aria-expanded": "false", onclick: () => show(panel.hidden) }, icon("chat"));
   const frame = el("div.counterfoil.widget", { hidden: true }, panel, launcher);
 
@@ -43,16 +46,31 @@
     panel.hidden = !open;
     launcher.setAttribute("aria-expanded", open);
     markUnread(false);
+    panel.setAttribute("aria-modal", open && fillsTheScreen());
     (open ? chat.composer.input : launcher).focus();
     if (!open) return;
     if (chat.session.current) chat.scrollToEnd();
     chat.poll();
   }
 
+  // On a phone the panel covers the site, and hides its own launcher.
+  function fillsTheScreen() {
+    return !panel.hidden && getComputedStyle(launcher).display === "none";
+  }
+
+  function keepTabInside(event) {
+    const controls = [...panel.querySelectorAll("button, textarea")];
+    const [edge, other] = event.shiftKey ? [controls[0], controls.at(-1)] : [controls.at(-1), controls[0]];
+    if (event.target !== edge) return;
+    event.preventDefault();
+    other.focus();
+  }
+
   // The site's keyboard shortcuts must not fire while the visitor types.
   for (const type of ["keydown", "keyup", "keypress"]) frame.addEventListener(type, (event) => event.stopPropagation());
   panel.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.isComposing && event.keyCode !== 229) show(false);
+    if (event.key === "Tab" && fillsTheScreen()) keepTabInside(event);
   });
 
   const colour = options.color ?? options.colour;

@@ -12,10 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from delivery.chat.transcript import published
+from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation, Message
 from delivery.web.api.origins import allow_listed_origin
 from provenance.text.characters import sha256
-from receipts.api.base import BearerAuthentication, Endpoint
+from receipts.api.base import BearerAuthentication, Conflict, Endpoint
 
 MAX_ID = 2**63 - 1
 # All that an idle poll runs. Building it through the ORM each time would take half of the request.
@@ -70,11 +71,20 @@ class PublicEndpoint(Endpoint):
 class VisitorEndpoint(PublicEndpoint):
     authentication_classes = [VisitorAuthentication]
 
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(Conflict(str(exc)) if isinstance(exc, Overtaken) else exc)
+
     def own_conversation(self, conversation_id: UUID) -> Conversation:
         conversation: Any = self.request.auth
         if conversation.pk != conversation_id:
             raise NotFound(_("This token belongs to another conversation."))
         return conversation
+
+    def own_question(self, conversation_id: UUID, message_id: int) -> Message:
+        questions = self.own_conversation(conversation_id).messages.filter(kind=Message.Kind.USER)
+        if message := questions.filter(pk=min(message_id, MAX_ID)).first():
+            return message
+        raise NotFound(_("This conversation has no such question."))
 
     def own_reply(self, conversation_id: UUID, message_id: int) -> Message:
         replies = published(self.own_conversation(conversation_id)).exclude(kind=Message.Kind.USER)

@@ -9,19 +9,20 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from delivery.chat.asker_messages import receive
-from delivery.chat.handoff import ask_for_person, withdraw
-from delivery.ledger.states import Overtaken
+from delivery.chat.asker_messages import keep_from_the_ai, receive
+from delivery.chat.handoff import ask_for_person, give_to_the_ai, withdraw
 from delivery.models import Conversation
 from delivery.web.api import shapes
 from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, start_conversation
 from delivery.web.api.identity import require_genuine
-from delivery.web.api.transcript_json import messages_after, messages_json, status_json
+from delivery.web.api.transcript_json import messages_after, messages_json, status_json, summary_json
 from delivery.web.configuration import chat_configuration
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
+from provenance.scope import Scope
 from provenance.text.characters import sha256
 from receipts.api.base import BAD_BODY, Conflict, problems, validated
+from receipts.policy.purposes import purpose_named
 
 MINUTE = timedelta(minutes=1)
 # An office or a mobile network puts many visitors behind one address.
@@ -107,14 +108,53 @@ class MessagesView(VisitorEndpoint):
     def post(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
         question = validated(shapes.QuestionSerializer, request.data)
+        scope = question.pop("scope", None)
+        is_undecided = question.pop("ask_consent", False) and not question["ai_consent"]
+        if is_undecided:
+            question["ai_consent"] = None
         key = request.META.get("HTTP_IDEMPOTENCY_KEY")
         native_id = sha256(f"{conversation.pk} {key!a}")[:32] if key else ""
         with transaction.atomic():
-            message, is_new = receive(conversation, native_id=native_id, **question)
+            message, is_new = receive(
+                conversation, native_id=native_id, scope=scope and Scope(**scope), **question
+            )
             count_write(request, conversation)  # last, because a whole office shares its address's row
-        if not is_new and any(getattr(message, name) != value for name, value in question.items()):
+        # The choices for an undecided question may have been made since.
+        compared = ["text"] if is_undecided else question
+        if not is_new and any(getattr(message, name) != question[name] for name in compared):
             raise Conflict(_("This Idempotency-Key was used for a different message."))
         return Response(messages_json([message])[0], status=201 if is_new else 200)
+
+
+class SummaryView(VisitorEndpoint):
+    @extend_schema(
+        operation_id="read_conversation",
+        summary="Enough of a conversation to list it",
+        responses={200: shapes.SummarySerializer, **problems(401, 404)},
+    )
+    def get(self, request: Request, conversation_id: UUID) -> Response:
+        return Response(summary_json(self.own_conversation(conversation_id)))
+
+
+class ChoicesView(VisitorEndpoint):
+    @extend_schema(
+        operation_id="choose_for_message",
+        summary="Give an open question to the AI, or refuse the consent that it waits for",
+        description="During a handoff that no person has taken, consent also withdraws. "
+        "What the AI stopped on stays with staff.",
+        request=shapes.ChoicesSerializer,
+        responses={200: shapes.StatusSerializer, **problems(*BAD_BODY, 401, 404, 409, 429)},
+    )
+    def post(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
+        question = self.own_question(conversation_id, message_id)
+        choices = validated(shapes.ChoicesSerializer, request.data)
+        purpose_named(choices["purpose"])
+        count_write(request, question.conversation)
+        if choices["ai_consent"]:
+            give_to_the_ai(question, purpose=choices["purpose"])
+        else:
+            keep_from_the_ai(question)
+        return Response(status_json(question.conversation))
 
 
 class HandoffView(VisitorEndpoint):
@@ -138,10 +178,7 @@ class HandoffView(VisitorEndpoint):
     def delete(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
         count_write(request, conversation)
-        try:
-            withdraw(conversation)
-        except Overtaken as taken:
-            raise Conflict(str(taken)) from None
+        withdraw(conversation)
         return Response(status_json(conversation))
 
 

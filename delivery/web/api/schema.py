@@ -22,6 +22,7 @@ _NO_NUL = r"^[^\x00]*$"
 _FILLED = r"^[^\x00]*[^\s\x00\x1c-\x1f\x85][^\x00]*$"
 _PATTERNS = {
     "Identity": {"id": _FILLED, "name": _NO_NUL, "signature": _FILLED},
+    "ChatScope": {"product": _NO_NUL, "version": _NO_NUL},
     "Question": {"text": _FILLED},
     "Request": {"question": _FILLED},
     "Candidate": {"excerpt": _FILLED, "url": "^[Hh][Tt][Tt][Pp][Ss]?:"},
@@ -56,7 +57,7 @@ def _generated() -> dict[str, Any]:
 def api_schema() -> dict[str, Any]:
     schema = deepcopy(_generated())
     codes = list(Purpose.objects.filter(is_active=True).values_list("code", flat=True))
-    for shape in ("Question", "Request"):
+    for shape in ("Choices", "Question", "Request"):
         schema["components"]["schemas"][shape]["properties"]["purpose"] = {"type": "string", "enum": codes}
     return schema
 

@@ -23,10 +23,25 @@ class StartSerializer(s.Serializer):
     identity = IdentitySerializer(required=False)
 
 
-class QuestionSerializer(s.Serializer):
-    text = Text(max_length=MAX_QUESTION, trim_whitespace=False)
+class ChatScopeSerializer(s.Serializer):
+    product = Text(max_length=100, allow_blank=True, default="")
+    version = Text(max_length=50, allow_blank=True, default="")
+
+
+class ChoicesSerializer(s.Serializer):
     purpose = Text()
     ai_consent = Flag()
+
+
+class QuestionSerializer(ChoicesSerializer):
+    text = Text(max_length=MAX_QUESTION, trim_whitespace=False)
+    ask_consent = Flag(
+        required=False,
+        help_text="With `ai_consent` false: the visitor has not chosen yet, and is to be asked.",
+    )
+    scope = ChatScopeSerializer(
+        required=False, help_text="Holds for the conversation, until another is sent."
+    )
 
 
 class FeedbackSerializer(s.Serializer):
@@ -67,8 +82,17 @@ class MessageSerializer(s.Serializer):
     helpful = s.BooleanField(allow_null=True)
     status = s.ChoiceField(Message.Status.values, allow_null=True, help_text="Of a question.")
     notice = s.CharField(allow_null=True, help_text="What a notice is about, such as `handoff`.")
+    offers_person = s.BooleanField(help_text="Show a way to ask for a person with it.")
+    corrects = s.IntegerField(allow_null=True, help_text="The id of the answer that this one corrects.")
     choices = s.ListField(child=s.CharField(), help_text="Likely replies to a clarifying question.")
     related = RelatedSerializer(many=True, help_text="Pages on the subject. They are not an answer.")
+
+
+class SummarySerializer(s.Serializer):
+    title = s.CharField(allow_blank=True, help_text="The start of the first question that is not erased.")
+    updated_at = s.DateTimeField()
+    last_reply_id = s.IntegerField(help_text="Of the last message that is not the visitor's, or 0.")
+    last_correction_id = s.IntegerField()
 
 
 class StatusSerializer(s.Serializer):
@@ -96,6 +120,9 @@ class TranslationSerializer(s.Serializer):
 class ChatSerializer(s.Serializer):
     name = s.CharField()
     language = s.CharField()
+    greeting = s.CharField(allow_blank=True)
+    purpose = s.CharField(allow_null=True, help_text="The one to preselect.")
+    max_characters = s.IntegerField(help_text="In one message.")
     purposes = s.ListField(child=s.DictField(child=s.CharField()), help_text="Each has `code` and `label`.")
     suggestions = s.ListField(
         child=s.DictField(child=s.CharField()), help_text="Each has `text`, `caption` and `purpose`."

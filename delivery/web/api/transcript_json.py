@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Max, Q, prefetch_related_objects
+from django.db.models.functions import Left
 
 from delivery.chat.hours import next_opening
 from delivery.ledger.outgoing import likely_replies
@@ -14,6 +15,7 @@ from provenance.text.characters import language_of
 from receipts.models import DraftRecord, Receipt, Translation
 from receipts.presenting import receipt_json
 
+TITLE_CHARACTERS = 80
 _WITH_RECEIPTS = Joined(Message, "capture", "attempt", "attempt__receipt", "attempt__receipt__draft")
 
 
@@ -26,6 +28,18 @@ def status_json(conversation: Conversation) -> dict[str, Any]:
         "can_withdraw": conversation.state == Conversation.State.WAITING,
         "staff_back_at": back_at.isoformat() if back_at else None,
         "contact_email": conversation.contact_email,
+    }
+
+
+def summary_json(conversation: Conversation) -> dict[str, Any]:
+    questions = conversation.messages.filter(kind=Message.Kind.USER, capture__erased_at=None)
+    return {
+        "title": questions.values_list(Left("capture__text", TITLE_CHARACTERS), flat=True).first() or "",
+        "updated_at": conversation.updated_at.isoformat(),
+        **conversation.messages.exclude(kind=Message.Kind.USER).aggregate(
+            last_reply_id=Max("pk", default=0),
+            last_correction_id=Max("pk", filter=Q(attempt__corrects__isnull=False), default=0),
+        ),
     }
 
 
@@ -76,7 +90,9 @@ def _message_json(message: Message, receipt: Receipt | None, draft: DraftRecord 
         "kind": str(message.kind),
         "text": message.text,
         "html": _html(message.text, receipt, as_typed=message.kind != Message.Kind.AI) if attempt else None,
-        "language": language_of(message.text),
+        "language": attempt.language
+        if attempt and message.kind == Message.Kind.SYSTEM
+        else language_of(message.text),
         "created_at": message.created_at.isoformat(),
         "purpose": None if attempt else message.purpose,
         "ai_consent": message.ai_consent,
@@ -86,6 +102,8 @@ def _message_json(message: Message, receipt: Receipt | None, draft: DraftRecord 
         "helpful": message.helpful,
         "status": message.status or None,
         "notice": attempt.extras.get("notice") if attempt else None,
+        "corrects": attempt.corrects.message.pk if attempt and attempt.corrects else None,
+        "offers_person": bool(attempt and attempt.extras.get("offers_person")),
         "choices": likely_replies(attempt) if attempt else [],
         "related": receipt.related if receipt and message.kind == Message.Kind.SYSTEM else [],
     }

@@ -11,6 +11,8 @@ urlpatterns = [
     path(f"{_CONVERSATION}messages/", conversations.MessagesView.as_view()),
     path(f"{_CONVERSATION}handoff/", conversations.HandoffView.as_view()),
     path(f"{_CONVERSATION}contact/", conversations.ContactView.as_view()),
+    path(_CONVERSATION, conversations.SummaryView.as_view()),
+    path(f"{_MESSAGE}choices/", conversations.ChoicesView.as_view()),
     path(f"{_MESSAGE}feedback/", replies.FeedbackView.as_view()),
     path(f"{_MESSAGE}translation/", replies.TranslationView.as_view()),
     path("conversations/", conversations.ConversationsView.as_view()),

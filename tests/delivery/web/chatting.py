@@ -2,6 +2,7 @@
 
 
 def choose(page, *, topic="How the product works", consent="AI may answer"):
+    question_box(page).wait_for()
     if not page.get_by_role("radio", name=topic).is_visible():
         page.get_by_text("Change", exact=True).click()
     page.get_by_role("radio", name=topic).check()
@@ -9,11 +10,14 @@ def choose(page, *, topic="How the product works", consent="AI may answer"):
 
 
 def ask(page, question, **choices):
-    question_box(page).wait_for()
     choose(page, **choices)
-    question_box(page).fill(question)
+    say(page, question)
+
+
+def say(page, text):
+    question_box(page).fill(text)
     question_box(page).press("Enter")
 
 
 def question_box(page):
-    return page.get_by_role("textbox", name="Your question")
+    return page.locator(".composer").get_by_role("textbox")

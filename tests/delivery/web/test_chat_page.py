@@ -12,7 +12,7 @@ from delivery.models import Attempt, Conversation, Message
 from provenance.ingest import store_text
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
-from tests.delivery.web.chatting import ask, choose, question_box
+from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
 
 pytest_plugins = ["tests.browser"]
@@ -42,19 +42,30 @@ def test_the_receipt_comes_first_then_the_answer_and_a_reload_keeps_both(chat, m
     expect(excerpt.locator("summary")).to_be_focused()
 
 
-def test_nothing_is_sent_until_the_visitor_has_made_both_choices(chat):
-    question_box(chat).fill(GROUPS)
-    question_box(chat).press("Enter")
-    expect(chat.get_by_role("alert")).to_contain_text("Choose a topic")
-    chat.get_by_role("radio", name="Security").check()
-    question_box(chat).press("Enter")
-    expect(chat.get_by_role("alert")).to_contain_text("Choose whether AI may answer")
-    assert not Message.objects.exists()
+def test_no_model_reads_a_question_until_the_visitor_has_agreed(chat, model):
+    say(chat, GROUPS)
+    expect(chat.locator(".message.is-system")).to_contain_text("May an AI read your question")
+    assert not model.requests
 
-    chat.get_by_role("radio", name="A person only").check()
-    question_box(chat).press("Enter")
+    chat.get_by_role("button", name="AI may answer").click()
 
-    expect(chat.locator(".message.is-system")).to_contain_text("no AI has read the question")
+    expect(chat.locator(".message.is-ai")).to_contain_text("200 members")
+    say(chat, EXPORTS)
+    expect(chat.locator(".message.is-ai").last).to_contain_text("CSV")
+    expect(chat.locator(".message.is-system")).to_have_count(1)
+
+
+def test_after_a_person_only_and_a_withdrawal_consent_is_asked_for_again(chat):
+    say(chat, GROUPS)
+    chat.get_by_role("button", name="A person only").click()
+    expect(chat.locator(".message.is-system").last).to_contain_text("no AI has read the question")
+
+    chat.get_by_role("button", name="Withdraw").click()
+    expect(chat.locator(".handoff")).to_have_count(0)
+    say(chat, EXPORTS)
+
+    expect(chat.get_by_role("button", name="AI may answer")).to_be_visible()
+    assert Conversation.objects.get().state == "ai"
 
 
 def test_a_stop_is_no_dead_end(chat):
@@ -81,7 +92,7 @@ def test_an_approved_draft_and_a_staff_reply_look_different(chat):
 
     expect(chat.locator(".message.is-ai")).to_contain_text("Approved by staff")
     expect(chat.locator(".message.is-staff")).to_contain_text("Staff reply")
-    expect(chat.locator(".message.is-staff strong")).to_have_text("else")
+    expect(chat.locator(".message.is-staff .prose")).to_have_text("Anything **else**?")
     expect(chat.get_by_role("button", name="Withdraw")).to_have_count(0)
 
 
@@ -152,7 +163,7 @@ def test_a_reader_gets_a_labelled_translation_under_the_original(open_page, page
     page.get_by_role("button", name="Translate with AI").click()
 
     expect(page.locator(".translation")).to_contain_text("AI translation")
-    expect(page.locator(".message.is-ai .prose")).to_contain_text(["A group holds", "200 membres"])
+    expect(page.locator(".message.is-ai .prose")).to_contain_text(["up to 200 members", "200 membres"])
     page.locator(".translation .marker").click()
     expect(page.locator(".evidence[open]")).to_contain_text("A group holds up to 200 members.")
 

@@ -4,9 +4,11 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from delivery.chat import staff
 from delivery.models import Conversation, Message
 from delivery.web.api.identity import sign
 from provenance.ingest import store_text
+from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import GROUPS
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import data_in, drafted
@@ -133,3 +135,34 @@ def test_the_widget_is_under_30_kb_gzipped():
     files = (ROOT / "delivery/static/counterfoil").iterdir()
 
     assert sum(len(gzip.compress(file.read_bytes())) for file in files) < 30_000
+
+
+def test_an_unread_reply_is_still_marked_on_the_next_page(page, shop):
+    shop.options["product"] = "sync"
+    open_widget(page, shop)
+    ask(page, GROUPS)
+    expect(page.locator(".message.is-ai")).to_be_visible()
+    page.keyboard.press("Escape")
+    staff.reply(Conversation.objects.get(product="sync"), "One more thing.", by=StaffFactory())
+
+    page.goto(f"{shop.url}/another-page")
+    page.get_by_role("button", name="There is a new message").click()
+    expect(page.locator(".message.is-staff")).to_be_visible()
+
+    with page.expect_response("**/messages/?after=0"):
+        page.reload()
+    expect(page.get_by_role("button", name="Open the chat")).to_be_visible()
+
+
+def test_on_a_phone_the_keyboard_stays_in_the_panel(open_page, shop):
+    phone = open_page(viewport={"width": 360, "height": 700})
+    open_widget(phone, shop)
+    phone.get_by_role("button", name="Send").press("Tab")
+    expect(phone.get_by_role("button", name="Ask a person")).to_be_focused()
+    phone.keyboard.press("Enter")
+    phone.get_by_role("button", name="Withdraw").click()
+    expect(phone.locator(".handoff")).to_have_count(0)
+
+    phone.keyboard.press("Escape")
+
+    expect(phone.get_by_role("button", name="Open the chat")).to_be_focused()

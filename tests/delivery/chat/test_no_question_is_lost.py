@@ -1,0 +1,228 @@
+"""Visitors, staff and workers act in any order. A question stays in someone's hands until it is settled."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from delivery.channels.protocol import Outcome, Sent, Traits
+from delivery.channels.web import WebChannel
+from delivery.chat import handoff, staff
+from delivery.chat.answer_job import answer_conversation
+from delivery.chat.asker_messages import keep_from_the_ai, recall, receive
+from delivery.desk import inbox
+from delivery.erasure import erase_message
+from delivery.ledger import review
+from delivery.ledger.sending import send_attempt
+from delivery.ledger.states import Overtaken
+from delivery.models import Account, Attempt, Conversation, Message
+from provenance.runtime.errors import Refused
+from provenance.runtime.jobs import drain
+from receipts.drafters.quoting import QuotingDrafter
+from tests.delivery.chatting import GROUP_SIZE, REFUND
+from tests.delivery.desk.staff import page_of
+from tests.delivery.factories import StaffFactory
+
+SAID = [
+    (GROUP_SIZE, "product_spec"),
+    ("Can administrators export the message history?", "product_spec"),
+    ("Which pizza is best in Naples?", "product_spec"),
+    (REFUND, "billing"),
+    ("Hello!", "product_spec"),
+]
+MEANWHILE = ["ask_another", "ask_for_a_person", "take", "reply", "crash"]
+
+
+class QueuedChannel(WebChannel):
+    """Like a chat service: what we say waits for a worker, and may be refused."""
+
+    traits = Traits()
+    outcome = Outcome.ACCEPTED
+
+    def send(self, post):
+        return Sent(QueuedChannel.outcome, remote_id=post.key)
+
+
+class WorkerKilled(BaseException):
+    pass
+
+
+class InterruptedDrafter(QuotingDrafter):
+    meanwhile = []
+
+    def draft(self, brief):
+        while self.meanwhile:
+            self.meanwhile.pop()()
+        return super().draft(brief)
+
+
+class Support(RuleBasedStateMachine):
+    def __init__(self, account, agent):
+        super().__init__()
+        self.savepoint = transaction.savepoint()
+        self.chat, self.agent = Conversation.objects.create(account=account), agent
+        self.on_screen = 0  # the last question that the agent has seen
+        self.may_be_dropped, self.seen_by_a_reply, self.consented = set(), set(), set()
+
+    def questions(self):
+        return self.chat.messages.filter(kind="user").select_related("answer")
+
+    def open_ids(self, **conditions):
+        return {each.pk for each in self.questions().filter(**conditions) if each.is_open}
+
+    @rule(said=st.sampled_from(SAID), consent=st.sampled_from([True, True, True, False, None]))
+    def ask(self, said, consent):
+        question, _ = receive(self.chat, said[0], purpose=said[1], ai_consent=consent)
+        if consent:
+            self.consented.add(question.pk)
+
+    def ask_another(self):
+        self.ask(SAID[1], True)
+
+    @rule()
+    def ask_for_a_person(self):
+        handoff.ask_for_person(self.chat)
+
+    @rule()
+    def withdraw(self):
+        self.may_be_dropped |= self.open_ids(status="stopped") | self.open_ids(
+            status="open", ai_consent=False
+        )
+        with suppress(Overtaken):
+            handoff.withdraw(self.chat)
+
+    @precondition(lambda self: self.questions().exists())
+    @rule(act=st.sampled_from(["consent", "consent", "refuse", "recall", "erase"]))
+    def act_on_the_last_question(self, act):
+        question = self.questions().last()
+        with suppress(Overtaken):
+            if act == "consent":
+                undecided = self.open_ids(ai_consent=None) if self.chat.lock().state == "ai" else set()
+                handoff.give_to_the_ai(question, purpose=question.purpose)
+                self.consented |= {question.pk, *undecided}
+            elif act == "refuse":
+                keep_from_the_ai(question)
+            else:
+                self.may_be_dropped.add(question.pk)
+                recall(question) if act == "recall" else erase_message(question, actor="test")
+
+    @rule()
+    def look(self):
+        self.on_screen = max((each.pk for each in self.questions()), default=0)
+
+    @rule()
+    def take(self):
+        handoff.take(self.chat, by=self.agent)
+
+    @rule()
+    def reply(self):
+        self.seen_by_a_reply |= self.open_ids(pk__lte=self.on_screen)
+        staff.reply(self.chat, "Here you are.", by=self.agent, last_seen=self.on_screen)
+
+    @rule()
+    def dismiss(self):
+        self.may_be_dropped |= self.open_ids(pk__lte=self.on_screen)
+        with suppress(Overtaken):
+            staff.dismiss(self.chat, by=self.agent, last_seen=self.on_screen)
+
+    @precondition(lambda self: self.chat.attempts.filter(state="held", kind="ai").exists())
+    @rule(approves=st.booleans())
+    def decide_on_a_draft(self, approves):
+        draft = self.chat.attempts.filter(state="held", kind="ai").last()
+        with suppress(Refused):
+            if approves:
+                staff.approve(draft, by=self.agent, text_hash=draft.text_hash)
+            else:
+                review.reject(draft, by=self.agent, why="Wrong.")
+
+    @rule()
+    def hand_back(self):
+        with suppress(Overtaken):
+            handoff.hand_back(self.chat, by=self.agent)
+
+    def crash(self):
+        raise WorkerKilled
+
+    @precondition(lambda self: Conversation.objects.exclude(due_at=None).exists())
+    @rule(meanwhile=st.sampled_from([None, None, None, *MEANWHILE]))
+    def draft(self, meanwhile):
+        InterruptedDrafter.meanwhile[:] = [getattr(self, meanwhile)] if meanwhile else []
+        self.let_leases_end()
+        with suppress(WorkerKilled):
+            answer_conversation(self.chat.pk)
+        InterruptedDrafter.meanwhile.clear()
+
+    @precondition(lambda self: self.chat.attempts.filter(state="reserved").exists())
+    @rule(outcome=st.sampled_from([Outcome.ACCEPTED, Outcome.ACCEPTED, Outcome.REFUSED]))
+    def send(self, outcome):
+        QueuedChannel.outcome = outcome
+        for attempt in list(self.chat.attempts.filter(state="reserved")):
+            send_attempt(attempt.pk)
+
+    def let_leases_end(self):
+        for model in (Conversation, Attempt):
+            model.objects.exclude(due_at=None).update(due_at=timezone.now() - timedelta(seconds=1))
+
+    @invariant()
+    def each_question_is_in_someones_hands_or_was_settled_on_purpose(self):
+        for question in self.questions():
+            assert question.pk in self.consented or not question.receipt or not question.receipt.question
+            if question.is_open:
+                assert self.is_with_the_ai(question) or self.is_in_the_inbox(question), question.status
+            elif question.status == Message.Status.ANSWERED:
+                assert question.answer.state == "verified" or question.answer.kind == "system"
+                assert question.answer.kind != "staff" or question.pk in self.seen_by_a_reply
+            else:
+                assert question.pk in self.may_be_dropped, question.status
+
+    def is_with_the_ai(self, question):
+        if question.answer:
+            return question.answer.state == "reserved"
+        chat = Conversation.objects.get(pk=self.chat.pk)
+        if chat.state != "ai" or question.status != "open":
+            return False
+        if question.ai_consent is None:
+            return chat.attempts.filter(slot__startswith="notice:choices").exists()
+        return question.ai_consent and chat.due_at is not None
+
+    def is_in_the_inbox(self, question):
+        pages = {page_of(each) for each in (self.chat, question.answer) if each}
+        trays = [tray for tray in inbox.TRAYS if tray.kind in ("conversation", "draft")]
+        return any(item.url in pages for tray in trays for item in tray.items())
+
+    def teardown(self):
+        """Once the workers have caught up, what is open waits for a person or for the asker's consent."""
+        try:
+            QueuedChannel.outcome = Outcome.ACCEPTED
+            self.let_leases_end()
+            drain(["draft", "send"])
+            for question in self.questions():
+                if question.is_open and question.ai_consent is not None:
+                    assert self.is_in_the_inbox(question)
+        finally:
+            transaction.savepoint_rollback(self.savepoint)
+
+
+@pytest.mark.parametrize("channel", ["web", "queued"])
+def test_no_question_is_lost(channel, pages, request):
+    configured = request.getfixturevalue("settings")
+    configured.COUNTERFOIL_DRAFTER = f"{__name__}.InterruptedDrafter"
+    configured.COUNTERFOIL_CHANNELS = {
+        **configured.COUNTERFOIL_CHANNELS,
+        "queued": f"{__name__}.QueuedChannel",
+    }
+    account, agent = Account.objects.create(name=channel, channel=channel), StaffFactory()
+    run_state_machine_as_test(
+        lambda: Support(account, agent), settings=settings(max_examples=25, stateful_step_count=20)
+    )
