@@ -78,6 +78,14 @@ def test_the_public_channel_replies_once(install, board):
     assert "https://docs.example.com/limits" in reply["text"]
 
 
+def test_a_link_that_the_channel_refuses_is_one_line(install, board):
+    install.run(
+        "account", "add", "other", "--channel", "forum", "--base-url", board.url, "--set", "key=sesame"
+    )
+    with pytest.raises(AssertionError, match=r"^(CommandError: )?That is not a topic on Acme's forum"):
+        install.run("reply", "https://else.example/7", "--account", "other", "--purpose", "product_spec")
+
+
 def test_the_chat_channel_answers_a_webhook(install, board):
     add_account(install, "messenger", board)
     claim = {"topic": "aoi", "id": board.add("aoi", "aoi", JARGON)["id"]}

@@ -7,6 +7,7 @@ from delivery.channels.chat import ChatMessage, Choices, Event, NotAuthentic, Re
 from delivery.channels.chat import Thread as ChatThread
 from delivery.channels.protocol import ChannelError, Identity, Lookup, Outcome, Post, Presence, Sent, Traits
 from delivery.channels.public import Record, Target, Thread, any_comment_of_ours
+from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.outbound import NoReply, call
 from provenance.search import Hit
@@ -98,6 +99,8 @@ class ForumChannel(Board):
     traits = Traits(public=True, required_options=("key",), secret_options=("key",))
 
     def locate(self, url):
+        if not url.startswith("https://forum.example.com/"):
+            raise Refused("That is not a topic on Acme's forum.")
         topic = url.rpartition("/")[2]
         return Target(topic, url, {"topic": topic})
 

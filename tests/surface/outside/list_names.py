@@ -11,6 +11,7 @@ from django.urls import get_resolver
 
 # None stands for all that the module defines.
 MODULES = {
+    "provenance.errors": ["Refused"],
     "provenance.kinds": ["Kind", "Audience"],
     "provenance.outbound": ["call", "NoReply"],
     "provenance.search": ["Searcher", "Hit"],
