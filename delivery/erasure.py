@@ -5,17 +5,19 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, TextField, Value
-from django.db.models.functions import Replace
+from django.db.models import F, Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from delivery.chat import questions
+from delivery.chat import handoff, questions
+from delivery.chat.outbox import cancel, unsent_drafts
 from delivery.chat.transcript import CONTEXT_MESSAGES
+from delivery.erased_copies import erase_from_faqs, pattern_of
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import lock_conversation, move
-from delivery.models import Attempt, Conversation, Message, Note, Transition
+from delivery.models import Attempt, Conversation, Handoff, Message, Note, Transition
 from delivery.models.attempts import State
+from delivery.models.conversations import UNSETTLED
 from provenance.captures import message_key
 from provenance.erasure import after_erasure, author_erasing, erase_source, source_erasing, source_locking
 from provenance.models import Source
@@ -23,8 +25,6 @@ from provenance.retention import ACTOR, cutoff
 from provenance.runtime.jobs import Queue, chore
 from receipts.models import Receipt
 from receipts.records.erasure import drafts_erased, erase_receipts
-
-SHORTEST_QUOTATION = 8  # "yes" in a staff note is not a copy of the asker's "yes"
 
 
 @transaction.atomic
@@ -43,8 +43,22 @@ def erase_message(message: Message, *, actor: str) -> None:
 @receiver(source_locking)
 def lock_its_conversations(source: Source, **signal: Any) -> None:
     """Answering and handoff lock the conversation first. Erasure must too, or the two deadlock."""
-    holding_it = Message.objects.filter(capture__source=source).values("conversation")
-    list(Conversation.objects.filter(pk__in=holding_it).order_by("pk").select_for_update())
+    asked = Message.objects.filter(capture__source=source)
+    list(Conversation.objects.filter(pk__in=asked.values("conversation")).order_by("pk").select_for_update())
+
+
+@receiver(source_locking)
+def close_its_question(source: Source, actor: str, **signal: Any) -> None:
+    """Before its drafts are erased, which would call a person to a question that is not there."""
+    for message in Message.objects.filter(capture__source=source, status__in=UNSETTLED):
+        conversation = message.conversation.lock()
+        questions.close(Message.objects.filter(pk=message.pk), Message.Status.ERASED)
+        cancel(unsent_drafts(conversation).filter(pk=message.answer_id), Reason.ERASED, actor=actor)
+        if (waiting := handoff.open_handoff(conversation)) and not questions.open_questions(conversation).exists():
+            if waiting.taken_at:
+                handoff.restart_the_wait(conversation)
+            elif waiting.reason != Reason.PERSON_REQUESTED and actor != ACTOR:
+                handoff.withdraw(conversation)
 
 
 @receiver(drafts_erased)
@@ -58,17 +72,21 @@ def erase_answers(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> Non
 def erase_replies_to(source: Source, actor: str, **signal: Any) -> None:
     if source.role != Source.Role.CONVERSATION:
         return
-    questions.close(Message.objects.filter(capture__source=source), Message.Status.ERASED)
+    asked = Message.objects.filter(capture__source=source)
     same_post = Q(account__name=source.account, remote_id=source.native_id)
-    erase_attempts(Attempt.objects.filter(Q(original__source=source) | same_post), actor=actor)
+    replies = Attempt.objects.filter(Q(original__source=source) | Q(questions__in=asked) | same_post)
+    conversations = list(Conversation.objects.filter(messages__in=asked).distinct())
+    erase_attempts(replies, actor=actor)
     _forget_service_replies(Attempt.objects.filter(thread__source=source))
-    conversations = Conversation.objects.filter(messages__capture__source=source)
-    for text in source.captures.values_list("text", flat=True):
-        if len(text.strip()) >= SHORTEST_QUOTATION:
-            quoting = {"conversation__in": conversations, "text__contains": text.strip()}
-            erase_attempts(Attempt.objects.filter(**quoting), actor=actor)
-            without = Replace("text", Value(text.strip()), Value("[erased]"), output_field=TextField())
-            Note.objects.filter(**quoting).update(text=without)
+    if pattern := pattern_of(source.captures.values_list("text", flat=True)):
+        staff_replies = Attempt.objects.filter(conversation__in=conversations, kind=Attempt.Kind.STAFF)
+        quoting = [each.pk for each in staff_replies.only("text") if pattern.search(each.text)]
+        erase_attempts(Attempt.objects.filter(pk__in=quoting), actor=actor)
+        for note in Note.objects.filter(conversation__in=conversations):
+            Note.objects.filter(pk=note.pk).update(text=pattern.sub("[erased]", note.text))
+        # An FAQ is approved to outlast the conversation, so it goes on request and not with time.
+        for record in erase_from_faqs(pattern, source) if actor != ACTOR else ():
+            erase_source(record, actor=actor)
 
 
 @receiver(author_erasing)
@@ -82,6 +100,11 @@ def erase_their_conversations(sources: list[Source], actor: str, **signal: Any) 
     erase_attempts(said_to_them, actor=actor)
     for source in Source.objects.filter(captures__message__conversation__in=conversations).distinct():
         erase_source(source, actor=actor)
+    # Nobody is left to wait for a person.
+    Handoff.objects.filter(conversation__in=conversations, closed_at=None).update(
+        closed_at=timezone.now(), ending=Handoff.Ending.WITHDRAWN, waiting_since=None
+    )
+    conversations.update(state=Conversation.State.AI)
 
 
 @chore(Queue.FETCH, every=timedelta(hours=1))

@@ -15,7 +15,7 @@ from provenance.vault.export import erase_from_vaults
 
 logger = logging.getLogger(__name__)
 
-# With `source`, before its row is locked: locks that must come before that one are taken now.
+# With `source` and `actor`, before its row is locked: locks that must come before that one are taken now.
 source_locking = Signal()
 # Both are sent inside the transaction, before the text goes, so that receivers can find its copies.
 source_erasing = Signal()  # with `source` and `actor`
@@ -69,7 +69,7 @@ def after_erasure() -> None:
 
 
 def _erase(source: Source, actor: str) -> None:
-    source_locking.send(Source, source=source)
+    source_locking.send(Source, source=source, actor=actor)
     source.refresh_from_db(from_queryset=Source.objects.select_for_update())
     if source.erased_at:
         return
@@ -81,7 +81,7 @@ def _erase(source: Source, actor: str) -> None:
         source_changed.send(Source, source=source)
     source_erasing.send(Source, source=source, actor=actor)
     blank(source.captures.all())
-    logger.info("Source %s was erased by %s", source.pk, actor)
+    transaction.on_commit(lambda: logger.info("Source %s was erased by %s", source.pk, actor))
 
 
 def _empty_write_ahead_log() -> None:

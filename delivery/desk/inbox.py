@@ -23,7 +23,7 @@ from delivery.models.attempts import State
 from delivery.models.conversations import UNSETTLED
 from provenance.models import Source
 from receipts.blockers import Code
-from receipts.models import ConflictRecord, EvidenceRecord, Faq, Recall
+from receipts.models import ConflictRecord, Faq
 
 PAGE = 100
 PREVIEW = 200
@@ -156,10 +156,7 @@ def _attempt_item(kind: str, attempt: Any) -> InboxItem:
 
 
 def _recalled() -> QuerySet[Any]:
-    # Starting from the few recalls spares every refresh of the inbox a pass over the whole ledger.
-    changed = EvidenceRecord.objects.filter(pk__in=Recall.objects.values("evidence"))
-    attempts = needing_correction().filter(receipt__in=changed.values("receipt"))
-    return attempts.select_related("account").annotate(since=F("receipt__recalled_at"))
+    return needing_correction().select_related("account").annotate(since=F("recalled_at"))
 
 
 def _recall_item(kind: str, attempt: Any) -> InboxItem:
@@ -175,7 +172,7 @@ def _conflict_item(kind: str, conflict: ConflictRecord) -> InboxItem:
     return InboxItem(
         kind,
         reverse("admin:receipts_conflictrecord_change", args=[conflict.pk]),
-        conflict.receipt.question[:PREVIEW],
+        conflict.receipt.question[:PREVIEW] or str(conflict),
         _("One source says “%(one)s”, another “%(other)s”.") % values,
         conflict.receipt.created_at,
     )

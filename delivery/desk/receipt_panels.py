@@ -80,7 +80,7 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
 
 def open_conflicts() -> QuerySet[ConflictRecord]:
     """The first sighting of each conflict that has no ruling and whose sources still stand as they were."""
-    standing = ConflictRecord.objects.filter(receipt__erased_at=None)
+    standing = ConflictRecord.objects.exclude(first_claim__value="")  # It outlives an erased question.
     conflicts = standing.filter(
         ~Exists(Ruling.objects.filter(key=OuterRef("key"))),
         ~Exists(standing.filter(key=OuterRef("key"), pk__lt=OuterRef("pk"))),

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
@@ -16,7 +16,8 @@ from delivery.models.attempts import RELEASED, State
 from provenance.runtime.errors import Refused
 from receipts.blockers import Code
 from receipts.models import Recall, Receipt
-from receipts.records.recall import receipts_recalled
+from receipts.records.recall import lift, receipts_recalled
+from receipts.records.renewal import renewed
 from receipts.requests import MAX_DRAFT, checked_text
 
 NO_CORRECTION_NEEDED = "no_correction_needed"
@@ -30,18 +31,33 @@ def hold_queued_answers(receipts: QuerySet[Receipt], **signal: Any) -> None:
 
 
 def needing_correction() -> QuerySet[Attempt]:
-    """Answers that went out, or may have, and that nobody has dealt with since their last recall."""
-    recalled_at = OuterRef("receipt__recalled_at")
-    corrected = Attempt.objects.filter(corrects=OuterRef("pk"), created_at__gte=recalled_at)
-    dismissed = Transition.objects.filter(
-        attempt=OuterRef("pk"), reason=NO_CORRECTION_NEEDED, at__gte=recalled_at
+    """Answers that went out, or may have, and that nobody has dealt with since their sources last changed.
+
+    A correction with a receipt is watched in its answer's place. For one without, the answer comes up again
+    even when its sources return to what they were, since then the correction is what is wrong.
+    """
+    latest = Recall.objects.filter(evidence__receipt=OuterRef("receipt")).order_by("-created_at")
+    corrections = Attempt.objects.filter(corrects=OuterRef("pk")).exclude(state__in=RELEASED)
+    since = OuterRef("recalled_at")
+    dismissed = Transition.objects.filter(attempt=OuterRef("pk"), reason=NO_CORRECTION_NEEDED, at__gte=since)
+    return (
+        # Starting from the few recalls spares every refresh of the inbox a pass over the whole ledger.
+        Attempt.objects.filter(receipt__in=Recall.objects.values("evidence__receipt"))
+        .annotate(recalled_at=Subquery(latest.values("created_at")[:1]))
+        .filter(
+            Q(receipt__recalled_at__isnull=False) | Exists(corrections),
+            ~Exists(corrections.filter(Q(created_at__gte=since) | Q(receipt__isnull=False))),
+            ~Exists(dismissed),
+            state__in=[State.UNKNOWN, State.VERIFIED],
+        )
+        .exclude(kind=Attempt.Kind.SYSTEM)
     )
-    return Attempt.objects.filter(
-        ~Exists(corrected.exclude(state__in=RELEASED)),
-        ~Exists(dismissed),
-        receipt__recalled_at__isnull=False,
-        state__in=[State.UNKNOWN, State.VERIFIED],
-    ).exclude(kind=Attempt.Kind.SYSTEM)
+
+
+def recall_mark(attempt: Attempt) -> str:
+    """Names the state of the answer's sources, so that a decision is about the one that staff saw."""
+    latest = Recall.objects.filter(evidence__receipt__attempts=attempt).aggregate(at=Max("created_at"))["at"]
+    return f"{latest:%Y%m%d%H%M%S%f}" if latest else "0"
 
 
 @transaction.atomic
@@ -51,16 +67,16 @@ def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
     if attempt.state != State.VERIFIED:
         raise Refused(_("Only an answer that is known to be published can be corrected."))
     lock_conversation(attempt)
-    recalls = Recall.objects.filter(evidence__receipt__attempts=attempt).count()
     correction, is_new = begin(
         attempt.account,
         attempt.target,
-        slot=f"correction:{attempt.pk}:{recalls}",
+        slot=f"correction:{attempt.pk}:{recall_mark(attempt)}",
         actor=by.get_username(),
         kind=Attempt.Kind.STAFF,
         text=text,
         written_by=by,
         corrects=attempt,
+        receipt=renewed(attempt.receipt) if attempt.receipt else None,
         extras={"corrects": attempt.key},
         conversation=attempt.conversation,
         original=attempt.original,
@@ -74,8 +90,11 @@ def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
     return correction
 
 
+@transaction.atomic
 def dismiss(attempt: Attempt, *, by: User) -> None:
-    """Records that the change does not make this answer wrong."""
+    """Records that the change does not make this answer wrong, and takes the asker's warning away."""
+    if attempt.receipt and not attempt.corrections.exclude(state__in=RELEASED).exists():
+        lift(attempt.receipt)
     Transition.objects.create(
         attempt=attempt,
         from_state=attempt.state,

@@ -15,6 +15,8 @@ from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256
+from receipts.records.originals import outdated_ids
+from receipts.records.renewal import for_an_edit
 from receipts.requests import MAX_DRAFT, checked_text
 
 
@@ -30,6 +32,8 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
     edits: Changes = {}
     if text.strip() != attempt.text.strip():
         edits = {"text": text, "kind": Attempt.Kind.STAFF, "written_by": by}
+        if attempt.receipt and outdated_ids(attempt.receipt):
+            edits["receipt"] = for_an_edit(attempt.receipt, text)
     edits |= {"approved_by": by, "approved_hash": sha256(text if edits else attempt.text)}
     release(attempt, actor=by.get_username(), reason=Reason.APPROVED, **edits)
 

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Min, OuterRef, Q, Subquery
+from django.dispatch import Signal
 
 from provenance.text.characters import fold, sha256
 from receipts.checks.conflicts import find_conflicts, repeats
 from receipts.models import ConflictRecord, EvidenceRecord, Ruling
 from receipts.values import Claim, Conflict, Evidence
+
+ruled = Signal()  # with `conflict`, inside the transaction
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,25 @@ def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
 
 def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
     """The excerpts that say what staff ruled against, whatever was asked and whatever else was found."""
+    return set(upheld_against(evidence))
+
+
+def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
+    """By the id of each overruled excerpt, the one that staff found to be right."""
     if not evidence or not Ruling.objects.exists():
-        return set()
+        return {}
     captures = [item.capture_id for item in evidence if item.capture_id]
     urls = [item.url for item in evidence if not item.capture_id]
     latest = Ruling.objects.filter(key=OuterRef("key")).order_by("-id").values("upheld")[:1]
     # From the rulings, which are few. Each question on a point adds a record of it, and one will do.
-    ruled = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(first_claim__value="")
+    decided = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(first_claim__value="")
     conflicts = (
         ConflictRecord.objects.filter(
             Q(first__capture__in=captures)
             | Q(second__capture__in=captures)
             | Q(first__url__in=urls)
             | Q(second__url__in=urls),
-            pk__in=ruled.values("key").annotate(earliest=Min("pk")).values("earliest"),
+            pk__in=decided.values("key").annotate(earliest=Min("pk")).values("earliest"),
         )
         .annotate(upheld=Subquery(latest))
         .select_related("first__capture__source", "second__capture__source")
@@ -59,13 +68,13 @@ def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
             *(f"{side}__capture__{text}" for side in ("first", "second") for text in ("text", "extracted"))
         )
     )
-    overruled = set()
+    overruled = {}
     for conflict in conflicts:
         first = conflict.first, Claim(**conflict.first_claim)
         second = conflict.second, Claim(**conflict.second_claim)
         for (winner, upheld), (loser, rejected) in ((first, second), (second, first)):
             if conflict.upheld == fingerprint(winner.value, upheld) and _is_unchanged(winner):
-                overruled |= {item.id for item in evidence if _says_again(item, loser, rejected)}
+                overruled |= {item.id: winner for item in evidence if _says_again(item, loser, rejected)}
     return overruled
 
 
@@ -85,6 +94,7 @@ def _says_again(item: Evidence, loser: EvidenceRecord, rejected: Claim) -> bool:
     return repeats(item, rejected, loser.excerpt)
 
 
+@transaction.atomic
 def rule_on(
     conflict: ConflictRecord, upheld: Literal["first", "second", "both"], *, by: User, note: str = ""
 ) -> Ruling:
@@ -94,7 +104,9 @@ def rule_on(
         "second": fingerprint(conflict.second.value, Claim(**conflict.second_claim)),
         "both": "",
     }
-    return Ruling.objects.create(key=conflict.key, upheld=sides[upheld], note=note, decided_by=by)
+    ruling = Ruling.objects.create(key=conflict.key, upheld=sides[upheld], note=note, decided_by=by)
+    ruled.send(Ruling, conflict=conflict)
+    return ruling
 
 
 def fingerprint(evidence: Evidence, claim: Claim) -> str:

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from provenance.erasure import after_erasure, source_erasing
-from provenance.models import Source
+from provenance.models import Capture, Source
 from provenance.retention import ACTOR, cutoff
 from provenance.runtime.jobs import Queue, chore
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling, Translation
@@ -29,8 +29,11 @@ def erase_what_came_from(source: Source, actor: str, **signal: Any) -> None:
     evidence = EvidenceRecord.objects.filter(copies)
     informed = Receipt.objects.filter(context__source=source)
     Receipt.objects.filter(pk__in=informed).update(question="", query="")
-    # A drafter may repeat what it read without citing it.
-    _erase_drafts(Receipt.objects.filter(Q(pk__in=informed) | Q(pk__in=evidence.values("receipt"))), actor)
+    # A drafter may repeat what it read without citing it. The answer to a later question cannot, if it quotes.
+    later = Capture.objects.filter(pk__gt=source.current_id or 0, informed_receipts=OuterRef("pk"))
+    spared = informed.filter(Exists(later), draft__quoted=True, draft__limitations=[], clarification__isnull=True)
+    drafted_from_it = Q(pk__in=informed.exclude(pk__in=spared)) | Q(pk__in=evidence.values("receipt"))
+    _erase_drafts(Receipt.objects.filter(drafted_from_it), actor)
     _erase_evidence(evidence)
 
 

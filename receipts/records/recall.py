@@ -1,61 +1,87 @@
-"""Marking the receipts that a change to a source has made wrong. What they showed stays as it was."""
+"""Judging answers again whenever a source changes or staff rule on it. What they showed stays as it was.
 
-from difflib import SequenceMatcher
+`Receipt.recalled_at` is the warning that an asker sees. An excerpt's `Recall` is what stood in its place when
+it was last judged: other text, nothing, or the excerpt itself again.
+"""
+
+from dataclasses import asdict
 from typing import Any
 
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from provenance.models import Source
 from provenance.signals import source_changed
-from receipts.excerpts import excerpt_for
-from receipts.models import EvidenceRecord, Recall, Receipt
-from receipts.records.originals import Status, status_now
+from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
+from receipts.policy.rulings import ruled, upheld_against
+from receipts.records.originals import Status, in_its_place, reads_the_same, status_now
 
 receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transaction
 
 
 @receiver(source_changed)
 def recall_what_relied_on(source: Source, **signal: Any) -> None:
-    standing = EvidenceRecord.objects.filter(
-        capture__source=source, status__in=[Status.CURRENT, Status.CHANGED]
-    )
-    now = timezone.now()
+    _judge(EvidenceRecord.objects.filter(capture__source=source))
+
+
+@receiver(ruled)
+def recall_what_was_overruled(conflict: ConflictRecord, **signal: Any) -> None:
+    for side in (conflict.first, conflict.second):
+        same_page = Q(capture=side.capture_id) if side.capture_id else Q(capture=None, url=side.url)
+        _judge(EvidenceRecord.objects.filter(same_page))
+
+
+def lift(receipt: Receipt) -> None:
+    """The answer holds as the sources stand. Their next change is judged afresh."""
+    Receipt.objects.filter(pk=receipt.pk).update(recalled_at=None)
+
+
+def replacement_for(record: EvidenceRecord) -> EvidenceRecord | None:
+    """An unsaved record of what stands in the place of a cited excerpt, if anything does."""
+    status = status_now(record)
+    if status == Status.CURRENT:
+        standing = upheld_against([record.value]).get(record.ref, record)
+        return EvidenceRecord(**_copied(standing))
+    current = record.capture.source.current if record.capture else None
+    if status != Status.CHANGED or not current or not (text := _says_now(record)):
+        return None
+    fresh = {"capture_id": current.pk, "retrieved_at": current.last_seen_at, "updated_at": current.updated_at}
+    return EvidenceRecord(**_copied(record) | fresh | {"excerpt": text, "claim": None})
+
+
+def _copied(record: EvidenceRecord) -> dict[str, Any]:
+    return {name: value for name, value in asdict(record.value).items() if name != "id"}
+
+
+def _judge(evidence: QuerySet[EvidenceRecord]) -> None:
+    evidence, now = evidence.exclude(status=Status.ERASED), timezone.now()
     # A popular excerpt is on thousands of receipts, and is judged once.
-    for same in standing.order_by().values("capture", "excerpt_hash", "kind").distinct():
-        records = standing.filter(**same)
+    for same in list(evidence.order_by().values("capture", "excerpt_hash", "kind").distinct()):
+        records = evidence.filter(**same)
         record = records.select_related("capture__source__current")[0]
-        status = status_now(record)
-        if status == Status.CURRENT:
-            continue
-        if relied := list(records.filter(cited=True, recall=None).values_list("pk", flat=True)):
-            Receipt.objects.filter(evidence__in=records.filter(cited=True, recall=None)).update(
-                recalled_at=now
-            )
-            new_text = _in_its_place(record) if status == Status.CHANGED else ""
-            Recall.objects.bulk_create(
-                Recall(evidence_id=pk, new_text=new_text, created_at=now) for pk in relied
-            )
-        records.update(status=status)
-    receipts_recalled.send(Receipt, receipts=Receipt.objects.filter(recalled_at=now))
+        status, cited = status_now(record), records.filter(cited=True)
+        if cited.exists():
+            holds = status == Status.CURRENT and not upheld_against([record.value])
+            says = record.excerpt if holds else _says_now(record) if status == Status.CHANGED else ""
+            known = Recall.objects.filter(evidence__in=cited)
+            for text in list(known.order_by().values_list("new_text", flat=True).distinct()):
+                if not reads_the_same(text, says):
+                    known.filter(new_text=text).update(new_text=says, created_at=now)
+            if not holds:
+                first_time = list(cited.filter(recall=None).values_list("pk", flat=True))
+                Recall.objects.bulk_create(Recall(evidence_id=pk, new_text=says, created_at=now) for pk in first_time)
+        records.exclude(status=status).update(status=status)
+    news = Recall.objects.filter(created_at=now)
+    in_doubt = Recall.objects.exclude(new_text=F("evidence__excerpt"), evidence__status=Status.CURRENT)
+    touched = Receipt.objects.filter(pk__in=news.values("evidence__receipt"))
+    touched.filter(~Exists(in_doubt.filter(evidence__receipt=OuterRef("pk")))).update(recalled_at=None)
+    recalled = Receipt.objects.filter(pk__in=in_doubt.filter(created_at=now).values("evidence__receipt"))
+    if recalled.update(recalled_at=now):
+        receipts_recalled.send(Receipt, receipts=recalled)
 
 
-def _in_its_place(record: EvidenceRecord) -> str:
-    """The lines of the current capture that stand where the excerpt's lines stood."""
+def _says_now(record: EvidenceRecord) -> str:
     if record.capture is None or record.capture.source.current is None:
         return ""
-    old, new = record.capture.readable, record.capture.source.current.readable
-    if record.excerpt not in old:
-        return excerpt_for(record.excerpt, new)
-    first = old.count("\n", 0, old.index(record.excerpt))
-    last = first + record.excerpt.count("\n") + 1
-    lines = new.split("\n")
-    kept = []
-    for change, old_from, old_to, new_from, new_to in SequenceMatcher(
-        None, old.split("\n"), lines
-    ).get_opcodes():
-        if old_from < last and old_to > first:
-            if change == "equal":
-                new_from, new_to = new_from + max(first - old_from, 0), new_to - max(old_to - last, 0)
-            kept += lines[new_from:new_to]
-    return excerpt_for(record.excerpt, "\n".join(kept).strip())
+    return in_its_place(record.excerpt, record.capture.readable, record.capture.source.current.readable)

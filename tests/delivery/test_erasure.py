@@ -12,8 +12,9 @@ from provenance.captures import observe_message
 from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.retention import expire_captures
+from receipts.faqs import approve_faq
 from receipts.inquiry import Inquiry
-from receipts.models import Receipt
+from receipts.models import Faq, Receipt
 from receipts.pipeline import decide
 from receipts.records.erasure import expire_receipts
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
@@ -167,3 +168,57 @@ def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
     run("erase", "--source", capture.source.key)
     decide(Inquiry(capture.text, "billing", captures=[capture]))
     assert tables_holding("Nightjar") == []
+
+
+def approved_faq(question, answer="Use the account page."):
+    faq = Faq.objects.create(question=question, answer=answer, review_on=timezone.localdate())
+    approve_faq(faq, by=StaffFactory())
+    return faq
+
+
+def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_path):
+    older = approved_faq("How do I close my account?")
+    chat, agent = ConversationFactory(asker_id="u-7"), StaffFactory()
+    question = ask(chat, "I am Nightjar, at nightjar@example.com.\nHow do I close my account?")
+    pasted = question.text.replace("\n", "\r\n> ")
+    Note.objects.create(conversation=chat, author=agent, text=f"> {pasted}\r\nAsk billing.")
+    copied = approved_faq("I am Nightjar, at •••. How can I leave?")
+    reworded = approved_faq("Can I leave?\nI am Nightjar, at nightjar@example.com.")
+    run("vault", "export", tmp_path)
+
+    listed = run("erase", "--message", question.pk, "--dry-run")
+    assert [faq for faq in (older, copied, reworded) if f"faq {faq.pk}\n" in listed] == [copied, reworded]
+    assert Faq.objects.count() == 3
+    run("erase", "--message", question.pk)
+
+    assert places_holding("Nightjar", tmp_path) == []
+    assert Note.objects.get().text == "> [erased]\r\nAsk billing."
+    assert [faq.question for faq in Faq.objects.order_by("pk")] == [older.question, "Can I leave?"]
+
+
+def test_an_faq_that_repeats_an_erased_reply_is_named(pages):
+    ask(chat := ConversationFactory(asker_id="u-7"), "Is Nightjar supported?")
+    reply = staff.reply(chat, "It is supported on every plan.", by=StaffFactory())
+    faq = approved_faq("Which plans have it?", reply.text)
+    assert f"faq {faq.pk} stays" in run("erase", "--author", "u-7")
+
+
+def test_retention_leaves_an_faq_alone(pages, settings):
+    ask(ConversationFactory(), "How do I close my account?")
+    approved_faq("How do I close my account?")
+    Capture.objects.exclude(message=None).update(observed_at=timezone.now() - timedelta(days=31))
+    settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
+    expire_captures()
+    assert Faq.objects.exists()
+
+
+def test_quoted_answers_to_later_questions_stay(pages):
+    chat = ConversationFactory()
+    first = ask(chat, GROUP_SIZE)
+    answer = last(chat)
+    ask(chat, "How many members can one group hold, please?")
+    run("erase", "--message", first.pk)
+    answer.attempt.refresh_from_db()
+    assert answer.text == ""
+    assert "200 members" in last(chat).text
+    assert tables_holding(GROUP_SIZE) == []

@@ -1,11 +1,15 @@
 import pytest
 
+from delivery.chat import staff
 from delivery.ledger import corrections
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account
 from provenance.ingest import store_text, withdraw
 from provenance.trust import set_rule
-from receipts.models import Recall, Receipt
+from provenance.models import Capture, Source
+from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
+from receipts.policy.rulings import rule_on
+from receipts.records.originals import outdated_ids
 from receipts.presenting import receipt_json
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
@@ -101,3 +105,126 @@ def test_staff_can_decide_that_no_correction_is_needed(answers):
     publish(HANDBOOK.replace("holds", "takes"))
     corrections.dismiss(answers["groups"], by=StaffFactory())
     assert recalled() == []
+
+
+def is_warned(attempt):
+    return receipt_json(Receipt.objects.get(attempts=attempt))["recalled"]
+
+
+def says_now(attempt):
+    return Recall.objects.get(evidence__receipt__attempts=attempt).new_text
+
+
+def test_a_page_that_changes_twice_is_judged_as_it_stands(answers):
+    publish(HANDBOOK.replace("200", "50"))
+    publish(HANDBOOK.replace("200", "70"))
+    assert says_now(answers["groups"]) == "A group holds up to 70 members."
+
+
+def test_still_holds_lifts_the_warning_until_the_passage_changes_again(answers):
+    answer, reworded = answers["groups"], HANDBOOK.replace("holds", "takes")
+    publish(reworded)
+    corrections.dismiss(answer, by=StaffFactory())
+    assert not is_warned(answer)
+    publish(reworded.replace("weekdays", "Sundays").replace("200", "**200**"))
+    assert (recalled(), is_warned(answer)) == ([], False)
+    publish(reworded.replace("200", "50"))
+    assert (recalled(), is_warned(answer)) == ([answer], True)
+
+
+@pytest.mark.parametrize(
+    "upset",
+    [lambda: withdraw(publish(HANDBOOK), until_seen=True), lambda: publish(HANDBOOK.replace("200", "50"))],
+)
+def test_the_warning_clears_when_the_page_is_back_as_it_was(answers, upset):
+    upset()
+    assert is_warned(answers["groups"])
+    publish(HANDBOOK)
+    assert (recalled(), is_warned(answers["groups"])) == ([], False)
+    assert answers["groups"].receipt.evidence.get(cited=True).status == "current"
+
+
+@pytest.mark.parametrize("figure", ["70", "200"])
+def test_a_correction_is_recalled_in_its_turn(answers, figure):
+    publish(HANDBOOK.replace("200", "50"))
+    correction = corrections.send_correction(answers["groups"], "The limit is 50.", by=StaffFactory())
+    assert correction.receipt.evidence.get().excerpt == "A group holds up to 50 members."
+    publish(HANDBOOK.replace("200", figure))
+    assert (recalled(), is_warned(correction)) == ([correction], True)
+    assert is_warned(answers["groups"]) == (figure != "200")
+    correction.refresh_from_db()
+    corrections.send_correction(correction, f"The limit is {figure}.", by=StaffFactory())
+    assert recalled() == []
+
+
+def test_an_answer_that_was_taken_back_comes_up_again_when_its_page_returns(answers):
+    withdraw(publish(HANDBOOK), until_seen=True)
+    corrections.send_correction(answers["groups"], "There are no groups any more.", by=StaffFactory())
+    publish(HANDBOOK)
+    assert recalled() == [answers["groups"]]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_recalled"),
+    [
+        ("A [group](https://docs.example.com/groups) holds up to **200** members.", False),
+        ("- A `group` holds up to\n200 members\\.", False),
+        ("A group holds up to ２００ members.", False),
+        ("~~A group holds up to 200 members.~~", True),
+        ("A [group](https://docs.example.com/groups) holds up to **2000** members.", True),
+    ],
+)
+def test_formatting_alone_recalls_nothing(answers, sentence, is_recalled):
+    publish(HANDBOOK.replace("A group holds up to 200 members.", sentence))
+    assert bool(recalled()) == is_recalled
+
+
+def test_a_better_reading_of_the_same_original_recalls_nothing(answers):
+    cited = answers["groups"].receipt.evidence.get(cited=True)
+    worse = "Note A group holds up to 200 members. Copy"
+    Capture.objects.update(extracted=HANDBOOK.replace(cited.excerpt, worse))
+    EvidenceRecord.objects.filter(pk=cited.pk).update(excerpt=worse)
+    Source.objects.update(fingerprint="an older reader's")
+    publish(HANDBOOK)
+    assert outdated_ids(cited.receipt) == []
+    publish(HANDBOOK.replace("weekdays", "Sundays"))
+    assert recalled() == []
+    publish(HANDBOOK.replace("200", "50"))
+    assert recalled() == [answers["groups"]]
+
+
+@pytest.mark.parametrize(
+    ("edited", "is_clean"),
+    [("A group holds up to 50 members. [E1]", True), ("Hello! A group holds up to 200 members. [E1]", False)],
+)
+def test_a_held_draft_edited_to_the_new_figure_arrives_clean(trusted, edited, is_clean):
+    publish(HANDBOOK)
+    ask(chat := ConversationFactory(), GROUP_SIZE, "billing")
+    publish(HANDBOOK.replace("200", "50"))
+    draft = chat.attempts.get(state="held")
+    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash, edited_text=edited)
+    draft.refresh_from_db()
+    assert (draft.state, is_warned(draft), recalled() == []) == ("verified", not is_clean, is_clean)
+    publish(HANDBOOK.replace("200", "70"))
+    assert recalled() == [draft]
+
+
+def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
+    publish(HANDBOOK)
+    store_text(url=f"{URL}-2", title="Groups", text="A group holds up to 500 members.")
+    ask(ConversationFactory(), GROUP_SIZE)
+    conflict, agent = ConflictRecord.objects.get(), StaffFactory()
+    rule_on(conflict, "first", by=agent)
+    ask(chat := ConversationFactory(), GROUP_SIZE)
+    answer = last(chat).attempt
+    assert conflict.first_claim["value"] in answer.text
+
+    rule_on(conflict, "second", by=agent)
+    assert (recalled(), is_warned(answer)) == ([answer], True)
+    assert outdated_ids(answer.receipt)
+    rule_on(conflict, "first", by=agent)
+    assert (recalled(), is_warned(answer)) == ([], False)
+
+    rule_on(conflict, "second", by=agent)
+    correction = corrections.send_correction(answer, "The other page is right.", by=agent)
+    assert correction.receipt.evidence.get().excerpt == conflict.second.excerpt

@@ -48,6 +48,7 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
         recall = recalled().filter(pk=attempt.pk).first()
         return {
             "changes": changes(recall) if recall else [],
+            "recall_mark": corrections.recall_mark(attempt) if recall else "",
             "title": _("Delivery %(number)s") % {"number": attempt.pk},
             "attempt": attempt,
             "in_progress": attempt.state in (State.PREPARING, State.RESERVED)
@@ -103,6 +104,8 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
     def _recalled(self) -> Attempt:
         if not corrections.needing_correction().filter(pk=self.attempt.pk).exists():
             raise Overtaken(_("Someone else has already dealt with this recall."))
+        if self.field("seen") != corrections.recall_mark(self.attempt):
+            raise Overtaken(_("The source has changed again. Read what it says now."))
         return self.attempt
 
     def _read_back(self, remote_id: str) -> Attempt:

@@ -11,6 +11,8 @@ from django.utils.translation import gettext_noop
 from delivery.desk import audit, roles
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import erase_message
+from delivery.erasure_preview import preview
+from delivery.ledger.states import Overtaken
 from delivery.models import Message
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
@@ -18,7 +20,7 @@ from provenance.models import Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
-PREVIEW = 20
+SHOWN = 50  # of each kind
 
 
 class EraseScreen(Screen):
@@ -26,17 +28,15 @@ class EraseScreen(Screen):
     template = "desk/erase.html"
 
     def context(self) -> dict[str, Any]:
-        context: dict[str, Any] = {"title": _("Erase"), "message": self._message()}
+        message = self._message()
+        context: dict[str, Any] = {"title": _("Erase"), "shown": f":{SHOWN}", "most": SHOWN}
         try:
-            sources = self._sources()
+            first = self._sources().select_related("current").first()
         except Refused as refusal:
             return context | {"problem": str(refusal)}
-        shown = list(sources.select_related("current")[:PREVIEW])
-        message = context["message"]
-        capture = message.capture if message else shown[0].current if shown else None
+        capture = message.capture if message else first.current if first else None
         return context | {
-            "sources": shown,
-            "count": sources.count(),
+            "preview": preview(self._erase) if (message and message.text) or first else None,
             "by_author": capture if capture and capture.author_id and not self._asked("author") else None,
         }
 
@@ -44,21 +44,26 @@ class EraseScreen(Screen):
     def do_erase(self) -> Model:
         if not self.field("understood"):
             raise Refused(_("Tick the box to confirm. Erasure cannot be undone."))
+        message = self._message()
+        subjects: list[Model] = [message] if message else list(self._sources())
+        if not subjects:
+            raise Refused(_("Nothing matches."))
+        if self.field("seen") != preview(self._erase).digest:
+            raise Overtaken(_("What this would erase has changed. Nothing was erased: read the list again."))
+        self._erase()
+        for subject in subjects[1:]:
+            audit.record(self.request, subject, "Erased the text.")
+        return subjects[0]
+
+    def _erase(self) -> None:
         actor = self.user.get_username()
         if message := self._message():
             erase_message(message, actor=actor)
-            return message
-        sources = list(self._sources())
-        if not sources:
-            raise Refused(_("Nothing matches."))
-        if author := self._asked("author"):
+        elif author := self._asked("author"):
             erase_author(author, channel=self._asked("channel"), actor=actor)
         else:
-            for source in sources:
+            for source in self._sources():
                 erase_source(source, actor=actor)
-        for source in sources[1:]:
-            audit.record(self.request, source, "Erased the text.")
-        return sources[0]
 
     def _asked(self, name: str) -> str:
         return storable(self.request.GET.get(name, "")).strip()

@@ -14,9 +14,11 @@ from delivery.desk.screens.base import Screen
 from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt
 from receipts.models import EvidenceRecord
+from receipts.policy.rulings import upheld_against
+from receipts.records.originals import is_overruled_since
 
 PAGE = 20
-_TOKEN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
+_TOKEN = re.compile(r"[A-Za-z0-9]+|[ァ-ー]+|[ぁ-ん]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Change:
     record: EvidenceRecord
     old: Pieces
     new: Pieces
+    upheld: EvidenceRecord | None  # where a ruling, and no change of the page, recalled the answer
 
 
 def recalled() -> QuerySet[Attempt]:
@@ -32,7 +35,7 @@ def recalled() -> QuerySet[Attempt]:
         needing_correction()
         .select_related("account", "receipt")
         .prefetch_related(Prefetch("receipt__evidence", changed, to_attr="changed"))
-        .order_by("receipt__recalled_at", "id")
+        .order_by("recalled_at", "id")
     )
 
 
@@ -42,12 +45,15 @@ def changes(attempt: Any) -> list[Change]:
 
 
 def _change(record: EvidenceRecord) -> Change:
-    old, new = _TOKEN.findall(record.excerpt), _TOKEN.findall(record.recall.new_text)
+    upheld = upheld_against([record.value]).get(record.ref) if is_overruled_since(record) else None
+    old = _TOKEN.findall(record.excerpt)
+    new = _TOKEN.findall(upheld.excerpt if upheld else record.recall.new_text)
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return Change(
         record,
         [("".join(old[start:end]), step != "equal") for step, start, end, *_rest in steps if end > start],
         [("".join(new[start:end]), step != "equal") for step, *_rest, start, end in steps if end > start],
+        upheld,
     )
 
 

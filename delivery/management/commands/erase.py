@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from delivery.erasure import erase_message
+from delivery.erasure_preview import Preview, preview
 from delivery.models import Message
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
@@ -31,7 +32,7 @@ class Command(CounterfoilCommand):
             "--receipt", type=UUID, metavar="ID", help="a receipt's question, excerpts and draft"
         )
         parser.add_argument("--channel", default="", help="the author's channel, when the id is not enough")
-        parser.add_argument("--dry-run", action="store_true", help="say what matches, and erase nothing")
+        parser.add_argument("--dry-run", action="store_true", help="list all that would go, and erase nothing")
 
     def handle(self, *, dry_run: bool, **options: Any) -> None:
         if options["author"] is not None:
@@ -44,14 +45,26 @@ class Command(CounterfoilCommand):
             found = list(Receipt.objects.filter(pk=options["receipt"]))
         if not found:
             raise Refused("Nothing matches, so nothing was erased.")
-        for record in found:
-            name = record.key if isinstance(record, Source) else record.pk
-            self.stdout.write(f"{type(record).__name__.lower()} {name}")
+        going = preview(lambda: _erase(found, options))
+        for line in _lines(going):
+            self.stdout.write(line)
         if not dry_run:
             _erase(found, options)
         self.stdout.write(
             f"{'Would erase' if dry_run else 'Erased'} {len(found)}, and what was drafted from it."
         )
+
+
+def _lines(going: Preview) -> list[str]:
+    """It names records and quotes none, since output is often logged."""
+    return [
+        *(f"source {source.key}" for source in going.sources),
+        *(f"delivery {reply.pk}" for reply in going.replies),
+        *(f"note {note.pk}" for note in going.notes),
+        *(f"faq {faq.pk}" for faq in going.faqs),
+        f"receipts that lose their draft: {going.receipts}",
+        *(f"faq {faq.pk} stays, and repeats one of these replies: read it" for faq in going.faqs_to_read),
+    ]
 
 
 def _erase(found: list[Any], options: dict[str, Any]) -> None:

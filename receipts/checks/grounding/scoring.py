@@ -13,7 +13,7 @@ from receipts.statements.words import content_words, weight
 THRESHOLD = 0.5
 WEIGHTS = {"covered": 1.48, "matched": 1.12, "longest_gap": -1.34, "bias": -1.15}
 DOUBTFUL = 2.0  # In log odds. The model is asked only when overlap is less sure than this.
-# The model was trained on short premises. At this many words its verdict counts half.
+# The model was trained on short premises. At this many words a contradiction counts half.
 SHORT_PREMISE = 10
 MODEL_WEIGHT = 0.6
 LONGEST_PREMISE = 700  # characters
@@ -59,12 +59,14 @@ def _entailment_signal(comparison: Comparison) -> float:
     used = [best, *(one for one in others if comparison.claim.words & one.words - best.words)]
     labels = [label for label in (best.title, best.heading, best.lead_in) if label]
     premise = " ".join(sentence.spoken for sentence in comparison.sentences if sentence in used)
-    chance = entailment.judge(
-        ": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text
-    ).entailment
-    log_odds = math.log((chance + 0.001) / (1.001 - chance))
-    # A long premise makes it miss what follows, and seldom makes it see what does not.
-    return log_odds if log_odds > 0 else log_odds / (1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2)
+    judged = entailment.judge(": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text)
+    # That it finds neither says little, since it misses much of what follows from a long premise.
+    doubt = 1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2
+    return _confidence(judged.entailment) - _confidence(judged.contradiction) / doubt
+
+
+def _confidence(chance: float) -> float:
+    return max(0.0, math.log((chance + 0.001) / (1.001 - chance)))
 
 
 def _opening(comparison: Comparison) -> str:

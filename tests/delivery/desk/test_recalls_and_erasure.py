@@ -1,7 +1,10 @@
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
-from tests.delivery.chatting import ask, last
+from delivery.chat.transcript import published
+from provenance.ingest import store_text
+from tests.delivery.chatting import GROUP_SIZE, ask, last
+from tests.fakes.llm import drafted
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 
 
@@ -62,3 +65,39 @@ def test_erasing_a_page_by_its_address_leaves_its_draft_impossible_to_send(admin
     assert not tables_holding("within 30 days")
     assert editing.send().status_code == 400
     assert administrator.get(page_of(draft.receipt)).status_code == 200
+
+
+def test_a_decision_on_a_page_that_has_changed_again_is_refused(approver, recalled):
+    stale = Form(approver, recalled, "dismiss")
+    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 70 members.")
+    refused = stale.send()
+    assert (refused.status_code, words(refused, "//*[@class='now']//mark")) == (409, "70")
+    assert inbox(approver, "recall")
+
+
+def test_the_preview_lists_exactly_what_goes(administrator, pages, model):
+    model.reply = drafted("A group holds up to 200 members. [E1]")
+    conversation = asked(GROUP_SIZE)
+    second = ask(conversation, f"{GROUP_SIZE} For Quillfeather.")
+    page = f"/admin/erase/?message={second.pk}"
+    stale = Form(administrator, page, "erase")
+    ask(conversation, GROUP_SIZE)
+
+    assert stale.send(understood="on").status_code == 409
+    assert "may repeat it: 2" in words(administrator.get(page))
+    act(administrator, page, "erase", understood="on")
+    assert [bool(each.text) for each in published(conversation)] == [True, True, False, False, True, False]
+
+
+def test_an_erased_question_leaves_the_inbox_and_its_conflict_stays(administrator, conflict):
+    question = conflict.receipt.questions.get()
+    act(administrator, f"/admin/erase/?message={question.pk}", "erase", understood="on")
+    [(link, row)] = inbox(administrator)
+    assert "500" in row
+    assert not inbox(administrator, "staff")
+    assert administrator.get(link).status_code == 200
+
+
+def test_an_erased_question_takes_its_held_draft_out_of_the_inbox(administrator, draft):
+    act(administrator, f"/admin/erase/?message={draft.questions.get().pk}", "erase", understood="on")
+    assert not inbox(administrator)

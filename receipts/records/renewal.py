@@ -1,0 +1,48 @@
+"""A receipt for what staff write once a source has changed, so that their words are watched in turn."""
+
+from provenance.text.characters import sha256
+from receipts.checks.citations import cited_sentences, find_markers
+from receipts.checks.grounding import ground_sentence
+from receipts.models import EvidenceRecord, Receipt
+from receipts.records.recall import replacement_for
+from receipts.values import Support
+
+_CARRIED = ("question", "product", "version", "purpose", "policy", "audience", "language")
+
+
+def renewed(receipt: Receipt) -> Receipt | None:
+    """It cites what stands where the old one's excerpts stood, under their ids. None if one of them is gone."""
+    records = _replacements(receipt)
+    return _store(receipt, records) if len(records) == receipt.evidence.filter(cited=True).count() else None
+
+
+def for_an_edit(receipt: Receipt, text: str) -> Receipt | None:
+    """A recalled draft that staff reworded rests on today's sources, unless it keeps what only the old said."""
+    old = [record.value for record in receipt.evidence.filter(cited=True)]
+    records = _replacements(receipt)
+    new = [record.value for record in records]
+    for sentence in cited_sentences(text, find_markers(text, old)):
+        then, now = (ground_sentence(sentence.text, evidence).support for evidence in (old, new))
+        if (then, now) == (Support.SUPPORTED, Support.UNSUPPORTED):
+            return receipt
+    return _store(receipt, records)
+
+
+def _replacements(receipt: Receipt) -> list[EvidenceRecord]:
+    records = []
+    for old in receipt.evidence_with_originals():
+        if old.cited and (record := replacement_for(old)):
+            record.ref, record.cited, record.excerpt_hash = old.ref, True, sha256(record.excerpt)
+            records.append(record)
+    return records
+
+
+def _store(old: Receipt, records: list[EvidenceRecord]) -> Receipt | None:
+    if not records:
+        return None
+    receipt = Receipt.objects.create(via=Receipt.Via.STAFF, **{name: getattr(old, name) for name in _CARRIED})
+    receipt.context.set(old.context.all())  # Erasure follows these.
+    for record in records:
+        record.receipt = receipt
+    EvidenceRecord.objects.bulk_create(records)
+    return receipt
