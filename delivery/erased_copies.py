@@ -14,9 +14,9 @@ LONGEST_PIECE = 500
 
 
 def pattern_of(texts: Iterable[str]) -> re.Pattern[str] | None:
-    """Each text or one of its sentences, however its lines were broken or quoted, with details masked or not."""
+    """Each text or one of its sentences, however lines were broken or quoted, and masked or not."""
     mask, pieces = Moderator().mask, set()
-    for text in {form.strip() for text in texts for form in (text, mask(text))}:
+    for text in {form.strip() for each in texts for form in (each, mask(each))}:
         if SHORTEST_MESSAGE <= len(text) <= LONGEST_PIECE:
             pieces.add(text)
         pieces |= {each for each in sentences(text) if len(each.encode()) >= SHORTEST_SENTENCE}

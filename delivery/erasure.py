@@ -53,8 +53,10 @@ def close_its_question(source: Source, actor: str, **signal: Any) -> None:
     for message in Message.objects.filter(capture__source=source, status__in=UNSETTLED):
         conversation = message.conversation.lock()
         questions.close(Message.objects.filter(pk=message.pk), Message.Status.ERASED)
-        cancel(unsent_drafts(conversation).filter(pk=message.answer_id), Reason.ERASED, actor=actor)
-        if (waiting := handoff.open_handoff(conversation)) and not questions.open_questions(conversation).exists():
+        cancel(unsent_drafts(conversation).filter(questions=message), Reason.ERASED, actor=actor)
+        if (waiting := handoff.open_handoff(conversation)) and not questions.open_questions(
+            conversation
+        ).exists():
             if waiting.taken_at:
                 handoff.restart_the_wait(conversation)
             elif waiting.reason != Reason.PERSON_REQUESTED and actor != ACTOR:
@@ -80,7 +82,7 @@ def erase_replies_to(source: Source, actor: str, **signal: Any) -> None:
     _forget_service_replies(Attempt.objects.filter(thread__source=source))
     if pattern := pattern_of(source.captures.values_list("text", flat=True)):
         staff_replies = Attempt.objects.filter(conversation__in=conversations, kind=Attempt.Kind.STAFF)
-        quoting = [each.pk for each in staff_replies.only("text") if pattern.search(each.text)]
+        quoting = [pk for pk, text in staff_replies.values_list("pk", "text") if pattern.search(text)]
         erase_attempts(Attempt.objects.filter(pk__in=quoting), actor=actor)
         for note in Note.objects.filter(conversation__in=conversations):
             Note.objects.filter(pk=note.pk).update(text=pattern.sub("[erased]", note.text))

@@ -1,4 +1,4 @@
-"""What an erasure takes with it, found by carrying it out and rolling it back, so that the two cannot differ."""
+"""What an erasure takes with it. It is carried out and rolled back, so that the two cannot differ."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ def hold_queued_answers(receipts: QuerySet[Receipt], **signal: Any) -> None:
             move(attempt, State.HELD, actor=SYSTEM, reason=Code.EVIDENCE_CHANGED)
 
 
-def needing_correction() -> QuerySet[Attempt]:
+def needing_correction() -> QuerySet[Any]:
     """Answers that went out, or may have, and that nobody has dealt with since their sources last changed.
 
     A correction with a receipt is watched in its answer's place. For one without, the answer comes up again

@@ -53,7 +53,9 @@ def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
     urls = [item.url for item in evidence if not item.capture_id]
     latest = Ruling.objects.filter(key=OuterRef("key")).order_by("-id").values("upheld")[:1]
     # From the rulings, which are few. Each question on a point adds a record of it, and one will do.
-    decided = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(first_claim__value="")
+    decided = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(
+        first_claim__value=""
+    )
     conflicts = (
         ConflictRecord.objects.filter(
             Q(first__capture__in=captures)
@@ -68,7 +70,7 @@ def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
             *(f"{side}__capture__{text}" for side in ("first", "second") for text in ("text", "extracted"))
         )
     )
-    overruled = {}
+    overruled: dict[str, EvidenceRecord] = {}
     for conflict in conflicts:
         first = conflict.first, Claim(**conflict.first_claim)
         second = conflict.second, Claim(**conflict.second_claim)

@@ -29,9 +29,11 @@ def erase_what_came_from(source: Source, actor: str, **signal: Any) -> None:
     evidence = EvidenceRecord.objects.filter(copies)
     informed = Receipt.objects.filter(context__source=source)
     Receipt.objects.filter(pk__in=informed).update(question="", query="")
-    # A drafter may repeat what it read without citing it. The answer to a later question cannot, if it quotes.
+    # A drafter may repeat what it read without citing it. A quoted answer to a later question cannot.
     later = Capture.objects.filter(pk__gt=source.current_id or 0, informed_receipts=OuterRef("pk"))
-    spared = informed.filter(Exists(later), draft__quoted=True, draft__limitations=[], clarification__isnull=True)
+    spared = informed.filter(
+        Exists(later), draft__quoted=True, draft__limitations=[], clarification__isnull=True
+    )
     drafted_from_it = Q(pk__in=informed.exclude(pk__in=spared)) | Q(pk__in=evidence.values("receipt"))
     _erase_drafts(Receipt.objects.filter(drafted_from_it), actor)
     _erase_evidence(evidence)

@@ -12,10 +12,8 @@ from receipts.statements.prose import plain
 Status = EvidenceRecord.Status
 
 _BORDER = "\n.!?。！？"
-_LAYOUT = re.compile(  # Fences, rules, anchors and escapes
-    r"^[ \t]*(?:(?:```|~~~).*|[-=|:* ]{3,})$|\{ ?#[\w-]+ ?\}|\\(?=[^\w\s])|<(?=https?:)|(?<=\w)>(?=\W|$)(?<!\n)",
-    re.M,
-)
+# Fences, rules, anchors and escapes
+_LAYOUT = re.compile(r"(?m)^[ \t]*(?:(?:```|~~~).*|[-=|:* ]{3,})$|\{ ?#[\w-]+ ?\}|\\(?=[^\w\s])")
 _SPACE_IN_JAPANESE = re.compile(r"(?<=[^\0-~]) | (?=[^\0-~])")
 
 
@@ -55,7 +53,7 @@ def in_its_place(excerpt: str, old: str, new: str) -> str:
     first = old.count("\n", 0, old.index(excerpt))
     last = first + excerpt.count("\n") + 1
     lines = new.split("\n")
-    steps = SequenceMatcher(None, *(_wording(text).split("\n") for text in (old, new))).get_opcodes()
+    steps = SequenceMatcher(None, _wording(old).split("\n"), _wording(new).split("\n")).get_opcodes()
     kept = []
     for change, old_from, old_to, new_from, new_to in steps:
         if old_from < last and old_to > first:

@@ -70,7 +70,9 @@ def _judge(evidence: QuerySet[EvidenceRecord]) -> None:
                     known.filter(new_text=text).update(new_text=says, created_at=now)
             if not holds:
                 first_time = list(cited.filter(recall=None).values_list("pk", flat=True))
-                Recall.objects.bulk_create(Recall(evidence_id=pk, new_text=says, created_at=now) for pk in first_time)
+                Recall.objects.bulk_create(
+                    Recall(evidence_id=pk, new_text=says, created_at=now) for pk in first_time
+                )
         records.exclude(status=status).update(status=status)
     news = Recall.objects.filter(created_at=now)
     in_doubt = Recall.objects.exclude(new_text=F("evidence__excerpt"), evidence__status=Status.CURRENT)

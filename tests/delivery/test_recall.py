@@ -5,12 +5,12 @@ from delivery.ledger import corrections
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account
 from provenance.ingest import store_text, withdraw
-from provenance.trust import set_rule
 from provenance.models import Capture, Source
+from provenance.trust import set_rule
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
 from receipts.policy.rulings import rule_on
-from receipts.records.originals import outdated_ids
 from receipts.presenting import receipt_json
+from receipts.records.originals import outdated_ids
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 

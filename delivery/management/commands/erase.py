@@ -32,7 +32,9 @@ class Command(CounterfoilCommand):
             "--receipt", type=UUID, metavar="ID", help="a receipt's question, excerpts and draft"
         )
         parser.add_argument("--channel", default="", help="the author's channel, when the id is not enough")
-        parser.add_argument("--dry-run", action="store_true", help="list all that would go, and erase nothing")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="list all that would go, and erase nothing"
+        )
 
     def handle(self, *, dry_run: bool, **options: Any) -> None:
         if options["author"] is not None:

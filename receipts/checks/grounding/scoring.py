@@ -13,7 +13,7 @@ from receipts.statements.words import content_words, weight
 THRESHOLD = 0.5
 WEIGHTS = {"covered": 1.48, "matched": 1.12, "longest_gap": -1.34, "bias": -1.15}
 DOUBTFUL = 2.0  # In log odds. The model is asked only when overlap is less sure than this.
-# The model was trained on short premises. At this many words a contradiction counts half.
+# The model was trained on short premises. At this many words its doubt counts half.
 SHORT_PREMISE = 10
 MODEL_WEIGHT = 0.6
 LONGEST_PREMISE = 700  # characters
@@ -60,9 +60,10 @@ def _entailment_signal(comparison: Comparison) -> float:
     labels = [label for label in (best.title, best.heading, best.lead_in) if label]
     premise = " ".join(sentence.spoken for sentence in comparison.sentences if sentence in used)
     judged = entailment.judge(": ".join([*labels, premise])[-LONGEST_PREMISE:], comparison.claim.text)
-    # That it finds neither says little, since it misses much of what follows from a long premise.
-    doubt = 1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2
-    return _confidence(judged.entailment) - _confidence(judged.contradiction) / doubt
+    # Out of long excerpts the premise may be the wrong sentences, so only a contradiction counts against.
+    is_short = sum(map(len, comparison.excerpts)) <= LONGEST_PREMISE
+    against = _confidence(1 - judged.entailment if is_short else judged.contradiction)
+    return _confidence(judged.entailment) - against / (1 + (len(content_words(premise)) / SHORT_PREMISE) ** 2)
 
 
 def _confidence(chance: float) -> float:

@@ -4,8 +4,8 @@ from django.contrib.admin.models import LogEntry
 from delivery.chat.transcript import published
 from provenance.ingest import store_text
 from tests.delivery.chatting import GROUP_SIZE, ask, last
-from tests.fakes.llm import drafted
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
+from tests.fakes.llm import drafted
 
 
 def tables_holding(text):
