@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from delivery.chat import staff
 from delivery.ledger import corrections
@@ -228,3 +231,11 @@ def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
     rule_on(conflict, "second", by=agent)
     correction = corrections.send_correction(answer, "The other page is right.", by=agent)
     assert correction.receipt.evidence.get().excerpt == conflict.second.excerpt
+
+
+def test_an_upgrade_lifts_the_warnings_that_staff_had_dismissed(answers):
+    publish(HANDBOOK.replace("holds", "takes").replace(": 20", ": 30"))
+    corrections.dismiss(answers["groups"], by=StaffFactory())
+    Receipt.objects.update(recalled_at=Recall.objects.earliest("created_at").created_at)
+    import_module("delivery.migrations.0004_lifted_warnings").lift_warnings(apps, None)
+    assert [is_warned(answer) for answer in answers.values()] == [False, True]
