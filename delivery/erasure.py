@@ -100,13 +100,13 @@ def erase_their_conversations(sources: list[Source], actor: str, **signal: Any) 
     Note.objects.filter(conversation__in=conversations).delete()
     said_to_them = Attempt.objects.filter(conversation__in=conversations).exclude(kind=Attempt.Kind.SYSTEM)
     erase_attempts(said_to_them, actor=actor)
-    for source in Source.objects.filter(captures__message__conversation__in=conversations).distinct():
-        erase_source(source, actor=actor)
     # Nobody is left to wait for a person.
     Handoff.objects.filter(conversation__in=conversations, closed_at=None).update(
         closed_at=timezone.now(), ending=Handoff.Ending.WITHDRAWN, waiting_since=None
     )
     conversations.update(state=Conversation.State.AI)
+    for source in Source.objects.filter(captures__message__conversation__in=conversations).distinct():
+        erase_source(source, actor=actor)
 
 
 @chore(Queue.FETCH, every=timedelta(hours=1))

@@ -152,13 +152,15 @@ def test_an_author_can_be_erased_after_their_only_message_was(pages):
     assert tables_holding("Nightjar") == []
 
 
-def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pages):
+def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pages, model):
     chat, agent = ConversationFactory(), StaffFactory()
+    model.reply = drafted("A group holds up to 200 members. [E1]")
     ask(chat, GROUP_SIZE)
     reply = staff.reply(chat, "Do you mean the group Nightjar?", by=agent)
     handoff.hand_back(chat, by=agent)
-    ask(chat, "yes")
-    assert "receipts_receipt" in tables_holding("Nightjar")
+    model.reply = drafted("The group Nightjar holds up to 200 members. [E1]")
+    ask(chat, f"Yes. {GROUP_SIZE}")
+    assert "receipts_draftrecord" in tables_holding("Nightjar")
     run("erase", "--message", reply.message.pk)
     assert tables_holding("Nightjar") == []
 
