@@ -18,6 +18,7 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
     from django.db import connection
 
     from provenance.ingest.files import ingest_path
+    from provenance.ingest.readings import spare_processes
     from provenance.kinds import Kind
     from provenance.search.embeddings import embed_missing, notice
     from receipts.decisions import PUBLISH
@@ -28,7 +29,7 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
     result: dict[str, object] = {}
     for name in ("ingest", "rerun"):
         started = time.perf_counter()
-        ingest_path(Path(corpus), kind=Kind.OFFICIAL)
+        ingest_path(Path(corpus), kind=Kind.OFFICIAL, processes=spare_processes())  # as the command does
         embed_missing()
         result[name] = time.perf_counter() - started
     if notice():

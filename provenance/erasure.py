@@ -74,8 +74,8 @@ def _erase(source: Source, actor: str) -> None:
     if source.erased_at:
         return
     source.erased_at, source.due_at, source.failing_since = timezone.now(), None, None
-    source.title = source.last_error = ""
-    source.save(update_fields=["erased_at", "due_at", "failing_since", "title", "last_error"])
+    source.title = source.last_error = source.left_out = ""
+    source.save(update_fields=["erased_at", "due_at", "failing_since", "title", "last_error", "left_out"])
     if source.role != Source.Role.CONVERSATION:
         remove_passages([source.pk])
         source_changed.send(Source, source=source)

@@ -35,6 +35,8 @@ def _scope_of_folder(address: str) -> Scope:
             break
         if folder.lower() in _NAMED_VERSIONS:
             return Scope(version=folder.lower())
+        if folder == "version-next":
+            return Scope(version="next")
         if number := _VERSION.fullmatch(folder):
             return Scope("" if _NO_PRODUCT.fullmatch(before) else before[:100], (number[1] or number[2])[:50])
         if _MANUAL.fullmatch(before) and re.fullmatch(r"[1-9]\d", folder):

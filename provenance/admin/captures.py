@@ -5,14 +5,20 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from markdown_it import MarkdownIt
 
 from provenance.admin.records import RecordAdmin
-from provenance.models import Capture
+from provenance.models import Capture, Source
 from provenance.text.sentences import sentences
 
 MAX_SHOWN = 200_000
+# Only what readers write. It escapes HTML, so a page cannot put its own into the admin.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
+    ["image", "emphasis", "strikethrough", "lheading"]
+)
 _MARKS = {
     "same": "<p>{}</p>",
     "removed": '<p class="removed"><del>{}</del></p>',
@@ -53,9 +59,9 @@ class CaptureAdmin(RecordAdmin):
     def redirect_chain(self, capture: Capture) -> str:
         return " → ".join(capture.redirects) or "-"
 
-    @admin.display(description=_("text without markup"))
+    @admin.display(description=_("as we read it"))
     def clean_text(self, capture: Capture) -> str:
-        return _block(capture.readable)
+        return rendered(capture)
 
     @admin.display(description=_("original text"))
     def original(self, capture: Capture) -> str:
@@ -76,6 +82,13 @@ def differences(old: str, new: str) -> list[tuple[str, str]]:
             if change != "equal":
                 lines += [("added", each) for each in after[new_start:new_end]]
     return lines
+
+
+def rendered(capture: Capture) -> str:
+    if capture.source.role != Source.Role.DOCUMENT:
+        return _block(capture.readable)
+    shown = capture.readable[:MAX_SHOWN] + "…" * (len(capture.readable) > MAX_SHOWN)
+    return format_html('<div class="capture-page" tabindex="0">{}</div>', mark_safe(_MARKDOWN.render(shown)))
 
 
 def _block(text: str) -> str:

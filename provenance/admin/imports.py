@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -11,77 +10,13 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from provenance.addresses import canonical_url
+from provenance.admin.add_content import AddContentForm
 from provenance.admin.records import RecordAdmin
-from provenance.ingest.files import SUFFIXES
-from provenance.ingest.readers import MAX_DOCUMENT_BYTES
-from provenance.ingest.runs import queue_upload, queue_url, stop
+from provenance.ingest.runs import Choices, queue_url, stop
 from provenance.ingest.summary import Summary
-from provenance.kinds import ASSIGNABLE_KINDS, Kind
+from provenance.kinds import Kind
 from provenance.models import Import
 from provenance.runtime.errors import Refused
-
-MAX_NAME_BYTES = 255
-
-
-class AddContentForm(forms.Form):
-    url = forms.CharField(
-        label=_("URL"),
-        required=False,
-        max_length=2000,
-        widget=forms.URLInput(attrs={"class": "vTextField"}),
-        help_text=_("A page, a sitemap, or a site. A URL that ends in / is crawled."),
-    )
-    scope = forms.ChoiceField(label=_("What to read"), choices=Import.Scope.choices[:3], required=False)
-    file = forms.FileField(
-        label=_("Or a file"),
-        required=False,
-        help_text=_(
-            "Markdown, HTML, text, PDF, JSON Lines, or an FAQ table as CSV or Excel. "
-            "It replaces an earlier file of the same name."
-        ),
-    )
-    base_url = forms.CharField(
-        label=_("File is published under"),
-        required=False,
-        max_length=1000,
-        widget=forms.URLInput(attrs={"class": "vTextField"}),
-    )
-    kind = forms.ChoiceField(
-        label=_("Kind"),
-        required=False,
-        choices=[("", _("As the trust rules say")), *((kind.value, kind.label) for kind in ASSIGNABLE_KINDS)],
-    )
-
-    def clean_file(self) -> Any:
-        file = self.cleaned_data["file"]
-        if file and not file.name.lower().endswith(SUFFIXES):
-            raise forms.ValidationError(gettext("Choose a file of type %s.") % ", ".join(SUFFIXES))
-        if file and file.size > MAX_DOCUMENT_BYTES:
-            raise forms.ValidationError(
-                gettext("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000)
-            )
-        if file and len(file.name.encode()) > MAX_NAME_BYTES:
-            raise forms.ValidationError(gettext("Its name is too long."))
-        return file
-
-    def clean(self) -> None:
-        values = self.cleaned_data
-        for name in ("url", "base_url"):
-            try:
-                values[name] = values.get(name) and canonical_url(values[name])
-            except Refused as refusal:
-                self.add_error(name, str(refusal))
-        if not self.errors and bool(values["url"]) == bool(values["file"]):
-            raise forms.ValidationError(gettext("Give either a URL or a file."))
-        if values.get("url") and values.get("kind") == Kind.OFFICIAL:
-            self.add_error("kind", gettext("Only a trust rule makes a web page official."))
-
-    def queue(self) -> Import:
-        values = self.cleaned_data
-        if file := values["file"]:
-            return queue_upload(file.name, file.read(), base_url=values["base_url"], kind=values["kind"])
-        return queue_url(values["url"], values["scope"] or Import.Scope.AUTO, values["kind"])
 
 
 @admin.register(Import)
@@ -91,7 +26,17 @@ class ImportAdmin(RecordAdmin):
     search_fields = ["target"]
     ordering = ["-started_at"]
     actions = ["run_again", "stop_imports"]
-    fields = readonly_fields = ("target", "state", "outcome", "scope", "kind", "started_at", "finished_at")
+    fields = readonly_fields = (
+        "target",
+        "state",
+        "outcome",
+        "scope",
+        "kind",
+        "product",
+        "version",
+        "started_at",
+        "finished_at",
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
         return super().get_queryset(request).defer("upload")
@@ -137,13 +82,14 @@ class ImportAdmin(RecordAdmin):
 
     @admin.display(description=_("result"))
     def outcome(self, run: Import) -> str:
-        context = {"run": run, "summary": run.summary, "counts": self.counts(run)}
+        kinds = [(Kind(kind).label, count) for kind, count in run.summary.get("kinds", {}).items()]
+        context = {"run": run, "summary": run.summary, "counts": self.counts(run), "kinds": kinds}
         return render_to_string("admin/provenance/import/outcome.html", context)
 
     @admin.action(description=_("Import again"), permissions=["add"])
     def run_again(self, request: HttpRequest, runs: QuerySet[Import]) -> None:
         again = [
-            queue_url(run.target, run.scope, run.kind) for run in runs.exclude(scope=Import.Scope.UPLOAD)
+            queue_url(run.target, run.scope, Choices()) for run in runs.exclude(scope=Import.Scope.UPLOAD)
         ]
         self.record(request, again, gettext("URLs queued for import."))
 

@@ -5,15 +5,17 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.timezone import localtime
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from provenance.admin.captures import rendered
 from provenance.admin.records import RecordAdmin
 from provenance.ingest.pages import schedule
 from provenance.ingest.refresh import refresh_soon
-from provenance.ingest.withdrawal import readmit, withdraw
+from provenance.ingest.restoring import restore
+from provenance.ingest.withdrawal import withdraw
 from provenance.models import Source
 from provenance.search.embeddings import notice
 from provenance.trust import reclassify
@@ -38,10 +40,29 @@ class StateFilter(admin.SimpleListFilter):
         return queryset.filter(chosen[1]) if chosen else queryset
 
 
+class RoleFilter(admin.SimpleListFilter):
+    """Shows documents unless told otherwise, as every chat message is a source too."""
+
+    title = _("role")
+    parameter_name = "role"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return Source.Role.choices
+
+    def value(self) -> str:
+        return super().value() or Source.Role.DOCUMENT
+
+    def choices(self, changelist: Any) -> Any:
+        return list(super().choices(changelist))[1:]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Source]) -> QuerySet[Source]:
+        return queryset.filter(role=self.value())
+
+
 @admin.register(Source)
 class SourceAdmin(RecordAdmin):
     list_display = ["__str__", "url", "kind", "state", "last_seen", "last_error"]
-    list_filter = [StateFilter, "kind", "role"]
+    list_filter = [StateFilter, "kind", RoleFilter]
     search_fields = ["title", "key"]
     actions = ["refresh_now", "withdraw_sources", "restore"]
     readonly_fields = [
@@ -57,7 +78,7 @@ class SourceAdmin(RecordAdmin):
             "last_error",
             "failing_since",
         ),
-        *("last_seen", "history", "due_at"),
+        *("last_seen", "history", "due_at", "omissions", "as_read"),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -106,6 +127,14 @@ class SourceAdmin(RecordAdmin):
             gettext("All captures"),
         )
 
+    @admin.display(description=_("left out"))
+    def omissions(self, source: Source) -> str:
+        return format_html_join("", "<div><code>{}</code></div>", zip(source.left_out.splitlines())) or "-"
+
+    @admin.display(description=_("as we read it"))
+    def as_read(self, source: Source) -> str | None:
+        return rendered(source.current) if source.current else None
+
     @admin.action(description=_("Refresh now"), permissions=["change"])
     def refresh_now(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
         self.record(request, refresh_soon(sources), gettext("Web pages queued for a refresh."))
@@ -121,7 +150,5 @@ class SourceAdmin(RecordAdmin):
     def restore(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
         withdrawn = list(sources.filter(role=Source.Role.DOCUMENT, excluded=True, erased_at=None))
         for source in withdrawn:
-            readmit(source)
-        self.record(
-            request, withdrawn, gettext("Restored. Each returns when it is next fetched or imported.")
-        )
+            restore(source)
+        self.record(request, withdrawn, gettext("Restored. A web page returns as soon as it is fetched."))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.db import transaction
@@ -9,9 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
+from provenance.ingest.folders import exclusions
 from provenance.ingest.pages import PageReader, Visit, stored_visit
 from provenance.ingest.readers.sitemaps import Sitemap
 from provenance.ingest.store import MAX_KEY_BYTES
+from provenance.ingest.withdrawal import withdraw
 from provenance.models import Import, Lead, Source
 from provenance.runtime.errors import Refused
 
@@ -30,6 +33,7 @@ class Crawl:
         self.known = set(self.leads.values_list("url", flat=True))
         self.done = self.leads.filter(visited=True).count()
         self.total = len(self.known)
+        self.excluded = exclusions(run.excludes)
 
     def step(self) -> bool:
         """Visits the next lead, or returns False if none is left."""
@@ -37,10 +41,14 @@ class Crawl:
         if lead is None:
             return False
         is_start = lead.url == self.run.target
-        visit = self._recent(lead.url) or self.reader.visit(
-            lead.url,
-            may_be_sitemap=is_start or lead.is_sitemap,
-            accepts=lambda url: is_start or url.startswith(self.run.prefix),
+        visit = (
+            (None if is_start else self._excluded(lead.url))
+            or self._recent(lead.url)
+            or self.reader.visit(
+                lead.url,
+                may_be_sitemap=is_start or lead.is_sitemap,
+                accepts=lambda url: is_start or url.startswith(self.run.prefix),
+            )
         )
         with transaction.atomic():
             if is_start and visit.url:
@@ -53,6 +61,17 @@ class Crawl:
             self.leads.filter(pk=lead.pk).update(visited=True)
         self.done += 1
         return True
+
+    def _excluded(self, url: str) -> Visit | None:
+        """A pattern is tried on the whole path, and on the part below the crawl's start."""
+        paths = (parse_url(url).pathname[1:], url.removeprefix(self.run.prefix or url))
+        if not any(self.excluded.match_file(unquote(path)) for path in paths if path):
+            return None
+        self.summary.skip(url, _("It is excluded."))
+        if source := Source.objects.filter(key=url, withdrawn_at=None, erased_at=None).first():
+            self.summary.gone += withdraw(source, until_seen=True)
+            Source.objects.filter(pk=source.pk).update(due_at=None, last_error="")
+        return Visit()
 
     def _recent(self, url: str) -> Visit | None:
         """A page that this run need not fetch, as it was stored."""

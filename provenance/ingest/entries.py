@@ -26,6 +26,7 @@ class Entry:
     redirects: list[str] = field(default_factory=list)
     path: str = ""  # a file's place in the folder that is imported
     former_key: str = ""  # the same file's key if its documentation tool is not taken into account
+    is_known: bool = False  # a source has its key
 
     @property
     def is_fetched(self) -> bool:

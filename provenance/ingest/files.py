@@ -1,24 +1,29 @@
-"""Importing files and folders."""
+"""Importing files, folders and zip files."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote
+from pathlib import Path
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from provenance.addresses import canonical_url, parse_url
+from provenance.addresses import canonical_url
+from provenance.ingest.archives import Allowance, unpack
 from provenance.ingest.entries import Entry, fingerprint_of
-from provenance.ingest.readers import MARKDOWN_SUFFIXES, MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES
-from provenance.ingest.readers.decoding import encoding_of
+from provenance.ingest.folders import SUFFIXES, Listing, exclusions
+from provenance.ingest.projects.project import Project, Projects
+from provenance.ingest.projects.routes import plain_url
+from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.inline import one_line
-from provenance.ingest.readers.markdown import read_markdown
-from provenance.ingest.readers.rows import Row, read_row
+from provenance.ingest.readers.rows import Row
 from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readings import Readers
+from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.ingest.withdrawal import withdraw
@@ -27,10 +32,9 @@ from provenance.models import Source
 from provenance.paths import scope_in_path
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
-from provenance.text.characters import is_storable, storable
+from provenance.text.characters import storable
 
-SUFFIXES = (*READERS, *ROW_SUFFIXES)
-_NOT_CONTENT = ("node_modules", "__MACOSX", "__pycache__")
+_NOTION_ID = re.compile(r" [0-9a-f]{32}(?:_all)?$")
 
 
 def ingest_path(
@@ -40,45 +44,39 @@ def ingest_path(
     kind: Kind | None = None,
     page_suffix: str | None = None,
     scope: Scope | None = None,
+    exclude: Sequence[str] = (),
     stored_as: str = "",
+    ceiling: Path | None = None,
+    processes: int = 0,
     progress: Progress = no_progress,
 ) -> Summary:
     """Imports a file or folder. What an earlier import found there and is now missing is withdrawn.
 
-    `stored_as` stands in for the path of a file that is only here for the moment, such as an upload.
+    `stored_as` stands in for a path that is only here for the moment, such as an upload's, and nothing above
+    `ceiling` is looked at. `processes` may be started to help with reading.
     """
-    root = Path(os.path.abspath(os.path.expanduser(path)))
-    if not os.path.exists(root):
+    given = Path(os.path.abspath(os.path.expanduser(path)))
+    if not os.path.exists(given):
         raise Refused(_("%s does not exist.") % path)
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
-    summary = Summary()
-    store = Store(summary, kind, scope=scope)
-    unread: list[str] = []  # what is missing from these may still be there
-    files = list(_files_under(root, summary, unread)) if root.is_dir() else [root]
-    sizes = [os.path.getsize(file) if os.path.isfile(file) else 0 for file in files]
-    done, total = 0, sum(sizes)
-    for file, size in zip(files, sizes, strict=True):
-        name = storable(file.relative_to(root).as_posix() if file != root else file.name)
-        location = stored_as or storable(str(file))
-        try:
-            if file.suffix.lower() in ROW_SUFFIXES:
-                for position, entry in _row_entries(file, name, location, base_url, summary, unread):
-                    store.add(entry)
-                    progress(summary, done + position, total)
-            else:
-                url = published_url(base_url, name, page_suffix) if base_url else ""
-                path_in_import = f"{root.name}/{name}" if scope_in_path(f"{root.name}/") else name
-                store.add(replace(_file_entry(file, name, location, url), path=storable(path_in_import)))
-        except (Refused, OSError) as error:
-            summary.fail(name, getattr(error, "strerror", None) or error)
-            unread.append(location)
-        done += size
-        progress(summary, done, total)
-    store.flush()
-    _withdraw_missing(stored_as or storable(str(root)), store, unread)
-    if not files and not summary.gone and not summary.failed:
+    location, summary = stored_as or storable(str(given)), Summary()
+    with closing(Readers(processes)) as readers:
+        store = Store(summary, kind, scope=scope, readers=readers)
+        files = _Files(store, base_url, page_suffix, exclude, progress, ceiling and ceiling.resolve())
+        if given.is_dir():
+            files.add_folder(given.resolve(), location)
+        else:
+            file = given.parent.resolve() / given.name
+            files.total = file.stat().st_size
+            files.add_file(
+                file, files.projects_under(file.parent).of(file.parent), file.name, location, is_whole=True
+            )
+        store.flush()
+    _withdraw_missing(location, store)
+    if not (summary.stored or summary.gone or summary.failed or summary.skipped) and given.is_dir():
         raise Refused(_("%(path)s holds no file of a known type: %(types)s.") % _types(path))
+    summary.note_overruled(kind)
     return summary
 
 
@@ -86,7 +84,7 @@ def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> 
     """Stores one Markdown document, as a JSON Lines row is stored."""
     summary = Summary()
     store = Store(summary, kind)
-    entry = _row_entry(Row(url, title, text), label=url, location="", base_url="")
+    entry = row_entry(Row(url, title, text), fingerprint_of(f"{title}\n{text}".encode(errors="replace")), url)
     store.add(entry)
     store.flush()
     source = Source.objects.select_related("current").filter(key=entry.key).first()
@@ -95,92 +93,138 @@ def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> 
     return source
 
 
-def published_url(base_url: str, name: str, page_suffix: str | None = None) -> str:
-    """Site generators publish `guide/setup.md` as `guide/setup`, and `guide/index.md` as `guide/`."""
-    page = PurePosixPath(name)
-    if page_suffix is None:
-        page_suffix = page.suffix if "/blob/" in base_url else ""  # a repository shows the file itself
-    if page.suffix.lower() in MARKDOWN_SUFFIXES and page_suffix.lower() not in MARKDOWN_SUFFIXES:
-        is_index = page.stem.lower() in ("index", "_index")
-        name = name.removesuffix(page.name) if is_index else name.removesuffix(page.suffix) + page_suffix
-    return canonical_url(base_url + quote(name, safe="/@+,=()!$&';:"))
+@dataclass
+class _Files:
+    store: Store
+    base_url: str
+    page_suffix: str | None
+    exclude: Sequence[str]
+    progress: Progress
+    ceiling: Path | None
+    label: str = ""  # of the zip file that these came from
+    depth: int = 0
+    allowance: Allowance = field(default_factory=Allowance)
+    done: int = 0
+    total: int = 0
+
+    def projects_under(self, root: Path) -> Projects:
+        return Projects(root, self.base_url, self.page_suffix, self.ceiling)
+
+    def add_folder(self, root: Path, location: str) -> None:
+        projects, summary = self.projects_under(root), self.store.summary
+        listing = Listing(root, projects, exclusions(self.exclude), summary, self.label)
+        sizes = {file: os.path.getsize(file) if file.is_file() else 0 for file in listing.files()}
+        self.store.unread.update(
+            os.path.normpath(os.path.join(location, each)) for each in listing.unreadable
+        )
+        self.total += sum(sizes.values())
+        for file, size in sizes.items():
+            name = storable(file.relative_to(root).as_posix())
+            self.add_file(file, projects.of(file.parent), name, os.path.join(location, name))
+            self.done += size
+            self.progress(summary, self.done, self.total)
+        if (site := projects.of(root).config.site_url).startswith("http") and not self.base_url:
+            summary.notes.append(
+                _("Its configuration names the site %s. Give a base URL, so that citations open it.") % site
+            )
+
+    def add_file(
+        self, file: Path, project: Project, name: str, location: str, *, is_whole: bool = False
+    ) -> None:
+        suffix, label, summary = suffix_of(name), self.label + storable(name), self.store.summary
+        try:
+            if suffix not in SUFFIXES or not file.is_file():
+                raise Refused(_("%(path)s is not a file of a known type: %(types)s.") % _types(name))
+            if suffix == ".zip":
+                self._add_archive(file, label, location, is_whole)
+            elif suffix in ROW_SUFFIXES:
+                for position in add_rows(self.store, file, label, location, self.base_url):
+                    self.progress(summary, self.done + position, self.total)
+            elif suffix in TABLE_SUFFIXES:
+                self._add_table(_file_entry(file, project, name, label, location))
+            else:
+                self.store.add(_file_entry(file, project, name, label, location))
+        except (Refused, OSError) as error:
+            summary.fail(label, getattr(error, "strerror", None) or error)
+            self.store.unread.add(location)
+
+    def _add_archive(self, file: Path, label: str, location: str, is_whole: bool) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            allowance = self.allowance if self.depth else Allowance()
+            top = unpack(file, Path(scratch).resolve(), allowance, self.depth + 1)
+            # A site that offers a zip file for download does not publish what is in it.
+            base_url = self.base_url if is_whole or self.depth else ""
+            inner = replace(
+                self,
+                base_url=base_url,
+                ceiling=top,
+                label=f"{label}/",
+                depth=self.depth + 1,
+                allowance=allowance,
+            )
+            inner.add_folder(top, location)
+            self.store.flush()  # while its files are still there
+
+    def _add_table(self, entry: Entry) -> None:
+        table = None
+        with suppress(Exception):  # the store reads it again, and reports the cause
+            table = entry.read()
+        if table is None:
+            return self.store.add(entry)
+        for address, article in table.articles:
+            label = f"{entry.label}: {article.title}"
+            try:
+                self.store.add(article_entry(address, article, label, entry.location, self.base_url))
+            except Refused as refusal:
+                self.store.summary.fail(label, refusal)
+                self.store.unread.add(entry.location)
+        if table.articles and table.is_empty:
+            return self.store.summary.leave_out(entry.label, table.left_out)
+        return self.store.add(replace(entry, read=partial(as_read, table)))
 
 
 def _types(path: object) -> dict[str, object]:
     return {"path": path, "types": ", ".join(SUFFIXES)}
 
 
-def _files_under(root: Path, summary: Summary, unread: list[str]) -> Iterator[Path]:
-    def unreadable(error: OSError) -> None:
-        summary.fail(storable(error.filename), error.strerror)
-        unread.append(storable(error.filename))
-
-    for folder, folders, names in os.walk(root, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_CONTENT)
-        for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith((".", "~$")):
-                yield Path(folder, name)
-            elif name.lower().endswith((".doc", ".docx", ".xls", ".ods", ".odt", ".rtf", ".rst", ".pptx")):
-                summary.skip(storable(name), _("Files of this type are not read."))
-
-
-def _file_entry(file: Path, name: str, location: str, url: str) -> Entry:
-    reader = READERS.get(file.suffix.lower())
-    if reader is None or not file.is_file():
-        raise Refused(_("%(path)s is not a file of a known type: %(types)s.") % _types(name))
+def _file_entry(file: Path, project: Project, name: str, label: str, location: str) -> Entry:
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
-    data = file.read_bytes()
-
-    def read() -> Document:
-        document = reader(data, Surroundings(url))
-        return replace(document, title=document.title or storable(file.stem))
-
-    return Entry(url or f"file:{location}", url, location, name, fingerprint_of(data), len(data), read)
-
-
-def _row_entries(
-    file: Path, name: str, location: str, base_url: str, summary: Summary, unread: list[str]
-) -> Iterator[tuple[int, Entry]]:
-    position = 0
-    with open(file, encoding=encoding_of(file), errors="surrogateescape") as lines:
-        for number, line in enumerate(iter(partial(lines.readline, MAX_DOCUMENT_BYTES), ""), start=1):
-            position += len(line)
-            if line.isspace():
-                continue
-            label = f"{name}:{number}"
-            try:
-                if not is_storable(line.replace("\x00", "")):
-                    raise Refused(_("It is not text in a known encoding. Save it as UTF-8."))
-                yield position, _row_entry(read_row(line.lstrip("\ufeff")), label, location, base_url)
-            except Refused as refusal:
-                summary.fail(label, refusal)
-                if location not in unread[-1:]:
-                    unread.append(location)
+    data, url = file.read_bytes(), project.url_of(file)
+    fingerprint = fingerprint_of(data + project.digest)
+    entry = Entry(
+        url or f"file:{location}",
+        url,
+        location,
+        label,
+        fingerprint,
+        len(data),
+        partial(_read_file, data, url, file, project),
+    )
+    if url and url != (plain := plain_url(project.base_url, storable(name), project.page_suffix)):
+        entry.former_key = plain
+    if project.config.unreleased and file.is_relative_to(project.config.unreleased):
+        name = f"version-next/{name}"
+    elif scope_in_path(f"{project.root.name}/"):
+        name = f"{project.root.name}/{name}"
+    entry.path = storable(name)
+    return entry
 
 
-def _row_entry(row: Row, label: str, location: str, base_url: str) -> Entry:
-    url = canonical_url(row.url, base_url or None)
-    fragment = parse_url(row.url, base_url or None).hash[1:] if "#" in row.url else ""
-    content = f"{row.title}\n{row.text}".encode(errors="replace")
-
-    def read() -> Document:
-        document = read_markdown(storable(row.text.replace("\x00", "")), Surroundings(url))
-        document.original, document.title = row.text, one_line(row.title) or document.title or url
-        return document
-
-    key = f"{url}#{fragment}" if fragment else url
-    return Entry(key, url, location, label, fingerprint_of(content), len(content), read, fragment)
+def _read_file(data: bytes, url: str, file: Path, project: Project) -> Document:
+    document = READERS[suffix_of(file.name)](data, Surroundings(url, file=file, project=project))
+    document.title = document.title or storable(_NOTION_ID.sub("", file.stem))
+    return document
 
 
-def _withdraw_missing(root: str, store: Store, unread: list[str]) -> None:
+def _withdraw_missing(root: str, store: Store) -> None:
     there = Source.objects.filter(Q(location=root) | Q(location__startswith=os.path.join(root, "")))
     missing = there.filter(checked_at__lt=store.started, withdrawn_at=None, erased_at=None)
     for pk, key, location in list(missing.values_list("pk", "key", "location")):
         if key in store.found:  # an import that began earlier, and overlaps this one, set its date back
             continue
         # The comparison above ignores case on SQLite.
-        if _is_within(location, root) and not any(_is_within(location, place) for place in unread):
+        if _is_within(location, root) and not any(_is_within(location, place) for place in store.unread):
             store.summary.gone += withdraw(Source(pk=pk), until_seen=True)
 
 

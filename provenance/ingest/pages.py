@@ -15,7 +15,8 @@ from django.utils.translation import gettext as _
 from provenance.addresses import parse_url
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
-from provenance.ingest.readers import HTML_SUFFIXES, READERS
+from provenance.ingest.logins import headers_for
+from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
 from provenance.ingest.readers.decoding import decode_page
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.links import links_in
@@ -25,7 +26,7 @@ from provenance.ingest.store import Store, declare, declared_fields, mark_seen, 
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
-from provenance.models import Source
+from provenance.models import Import, Source
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.text.characters import storable
@@ -39,6 +40,7 @@ _SUFFIX_OF_TYPE = {
     "text/tab-separated-values": ".tsv",
     "application/pdf": ".pdf",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
 }
 _ERROR_PATH = re.compile(
     r"/(?:maintenance|log-?in|sign[-_]?in|sso|sorry|errors?|40[34]|50[03])(?:[/.]|$)", re.I
@@ -71,6 +73,7 @@ class PageReader:
     kind: str = ""
     started: datetime = field(default_factory=timezone.now)
     scope: Scope = field(default_factory=Scope)
+    login: Import | None = None  # the import whose token or cookie is sent
 
     def visit(
         self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
@@ -81,17 +84,18 @@ class PageReader:
             self.summary.skip(url, _("It was erased, or withdrawn by staff."))
             return Visit()
         try:
-            page = self.visitor.fetch(url, _validators)
+            login = self.login or (known.login if known else None)
+            page = self.visitor.fetch(url, lambda step: _validators(step) | headers_for(step, login))
             if page.status in (404, 410) and known:
                 self._gone(known, page.status)
                 return Visit()
             if page.status not in (200, 304):
                 raise Refused(_("The server answered HTTP %d.") % page.status)
-            if may_be_sitemap and (sitemap := read_sitemap(page.body)):
+            if may_be_sitemap and (sitemap := read_sitemap(page.body, page.url)):
                 return Visit(page.url, sitemap=sitemap)
             if page.url == url:
-                return self._keep(page, known, self.kind)
-            return self._redirected(page, known, accepts)
+                return self._keep(page, known, self.kind, login)
+            return self._redirected(page, known, accepts, login)
         except Busy:
             raise
         except Refused as refusal:
@@ -107,14 +111,16 @@ class PageReader:
         if source := _source(url):
             schedule(source, checked_at=self.started)
 
-    def _redirected(self, page: Fetched, known: Source | None, accepts: Callable[[str], bool]) -> Visit:
+    def _redirected(
+        self, page: Fetched, known: Source | None, accepts: Callable[[str], bool], login: Import | None
+    ) -> Visit:
         if _ERROR_PATH.search(parse_url(page.url).pathname) and not _ERROR_PATH.search(page.redirects[0]):
             raise Refused(_("It redirects to what looks like a login or error page, %s.") % page.url)
         if not known and not accepts(page.url):
             self.summary.skip(page.redirects[0], _("It redirects elsewhere, to %s.") % page.url)
             return Visit()
         stays_internal = known and known.declared_kind == Kind.INTERNAL
-        visit = self._keep(page, _source(page.url), Kind.INTERNAL if stays_internal else self.kind)
+        visit = self._keep(page, _source(page.url), Kind.INTERNAL if stays_internal else self.kind, login)
         if known:
             if not (moved := _source(page.url)) or not moved.is_live:
                 raise Refused(_("It redirects to %s, which could not be read.") % page.url)
@@ -126,9 +132,11 @@ class PageReader:
         self.summary.gone += withdraw(source, until_seen=True)
         schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
 
-    def _keep(self, page: Fetched, known: Source | None, kind: str) -> Visit:
+    def _keep(self, page: Fetched, known: Source | None, kind: str, login: Import | None) -> Visit:
         if known:
             declare(Source.objects.filter(pk=known.pk), declared_fields(kind, self.scope))
+            if login:
+                Source.objects.filter(pk=known.pk).update(login=login)
         if known and known.checked_at == self.started:
             return stored_visit(known)
         if page.status == 304:
@@ -138,6 +146,7 @@ class PageReader:
             known.failing_since = None
             schedule(known)
             self.summary.unchanged += 1
+            self.summary.count_kinds({known.kind: 1})
             return stored_visit(known)
         suffix, charset = _suffix(page), page.content_type.get_content_charset()
         if suffix is None:
@@ -170,7 +179,7 @@ class PageReader:
                 "etag": storable(page.headers.get("ETag", "")[:500]),
                 "last_modified": storable(page.headers.get("Last-Modified", "")[:100]),
             }
-            schedule(source, **(validators if is_stored else {}))
+            schedule(source, login=login or source.login, **(validators if is_stored else {}))
         return visit
 
 
@@ -212,13 +221,15 @@ def _aliases(url: str) -> set[str]:
 
 def _suffix(page: Fetched) -> str | None:
     media_type = page.content_type.get_content_type()
-    named = PurePosixPath(parse_url(page.url).pathname).suffix.lower()
+    named = suffix_of(parse_url(page.url).pathname)
     if media_type in _SUFFIX_OF_TYPE:
         return _SUFFIX_OF_TYPE[media_type]
     if named in READERS:
         return named
     if "Content-Type" not in page.headers and page.body.lstrip().startswith(b"<"):
         return ".html"
+    if media_type.endswith(("json", "yaml")):
+        return ".json"
     return ".txt" if media_type == "text/plain" else None
 
 

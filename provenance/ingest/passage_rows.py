@@ -30,10 +30,10 @@ class Piece(NamedTuple):
     section_end: int
 
 
-def pieces_of(document: Document, fragment: str = "") -> list[Piece]:
+def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
     pieces = []
     for section, start, end in document.bodies:
-        heading, anchor = storable(" > ".join(section.headings)), storable(fragment or section.fragment)
+        heading, anchor = storable(" > ".join(section.path)), storable(fragment or section.anchor)
         body = document.readable[start:end]
         for first, last in passage_spans(body):
             pieces.append(Piece(heading, anchor, body[first:last], start + first, start, end))

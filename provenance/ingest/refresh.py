@@ -40,7 +40,7 @@ def refresh_all(progress: Progress = no_progress) -> Summary:
         _postpone(origin, until)
     followed = Import.objects.filter(scope__in=FOLLOWED, state__in=(Import.State.DONE, Import.State.FAILED))
     for run in followed:
-        if parse_url(run.target).origin not in busy_sites:
+        if parse_url(run.target.removeprefix("git+")).origin not in busy_sites:
             restart(run, due_at=lease_end(), at=reader.started)
             summary.include(work(run, progress))
     return summary

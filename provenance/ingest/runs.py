@@ -2,14 +2,16 @@
 
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,7 +19,10 @@ from provenance.addresses import canonical_url
 from provenance.ingest.crawl import Crawl
 from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.files import ingest_path
+from provenance.ingest.folders import exclusions
+from provenance.ingest.logins import headers_for
 from provenance.ingest.pages import PageReader
+from provenance.ingest.repositories import Repository, copy_files
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
@@ -29,11 +34,35 @@ from provenance.scope import Scope
 MAX_CRAWL_HOURS = 6
 TURN_SECONDS = 20  # then a worker lets other work have a turn
 UPLOAD = "upload:"
-FOLLOWED = (Import.Scope.SITE, Import.Scope.SITEMAP)
+FOLLOWED = (Import.Scope.SITE, Import.Scope.SITEMAP, Import.Scope.GIT)
+_OF_FILES = (Import.Scope.UPLOAD, Import.Scope.GIT)
 
 
 class _TakenOver(Exception):
     """The import was stopped, or another process now runs it."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What staff say about an import. What they leave empty stays as it was."""
+
+    kind: str = ""
+    about: Scope = field(default_factory=Scope)
+    base_url: str = ""
+    page_suffix: str | None = None
+    exclude: Sequence[str] | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def fields(self) -> dict[str, Any]:
+        exclusions(self.exclude or ())
+        said = {"kind": self.kind, "base_url": self.base_url, "headers": self.headers, **vars(self.about)}
+        given = {
+            "page_suffix": self.page_suffix,
+            "excludes": None if self.exclude is None else list(self.exclude),
+        }
+        return {name: value for name, value in said.items() if value} | {
+            name: value for name, value in given.items() if value is not None
+        }
 
 
 def ingest_url(
@@ -41,50 +70,73 @@ def ingest_url(
     *,
     kind: Kind | None = None,
     crawl: bool | None = None,
-    scope: Scope | None = None,
+    choices: Choices | None = None,
     progress: Progress = no_progress,
 ) -> Summary:
-    """Imports a page, a sitemap or a site. Unless `crawl` says, a URL ending in / or index.html is a site."""
-    extent = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
-    summary = work(prepare_url(url, extent, kind, due_at=lease_end(), about=scope), progress)
-    if kind == Kind.OFFICIAL:
+    """Imports a page, a sitemap, a site or a git repository.
+
+    Unless `crawl` says, a URL that ends in / or index.html is a site.
+    """
+    scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
+    run = prepare_url(url, scope, choices or Choices(kind or ""), due_at=lease_end())
+    summary = work(run, progress)
+    if (choices.kind if choices else kind) == Kind.OFFICIAL and run.scope != Import.Scope.GIT:
         summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
     return summary
 
 
-def queue_url(url: str, scope: str, kind: str | None) -> Import:
-    run = prepare_url(url, scope, kind, due_at=timezone.now())
+def queue_url(url: str, scope: str, choices: Choices) -> Import:
+    run = prepare_url(url, scope, choices, due_at=timezone.now())
     run_import.enqueue(run.pk)
     return run
 
 
+def uploads_named(name: str) -> QuerySet[Import]:
+    return (
+        Import.objects.filter(
+            Q(target=UPLOAD + name) | Q(target__endswith=f"/{name}"), scope=Import.Scope.UPLOAD
+        )
+        .defer("upload")
+        .order_by("pk")
+    )
+
+
 @transaction.atomic
-def queue_upload(name: str, data: bytes, *, base_url: str = "", kind: str = "") -> Import:
-    """A file of the same name as an earlier upload is its new version."""
-    values = {"scope": Import.Scope.UPLOAD, "upload": data, "base_url": base_url, "kind": kind}
-    run, _created = Import.objects.update_or_create(target=UPLOAD + name, defaults=values)
+def queue_upload(name: str, data: bytes, choices: Choices, *, replaces: Import | None = None) -> Import:
+    """It is a document of its own, whatever its name, unless it `replaces` an earlier upload."""
+    earlier = uploads_named(name).count()
+    run = replaces or Import(
+        target=f"{UPLOAD}{earlier + 1}/{name}" if earlier else UPLOAD + name, scope=Import.Scope.UPLOAD
+    )
+    vars(run).update(choices.fields(), upload=data)
     restart(run, due_at=timezone.now())
     run_import.enqueue(run.pk)
     return run
 
 
 @transaction.atomic
-def prepare_url(
-    url: str, scope: str, kind: str | None, *, due_at: datetime, about: Scope | None = None
-) -> Import:
+def prepare_url(url: str, scope: str, choices: Choices, *, due_at: datetime) -> Import:
     """An unfinished import of the same URL goes on where it was."""
-    target = canonical_url(url.strip())
+    repository = Repository.parse(url)
+    target, scope = (str(repository), Import.Scope.GIT) if repository else (canonical_url(url.strip()), scope)
     if len(target) > MAX_KEY_BYTES:
         raise Refused(_("Its address is longer than %d bytes.") % MAX_KEY_BYTES)
+    if choices.base_url and not repository:
+        raise Refused(_("A base URL is for files. A web page is cited at the URL it was fetched from."))
     run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
-    kind = run.kind if kind in (None, "", Kind.OFFICIAL) else kind
-    is_same = not created and scope in (Import.Scope.AUTO, run.scope) and kind == run.kind
-    if about and about != Scope(run.product, run.version):
-        run.product, run.version, is_same = about.product, about.version, False
+    fields = choices.fields()
+    if (
+        choices.kind == Kind.OFFICIAL and not repository
+    ):  # it lifts `internal`, and leaves the rest to the rules
+        fields["kind"] = Kind.COMMUNITY if choices.headers or run.headers else run.kind
+    if choices.headers and not run.headers:
+        fields.setdefault("kind", Kind.INTERNAL)
+    is_same = not created and scope in (Import.Scope.AUTO, run.scope)
+    is_same = is_same and all(getattr(run, name) == value for name, value in fields.items())
     if scope not in (Import.Scope.AUTO, run.scope):
         run.scope, run.prefix = scope, ""
         run.leads.all().delete()
-    run.kind, run.due_at = kind or "", due_at
+    vars(run).update(fields, due_at=due_at)
     if is_same and run.is_unfinished and not run.is_routine:
         run.save(update_fields=["due_at"])
     else:
@@ -98,7 +150,7 @@ def restart(run: Import, *, due_at: datetime, is_routine: bool = False, at: date
     run.started_at, run.finished_at = at or timezone.now(), None
     run.done, run.total, run.seconds, run.summary = 0, 0, 0, {}
     run.save()
-    if run.scope != Import.Scope.UPLOAD:
+    if run.scope not in _OF_FILES:
         # Pages in use are visited again even if nothing links to them now: that is how a removal is noticed.
         in_use = Source.objects.filter(withdrawn_at=None, erased_at=None).values("key")
         run.leads.exclude(url=run.target).exclude(url__in=in_use).delete()
@@ -128,8 +180,8 @@ def work(run: Import, progress: Progress = no_progress, turn_seconds: float = fl
     with suppress(_TakenOver):
         _save(run, summary, state=Import.State.RUNNING, due_at=lease_end())
         try:
-            if run.scope == Import.Scope.UPLOAD:
-                summary = _read_upload(run)
+            if run.scope in _OF_FILES:
+                summary = _read_files(run, progress)
             elif resume_at := _crawl(run, summary, progress, turn_seconds):
                 is_paused = resume_at > timezone.now()
                 _save(run, summary, due_at=resume_at, state=Import.State.PAUSED if is_paused else run.state)
@@ -140,6 +192,8 @@ def work(run: Import, progress: Progress = no_progress, turn_seconds: float = fl
                 return summary
         except Refused as refusal:
             summary.fail(run.target, refusal)
+        if run.scope not in _OF_FILES and not run.headers:
+            summary.note_overruled(run.kind)
         _finish(run, summary)
         return summary
     summary.notes.append(_("It was stopped, or another process has taken it over."))
@@ -156,7 +210,15 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     began, spent = time.monotonic(), run.seconds
     with Visitor() as visitor:
         crawl = Crawl(
-            run, PageReader(visitor, summary, run.kind, run.started_at, Scope(run.product, run.version))
+            run,
+            PageReader(
+                visitor,
+                summary,
+                run.kind,
+                run.started_at,
+                Scope(run.product, run.version),
+                run if run.headers else None,
+            ),
         )
         try:
             while crawl.step():
@@ -179,20 +241,44 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     return None
 
 
-def _read_upload(run: Import) -> Summary:
+def _read_files(run: Import, shown: Progress) -> Summary:
     saved = time.monotonic()
 
     def progress(summary: Summary, done: int, total: int) -> None:
         nonlocal saved
+        shown(summary, done, total)
         if time.monotonic() - saved > 1:
             saved = time.monotonic()
             _save(run, Summary(), done=done, total=total, due_at=lease_end())
 
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, Path(run.target.removeprefix(UPLOAD)).name)
-        file.write_bytes(run.upload)
-        kind = Kind(run.kind) if run.kind else None
-        return ingest_path(file, base_url=run.base_url, kind=kind, stored_as=run.target, progress=progress)
+    summary, base_url, stored_as = Summary(), run.base_url, run.target
+    with tempfile.TemporaryDirectory() as scratch:
+        top = Path(scratch)
+        if repository := run.scope == Import.Scope.GIT and Repository.parse(run.target):
+            top = copy_files(
+                repository, headers_for(repository.url, run), top, summary, lambda: progress(summary, 0, 0)
+            )
+            path, base_url = top / repository.folder, base_url or repository.pages_url
+            stored_as = f"git:{repository.url}#{repository.branch}:/{repository.folder}".rstrip("/")
+            if not path.exists() or not path.resolve().is_relative_to(top.resolve()):
+                raise Refused(_("The repository has no folder %s.") % repository.folder)
+        else:
+            path = top / Path(run.target.removeprefix(UPLOAD)).name
+            path.write_bytes(run.upload)
+        summary.include(
+            ingest_path(
+                path,
+                base_url=base_url,
+                kind=Kind(run.kind) if run.kind else None,
+                page_suffix=run.page_suffix,
+                scope=Scope(run.product, run.version),
+                exclude=run.excludes,
+                stored_as=stored_as,
+                ceiling=top,
+                progress=progress,
+            )
+        )
+    return summary
 
 
 def _finish(run: Import, summary: Summary) -> None:

@@ -2,6 +2,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from provenance.kinds import Kind
 from provenance.text.characters import storable
 
 MAX_STORED = 1000
@@ -36,6 +39,16 @@ class Summary:
     def count_kinds(self, kinds: Mapping[str, int]) -> None:
         for kind, count in kinds.items():
             self.kinds[kind] = self.kinds.get(kind, 0) + count
+
+    def note_overruled(self, kind: str | None) -> None:
+        for other, count in self.kinds.items():
+            if kind and other != kind:
+                note = _(
+                    "Stored as %(other)s, not %(kind)s, because a trust rule covers their URL: %(count)d."
+                )
+                self.notes.append(
+                    note % {"other": Kind(other).label, "kind": Kind(kind).label, "count": count}
+                )
 
     def for_storage(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,7 @@
 """An import as the command line shows it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,12 +9,15 @@ import rich.progress
 from rich.console import Console
 
 from provenance.ingest.files import ingest_path
-from provenance.ingest.runs import ingest_url
+from provenance.ingest.readings import spare_processes
+from provenance.ingest.runs import Choices, ingest_url
 from provenance.ingest.summary import Summary
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.search.embeddings import embed_missing, notice
+
+LISTED_ALIKE = 10
 
 
 def ingest_showing_progress(
@@ -25,6 +28,8 @@ def ingest_showing_progress(
     page_suffix: str | None = None,
     crawl: bool | None = None,
     scope: Scope | None = None,
+    exclude: Sequence[str] | None = None,
+    headers: dict[str, str] | None = None,
     embed: bool = True,
 ) -> Summary:
     """Imports a path or a URL, with a progress bar on standard error."""
@@ -32,9 +37,10 @@ def ingest_showing_progress(
         raise Refused("Give a path or a URL to import.")
     with progress_bar() as progress:
         if "://" in target:
-            if base_url:
-                raise Refused("--base-url is for files. A web page is cited at the URL it was fetched from.")
-            summary = ingest_url(target, kind=kind, crawl=crawl, scope=scope, progress=progress)
+            choices = Choices(kind or "", scope or Scope(), base_url, page_suffix, exclude, headers or {})
+            summary = ingest_url(target, crawl=crawl, choices=choices, progress=progress)
+        elif headers or target.startswith("git@"):
+            raise Refused("A site or a repository is imported by its http or https URL.")
         else:
             summary = ingest_path(
                 Path(target),
@@ -42,6 +48,8 @@ def ingest_showing_progress(
                 kind=kind,
                 page_suffix=page_suffix,
                 scope=scope,
+                exclude=exclude or (),
+                processes=spare_processes(),
                 progress=progress,
             )
     if embed:
@@ -76,11 +84,15 @@ def progress_bar() -> Iterator[Callable[[Summary | str, int, int], None]]:
         yield show
 
 
-def report(summary: Summary) -> str:
+def report(summary: Summary, *, in_full: bool = False) -> str:
     lines = [f"Failed: {where}: {why}" for where, why in summary.failures]
-    if unlisted := summary.failed - len(summary.failures):
-        lines.append(f"… and {unlisted} more failures.")
-    lines += [f"Skipped: {where}: {why}" for where, why in summary.skips[:10]]
+    by_reason: dict[str, list[str]] = {}
+    for where, why in summary.skips:
+        by_reason.setdefault(why, []).append(f"Skipped: {where}: {why}")
+    for group in (*by_reason.values(), [f"Left out: {where}: {what}" for where, what in summary.omissions]):
+        lines += group if in_full else group[:LISTED_ALIKE]
+        if not in_full and len(group) > LISTED_ALIKE:
+            lines.append(f"… and {len(group) - LISTED_ALIKE} more like these. -v 2 lists them all.")
     lines += [*summary.notes, f"{summary}."]
     # Names come from files and servers, and must not be able to steer the terminal.
     return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)

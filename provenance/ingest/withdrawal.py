@@ -22,9 +22,3 @@ def withdraw(source: Source, *, until_seen: bool = False) -> bool:
         remove_passages([source.pk])
         source_changed.send(Source, source=source)
     return was_in_use
-
-
-def readmit(source: Source) -> None:
-    """Lets a withdrawn source return when it is next read, which for a web page is at once."""
-    due_at = timezone.now() if source.is_fetched else None
-    Source.objects.filter(pk=source.pk, erased_at=None).update(excluded=False, due_at=due_at)

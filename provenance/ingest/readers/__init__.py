@@ -1,34 +1,64 @@
 """Readers turn a file's bytes into a `Document`. They touch neither the database nor the network."""
 
 from collections.abc import Callable
+from typing import Any
+
+from django.utils.module_loading import import_string
 
 from provenance.ingest.readers.decoding import decode, decode_page
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.html import read_html
-from provenance.ingest.readers.markdown import read_markdown
-from provenance.ingest.readers.plain import read_plain
-from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tables import read_csv, read_workbook
+from provenance.ingest.readers.gaps import close_gaps
+from provenance.ingest.readers.surroundings import GAP, Surroundings
 
 MAX_DOCUMENT_BYTES = 25_000_000
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 ROW_SUFFIXES = (".jsonl", ".ndjson")
 
-
-def _read_pdf(data: bytes, surroundings: Surroundings) -> Document:
-    from provenance.ingest.readers.pdf import read_pdf  # slow to import, and most runs never need it
-
-    return read_pdf(data)
+Reader = Callable[[bytes, Surroundings], Document]
 
 
-READERS: dict[str, Callable[[bytes, Surroundings], Document]] = {
-    **dict.fromkeys(
-        MARKDOWN_SUFFIXES, lambda data, around: read_markdown(decode(data, around.charset), around)
-    ),
-    **dict.fromkeys(HTML_SUFFIXES, lambda data, around: read_html(decode_page(data, around.charset), around)),
-    ".txt": lambda data, around: read_plain(decode(data, around.charset)),
-    ".pdf": _read_pdf,
-    **dict.fromkeys((".csv", ".tsv"), lambda data, around: read_csv(decode(data, around.charset))),
-    **dict.fromkeys((".xlsx", ".xlsm"), lambda data, around: read_workbook(data)),
+def _reader(name: str, as_text: Callable[[bytes, str | None], Any] | None = decode) -> Reader:
+    """By name, because parsers are slow to import and most runs need few of them."""
+
+    def read(data: bytes, surroundings: Surroundings) -> Document:
+        content = as_text(data, surroundings.charset) if as_text else data
+        return finished(import_string(f"{__name__}.{name}")(content, surroundings), surroundings)
+
+    return read
+
+
+READERS: dict[str, Reader] = {
+    **dict.fromkeys(MARKDOWN_SUFFIXES, _reader("markdown.read_markdown")),
+    **dict.fromkeys(HTML_SUFFIXES, _reader("html.read_html", decode_page)),
+    ".rst": _reader("restructured.read_restructured"),
+    **dict.fromkeys((".adoc", ".asciidoc"), _reader("asciidoc.read_asciidoc")),
+    ".ipynb": _reader("notebooks.read_notebook"),
+    ".txt": _reader("plain.read_plain"),
+    ".pdf": _reader("pdf.read_pdf", None),
+    ".docx": _reader("word.read_word", None),
+    **dict.fromkeys((".csv", ".tsv"), _reader("tables.read_csv")),
+    **dict.fromkeys((".xlsx", ".xlsm"), _reader("workbooks.read_workbook", None)),
+    **dict.fromkeys((".json", ".yaml", ".yml"), _reader("openapi.read_openapi")),
 }
+
+
+def suffix_of(name: str) -> str:
+    """Sphinx publishes its sources as `.rst.txt`, and `llms-full.txt` is Markdown."""
+    name = name.lower().rpartition("/")[2]
+    if name.endswith((".rst.txt", ".md.txt")):
+        name = name.removesuffix(".txt")
+    return ".md" if name == "llms-full.txt" else name[name.rfind(".") :] if "." in name else ""
+
+
+def finished(document: Document, surroundings: Surroundings) -> Document:
+    """Its original also holds what it drew on, so that its hash changes whenever its meaning may have."""
+    if surroundings.gaps:
+        close_gaps(document.nodes, surroundings)
+        document.title = GAP.sub("…", document.title)
+    if surroundings.drawn_on:
+        document.original = "\n\f\n".join([document.original, *dict.fromkeys(surroundings.drawn_on)])
+    document.left_out += surroundings.left_out
+    document.draws_on_others = surroundings.includes > 0
+    return document

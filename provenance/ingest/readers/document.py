@@ -25,6 +25,7 @@ class Document:
     author: str = ""
     updated_at: datetime | None = None
     left_out: list[str] = field(default_factory=list)  # what could not be resolved, for the import's report
+    articles: list[tuple[str, "Document"]] = field(default_factory=list)  # rows that name their own URL
     draws_on_others: bool = False  # it includes other files, or tried to
 
     @cached_property

@@ -19,7 +19,17 @@ _BLOCKS = frozenset(
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
 _NOTE_KINDS = frozenset({"note", "tip", "warning", "caution", "important", "danger", "info", "hint"})
 _NOTE_BOXES = frozenset(
-    {"admonition", "admonitionblock", "callout", "alert", "custom-block", "markdown-alert"}
+    {
+        "admonition",
+        "admonitionblock",
+        "callout",
+        "alert",
+        "custom-block",
+        "markdown-alert",
+        "book-hint",
+        "notice",
+    }
+    | {"theme-admonition", "confluence-information-macro"}
 )
 _NOTE_TITLE = (
     "(*[1][self::h2 or self::h3 or self::h4 or self::h5"
@@ -27,6 +37,8 @@ _NOTE_TITLE = (
     " | table[.//td[1]/img]//th)[1]"
 )
 _LANGUAGE = re.compile(r"\b(?:lang|language|highlight)-(?!default|none|text)([\w+#-]+)")
+# A highlighter's lines, which only its styles may break
+_STYLED_LINES = "(code | .)/div | code/span[@class='line' or contains(@class, 'token-line')]"
 _BREAK = "\x00"  # cannot occur in parsed text
 _SHORT_DEFINITION = 300
 
@@ -147,7 +159,8 @@ class TreeBuilder:
         return caption + [node for row in rows for node in _as_one_block(row)] or self.inside(table)
 
     def _note(self, element: HtmlElement) -> Note:
-        label = next((name.title() for name in element.classes if name in _NOTE_KINDS), "Note")
+        kinds = (name.rpartition("-")[2] for name in element.classes)
+        label = next((kind.title() for kind in kinds if kind in _NOTE_KINDS), "Note")
         for title in element.xpath(_NOTE_TITLE):
             label = one_line(self.text(title)) or label
             title.drop_tree()
@@ -196,12 +209,16 @@ def _is_note(element: HtmlElement) -> bool:
         "div",
         "aside",
         "blockquote",
+        "figure",
     )
 
 
 def _code(element: HtmlElement) -> Code:
     for line_break in element.iter("br"):
         line_break.tail = "\n" + (line_break.tail or "").removeprefix("\n")
+    for line in element.xpath(_STYLED_LINES):
+        if not (line.text_content() + (line.tail or "")).endswith("\n"):
+            line.tail = (line.tail or "") + "\n"
     around = (*element.findall("code"), element, *list(element.iterancestors())[:2])
     language = _LANGUAGE.search(" ".join(each.get("class", "") for each in around))
     return Code(element.text_content(), language[1] if language else "")

@@ -52,6 +52,8 @@ def read_html(text: str, surroundings: Surroundings) -> Document:
 def html_nodes(text: str, surroundings: Surroundings) -> list[Node]:
     """For HTML that is all content, such as a converter's."""
     page = parse_html(f"<body>{text}")
+    for aside in page.xpath(".//aside[not(@class)]"):  # as Notion exports a callout
+        aside.set("class", "callout")
     label_widgets(page)
     strip_boilerplate(page)
     return TreeBuilder(surroundings).inside(page)

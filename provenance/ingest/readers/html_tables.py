@@ -27,11 +27,22 @@ def read_table(table: HtmlElement, text_of: Callable[[HtmlElement], str]) -> Tab
     grid = _grid(rows, text_of)
     depth = next((place for place, row in enumerate(rows) if not _is_header(row)), 1)
     # Many editors mark no header. Two columns are then more often names and values, and more have one.
-    if not depth and len(grid[0]) > 2 and not (rows[1].find("th") is not None and grid[0][0]):
+    if (
+        not depth
+        and (len(grid[0]) > 2 or _names_columns(rows[0], grid))
+        and not (rows[1].find("th") is not None and grid[0][0])
+    ):
         depth = 1
     width = max(map(len, grid[:depth]), default=0)
     names = [[row[column] for row in grid[:depth] if column < len(row)] for column in range(width)]
     return Table([" ".join(dict.fromkeys(each)) for each in names], grid[depth:])
+
+
+def _names_columns(first: HtmlElement, grid: list[list[str]]) -> bool:
+    """It is in bold, or it has only words where the rows below have figures."""
+    has_figures = [any(character.isdigit() for cell in row for character in cell) for row in grid]
+    is_bold = all(cell.xpath(".//b | .//strong") for cell in first)
+    return is_bold or (not has_figures[0] and 2 * sum(has_figures) >= len(grid))
 
 
 def _is_header(row: HtmlElement) -> bool:

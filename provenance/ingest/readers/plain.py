@@ -4,6 +4,7 @@ import re
 
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.inline import paragraph
+from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -13,7 +14,7 @@ _RULE = re.compile(r"([-=*_~])\1{2,}")
 _NARROWEST_WRAP = 40
 
 
-def read_plain(text: str) -> Document:
+def read_plain(text: str, surroundings: Surroundings) -> Document:
     return Document(text, plain_nodes(text), "text")
 
 

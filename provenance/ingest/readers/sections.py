@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 
 from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line, without_links
 from provenance.ingest.readers.tree import (
-    Anchor,
     Code,
     Heading,
     Items,
     Labelled,
     Node,
     Note,
+    Page,
     Paragraph,
     Table,
+    Written,
 )
 from provenance.passages import PASSAGE_CHARACTERS
 
@@ -28,6 +29,15 @@ class Section:
     fragment: str = ""
     blocks: list[str] = field(default_factory=list)
     shows_heading: bool = True
+    page: int = 0
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (f"p. {self.page}", *self.headings) if self.page else self.headings
+
+    @property
+    def anchor(self) -> str:
+        return f"page={self.page}" if self.page else self.fragment
 
     @property
     def text(self) -> str:
@@ -46,14 +56,18 @@ def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str
             above.append(
                 Heading(node.level, text, node.fragment or (above[-1].fragment if above else fragment))
             )
-            current = Section((*headings, *(each.text for each in above)), above[-1].fragment)
+            current = Section(
+                (*headings, *(each.text for each in above)), above[-1].fragment, page=current.page
+            )
             sections.append(current)
-        elif isinstance(node, Anchor):
-            current = Section(current.headings, node.fragment, shows_heading=False)
+        elif isinstance(node, Page):
+            current = Section(current.headings, shows_heading=False, page=node.number)
             sections.append(current)
         elif isinstance(node, Labelled):
             path = (*current.headings, without_links(one_line(node.label)))
-            sections += sections_of(node.nodes, tuple(filter(None, path)), node.fragment or current.fragment)
+            inner = sections_of(node.nodes, tuple(filter(None, path)), node.fragment or current.fragment)
+            inner[0].shows_heading = bool(path[-1])
+            sections += inner
         elif blocks := _blocks(node):
             if (
                 current is not sections[-1]
@@ -96,6 +110,8 @@ def _blocks(node: Node) -> list[str]:
             text = INVISIBLE.sub("", text).replace("\r\n", "\n").strip("\n").rstrip()
             fence = "`" * max(3, longest_backticks(text) + 1)
             return [f"{fence}{language}\n{text}\n{fence}"] if text else []
+        case Written(text):
+            return [text]
         case Table():
             return list(_table(node))
         case Items():

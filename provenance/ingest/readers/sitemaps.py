@@ -1,4 +1,4 @@
-"""Sitemaps: XML or text, plain or gzipped, listing pages or further sitemaps."""
+"""Sitemaps: XML, text or llms.txt, plain or gzipped, listing pages or further sitemaps."""
 
 import gzip
 import io
@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from provenance.runtime.errors import Refused
 
 MAX_SITEMAP_BYTES = 52_428_800  # the protocol's own limit
+_LISTED = re.compile(r"(?m)^ *[-*] +\[[^\n]{0,500}?\]\(([^\s()]+)\)")
 _ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 
 
@@ -21,8 +22,12 @@ class Sitemap:
     is_index: bool = False
 
 
-def read_sitemap(data: bytes) -> Sitemap | None:
+def read_sitemap(data: bytes, url: str = "") -> Sitemap | None:
     """None if it is some other kind of file."""
+    if url.partition("?")[0].endswith("/llms.txt") and (
+        links := _LISTED.findall(data.decode(errors="replace"))
+    ):
+        return Sitemap(links)
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_SITEMAP_BYTES + 1)

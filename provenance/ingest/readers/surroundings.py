@@ -1,23 +1,108 @@
-"""What a reader may know about where its bytes came from."""
+"""What a reader may know about where its bytes came from, and what it could not resolve there."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import quote
+
+from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.ingest.readers.decoding import decode
 from provenance.runtime.errors import Refused
+
+MAX_INCLUDED_BYTES = 25_000_000
+MAX_INCLUDES = 1000
+MAX_INCLUDE_DEPTH = 10
+GAP = re.compile("\ufdd0(\\d+)\ufdd1")  # Unicode sets these aside for a program's own use
+_GAP_IN_ADDRESS = quote("\ufdd0")
+_OWNER = re.compile(r"^[.$]?(?:(?:site|page|config|extra|params|frontmatter|space|vars|meta)\.)+", re.I)
+
+
+class Neighbours(Protocol):
+    """The other files of a documentation project."""
+
+    @property
+    def tool(self) -> str: ...
+
+    @property
+    def variables(self) -> Mapping[str, Any]: ...
+
+    def find(self, name: str, beside: Path) -> Path | None: ...
+
+    def address_of_link(self, href: str, beside: Path) -> str | None: ...
+
+    def title_of(self, label: str, beside: Path) -> tuple[str, str] | None: ...
 
 
 @dataclass
 class Surroundings:
     url: str = ""
     charset: str | None = None  # as a server declared it
+    file: Path = Path()
+    project: Neighbours | None = None
+    variables: dict[str, Any] = field(default_factory=dict)  # the page's own
+    left_out: list[str] = field(default_factory=list)
+    drawn_on: list[str] = field(default_factory=list)  # the files and values that became part of the page
+    gaps: list[str] = field(default_factory=list)
+    includes: int = 0
+    _included_bytes: int = 0
+
+    @property
+    def tool(self) -> str:
+        return self.project.tool if self.project else ""
 
     def address(self, href: str) -> str:
         """Where a link leads, in full, or nothing if a reader could not follow it."""
+        if "\ufdd0" in href or _GAP_IN_ADDRESS in href:
+            return ""
         if href.startswith("mailto:"):
             return href
         if not self.url and "//" not in href:
             return ""
+        if self.project and (published := self.project.address_of_link(href, self.file)) is not None:
+            return published
         try:
             return parse_url(href, self.url or None).href
         except Refused:
             return ""
+
+    def include(self, name: str, chain: tuple[Path, ...] = ()) -> tuple[str, tuple[Path, ...]]:
+        """A file's text, or none with a report. `chain` is the includes that led here, returned with this one."""
+        self.includes += 1
+        found = self.project.find(name.strip(), chain[-1] if chain else self.file) if self.project else None
+        try:
+            if found is None:
+                raise Refused(_("It is not a file inside this documentation's repository."))
+            self._included_bytes += found.stat().st_size
+            is_endless = found in chain or len(chain) >= MAX_INCLUDE_DEPTH or self.includes > MAX_INCLUDES
+            if is_endless or self._included_bytes > MAX_INCLUDED_BYTES:
+                raise Refused(_("The page's includes go in a circle, or are too deep, many or large."))
+            text = decode(found.read_bytes()).replace("\r\n", "\n").replace("\x00", "")
+        except (Refused, OSError) as error:
+            self.report(f"{name.strip()}: {getattr(error, 'strerror', None) or error}")
+            return "", chain
+        self.drawn_on.append(f"{name.strip()}\n{text}")
+        return text, (*chain, found)
+
+    def variable(self, name: str) -> str | None:
+        for values in (self.variables, self.project.variables if self.project else {}):
+            for path in (name, _OWNER.sub("", name)):
+                value: Any = values
+                for key in path.split("."):
+                    value = value.get(key, value.get(key.lower())) if isinstance(value, Mapping) else None
+                if isinstance(value, str | int | float):
+                    if values is not self.variables and (used := f"{name} = {value}") not in self.drawn_on:
+                        self.drawn_on.append(used)
+                    return str(value)
+        return None
+
+    def gap(self, markup: str) -> str:
+        """Stands for markup whose text is unknown. The sentence around it is left out, and reported."""
+        self.gaps.append(markup)
+        return f"\ufdd0{len(self.gaps) - 1}\ufdd1"
+
+    def report(self, markup: str) -> None:
+        self.left_out.append(" ".join(markup.split())[:200])

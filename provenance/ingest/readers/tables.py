@@ -1,49 +1,60 @@
-"""Tables of questions and answers, as CSV or Excel. Other columns, such as staff notes, are left out."""
+"""Tables of questions and answers, or titles and bodies. Other columns, such as staff notes, are left out."""
 
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.html import html_nodes
-from provenance.ingest.readers.inline import paragraph
+from provenance.ingest.readers.inline import one_line, paragraph
+from provenance.ingest.readers.markdown import markdown_nodes
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tree import Heading, Node
+from provenance.ingest.readers.tree import Heading, Labelled, Node
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
 MAX_ROWS = 100_000
-MAX_COLUMNS = 100
-MAX_UNPACKED_BYTES = 200_000_000
 HEADER_WITHIN = 50
 
 _QUESTION = re.compile(
     r"(?:faq|customer)?(?:questions?|q)(?:text|title)?|(?:よくある)?ご?質問(?:内容|文|事項)?|問い?|お?問い?合わ?せ(?:内容)?"
 )
 _ANSWER = re.compile(r"(?:faq)?(?:answers?|a|response|reply)(?:text|body)?|ご?[回解]答(?:内容|文|例)?|答え?")
+_TITLE = re.compile(r"(?:article|page)?(?:title|subject|headline)|(?:記事)?(?:タイトル|件名|題名|見出し)")
+_BODY = re.compile(r"(?:article|html)?(?:body|content|text)(?:html|text)?|(?:記事)?(?:本文|内容)")
+_LANGUAGE = re.compile(
+    r"^(?:en|ja|jp)[\W_]+|[\W_]+(?:en|ja|jp)(?:[-_](?:us|gb|jp))?$|english|japanese|英語|日本語"
+)
+_ADDRESS = re.compile(r"(?:article|html|public|page)?(?:url|permalink)")
+_STATUS = re.compile(r"(?:publish|article)?(?:status|state)|visibility|ステータス|状態|公開(?:状態|設定)")
+_UNPUBLISHED = re.compile(
+    r"draft|unpublished|archived?|hidden|private|internal|deleted|下書き|非公開|アーカイブ"
+)
 _CATEGORY = re.compile(r"category|topic|section|カテゴリー?|分類")
-_HTML = re.compile(r"</(?:p|div|li|a|b|strong)>|<br\s*/?>", re.I)
+_HTML = re.compile(r"</(?:p|div|li|a|b|strong|h[1-6]|td|pre)>|<br\s*/?>", re.I)
 
 Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class _Columns:
+class Columns:
     first_row: int
-    question: int
-    answer: int
-    category: int | None = None
+    pairs: list[tuple[int, int]]  # a question and its answer, in each language
+    names: Sequence[str] = ()
+    are_articles: bool = False
+
+    def cell(self, row: Sequence[str], name: re.Pattern[str] | str) -> str:
+        return next(
+            (cell.strip() for cell, own in zip(row, self.names, strict=False) if re.fullmatch(name, own)), ""
+        )
 
 
-def read_csv(text: str) -> Document:
+def read_csv(text: str, surroundings: Surroundings) -> Document:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for find in (_named_columns, _unnamed_columns):
         for delimiter in ",\t;|":
@@ -51,36 +62,23 @@ def read_csv(text: str) -> Document:
             rows = list(_csv_reader(text, delimiter, strict=False))
             if columns := find(rows):
                 _require_sound_csv(text, delimiter, rows, columns)
-                return Document(text, _entries(rows, columns), "csv")
-    raise _no_columns()
+                document = Document(text, [], "csv")
+                add_entries(document, rows, columns, surroundings)
+                return document
+    raise no_columns()
 
 
-def read_workbook(data: bytes) -> Document:
-    import openpyxl  # slow to import, and most runs never need it
-
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        raise Refused(_("It is not an .xlsx workbook, or it is protected by a password."))
-    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-        raise Refused(_("It is larger than %d MB.") % (MAX_UNPACKED_BYTES // 1_000_000))
-    nodes: list[Node] = []
-    original = io.StringIO()
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not know
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            sheet.reset_dimensions()  # some programs state them wrongly
-            shown = ([_shown(cell) for cell in row[:MAX_COLUMNS]] for row in sheet.iter_rows())
-            rows = [row for row in shown if any(row)]
-            if columns := _named_columns(rows) or _unnamed_columns(rows):
-                nodes += _entries(rows, columns)
-                csv.writer(original, lineterminator="\n").writerows(rows)
-    if not original.tell():
-        raise _no_columns()
-    return Document(original.getvalue(), nodes, "excel")
+def columns_of(rows: Rows) -> Columns | None:
+    return _named_columns(rows) or _unnamed_columns(rows)
 
 
-def _no_columns() -> Refused:
-    return Refused(_('No header row names a "Question" and an "Answer" column (or 質問 and 回答).'))
+def no_columns() -> Refused:
+    return Refused(
+        _(
+            'No header row names "Question" and "Answer" columns, or "Title" and "Body" '
+            "(質問 and 回答, or タイトル and 本文)."
+        )
+    )
 
 
 def _csv_reader(text: str, delimiter: str, *, strict: bool) -> Any:
@@ -88,7 +86,7 @@ def _csv_reader(text: str, delimiter: str, *, strict: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _require_sound_csv(text: str, delimiter: str, rows: Rows, columns: _Columns) -> None:
+def _require_sound_csv(text: str, delimiter: str, rows: Rows, columns: Columns) -> None:
     """A stray separator or quotation mark would silently cut an answer short, or run two rows together."""
     width = len(rows[max(columns.first_row - 1, 0)])
     for number, row in enumerate(rows[columns.first_row :], start=columns.first_row + 1):
@@ -105,65 +103,87 @@ def _require_sound_csv(text: str, delimiter: str, rows: Rows, columns: _Columns)
         raise Refused(_("Row %d has a quotation mark that is not closed properly.") % (sound + 1)) from None
 
 
-def _named_columns(rows: Rows) -> _Columns | None:
+def _named_columns(rows: Rows) -> Columns | None:
     for number, row in enumerate(rows[:HEADER_WITHIN]):
-        names = [re.sub(r"\(.*\)|[\W_]", "", fold(cell[:100])) for cell in row]
-        questions, answers, categories = (
+        names = [re.sub(r"\(.*\)|[\W_]", "", _LANGUAGE.sub("", fold(cell[:100]))) for cell in row]
+        questions, answers, titles, bodies = (
             [column for column, name in enumerate(names) if pattern.fullmatch(name)]
-            for pattern in (_QUESTION, _ANSWER, _CATEGORY)
+            for pattern in (_QUESTION, _ANSWER, _TITLE, _BODY)
         )
-        if questions and answers:
-            if len(questions) > 1 or len(answers) > 1:
-                raise Refused(_("It has several question or answer columns. Keep one pair in a table."))
-            return _Columns(number + 1, questions[0], answers[0], next(iter(categories), None))
+        firsts, seconds = (questions or titles, answers) if answers else (titles or questions, bodies)
+        if firsts and seconds:
+            if len(firsts) != len(seconds):
+                raise Refused(
+                    _("Its question and answer columns do not pair up. Give each question one answer column.")
+                )
+            pairs = [(first, _partner(first, firsts, seconds, row)) for first in firsts]
+            return Columns(number + 1, pairs, names, are_articles=not answers)
     return None
 
 
-def _unnamed_columns(rows: Rows) -> _Columns | None:
+def _partner(first: int, firsts: list[int], seconds: list[int], header: Sequence[str]) -> int:
+    """The answer column in the same language, or else in the same order."""
+
+    def language(column: int) -> tuple[bool, list[str]]:
+        name = fold(header[column])
+        return name.isascii(), re.findall(r"(?<![a-z])(?:en|ja|jp)|英語|日本語", name)
+
+    alike = [each for each in seconds if language(each) == language(first)]
+    return alike[0] if len(alike) == 1 else seconds[firsts.index(first)]
+
+
+def _unnamed_columns(rows: Rows) -> Columns | None:
     """Without a header, only two columns of which the first asks can be told apart."""
     filled = [row for row in rows if any(row)]
     asks = [row for row in filled if len(row) > 1 and row[0].strip().endswith(("?", "？", "か。", "か"))]
     is_pair = filled and asks[:1] == filled[:1] and not any(any(row[2:]) for row in filled)
     return (
-        _Columns(rows.index(filled[0]), 0, 1) if is_pair and 2 * len(asks) > len(filled) and rows[0] else None
+        Columns(rows.index(filled[0]), [(0, 1)])
+        if is_pair and 2 * len(asks) > len(filled) and rows[0]
+        else None
     )
 
 
-def _entries(rows: Rows, columns: _Columns) -> list[Node]:
+def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: Surroundings) -> None:
     if len(rows) > MAX_ROWS:
         raise Refused(_("It has more than %d rows.") % MAX_ROWS)
     header = rows[columns.first_row - 1] if columns.first_row else None
-    current_category = ""
-    nodes: list[Node] = []
-    for row in rows[columns.first_row :]:
-        question, answer, category = (
-            row[column].strip() if column is not None and column < len(row) else ""
-            for column in (columns.question, columns.answer, columns.category)
-        )
-        if row == header or not (question or answer):
-            continue
-        if category and category != current_category:  # a merged cell is filled only in its first row
-            nodes.append(Heading(2, category))
-            current_category = category
-        nodes.append(Heading(3, question))  # with no question, the answer above goes on
-        if _HTML.search(answer):
-            nodes += html_nodes(answer, Surroundings())
-        else:
-            nodes += paragraph(*answer.splitlines())
-    return nodes
+    for pair in columns.pairs:
+        nodes: list[Node] = []
+        category = ""
+        for row in rows[columns.first_row :]:
+            question, answer = (row[column].strip() if column < len(row) else "" for column in pair)
+            if row == header or not (question or answer):
+                continue
+            if _is_unpublished(row, columns):
+                surroundings.report(_("Not published: %s") % question)
+                continue
+            url = columns.cell(row, _ADDRESS) if columns.are_articles and len(columns.pairs) == 1 else ""
+            body = _body(answer, Surroundings(url or surroundings.url), columns.are_articles)
+            if url and surroundings.project:  # a table from the web has no say in where its rows came from
+                document.articles.append((url, Document(answer, body, document.method, one_line(question))))
+                continue
+            if columns.cell(row, _CATEGORY) not in (
+                "",
+                category,
+            ):  # a merged cell is filled only in its first row
+                nodes.append(Heading(2, category := columns.cell(row, _CATEGORY)))
+            if not question and nodes and isinstance(nodes[-1], Labelled):  # the answer above goes on
+                nodes[-1].nodes += body
+            else:
+                nodes.append(Labelled(question, body))
+        document.nodes.append(Labelled("", nodes))
 
 
-def _shown(cell: Any) -> str:
-    """A cell as the spreadsheet displays it."""
-    value = cell.value
-    if value is None or cell.data_type == "e":
-        return ""
-    if isinstance(value, datetime):
-        return str(value.date() if value.time() == time.min else value)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        if "%" in cell.number_format:
-            return f"{value * 100:.10g}%"
-        currency = re.search(r"[¥€£円]|(?<!\[)\$", cell.number_format)
-        number = f"{value:,.15g}" if "," in cell.number_format else f"{value:.15g}"
-        return number if not currency else f"{number}円" if currency[0] == "円" else f"{currency[0]}{number}"
-    return str(value).replace("_x000D_", "")
+def _is_unpublished(row: Sequence[str], columns: Columns) -> bool:
+    return bool(
+        _UNPUBLISHED.fullmatch(fold(columns.cell(row, _STATUS)))
+        or fold(columns.cell(row, "(?:is)?(?:draft|archived|hidden|internal)|下書き")) in ("true", "yes", "1")
+        or fold(columns.cell(row, "(?:is)?(?:published|public)|公開")) in ("false", "no", "0")
+    )
+
+
+def _body(text: str, surroundings: Surroundings, is_article: bool) -> list[Node]:
+    if _HTML.search(text):
+        return html_nodes(text, surroundings)
+    return markdown_nodes(text, surroundings) if is_article else paragraph(*text.splitlines())

@@ -54,10 +54,17 @@ class Labelled:
 
 
 @dataclass(slots=True)
-class Anchor:
-    """From here on a citation opens another place, such as the next page of a PDF."""
+class Page:
+    """What follows begins on this page of a PDF."""
 
-    fragment: str
+    number: int
 
 
-Node = Heading | Paragraph | Code | Table | Items | Note | Labelled | Anchor
+@dataclass(slots=True)
+class Written:
+    """A block of a stored capture's readable text."""
+
+    text: str
+
+
+Node = Heading | Paragraph | Code | Table | Items | Note | Labelled | Page | Written

@@ -8,9 +8,15 @@ from provenance.ingest.readers.inline import one_line
 
 LABEL = "data-counterfoil-label"
 _TABS = ".//*[@role='tab' or @data-toggle='tab' or @data-bs-toggle='tab']"
+_ANY_WIDGET = (
+    "boolean(.//@role | .//@aria-controls | .//@data-toggle | .//@data-bs-toggle | .//input | .//td//svg"
+    " | .//td//i | .//div[contains(@class, 'expand-container')])"
+)
 
 
 def label_widgets(root: HtmlElement) -> None:
+    if not root.xpath(_ANY_WIDGET):
+        return
     by_id = {each.get("id"): each for each in root.xpath(".//*[@id]")}
     _label_tabs(root, by_id)
     _label_radio_tabs(root)
@@ -18,6 +24,8 @@ def label_widgets(root: HtmlElement) -> None:
         panel = by_id.get(button.get("aria-controls"))
         if panel is not None and panel not in button.iterancestors():
             _label(panel, button)
+    for fold in root.xpath(".//div[contains(@class, 'expand-container')][div[2]]"):  # Confluence's
+        _label(fold.findall("div")[1], fold.findall("div")[0])
     for icon in root.xpath(".//td//svg | .//td//*[@role='img' or self::i][@aria-label or @title]"):
         words = icon.get("aria-label") or icon.get("title") or icon.findtext("title")
         if words and icon.get("aria-hidden") != "true":

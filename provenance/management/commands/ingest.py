@@ -3,6 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from provenance.ingest.logins import login_headers
+from provenance.ingest.repositories import Repository
 from provenance.ingest.terminal import ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
@@ -10,7 +12,7 @@ from provenance.trust import checked_scope
 
 
 class Command(CounterfoilCommand):
-    help = "Imports a file, a folder, a page, a sitemap or a site."
+    help = "Imports a file, a folder, a page, a sitemap, a site or a git repository."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("target", metavar="PATH_OR_URL")
@@ -31,14 +33,34 @@ class Command(CounterfoilCommand):
             action=BooleanOptionalAction,
             help="follow links under the URL (default: when it ends in / or index.html)",
         )
+        parser.add_argument(
+            "--exclude", action="append", metavar="GLOB", help="paths to leave out, as in .gitignore"
+        )
+        parser.add_argument("--branch", default="", help="of a git repository, or a tag")
+        parser.add_argument("--folder", default="", help="the folder to read in a git repository")
+        parser.add_argument(
+            "--token", default="", help="for a private site or repository; env:NAME reads a variable"
+        )
+        parser.add_argument("--cookie", default="", help="for a private site, as name=value or env:NAME")
 
     def handle(self, *args: Any, target: str, **options: Any) -> None:
-        choices = {name: options[name] for name in ("base_url", "kind", "page_suffix", "crawl")}
+        choices = {name: options[name] for name in ("base_url", "kind", "page_suffix", "crawl", "exclude")}
         choices["scope"] = checked_scope(options["product"], options["product_version"])
+        choices["headers"] = login_headers(options["token"], options["cookie"])
+        if options["branch"] or options["folder"]:
+            if "://" not in target or not (
+                given := Repository.parse(target) or Repository.parse(f"git+{target}")
+            ):
+                raise CommandError("--branch and --folder are for a git repository's URL.")
+            target = str(
+                Repository(
+                    given.url, options["branch"] or given.branch, options["folder"].strip("/") or given.folder
+                )
+            )
         try:
             summary = ingest_showing_progress(target, **choices)
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run the same command to go on.", returncode=130) from None
-        self.stdout.write(report(summary))
+        self.stdout.write(report(summary, in_full=options["verbosity"] > 1))
         if summary.is_failure:
             raise CommandError(f"Nothing was imported. {(summary.failures or summary.skips)[0][1]}")

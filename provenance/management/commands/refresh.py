@@ -12,4 +12,4 @@ class Command(CounterfoilCommand):
         with progress_bar() as progress:
             summary = refresh_all(progress)
         embed_showing_progress(summary)
-        self.stdout.write(report(summary))
+        self.stdout.write(report(summary, in_full=options["verbosity"] > 1))

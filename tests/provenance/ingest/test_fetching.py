@@ -1,8 +1,10 @@
 import gzip
 import socket
+import ssl
 import time
 
 import pytest
+import trustme
 
 from provenance.ingest import ingest_url
 from provenance.ingest.fetching import safe
@@ -91,3 +93,54 @@ def test_a_search_hit_counts_only_once_its_page_is_captured(site, settings):
     assert Source.objects.get(kind="community").passages.get().text == "Up to 200."
     site.pages["/search"] = Response("", 403)
     assert discover("limits") == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "logged"),
+    [
+        (Response({"results": [], "unresponsive_engines": [["brave", "timeout"]]}), "brave"),
+        (Response("", 429), "pass_ip"),
+    ],
+)
+def test_a_search_outage_is_logged_with_its_cause(site, settings, caplog, reply, logged):
+    settings.COUNTERFOIL_SEARXNG_URL, site.pages["/search"] = site.url, reply
+    assert discover("limits") == 0
+    assert logged in caplog.text
+
+
+def test_a_hosts_next_address_is_tried(site, monkeypatch):
+    resolve, connect, tried = socket.getaddrinfo, socket.socket.connect, []
+
+    def two_addresses(host, *rest):
+        return (
+            [(2, 1, 6, "", (each, 0)) for each in ("127.0.0.2", "127.0.0.1")]
+            if host == "two.test"
+            else resolve(host, *rest)
+        )
+
+    def only_the_second_answers(self, address):
+        tried.append(address[0])
+        if address != ("127.0.0.1", site.port):
+            raise ConnectionRefusedError
+        connect(self, address)
+
+    monkeypatch.setattr("django.conf.settings.COUNTERFOIL_FETCH_ALLOW", ["127.0.0.0/30"])
+    monkeypatch.setattr(socket, "getaddrinfo", two_addresses)
+    monkeypatch.setattr(socket.socket, "connect", only_the_second_answers)
+    site.pages["/a"] = page("A", "Text.")
+    assert ingest_url(f"http://two.test:{site.port}/a").new == 1
+    assert tried[:2] == ["127.0.0.2", "127.0.0.1"]
+
+
+def test_a_private_certificate_authority_can_be_named(site, monkeypatch, tmp_path):
+    authority, context, server = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), FakeSite()
+    authority.issue_cert("wiki.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server._server.socket = context.wrap_socket(server._server.socket, server_side=True)
+    server.pages["/a"] = page("A", "Text.")
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, port, *rest: [(2, 1, 6, "", ("127.0.0.1", port))])
+    with server:
+        assert "certificate" in reason(f"https://wiki.test:{server.port}/a")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+        assert "certificate" in reason(f"https://other.test:{server.port}/a")
+        assert ingest_url(f"https://wiki.test:{server.port}/a").new == 1

@@ -1,0 +1,214 @@
+"""The pages around a file: which are published, at what address, and what they may include."""
+
+import json
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from django.utils.translation import gettext as _
+from pathspec import GitIgnoreSpec
+
+from provenance.ingest.projects.routes import SOURCE_SUFFIXES, joined, plain_url, route_of
+from provenance.ingest.projects.tools import Tool, tool_in
+from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
+from provenance.runtime.errors import Refused
+from provenance.text.characters import storable
+
+LEVELS_ABOVE = 4  # how far above the imported folder a configuration or a repository is looked for
+_REPOSITORY_MARKS = (".git", "pyproject.toml", "package.json")
+_TITLE = r"(?:[^\w\s]{3,}\n)? *(\S.*)\n[^\w\s]{3,}$"
+_LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\(([^\s()]+)\)=\s+#+ (.*)")
+
+
+@dataclass
+class Project:
+    root: Path  # the imported folder
+    boundary: Path  # nothing outside it is read
+    config: Tool
+    base_url: str = ""
+    page_suffix: str | None = None
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)  # what is cached lasts for one import
+
+    @property
+    def tool(self) -> str:
+        return self.config.name
+
+    @property
+    def variables(self) -> Mapping[str, Any]:
+        return self.config.variables
+
+    @cached_property
+    def digest(self) -> bytes:
+        """What, besides its own bytes and address, decides how a page reads."""
+        return json.dumps(
+            [self.tool, self.base_url, self.page_suffix, list(islice(_scalars(self.variables), 10_000))],
+            default=str,
+        ).encode()
+
+    @property
+    def shows_files(self) -> bool:
+        """As a repository's pages do."""
+        suffix = self.page_suffix
+        return "/blob/" in self.base_url if suffix is None else suffix.lower() in MARKDOWN_SUFFIXES
+
+    def pages_around(self, file: Path) -> Path | None:
+        return next((folder for folder in self.config.routes if file.is_relative_to(folder)), None)
+
+    def why_unpublished(self, file: Path) -> str:
+        pages = self.pages_around(file)
+        if pages is None:
+            return (
+                _("It is outside the pages of this %s site.") % self.tool
+                if self.base_url and not self.shows_files
+                else ""
+            )
+        patterns = _patterns(tuple(self.config.unpublished))
+        is_asked_for = pages in self.root.parents and patterns.match_file(f"{self.root.relative_to(pages)}/")
+        if not is_asked_for and patterns.match_file(file.relative_to(pages)):
+            return _("It is no page of its own: a partial, a menu, or excluded by the site's configuration.")
+        return ""
+
+    def url_of(self, file: Path) -> str:
+        if not self.base_url:
+            return ""
+        pages = self.pages_around(file) or self.root
+        if self.shows_files or self.root.is_relative_to(pages):
+            top, base = self.root, self.base_url
+        else:
+            route = self.config.routes[pages]
+            first = route.partition("/")[0]
+            top, base = (
+                pages,
+                (self.base_url.removesuffix(f"/{first}/").rstrip("/") + "/" if first else self.base_url)
+                + route,
+            )
+        name = unicodedata.normalize("NFC", storable(file.relative_to(top).as_posix()))
+        if self.shows_files or suffix_of(name) not in SOURCE_SUFFIXES:
+            return plain_url(base, name, self.page_suffix)
+        route = route_of(file, name, self.config, self.page_suffix)
+        return joined(
+            base, "../" * len(top.relative_to(pages).parts) + route[1:] if route.startswith("/") else route
+        )
+
+    def find(self, name: str, beside: Path) -> Path | None:
+        """Tools start from the page, the top of the pages, the configuration or the repository."""
+        pages, home = self.pages_around(beside) or self.root, self.config.home
+        starts = [pages, home, self.boundary, home / "snippets", home / "_includes"]
+        if not name.startswith(("/", "@")):
+            starts.insert(0, beside.parent)
+        for start in starts:
+            with suppress(OSError, ValueError, RuntimeError):
+                found = (start / re.sub(r"^(?:@site|@)?/+", "", name)).resolve()
+                parts = found.relative_to(self.boundary).parts
+                if found.is_file() and not any(part[0] == "." and part != ".gitbook" for part in parts):
+                    return found
+        return None
+
+    def address_of_link(self, href: str, beside: Path) -> str | None:
+        """None if it does not name a page's source file."""
+        path, mark, fragment = href.partition("#")
+        if "//" in path or suffix_of(path) not in SOURCE_SUFFIXES:
+            return None
+        found = self.find(unquote(path), beside)
+        return self._address(found, mark + fragment) if found else ""
+
+    def title_of(self, label: str, beside: Path) -> tuple[str, str] | None:
+        """The title and address of one of Sphinx's labels, or of `doc:name`."""
+        if label.startswith("doc:"):
+            page = self.find(f"{label[4:]}.rst", beside) or self.find(f"{label[4:]}.md", beside)
+            title = page and re.search(rf"(?m)^(?:# (.*)|{_TITLE})", _source_text(page))
+            return ((title[1] or title[2]) if title else "", self._address(page, "")) if page else None
+        known = _labels(self.pages_around(beside) or self.root, self.run).get(label.lower())
+        return known and (known[0], self._address(known[1], "#" + re.sub(r"[\W_]+", "-", label.lower())))
+
+    def _address(self, file: Path, fragment: str) -> str:
+        with suppress(ValueError, OSError, Refused):  # it is outside what was imported
+            if file.is_relative_to(self.root) and (url := self.url_of(file)):
+                return url + fragment
+        return ""
+
+
+class Projects:
+    """Finds each folder's project, by the nearest configuration at or above it."""
+
+    def __init__(self, root: Path, base_url: str, page_suffix: str | None, ceiling: Path | None) -> None:
+        """With a `ceiling`, that folder is the whole repository."""
+        above = [root, *root.parents][: LEVELS_ABOVE + 1]
+        if ceiling:
+            self._above = [folder for folder in (root, *root.parents) if folder.is_relative_to(ceiling)]
+        else:
+            inside = len(list(takewhile(lambda folder: not (folder / ".git").exists(), above)))
+            self._above = above[: inside + 1]
+        self._ceiling, self._root, self._options = ceiling, root, (base_url, page_suffix)
+        self._known: dict[Path, Project] = {}
+
+    def of(self, folder: Path) -> Project:
+        if folder not in self._known:
+            self._known[folder] = self._configured(folder) or (
+                self._outermost() if folder == self._root else self.of(folder.parent)
+            )
+        return self._known[folder]
+
+    def _outermost(self) -> Project:
+        around = next(filter(None, map(self._configured, self._above[1:])), None)
+        return around or Project(
+            self._root,
+            self._ceiling or self._root,
+            Tool(home=self._root, routes={self._root: ""}),
+            *self._options,
+        )
+
+    def _configured(self, folder: Path) -> Project | None:
+        tool, root = tool_in(folder), self._root
+        if not tool or not any(
+            root.is_relative_to(each) or each.is_relative_to(root) for each in tool.routes
+        ):
+            return None
+        holding = [each for each in self._above if folder.is_relative_to(each)]
+        marked = [
+            each
+            for each in holding
+            if each != Path.home() and any((each / mark).exists() for mark in _REPOSITORY_MARKS)
+        ]
+        return Project(root, self._ceiling or (marked[-1:] or holding)[0], tool, *self._options)
+
+
+def _scalars(values: Mapping[str, Any], depth: int = 5) -> Iterator[tuple[str, Any]]:
+    """YAML's aliases can make a small file stand for an endless one."""
+    for name, value in values.items():
+        yield name, None if isinstance(value, Mapping | list) else value
+        if isinstance(value, Mapping) and depth:
+            yield from _scalars(value, depth - 1)
+
+
+@lru_cache(maxsize=20)
+def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(lines)
+
+
+@lru_cache(maxsize=2)
+def _labels(pages: Path, run: str) -> dict[str, tuple[str, Path]]:
+    files = (
+        file
+        for file in sorted(pages.rglob("*"))
+        if suffix_of(file.name) in (".rst", ".md") and not file.is_symlink()
+    )
+    return {
+        (found[1] or found[3]).lower(): (found[2] or found[4], file)
+        for file in files
+        for found in _LABEL.finditer(_source_text(file))
+    }
+
+
+def _source_text(file: Path) -> str:
+    with suppress(OSError), open(file, encoding="utf-8", errors="replace") as stream:
+        return stream.read(2_000_000)
+    return ""

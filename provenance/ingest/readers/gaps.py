@@ -1,0 +1,41 @@
+"""Taking out the sentences that hold a value which could not be resolved."""
+
+import re
+
+from provenance.ingest.readers.surroundings import GAP, Surroundings
+from provenance.ingest.readers.tree import Code, Heading, Items, Labelled, Node, Note, Paragraph, Table
+from provenance.text.sentences import sentence_spans
+
+
+def close_gaps(nodes: list[Node], surroundings: Surroundings) -> None:
+    def markup(gap: re.Match[str]) -> str:
+        return "".join(surroundings.gaps[int(gap[1]) :][:1])
+
+    def reported(gap: re.Match[str]) -> str:
+        surroundings.report(markup(gap))
+        return "…"
+
+    def whole_sentences(text: str) -> str:
+        if GAP.search(text):
+            for start, end in reversed(sentence_spans(text)):
+                if GAP.subn(reported, text[start:end])[1]:
+                    text = text[:start] + text[end:].lstrip()
+        return text.strip()
+
+    for node in nodes:
+        match node:
+            case Paragraph():
+                node.text = whole_sentences(node.text)
+            case Heading():
+                node.text = GAP.sub(reported, node.text)
+            case Code():  # there it is an example of the markup
+                node.text = GAP.sub(markup, node.text)
+            case Table():
+                node.header = [GAP.sub(reported, cell) for cell in node.header]
+                node.rows = [[whole_sentences(cell) or (cell and "…") for cell in row] for row in node.rows]
+            case Items():
+                for item in node.items:
+                    close_gaps(item, surroundings)
+            case Note() | Labelled():
+                node.label = GAP.sub(reported, node.label)
+                close_gaps(node.nodes, surroundings)

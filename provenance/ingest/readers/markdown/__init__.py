@@ -1,0 +1,62 @@
+"""Markdown and MDX, as the documentation tools write them."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
+from provenance.ingest.readers.front_matter import is_draft, split_front_matter
+from provenance.ingest.readers.html import html_nodes
+from provenance.ingest.readers.inline import one_line, paragraph
+from provenance.ingest.readers.markdown.rendering import Renderer
+from provenance.ingest.readers.markdown.variables import with_values
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.tree import Node
+
+# Only an underscore that ends a word can close emphasis, so max_size and __init need no parser.
+_INLINE_MARKUP = re.compile(r"[\\`*|{\t]|~~|<\S|&#?\w+;|_(?![^\W_]|_+[^\W_])|\][(:\[]|\[[!^\[T]|  \n")
+_BLOCK_MARKUP = re.compile(r"\n(?:[-+=#>:!?/ _]|\d+[.)]|import |export )")
+_RESERVED = re.compile("[\x00-\x05\ufdd0\ufdd1]")
+_DATES = ("last_updated", "lastUpdated", "lastmod", "updated", "date")
+
+
+def read_markdown(text: str, surroundings: Surroundings) -> Document:
+    settings, body = split_front_matter(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not settings:
+        nodes = markdown_nodes(body, surroundings)
+        return Document(text, nodes, "markdown", title=first_heading(nodes))
+    if is_draft(settings):
+        raise LeftOut(_("It is marked as a draft, or hidden."))
+    myst = settings.get("myst")
+    for values in (settings, settings.get("vars"), isinstance(myst, dict) and myst.get("substitutions")):
+        surroundings.variables |= values if isinstance(values, dict) else {}
+    nodes = markdown_nodes(body, surroundings)
+    title, author = (
+        value if isinstance(value := settings.get(name), str) else "" for name in ("title", "author")
+    )
+    return Document(
+        text,
+        nodes,
+        "markdown",
+        title=one_line(with_values(title, surroundings)) or first_heading(nodes),
+        author=one_line(author),
+        updated_at=next(
+            filter(
+                None,
+                (
+                    stated_time(settings[name])
+                    for name in _DATES
+                    if name in settings and not isinstance(settings[name], list | dict)
+                ),
+            ),
+            None,
+        ),
+    )
+
+
+def markdown_nodes(text: str, surroundings: Surroundings) -> list[Node]:
+    text = _RESERVED.sub("", text)
+    if _INLINE_MARKUP.search(text) or _BLOCK_MARKUP.search(f"\n{text}"):
+        return html_nodes(Renderer(surroundings).html(text), surroundings)
+    # Bare prose, as in most exported rows, reads the same without the parser and many times faster.
+    return [node for block in text.split("\n\n") for node in paragraph(block)]

@@ -1,0 +1,192 @@
+"""Markup that encloses other Markdown, in each tool's spelling, rewritten as HTML on lines of its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml.html.defs import tags as html_tags
+
+from provenance.ingest.readers.markdown.components import Component
+from provenance.ingest.readers.snippets import NOTE_KINDS, labelled, note
+from provenance.ingest.readers.surroundings import Surroundings
+
+# They mark the lines that open and close, until `dedented` has used them.
+OPENS, CLOSES = "\x04", "\x05"
+_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,2000}+\}){0,2000}+\}){0,4000}+\}"
+_TAG = re.compile(
+    rf"<(?P<jsx_end>/)?(?P<jsx>[A-Za-z][\w.-]*+)(?=[\s/>])"
+    rf"(?P<jsx_rest>(?:[^<>\"'{{}}]|\"[^\"]{{0,2000}}+\"|'[^']{{0,2000}}+'|{_BRACES}){{0,2000}}+)>"
+    r"|\{\{[<%]-?\s*(?P<hugo_end>/\s*)?(?P<hugo>\w[\w/.-]*+)(?P<hugo_rest>.{0,2000}?)[>%]\}\}"
+    r"|\{%-?\s*(?P<liquid_end>end|/)?(?P<liquid>[\w-]++)(?P<liquid_rest>.{0,2000}?)-?%\}"
+    r"|^[ \t]*+(?P<fence>:{3,}+|/{3,}+)(?P<fence_rest>[^\n]*)(?P<options>(?:\n {2,}[\w-]+:(?: [^\n]*)?$|\n {4,}- [^\n]*)*)",
+    re.M | re.S,
+)
+_FENCE_WORDS = re.compile(r"\s*\{?\.?([\w.-]+)\}?\s*[|\[]?\s*(.*?)\]?(?:\{[^{}]*\})?\s*")
+_INDENTED = re.compile(
+    r"( *)(?:(?:!!!|\?\?\?\+?) *([\w-]+)(?: +[\w -]*?\"(.*)\"| +(.*))?|===[!+]* +\"(.*)\") *"
+)
+_ONLY_A_TOOL_KNOWS = ("if", "unless", "for", "case", "capture", "macro", "ifversion")
+_SCRIPTED_ATTRIBUTE = re.compile(r"=\{|\s[@#]")
+
+
+@dataclass
+class _Tag:
+    start: int
+    end: int
+    family: str
+    component: Component
+    is_closing: bool
+    partner: "_Tag | None" = None
+    html: str = ""
+
+
+def with_enclosures(prose: str, surroundings: Surroundings) -> str:
+    prose = _with_indented_blocks(prose) if re.search(r"!!!|\?\?\?|===[!+]* +\"", prose) else prose
+    parts, position, parents = [], 0, [Component("")]
+    for tag in _paired(list(_tags(prose))):
+        if tag.start < position:
+            continue
+        parts.append(prose[position : tag.start])
+        position, component, partner = tag.end, tag.component, tag.partner
+        margin = prose[max(0, tag.start - 200) : tag.start].rpartition("\n")[2]
+        if tag.is_closing:
+            parents = parents[:-1] or parents if partner else parents
+            parts.append(tag.html)
+        elif partner is None:
+            parts.append(_alone(tag, prose[tag.start : tag.end], surroundings))
+        elif tag.family == "liquid" and component.name in (*_ONLY_A_TOOL_KNOWS, "comment"):
+            parts.append("" if component.name == "comment" else surroundings.gap(prose[tag.start : tag.end]))
+            position = partner.end
+        else:
+            opening, closing = component.wrapping(parents[-1])
+            parents.append(component)
+            follows_another = (
+                len(parts) > 1 and not parts[-1].strip() and parts[-2].rstrip(" ").endswith("\n\n")
+            )
+            if margin.strip() and not follows_another:  # inside a sentence or a table's cell
+                label = component.first("label", "title")
+                address = component.first("href", "to")
+                opening, partner.html = (
+                    (f'<a href="{address}">', "</a>") if address else (label and f"{label}: ", "")
+                )
+                parts.append(opening)
+                continue
+            margin = margin[: len(margin) - len(margin.lstrip())]
+            before, after = (
+                ("", "")
+                if component.code_language is None
+                else (f"~~~~~~{component.code_language}\n", f"\n{margin}~~~~~~")
+            )
+            parts.append(f"\n\n{margin}{OPENS}{opening}\n\n{margin}{before}")
+            partner.html = f"{after}\n\n{margin}{CLOSES}{closing}\n\n{margin}"
+    return "".join([*parts, prose[position:]])
+
+
+def dedented(text: str) -> str:
+    """Authors indent what a tag encloses, which Markdown would take for code."""
+    if OPENS not in text:
+        return text
+    lines: list[str] = []
+    around: list[tuple[int, int]] = []  # each open tag's margin, and the shift outside it
+    shift, is_first = 0, False
+    for line in text.split("\n"):
+        words = line.lstrip(" \t")
+        depth = len(line[: len(line) - len(words)].expandtabs(4))
+        if words.startswith(CLOSES) and around:
+            margin, shift = around.pop()
+            is_first = False
+        else:
+            if words and is_first:
+                shift, is_first = max(0, depth - around[-1][0]), False
+            margin = max(depth - shift, around[-1][0] if around else 0)
+            if words.startswith(OPENS):
+                around.append((margin, shift))
+                is_first = True
+        lines.append(
+            " " * margin + words.lstrip(OPENS + CLOSES) if around or words.startswith(CLOSES) else line
+        )
+    return "\n".join(lines)
+
+
+def _with_indented_blocks(prose: str) -> str:
+    """MkDocs' `!!! note` and `=== "Tab"` hold whatever is indented under them."""
+    lines: list[str] = []
+    margins: list[int] = []
+    for line in [*prose.split("\n"), CLOSES]:
+        depth = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        while margins and line.strip() and depth <= margins[-1]:
+            lines += ["", f"{' ' * margins.pop()}{CLOSES}</div>", ""]
+        if found := _INDENTED.fullmatch(line):
+            kind, title = (found[2] or "").lower(), found[3] or found[4] or ""
+            is_fold = line.lstrip().startswith("?") and title and kind not in ("warning", "danger", "caution")
+            opening = (labelled(found[5] or title) if found[5] or is_fold else note(kind, title))[0]
+            lines += ["", f"{found[1]}{OPENS}{opening}", ""]
+            margins.append(depth)
+        else:
+            lines.append(line)
+    return "\n".join(lines[:-1])
+
+
+def _tags(prose: str) -> Iterator[_Tag]:
+    for found in _TAG.finditer(prose):
+        if found["fence"]:
+            if tag := _fence_tag(found):
+                yield tag
+            continue
+        family = next(name for name in ("jsx", "hugo", "liquid") if found[name])
+        name, rest = found[family], found[f"{family}_rest"]
+        is_html = family == "jsx" and (name.islower() or (name.isupper() and name.lower() in html_tags))
+        if is_html and not _SCRIPTED_ATTRIBUTE.search(rest):
+            continue
+        if is_html or rest.rstrip().endswith("/"):
+            family = "html" if is_html else "empty"
+        yield _Tag(
+            *found.span(),
+            family,
+            Component.parse(name, rest),
+            found[0].startswith("</") or bool(found["hugo_end"] or found["liquid_end"]),
+        )
+
+
+def _fence_tag(found: re.Match[str]) -> _Tag | None:
+    """`::: tip Title` and `/// tip | Title`, each closed by its bare marks."""
+    start, family, rest = found.start("fence"), found["fence"][0], found["fence_rest"][:500]
+    if not rest.strip():
+        return _Tag(start, found.end("fence_rest"), family, Component(""), True)
+    words = _FENCE_WORDS.fullmatch(rest)
+    if not words or (family == "/" and not re.fullmatch(r" [\w-]+ *(?:\|.*)?", rest)):
+        return None
+    if family == ":" and ("." in words[1] or "options:" in found["options"]):  # mkdocstrings
+        return _Tag(start, found.end(), "empty", Component("mkdocstrings"), False)
+    component = Component(words[1].lower().replace("-", ""), values={"title": words[2]})
+    if component.name == "html":
+        component.values.clear()
+    if family == ":":
+        return _Tag(start, found.end("fence_rest"), family, component, False)
+    component.values |= dict(re.findall(r"(type): *(\w+)", found["options"]))
+    return _Tag(start, found.end(), family, component, False)
+
+
+def _paired(tags: list[_Tag]) -> list[_Tag]:
+    unclosed: dict[tuple[str, str], list[_Tag]] = {}
+    for tag in tags:
+        alike = unclosed.setdefault((tag.family, "" if tag.family in ":/" else tag.component.name), [])
+        if not tag.is_closing:
+            alike.append(tag)
+        elif alike:
+            tag.partner = alike.pop()
+            tag.partner.partner = tag
+    return tags
+
+
+def _alone(tag: _Tag, markup: str, surroundings: Surroundings) -> str:
+    component = tag.component
+    if tag.family == "html":  # attributes such as @click are no HTML to CommonMark, which would show the tag
+        address = component.first("href")
+        return f"<{markup[1:].split()[0]}{f' href={address!r}' * bool(address)}{'/' * markup.endswith('/>')}>"
+    if tag.family == "jsx":  # never closed, so it is a placeholder such as <Name>, or a type
+        return markup.replace("<", "&lt;")
+    if tag.family in ":/" and component.name in NOTE_KINDS:
+        return f"{component.first('title') or component.name.title()}:"
+    text = component.as_text()
+    return surroundings.gap(markup) if text is None else text

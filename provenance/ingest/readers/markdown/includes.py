@@ -1,0 +1,143 @@
+"""Putting included files in their place, in each tool's spelling."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from textwrap import dedent, indent
+
+from provenance.ingest.readers.front_matter import split_front_matter
+from provenance.ingest.readers.markdown.masking import outside_code
+from provenance.ingest.readers.snippets import between_marks, fenced, numbered_lines
+from provenance.ingest.readers.surroundings import Surroundings
+
+_NAME = r"(?P<name>[^\s\"'{}<>]{1,300}?)"
+_QUOTED = r"[\"'](?P<name>[^\"'\n]{1,300}?)"
+
+
+@dataclass(frozen=True)
+class _Spelling:
+    sign: str  # a page without it is not searched
+    pattern: str
+    is_code: bool = False
+    works_in_code: bool = False
+
+
+_SPELLINGS = (
+    _Spelling(
+        "8<-",
+        rf"(?<!;)-+8<-+ +{_QUOTED}(?::(?P<lines>[\d:,]+)|:(?P<region>[\w-]+))?[\"']",
+        works_in_code=True,
+    ),
+    _Spelling(
+        "{!",
+        rf"\{{!>? *{_NAME}(?: *!lines=(?P<lines>[\d, -]+)|\[ln:(?P<lines2>[\d,-]+)\])? *!?\}}",
+        works_in_code=True,
+    ),
+    _Spelling(
+        "{{#",
+        rf"\{{\{{#(?:rustdoc_)?include +{_NAME}(?::(?P<lines>[\d:]+)|:(?P<region>[\w-]+))? *\}}\}}",
+        works_in_code=True,
+    ),
+    _Spelling(
+        "{*", rf"\{{\* +{_NAME}(?: +(?:ln\[(?P<lines>[\d:,]+)\]|\w+\[[^\]\n]*\]))* *\*\}}", is_code=True
+    ),
+    _Spelling(
+        "<<<",
+        rf"<<< +{_NAME}(?:#(?P<region>[\w-]+))?(?: *\{{[^}}\n]*\}})?(?: +\[(?P<label>.*)\])? *$",
+        is_code=True,
+    ),
+    _Spelling(
+        "@include", rf"<!-- *@include: *{_NAME}(?:#(?P<region>[\w-]+))?(?:\{{(?P<span>\d*,\d*)\}})? *-->"
+    ),
+    _Spelling(
+        "include",
+        rf"\{{%-?\s*include(?:-markdown|_relative)?\s+[\"']?{_NAME}[\"']?(?P<options>\s[^%]{{0,500}})?-?%\}}",
+    ),
+    _Spelling("{{", rf"\{{\{{[<%] *(?:include|readfile|readFile) +(?:\w+=)?{_QUOTED}[\"'][^{{}}]*\}}\}}"),
+    _Spelling("<Snippet", rf"<Snippet +file={_QUOTED}[\"'] */>"),
+)
+_SNIPPET_LIST = re.compile(r"(?m)^( *)-+8<-+ *\n((?:(?! *-+8<).*\n){1,100}) *-+8<-+ *$")
+_PARTIAL = re.compile(r"(?m)^import +(\w+) +from +[\"']([^\"'\n]+\.mdx?)[\"'];? *$")
+_REGION_MARK = re.compile(r"(?m)^.*(?:-+8<-+ \[(?:start|end):[\w-]+\]|ANCHOR(?:_END)?: ).*\n?")
+
+
+def with_includes(text: str, surroundings: Surroundings, chain: tuple[Path, ...] = ()) -> str:
+    if "8<-" in text:
+        text = _SNIPPET_LIST.sub(
+            lambda found: "\n\n".join(f'{found[1]}--8<-- "{name}"' for name in found[2].split()), text
+        )
+    for spelling in _SPELLINGS:
+        if spelling.sign in text:
+
+            def expand(prose: str, spelling: _Spelling = spelling) -> str:
+                return re.sub(
+                    spelling.pattern,
+                    lambda found: _text_for(found, spelling, surroundings, chain),
+                    prose,
+                    flags=re.M,
+                )
+
+            text = expand(text) if spelling.works_in_code else outside_code(text, expand)
+    return (
+        outside_code(text, lambda prose: _with_partials(prose, surroundings, chain))
+        if ".md" in text and "import " in text
+        else text
+    )
+
+
+def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...]) -> str:
+    """MDX imports a page, and uses it as a tag whose attributes are its variables."""
+
+    def partial(tag: re.Match[str]) -> str:
+        content, inner = surroundings.include(partials[tag[1]], chain)
+        content = with_includes(split_front_matter(content)[1], surroundings, inner)
+        for name, quoted, number in re.findall(r"(\w+)=(?:\"([^\"]*)\"|\{([\d.]+)\})", tag[2]):
+            content = content.replace(f"{{props.{name}}}", quoted or number).replace(
+                f"{{{name}}}", quoted or number
+            )
+        return _in_place_of(tag, content)
+
+    partials = dict(_PARTIAL.findall(text))
+    return re.sub(rf"<({'|'.join(partials)})\b([^<>]*)/>", partial, text) if partials else text
+
+
+def _text_for(
+    found: re.Match[str], spelling: _Spelling, surroundings: Surroundings, chain: tuple[Path, ...]
+) -> str:
+    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+    if spelling.works_in_code and before.count("`") % 2 and "```" not in before:  # it is being written about
+        return found[0]
+    given = found.groupdict("")
+    text, chain = surroundings.include(given["name"], chain)
+    part = _chosen_part(text, given) if text else ""
+    if part is None:
+        surroundings.report(found[0])
+        return ""
+    part, suffix = _REGION_MARK.sub("", part), PurePosixPath(given["name"]).suffix[1:]
+    if spelling.is_code:
+        part = fenced(part, f"{suffix} [{given['label']}]" if given.get("label") else suffix)
+    elif suffix in ("md", "mdx", "markdown", "txt", ""):
+        part = with_includes(split_front_matter(part)[1], surroundings, chain)
+    return _in_place_of(found, dedent(part))
+
+
+def _chosen_part(text: str, given: dict[str, str]) -> str | None:
+    if name := re.escape(given.get("region", "")):
+        return between_marks(
+            text,
+            rf"(?:\[start:|#region |ANCHOR: ){name}(?![\w-])",
+            rf"(?:\[end:|#endregion |ANCHOR_END: ){name}(?![\w-])|#endregion *$",
+        )
+    if marks := dict(re.findall(r"(start|end)=[\"']([^\"']+)", given.get("options", ""))):
+        return between_marks(
+            "\n" + text, re.escape(marks.get("start", "")), re.escape(marks.get("end", "\x00"))
+        )
+    lines = given.get("lines") or given.get("lines2") or given.get("span", "").replace(",", ":")
+    return numbered_lines(text, lines) if lines else text
+
+
+def _in_place_of(found: re.Match[str], text: str) -> str:
+    """Every line is indented as the include is, so that it stays inside its tab or list item."""
+    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+    margin = before if before.isspace() else ""
+    return indent(text.strip("\n"), margin).removeprefix(margin)

@@ -1,0 +1,126 @@
+"""Reading entries: all the work that needs no write lock, on other cores if there is much of it."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import django
+from django.utils.translation import gettext as _
+
+from provenance.ingest.entries import Entry
+from provenance.ingest.passage_rows import Piece, pieces_of
+from provenance.ingest.readers.document import LeftOut
+from provenance.paths import lists_changes
+from provenance.runtime.errors import Refused
+from provenance.text.characters import sha256, storable
+
+logger = logging.getLogger(__name__)
+
+MAX_TITLE = 300
+MAX_LEFT_OUT = 200  # of one document
+_BATCHES_BEFORE_HELP = 2  # starting a process takes about as long
+
+
+@dataclass(slots=True)
+class Reading:
+    text: str
+    readable: str
+    sha256: str
+    title: str
+    author: str
+    method: str
+    updated_at: datetime | None
+    pieces: list[Piece]
+    fields: dict[str, Any]  # of its source
+
+
+@dataclass(slots=True)
+class Unread:
+    reason: str
+    is_fault: bool = True
+
+
+def read_entries(entries: list[Entry]) -> list[Reading | Unread]:
+    return list(map(_read, entries))
+
+
+def _read(entry: Entry) -> Reading | Unread:
+    try:
+        document = entry.read()
+        left_out = list(dict.fromkeys(document.left_out))[:MAX_LEFT_OUT]
+        if document.is_empty:
+            raise LeftOut(" ".join([_("It holds no readable text."), *left_out[:3]]))
+    except Refused as refusal:
+        return Unread(str(refusal), is_fault=not isinstance(refusal, LeftOut))
+    except Exception as error:  # parsers of outside formats raise anything; the other files go on
+        logger.debug("Could not read %s", entry.label, exc_info=True)
+        return Unread(_("It is damaged or not in the format that its name says (%s).") % type(error).__name__)
+    text, title, author = map(
+        storable, (document.original, document.title[:MAX_TITLE], document.author[:MAX_TITLE])
+    )
+    fields = {
+        # Its own bytes cannot vouch for a page that draws on other files.
+        "fingerprint": "" if document.draws_on_others else entry.fingerprint,
+        "path": entry.path,
+        "is_changelog": lists_changes(entry.path or entry.url, title),
+        "left_out": storable("\n".join(left_out)),
+    }
+    pieces = pieces_of(document, title, entry.fragment)
+    return Reading(
+        text,
+        document.readable,
+        sha256(text),
+        title,
+        author,
+        document.method,
+        document.updated_at,
+        pieces,
+        fields,
+    )
+
+
+class Readers:
+    """Reads batches in this process, or with `processes`, in others while this one writes."""
+
+    def __init__(self, processes: int = 0) -> None:
+        self.processes, self._batches = processes, 0
+        self._pool: ProcessPoolExecutor | None = None
+
+    def submit(self, entries: list[Entry]) -> Future[list[Reading | Unread]]:
+        self._batches += bool(entries)
+        if entries and self.processes and self._batches > _BATCHES_BEFORE_HELP:
+            if not self._pool:
+                self._pool = ProcessPoolExecutor(
+                    self.processes, multiprocessing.get_context("spawn"), django.setup
+                )
+            return self._pool.submit(_read_as_a_child, entries)
+        done: Future[list[Reading | Unread]] = Future()
+        done.set_result(read_entries(entries))
+        return done
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def spare_processes() -> int:
+    cores = os.cpu_count() or 1
+    return min(cores, 4) if cores > 1 else 0
+
+
+def _read_as_a_child(entries: list[Entry]) -> list[Reading | Unread]:
+    if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the parent answers Ctrl-C
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    return read_entries(entries)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,81 @@
+"""Documents that name their own URL: the rows of a JSON Lines file, and a help desk's exported articles."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from provenance.addresses import canonical_url, parse_url
+from provenance.ingest.entries import Entry, fingerprint_of
+from provenance.ingest.readers import MAX_DOCUMENT_BYTES, finished
+from provenance.ingest.readers.decoding import encoding_of
+from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.markdown import read_markdown
+from provenance.ingest.readers.rows import Row, read_row
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.store import Store
+from provenance.runtime.errors import Refused
+from provenance.text.characters import is_storable, storable
+
+
+def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) -> Iterator[int]:
+    """Yields how far it has come, now and then. A line that is on record is not even parsed."""
+    position, known = 0, store.on_record(location)
+    with open(file, encoding=encoding_of(file), errors="surrogateescape") as lines:
+        for number, line in enumerate(iter(partial(lines.readline, MAX_DOCUMENT_BYTES), ""), start=1):
+            position += len(line)
+            if not number % 100:
+                yield position
+            fingerprint = fingerprint_of(f"{base_url}\n{line.strip()}".encode(errors="replace"))
+            if line.isspace() or (fingerprint in known and store.keep(*known[fingerprint], fingerprint)):
+                continue
+            label = f"{name}:{number}"
+            try:
+                if not line.isascii() and not is_storable(line.replace("\x00", "")):
+                    raise Refused(_("It is not text in a known encoding. Save it as UTF-8."))
+                store.add(row_entry(read_row(line.lstrip("\ufeff")), fingerprint, label, location, base_url))
+            except Refused as refusal:
+                store.summary.fail(label, refusal)
+                store.unread.add(location)
+
+
+def row_entry(row: Row, fingerprint: str, label: str, location: str = "", base_url: str = "") -> Entry:
+    key, url, fragment = _address(row.url, base_url)
+    return Entry(
+        key,
+        url,
+        location,
+        label,
+        fingerprint,
+        len(row.text),
+        partial(_read_row, row.title, row.text, url),
+        fragment,
+    )
+
+
+def article_entry(address: str, article: Document, label: str, location: str, base_url: str) -> Entry:
+    key, url, fragment = _address(address, base_url)
+    content = f"{article.title}\n{article.original}".encode(errors="replace")
+    return Entry(
+        key, url, location, label, fingerprint_of(content), len(content), partial(as_read, article), fragment
+    )
+
+
+def as_read(document: Document) -> Document:
+    return document
+
+
+def _address(given: str, base_url: str) -> tuple[str, str, str]:
+    url = canonical_url(given, base_url or None)
+    fragment = parse_url(given, base_url or None).hash[1:] if "#" in given else ""
+    return f"{url}#{fragment}" if fragment else url, url, fragment
+
+
+def _read_row(title: str, text: str, url: str) -> Document:
+    surroundings = Surroundings(url)
+    document = finished(read_markdown(storable(text.replace("\x00", "")), surroundings), surroundings)
+    document.original, document.title = text, one_line(title) or document.title or url
+    document.draws_on_others = False  # a row has no files around it
+    return document

@@ -1,0 +1,122 @@
+import subprocess
+from base64 import b64encode
+
+import pytest
+from django.core.management import CommandError
+
+from provenance.ingest import ingest_url, refresh_all
+from provenance.models import Source
+from provenance.trust import set_rule
+from tests.fakes.server import FakeServer, Response
+from tests.fakes.site import FakeSite, page, redirect
+from tests.provenance.ingest.reading import sections, write
+from tests.support import run
+
+
+class GitHost(FakeServer):
+    """Serves one repository with git's own program."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *arguments, body=None):
+        identity = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+        return subprocess.run(
+            ["git", *identity, *arguments], cwd=self.folder, input=body, capture_output=True, check=True
+        ).stdout
+
+    def commit(self, files):
+        write(self.folder, files)
+        self.git("add", "--all")
+        self.git("commit", "--message=Edit")
+
+    def respond(self, request):
+        if not request.path.startswith("/docs.git/"):
+            return Response("", 404)
+        if request.method == "GET":
+            refs = self.git("upload-pack", "--stateless-rpc", "--advertise-refs", ".")
+            body, kind = b"001e# service=git-upload-pack\n0000" + refs, "advertisement"
+        else:
+            body, kind = self.git("upload-pack", "--stateless-rpc", ".", body=request.body), "result"
+        return Response(body, headers={"Content-Type": f"application/x-git-upload-pack-{kind}"})
+
+
+@pytest.fixture
+def host(site, tmp_path):
+    with GitHost(tmp_path) as server:
+        server.commit({"README.md": "Top.", "mkdocs.yml": "a: b", "docs/a.md": "Main."})
+        yield server
+
+
+def test_a_folder_of_a_branch_is_imported_and_kept_fresh(host, tmp_path):
+    host.git("switch", "--create", "v2")
+    host.commit({"docs/a.md": '--8<-- "README.md"', "docs/b.md": "Two."})
+    host.git("switch", "main")
+    options = (
+        "--branch",
+        "v2",
+        "--folder",
+        "docs",
+        "--base-url",
+        "https://docs.example.com/",
+        "--kind",
+        "official",
+    )
+    assert "2 new" in run("ingest", f"{host.url}/docs.git", *options, "--token", "s3cret")
+    assert sections() == [("", "Top."), ("", "Two.")]
+    assert host.requests[-1].headers["Authorization"] == f"Basic {b64encode(b'token:s3cret').decode()}"
+    host.git("switch", "v2")
+    (tmp_path / "docs/b.md").unlink()
+    host.commit({"README.md": "Newer."})
+    summary = refresh_all()
+    assert (summary.changed, summary.gone, sections()) == (1, 1, [("", "Newer.")])
+    assert Source.objects.get(withdrawn_at=None, kind="official").url == "https://docs.example.com/a/"
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("docs.git#v9", "no branch"), ("docs.git#main:x", "no folder"), ("x.git", "no git")]
+)
+def test_a_wrong_branch_folder_or_repository_is_named(host, path, cause):
+    with pytest.raises(CommandError, match=cause):
+        run("ingest", f"{host.url}/{path}")
+
+
+def test_a_repository_at_a_private_address_is_refused(host, settings):
+    settings.COUNTERFOIL_FETCH_ALLOW = []
+    assert "private address" in ingest_url(f"{host.url}/docs.git").failures[0][1]
+    assert host.requests == []
+
+
+def test_a_login_goes_only_to_its_own_origin_and_its_pages_are_internal(site, monkeypatch, caplog):
+    caplog.set_level("DEBUG")
+    monkeypatch.setenv("WIKI", "s3cret")
+    set_rule(f"127.0.0.1:{site.port}", "official")
+    with FakeSite() as other:
+        site.pages = {"/wiki/": page("Wiki", "Ours.", "away"), "/wiki/away": redirect(f"{other.url}/a")}
+        output = run("ingest", f"{site.url}/wiki/", "--token", "env:WIKI", "--cookie", "id=s3cret")
+        refresh_all()
+    assert {(each.headers["Authorization"], each.headers["Cookie"]) for each in site.visits("/wiki/")} == {
+        ("Bearer s3cret", "id=s3cret")
+    }
+    assert other.visits("/a")
+    assert "s3cret" not in "".join([output, caplog.text, *(str(each.headers) for each in other.requests)])
+    assert Source.objects.get().kind == "internal"
+    site.pages["/public"] = page("Public", "Anyone's.")
+    ingest_url(f"{site.url}/public")
+    assert "Cookie" not in site.visits("/public")[0].headers
+    run("ingest", f"{site.url}/wiki/", "--kind", "official")
+    assert Source.objects.get(title="Wiki").kind == "official"
+
+
+def test_llms_txt_lists_pages_and_some_can_be_excluded(site):
+    site.pages = {
+        "/llms.txt": Response(
+            f"# L\n\n- [A]({site.url}/a.md): about A\n- [B](/old/b.md)",
+            headers={"Content-Type": "text/plain"},
+        ),
+        "/a.md": Response("# A\n**Text**.", headers={"Content-Type": "text/plain"}),
+    }
+    assert "It is excluded" in run("ingest", f"{site.url}/llms.txt", "--exclude", "old/")
+    assert (sections(), site.visits("/old/b.md")) == ([("A", "Text.")], [])

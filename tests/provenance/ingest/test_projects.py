@@ -1,0 +1,204 @@
+"""Folders that a documentation tool builds."""
+
+import pytest
+
+from provenance.ingest import ingest_path
+from provenance.models import Source
+from provenance.scope import Scope
+from provenance.signals import source_changed
+from provenance.trust import set_rule
+from tests.provenance.ingest.reading import sections, write
+from tests.support import run
+
+pytestmark = pytest.mark.django_db
+
+SITE = "https://docs.example.com/"
+SLUG = "---\nslug: /start\n---\nText."
+
+
+@pytest.fixture
+def changes():
+    seen = []
+
+    def note(source, **signal):
+        seen.append(source.pk)
+
+    source_changed.connect(note)
+    yield seen
+    source_changed.disconnect(note)
+
+
+@pytest.mark.parametrize(
+    ("files", "folder", "routes"),
+    [
+        (
+            {
+                "mkdocs.yml": "exclude_docs: old/",
+                "docs/a/README.md": "T",
+                "docs/b.md": "T",
+                "docs/old/c.md": "T",
+            },
+            "docs",
+            ["a/", "b/"],
+        ),
+        ({"mkdocs.yml": "use_directory_urls: false", "docs/b.md": "T", "README.md": "T"}, ".", ["b.html"]),
+        (
+            {
+                "docusaurus.config.js": "",
+                "docs/01-a/02-b.md": "T",
+                "docs/c.md": SLUG,
+                "docs/_d.mdx": "T",
+                "docs/e/e.md": "T",
+            },
+            "docs",
+            ["a/b", "e/", "start"],
+        ),
+        (
+            {"docusaurus.config.ts": "", "versions.json": '["2.0", "1.0"]', "docs/a.md": "T"}
+            | {f"versioned_docs/version-{number}/a.md": "T" for number in ("1.0", "2.0")},
+            ".",
+            ["docs/1.0/a", "docs/a", "docs/next/a"],
+        ),
+        (
+            {"docs/conf.py": "project = 'L'", "docs/a.rst": "T", "docs/b.md": "T", "docs/_build/a.html": "T"},
+            ".",
+            ["a.html", "b.html"],
+        ),
+        ({".vitepress/config.ts": "export default {}", "guide/a.md": "T"}, ".", ["guide/a.html"]),
+        (
+            {
+                "hugo.toml": "title = 'L'",
+                "content/A/_index.md": "T",
+                "content/b.ja.md": "T",
+                "content/c.md": "+++\nurl = '/x/'\n+++\nT",
+            },
+            "content",
+            ["a/", "ja/b/", "x/"],
+        ),
+        ({"SUMMARY.md": "* [A](a/README.md)", "a/README.md": "T"}, ".", ["a/"]),
+        ({"docs.json": '{"navigation": {}}', "a.mdx": "T", "snippets/b.mdx": "T"}, ".", ["a"]),
+        ({"cafe\u0301.md": "T", "a.md": SLUG, "_b.mdx": "T"}, ".", ["caf%C3%A9", "start"]),
+    ],
+)
+def test_a_citation_opens_the_page_that_the_tool_publishes(tmp_path, files, folder, routes):
+    assert ingest_path(write(tmp_path, files) / folder, base_url=SITE).failures == []
+    assert sorted(Source.objects.values_list("url", flat=True)) == [SITE + route for route in routes]
+
+
+def test_a_corrected_address_keeps_the_source_and_recalls_nothing(tmp_path, changes):
+    ingest_path(write(tmp_path, {"docs/a.md": "T"}) / "docs", base_url=SITE)
+    summary = ingest_path(write(tmp_path, {"mkdocs.yml": "site_name: L"}) / "docs", base_url=SITE)
+    assert (Source.objects.get().url, summary.unchanged, changes) == (f"{SITE}a/", 1, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "include"),
+    [
+        ("a.md", "{* ../src/a.py ln[2] hl[1] *}"),
+        ("a.md", '```py\n--8<-- "src/a.py:part"\n```'),
+        ("a.md", "<<< @/../src/a.py#part{1}"),
+        ("a.md", "```{literalinclude} ../src/a.py\n:language: py\n:lines: 2\n```"),
+        (
+            "a.rst",
+            ".. literalinclude:: ../src/a.py\n   :language: py\n   :start-after: #region\n   :end-before: #endregion",
+        ),
+        ("a.adoc", "[source,py]\n----\ninclude::../src/a.py[lines=2]\n----"),
+    ],
+)
+def test_a_page_follows_the_file_that_it_includes(tmp_path, changes, name, include):
+    code = "#region part --8<-- [start:part]\nlimit = %d\n#endregion part --8<-- [end:part]\n"
+    write(tmp_path, {"mkdocs.yml": "site_name: L", f"docs/{name}": include, "src/a.py": code % 5})
+    assert ingest_path(tmp_path / "docs").new == ingest_path(tmp_path / "docs").unchanged == 1
+    write(tmp_path, {"src/a.py": code % 6})
+    assert ingest_path(tmp_path / "docs").changed == len(changes) == 1
+    assert sections() == [("", "```py\nlimit = 6\n```")]
+
+
+@pytest.mark.parametrize("target", ["../../private.txt", "../.env", "link.txt", "a.md"])
+def test_nothing_is_included_from_outside_the_repository_or_in_a_circle(tmp_path, target):
+    files = {"private.txt": "Secret", "site/.env": "Secret", "site/mkdocs.yml": "a: b"}
+    write(tmp_path, files | {"site/docs/a.md": f'Text.\n\n--8<-- "{target}"'})
+    (tmp_path / "site/docs/link.txt").symlink_to(tmp_path / "private.txt")
+    summary = ingest_path(tmp_path / "site/docs")
+    assert summary.omissions[0][1].startswith(target)
+    assert "Secret" not in str(sections())
+    assert [where for where, _why in summary.skips] == ["link.txt"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"mkdocs.yml": "extra:\n  max: 5", "docs/a.md": "Up to {{ max }} files."},
+        {"hugo.toml": "[params]\nmax = 5", "content/a.md": 'Up to {{< param "max" >}} files.'},
+        {"conf.py": "project = 'L'\nrelease = '5'\nraise SystemExit", "a.rst": "Up to |release| files."},
+        {"a.mdx": "export const MAX = 5;\n\nUp to {MAX} files."},
+        {"a.mdx": "import P from './_p.mdx';\n\n<P max={5} />", "_p.mdx": "Up to {props.max} files."},
+        {"a.adoc": ":max: 5\n\nUp to {max} files.\nifdef::pro[]\nOr 50.\nendif::[]"},
+    ],
+)
+def test_variables_are_filled_in_without_running_anything(tmp_path, files):
+    assert ingest_path(write(tmp_path, files)).omissions == []
+    assert sections() == [("", "Up to 5 files.")]
+
+
+def test_a_page_that_becomes_a_draft_is_withdrawn(tmp_path):
+    ingest_path(write(tmp_path, {"a.md": "---\ndraft: false\n---\nText."}))
+    summary = ingest_path(write(tmp_path, {"a.md": "---\ntitle: a: b\ndraft: true\n---\nText."}))
+    assert (summary.gone, sections()) == (1, [])
+    assert "draft" in summary.skips[0][1]
+
+
+def test_every_file_is_imported_or_listed(tmp_path):
+    others = ["a.png", "b.doc", "c.json", "old/", ".hidden/", "linked/", "skip.md"]
+    write(
+        tmp_path,
+        {name + "x.md" * name.endswith("/"): "{}" for name in others[:5] + others[6:]} | {"ok/a.md": "A."},
+    )
+    (tmp_path / "linked").symlink_to(tmp_path / "ok")
+    output = run("ingest", tmp_path, "--exclude", "old/", "--exclude", "sk*.md")
+    assert "1 new" in output
+    assert [name for name in others if f"Skipped: {name}: " not in output] == []
+
+
+def test_product_and_version_come_from_the_import_then_a_rule_then_the_path(tmp_path):
+    def scope():
+        return Source.objects.values_list("product", "version").get()
+
+    ingest_path(write(tmp_path, {"lantern/v2/a.md": "T"}), base_url=SITE)
+    assert scope() == ("lantern", "2")
+    run("trust", "docs.example.com", "--kind", "official", "--product", "Lamp")
+    assert scope() == ("Lamp", "2")
+    run("ingest", tmp_path, "--base-url", SITE, "--product-version", "3")
+    assert scope() == ("Lamp", "3")
+    ingest_path(tmp_path, base_url=SITE, scope=Scope("Torch"))
+    assert scope() == ("Torch", "3")
+
+
+def test_changelogs_are_marked_and_have_no_version(tmp_path):
+    ingest_path(
+        write(tmp_path, dict.fromkeys(["CHANGELOG.md", "releases/v2/a.md", "release-a-lock.md"], "T"))
+    )
+    assert list(Source.objects.order_by("path").values_list("is_changelog", "version")) == [
+        (True, ""),
+        (False, ""),
+        (True, ""),
+    ]
+
+
+def test_a_kind_that_a_rule_overrides_is_said(tmp_path):
+    set_rule("docs.example.com", "community")
+    summary = ingest_path(write(tmp_path, {"a.md": "T"}), base_url=SITE, kind="official")
+    assert summary.kinds == {"community": 1}
+    assert "trust rule" in summary.notes[0]
+
+
+def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path, changes, monkeypatch):
+    ingest_path(write(tmp_path, {"a.md": "!!! note\n    Text."}))
+    first = Source.objects.get().current
+    monkeypatch.setattr("provenance.ingest.entries._READ_BY", "r99:")
+    assert ingest_path(tmp_path).unchanged == 1
+    monkeypatch.setattr("provenance.ingest.entries._READ_BY", "r100:")
+    monkeypatch.setattr("provenance.ingest.readers.sections._under_label", lambda label, nodes: ["Better."])
+    assert ingest_path(tmp_path).changed == 1
+    first.refresh_from_db()
+    assert (first.readable, sections(), changes) == ("Note: Text.", [("", "Better.")], [])
