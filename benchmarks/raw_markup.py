@@ -54,7 +54,15 @@ def measure(folder: Path, base_url: str, show: int) -> None:
         if found := RAW.search(prose):
             hits.append(f"{path}: {prose[max(0, found.start() - 50) : found.end() + 70]!r}")
     count = passages.count()
-    cells = [folder, summary.stored, summary.failed, len(summary.omissions), count, f"{len(hits) / max(count, 1):.2%}", f"{seconds:.0f} s"]
+    cells = [
+        folder,
+        summary.stored,
+        summary.failed,
+        len(summary.omissions),
+        count,
+        f"{len(hits) / max(count, 1):.2%}",
+        f"{seconds:.0f} s",
+    ]
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
     for listed in (hits, summary.failures, summary.omissions):
         for each in random.Random(0).sample(listed, min(show, len(listed))):

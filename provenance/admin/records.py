@@ -1,9 +1,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Model
 from django.http import HttpRequest
+from django.utils.translation import gettext
 
 
 class RecordAdmin(admin.ModelAdmin):
@@ -23,4 +24,11 @@ class RecordAdmin(admin.ModelAdmin):
         for row in rows:
             self.log_change(request, row, what)
             count += 1
-        self.message_user(request, f"{what} ({count})")
+        if count:
+            self.message_user(request, f"{what} ({count})")
+        else:
+            self.message_user(
+                request,
+                gettext("Nothing changed, as this action applies to none of the chosen rows."),
+                messages.WARNING,
+            )

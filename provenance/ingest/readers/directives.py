@@ -139,7 +139,7 @@ def meaning_of(directive: Directive, surroundings: Surroundings, chain: tuple[Pa
     surroundings.report(f"{name}:: {argument}")
     return (
         Meaning(labelled(argument), body, chain)
-        if name.startswith("auto") and name != "autosummary"
+        if body.strip() and name.startswith("auto") and name != "autosummary"
         else Meaning()
     )
 

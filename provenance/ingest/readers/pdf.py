@@ -6,7 +6,9 @@ import time
 import unicodedata
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
+from math import inf
 
 import pypdfium2
 from django.utils.translation import gettext as _
@@ -127,7 +129,7 @@ def _nodes(pages: list[list[Line]]) -> list[Node]:
     usual = max(sizes, key=sizes.__getitem__, default=0)
     flow = _Flow()
     for number, lines in enumerate(pages, start=1):
-        flow.page = Page(number)
+        flow.turn_to(number)
         lines = [line for line in lines if not _CONTENTS_LINE.search(_text(line))]
         widest = max((line[-1].right - line[0].left for line in lines), default=0)
         for cells, group in groupby(lines, len):
@@ -153,6 +155,10 @@ class _Flow:
         self.page: Page | None = None  # until the first block that begins on it
         self._open: Paragraph | None = None
         self._above: Line = []
+
+    def turn_to(self, number: int) -> None:
+        self.page = Page(number)
+        self._above = [replace(run, bottom=-inf) for run in self._above]
 
     def add(self, node: Node) -> None:
         self.nodes += [self.page, node] if self.page else [node]

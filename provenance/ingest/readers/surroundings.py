@@ -70,7 +70,7 @@ class Surroundings:
             return ""
 
     def include(self, name: str, chain: tuple[Path, ...] = ()) -> tuple[str, tuple[Path, ...]]:
-        """A file's text, or none with a report. `chain` is the includes that led here, returned with this one."""
+        """A file's text, or none with a report, and the `chain` of includes that leads to it."""
         self.includes += 1
         found = self.project.find(name.strip(), chain[-1] if chain else self.file) if self.project else None
         try:

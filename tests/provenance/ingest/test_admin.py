@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from provenance.models import Source
+from provenance.captures import observe_message
+from provenance.models import Import, Passage, Source
 from provenance.runtime.jobs import Queue, drain
 from tests.fakes.site import page
 from tests.provenance.factories import DocumentFactory
@@ -29,6 +30,51 @@ def test_an_upload_becomes_a_source(admin_client):
     admin_client.post(f"{ADMIN}/import/add/", {"file": file, "kind": "internal"})
     drain([Queue.FETCH])
     assert Source.objects.get(kind="internal").passages.get().text == "Within 30 days."
+
+
+def upload(client, text, **values):
+    response = client.post(f"{ADMIN}/import/add/", {"file": SimpleUploadedFile("README.md", text), **values})
+    drain([Queue.FETCH])
+    return response
+
+
+def test_staff_say_whether_an_upload_of_the_same_name_replaces_the_first(admin_client):
+    upload(admin_client, b"One.")
+    assert "was uploaded before" in upload(admin_client, b"Two.").text
+    upload(admin_client, b"Two.", replaces="another", product="Lamp")
+    upload(admin_client, b"Uno.", replaces=Import.objects.order_by("pk")[0].pk)
+    assert sorted(Passage.objects.values_list("text", "source__product")) == [("Two.", "Lamp"), ("Uno.", "")]
+
+
+@pytest.mark.parametrize("text", [b"# A\n\nText.", b"# A\n\nText. {{ gone }}"])
+def test_restoring_an_upload_brings_it_back(admin_client, text):
+    upload(admin_client, text, kind="official")
+    for action in ("withdraw_sources", "restore"):
+        admin_client.post(f"{ADMIN}/source/", {"action": action, "_selected_action": Source.objects.get().pk})
+    assert Passage.objects.values_list("heading", "text", "source__kind", "capture__number").get() == (
+        "A",
+        "Text.",
+        "official",
+        1,
+    )
+    again = {"action": "restore", "_selected_action": Source.objects.get().pk}
+    assert "Nothing changed" in admin_client.post(f"{ADMIN}/source/", again, follow=True).text
+
+
+def test_staff_see_a_page_as_it_was_read_among_the_documents(admin_client):
+    observe_message(channel="web", account="a", native_id="1", text="Hello")
+    upload(admin_client, b"# A\n\n1. Type &lt;script&gt;.\n\nUp to {{ max }}.")
+    assert admin_client.get(f"{ADMIN}/source/").context["cl"].result_count == 1
+    screen = admin_client.get(f"{ADMIN}/source/{Source.objects.get(title='A').pk}/change/").text
+    assert "<li>Type &lt;script&gt;.</li>" in screen
+    assert "<code>{{ max }}</code>" in screen
+
+
+def test_the_form_does_not_read_the_servers_environment(admin_client, site):
+    assert (
+        "Type the value itself"
+        in admin_client.post(f"{ADMIN}/import/add/", {"url": site.url, "token": " env:HOME"}).text
+    )
 
 
 def test_a_capture_shows_what_changed_and_cannot_be_edited(admin_client):

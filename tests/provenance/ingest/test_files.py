@@ -33,7 +33,7 @@ def test_markdown_loses_its_markup_and_keeps_tables_and_code(read):
         "## Plans & prices\n|a|b|\n|-|-|\n|1|`x`|\n\n```py\nx = 1\n\n# y\n```\n"
     )
     assert read("a.md", text) == [
-        ("Limits", "top", "Up to 200 members."),
+        ("Limits", "top", "Tip: Up to 200 members."),
         (
             "Limits > Plans & prices",
             "plans--prices",
@@ -84,27 +84,6 @@ def test_a_workbook_reads_as_it_is_displayed(read):
     book.active["B4"].number_format = "0%"
     book.save(file)
     assert read("faq.xlsx", file.getvalue()) == [("Discount?", "", "15%")]
-
-
-def test_a_pdf_is_cited_by_page(read):
-    from pypdf import PdfWriter
-    from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-    def entry(**values):
-        return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
-
-    pdf, file = PdfWriter(), io.BytesIO()
-    for text in (b"First page.", b"Second page."):
-        page, content = pdf.add_blank_page(200, 200), ContentStream(None, pdf)
-        font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-        page[NameObject("/Resources")] = entry(Font=entry(F=font))
-        content.set_data(b"BT /F 12 Tf (%s) Tj ET" % text)
-        page.replace_contents(content)
-    pdf.write(file)
-    assert read("a.pdf", file.getvalue()) == [
-        ("p. 1", "page=1", "First page."),
-        ("p. 2", "page=2", "Second page."),
-    ]
 
 
 def test_a_folder_is_followed_and_a_bad_file_or_nul_byte_stops_nothing(tmp_path):

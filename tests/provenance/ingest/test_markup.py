@@ -10,7 +10,8 @@ pytestmark = pytest.mark.django_db
 
 TABS = {
     "docusaurus.mdx": "import Tabs from '@theme/Tabs';\n\n<Tabs values={[{label: 'Free', value: 'f'}]}>\n"
-    '  <TabItem value="f">\n    5 GB.\n  </TabItem>\n  <TabItem value="p" label="Pro">50 GB.</TabItem>\n</Tabs>',
+    '  <TabItem value="f">\n    5 GB.\n  </TabItem>\n  <TabItem value="p" label="Pro">50 GB.'
+    "</TabItem>\n</Tabs>",
     "mintlify.mdx": '<Tabs>\n<Tab title="Free">\n5 GB.\n</Tab>\n<Tab title="Pro">\n50 GB.\n</Tab>\n</Tabs>',
     "mkdocs.md": '=== "Free"\n\n    5 GB.\n\n=== "Pro"\n    50 GB.',
     "blocks.md": "//// tab | Free\n\n5 GB.\n\n////\n\n/// tab | Pro\n    select: true\n50 GB.\n///",
@@ -18,20 +19,25 @@ TABS = {
     '{% tab title="Pro" %}\n50 GB.\n{% endtab %}\n{% endtabs %}',
     "hugo.md": '{{< tabs >}}\n{{% tab name="Free" %}}\n5 GB.\n{{% /tab %}}\n'
     '{{< tab "Pro" >}} 50 GB. {{< /tab >}}\n{{< /tabs >}}',
-    "myst.md": "::::{tab-set}\n:::{tab-item} Free\n:sync: a\n5 GB.\n:::\n```{tab-item} Pro\n50 GB.\n```\n::::",
+    "myst.md": "::::{tab-set}\n:::{tab-item} Free\n:sync: a\n5 GB.\n:::\n"
+    "```{tab-item} Pro\n50 GB.\n```\n::::",
     "sphinx.rst": ".. tabs::\n\n   .. tab:: Free\n\n      5 GB.\n\n   .. tab:: Pro\n\n      50 GB.",
     "antora.adoc": "[tabs]\n====\nFree::\n+\n5 GB.\n\nPro::\n+\n--\n50 GB.\n--\n====",
     "aria.html": '<div><ul role="tablist"><li role="tab">Free<li role="tab">Pro</ul>'
     '<div><div role="tabpanel">5 GB.</div><div role="tabpanel" hidden>50 GB.</div></div></div>',
-    "material.html": '<div class="tabbed-set"><input type="radio"><input type="radio"><div><label>Free</label>'
+    "material.html": '<div class="tabbed-set"><input type="radio">'
+    '<input type="radio"><div><label>Free</label>'
     "<label>Pro</label></div><div><div>5 GB.</div><div>50 GB.</div></div></div>",
     "design.html": '<div class="sd-tab-set"><input type="radio"><label>Free</label><div>5 GB.</div>'
     '<input type="radio"><label>Pro</label><div>50 GB.</div></div>',
     "vitepress.html": '<div class="vp-code-group"><div class="tabs"><input type="radio"><label>Free</label>'
     '<input type="radio"><label>Pro</label></div><div><div>5 GB.</div><div>50 GB.</div></div></div>',
-    "details.html": "<details><summary>Free</summary>5 GB.</details><details><summary>Pro</summary>50 GB.</details>",
-    "accordion.html": '<h3><button aria-expanded="false" aria-controls="a">Free</button></h3><p id="a" hidden>5 GB.'
-    '</p><button aria-expanded="false" aria-controls="b">Pro</button><p id="b" style="display:none">50 GB.</p>',
+    "details.html": "<details><summary>Free</summary>5 GB.</details>"
+    "<details><summary>Pro</summary>50 GB.</details>",
+    "accordion.html": '<h3><button aria-expanded="false" aria-controls="a">Free</button></h3>'
+    '<p id="a" hidden>5 GB.'
+    '</p><button aria-expanded="false" aria-controls="b">Pro</button>'
+    '<p id="b" style="display:none">50 GB.</p>',
     "terms.html": '<dl><dt id="f">Free</dt><dd>5 GB.</dd><dt id="p">Pro</dt><dd>50 GB.</dd></dl>',
 }
 NOTES = {

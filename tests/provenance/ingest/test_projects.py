@@ -100,7 +100,8 @@ def test_a_corrected_address_keeps_the_source_and_recalls_nothing(tmp_path, chan
         ("a.md", "```{literalinclude} ../src/a.py\n:language: py\n:lines: 2\n```"),
         (
             "a.rst",
-            ".. literalinclude:: ../src/a.py\n   :language: py\n   :start-after: #region\n   :end-before: #endregion",
+            ".. literalinclude:: ../src/a.py\n   :language: py\n"
+            "   :start-after: #region\n   :end-before: #endregion",
         ),
         ("a.adoc", "[source,py]\n----\ninclude::../src/a.py[lines=2]\n----"),
     ],
