@@ -34,7 +34,8 @@ class Visitor:
 
     def ask(self, question: str, key: str) -> None:
         body = {"text": question, "purpose": "product_spec", "ai_consent": True}
-        self._call("POST", self.path, body, {"Idempotency-Key": key})
+        message = self._call("POST", self.path, body, {"Idempotency-Key": key})
+        self.kinds[message["id"]], self.after, self.lacks_receipt = "user", message["id"], True
         self.status = {**self.status, "drafting": True}
 
     def poll(self, *, for_receipt: bool = False) -> None:

@@ -76,7 +76,7 @@ export class Chat {
   async switchTo(conversation) {
     const hadFocus = this.node.matches(":focus-within");
     this.session.select(conversation);
-    Object.assign(this, { after: 0, status: null, unsent: null });
+    Object.assign(this, { after: 0, status: null, unsent: null, readAt: Date.now() });
     this.transcript.clear();
     this.statusLine.show(null, []);
     this.more.hidden = true;
@@ -151,6 +151,7 @@ export class Chat {
       this.epoch++;
       this.welcome.node.hidden = this.more.hidden = true;
       this.status = { ...this.status, state, drafting: true };
+      Object.assign(this, { after: message.id, lacksReceipt: true });
       this.transcript.show([message]);
       this.statusLine.show(this.status, this.messages);
       this.pollAfter(POLL_MS.drafting);
@@ -231,7 +232,8 @@ export class Chat {
     const last = results.at(-1);
     if (last) Object.assign(this, { after: last.id, lacksReceipt: last.kind === "user" && !last.receipt });
     // A notice, a person's reply or a correction changes what became of earlier messages.
-    if (!isWhole && news.some(({ kind, approved }) => approved || kind === "system" || kind === "staff")) {
+    const isChange = status.state !== this.status?.state || news.some(({ kind, approved }) => approved || kind === "system" || kind === "staff");
+    if (isChange && !isWhole) {
       this.after = 0;
       return 0;
     }
