@@ -25,7 +25,18 @@ class Overloaded(Error):
         return f"{self.code} {self.reason}", headers, json.dumps({"detail": self.body}).encode()
 
 
+class _Channel(HTTPChannel):
+    def writable(self) -> bool:
+        """Not while a request's own thread is writing, or the loop would spin until that thread has done."""
+        if not super().writable() or not self.outbuf_lock.acquire(blocking=False):
+            return False
+        self.outbuf_lock.release()
+        return True
+
+
 class RefusingServer(TcpWSGIServer):
+    channel_class = _Channel
+
     def __init__(self, application: Any, listener: Any, *, threads: int, **options: Any) -> None:
         self.max_connections = _connections_allowed()
         self._refusals = ThreadedTaskDispatcher()

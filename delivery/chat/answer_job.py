@@ -23,6 +23,7 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken, Step, take_steps
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
+from provenance.runtime.durability import may_be_lost
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
 from receipts.decisions import Decision, DecisionKind
@@ -97,7 +98,7 @@ class Answering:
                 invite_a_question(self.conversation, target_of(fragments[-1]), fragments)
             return
         run = Run(self.asked.inquiry(self.conversation))
-        with transaction.atomic():
+        with may_be_lost(), transaction.atomic():
             run.issue()
             # Shown now, so that the asker can read the receipt while the answer is being worded.
             if not self._fragments().filter(conversation__due_at=self.claimed).update(receipt=run.receipt):

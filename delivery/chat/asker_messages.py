@@ -18,6 +18,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import UNSENT
 from provenance.captures import observe, observe_message
+from provenance.runtime.joined import Joined
 from provenance.scope import Scope
 from receipts.blockers import Code
 from receipts.inquiry import Inquiry
@@ -27,10 +28,8 @@ from receipts.policy.purposes import purpose_named
 from receipts.requests import MAX_QUESTION, checked_text
 
 _CHANGED_BY_A_MESSAGE = ["purpose", "ai_consent", "product", "version", "language", "updated_at"]
-_SAME_OR_LAST = """
-    SELECT * FROM delivery_message WHERE conversation_id = %s AND kind = 'user'
-    ORDER BY native_id = %s DESC, id DESC LIMIT 1
-"""
+_MESSAGES = Joined(Message)
+_SAME_OR_LAST = "conversation_id = %s AND kind = 'user' ORDER BY native_id = %s DESC, id DESC LIMIT 1"
 
 
 def receive(
@@ -121,7 +120,7 @@ def revise(message: Message, text: str, **observed: Any) -> None:
 
 
 def _same_or_last(conversation: Conversation, native_id: str) -> Message | None:
-    return next(iter(Message.objects.raw(_SAME_OR_LAST, [conversation.pk.hex, native_id])), None)
+    return next(iter(_MESSAGES.where(_SAME_OR_LAST, [conversation.pk.hex, native_id])), None)
 
 
 def _record(

@@ -15,6 +15,8 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from provenance.runtime.durability import may_be_lost
+
 job_enqueued = Signal()  # sent after commit, with `job` and `row_id`
 lease_taken = Signal()  # sent with `until`, before any row holds that time
 
@@ -97,7 +99,8 @@ def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
     Returns the new `due_at`, which shows later whether the claim is still ours, or None if it was not due.
     """
     until = lease_end()
-    won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
+    with may_be_lost():
+        won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
     return until if won else None
 
 

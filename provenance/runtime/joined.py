@@ -53,9 +53,9 @@ class _Table:
 class Joined(Generic[Row]):
     """In a clause, the model's table is `this`, and each related one goes by its path: `attempt__receipt`."""
 
-    def __init__(self, model: type[Row], *paths: str) -> None:
-        """A path comes after those that it extends."""
-        self._model, self._paths = model, paths
+    def __init__(self, model: type[Row], *paths: str, **annotations: str) -> None:
+        """A path comes after those that it extends. An annotation is SQL for one more attribute."""
+        self._model, self._paths, self._annotations = model, paths, annotations
 
     def where(self, clause: str, parameters: Sequence[Any], *, lock: bool = False) -> list[Row]:
         locking = "FOR NO KEY UPDATE OF this" if lock and connection.features.has_select_for_update else ""
@@ -77,6 +77,7 @@ class Joined(Generic[Row]):
         columns = [
             f'{table.alias}."{each.target.column}"' for table in self._tables for each in table.columns
         ]
+        columns += [f"({sql})" for sql in self._annotations.values()]
         joins = [table.join() for table in self._tables[1:]]
         return f"SELECT {', '.join(columns)} FROM {self._model._meta.db_table} this {' '.join(joins)}"
 
@@ -89,4 +90,5 @@ class Joined(Generic[Row]):
             if parent := instances.get(table.parent):
                 table.relation.set_cached_value(parent, instance)
             start = end
+        vars(instances["this"]).update(zip(self._annotations, row[start:], strict=True))
         return instances["this"]

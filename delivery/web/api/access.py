@@ -15,16 +15,16 @@ from delivery.chat.transcript import published
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation, Message
 from delivery.web.api.origins import allow_listed_origin
+from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
 from receipts.api.base import BearerAuthentication, Conflict, Endpoint
 
 MAX_ID = 2**63 - 1
-# All that an idle poll runs. Building it through the ORM each time would take half of the request.
-_WITH_LAST_MESSAGE = """
-    SELECT c.*,
-        (SELECT COALESCE(MAX(id), 0) FROM delivery_message WHERE conversation_id = c.id) AS last_message_id
-    FROM delivery_conversation c WHERE c.id = %s
-"""
+# All that an idle poll reads.
+_WITH_LAST_MESSAGE = Joined(
+    Conversation,
+    last_message_id="SELECT COALESCE(MAX(id), 0) FROM delivery_message WHERE conversation_id = this.id",
+)
 
 
 def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Conversation, str]:
@@ -41,7 +41,7 @@ def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Con
 
 def conversation_for(token: str) -> Conversation | None:
     try:
-        [conversation] = Conversation.objects.raw(_WITH_LAST_MESSAGE, [UUID(token.partition(".")[0]).hex])
+        [conversation] = _WITH_LAST_MESSAGE.where("this.id = %s", [UUID(token.partition(".")[0]).hex])
     except ValueError:  # no id in the token, or no such row
         return None
     return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None

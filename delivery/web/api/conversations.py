@@ -17,6 +17,7 @@ from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, sta
 from delivery.web.api.identity import require_genuine
 from delivery.web.api.transcript_json import messages_after, messages_json, status_json, summary_json
 from delivery.web.configuration import chat_configuration
+from provenance.runtime.durability import may_be_lost
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
 from provenance.scope import Scope
@@ -57,13 +58,14 @@ class ConversationsView(PublicEndpoint):
         responses={201: shapes.StartedSerializer, **problems(*BAD_BODY, 403, 429)},
     )
     def post(self, request: Request) -> Response:
-        spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
         identity = validated(shapes.StartSerializer, request.data).get("identity", {})
-        if identity:
-            require_genuine(**identity)
-        conversation, token = start_conversation(
-            asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
-        )
+        with may_be_lost():  # it holds nothing until its first message, whose commit takes it along
+            spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
+            if identity:
+                require_genuine(**identity)
+            conversation, token = start_conversation(
+                asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
+            )
         return Response({"id": str(conversation.pk), "token": token}, status=201)
 
 
