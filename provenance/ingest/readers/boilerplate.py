@@ -29,7 +29,7 @@ _NAMES = re.compile(
     r"|cookie[-_]?(?:banner|consent|notice|bar)|skip[-_]?(?:link|nav|to-content)|(?:top|bottom)lang|noprint"
     r"|headerlink|header-anchor|hash-link|permalink|id_link|edit[-_](?:this[-_]page|link)|linenos?"
     r"|toctree-wrapper|list-of-(?:tables|figures|examples)|(?:gen|mod)?index(?:table|-jumpbox)|indexdiv|viewcode-link"
-    r"|toc-macro|page-metadata|docinfo|copy[-_]?(?:button|code)|line-numbers-wrapper|linenodiv"
+    r"|toc-macro|page-metadata|docinfo|copy[-_]?(?:button|code)|line-numbers-wrapper|linenodiv|fn-bracket"
     r"|mw-editsection|mw-jump-link|catlinks|printfooter|sr-only|visually-?hidden|screen-reader-text",
     re.I,
 )
@@ -89,6 +89,8 @@ def _is_boilerplate(element: HtmlElement) -> bool:
     if element.tag == "aside" and not re.search(
         "note|tip|warn|caution|callout|admonition|footnote", attributes.get("class", "")
     ):
+        return True
+    if element.tag == "a" and attributes.get("role") in ("doc-noteref", "doc-backlink"):
         return True
     if element.tag == "a" and (element.text or "").strip() in ("#", "¶", "§", "🔗"):
         return True

@@ -1,6 +1,7 @@
 """reStructuredText, parsed by docutils. It reads no file and no configuration by itself."""
 
 import re
+from html import escape
 from textwrap import dedent
 from typing import Any
 
@@ -113,7 +114,7 @@ class _Substitutions(Transform):
                 )
 
 
-class _Problems(Transform):
+class _Tidying(Transform):
     """Markup that docutils could not read is reported, and a link to nowhere keeps its words."""
 
     default_priority = 860
@@ -123,6 +124,8 @@ class _Problems(Transform):
         for problem in list(self.document.findall(nodes.problematic)):
             words = re.fullmatch(r"`?([^`<]+?)\s*(?:<[^<>]*>)?`?__?", problem.astext())
             problem.parent.replace(problem, nodes.Text(words[1] if words else problem.astext()))
+        for literal in list(self.document.findall(nodes.literal)):  # which the writer would make a plain span
+            literal.parent.replace(literal, _raw(f"<code>{escape(literal.astext())}</code>"))
         for message in self.document.parse_messages:
             if message["level"] >= 3 and len(message) > 1:
                 surroundings.report(message.astext().partition(") ")[2])
@@ -130,4 +133,4 @@ class _Problems(Transform):
 
 class _Parser(rst.Parser):
     def get_transforms(self) -> list[type[Transform]]:
-        return [*super().get_transforms(), _Substitutions, _Problems]
+        return [*super().get_transforms(), _Substitutions, _Tidying]
