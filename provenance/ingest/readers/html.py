@@ -1,18 +1,23 @@
 """HTML pages: the main content with its headings, tables and code."""
 
+import re
+
 import lxml.etree
 import lxml.html
 from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 
 from provenance.ingest.readers.boilerplate import main_content, strip_boilerplate
-from provenance.ingest.readers.document import Document, first_heading, stated_time
+from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
 from provenance.ingest.readers.elements import TreeBuilder
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.widgets import label_widgets
 from provenance.runtime.errors import Refused
+
+_TEMPLATE_TAG = re.compile(r"\{%-? *(?:extends|block|macro|import|include|set|if|for) ")
+_PROSE = "//text()[contains(., '{%')][not(ancestor::pre or ancestor::code or ancestor::script or ancestor::textarea)]"
 
 
 def parse_html(text: str) -> HtmlElement:
@@ -25,6 +30,8 @@ def parse_html(text: str) -> HtmlElement:
 
 def read_html(text: str, surroundings: Surroundings) -> Document:
     page = parse_html(text)
+    if surroundings.project and "{%" in text and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
+        raise LeftOut(_("It is a template, not a page."))
     meta = {
         (each.get("name") or each.get("property") or "").lower(): each.get("content", "")
         for each in page.iter("meta")

@@ -17,6 +17,7 @@ class Run:
     right: float
     bottom: float
     height: float
+    pitch: float = 0  # the width of its letters, if they all have the same
 
 
 Line = list[Run]
@@ -57,8 +58,9 @@ def _joined(row: Line) -> Line:
         gap = run.left - last.right
         if gap < 0.8 * run.height or (len(line) == 1 and len(last.text) <= 3 and not last.text[-1].isalnum()):
             text = last.text + " " * (gap > 0.1 * run.height) + run.text
+            pitch = last.pitch if abs(last.pitch - run.pitch) < 0.05 else 0
             line[-1] = Run(
-                text, last.left, max(last.right, run.right), last.bottom, max(last.height, run.height)
+                text, last.left, max(last.right, run.right), last.bottom, max(last.height, run.height), pitch
             )
         else:
             line.append(run)

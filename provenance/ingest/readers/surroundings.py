@@ -105,4 +105,4 @@ class Surroundings:
         return f"\ufdd0{len(self.gaps) - 1}\ufdd1"
 
     def report(self, markup: str) -> None:
-        self.left_out.append(" ".join(markup.split())[:200])
+        self.left_out.append(re.sub("\x02\\d+\x03", "…", " ".join(markup.split()))[:200])

@@ -25,8 +25,14 @@ def pdf_of(*pages):
     for lines in pages:
         page, content = pdf.add_blank_page(600, 800), ContentStream(None, pdf)
         font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-        page[NameObject("/Resources")] = entry(Font=entry(F=font))
-        content.set_data(" ".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in lines).encode())
+        fixed = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Courier"))
+        page[NameObject("/Resources")] = entry(Font=entry(F=font, C=fixed))
+        content.set_data(
+            " ".join(
+                f"BT /{'C' if text[0] == '$' else 'F'} 10 Tf {x} {y} Td ({text}) Tj ET"
+                for x, y, text in lines
+            ).encode()
+        )
         page.replace_contents(content)
     pdf.write(file)
     return file.getvalue()
@@ -83,6 +89,14 @@ def test_a_pdf_is_read_column_by_column_and_its_tables_row_by_row(tmp_path):
     ) == [
         ("p. 1", f"{' '.join(left)}\n\n{' '.join(right)}"),
         ("p. 2", "| Plan | Seats |\n|---|---|\n| Free | 3 |\n| Pro | 50 |"),
+    ]
+
+
+def test_code_in_a_pdf_keeps_its_lines(tmp_path):
+    words = "To begin with, type both of these commands into a terminal:"
+    page = drawn_row_by_row([words], ["$ make install"], ["$ lantern init"])
+    assert read_one(tmp_path, "a.pdf", pdf_of(page)) == [
+        ("p. 1", f"{words}\n\n```\n$ make install\n$ lantern init\n```")
     ]
 
 

@@ -135,6 +135,7 @@ def test_links_are_absolute_and_a_table_of_contents_goes(tmp_path):
         "{% if pro %}\nUp to 50.\n\nOr so.\n{% else %}\nUp to 5.\n{% endif %}",
         "It costs {{< price pro >}} a month.",
         "It costs <Price plan='pro' /> a month.",
+        "<Fields rows={[{a: [{b: [{c: {d: '<x> }'}}]}]}]} />",
         "```{autoclass} Client\n```",
     ],
 )
@@ -148,6 +149,13 @@ def test_what_cannot_be_resolved_is_reported_each_time_and_never_stored(tmp_path
 def test_markup_that_is_written_about_stays(tmp_path):
     text = 'Type {{name}}, `{{ max }}` or `--8<-- "a"`.\n\n```\n<Tabs>\n{% if x %}\n::: tip\n```'
     assert read_one(tmp_path, "a.md", text) == [("", text)]
+
+
+def test_a_themes_template_is_no_page(tmp_path):
+    summary = ingest_path(
+        write(tmp_path, {"a.html": '{% extends "base.html" %}Hi', "b.html": "<pre>{% block a %}</pre>"})
+    )
+    assert (summary.new, summary.skips[0][0]) == (1, "a.html")
 
 
 def test_a_placeholder_is_not_taken_for_a_tag(tmp_path):

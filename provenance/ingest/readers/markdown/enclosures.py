@@ -12,14 +12,13 @@ from provenance.ingest.readers.surroundings import Surroundings
 
 # They mark the lines that open and close, until `dedented` has used them.
 OPENS, CLOSES = "\x04", "\x05"
-_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,2000}+\}){0,2000}+\}){0,4000}+\}"
+_INSIDE_A_TAG = re.compile(r"""[{}<>]|"(?:[^"\\]|\\.){0,5000}+"|'(?:[^'\\\n]|\\.){0,5000}+'""")
 _TAG = re.compile(
-    rf"<(?P<jsx_end>/)?(?P<jsx>[A-Za-z][\w.-]*+)(?=[\s/>])"
-    rf"(?P<jsx_rest>(?:[^<>\"'{{}}]|\"[^\"]{{0,2000}}+\""
-    rf"|'[^']{{0,2000}}+'|{_BRACES}){{0,2000}}+)>"
+    r"<(?P<jsx_end>/)?(?P<jsx>[A-Za-z][\w.-]*+)(?=[\s/>])"
     r"|\{\{[<%]-?\s*(?P<hugo_end>/\s*)?(?P<hugo>\w[\w/.-]*+)(?P<hugo_rest>.{0,2000}?)[>%]\}\}"
     r"|\{%-?\s*(?P<liquid_end>end|/)?(?P<liquid>[\w-]++)(?P<liquid_rest>.{0,2000}?)-?%\}"
-    r"|^[ \t]*+(?P<fence>:{3,}+|/{3,}+)(?P<fence_rest>[^\n]*)(?P<options>(?:\n {2,}[\w-]+:(?: [^\n]*)?$|\n {4,}- [^\n]*)*)",
+    r"|^[ \t]*+(?P<fence>:{3,}+|/{3,}+)(?P<fence_rest>[^\n]*)"
+    r"(?P<options>(?:\n {2,}[\w-]+:(?: [^\n]*)?$|\n {4,}- [^\n]*)*)",
     re.M | re.S,
 )
 _FENCE_WORDS = re.compile(r"\s*\{?\.?([\w.-]+)\}?\s*[|\[]?\s*(.*?)\]?(?:\{[^{}]*\})?\s*")
@@ -129,24 +128,38 @@ def _with_indented_blocks(prose: str) -> str:
 
 
 def _tags(prose: str) -> Iterator[_Tag]:
-    for found in _TAG.finditer(prose):
+    position, braces_close = 0, True
+    while found := _TAG.search(prose, position):
+        position = found.end()
         if found["fence"]:
-            if tag := _fence_tag(found):
-                yield tag
+            yield from filter(None, [_fence_tag(found)])
             continue
         family = next(name for name in ("jsx", "hugo", "liquid") if found[name])
-        name, rest = found[family], found[f"{family}_rest"]
+        name = found[family]
+        if family != "jsx":
+            rest = found[f"{family}_rest"]
+        elif end := _end_of_tag(prose, position, braces_close):
+            rest, position = prose[position : end - 1], end
+        else:
+            braces_close = braces_close and end is not None  # or each later tag would be read to the end too
+            continue
         is_html = family == "jsx" and (name.islower() or (name.isupper() and name.lower() in html_tags))
         if is_html and not _SCRIPTED_ATTRIBUTE.search(rest):
             continue
+        is_closing = bool(found[f"{family}_end"])
         if is_html or rest.rstrip().endswith("/"):
             family = "html" if is_html else "empty"
-        yield _Tag(
-            *found.span(),
-            family,
-            Component.parse(name, rest),
-            found[0].startswith("</") or bool(found["hugo_end"] or found["liquid_end"]),
-        )
+        yield _Tag(found.start(), position, family, Component.parse(name, rest), is_closing)
+
+
+def _end_of_tag(prose: str, start: int, follows_braces: bool) -> int | None:
+    """Past its attributes, which may hold any script. 0 if it is no tag, and None if the page ends first."""
+    depth = 0
+    for piece in _INSIDE_A_TAG.finditer(prose, start):
+        if piece[0] in "<>" and depth <= 0:
+            return piece.end() if piece[0] == ">" else 0
+        depth += follows_braces * ((piece[0] == "{") - (piece[0] == "}"))
+    return None
 
 
 def _fence_tag(found: re.Match[str]) -> _Tag | None:

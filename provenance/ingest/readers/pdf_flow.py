@@ -1,0 +1,119 @@
+"""From a PDF's lines to headings, paragraphs, lists, tables and code."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+from math import inf
+
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.pdf_layout import Line
+from provenance.ingest.readers.tree import Code, Heading, Items, Node, Page, Paragraph, Table
+
+_ITEM = re.compile(r"[-–*•●■◦\uf0b7] +|[・•]|\(?(\d{1,3})[.)] +")
+_CONTENTS_LINE = re.compile(r"(?:\. ?){6,} *\w+$")
+_FINISHED = tuple(".。!?！？:：")
+
+
+def text_of(line: Line) -> str:
+    return " ".join(run.text for run in line)
+
+
+def _is_code(line: Line) -> bool:
+    return all(run.pitch > 1 for run in line) and bool(
+        re.search(r"[a-z].*[ilt/.]|[ilt/.].*[a-z]|^[{}]", text_of(line)[:200])
+    )
+
+
+def nodes_of(pages: list[list[Line]]) -> list[Node]:
+    sizes: Counter[int] = Counter()
+    for run in (run for lines in pages for line in lines for run in line):
+        sizes[round(run.height)] += len(run.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    # A document that is all in a typewriter's letters is not all code.
+    shows_code = (
+        4 * sum(len(text_of(line)) for lines in pages for line in lines if _is_code(line)) < 3 * sizes.total()
+    )
+    flow = _Flow()
+    for number, lines in enumerate(pages, start=1):
+        flow.turn_to(number)
+        kept = [line for line in lines if not _CONTENTS_LINE.search(text_of(line))]
+        lines = kept if 2 * len(kept) > len(lines) else []  # or the whole page is a table of contents
+        widest = max((line[-1].right - line[0].left for line in lines), default=0)
+        for cells, group in groupby(lines, lambda line: 0 if shows_code and _is_code(line) else len(line)):
+            rows = list(group)
+            if not cells:
+                margin = min(row[0].left for row in rows)
+                flow.add(
+                    Code(
+                        "\n".join(
+                            " " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows
+                        )
+                    )
+                )
+                continue
+            if cells > 1 and len(rows) > 2:
+                header, *body = [[run.text for run in row] for row in rows]
+                flow.add(Table(header, body))
+                continue
+            for line in rows:
+                text, size = one_line(text_of(line)), round(min(run.height for run in line))
+                if size > 1.18 * usual and len(text) < 100 and not text.endswith((".", "。", ",")):
+                    flow.add(Heading(1000 - size, text))
+                elif text:
+                    flow.add_line(text, line, widest)
+    return flow.nodes
+
+
+class _Flow:
+    """Joins lines into paragraphs, across columns and pages."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.page: Page | None = None  # until the first block that begins on it
+        self._open: Paragraph | None = None
+        self._above: Line = []
+
+    def turn_to(self, number: int) -> None:
+        self.page = Page(number)
+        self._above = [replace(run, bottom=-inf) for run in self._above]
+
+    def add(self, node: Node) -> None:
+        self.nodes += [self.page, node] if self.page else [node]
+        self.page = self._open = None
+
+    def add_line(self, text: str, line: Line, widest: float) -> None:
+        item = _ITEM.match(text)
+        if self._open and not item and self._goes_on(self._open.text, text, line, widest):
+            before = self._open.text
+            is_broken_word = re.search(r"[a-z]{2}-$", before[-3:]) and text[0].islower()
+            self._open.text = (
+                before[:-1] + text if is_broken_word else before[:-1] + one_line(f"{before[-1]}\n{text}")
+            )
+        else:
+            paragraph, last = (
+                Paragraph(text[item.end() :] or text if item else text),
+                self.nodes[-1] if self.nodes else None,
+            )
+            number = int(item[1]) if item and item[1] else None
+            following = (
+                (last.first_number and last.first_number + len(last.items)) if isinstance(last, Items) else -1
+            )
+            if item and isinstance(last, Items) and number == following:
+                last.items.append([paragraph])
+            else:
+                self.add(Items([[paragraph]], number) if item else paragraph)
+            self._open = paragraph
+        self._above = line
+
+    def _goes_on(self, before: str, text: str, line: Line, widest: float) -> bool:
+        above, run = self._above[0], line[0]
+        drop, is_finished = above.bottom - run.bottom, before.endswith(_FINISHED)
+        is_full = self._above[-1].right - above.left > 0.8 * min(
+            widest, 1.1 * (line[-1].right - run.left) + 8 * run.height
+        )
+        if drop < 0:  # the next column or page
+            return not is_finished and (text[0].islower() or (is_full and widest > 15 * run.height))
+        if text[0].islower() and not is_finished:
+            return drop < 2.6 * run.height
+        return drop < 1.65 * run.height and is_full
