@@ -6,7 +6,17 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from receipts.decisions import Decision, DecisionKind
+from receipts.json_shapes import (
+    BlockerJson,
+    ClaimJson,
+    ConflictJson,
+    DecisionJson,
+    EvidenceJson,
+    ReceiptJson,
+    RelatedJson,
+)
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
+from receipts.records.parts import ReceiptParts
 from receipts.values import Support
 
 
@@ -22,62 +32,60 @@ def stop_notice(receipt: Receipt) -> str:
 
 def decision_json(decision: Decision, request_id: str | int | None = None) -> dict[str, Any]:
     sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
-    return {
-        "id": request_id,
-        "action": decision.action,
-        "kind": decision.kind.value,
-        "text": sent.answer if sent else stop_notice(decision.receipt),
-        "quoted": bool(sent and sent.quoted),
-        "used_evidence_ids": sent.cited_ids if sent else [],
-        "limitations": sent.limitations if sent else [],
-        "choices": list((decision.receipt.clarification or {}).get("choices", [])),
-        "related": decision.receipt.related,
-        "receipt": receipt_json(decision.receipt, draft=decision.draft, for_operator=True),
-    }
+    receipt = decision.receipt
+    return DecisionJson(
+        id=request_id,
+        action=decision.action,
+        kind=decision.kind,
+        text=sent.answer if sent else stop_notice(receipt),
+        quoted=bool(sent and sent.quoted),
+        used_evidence_ids=sent.cited_ids if sent else [],
+        limitations=sent.limitations if sent else [],
+        choices=(receipt.clarification or {}).get("choices", []),
+        related=related_pages(receipt),
+        receipt=shown_receipt(receipt, _parts_of(receipt), draft=decision.draft, for_operator=True),
+    ).as_json()
 
 
 def receipt_json(
     receipt: Receipt, *, draft: DraftRecord | None = None, for_operator: bool = False
 ) -> dict[str, Any]:
+    return shown_receipt(receipt, _parts_of(receipt), draft=draft, for_operator=for_operator).as_json()
+
+
+def related_pages(receipt: Receipt) -> list[RelatedJson]:
+    return [RelatedJson(**page) for page in receipt.related]
+
+
+def shown_receipt(
+    receipt: Receipt, parts: ReceiptParts, *, draft: DraftRecord | None, for_operator: bool = False
+) -> ReceiptJson:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
-    records = {record.pk: record for record in receipt.evidence.all()}
     verdicts = draft.verdicts if draft else []
+    refs = {record.pk: record.ref for record in parts.evidence}
     with translation.override(receipt.language):
-        return {
-            "id": str(receipt.pk),
-            "purpose": receipt.purpose,
-            "requires_human": receipt.requires_human,
-            "blockers": [
-                {"code": str(blocker.code), "message": blocker.message if for_operator else blocker.summary}
-                for blocker in receipt.blocker_list
-            ],
-            "evidence": [_evidence_json(record, verdicts) for record in records.values()],
-            "conflicts": [_conflict_json(conflict, records) for conflict in receipt.conflicts.all()],
-            "sentences": verdicts,
-            "created_at": receipt.created_at.isoformat(),
-            "recalled": receipt.recalled_at is not None,
-        }
+        blockers = [
+            BlockerJson(code=blocker.code, message=blocker.message if for_operator else blocker.summary)
+            for blocker in receipt.blocker_list
+        ]
+    return ReceiptJson.of(
+        receipt,
+        requires_human=receipt.requires_human,
+        blockers=blockers,
+        evidence=[_shown_evidence(record, verdicts) for record in parts.evidence],
+        conflicts=[_shown_conflict(conflict, refs) for conflict in parts.conflicts],
+        sentences=verdicts,
+        recalled=receipt.recalled_at is not None,
+    )
 
 
-def _evidence_json(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> dict[str, Any]:
-    return {
-        "id": record.ref,
-        "kind": str(record.kind),
-        "title": record.title,
-        "heading": record.heading,
-        "url": record.url,
-        "product": record.product,
-        "version": record.version,
-        "excerpt": record.excerpt,
-        "excerpt_hash": record.excerpt_hash,
-        "retrieved_at": record.retrieved_at.isoformat(),
-        "updated_at": record.updated_at.isoformat() if record.updated_at else None,
-        "first_hand": record.first_hand,
-        "relevance": round(record.relevance, 4),
-        "overruled": record.overruled,
-        "status": str(record.status),
-        "spans": _supporting_spans(record, verdicts),
-    }
+def _parts_of(receipt: Receipt) -> ReceiptParts:
+    return ReceiptParts(list(receipt.evidence.all()), list(receipt.conflicts.all()))
+
+
+def _shown_evidence(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> EvidenceJson:
+    spans = _supporting_spans(record, verdicts)
+    return EvidenceJson.of(record, id=record.ref, relevance=round(record.relevance, 4), spans=spans)
 
 
 def _supporting_spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[dict[str, int]]:
@@ -95,13 +103,10 @@ def _supporting_spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) ->
     return spans
 
 
-def _conflict_json(conflict: ConflictRecord, records: dict[int, EvidenceRecord]) -> dict[str, Any]:
+def _shown_conflict(conflict: ConflictRecord, refs: dict[int, str]) -> ConflictJson:
     sides = ((conflict.first_id, conflict.first_claim), (conflict.second_id, conflict.second_claim))
-    return {
-        "ruled_on": conflict.ruling_id is not None,
-        "claims": [
-            {"evidence_id": records[pk].ref, "key": claim["key"], "value": claim["value"]}
-            | {"unverified": claim["extracted"]}
-            for pk, claim in sides
-        ],
-    }
+    claims = [
+        ClaimJson(evidence_id=refs[pk], key=claim["key"], value=claim["value"], unverified=claim["extracted"])
+        for pk, claim in sides
+    ]
+    return ConflictJson(ruled_on=conflict.ruling_id is not None, claims=claims)

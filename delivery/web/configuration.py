@@ -7,6 +7,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from delivery.models import Account, SuggestedQuestion
+from delivery.web.api.json_shapes import ChatJson, PurposeJson, SuggestionJson
 from delivery.web.script_strings import chat_wording
 from receipts.models import Purpose
 from receipts.records.translation import can_translate
@@ -18,17 +19,17 @@ def chat_configuration() -> dict[str, Any]:
     purposes = list(Purpose.objects.filter(is_active=True))
     preselected = [each for each in purposes if each.pk == account.purpose_id] or purposes
     suggestions = SuggestedQuestion.objects.filter(language=language, purpose__is_active=True)
-    return {
-        "name": settings.COUNTERFOIL_CHAT_NAME or _("Support"),
-        "language": language,
-        "greeting": account.greeting_in(language),
-        "purpose": preselected[0].code if preselected else None,
-        "purposes": [{"code": purpose.code, "label": str(purpose)} for purpose in purposes],
-        "max_characters": MAX_QUESTION,
-        "suggestions": [
-            {"text": each.text, "caption": each.caption, "purpose": each.purpose.code}
+    return ChatJson(
+        name=settings.COUNTERFOIL_CHAT_NAME or _("Support"),
+        language=language,
+        greeting=account.greeting_in(language),
+        purpose=preselected[0].code if preselected else None,
+        purposes=[PurposeJson(code=purpose.code, label=str(purpose)) for purpose in purposes],
+        max_characters=MAX_QUESTION,
+        suggestions=[
+            SuggestionJson.of(each, purpose=each.purpose.code)
             for each in suggestions.select_related("purpose")
         ],
-        "can_translate": can_translate(),
-        "text": chat_wording(),
-    }
+        can_translate=can_translate(),
+        text=chat_wording(),
+    ).as_json()

@@ -20,6 +20,7 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.limits import LimitReached
 from provenance.text.characters import storable
 from receipts.api.keys import find_key
+from receipts.json_shapes import Shape
 
 
 class ProblemSerializer(serializers.Serializer):
@@ -136,6 +137,8 @@ class Endpoint(APIView):
         return super().handle_exception(exc)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        if isinstance(response.data, Shape):
+            response.data = response.data.as_json()
         response["Cache-Control"] = "no-store"
         return super().finalize_response(request, response, *args, **kwargs)
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from provenance.runtime.limits import spend
 from receipts import requests
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
-from receipts.api.shapes import DecisionSerializer
+from receipts.json_shapes import DecisionJson
 from receipts.models import DraftRecord, Receipt
 from receipts.pipeline import decide
 from receipts.presenting import decision_json, receipt_json
@@ -27,7 +27,7 @@ class DecideView(Endpoint):
         description="Searches, drafts and checks, or checks the `candidates` and `draft` that you supply. "
         "Nothing is sent to anyone.",
         request=requests.Request,
-        responses={201: DecisionSerializer, **problems(*BAD_BODY, 401, 429)},
+        responses={201: DecisionJson, **problems(*BAD_BODY, 401, 429)},
     )
     def post(self, request: Request) -> Response:
         spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))

@@ -12,9 +12,17 @@ from rest_framework.response import Response
 from delivery.chat.asker_messages import keep_from_the_ai, receive
 from delivery.chat.handoff import ask_for_person, give_to_the_ai, withdraw
 from delivery.models import Conversation
-from delivery.web.api import shapes
+from delivery.web.api import bodies
 from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, start_conversation
 from delivery.web.api.identity import require_genuine
+from delivery.web.api.json_shapes import (
+    ChatJson,
+    MessageJson,
+    StartedJson,
+    StatusJson,
+    SummaryJson,
+    TranscriptJson,
+)
 from delivery.web.api.transcript_json import messages_after, messages_json, status_json, summary_json
 from delivery.web.configuration import chat_configuration
 from provenance.runtime.durability import may_be_lost
@@ -44,7 +52,7 @@ class ChatView(PublicEndpoint):
     @extend_schema(
         operation_id="read_chat",
         summary="The chat's name, purposes and suggested questions",
-        responses={200: shapes.ChatSerializer, **problems()},
+        responses={200: ChatJson, **problems()},
     )
     def get(self, request: Request) -> Response:
         return Response(chat_configuration())
@@ -54,11 +62,11 @@ class ConversationsView(PublicEndpoint):
     @extend_schema(
         operation_id="start_conversation",
         summary="Start a conversation",
-        request=shapes.StartSerializer,
-        responses={201: shapes.StartedSerializer, **problems(*BAD_BODY, 403, 429)},
+        request=bodies.StartSerializer,
+        responses={201: StartedJson, **problems(*BAD_BODY, 403, 429)},
     )
     def post(self, request: Request) -> Response:
-        identity = validated(shapes.StartSerializer, request.data).get("identity", {})
+        identity = validated(bodies.StartSerializer, request.data).get("identity", {})
         with may_be_lost():  # it holds nothing until its first message, whose commit takes it along
             spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
             if identity:
@@ -66,7 +74,7 @@ class ConversationsView(PublicEndpoint):
             conversation, token = start_conversation(
                 asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
             )
-        return Response({"id": str(conversation.pk), "token": token}, status=201)
+        return Response(StartedJson(id=conversation.pk, token=token), status=201)
 
 
 class MessagesView(VisitorEndpoint):
@@ -78,7 +86,7 @@ class MessagesView(VisitorEndpoint):
                 "after", {"type": "integer", "minimum": 0}, description="Only those after this message id."
             )
         ],
-        responses={200: shapes.TranscriptSerializer, **problems(400, 401, 404)},
+        responses={200: TranscriptJson, **problems(400, 401, 404)},
     )
     def get(self, request: Request, conversation_id: UUID) -> Response:
         # Read before the messages, so that "not drafting" never comes without the answer.
@@ -86,7 +94,7 @@ class MessagesView(VisitorEndpoint):
         after = _message_id(request.query_params.get("after") or "0")
         is_news = conversation.last_message_id > after
         messages = messages_after(conversation, after) if is_news else []
-        return Response({"results": messages_json(messages), "status": status_json(conversation)})
+        return Response(TranscriptJson(results=messages_json(messages), status=status_json(conversation)))
 
     @extend_schema(
         operation_id="send_message",
@@ -100,16 +108,16 @@ class MessagesView(VisitorEndpoint):
                 description="A repeat with this key stores nothing. With another body it is refused.",
             )
         ],
-        request=shapes.QuestionSerializer,
+        request=bodies.QuestionSerializer,
         responses={
-            200: OpenApiResponse(shapes.MessageSerializer, "A repeat: the message that was stored before."),
-            201: shapes.MessageSerializer,
+            200: OpenApiResponse(MessageJson, "A repeat: the message that was stored before."),
+            201: MessageJson,
             **problems(*BAD_BODY, 401, 404, 409, 429),
         },
     )
     def post(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
-        question = validated(shapes.QuestionSerializer, request.data)
+        question = validated(bodies.QuestionSerializer, request.data)
         scope = question.pop("scope", None)
         is_undecided = question.pop("ask_consent", False) and not question["ai_consent"]
         if is_undecided:
@@ -132,7 +140,7 @@ class SummaryView(VisitorEndpoint):
     @extend_schema(
         operation_id="read_conversation",
         summary="Enough of a conversation to list it",
-        responses={200: shapes.SummarySerializer, **problems(401, 404)},
+        responses={200: SummaryJson, **problems(401, 404)},
     )
     def get(self, request: Request, conversation_id: UUID) -> Response:
         return Response(summary_json(self.own_conversation(conversation_id)))
@@ -144,12 +152,12 @@ class ChoicesView(VisitorEndpoint):
         summary="Give an open question to the AI, or refuse the consent that it waits for",
         description="During a handoff that no person has taken, consent also withdraws. "
         "What the AI stopped on stays with staff.",
-        request=shapes.ChoicesSerializer,
-        responses={200: shapes.StatusSerializer, **problems(*BAD_BODY, 401, 404, 409, 429)},
+        request=bodies.ChoicesSerializer,
+        responses={200: StatusJson, **problems(*BAD_BODY, 401, 404, 409, 429)},
     )
     def post(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         question = self.own_question(conversation_id, message_id)
-        choices = validated(shapes.ChoicesSerializer, request.data)
+        choices = validated(bodies.ChoicesSerializer, request.data)
         purpose_named(choices["purpose"])
         count_write(request, question.conversation)
         if choices["ai_consent"]:
@@ -164,7 +172,7 @@ class HandoffView(VisitorEndpoint):
         operation_id="ask_for_person",
         summary="Ask for a person",
         request=None,
-        responses={200: shapes.StatusSerializer, **problems(401, 404, 429)},
+        responses={200: StatusJson, **problems(401, 404, 429)},
     )
     def post(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
@@ -175,7 +183,7 @@ class HandoffView(VisitorEndpoint):
     @extend_schema(
         operation_id="withdraw_handoff",
         summary="Withdraw and go on with the AI, until a person has taken the conversation",
-        responses={200: shapes.StatusSerializer, **problems(401, 404, 409, 429)},
+        responses={200: StatusJson, **problems(401, 404, 409, 429)},
     )
     def delete(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
@@ -188,12 +196,12 @@ class ContactView(VisitorEndpoint):
     @extend_schema(
         operation_id="leave_email",
         summary="Leave an email address for staff's reply",
-        request=shapes.ContactSerializer,
-        responses={200: shapes.StatusSerializer, **problems(*BAD_BODY, 401, 404, 429)},
+        request=bodies.ContactSerializer,
+        responses={200: StatusJson, **problems(*BAD_BODY, 401, 404, 429)},
     )
     def put(self, request: Request, conversation_id: UUID) -> Response:
         conversation = self.own_conversation(conversation_id)
-        conversation.contact_email = validated(shapes.ContactSerializer, request.data)["email"]
+        conversation.contact_email = validated(bodies.ContactSerializer, request.data)["email"]
         count_write(request, conversation)
         conversation.save(update_fields=["contact_email"])
         return Response(status_json(conversation))

@@ -8,6 +8,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from delivery.web.api.access import conversation_for
+from delivery.web.api.json_shapes import TranscriptJson
 from delivery.web.api.origins import allow_listed_origin
 from delivery.web.api.transcript_json import status_json
 
@@ -41,8 +42,7 @@ def _nothing_new(request: HttpRequest, conversation_id: str, after: int) -> Http
         or conversation.last_message_id > after
     ):
         return None
-    response = JsonResponse(
-        {"results": [], "status": status_json(conversation)}, headers={"Cache-Control": "no-store"}
-    )
+    nothing = TranscriptJson(results=[], status=status_json(conversation))
+    response = JsonResponse(nothing.as_json(), headers={"Cache-Control": "no-store"})
     allow_listed_origin(request.META.get("HTTP_ORIGIN", ""), response)
     return response

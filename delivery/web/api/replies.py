@@ -11,15 +11,18 @@ from rest_framework.response import Response
 
 from delivery.chat.transcript import may_quote_the_withheld, published
 from delivery.models import Conversation, Message
-from delivery.web.api import shapes
+from delivery.web.api import bodies
 from delivery.web.api.access import PublicEndpoint, VisitorAuthentication, VisitorEndpoint
 from delivery.web.api.conversations import MINUTE, count_write
+from delivery.web.api.json_shapes import (
+    TranslationJson,
+)
 from delivery.web.api.transcript_json import messages_json, translation_json
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend
 from receipts.api.base import BAD_BODY, Conflict, KeyAuthentication, problems, validated
-from receipts.api.shapes import ReceiptSerializer
 from receipts.api.views import receipt_for_operator
+from receipts.json_shapes import ReceiptJson
 from receipts.models import Receipt, Translation
 from receipts.records.translation import request_translation, stored_translation
 
@@ -32,15 +35,15 @@ class ReceiptView(PublicEndpoint):
     @extend_schema(
         operation_id="read_receipt",
         summary="Read one receipt",
-        responses={200: ReceiptSerializer, **problems(401, 404)},
+        responses={200: ReceiptJson, **problems(401, 404)},
     )
     def get(self, request: Request, receipt_id: UUID) -> Response:
         if not isinstance(request.auth, Conversation):
             return Response(receipt_for_operator(receipt_id))
         carrying = published(request.auth).filter(Q(receipt=receipt_id) | Q(attempt__receipt=receipt_id))
         for message in messages_json(list(carrying)):
-            if message["receipt"]:
-                return Response(message["receipt"])
+            if message.receipt:
+                return Response(message.receipt)
         raise NotFound(_("This conversation has no such receipt."))
 
 
@@ -48,14 +51,14 @@ class FeedbackView(VisitorEndpoint):
     @extend_schema(
         operation_id="give_feedback",
         summary="Say whether an answer helped",
-        request=shapes.FeedbackSerializer,
-        responses={200: shapes.FeedbackSerializer, **problems(*BAD_BODY, 401, 404, 429)},
+        request=bodies.FeedbackSerializer,
+        responses={200: bodies.FeedbackSerializer, **problems(*BAD_BODY, 401, 404, 429)},
     )
     def put(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)
         if message.kind == Message.Kind.SYSTEM:
             raise NotFound(_("This message is a notice, not an answer."))
-        message.helpful = validated(shapes.FeedbackSerializer, request.data)["helpful"]
+        message.helpful = validated(bodies.FeedbackSerializer, request.data)["helpful"]
         count_write(request, message.conversation)
         message.save(update_fields=["helpful"])
         return Response({"helpful": message.helpful})
@@ -65,21 +68,21 @@ class TranslationView(VisitorEndpoint):
     @extend_schema(
         operation_id="translate",
         summary="Ask for a translation of a reply that has a receipt",
-        request=shapes.TranslateSerializer,
+        request=bodies.TranslateSerializer,
         responses={
-            200: shapes.TranslationSerializer,
-            202: OpenApiResponse(shapes.TranslationSerializer, "Queued. Read it until it is not `pending`."),
+            200: TranslationJson,
+            202: OpenApiResponse(TranslationJson, "Queued. Read it until it is not `pending`."),
             **problems(*BAD_BODY, 401, 403, 404, 409, 429),
         },
     )
     def post(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)
-        asked = validated(shapes.TranslateSerializer, request.data)
+        asked = validated(bodies.TranslateSerializer, request.data)
         declined = not asked["ai_consent"] or message.conversation.ai_consent is False
         if declined or may_quote_the_withheld(message):
             raise PermissionDenied(_("Translation uses AI, so it needs your consent."))
         spend(f"translate:{client_address(request)}", limit=TRANSLATIONS_PER_ADDRESS, per=MINUTE)
-        limitations = messages_json([message])[0]["limitations"]
+        limitations = messages_json([message])[0].limitations
         try:
             row = request_translation(_receipt_of(message), message.text, limitations, asked["language"])
         except Refused as refusal:
@@ -90,7 +93,7 @@ class TranslationView(VisitorEndpoint):
         operation_id="read_translation",
         summary="Read a translation that was asked for",
         parameters=[OpenApiParameter("language", str, required=True)],
-        responses={200: shapes.TranslationSerializer, **problems(401, 404)},
+        responses={200: TranslationJson, **problems(401, 404)},
     )
     def get(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)

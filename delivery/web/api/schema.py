@@ -1,5 +1,7 @@
 """The OpenAPI schema, with this install's purposes filled in."""
 
+import json
+import re
 import threading
 from copy import deepcopy
 from functools import cache
@@ -16,6 +18,7 @@ from drf_spectacular.settings import patched_settings
 from receipts.models import Purpose
 
 _generating = threading.Lock()
+_JSON_SUFFIX = re.compile(r'(?<=[a-z])Json(?=")')  # in a schema, `ReceiptJson` is just a `Receipt`
 
 # Rules that are checked in code, from which no generator can read them.
 _NO_NUL = r"^[^\x00]*$"
@@ -41,6 +44,7 @@ def _generated() -> dict[str, Any]:
     # A request's shape comes from pydantic as JSON Schema, which OpenAPI takes as it is only from 3.1.
     with _generating, patched_settings({"OAS_VERSION": "3.1.0"}), translation.override("en"):
         schema = SchemaGenerator().get_schema(public=True)
+    schema = json.loads(_JSON_SUFFIX.sub("", json.dumps(schema, default=str)))
     shapes = schema["components"]["schemas"]
     for shape, patterns in _PATTERNS.items():
         for field, pattern in patterns.items():

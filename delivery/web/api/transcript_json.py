@@ -1,46 +1,47 @@
 """A conversation as its visitor may see it. A draft shows only once it has been sent."""
 
 from collections.abc import Sequence
-from typing import Any
+from uuid import UUID
 
-from django.db.models import Max, Q, prefetch_related_objects
+from django.db.models import Max, Q
 from django.db.models.functions import Left
 
 from delivery.chat.hours import next_opening
 from delivery.ledger.outgoing import likely_replies
-from delivery.models import Conversation, Message
+from delivery.models import Attempt, Conversation, Message
+from delivery.web.api.json_shapes import MessageJson, StatusJson, SummaryJson, TranslationJson
 from delivery.web.api.markup import as_html
 from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
-from receipts.models import DraftRecord, Receipt, Translation
-from receipts.presenting import receipt_json
+from receipts.json_shapes import ReceiptJson
+from receipts.models import EvidenceRecord, Receipt, Translation
+from receipts.presenting import related_pages, shown_receipt
+from receipts.records.parts import parts_of
 
 TITLE_CHARACTERS = 80
 _WITH_RECEIPTS = Joined(Message, "capture", "attempt", "attempt__receipt", "attempt__receipt__draft")
 
 
-def status_json(conversation: Conversation) -> dict[str, Any]:
+def status_json(conversation: Conversation) -> StatusJson:
     with_ai = conversation.state == Conversation.State.AI
-    back_at = None if with_ai else next_opening()
-    return {
-        "state": str(conversation.state),
-        "drafting": with_ai and conversation.due_at is not None,
-        "can_withdraw": conversation.state == Conversation.State.WAITING,
-        "staff_back_at": back_at.isoformat() if back_at else None,
-        "contact_email": conversation.contact_email,
-    }
+    return StatusJson.of(
+        conversation,
+        drafting=with_ai and conversation.due_at is not None,
+        can_withdraw=conversation.state == Conversation.State.WAITING,
+        staff_back_at=None if with_ai else next_opening(),
+    )
 
 
-def summary_json(conversation: Conversation) -> dict[str, Any]:
+def summary_json(conversation: Conversation) -> SummaryJson:
     questions = conversation.messages.filter(kind=Message.Kind.USER, capture__erased_at=None)
-    return {
-        "title": questions.values_list(Left("capture__text", TITLE_CHARACTERS), flat=True).first() or "",
-        "updated_at": conversation.updated_at.isoformat(),
+    return SummaryJson.of(
+        conversation,
+        title=questions.values_list(Left("capture__text", TITLE_CHARACTERS), flat=True).first() or "",
         **conversation.messages.exclude(kind=Message.Kind.USER).aggregate(
             last_reply_id=Max("pk", default=0),
             last_correction_id=Max("pk", filter=Q(attempt__corrects__isnull=False), default=0),
         ),
-    }
+    )
 
 
 def messages_after(conversation: Conversation, after: int) -> list[Message]:
@@ -49,66 +50,65 @@ def messages_after(conversation: Conversation, after: int) -> list[Message]:
     )
 
 
-def messages_json(messages: Sequence[Message]) -> list[dict[str, Any]]:
+def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
     # A question and its answer share a receipt, and the answer's copy came with its draft.
-    receipts = {each.attempt.receipt_id: each.attempt.receipt for each in messages if each.attempt}
+    receipts = {
+        each.attempt.receipt.pk: each.attempt.receipt
+        for each in messages
+        if each.attempt and each.attempt.receipt
+    }
     if unanswered := {each.receipt_id for each in messages if each.receipt_id} - receipts.keys():
         receipts |= Receipt.objects.in_bulk(unanswered)
-    found = {pk: receipt for pk, receipt in receipts.items() if receipt}
-    prefetch_related_objects(list(found.values()), "evidence", "conflicts")
-    sent = {_receipt_id(message) for message in messages if message.kind == Message.Kind.AI}
-    drafts = {pk: getattr(receipt, "draft", None) for pk, receipt in found.items() if pk in sent}
-    shown = {pk: receipt_json(receipt, draft=drafts.get(pk)) for pk, receipt in found.items()}
+    parts = parts_of(receipts)
+    sent = {each.attempt.receipt_id for each in messages if each.attempt and each.kind == Message.Kind.AI}
+    shown: dict[UUID | None, ReceiptJson] = {
+        pk: shown_receipt(receipt, parts[pk], draft=getattr(receipt, "draft", None) if pk in sent else None)
+        for pk, receipt in receipts.items()
+    }
     results = []
     for message in messages:
-        pk = _receipt_id(message)
-        draft = drafts.get(pk) if message.kind == Message.Kind.AI else None
-        results.append({**_message_json(message, found.get(pk), draft), "receipt": shown.get(pk)})
+        if attempt := message.attempt:
+            evidence = parts[attempt.receipt_id].evidence if attempt.receipt_id else []
+            results.append(_reply(message, attempt, shown.get(attempt.receipt_id), evidence))
+        else:
+            results.append(_question(message, shown.get(message.receipt_id)))
     return results
 
 
-def _receipt_id(message: Message) -> Any:
-    return message.attempt.receipt_id if message.attempt else message.receipt_id
+def translation_json(row: Translation) -> TranslationJson:
+    html = as_html(row.translated.get("text", ""), [record.value for record in row.receipt.evidence.all()])
+    return TranslationJson.of(row, **{**row.translated, "html": html})
 
 
-def translation_json(row: Translation) -> dict[str, Any]:
-    text = row.translated.get("text", "")
-    return {
-        "state": str(row.state),
-        "language": row.language,
-        "text": text,
-        "html": _html(text, row.receipt),
-        "limitations": row.translated.get("limitations", []),
-        "explanations": row.translated.get("explanations", []),
-    }
+def _question(message: Message, receipt: ReceiptJson | None) -> MessageJson:
+    return MessageJson.of(
+        message,
+        text=message.text,
+        language=language_of(message.text),
+        receipt=receipt,
+        status=message.status or None,
+    )
 
 
-def _message_json(message: Message, receipt: Receipt | None, draft: DraftRecord | None) -> dict[str, Any]:
-    attempt = message.attempt
-    return {
-        "id": message.pk,
-        "kind": str(message.kind),
-        "text": message.text,
-        "html": _html(message.text, receipt, as_typed=message.kind != Message.Kind.AI) if attempt else None,
-        "language": attempt.language
-        if attempt and message.kind == Message.Kind.SYSTEM
-        else language_of(message.text),
-        "created_at": message.created_at.isoformat(),
-        "purpose": None if attempt else message.purpose,
-        "ai_consent": message.ai_consent,
-        "quoted": bool(draft and draft.quoted),
-        "approved": bool(attempt and message.kind == Message.Kind.AI and attempt.approved_by_id),
-        "limitations": draft.limitations if draft else [],
-        "helpful": message.helpful,
-        "status": message.status or None,
-        "notice": attempt.extras.get("notice") if attempt else None,
-        "corrects": attempt.corrects.message.pk if attempt and attempt.corrects else None,
-        "offers_person": bool(attempt and attempt.extras.get("offers_person")),
-        "choices": likely_replies(attempt) if attempt else [],
-        "related": receipt.related if receipt and message.kind == Message.Kind.SYSTEM else [],
-    }
-
-
-def _html(text: str, receipt: Receipt | None, *, as_typed: bool = False) -> str:
-    evidence = [record.value for record in receipt.evidence.all()] if receipt else []
-    return as_html(text, evidence, as_typed=as_typed)
+def _reply(
+    message: Message, attempt: Attempt, receipt: ReceiptJson | None, evidence: Sequence[EvidenceRecord]
+) -> MessageJson:
+    is_ai, is_notice = message.kind == Message.Kind.AI, message.kind == Message.Kind.SYSTEM
+    draft = getattr(attempt.receipt, "draft", None) if is_ai else None
+    return MessageJson.of(
+        message,
+        text=attempt.text,
+        language=attempt.language if is_notice else language_of(attempt.text),
+        receipt=receipt,
+        status=None,
+        purpose=None,
+        html=as_html(attempt.text, [record.value for record in evidence], as_typed=not is_ai),
+        quoted=bool(draft and draft.quoted),
+        approved=is_ai and attempt.approved_by_id is not None,
+        limitations=draft.limitations if draft else [],
+        notice=attempt.extras.get("notice"),
+        offers_person=attempt.extras.get("offers_person", False),
+        corrects=attempt.corrects.message.pk if attempt.corrects else None,
+        choices=likely_replies(attempt),
+        related=related_pages(attempt.receipt) if attempt.receipt and is_notice else [],
+    )

@@ -1,0 +1,107 @@
+"""What the chat API gives."""
+
+from typing import Annotated
+from uuid import UUID
+
+from delivery.models import Conversation, Message
+from receipts.json_shapes import Moment, ReceiptJson, RelatedJson, Shape, one_of
+from receipts.models import Translation
+
+
+class StartedJson(Shape):
+    id: UUID
+    token: str
+
+
+class MessageJson(Shape):
+    id: int
+    kind: Annotated[str, one_of(Message.Kind)]
+    text: str
+    """Empty once erased."""
+    language: str
+    created_at: Moment
+    receipt: ReceiptJson | None
+
+    status: Annotated[str, one_of(Message.Status)] | None = None
+    """What became of a question."""
+    purpose: str | None = None
+    ai_consent: bool | None = None
+
+    html: str | None = None
+    """A reply, sanitised. Each marker is `<cite>ID</cite>`."""
+    quoted: bool = False
+    """The answer only quotes its sources."""
+    approved: bool = False
+    """An AI draft that staff approved."""
+    limitations: list[str] = []
+    helpful: bool | None = None
+    notice: str | None = None
+    """What a notice is about, such as `handoff`."""
+    offers_person: bool = False
+    """Show a way to ask for a person with it."""
+    corrects: int | None = None
+    """The id of the answer that this one corrects."""
+    choices: list[str] = []
+    """Likely replies to a clarifying question."""
+    related: list[RelatedJson] = []
+    """Pages on the subject. They are not an answer."""
+
+
+class StatusJson(Shape):
+    state: Annotated[str, one_of(Conversation.State)]
+    drafting: bool
+    """An answer is on its way, so poll quickly."""
+    can_withdraw: bool
+    staff_back_at: Moment | None
+    """Set in a handoff outside business hours."""
+    contact_email: str
+
+
+class TranscriptJson(Shape):
+    results: list[MessageJson]
+    status: StatusJson
+
+
+class SummaryJson(Shape):
+    title: str
+    """The start of the first question that is not erased."""
+    updated_at: Moment
+    last_reply_id: int
+    """Of the last message that is not the visitor's, or 0."""
+    last_correction_id: int
+
+
+class TranslationJson(Shape):
+    state: Annotated[str, one_of(Translation.State)]
+    language: str
+    text: str = ""
+    html: str
+    limitations: list[str] = []
+    explanations: list[str] = []
+    """The receipt's blockers, in order."""
+
+
+class PurposeJson(Shape):
+    code: str
+    label: str
+
+
+class SuggestionJson(Shape):
+    text: str
+    caption: str
+    purpose: str
+
+
+class ChatJson(Shape):
+    name: str
+    language: str
+    greeting: str
+    purpose: str | None
+    """The one to preselect."""
+    purposes: list[PurposeJson]
+    max_characters: int
+    """In one message."""
+    suggestions: list[SuggestionJson]
+    can_translate: bool
+    text: dict[str, str]
+    """The bundled chat's wording. Its keys may change."""
