@@ -22,10 +22,11 @@ from provenance.text.characters import is_storable, storable
 
 def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) -> Iterator[int]:
     """Yields how far it has come, now and then. A line that is on record is not even parsed."""
-    position, known = 0, store.on_record(location)
+    position, known, is_empty = 0, store.on_record(location), True
     with open(file, encoding=encoding_of(file), errors="surrogateescape") as lines:
         for number, line in enumerate(iter(partial(lines.readline, MAX_DOCUMENT_BYTES), ""), start=1):
             position += len(line)
+            is_empty = is_empty and line.isspace()
             if not number % 100:
                 yield position
             fingerprint = fingerprint_of(f"{base_url}\n{line.strip()}".encode(errors="replace"))
@@ -39,6 +40,8 @@ def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) 
             except Refused as refusal:
                 store.summary.fail(label, refusal)
                 store.unread.add(location)
+    if is_empty:  # as a failed export leaves it
+        raise Refused(_("It holds no readable text."))
 
 
 def row_entry(row: Row, fingerprint: str, label: str, location: str = "", base_url: str = "") -> Entry:

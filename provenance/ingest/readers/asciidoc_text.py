@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
+from provenance.ingest.readers.inline import as_typed
 from provenance.ingest.readers.snippets import between_marks, numbered_lines
 from provenance.ingest.readers.surroundings import Surroundings
 
@@ -39,7 +40,7 @@ def prepared_lines(text: str, surroundings: Surroundings, chain: tuple[Path, ...
 
         return _REFERENCE.sub(value, line)
 
-    for line in map(str.rstrip, text.splitlines()):
+    for line in map(str.rstrip, as_typed(text).splitlines()):
         if condition := _CONDITION.fullmatch(line):
             kind, names, rest = condition.groups()
             if kind == "endif":

@@ -17,7 +17,7 @@ from provenance.ingest.readers.widgets import label_widgets
 from provenance.runtime.errors import Refused
 
 _TEMPLATE_TAG = re.compile(r"\{%-? *(?:extends|block|macro|import|include|set|if|for) ")
-_PROSE = "//text()[contains(., '{%')][not(ancestor::pre or ancestor::code or ancestor::script or ancestor::textarea)]"
+_PROSE = "//text()[contains(., '{%')][not(ancestor::pre | ancestor::code | ancestor::script)]"
 
 
 def parse_html(text: str) -> HtmlElement:

@@ -22,6 +22,11 @@ def one_line(text: str) -> str:
     return _SPACE.sub(" ", INVISIBLE.sub("", text)).strip()
 
 
+def as_typed(source: str) -> str:
+    """Pasting brings invisible characters and no-break spaces, which would hide the markup beside them."""
+    return INVISIBLE.sub("", source).replace("\xa0", " ").replace("\ufdd0", "")
+
+
 def paragraph(*lines: str) -> list[Node]:
     """One paragraph, or none if the lines are blank."""
     text = "\n".join(filter(None, map(one_line, lines)))

@@ -19,7 +19,7 @@ from provenance.runtime.errors import Refused
 MAX_FIELDS = 200  # of one body
 MAX_STEPS = 2_000_000  # references can make a small file stand for an endless one
 _DEPTH = 4
-_SIGN = re.compile(r"""["']?(?:openapi|swagger)["']? *: *["']?\d""")
+_SIGN = re.compile(r"""["']?(?:openapi|swagger)["']?\s*:\s*["']?\d""")
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 _LIMITS = ("default", "minimum", "maximum", "minLength", "maxLength", "maxItems", "pattern")
 _COLUMNS = ["Name", "In", "Type", "Required", "Description"]
@@ -28,7 +28,13 @@ _COLUMNS = ["Name", "In", "Type", "Required", "Description"]
 def read_openapi(text: str, surroundings: Surroundings) -> Document:
     if not _SIGN.search(text):
         raise LeftOut(_("Of JSON and YAML files, only OpenAPI descriptions and JSON Lines are read."))
-    spec = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
+    try:
+        spec = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
+    except json.JSONDecodeError as error:
+        raise Refused(_("It is not well-formed JSON or YAML, at line %d.") % error.lineno) from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Refused(_("It is not well-formed JSON or YAML, at line %d.") % line) from None
     if not isinstance(spec, dict) or not {"openapi", "swagger"} & set(spec):
         raise LeftOut(_("Of JSON and YAML files, only OpenAPI descriptions and JSON Lines are read."))
     description = _Description(spec, surroundings)

@@ -21,7 +21,7 @@ def text_of(line: Line) -> str:
 
 def _is_code(line: Line) -> bool:
     return all(run.pitch > 1 for run in line) and bool(
-        re.search(r"[a-z].*[ilt/.]|[ilt/.].*[a-z]|^[{}]", text_of(line)[:200])
+        re.search(r"(?i)[a-z].*[ilt/.:]|[ilt/.:].*[a-z]|^[{}]", text_of(line)[:200])
     )
 
 

@@ -107,6 +107,20 @@ def test_a_bad_row_is_named_and_withdraws_nothing(tmp_path):
     assert (summary.failures[0][0], summary.gone, summary.unchanged) == ("a.jsonl:3", 0, 1)
 
 
+def test_an_empty_export_withdraws_nothing(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"url": "https://docs.example.com/a", "text": "A."}))
+    ingest_path(tmp_path)
+    (tmp_path / "a.jsonl").write_text("\n")
+    summary = ingest_path(tmp_path)
+    assert (summary.failed, summary.gone) == (1, 0)
+
+
+@pytest.mark.parametrize("text", ['{"openapi": "3.0.0",\n,}', "openapi: 3.0.0\n\tinfo: a"])
+def test_a_slip_in_json_or_yaml_is_named_by_its_line(tmp_path, text):
+    (tmp_path / "api.yaml").write_text(text)
+    assert "line 2" in ingest_path(tmp_path).failures[0][1]
+
+
 def test_rules_reclassify_stored_sources_but_never_an_internal_import():
     store_text(url="https://docs.example.com/a", title="A", text="Public.")
     store_text(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")

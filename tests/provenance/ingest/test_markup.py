@@ -158,6 +158,13 @@ def test_a_themes_template_is_no_page(tmp_path):
     assert (summary.new, summary.skips[0][0]) == (1, "a.html")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.md", "#\xa0A\n\n\x1b[1m1. Go.\x1b[0m"), ("a.adoc", "=\xa0A\n\n.\xa0Go.")]
+)
+def test_pasted_spaces_and_colours_do_not_hide_markup(tmp_path, name, text):
+    assert read_one(tmp_path, name, text) == [("A", "1. Go.")]
+
+
 def test_a_placeholder_is_not_taken_for_a_tag(tmp_path):
     assert read_one(tmp_path, "a.md", "Set <title> to <Name>.\n\nDone.") == [
         ("", "Set `<title>` to <Name>.\n\nDone.")

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
 from provenance.ingest.readers.front_matter import is_draft, split_front_matter
 from provenance.ingest.readers.html import html_nodes
-from provenance.ingest.readers.inline import one_line, paragraph
+from provenance.ingest.readers.inline import as_typed, one_line, paragraph
 from provenance.ingest.readers.markdown.rendering import Renderer
 from provenance.ingest.readers.markdown.variables import with_values
 from provenance.ingest.readers.surroundings import Surroundings
@@ -16,7 +16,6 @@ from provenance.ingest.readers.tree import Node
 # Only an underscore that ends a word can close emphasis, so max_size and __init need no parser.
 _INLINE_MARKUP = re.compile(r"[\\`*|{\t]|~~|<\S|&#?\w+;|_(?![^\W_]|_+[^\W_])|\][(:\[]|\[[!^\[T]|  \n")
 _BLOCK_MARKUP = re.compile(r"\n(?:[-+=#>:!?/ _]|\d+[.)]|import |export )")
-_RESERVED = re.compile("[\x00-\x05\ufdd0\ufdd1]")
 _DATES = ("last_updated", "lastUpdated", "lastmod", "updated", "date")
 
 
@@ -55,7 +54,7 @@ def read_markdown(text: str, surroundings: Surroundings) -> Document:
 
 
 def markdown_nodes(text: str, surroundings: Surroundings) -> list[Node]:
-    text = _RESERVED.sub("", text)
+    text = as_typed(text)
     if _INLINE_MARKUP.search(text) or _BLOCK_MARKUP.search(f"\n{text}"):
         return html_nodes(Renderer(surroundings).html(text), surroundings)
     # Bare prose, as in most exported rows, reads the same without the parser and many times faster.

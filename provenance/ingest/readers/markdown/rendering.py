@@ -29,7 +29,7 @@ _ANY_DIALECT = re.compile(
     r"|:::|///|!!!|\?\?\?|=== ?\S|^(?:import|export) |^\(|^\*\[|^%",
     re.M,
 )
-_COLON_DIRECTIVE = re.compile(r"^( *)(:{3,}+) ?(\{[\w:-]+\}.*?)^\1\2 *$", re.M | re.S)
+_COLON_DIRECTIVE = re.compile(r"^( *)(:{3,}+) ?(\{[\w:-]+\}.*?)(?:^\1\2 *$|\Z)", re.M | re.S)
 _UNSEEN_LINE = re.compile(r"^(?:\([^\s()]+\)=|\*\[[^\]\n]+\]:.*) *$", re.M)  # a MyST target, an abbreviation
 _ATTRIBUTES = r"\{(?::[^{}]*| *[#.][\w-][^{}]*| *[\w-]+=[^{}]*|/\*[^{}]*)\}"
 # Also footnote marks, tables of contents and icons
@@ -95,7 +95,9 @@ class Renderer:
 
         text = with_known_values(with_includes(text, around, chain), around)
         if ":::{" in text or "::: {" in text:
-            text = outside_code(text, lambda prose: _COLON_DIRECTIVE.sub(rf"\1{'~' * 9}\3\1{'~' * 9}", prose))
+            text = outside_code(
+                text, lambda prose: _COLON_DIRECTIVE.sub(rf"\1{'~' * 9}\3\n\1{'~' * 9}", prose)
+            )
         return dedented(outside_code(text, rewrite))
 
     def _fence(self, fence: Token, in_group: bool, chain: tuple[Path, ...], depth: int) -> str:
