@@ -6,25 +6,22 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.ingest import passage_rows
+from provenance.ingest.capturing import capture_all, says_the_same, with_ids
 from provenance.ingest.entries import Entry
-from provenance.ingest.readers.links import links_in
 from provenance.ingest.readings import Readers, Reading, Unread
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Source
-from provenance.runtime.bulk import insert_all, new_row
+from provenance.runtime.bulk import new_row
 from provenance.scope import Scope
-from provenance.search import vectors
-from provenance.search.index import remove_passages
-from provenance.signals import source_changed
 from provenance.text.characters import storable
-from provenance.trust import TrustRules, reclassify
+from provenance.trust import reclassify
 
 BATCH_DOCUMENTS = 500
 BATCH_UNCHANGED = 5000
@@ -163,7 +160,7 @@ class Store:
                 source = known.get(entry.key)
                 if source and (source.erased_at or source.excluded):
                     continue
-                if source and source.is_live and _says_the_same(source, entry, reading):
+                if source and source.is_live and says_the_same(source, entry, reading):
                     seen.append(source.pk)
                     one = Source.objects.filter(pk=source.pk)
                     one.update(location=entry.location, **reading.fields)
@@ -174,57 +171,16 @@ class Store:
             new = sum(not source.is_live for source, _entry, _reading in fresh)
             kinds: Counter[str] = Counter()
             if seen:
-                sources = _with_ids(seen)
+                sources = with_ids(seen)
                 mark_seen(sources, checked_at=self.started)
                 declare(sources, self.declared)
                 kinds.update(sources.values_list("kind", flat=True))
-            long_ones = self._capture(fresh) if fresh else []
+            long_ones = capture_all(fresh, {**self.declared, "checked_at": self.started}) if fresh else []
         self.summary.count_kinds(kinds + Counter(str(source.kind) for source, _entry, _reading in fresh))
         self.summary.new += new
         self.summary.changed += len(fresh) - new
         self.summary.unchanged += len(seen)
         return long_ones
-
-    def _capture(self, fresh: list[tuple[Source, Entry, Reading]]) -> list[tuple[Source, Reading]]:
-        rules, now = TrustRules(), timezone.now()
-        changed = []
-        short, long_ones, replaced = [], [], []
-        for source, entry, reading in fresh:
-            previous, kind = source.current if source.current_id else None, source.kind
-            was_withdrawn = source.withdrawn_at
-            self._describe(source, entry, reading, rules)
-            # The same original, read by a better reader, is no change to the source.
-            if previous and (was_withdrawn or previous.sha256 != reading.sha256 or source.kind != kind):
-                changed.append(source)
-            if len(reading.pieces) > passage_rows.AT_ONCE:
-                source.fingerprint = passage_rows.unfinished_mark()
-                long_ones.append((source, reading))
-            else:
-                short.append((source, reading.pieces))
-                replaced += [source.pk] if source.pk else []
-            if source.pk:
-                source.save()
-        insert_all([source for source, _entry, _reading in fresh if not source.pk])
-        captures = [_capture_of(source, entry, reading, now) for source, entry, reading in fresh]
-        insert_all([capture for capture in captures if not capture.pk])
-        newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
-        _with_ids([each.source_id for each in captures]).update(current=Subquery(newest))
-        for (source, _entry, _reading), capture in zip(fresh, captures, strict=True):
-            source.current_id = capture.pk
-            Source.current.field.set_cached_value(source, capture)
-        with vectors.kept(replaced):
-            remove_passages(replaced)
-            passage_rows.write(short)
-        for source in changed:
-            source_changed.send(Source, source=source)
-        return long_ones
-
-    def _describe(self, source: Source, entry: Entry, reading: Reading, rules: TrustRules) -> None:
-        vars(source).update(reading.fields, **self.declared)
-        source.url, source.location, source.title = entry.url, entry.location, reading.title
-        source.checked_at, source.withdrawn_at, source.failing_since = self.started, None, None
-        source.last_error = source.etag = source.last_modified = ""
-        rules.apply(source)
 
 
 def declared_fields(kind: str | None, scope: Scope | None) -> dict[str, str]:
@@ -252,14 +208,6 @@ def note_failure(key: str, reason: str, **changes: Any) -> None:
     )
 
 
-def _with_ids(ids: list[int]) -> QuerySet[Source]:
-    """An import's ids mostly follow one another, and a range is much quicker to send than a list."""
-    first, last = min(ids), max(ids)
-    return Source.objects.filter(
-        Q(pk__range=(first, last)) if last - first + 1 == len(ids) else Q(pk__in=ids)
-    )
-
-
 def _follow_moves(entries: dict[str, Entry]) -> None:
     """A file whose address is corrected stays the same source, with its history and what staff decided."""
     moved = {entry.former_key: entry for entry in entries.values() if entry.former_key}
@@ -268,41 +216,3 @@ def _follow_moves(entries: dict[str, Entry]) -> None:
         if location == entry.location and not Source.objects.filter(key=entry.key).exists():
             Source.objects.filter(pk=pk).update(key=entry.key, url=entry.url)
             reclassify(Source.objects.filter(pk=pk))
-
-
-def _says_the_same(source: Source, entry: Entry, reading: Reading) -> bool:
-    capture, url = source.current, entry.url
-    if capture is None or source.fingerprint.startswith(passage_rows.UNFINISHED):
-        return False
-    if (capture.title, capture.readable) != (reading.title, reading.readable):
-        return False
-    if set(source.passages.values_list("fragment", flat=True)) != {each.fragment for each in reading.pieces}:
-        return False
-    # Many servers stamp each response with a token or the time. That is no change to what the page says.
-    return capture.sha256 == reading.sha256 or (
-        entry.is_fetched and links_in(capture.text, url) == links_in(reading.text, url)
-    )
-
-
-def _capture_of(source: Source, entry: Entry, reading: Reading, now: datetime) -> Capture:
-    text, readable = reading.text, reading.readable
-    previous = source.current if source.current_id else None
-    if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
-        Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
-        return previous
-    return new_row(
-        Capture,
-        source_id=source.pk,
-        number=previous.number + 1 if previous else 1,
-        text=text,
-        sha256=reading.sha256,
-        extracted="" if readable == text else readable,
-        title=source.title,
-        origin=entry.url or entry.location,
-        author=reading.author,
-        method=reading.method,
-        redirects=entry.redirects,
-        updated_at=reading.updated_at,
-        observed_at=now,
-        last_seen_at=now,
-    )

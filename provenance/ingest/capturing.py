@@ -1,0 +1,110 @@
+"""Turning a batch of readings into sources, captures and passages, inside the store's transaction."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from provenance.ingest import passage_rows
+from provenance.ingest.entries import Entry
+from provenance.ingest.readers.links import links_in
+from provenance.ingest.readings import Reading
+from provenance.models import Capture, Source
+from provenance.runtime.bulk import insert_all, new_row
+from provenance.search import vectors
+from provenance.search.index import remove_passages
+from provenance.signals import source_changed
+from provenance.trust import TrustRules
+
+
+def capture_all(
+    fresh: list[tuple[Source, Entry, Reading]], said: dict[str, Any]
+) -> list[tuple[Source, Reading]]:
+    """`said` are fields that the import sets. Returns those whose passages are still to be written."""
+    rules, now = TrustRules(), timezone.now()
+    changed = []
+    short, long_ones, replaced = [], [], []
+    for source, entry, reading in fresh:
+        previous, kind = source.current if source.current_id else None, source.kind
+        was_withdrawn = source.withdrawn_at
+        _describe(source, entry, reading, said)
+        rules.apply(source)
+        # The same original, read by a better reader, is no change to the source.
+        if previous and (was_withdrawn or previous.sha256 != reading.sha256 or source.kind != kind):
+            changed.append(source)
+        if len(reading.pieces) > passage_rows.AT_ONCE:
+            source.fingerprint = passage_rows.unfinished_mark()
+            long_ones.append((source, reading))
+        else:
+            short.append((source, reading.pieces))
+            replaced += [source.pk] if source.pk else []
+        if source.pk:
+            source.save()
+    insert_all([source for source, _entry, _reading in fresh if not source.pk])
+    captures = [_capture_of(source, entry, reading, now) for source, entry, reading in fresh]
+    insert_all([capture for capture in captures if not capture.pk])
+    newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
+    with_ids([each.source_id for each in captures]).update(current=Subquery(newest))
+    for (source, _entry, _reading), capture in zip(fresh, captures, strict=True):
+        source.current_id = capture.pk
+        Source.current.field.set_cached_value(source, capture)
+    with vectors.kept(replaced):
+        remove_passages(replaced)
+        passage_rows.write(short)
+    for source in changed:
+        source_changed.send(Source, source=source)
+    return long_ones
+
+
+def _describe(source: Source, entry: Entry, reading: Reading, said: dict[str, Any]) -> None:
+    vars(source).update(reading.fields, **said)
+    source.url, source.location, source.title = entry.url, entry.location, reading.title
+    source.withdrawn_at = source.failing_since = None
+    source.last_error = source.etag = source.last_modified = ""
+
+
+def with_ids(ids: list[int]) -> QuerySet[Source]:
+    """An import's ids mostly follow one another, and a range is much quicker to send than a list."""
+    first, last = min(ids), max(ids)
+    return Source.objects.filter(
+        Q(pk__range=(first, last)) if last - first + 1 == len(ids) else Q(pk__in=ids)
+    )
+
+
+def says_the_same(source: Source, entry: Entry, reading: Reading) -> bool:
+    capture, url = source.current, entry.url
+    if capture is None or source.fingerprint.startswith(passage_rows.UNFINISHED):
+        return False
+    if (capture.title, capture.readable) != (reading.title, reading.readable):
+        return False
+    if set(source.passages.values_list("fragment", flat=True)) != {each.fragment for each in reading.pieces}:
+        return False
+    # Many servers stamp each response with a token or the time. That is no change to what the page says.
+    return capture.sha256 == reading.sha256 or (
+        entry.is_fetched and links_in(capture.text, url) == links_in(reading.text, url)
+    )
+
+
+def _capture_of(source: Source, entry: Entry, reading: Reading, now: datetime) -> Capture:
+    text, readable = reading.text, reading.readable
+    previous = source.current if source.current_id else None
+    if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
+        Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
+        return previous
+    return new_row(
+        Capture,
+        source_id=source.pk,
+        number=previous.number + 1 if previous else 1,
+        text=text,
+        sha256=reading.sha256,
+        extracted="" if readable == text else readable,
+        title=source.title,
+        origin=entry.url or entry.location,
+        author=reading.author,
+        method=reading.method,
+        redirects=entry.redirects,
+        updated_at=reading.updated_at,
+        observed_at=now,
+        last_seen_at=now,
+    )
