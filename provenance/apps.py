@@ -21,8 +21,9 @@ class ProvenanceConfig(AppConfig):
     verbose_name = _("Sources")
 
     def ready(self) -> None:
-        from provenance.search import vector_index
+        from provenance.search import index, vector_index
 
         for module in LISTENERS:
             import_module(module)
+        post_migrate.connect(index.index_missing, sender=self)
         post_migrate.connect(vector_index.install, sender=self)

@@ -1,7 +1,7 @@
 """Which sources a question may draw on: by kind, product and version."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -41,26 +41,27 @@ class Selection:
         return allowed
 
 
-def narrow(question: str, kinds: Collection[Kind], asked: Scope) -> tuple[str, Selection]:
+def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple[list[str], Selection]:
     """Keeps to the product and version that the scope or the question names, or else to the newest.
 
-    Also returns the question without its version, which is settled and which pages seldom repeat.
+    `texts` are the question and then what it continues; the first that names one counts. They come back
+    without their version, which is settled and which pages seldom repeat.
     """
     scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
     known = {Scope(*row) for row in scoped.values_list("product", "version").distinct()}
-    named = {fold(asked.product)} - {""} or {
-        fold(scope.product) for scope in known if scope.product and _names(question, scope.product)
-    }
+    products = {scope.product for scope in known} - {""}
+    mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)
+    named = {fold(asked.product)} - {""} or next(filter(None, mentioned), set())
     kept = {scope for scope in known if not named or not scope.product or fold(scope.product) in named}
     versioned = {scope for scope in kept if scope.version}
     mention = _version_mention(versioned)
-    wanted = [asked.version] if asked.version else mention.findall(fold(question))
+    wanted = [asked.version] if asked.version else next(filter(None, map(mention.findall, map(fold, texts))), [])
     fitting = [each for each in versioned if not wanted or any(_fits(each.version, one) for one in wanted)]
     newest = {fold(each.product): _order(each.version) for each in sorted(fitting, key=_order_of)}
     kept -= {each for each in versioned if _order_of(each) != newest.get(fold(each.product))}
     if versioned and fitting and not asked.version and wanted:
-        question = mention.sub(" ", question)
-    return question, Selection(frozenset(kinds), frozenset(known - kept))
+        texts = [mention.sub(" ", text) for text in texts]
+    return list(texts), Selection(frozenset(kinds), frozenset(known - kept))
 
 
 def _names(question: str, product: str) -> bool:

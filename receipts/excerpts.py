@@ -1,37 +1,25 @@
-"""Choosing the part of a text that goes on a receipt."""
+"""Choosing the part of a long text that goes on a receipt."""
 
 import re
-from itertools import chain
 
-from provenance.text.sentences import sentence_spans
-from receipts.answering import answering, is_code
+from provenance.passages import passage_spans
+from provenance.search.windows import WHOLE_PROCEDURE, window
+from provenance.text.questions import read_question
 
-MAX_EXCERPT = 700
+MAX_EXCERPT = WHOLE_PROCEDURE
 # Ends at a line, a clause or a word if it can.
-_PIECE = re.compile(r".{1,200}\Z|.{1,200}\n|.{1,200}[、,;]|.{1,200}\s|.{1,200}", re.S)
-_FENCE_LINES = re.compile(r"\A.*\n|\n[ \t]*[`~]{3,}\Z")
+_PIECE = re.compile(r".{1,900}\Z|.{1,900}\n|.{1,900}[、,;]|.{1,900}\s|.{1,900}", re.S)
+_FENCE_LINES = re.compile(r"\A[`~]{3,}.*\n|\n[ \t]*[`~]{3,}\Z")
 
 
-def excerpt_for(question: str, text: str, limit: int = MAX_EXCERPT) -> str:
-    """One unbroken piece of `text`, at most `MAX_EXCERPT` characters, around the sentences that answer."""
-    if len(text) <= limit:
+def excerpt_for(question: str, text: str) -> str:
+    """One unbroken piece of `text`, at most `MAX_EXCERPT` characters, around the passage that answers."""
+    if len(text) <= MAX_EXCERPT:
         return text
-    excerpt = _around_answer(question, text, sentence_spans(text))
-    if len(excerpt) > MAX_EXCERPT:  # one sentence or block of code that is too long by itself
-        inside = (is_code(excerpt) and _FENCE_LINES.sub("", excerpt).strip()) or excerpt
-        excerpt = _around_answer(question, inside, [piece.span() for piece in _PIECE.finditer(inside)])
-    return excerpt
-
-
-def _around_answer(question: str, text: str, spans: list[tuple[int, int]]) -> str:
-    if not spans:
-        return ""
-    best, *others = chain(*answering(question, [text[start:end] for start, end in spans]))
-    first = last = best
-    # After what answers: the next sentence, then the opening, which sets the scope, then whatever fits.
-    nearby = range(MAX_EXCERPT // 4)
-    for place in (*others, best + 1, 0, *(best + n for n in nearby), *(best - n for n in nearby)):
-        wider = min(first, place), max(last, place)
-        if 0 <= place < len(spans) and spans[wider[1]][1] - spans[wider[0]][0] <= MAX_EXCERPT:
-            first, last = wider
-    return text[spans[first][0] : spans[last][1]].strip()
+    share_in = read_question(question).share_in
+    best = max(passage_spans(text), key=lambda span: share_in(text[span[0] : span[1]]), default=(0, 0))
+    for start, end in (window(text, best, (0, len(text))), best):
+        if end - start <= MAX_EXCERPT:
+            return text[start:end]
+    # One sentence or block of code that is too long by itself.
+    return max(_PIECE.findall(_FENCE_LINES.sub("", text[best[0] : best[1]])), key=share_in).strip()

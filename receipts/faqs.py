@@ -16,14 +16,17 @@ from provenance.ingest import withdraw
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore
+from provenance.search.index import token
+from provenance.search.postings import postings
 from provenance.signals import source_changed
 from provenance.text.characters import fold
 from provenance.text.terms import terms
 from receipts.models import Faq
-from receipts.rewording import overlap, swaps_a_detail
+from receipts.rewording import overlap, rewords
 from receipts.values import Evidence
 
-CLOSE_ENOUGH = 0.7
+_MOST_COMPARED = 5
+_NAMED_WIDELY = 0.1  # of the passages
 
 
 @transaction.atomic
@@ -53,16 +56,19 @@ def faq_evidence(question: str, purpose: str, audience: str) -> list[Evidence]:
         record__withdrawn_at=None,
     )
     asked = _terms_of(question)
-    matches = [
-        (score, pk)
-        for pk, wordings in usable.values_list("pk", "question")
+    sharing = [
+        (overlap(question, wording), pk, wording, answer)
+        for pk, wordings, answer in usable.values_list("pk", "question", "answer")
         for wording in wordings.splitlines()
         if not asked.isdisjoint(_terms_of(wording))
-        and (score := _closeness(question, wording)) >= CLOSE_ENOUGH
     ]
-    if not matches:
-        return []
-    score, pk = max(matches)
+    for _score, pk, wording, answer in sorted(sharing, reverse=True)[:_MOST_COMPARED]:
+        if fold(question) == fold(wording) or rewords(question, wording, answer, _is_product):
+            return _evidence_of(pk)
+    return []
+
+
+def _evidence_of(pk: int) -> list[Evidence]:
     faq = Faq.objects.select_related("record__current").get(pk=pk)
     capture = faq.record.current if faq.record else None
     if capture is None:
@@ -76,7 +82,6 @@ def faq_evidence(question: str, purpose: str, audience: str) -> list[Evidence]:
             excerpt=capture.text,
             retrieved_at=capture.last_seen_at,
             updated_at=capture.observed_at,
-            relevance=score,
             first_hand=True,
             capture_id=capture.pk,
         )
@@ -108,11 +113,10 @@ def _suspend(faqs: QuerySet[Faq], cause: str) -> None:
     faqs.update(state=Faq.State.SUSPENDED, suspended_because=cause, suspended_at=timezone.now())
 
 
-def _closeness(question: str, wording: str) -> float:
-    if fold(question) == fold(wording):
-        return 1
-    score = overlap(question, wording)
-    return 0 if score < CLOSE_ENOUGH or swaps_a_detail(question, wording) else score
+def _is_product(term: str) -> bool:
+    """Askers add or leave out the product's name freely. It is the name that the documents keep using."""
+    passages, holders = postings([token(term)])
+    return len(holders[token(term)]) > _NAMED_WIDELY * passages
 
 
 @lru_cache(maxsize=20_000)

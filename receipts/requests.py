@@ -34,7 +34,6 @@ MAX_CANDIDATE_TEXT = 20_000
 MAX_DRAFT = 10_000
 MAX_TURNS = 200
 TURNS_READ = 8
-WHOLE_CANDIDATE = 4_000  # a longer one is narrowed to the part that bears on the question and the draft
 
 
 def checked_text(text: str, *, name: str, limit: int) -> str:
@@ -123,7 +122,7 @@ class Candidate(_Keys):
             first_hand=trust.first_hand,
             title=self.title,
             url=self.url,
-            excerpt=excerpt_for(sought, self.excerpt, WHOLE_CANDIDATE),
+            excerpt=excerpt_for(sought, self.excerpt),
             retrieved_at=self.retrieved_at or timezone.now(),
             claim=Claim(self.claim.key, self.claim.value) if self.claim else None,
         )

@@ -1,39 +1,77 @@
 """Whether two questions ask the same thing in other words."""
 
 import re
+from collections.abc import Callable, Collection
 
+from provenance.search.cosines import scaled
+from provenance.search.encoders import Unavailable, encoder
 from provenance.text.characters import fold
-from provenance.text.questions import read_question
+from provenance.text.japanese import Word
+from provenance.text.opposites import is_about_the_opposite
+from provenance.text.questions import Question, read_question
+from provenance.text.terms import terms
 
 _DECISIVE = re.compile(
     r"\d+(?:\.\d+)*|\bnot\b|n['’]t\b|\bcannot\b|\bnever\b|\bwithout\b|\bwhy\b|なぜ|(?:でき|され|し)ない"
 )
-_SUBJECT_WEIGHT = 0.4  # above this a term names a subject; below it, it is a general word
+_EVERYDAY = 0.4  # a word of less weight than this fits any question
+_SHARED = 0.3
+_ALIKE = 0.62  # the cosine of two words that can stand for one another
+_MANNER = re.compile(r"\w{4,}ly|完全|永久|簡単")
 
 
 def overlap(first: str, second: str) -> float:
     """From 0 to 1: the smaller of the shares of each question that the other one holds."""
-    return min(_compare(first, second)[0], _compare(second, first)[0])
+    return min(read_question(first).share_in(second), read_question(second).share_in(first))
 
 
-def swaps_a_detail(first: str, second: str) -> bool:
-    """Another plan, another number or a "not" makes another question, however much else is shared."""
-    if _decisive_parts(first) != _decisive_parts(second):
-        return True
-    only_first, only_second = _compare(first, second)[1], _compare(second, first)[1]
-    names = read_question(first).names | read_question(second).names
-    return bool(only_first and only_second) or not names.isdisjoint(only_first | only_second)
+def rewords(message: str, wording: str, answer: str, is_product: Callable[[str], bool]) -> bool:
+    """Every word on either side has its like on the other. Another plan, number or a "not" never has."""
+    asked, known = read_question(message), read_question(wording)
+    if (
+        known.share_in(message) < _SHARED
+        or _decisive_parts(asked.asking) != _decisive_parts(wording)
+        or is_about_the_opposite(asked.asking, wording, wording)
+    ):
+        return False
+    lacking, added = _unmatched(known, asked), _unmatched(asked, known)
+    if any(word.term in known.names and not is_product(word.term) for word in lacking):
+        return False
+    lacking = [word for word in lacking if word.term not in known.names]
+    in_answer = set(terms(answer))
+    added = [word for word in added if not (word.term in asked.names and is_product(word.term))]
+    if any(word.term in asked.names and word.term not in in_answer for word in added):
+        return False
+    everyday = [word for word in asked.words.values() if word.term not in known.words]
+    alike = _alike(lacking, everyday) if lacking else set()
+    return all(word in alike for word in lacking) and all(
+        word in alike or word.term in in_answer for word in added
+    )
 
 
-def _compare(question: str, other: str) -> tuple[float, set[str]]:
-    """The share of `question` that `other` holds, and the subject terms that it lacks."""
-    read = read_question(question)
-    found = read.found_in(other)
-    held = sum(weight * found.get(term, 0) for term, weight in read.weights.items())
-    lacking = {
-        term for term, weight in read.weights.items() if weight > _SUBJECT_WEIGHT and not found.get(term)
-    }
-    return held / (sum(read.weights.values()) or 1), lacking
+def _unmatched(question: Question, other: Question) -> list[Word]:
+    held = {each for word in other.words.values() for each in (word.term, *word.synonyms)}
+    return [
+        word
+        for term, word in question.words.items()
+        if term in question.core
+        and (question.weights[term] > _EVERYDAY or term in question.names)
+        and held.isdisjoint([term, *word.synonyms])
+        and not _MANNER.fullmatch(word.written)
+    ]
+
+
+def _alike(ours: Collection[Word], theirs: Collection[Word]) -> set[Word]:
+    """The words of both sides that have a partner in meaning."""
+    model, both = encoder(), [*ours, *theirs]
+    if model is None or not theirs or not all(word.written.isascii() and word.written.isalpha() for word in both):
+        return set()
+    try:
+        vectors = dict(zip(both, model.queries([word.written for word in both]), strict=True))
+    except Unavailable:
+        return set()
+    pairs = [(a, b) for a in ours for b in theirs if scaled(model, float(vectors[a] @ vectors[b])) >= _ALIKE]
+    return {word for pair in pairs for word in pair}
 
 
 def _decisive_parts(question: str) -> set[str]:

@@ -1,68 +1,92 @@
-"""The few passages that are worth a closer look."""
+"""The few passages that are worth a closer look: the best by their words, and the nearest in meaning."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from provenance.kinds import Kind
 from provenance.models import Passage
-from provenance.search import postings
+from provenance.passages import Span
+from provenance.scope import Selection
+from provenance.search.cosines import scaled
+from provenance.search.encoders import Unavailable, encoder
 from provenance.search.hits import Hit
+from provenance.search.keywords import by_keywords
 from provenance.search.query import Query
-from provenance.search.signals import signals
+from provenance.search.vectors import nearest
 
-_FIRST_PASS = 40  # entries a kind
-_SECOND_PASS = 8
-_AT_LEAST_A_KIND = 2
-_AT_MOST_A_SOURCE = 4
-_BACKGROUND_PLACE = 5
+_NEAREST = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
-    passage_id: int
     hit: Hit  # its relevance is not known yet
-    signals: dict[str, float]
+    entry: int  # its id in the index; those of one page follow one another
+    span: Span
+    section: Span
+    is_changelog: bool
+    tokens: str
+    cosine: float | None  # None when the model has not read it, or cannot
+    features: dict[str, float] = field(default_factory=dict)
 
 
-def by_terms(query: Query, kinds: Collection[Kind], limit: int) -> list[Candidate]:
-    """The best passages by BM25. Neither one kind of source nor one long page can crowd out the rest."""
-    if not query.tokens:
-        return []
-    limit = max(limit, _SECOND_PASS)
-    entries = postings.best_entries(query.clauses(), query.tokens, kinds, max(limit, _FIRST_PASS))
-    chosen: list[int] = []
-    taken: Counter[int | str] = Counter()
-    for entry in sorted(entries, key=lambda entry: -_promise(query, entry.tokens)):
-        has_room = len(chosen) < limit or taken[entry.kind] < _AT_LEAST_A_KIND
-        if has_room and taken[entry.source_id] < _AT_MOST_A_SOURCE:
-            chosen.append(entry.passage_id)
-            taken.update([entry.kind, entry.source_id])
-    candidates = by_ids(query, chosen, kinds)
-    # When many passages match a question about equally, it names a topic and none of them answers it.
-    matches = sorted((each.signals["in_sentence"] for each in candidates), reverse=True)
-    background = matches[_BACKGROUND_PLACE] if len(matches) > _BACKGROUND_PLACE else 0
-    for each in candidates:
-        each.signals["stands_out"] = each.signals["in_sentence"] - background
-    return candidates
+def candidates(query: Query, selection: Selection, mask: Callable[[str], str]) -> list[Candidate]:
+    found = by_keywords(query, selection)
+    try:
+        cosines = _by_meaning(query, selection, found, mask)
+    except Unavailable:
+        cosines = {}
+    return _read({*found, *cosines}, cosines, selection)
 
 
-def _promise(query: Query, tokens: str) -> float:
-    return query.bm25(tokens) * (1 + 0.4 * query.heading_asked(tokens)) + 0.25 * query.phrasing(tokens)
+def _by_meaning(
+    query: Query, selection: Selection, also: Collection[int], mask: Callable[[str], str]
+) -> dict[int, float]:
+    model = encoder()
+    if model is None or (query.question.language != "en" and not model.multilingual):
+        return {}
+    # Between the whole message and the part that asks, so that neither its story nor its point is lost.
+    vectors = model.queries([mask(text) for text in dict.fromkeys([query.text, query.question.asking])])
+    vector = 2 * vectors[0] + vectors[-1]
+    cosines = nearest(vector / np.linalg.norm(vector), selection, _NEAREST, also)
+    return {pk: scaled(model, cosine) for pk, cosine in cosines.items()}
 
 
-def by_ids(query: Query, passage_ids: Collection[int], kinds: Collection[Kind]) -> list[Candidate]:
-    rows = Passage.objects.filter(pk__in=passage_ids, source__kind__in=kinds).values_list(
-        "pk", "index_entry__terms", "capture_id", "source_id", "source__kind", "source__first_hand",
-        "source__title", "heading", "source__url", "fragment", "text", "capture__last_seen_at",
-        "capture__updated_at",
-    )  # fmt: skip
-    candidates = []
-    for row in sorted(rows):
-        pk, tokens, capture, source, kind, first_hand, title, heading, url, fragment, text, seen, updated = (
-            row
+def _read(ids: Collection[int], cosines: dict[int, float], selection: Selection) -> list[Candidate]:
+    rows = Passage.objects.filter(selection.q("source__"), pk__in=ids).order_by("pk")
+    found = []
+    for row in rows.values(
+        "pk", "start", "section_start", "section_end", "index_entry__id", "source__is_changelog", "heading", "fragment", "text", "index_entry__terms", "capture_id", "source_id",
+        "source__kind", "source__first_hand", "source__title", "source__url", "source__product",
+        "source__version", "capture__last_seen_at", "capture__updated_at",
+    ):  # fmt: skip
+        url, fragment = row["source__url"], row["fragment"]
+        hit = Hit(
+            capture_id=row["capture_id"],
+            source_id=row["source_id"],
+            kind=Kind(row["source__kind"]),
+            first_hand=row["source__first_hand"],
+            title=row["source__title"],
+            heading=row["heading"],
+            url=f"{url.partition('#')[0]}#{fragment}" if url and fragment else url,
+            text=row["text"],
+            relevance=0.0,
+            retrieved_at=row["capture__last_seen_at"],
+            updated_at=row["capture__updated_at"],
+            product=row["source__product"],
+            version=row["source__version"],
         )
-        link = f"{url.partition('#')[0]}#{fragment}" if url and fragment else url
-        hit = Hit(capture, source, Kind(kind), first_hand, title, heading, link, text, 0.0, seen, updated)
-        candidates.append(Candidate(pk, hit, signals(query, hit, tokens or "")))
-    return candidates
+        tokens = row["index_entry__terms"] or ""
+        found.append(
+            Candidate(
+                hit,
+                entry=row["index_entry__id"] or 0,
+                span=(row["start"], row["start"] + len(hit.text)),
+                section=(row["section_start"], row["section_end"]),
+                is_changelog=row["source__is_changelog"],
+                tokens=tokens,
+                cosine=cosines.get(row["pk"]),
+            )
+        )
+    return found

@@ -10,6 +10,7 @@ from provenance.runtime.local_models import ENGLISH_ENCODER, MULTILINGUAL_ENCODE
 from provenance.search.local_encoder import LocalEncoder, weights_of
 from provenance.search.model_servers import ServerEncoder, Unavailable, is_resting
 from provenance.search.model_slot import Slot
+from provenance.text.links import without_links
 
 __all__ = ["Encoder", "Unavailable", "encoder", "fetch_encoder", "passage_text"]
 
@@ -39,7 +40,7 @@ def fetch_encoder() -> Encoder:
 def passage_text(title: str, heading: str, text: str) -> str:
     """A passage as the models read it."""
     above = heading if heading.startswith(title) else " > ".join(filter(None, [title, heading]))
-    return f"{above}\n{text}"
+    return f"{above}\n{without_links(text)}"
 
 
 def _load(download: bool) -> Encoder:

@@ -1,16 +1,24 @@
 """Keeping the search index in step with the passages."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 from zlib import crc32
+
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from provenance.models import IndexEntry, Passage
 from provenance.runtime.bulk import insert_all
-from provenance.text.terms import terms
+from provenance.text.links import without_links
+from provenance.text.terms import terms, words
 
 SOURCE_SHIFT = 32
-HEADING_END = " / "
+PART_END, SENTENCE_END = " / ", " . "
+_SENTENCE_END = re.compile(r"\n|(?<=[.?!]) |[。？！]")
+_BATCH = 2000
 
 
 def add_passages(passages: Sequence[Passage]) -> None:
@@ -27,18 +35,47 @@ def remove_passages(source_ids: Collection[int]) -> None:
         Passage.objects.filter(source_id__in=batch).only("pk").delete()
 
 
+def index_missing(**signal: Any) -> None:
+    """Runs after `migrate`. A migration that changes what a term is only has to empty the index."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes("provenance")):
+        return
+    missing = Passage.objects.filter(index_entry=None).select_related("source").order_by("pk")
+    done = 0
+    while batch := list(missing.filter(pk__gt=done)[:_BATCH]):
+        add_passages(batch)
+        done = batch[-1].pk
+
+
+def token(term: str) -> str:
+    """An inverted index drops deleted entries only in its own time, so it is never given the words."""
+    return f"{crc32(term.encode()):08x}"
+
+
+def heading_token(term: str) -> str:
+    return token(f"#{term}")
+
+
 def _entry_id(passage: Passage) -> int:
     return passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT)
 
 
 def _entry_text(passage: Passage) -> str:
-    """The passage's own heading comes first and apart, because it says most about the passage."""
-    outer, _, own = (passage.heading or passage.source.title).rpartition(" > ")
-    rest = f"{passage.source.title}\n{outer}\n{passage.text}"
-    return HEADING_END.join(" ".join(map(token, terms(text))) for text in (own, rest))
+    """Its own heading, all that stands above it, and its sentences: ranking needs nothing else."""
+    title = passage.source.title
+    own = (passage.heading or title).rpartition(" > ")[2]
+    above = passage.heading if passage.heading.startswith(title) else f"{title} {passage.heading}"
+    body = SENTENCE_END.join(filter(None, map(_tokens, _SENTENCE_END.split(without_links(passage.text)))))
+    return PART_END.join([" ".join(map(heading_token, terms(own))), _tokens(above), body])
 
 
-@lru_cache(maxsize=100_000)
-def token(term: str) -> str:
-    """An inverted index drops deleted entries only in its own time, so it is never given the words."""
-    return f"{crc32(term.encode()):08x}"
+def _tokens(sentence: str) -> str:
+    if sentence.isascii():
+        return " ".join(filter(None, map(_tokens_of_chunk, sentence.split())))
+    found = list(words(sentence))
+    return " ".join(map(token, [*(each.term for each in found), *(s for each in found for s in each.synonyms)]))
+
+
+@lru_cache(maxsize=200_000)
+def _tokens_of_chunk(chunk: str) -> str:
+    return " ".join(map(token, terms(chunk)))

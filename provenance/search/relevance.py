@@ -1,21 +1,21 @@
-"""From signals to an order and a relevance, by the linear weights that benchmarks/fit_relevance.py fits."""
+"""From features to an order and a relevance, by the linear weights that benchmarks/fit_relevance.py fits."""
 
 import json
 from collections.abc import Mapping, Sequence
-from math import exp
+from math import exp, log
 from pathlib import Path
 from typing import NamedTuple
 
 from provenance.search.candidates import Candidate
+from provenance.search.query import NEAR, Query
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text())
-# Set, not fitted: the labels name one right page, and say nothing of its sections or of runners-up.
-_HOLDING_LESS = 2
-_RANKING_LOWER = 0.12
-_SAME_QUESTION = 1.5
+# By tier ("words", "meaning" or "reranked"), then "rank" or "gate".
+WEIGHTS: dict[str, dict[str, dict[str, float]]] = json.loads(WEIGHTS_FILE.read_text())
+# Set, not fitted: the labels name one right page, and say nothing of runners-up.
+_RANKING_LOWER = 0.3
 _GOOD_ENOUGH = 0.5
-_SECTION_OPENING = 1.5
+_CLEAR_LEAD, _CLEAR_LEAD_OVER_THIRD = 2, 8
 
 
 class Judged(NamedTuple):
@@ -27,48 +27,58 @@ class Judged(NamedTuple):
         return 1 / (1 + exp(-self.log_odds))
 
 
-def weigh(name: str, signals: Mapping[str, float]) -> float:
-    return sum(weight * (1 if key == "bias" else signals[key]) for key, weight in WEIGHTS[name].items())
+def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
+    return sum(weight * (1 if name == "bias" else features[name]) for name, weight in weights.items())
 
 
-def judge(candidates: Sequence[Candidate]) -> list[Judged]:
+def tier_of(found: Sequence[Candidate]) -> str:
+    """Words alone, when the model has not yet read the passage that they point to, or cannot."""
+    best = max(found, key=lambda each: weigh(WEIGHTS["words"]["rank"], each.features))
+    return "words" if best.cosine is None else "meaning"
+
+
+def judge(query: Query, found: Sequence[Candidate], tier: str) -> list[Judged]:
     """Best first. One set of weights says which passage is best, and another whether it is good enough.
 
     A passage is compared only with others of its kind and language: an official page is no less relevant
     because a forum post repeats the question word for word.
     """
-    openings: dict[tuple[int, str], Candidate] = {}
-    for each in sorted(candidates, key=lambda each: each.passage_id):
-        openings.setdefault((each.hit.source_id, each.hit.heading), each)
-
-    def rank(each: Candidate) -> float:
-        # When the question is a section's heading, the answer is where the section starts.
-        is_later = openings[each.hit.source_id, each.hit.heading] is not each
-        return weigh("rank", each.signals) - _SECTION_OPENING * is_later * _is_heading(each)
-
-    leaders: dict[tuple[str, float], Judged] = {}
+    scored = [(weigh(WEIGHTS[tier]["rank"], each.features), each) for each in found]
+    ranked = sorted(scored, key=lambda pair: -pair[0])
+    leaders: dict[tuple[str, float], tuple[float, float]] = {}
     judged = []
-    for candidate in sorted(candidates, key=rank, reverse=True):
-        same_question = candidate.signals["heading_is_question"] * _is_heading(candidate)
-        own = weigh("gate", candidate.signals) + _SAME_QUESTION * same_question
-        group = candidate.hit.kind, candidate.signals["other_language"]
-        leader, ceiling = leaders.setdefault(group, Judged(candidate, own))
-        holds_less = max(0, leader.signals["in_passage"] - candidate.signals["in_passage"])
-        behind = _HOLDING_LESS * holds_less + _RANKING_LOWER * (rank(leader) - rank(candidate))
-        judged.append(Judged(candidate, min(own, ceiling) - behind))
-    return sorted(judged, key=lambda each: -each.log_odds)
+    for place, (score, each) in enumerate(ranked):
+        group = each.hit.kind, each.features["other_language"]
+        if group not in leaders:
+            each.features.update(_leads(query, ranked[place:]))
+            leaders[group] = score, weigh(WEIGHTS[tier]["gate"], each.features)
+        best, log_odds = leaders[group]
+        judged.append(Judged(each, log_odds - _RANKING_LOWER * (best - score)))
+    return _own_language_first(sorted(judged, key=lambda each: -each.log_odds))
 
 
-def own_language_first(judged: list[Judged]) -> list[Judged]:
+def _leads(query: Query, ranked: Sequence[tuple[float, Candidate]]) -> dict[str, float]:
+    """When many places match about equally, the question names a topic and none of them answers it."""
+    (best, first), rivals = ranked[0], []
+    places = [first.entry]
+    for score, each in ranked:
+        if len(rivals) < 3 and all(abs(each.entry - other) > 2 * NEAR for other in places):
+            places.append(each.entry)
+            rivals.append(best - score)
+    lead = min(1, rivals[0] / _CLEAR_LEAD) if rivals else 1
+    # A long post is never covered word for word, so there the lead says more.
+    length = min(1, max(0, log(1 + query.weight) - 0.9))
+    return {
+        "lead": lead,
+        "lead_of_long": lead * length,
+        "lead_over_third": min(1, rivals[2] / _CLEAR_LEAD_OVER_THIRD) if len(rivals) > 2 else 1,
+    }
+
+
+def _own_language_first(judged: list[Judged]) -> list[Judged]:
     """Only if a passage in the asker's language is good enough. The others stay relevant, behind it."""
-    own = next((each for each in judged if not each.candidate.signals["other_language"]), None)
+    own = next((each for each in judged if not each.candidate.features["other_language"]), None)
     if own is None or own.log_odds < _GOOD_ENOUGH:
         return judged
-    return [
-        own,
-        *(Judged(each, min(odds, own.log_odds)) for each, odds in judged if each is not own.candidate),
-    ]
-
-
-def _is_heading(candidate: Candidate) -> float:
-    return candidate.signals["heading_asked"] * candidate.signals["in_heading"]
+    others = (Judged(each, min(odds, own.log_odds)) for each, odds in judged if each is not own.candidate)
+    return [own, *others]

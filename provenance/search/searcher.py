@@ -1,50 +1,76 @@
-"""The default searcher: the ingested passages, by their terms and, with the local models, by meaning."""
+"""The default searcher: the ingested passages, by their words and their meaning."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from django.conf import settings
-
 from provenance.kinds import Kind
-from provenance.search.candidates import by_terms
-from provenance.search.comparisons import with_both_sides
+from provenance.models import Capture
+from provenance.scope import Scope, narrow
+from provenance.search.candidates import Candidate, candidates
+from provenance.search.encoders import Unavailable, passage_text
+from provenance.search.features import add_features
 from provenance.search.hits import Hit
+from provenance.search.near_misses import is_near_miss
 from provenance.search.query import Query
-from provenance.search.relevance import Judged, judge, own_language_first
-from provenance.search.second_look import second_look
-from provenance.text.questions import closing_question, read_question
+from provenance.search.relevance import Judged, judge, tier_of
+from provenance.search.rerank import reranker
+from provenance.search.windows import window
 
-_HITS_A_SOURCE = 2
-_WITHOUT_CONTEXT = 0.5  # in log-odds
+_HITS_A_SOURCE = 3
+_RERANKED = 6
+_WORTH_WIDENING = 0.05
 
 
 class IndexSearcher:
-    def search(self, question: str, *, kinds: Collection[Kind], limit: int) -> list[Hit]:
-        judged = _judged(question, kinds, limit)
-        # People often tell their situation first, in words that no page needs to have.
-        if not _passes(judged) and (closing := closing_question(question)):
-            alone = [Judged(each, odds - _WITHOUT_CONTEXT) for each, odds in _judged(closing, kinds, limit)]
-            judged = alone if _passes(alone) else judged
-        return [replace(each.candidate.hit, relevance=each.relevance) for each in _varied(judged, limit)]
+    def search(
+        self,
+        question: str,
+        *,
+        kinds: Collection[Kind],
+        limit: int,
+        scope: Scope | None = None,
+        subject: str = "",
+        mask: Callable[[str], str] = str,
+    ) -> list[Hit]:
+        """`subject` is what a follow-up continues. `mask` is applied to all that a model is given."""
+        query, found = look(question, kinds, scope or Scope(), subject, mask)
+        misses = [each for each in found if is_near_miss(query, each)]
+        if not (fitting := [each for each in found if each not in misses]):
+            return [each.hit for each in misses[:limit]]
+        judged = judge(query, fitting, tier_of(fitting))
+        if chosen := reranked(mask(query.text), judged):
+            judged = judge(query, chosen, "reranked")
+        return _widened(_varied(judged, limit))
 
 
-def _judged(question: str, kinds: Collection[Kind], limit: int) -> list[Judged]:
-    asked = read_question(question)
-    if not asked.words or not kinds:
+def look(
+    question: str, kinds: Collection[Kind], scope: Scope, subject: str, mask: Callable[[str], str]
+) -> tuple[Query, list[Candidate]]:
+    (question, subject), selection = narrow([question, subject], kinds, scope)
+    query = Query.of(question, subject)
+    found = candidates(query, selection, mask) if query.terms and kinds else []
+    if found:
+        add_features(query, found)
+    return query, found
+
+
+def reranked(question: str, judged: Sequence[Judged]) -> list[Candidate]:
+    """The best few, with what the reranker makes of them. None when there is no reranker to ask."""
+    if (model := reranker()) is None:
         return []
-    query = Query.of(asked)
-    judged = judge(by_terms(query, kinds, limit))
-    if settings.COUNTERFOIL_MODELS:
-        judged = second_look(question, query, judged, kinds)
-    return with_both_sides(question, own_language_first(judged), kinds)
+    chosen = _varied(judged, _RERANKED)
+    texts = [passage_text(each.hit.title, each.hit.heading, each.hit.text) for each, _ in chosen]
+    try:
+        scores = model.log_odds(question, texts)
+    except Unavailable:
+        return []
+    for (each, before), score in zip(chosen, scores, strict=True):
+        each.features.update(before=before, reranker=score / 10)
+    return [each for each, _ in chosen]
 
 
-def _passes(judged: list[Judged]) -> bool:
-    return bool(judged) and judged[0].log_odds >= 0
-
-
-def _varied(judged: list[Judged], limit: int) -> list[Judged]:
+def _varied(judged: Sequence[Judged], limit: int) -> list[Judged]:
     """Keeps the order, the best of every kind, and room for a second source that may disagree."""
     leaders, others = [], []
     seen: Counter[int | str] = Counter()
@@ -56,3 +82,21 @@ def _varied(judged: list[Judged], limit: int) -> list[Judged]:
             others.append(place)
         seen.update([hit.kind, hit.source_id])
     return [judged[place] for place in sorted((leaders + others)[:limit])]
+
+
+def _widened(judged: Sequence[Judged]) -> list[Hit]:
+    """Each with what goes with it on its page. One that a better hit has taken in is left out."""
+    wanted = {each.candidate.hit.capture_id for each in judged if each.relevance >= _WORTH_WIDENING}
+    pages = {each.pk: each.readable for each in Capture.objects.filter(pk__in=wanted).only("text", "extracted")}
+    hits, taken = [], []
+    for each in judged:
+        hit, (start, end) = each.candidate.hit, each.candidate.span
+        page = pages.get(hit.capture_id, "")
+        if any(pk == hit.capture_id and low <= start and end <= high for pk, low, high in taken):
+            continue
+        if page[start:end] == hit.text:
+            start, end = window(page, (start, end), each.candidate.section)
+            hit = replace(hit, text=page[start:end])
+            taken.append((hit.capture_id, start, end))
+        hits.append(replace(hit, relevance=each.relevance))
+    return hits

@@ -1,75 +1,90 @@
-"""The content terms of English and Japanese text.
-
-English words are stemmed. Japanese has no spaces, so it is cut where the script changes, and each run
-becomes overlapping pairs of kanji or triples of kana. That finds 返金 in any sentence with no dictionary.
-"""
+"""The content terms of English and Japanese text. English is stemmed, and Japanese goes by a dictionary."""
 
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
 
 import Stemmer
 
-from provenance.text.vocabulary import BASE_FORMS, JAPANESE_GRAMMAR, STOP_WORDS
+from provenance.text.japanese import LETTERS, Word, japanese_words
 
-_KANJI = "\u3400-\u9fff\uf900-\ufaff々"
-_KATAKANA = "ァ-ヺー"
-_HIRAGANA = "ぁ-ゖ"
-_WORD = re.compile(
-    rf"\d+(?:[.,]\d+)+|(?:[a-z]-(?=[a-z]{{2}}))?[^\W_{_KANJI}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]+|\+\+|#(?!\w))?"
-    rf"|[{_KANJI}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+"
+_STOP_WORDS = frozenset(
+    """
+    a about after again all also although am among an and another any anybody anyone anything anyway are
+    as at be because been before being between both but by can cannot could did do does doing during each
+    either else etc even ever every for from had has have having he her here hers him his how however i
+    if in into is it its itself just let may me might mine more much must my myself neither no nor not of on
+    once onto or other our ours over own per quite rather really shall she should since so some somebody
+    someone something still such than that the their theirs them then there these they this those though
+    through thus to too until upon us versus very via vs was we were what when where whether which while who
+    whom whose why will with within would yes yet you your yours
+    arent cant couldnt didnt doesnt dont hadnt hasnt havent im isnt ive shouldnt wasnt werent wont wouldnt
+    hows thats theres whats wheres
+    """.split()  # noqa: SIM905
 )
-_GRAMMAR = re.compile("|".join(sorted(JAPANESE_GRAMMAR.split(), key=len, reverse=True)))
-_PARTICLES = "はがをにへとでのもやかねよなだたてしばんず"
-_BRITISH_SUFFIX = re.compile(r"(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$)")
+
+_PLAIN = rf"[^\W_{LETTERS}]"
+_WORD = re.compile(
+    rf"(?P<japanese>[{LETTERS}]{{1,4000}})"
+    r"|(?P<identifier>(?<![a-z0-9-])--[a-z][a-z0-9_-]+|[a-z0-9]+(?:_+[a-z0-9]+)+"
+    r"|(?=[a-z0-9-]{0,40}\d{3})[a-z][a-z0-9]*(?:-[a-z0-9]+)+|0x[0-9a-f]+|\d{3,4}(?:-\d{3,})+)"
+    rf"|(?P<number>\d+(?:[.,]\d+)*)"
+    rf"|(?:[a-z]-(?=[a-z]{{2}}))?{_PLAIN}+(?:'[a-z]+|\+\+|#(?!\w))?"
+)
+_PARTS = re.compile("[a-z0-9]+")
+_CONTRACTION = re.compile(r"'(?:s|d|ll|m|re|ve)$")
+_BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$)")
+_LONG_VOWEL_AS_DASH = re.compile("(?<=[ァ-ヺ])[-‐−―](?=[ァ-ヺ])")
 _LONGEST_WORD = 64
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
 def terms(text: str) -> list[str]:
-    """In order and with repeats. Width, case and inflection no longer count, and stop words are left out."""
-    return list(chain.from_iterable(map(_terms_of, _WORD.findall(_normalised(text)))))
+    """In order and with repeats. Width, case and inflection do not count, and stop words are left out."""
+    return [word.term for word in words(text)]
 
 
-def words(text: str) -> list[tuple[str, ...]]:
-    """The same terms, grouped by the word that they come from."""
-    return [group for word in _WORD.findall(_normalised(text)) if (group := _terms_of(word))]
+def words(text: str) -> Iterator[Word]:
+    """An identifier such as `max_age` or `LN-4120` comes whole, and then in its parts."""
+    for chunk in text.split():
+        yield from _remembered_words(chunk) if len(chunk) <= _LONGEST_WORD else _words(chunk)
 
 
-def is_kanji(character: str) -> bool:
-    return "\u3400" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff" or character == "々"
+def is_identifier(term: str) -> bool:
+    """Whether it names one exact thing, so that a term that only looks like it is another thing."""
+    has_digits = sum(map(str.isdigit, term)) >= 3
+    return term.isascii() and ("_" in term or "-" in term or (has_digits and term[0].isalpha() or "0x" in term))
 
 
-def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+def _words(chunk: str) -> Iterator[Word]:
+    folded = unicodedata.normalize("NFKC", chunk).casefold().replace("’", "'")
+    for found in _WORD.finditer(_LONG_VOWEL_AS_DASH.sub("ー", folded)):
+        written = found[0]
+        if found.lastgroup == "japanese":
+            yield from japanese_words(written)
+        elif len(written) > _LONGEST_WORD:
+            continue
+        elif found.lastgroup == "number":
+            yield Word(written, written.replace(",", ""))
+        elif found.lastgroup == "identifier":
+            yield Word(written, written)
+            if (parts := _PARTS.findall(written)) != [written]:
+                yield from (Word(written, stem) for part in parts if (stem := _stem(part)))
+        elif stem := _stem(written):
+            yield Word(written, stem)
 
 
 @lru_cache(maxsize=100_000)
-def _terms_of(word: str) -> tuple[str, ...]:
-    if "ぁ" <= word[0] <= "ゖ":
-        pieces = (piece.strip(_PARTICLES) for piece in _GRAMMAR.split(word))
-        return tuple(gram for piece in pieces if len(piece) > 2 for gram in _grams(piece, 3))
-    if "ァ" <= word[0] <= "ー":
-        # サーバー and サーバ, ヴァ and バ, are the same word.
-        word = word.rstrip("ー").replace("ヴァ", "バ").replace("ヴィ", "ビ").replace("ヴ", "ブ")
-        return _grams(word, 3) if word else ()
-    if is_kanji(word[0]):
-        return _grams(word, 2)
-    return _stem(word)
+def _remembered_words(chunk: str) -> tuple[Word, ...]:
+    return tuple(_words(chunk))
 
 
-def _grams(run: str, size: int) -> tuple[str, ...]:
-    return tuple(run[index : index + size] for index in range(max(1, len(run) - size + 1)))
-
-
-def _stem(word: str) -> tuple[str, ...]:
-    word = word.removesuffix("'s").replace("-", "")  # e-mail is email, and v-if keeps its "if"
-    if word in STOP_WORDS or len(word) > _LONGEST_WORD:
-        return ()
-    if word[0].isdigit():
-        return (word.replace(",", ""),)
+def _stem(word: str) -> str:
+    word = _CONTRACTION.sub("", word).replace("'", "").replace("-", "")  # e-mail is email; v-if keeps its "if"
+    if word in _STOP_WORDS:
+        return ""
     with _stemmer_lock:
-        return (_stemmer.stemWord(_BRITISH_SUFFIX.sub("z", BASE_FORMS.get(word, word))),)
+        return _stemmer.stemWord(_BRITISH.sub("z", word))

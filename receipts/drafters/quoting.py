@@ -1,18 +1,25 @@
-"""The default drafter: it quotes the sentences that answer, and needs no model."""
+"""The default drafter: it quotes the part of the evidence that helps, and needs no model."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Sequence
+from math import inf
+
+from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
-from provenance.text.characters import fold, language_of
-from provenance.text.comparing import is_page_on, sides_of
-from provenance.text.sentences import sentence_spans
-from receipts.answering import answering, is_code, is_row
+from provenance.search.windows import ENOUGH, leads_on
+from provenance.text.characters import fold
+from provenance.text.questions import Question, read_question
+from provenance.text.sentences import FENCED_CODE
+from provenance.text.terms import terms
 from receipts.drafters import Brief, DraftFailed
+from receipts.drafters.helpful_part import helpful_blocks, is_table, shortened
 from receipts.values import Draft, Evidence
 
-# Further sentences are quoted only while the prose stays within this many characters.
-_ENOUGH = {"en": 450, "ja": 200}
+# How near in its odds a further passage must be: on the same page, and on another.
+_SAME_PAGE, _OTHER_PAGE = 0.45, 0.75
+_SUPPLEMENT = 600  # characters, so that it does not outweigh the answer
+_SECTION_NUMBER = re.compile(r"^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+) ")
 
 
 class QuotingDrafter:
@@ -23,73 +30,72 @@ class QuotingDrafter:
         evidence = [item for item in brief.evidence if item.excerpt.strip()]
         if not evidence:
             raise DraftFailed("There is no evidence to quote.")
+        question, room = read_question(brief.question), brief.max_characters or inf
         lead = next((item for item in evidence if item.is_official or not brief.official_first), evidence[0])
-        first, *further = _both_sides(brief.question, lead, evidence) or [(brief.question, lead)]
-        other = next((item for item in evidence if item.is_official != lead.is_official), None)
-        if other and fold(other.excerpt) != fold(lead.excerpt):
-            further.append((brief.question, other))
-        text, used = _quote(*first, brief.max_characters), [lead.id]
-        for question, item in further:
-            room = brief.max_characters and brief.max_characters - len(text) - 2
-            addition = _quote(question, item, room)
-            if room is None or len(addition) <= room:
-                text += f"\n\n{addition}"
-                used.append(item.id)
+        blocks, is_exact = _helpful(question, lead)
+        text, used = _fitted(question, blocks, lead, lead, room), [lead.id]
+        rivals = [each for each in evidence if _may_be_meant(each, lead)]
+        further = [(each, min(room, ENOUGH)) for each in rivals if not is_exact or _is_twin(each, lead)]
+        further += [(each, room) for each in evidence if each.is_official != lead.is_official][:1]
+        for item, limit in further:
+            left = limit - len(text) - 2
+            if blocks := [block for block in _helpful(question, item)[0] if fold(block) not in fold(text)]:
+                wanted = left if item.kind == lead.kind else min(left, _SUPPLEMENT)
+                if len(addition := _fitted(question, blocks, item, lead, wanted)) <= left:
+                    text += f"\n\n{addition}"
+                    used.append(item.id)
         return Draft(text, tuple(used))
 
 
-def _both_sides(question: str, lead: Evidence, evidence: Sequence[Evidence]) -> list[tuple[str, Evidence]]:
-    """When two things are compared and each has a page of its own, both pages are quoted."""
-    sides = sides_of(question)
-    second = next((item for item in evidence if item is not lead and item.kind == lead.kind), None)
-    if not sides or not second or lead.title == second.title:
-        return []
-    pairs = list(zip(sides, (lead, second), strict=True))
-    if not all(is_page_on(side, item.title, item.url) for side, item in pairs):
-        return []
-    # Without their headings, so that the sentence that names the subject is quoted, and not just the first.
-    return [(f"{side} {item.title}", replace(item, title="", heading="")) for side, item in pairs]
+def _may_be_meant(item: Evidence, lead: Evidence) -> bool:
+    """Whether search could hardly tell it from the lead. A caller's candidates are not ranked by us."""
+    if item is lead or item.kind != lead.kind or item.capture_id is None:
+        return False
+    nearness = _SAME_PAGE if item.capture_id == lead.capture_id else _OTHER_PAGE
+    return item.relevance * (1 - lead.relevance) >= nearness * lead.relevance * (1 - item.relevance)
 
 
-def _quote(question: str, evidence: Evidence, room: int | None) -> str:
-    """Nothing is ever cut short. If no answering sentence fits, the draft is too long, and is held."""
-    spans = sentence_spans(evidence.excerpt)
-    if len(spans) > 1 and _is_cut_code(evidence.excerpt[spans[-1][0] : spans[-1][1]]):
-        spans.pop()  # a marker after it would be read as code
+def _is_twin(item: Evidence, lead: Evidence) -> bool:
+    """Its sibling under one heading, with much the same words: the tab of another plan, say."""
+    parents = {each.heading.rpartition(" > ")[0] for each in (item, lead)}
+    ours, theirs = (set(terms(each.excerpt)) for each in (lead, item))
+    return item.capture_id == lead.capture_id and len(parents) == 1 and 2 * len(ours & theirs) > len(ours | theirs)
+
+
+def _helpful(question: Question, evidence: Evidence) -> tuple[list[str], bool]:
     if evidence.kind == Kind.FAQ:
-        return _marked(evidence, spans, range(len(spans)))
-    sentences = [evidence.excerpt[start:end] for start, end in spans]
-    first, *others = answering(question, sentences, f"{evidence.title}\n{evidence.heading}")
-
-    def fits(places: Collection[int]) -> bool:
-        return room is None or len(_marked(evidence, spans, places)) <= room
-
-    while len(first) > 1 and not fits(first):
-        first.pop()
-    chosen = set(first)
-    for group in others:
-        longer = chosen.union(group)
-        prose = sum(len(sentences[each]) for each in longer if not is_code(sentences[each]))
-        if prose <= _ENOUGH[language_of(evidence.excerpt)] and fits(longer):
-            chosen = longer
-    return _marked(evidence, spans, chosen)
+        return [evidence.excerpt.strip()], True
+    blocks, is_exact = helpful_blocks(question, evidence.excerpt, f"{evidence.title}\n{evidence.heading}")
+    while len(blocks) > 1 and (leads_on(blocks[-1]) or _is_cut_code(blocks[-1])):
+        blocks.pop()
+    return blocks, is_exact
 
 
-def _is_cut_code(sentence: str) -> bool:
-    return is_code(sentence) and not sentence.endswith(sentence[:3], 4)
-
-
-def _marked(evidence: Evidence, spans: Sequence[tuple[int, int]], places: Collection[int]) -> str:
-    """The sentences in the source's order, each followed by the marker. A table's rows share one."""
-    excerpt, marker = evidence.excerpt, f"[{evidence.id}]"
-    text, previous, previous_end = "", "", 0
-    for start, end in (spans[place] for place in sorted(places)):
-        sentence = excerpt[start:end]
-        if is_row(sentence) and is_row(previous):
-            text = text.removesuffix(marker)
-        elif previous:
-            is_block = any(is_code(each) or is_row(each) for each in (previous, sentence))
-            text += "\n" if is_block or "\n" in excerpt[previous_end:start] else " "
-        text += sentence + ("\n" if is_code(sentence) or is_row(sentence) else " ") + marker
-        previous, previous_end = sentence, end
+def _fitted(question: Question, blocks: list[str], evidence: Evidence, lead: Evidence, room: float) -> str:
+    """Nothing is cut short. If the least that answers does not fit, the draft is too long, and is held."""
+    while len(text := _written(blocks, evidence, lead)) > room and evidence.kind != Kind.FAQ:
+        if not (fewer := shortened(question, blocks, f"{evidence.title}\n{evidence.heading}")):
+            break
+        blocks = fewer
     return text
+
+
+def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
+    """Under its version, and under its heading where that says what the text does not: a plan, a parameter."""
+    text = "\n\n".join(blocks)
+    is_closed = is_table(text.rpartition("\n")[2].lstrip()) or text.endswith(("```", "~~~"))
+    lines = [text + ("\n\n" if is_closed else " ") + f"[{evidence.id}]"]
+    is_another_page = evidence.kind == lead.kind and evidence.title != lead.title
+    heading = evidence.heading.rpartition(" > ")[2] or (evidence.title if is_another_page else "")
+    heading = _SECTION_NUMBER.sub("", heading)
+    is_told = set(terms(heading)) <= set(terms(f"{lead.title}\n{text}"))
+    if heading and (not is_told or (evidence is not lead and evidence.kind == lead.kind and evidence.heading != lead.heading)):
+        lines.insert(0, f"**{heading}**")
+    if evidence.version and (evidence is lead or evidence.version != lead.version):
+        lines.insert(0, f"{evidence.product or _('Version')} {evidence.version}:")
+    return "\n\n".join(lines)
+
+
+def _is_cut_code(block: str) -> bool:
+    """A marker after it would be read as code."""
+    return bool(FENCED_CODE.match(block)) and not block.endswith(block[:3], 4)

@@ -31,7 +31,7 @@ def scratch_database() -> Iterator[None]:
     with (
         _scratch_file() as file,
         override_settings(COUNTERFOIL_DATA_DIR=file.parent, **_NO_SIDE_EFFECTS),
-        _connected_to(file),
+        connected_to(file),
     ):
         call_command("migrate", verbosity=0)
         yield
@@ -51,7 +51,7 @@ def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
             connection.ensure_connection()
             with closing(sqlite3.connect(file)) as copy:
                 connection.connection.backup(copy)
-            with _connected_to(file):
+            with connected_to(file):
                 yield nullcontext
 
 
@@ -74,7 +74,7 @@ def _scratch_file() -> Iterator[Path]:
 
 
 @contextmanager
-def _connected_to(file: Path) -> Iterator[None]:
+def connected_to(file: Path) -> Iterator[None]:
     real = connections[DEFAULT_DB_ALIAS]
     database = {
         "ENGINE": "django.db.backends.sqlite3",

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 MAX_USEFUL_CHARACTERS = 2_000
 
+_ADDRESS = re.compile(r"https?://\S+")
 _MARKUP = re.compile(r"[`*\\]")
 _JAPANESE_WORD = re.compile(r"[一-鿿々]+|[ァ-ヺー]{2,}")
 _SPACED_WORD = re.compile(r"[^\W_\u3000-\u9fff]{2,}")
@@ -33,8 +34,8 @@ def holds_answer(text: str, answers: Sequence[str], reference: str) -> bool:
 
 
 def reference_share(text: str, reference: str) -> float:
-    """Words count once each, and only as they are spelt."""
-    text, reference = _plain(text), _plain(reference)
+    """Words count once each, and only as they are spelt. The pieces of a link's address are no words."""
+    text, reference = _plain(text), _plain(_ADDRESS.sub(" ", reference)) or _plain(reference)
     spaced = set(_SPACED_WORD.findall(reference)) - _FUNCTION_WORDS
     japanese = set(_JAPANESE_WORD.findall(reference))
     held = len(spaced.intersection(_SPACED_WORD.findall(text))) + sum(word in text for word in japanese)

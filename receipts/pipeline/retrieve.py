@@ -23,10 +23,9 @@ def retrieve(inquiry: Inquiry, reading: Reading, mask: Callable[[str], str]) -> 
     text = reading.text if "subject" in takes else reading.whole
     if "mask" not in takes:
         text, optional["subject"] = mask(text), mask(reading.subject)
-    hits = search(
+    return search(
         text,
         kinds=visible_kinds(inquiry.audience) - {Kind.FAQ},
         limit=SEARCH_LIMIT,
         **{name: value for name, value in optional.items() if name in takes},
     )
-    return [hit for hit in hits if reading.fits(f"{hit.title} {hit.heading} {hit.text}")]

@@ -30,18 +30,31 @@ class Chosen:
 def select(
     inquiry: Inquiry, readings: Sequence[Reading], policy: Policy, mask: Callable[[str], str]
 ) -> Chosen:
-    """By the first reading that finds something."""
-    misses = []
+    """By the first reading that finds something. If that fits several pages, the subject so far may settle it."""
+    tried: list[Chosen] = []
     for reading in readings:
-        # A person wrote it for this very question, often because the sources fell short or disagreed.
-        approved = faq_evidence(reading.whole, policy.purpose, inquiry.audience)
-        if approved and reading.fits(f"{approved[0].title} {approved[0].excerpt}"):
-            return Chosen(reading, approved)
-        hits = retrieve(inquiry, reading, mask)
-        if relevant := [hit for hit in hits if hit.relevance >= policy.min_relevance]:
-            return Chosen(reading, [from_hit(hit, reading.whole) for hit in shortlist(relevant)], hits)
-        misses.append(Chosen(reading, hits=hits, related_ids=related(hits, policy)))
-    return misses[0]
+        found = next((each for each in tried if each.evidence), None)
+        if found and not (reading.subject and not found.reading.subject and len(_pages(found)) > 1):
+            break
+        chosen = _by(reading, inquiry, policy, mask)
+        if found and chosen.evidence and chosen.evidence[0].capture_id in _pages(found):
+            return chosen
+        tried.append(chosen)
+    return next((each for each in tried if each.evidence), tried[0])
+
+
+def _by(reading: Reading, inquiry: Inquiry, policy: Policy, mask: Callable[[str], str]) -> Chosen:
+    # A person wrote it for this very question, often because the sources fell short or disagreed.
+    if approved := faq_evidence(reading.whole, policy.purpose, inquiry.audience):
+        return Chosen(reading, approved)
+    hits = retrieve(inquiry, reading, mask)
+    if relevant := [hit for hit in hits if hit.relevance >= policy.min_relevance]:
+        return Chosen(reading, [from_hit(hit, reading.whole) for hit in shortlist(relevant)], hits)
+    return Chosen(reading, hits=hits, related_ids=related(hits, policy))
+
+
+def _pages(chosen: Chosen) -> set[int | None]:
+    return {item.capture_id for item in chosen.evidence}
 
 
 def shortlist(hits: Sequence[Hit]) -> list[Hit]:

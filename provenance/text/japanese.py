@@ -1,0 +1,50 @@
+"""The content words of Japanese text, by the Sudachi dictionary."""
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from sudachipy import Dictionary, SplitMode
+
+_KANJI = "\u3400-\u9fff\uf900-\ufaff々"
+LETTERS = f"{_KANJI}ぁ-ゖァ-ヺー"
+
+_CONTENT = {"名詞", "動詞", "形容詞", "形状詞", "接頭辞", "接尾辞"}
+# Nouns and verbs by their class, and grammar by their use. In the dictionary's own spelling.
+_GRAMMAR = frozenset(
+    """
+    為る 有る 居る 成る 出来る 無い 良い 言う 行く 来る 遣る 仕舞う 下さる 頂く 致す 御座る 呉れる 貰う
+    つく よる おく おる 於く 因る 関する 対する こと 事 物 為 よう 様 所 時 方 御 的 等 何 さん 達 そう
+    毎 なし 無し 仕方 遣り方
+    """.split()  # noqa: SIM905
+)
+_HAS_KANJI = re.compile(f"[{_KANJI}]")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
+_threads = threading.local()
+
+
+class Word(NamedTuple):
+    written: str
+    term: str
+    synonyms: tuple[str, ...] = ()  # terms that stand for the dictionary's groups of like words
+
+
+def japanese_words(run: str) -> Iterator[Word]:
+    if not hasattr(_threads, "tokenizer"):
+        _threads.tokenizer = _dictionary().tokenizer(SplitMode.A)  # one cannot serve two threads
+    for morpheme in _threads.tokenizer.tokenize(run):
+        if morpheme.part_of_speech()[0] in _CONTENT and (form := morpheme.normalized_form()) not in _GRAMMAR:
+            groups = tuple(f"~{group}" for group in morpheme.synonym_group_ids())
+            yield Word(morpheme.dictionary_form(), _stem(form), groups)
+
+
+def _stem(form: str) -> str:
+    """取消, 取り消し and 取り消す are one term, and so are サーバ and サーバー."""
+    return _HIRAGANA.sub("", form) if _HAS_KANJI.search(form) else form.rstrip("ー") or form
+
+
+@cache
+def _dictionary() -> Dictionary:
+    return Dictionary(dict="small")
