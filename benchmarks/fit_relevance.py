@@ -2,9 +2,9 @@
 
     python -m benchmarks.fit_relevance DATA WORK [--write]
 
-DATA holds the qa-* and support-* sets and vue-guide; its manuals/ are never fitted on. WORK keeps the imported
-corpora. Needs Debian's postgresql-doc-15 and debian-reference-ja. With COUNTERFOIL_MODELS=on, and another WORK,
-it fits the reranked tier, which builds on the other two.
+DATA holds the qa-* and support-* sets and vue-guide; its manuals/ are never fitted on. WORK keeps the
+imported corpora. Needs Debian's postgresql-doc-15 and debian-reference-ja. With COUNTERFOIL_MODELS=on, and
+another WORK, it fits the reranked tier, which builds on the other two.
 """
 
 import argparse
@@ -40,20 +40,21 @@ _WORDS = [
     "bm25", "bm25_around", "in_body", "in_sentence", "weight_in_sentence", "heading_asked", "phrasing",
     "name_missing", "expected", "shows_how",
 ]  # fmt: skip
+_LEAD = ["lead", "lead_of_long"]
 FEATURES = {
     "words": {
         "rank": _WORDS,
-        "gate": ["bm25", "in_body", "phrasing", "in_small_corpus", "name_missing", "unknown", "identifier", "lead",
-                 "lead_of_long", "lead_over_third"],
+        "gate": ["bm25", "in_body", "phrasing", "in_small_corpus", "name_missing", "unknown", *_LEAD,
+                 "lead_over_third"],
     },
     "meaning": {
         "rank": [*_WORDS, "size", "cosine", "cosine_around"],
-        "gate": ["cosine_around", "in_body", "phrasing", "in_small_corpus", "missing_around", "is_report", "identifier", "lead",
-                 "lead_of_long"],
+        "gate": ["cosine_around", "in_body", "phrasing", "in_small_corpus", "missing_around", "is_report",
+                 "identifier", *_LEAD],
     },
     "reranked": {
         "rank": ["before", "reranker"],
-        "gate": ["before", "reranker", "lead", "lead_of_long", "in_small_corpus"],
+        "gate": ["before", "reranker", "in_small_corpus", *_LEAD],
     },
 }  # fmt: skip
 # Set, not fitted: the labelled questions have too few of these.
@@ -153,9 +154,13 @@ def fit_and_report(cases: list[Case]) -> None:
     fitted = score(cases)
     for figures in (left_out, fitted):
         for kind in ("support-", "qa-"):
-            figures[f"mean of {kind}*"] = tuple(np.mean([v for k, v in figures.items() if k.startswith(kind)], 0))
+            figures[f"mean of {kind}*"] = tuple(
+                np.mean([v for k, v in figures.items() if k.startswith(kind)], 0)
+            )
     for name, after in fitted.items():
-        print("{:18} left out {:.2f} at {:.2f}, fitted {:.2f} at {:.2f}".format(name, *left_out[name], *after))
+        print(
+            "{:18} left out {:.2f} at {:.2f}, fitted {:.2f} at {:.2f}".format(name, *left_out[name], *after)
+        )
 
 
 def main() -> None:

@@ -55,7 +55,9 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     kept = {scope for scope in known if not named or not scope.product or fold(scope.product) in named}
     versioned = {scope for scope in kept if scope.version}
     mention = _version_mention(versioned)
-    wanted = [asked.version] if asked.version else next(filter(None, map(mention.findall, map(fold, texts))), [])
+    wanted = (
+        [asked.version] if asked.version else next(filter(None, map(mention.findall, map(fold, texts))), [])
+    )
     fitting = [each for each in versioned if not wanted or any(_fits(each.version, one) for one in wanted)]
     newest = {fold(each.product): _order(each.version) for each in sorted(fitting, key=_order_of)}
     kept -= {each for each in versioned if _order_of(each) != newest.get(fold(each.product))}

@@ -11,6 +11,9 @@ class Code(TextChoices):
     CONSENT_DECLINED = "consent_declined", _("AI processing was declined, so no AI has read the question.")
     NO_EVIDENCE = "no_evidence", _("No source was found that answers this question.")
     NEEDS_CLARIFICATION = "needs_clarification", _("The question can be read in more than one way.")
+    NO_QUESTION = "no_question", _("The message asks no question.")
+    PERSON_REQUESTED = "person_requested", _("The asker wants to talk to a person.")
+    NOT_HELPFUL = "not_helpful", _("The last answer did not help.")
     OFFICIAL_SOURCE_REQUIRED = (
         "official_source_required",
         _("This kind of question needs an official source, and none backs an answer."),

@@ -30,6 +30,7 @@ class Decision:
     receipt: Receipt
     draft: DraftRecord | None
     trace: Trace = field(default_factory=Trace)
+    unanswered: Sequence[str] = ()  # the message's other questions, for which nothing was found
 
     @property
     def kind(self) -> DecisionKind:

@@ -32,6 +32,10 @@ class Inquiry:
     max_characters: int | None = None
     may_clarify: bool = True
 
+    # From staff who only try a question out
+    may_discover: bool = True  # pages, through the web search
+    may_consult: bool = True  # a language model, while searching
+
     # From a public thread
     other_wordings: Sequence[str] = ()  # tried in turn when the question finds nothing
     article: Capture | None = None  # what is replied to; it joins the evidence

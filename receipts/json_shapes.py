@@ -124,4 +124,6 @@ class DecisionJson(Shape):
     """Likely replies to a clarification."""
     related: list[RelatedJson]
     """Pages on the subject. They are not an answer."""
+    unanswered: list[str]
+    """Other questions in the message, for which nothing was found. Offer a person for them."""
     receipt: ReceiptJson

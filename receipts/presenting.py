@@ -43,6 +43,7 @@ def decision_json(decision: Decision, request_id: str | int | None = None) -> di
         limitations=sent.limitations if sent else [],
         choices=(receipt.clarification or {}).get("choices", []),
         related=related_pages(receipt),
+        unanswered=list(decision.unanswered) if sent else [],
         receipt=shown_receipt(receipt, _parts_of(receipt), draft=decision.draft, for_operator=True),
     ).as_json()
 

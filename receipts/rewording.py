@@ -17,7 +17,7 @@ _DECISIVE = re.compile(
 _EVERYDAY = 0.4  # a word of less weight than this fits any question
 _SHARED = 0.3
 _ALIKE = 0.62  # the cosine of two words that can stand for one another
-_MANNER = re.compile(r"\w{4,}ly|完全|永久|簡単")
+_MANNER = re.compile(r"\w{4,}ly|完全|永久|簡単|方法|手順")
 
 
 def overlap(first: str, second: str) -> float:
@@ -64,7 +64,11 @@ def _unmatched(question: Question, other: Question) -> list[Word]:
 def _alike(ours: Collection[Word], theirs: Collection[Word]) -> set[Word]:
     """The words of both sides that have a partner in meaning."""
     model, both = encoder(), [*ours, *theirs]
-    if model is None or not theirs or not all(word.written.isascii() and word.written.isalpha() for word in both):
+    if (
+        model is None
+        or not theirs
+        or not all(word.written.isascii() and word.written.isalpha() for word in both)
+    ):
         return set()
     try:
         vectors = dict(zip(both, model.queries([word.written for word in both]), strict=True))

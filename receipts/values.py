@@ -61,6 +61,14 @@ class Clarification:
     choices: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Part:
+    """One of several questions in a message. Without evidence, it goes unanswered."""
+
+    question: str
+    evidence_ids: tuple[str, ...] = ()
+
+
 class Support(StrEnum):
     SUPPORTED = "supported"
     UNSUPPORTED = "unsupported"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,12 @@ from provenance.search.query import Query
 from provenance.search.vectors import nearest
 
 _NEAREST = 16
+_COLUMNS = (
+    "pk", "heading", "fragment", "text", "start", "section_start", "section_end", "capture_id", "source_id",
+    "index_entry__id", "index_entry__terms", "capture__last_seen_at", "capture__updated_at", "source__kind",
+    "source__first_hand", "source__title", "source__url", "source__product", "source__version",
+    "source__is_changelog",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,39 +61,33 @@ def _by_meaning(
 
 
 def _read(ids: Collection[int], cosines: dict[int, float], selection: Selection) -> list[Candidate]:
-    rows = Passage.objects.filter(selection.q("source__"), pk__in=ids).order_by("pk")
-    found = []
-    for row in rows.values(
-        "pk", "start", "section_start", "section_end", "index_entry__id", "source__is_changelog", "heading", "fragment", "text", "index_entry__terms", "capture_id", "source_id",
-        "source__kind", "source__first_hand", "source__title", "source__url", "source__product",
-        "source__version", "capture__last_seen_at", "capture__updated_at",
-    ):  # fmt: skip
-        url, fragment = row["source__url"], row["fragment"]
-        hit = Hit(
-            capture_id=row["capture_id"],
-            source_id=row["source_id"],
-            kind=Kind(row["source__kind"]),
-            first_hand=row["source__first_hand"],
-            title=row["source__title"],
-            heading=row["heading"],
-            url=f"{url.partition('#')[0]}#{fragment}" if url and fragment else url,
-            text=row["text"],
-            relevance=0.0,
-            retrieved_at=row["capture__last_seen_at"],
-            updated_at=row["capture__updated_at"],
-            product=row["source__product"],
-            version=row["source__version"],
-        )
-        tokens = row["index_entry__terms"] or ""
-        found.append(
-            Candidate(
-                hit,
-                entry=row["index_entry__id"] or 0,
-                span=(row["start"], row["start"] + len(hit.text)),
-                section=(row["section_start"], row["section_end"]),
-                is_changelog=row["source__is_changelog"],
-                tokens=tokens,
-                cosine=cosines.get(row["pk"]),
-            )
-        )
-    return found
+    rows = Passage.objects.filter(selection.q("source__"), pk__in=ids).order_by("pk").values(*_COLUMNS)
+    return [_candidate(row, cosines.get(row["pk"])) for row in rows]
+
+
+def _candidate(row: dict[str, Any], cosine: float | None) -> Candidate:
+    url, fragment = row["source__url"], row["fragment"]
+    hit = Hit(
+        capture_id=row["capture_id"],
+        source_id=row["source_id"],
+        kind=Kind(row["source__kind"]),
+        first_hand=row["source__first_hand"],
+        title=row["source__title"],
+        heading=row["heading"],
+        url=f"{url.partition('#')[0]}#{fragment}" if url and fragment else url,
+        text=row["text"],
+        relevance=0.0,
+        retrieved_at=row["capture__last_seen_at"],
+        updated_at=row["capture__updated_at"],
+        product=row["source__product"],
+        version=row["source__version"],
+    )
+    return Candidate(
+        hit,
+        entry=row["index_entry__id"] or 0,
+        span=(row["start"], row["start"] + len(hit.text)),
+        section=(row["section_start"], row["section_end"]),
+        is_changelog=row["source__is_changelog"],
+        tokens=row["index_entry__terms"] or "",
+        cosine=cosine,
+    )

@@ -44,7 +44,8 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
     smallness = max(0, 1 - log(query.passages + 1, _SMALL_CORPUS))
     return {
         "bm25": sum(weight * n / (n + damping) for weight, n in counts) / total,
-        "in_body": sum(t.weight * (1 if is_section and t in in_heading else t.credit(body)) for t, _ in held) / total,
+        "in_body": sum(t.weight * (1 if is_section and t in in_heading else t.credit(body)) for t, _ in held)
+        / total,
         "in_sentence": in_sentence / total,
         "weight_in_sentence": log(1 + in_sentence),
         "in_small_corpus": smallness * (in_sentence + max(map(sum, by_sentence))) / total / 2,
@@ -80,8 +81,16 @@ def _surroundings(query: Query, found: Sequence[Candidate]) -> list[dict[str, fl
     is_near = abs(entries[:, None] - entries) <= NEAR
     cosines = (is_near * np.array([each.cosine or 0 for each in found])).max(axis=1)
     unknown = sum(t.weight for t in query.own_terms if not len(t.holders) and not t.synonyms) / query.weight
-    unknown_name = not query.question.is_report and any(not len(t.holders) and not t.text[0].isdigit() for t in query.names)
+    unknown_name = not query.question.is_report and any(
+        not len(t.holders) and not t.text[0].isdigit() for t in query.names
+    )
     return [
-        {"bm25_around": a, "cosine_around": b, "missing_around": c, "unknown": unknown, "unknown_name": unknown_name}
+        {
+            "bm25_around": a,
+            "cosine_around": b,
+            "missing_around": c,
+            "unknown": unknown,
+            "unknown_name": unknown_name,
+        }
         for a, b, c in zip(bm25.tolist(), cosines.tolist(), missing.tolist(), strict=True)
     ]

@@ -73,7 +73,9 @@ def _tokens(sentence: str) -> str:
     if sentence.isascii():
         return " ".join(filter(None, map(_tokens_of_chunk, sentence.split())))
     found = list(words(sentence))
-    return " ".join(map(token, [*(each.term for each in found), *(s for each in found for s in each.synonyms)]))
+    return " ".join(
+        map(token, [*(each.term for each in found), *(s for each in found for s in each.synonyms)])
+    )
 
 
 @lru_cache(maxsize=200_000)

@@ -26,7 +26,7 @@ def by_keywords(query: Query, selection: Selection) -> list[int]:
     wanted = Kind.OFFICIAL if Kind.OFFICIAL in selection.kinds else None
     if len(pages) > _FIRST_PAGES and sum(wanted in (None, kind) for kind in kinds.values()) < _A_KIND:
         kinds = _allowed(np.unique(pages).tolist(), selection)
-    return _varied(entries[np.isin(pages, list(kinds))][: _SOURCES_A_STATEMENT].tolist(), kinds)
+    return _varied(entries[np.isin(pages, list(kinds))][:_SOURCES_A_STATEMENT].tolist(), kinds)
 
 
 def _ranked(query: Query) -> np.ndarray:
@@ -38,7 +38,9 @@ def _ranked(query: Query) -> np.ndarray:
             alike = np.setdiff1d(np.concatenate([query.lists[each] for each in term.synonyms]), term.holders)
             weighed.append((alike, SYNONYM_CREDIT * term.weight))
     entries, places = np.unique(np.concatenate([ids for ids, _ in weighed]), return_inverse=True)
-    scores = np.bincount(places, np.repeat([weight for _, weight in weighed], [len(ids) for ids, _ in weighed]))
+    scores = np.bincount(
+        places, np.repeat([weight for _, weight in weighed], [len(ids) for ids, _ in weighed])
+    )
     return entries[np.argsort(-scores, kind="stable")]
 
 

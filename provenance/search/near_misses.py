@@ -27,7 +27,7 @@ def is_near_miss(query: Query, candidate: Candidate) -> bool:
 def _is_another_identifier(query: Query, candidate: Candidate) -> bool:
     wanted = [term for term in query.own_terms if term.text in query.question.identifiers]
     lacking = [term for term in wanted if not _is_spelt_in(term, candidate)]
-    if not lacking or len(lacking) < len(wanted) and not query.question.is_short:
+    if not lacking or (len(lacking) < len(wanted) and not query.question.is_short):
         return False
     absent = [term for term in lacking if not term.is_on_page(candidate.entry)]
     if absent and query.question.is_short:

@@ -59,14 +59,18 @@ def counts(tokens: Collection[str]) -> dict[str, int]:
 
 def _read(tokens: list[str]) -> tuple[str, dict[str, np.ndarray]]:
     if connection.vendor == "sqlite":
-        sql = """SELECT value, (SELECT group_concat(rowid) FROM provenance_fts WHERE provenance_fts MATCH value)
+        sql = """SELECT value,
+            (SELECT group_concat(rowid) FROM provenance_fts WHERE provenance_fts MATCH value)
             FROM json_each(%s)"""
     else:
-        sql = f"""SELECT token, (SELECT string_agg(id::text, ',') FROM provenance_indexentry WHERE {_PG_HOLDS})
+        sql = f"""SELECT token,
+            (SELECT string_agg(id::text, ',') FROM provenance_indexentry WHERE {_PG_HOLDS})
             FROM json_array_elements_text(%s::json) token"""
     rows = dict(_rows(f"{sql} UNION ALL {_NEWEST}", _as_json(tokens)))
     newest = f"{connection.settings_dict['NAME']} {rows.pop('', '')}"
-    return newest, {token: np.sort(np.fromstring(ids, np.int64, sep=",")) if ids else _NONE for token, ids in rows.items()}
+    return newest, {
+        token: np.sort(np.fromstring(ids, np.int64, sep=",")) if ids else _NONE for token, ids in rows.items()
+    }
 
 
 def _as_json(tokens: Collection[str]) -> str:

@@ -17,7 +17,7 @@ from provenance.text.questions import Question, read_question
 _IMAGINED_PASSAGES = 30
 SYNONYM_CREDIT = 0.7
 _SUBJECT = 0.5  # what a word of the earlier question counts for
-_UNKNOWN_BACKGROUND = 0.25  # no page need mention the asker's boss
+_UNKNOWN_BACKGROUND = 0.1  # no page need mention the asker's boss
 NEAR = 3  # passages
 
 

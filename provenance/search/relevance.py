@@ -59,7 +59,8 @@ def judge(query: Query, found: Sequence[Candidate], tier: str) -> list[Judged]:
 
 def _leads(query: Query, ranked: Sequence[tuple[float, Candidate]]) -> dict[str, float]:
     """When many places match about equally, the question names a topic and none of them answers it."""
-    (best, first), rivals = ranked[0], []
+    best, first = ranked[0]
+    rivals: list[float] = []
     places = [first.entry]
     for score, each in ranked:
         if len(rivals) < 3 and all(abs(each.entry - other) > 2 * NEAR for other in places):
@@ -78,7 +79,7 @@ def _leads(query: Query, ranked: Sequence[tuple[float, Candidate]]) -> dict[str,
 def _own_language_first(judged: list[Judged]) -> list[Judged]:
     """Only if a passage in the asker's language is good enough. The others stay relevant, behind it."""
     own = next((each for each in judged if not each.candidate.features["other_language"]), None)
-    if own is None or own.log_odds < _GOOD_ENOUGH:
+    if own is None or own.log_odds < min(_GOOD_ENOUGH, max(0, judged[0].log_odds - _GOOD_ENOUGH)):
         return judged
     others = (Judged(each, min(odds, own.log_odds)) for each, odds in judged if each is not own.candidate)
     return [own, *others]

@@ -87,8 +87,11 @@ def _varied(judged: Sequence[Judged], limit: int) -> list[Judged]:
 def _widened(judged: Sequence[Judged]) -> list[Hit]:
     """Each with what goes with it on its page. One that a better hit has taken in is left out."""
     wanted = {each.candidate.hit.capture_id for each in judged if each.relevance >= _WORTH_WIDENING}
-    pages = {each.pk: each.readable for each in Capture.objects.filter(pk__in=wanted).only("text", "extracted")}
-    hits, taken = [], []
+    pages = {
+        each.pk: each.readable for each in Capture.objects.filter(pk__in=wanted).only("text", "extracted")
+    }
+    hits = []
+    taken: list[tuple[int, int, int]] = []
     for each in judged:
         hit, (start, end) = each.candidate.hit, each.candidate.span
         page = pages.get(hit.capture_id, "")

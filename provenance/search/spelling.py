@@ -48,7 +48,9 @@ def _token_of(word: str) -> str:
 def _one_slip_from(word: str) -> list[tuple[int, str]]:
     """Each guess, after how likely its kind of slip is. A new first letter makes another word too easily."""
     cuts = [(word[:place], word[place:]) for place in range(1, len(word) + 1)]
-    swapped = {left + right[1] + right[0] + right[2:] for left, right in [("", word), *cuts] if len(right) > 1}
+    swapped = {
+        left + right[1] + right[0] + right[2:] for left, right in [("", word), *cuts] if len(right) > 1
+    }
     dropped = {left + right[1:] for left, right in cuts}
     added = {left + letter + right for left, right in cuts for letter in ascii_lowercase}
     changed = {left + letter + right[1:] for left, right in cuts for letter in ascii_lowercase}

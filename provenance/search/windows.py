@@ -10,7 +10,7 @@ _LOOK_BACK = 20_000
 _INTRODUCTION = 300
 
 _HEADING = re.compile(r"(#{1,6}) (.*)")
-_STEP = re.compile(r"\s*(?:\d+[.)]|step \d+|手順\s?\d+)", re.IGNORECASE)
+STEP = re.compile(r"\s*(?:\d+[.)]|step \d+|手順\s?\d+)", re.IGNORECASE)
 # What a troubleshooting page calls the part after the symptom.
 REMEDY = re.compile(
     r"\W*(?:(?:(?:root |possible )?causes?|solutions?|(?:how to )?fix|resolution|resolving the problem"
@@ -33,11 +33,11 @@ def window(page: str, passage: Span, section: Span) -> Span:
     while low > 0 and units[high][1] - units[low - 1][0] <= ENOUGH:
         low -= 1
     # A match in the lines before a procedure is a match for the procedure.
-    if high + 1 < len(units) and _is_procedure(page, units[high + 1]) and high - inside[-1] <= 1:
-        if units[high + 1][1] - units[high][0] <= ENOUGH or not _is_procedure(page, units[high]):
-            high += 1
-            while low < high - 1 and units[high][1] - units[low][0] > ENOUGH:
-                low += 1
+    is_next = high + 1 < len(units) and high - inside[-1] <= 1
+    if is_next and _is_procedure(page, units[high + 1]) and not _is_procedure(page, units[high]):
+        high += 1
+        while low < high - 1 and units[high][1] - units[low][0] > ENOUGH:
+            low += 1
     return units[low][0], units[high][1]
 
 
@@ -52,9 +52,13 @@ def _units(page: str, first: int, last: int, passage: Span) -> list[Span]:
     previous = ""
     for opens, closes in block_spans(page[first:last]):
         start, end, block = first + opens, first + closes, page[first + opens : first + closes]
-        limit = WHOLE_PROCEDURE if _STEP.match(block) or block.startswith("```") else ENOUGH
-        goes_on = _STEP.match(block) and _STEP.match(previous)
-        if units and (goes_on or leads_on(previous) or block.startswith("```")) and end - units[-1][0] <= limit:
+        limit = WHOLE_PROCEDURE if STEP.match(block) or block.startswith("```") else ENOUGH
+        goes_on = STEP.match(block) and STEP.match(previous)
+        if (
+            units
+            and (goes_on or leads_on(previous) or block.startswith("```"))
+            and end - units[-1][0] <= limit
+        ):
             start = units.pop()[0]
         if end - start <= limit:
             units.append((start, end))
@@ -70,7 +74,7 @@ def _units(page: str, first: int, last: int, passage: Span) -> list[Span]:
 
 def _is_procedure(page: str, unit: Span) -> bool:
     lines = page[unit[0] : unit[1]].split("\n")
-    return unit[1] - unit[0] <= WHOLE_PROCEDURE and sum(bool(_STEP.match(line)) for line in lines) > 1
+    return unit[1] - unit[0] <= WHOLE_PROCEDURE and sum(bool(STEP.match(line)) for line in lines) > 1
 
 
 def _end_of_subject(page: str, section: Span) -> int:
@@ -84,7 +88,7 @@ def _end_of_subject(page: str, section: Span) -> int:
     for opens, closes in block_spans(rest):
         if heading := _HEADING.fullmatch(rest[opens:closes].strip()):
             is_below = len(heading[1]) > level
-            is_remedy = REMEDY.match(heading[2]) or _STEP.match(heading[2]) and is_below
+            is_remedy = REMEDY.match(heading[2]) or (STEP.match(heading[2]) and is_below)
             if not (is_remedy or (is_below and is_introduction)):
                 break
         elif closes < len(rest) or len(rest) < WHOLE_PROCEDURE:

@@ -33,11 +33,13 @@ class Word(NamedTuple):
 
 def japanese_words(run: str) -> Iterator[Word]:
     if not hasattr(_threads, "tokenizer"):
-        _threads.tokenizer = _dictionary().tokenizer(SplitMode.A)  # one cannot serve two threads
+        _threads.tokenizer = _dictionary().tokenizer(SplitMode.C)  # one cannot serve two threads
     for morpheme in _threads.tokenizer.tokenize(run):
         if morpheme.part_of_speech()[0] in _CONTENT and (form := morpheme.normalized_form()) not in _GRAMMAR:
             groups = tuple(f"~{group}" for group in morpheme.synonym_group_ids())
-            yield Word(morpheme.dictionary_form(), _stem(form), groups)
+            # The dictionary spells in kanji what people write in kana, which would make it look rare.
+            usual = form if _HAS_KANJI.search(morpheme.surface()) else morpheme.dictionary_form()
+            yield Word(usual, _stem(form), groups)
 
 
 def _stem(form: str) -> str:

@@ -4,20 +4,26 @@ import re
 
 _SWITCH = r"(?:turn|switch)\w* (?:\S+ ){0,4}?"
 _PAIRS = [
-    (rf"\b(?:enabl|activat|{_SWITCH}on\b)|有効[に化]|オンに", rf"\b(?:disabl|deactivat|{_SWITCH}off\b)|無効|オフに|解除"),
+    (
+        rf"\b(?:enabl|activat|{_SWITCH}on\b)|有効[に化]|オンに",
+        rf"\b(?:disabl|deactivat|{_SWITCH}off\b)|無効|オフに|解除",
+    ),
     (r"\b(?:add|creat)(?:e|ed|e?s|ing)?\b|追加|作成", r"\b(?:delet|remov|drop|eras)|削除|消[しす去]"),
     (r"\bimport(?!an)|インポート", r"\bexport|エクスポート"),
     (r"\bupload|アップロード", r"\bdownload|ダウンロード"),
     (r"\bupgrad|アップグレード", r"\bdowngrad|ダウングレード"),
     (r"\b(?:log|sign)\w* ?in\b|ログイン", r"\b(?:log|sign)\w* ?out\b|ログアウト"),
     (r"\binstall|(?<!アン)インストール", r"\b(?:uninstall|remov)|アンインストール|削除"),
-    (r"\b(?:lock|block|subscrib|publish|link|connect)", r"\b(?:un(?:lock|block|subscrib|publish|link)|disconnect)"),
+    (
+        r"\b(?:lock|block|subscrib|publish|link|connect)",
+        r"\b(?:un(?:lock|block|subscrib|publish|link)|disconnect)",
+    ),
 ]
 _OPPOSITES = [tuple(re.compile(side, re.IGNORECASE) for side in pair) for pair in _PAIRS]
 
 
 def is_about_the_opposite(asking: str, topic: str, text: str) -> bool:
-    """Whether `topic`, such as a heading, names the reverse of what is asked, and `text` never turns to it."""
+    """Whether `topic`, such as a heading, names the reverse of what is asked, and `text` never names it."""
     return any(
         asked.search(asking) and not other.search(asking) and other.search(topic) and not asked.search(text)
         for pair in _OPPOSITES

@@ -23,17 +23,41 @@ _QUANTITY = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand|million|unlimited"
     r"|zero|free|daily|weekly|monthly)\b|[一二三四五六七八九十百千万]|無料|無制限|毎[日週月年]"
 )
-_DATE = re.compile(r"\d{4}|\d ?(?:年|か?月|日|世紀|時|st|nd|rd|th|minute|hour|day|week|month|year)|\d:\d\d|時代")
+_DATE = re.compile(
+    r"\d{4}|\d ?(?:年|か?月|日|世紀|時|st|nd|rd|th|minute|hour|day|week|month|year)|\d:\d\d|時代"
+)
 # Each way of asking, and what an answer to it looks like. The asking words themselves are not searched for.
 _EXPECTATIONS = {
-    r"\bwhat (?:year|date)\b|\bwhen (?=did|was|were|is|will)|西暦何年|何[年月日時](?!間)|何世紀|いつ(?!も|で)": _DATE,
-    r"\bhow (?:many|much|long|large|big|old|often|far|fast|soon|high|small|tall|quickly|frequently)\b"
+    r"\bwhat (?:year|date)\b|\bwhen (?=did|was|were|is|will)|西暦何年|何[年月日時](?!間)|何世紀"
+    r"|いつ(?!も|で)": _DATE,
+    r"\bhow (?:many|much|long|large|big|old|often|far|fast|soon|high|small|tall|quickly"
+    r"|frequently)\b|\bnumber of\b"
     r"|何(?:[時日年週分秒]間|[かヶカ]月|文字|[人個回件名台歳度倍円分秒本枚位番%])|いくつ|いくら"
     r"|ど[のれ][くぐ]らい": _QUANTITY,
     r"(?=\b(?:maximum|minimum|limit|price|cost)\b|上限|最大|料金|値段|価格)": _QUANTITY,
 }
+# Words that askers and help pages use for one another, and that neither a stem nor the dictionary joins.
+_ALIKE = {
+    term: tuple(other for other in group if other != term)
+    for group in map(
+        terms,
+        (
+            "maximum max limit largest cap quota up",
+            "price cost fee charge",
+            "delete remove erase",
+            "restore recover",
+            "keep retain store",
+            "member people user seat",
+            "上限 最大 制限 限度",
+        ),
+    )
+    for term in group
+    if term != "up"
+}
 _IS_ASKING = re.compile(
-    r"(?:[?？]|(?:か|ください|たい(?:です)?)[。！]?)\W*$|^\W*(?:how|what|why|where|which|can|does)\b", re.I
+    r"(?:[?？]|(?:か|ください|たい(?:です)?)[。！]?)\W*$|^\W*(?:how|what|why|where|which|who"
+    r"|(?:when )?(?:do|does|is|are|will|can))\b",
+    re.I,
 )
 _ASKS_HOW = re.compile(r"\bhow (?:do|can|to)\b|方法|手順|には|たい|どうすれ|コマンド", re.I)
 _ASKS_ABOUT_CHANGES = re.compile(
@@ -90,7 +114,7 @@ def read_question(message: str) -> Question:
     message = unicodedata.normalize("NFKC", message)
     said = [plain for each in sentences(message) if terms(plain := without_courtesy(each).strip(" ,!、"))]
     text = " ".join(said)
-    asked = " ".join(each for each in said if _IS_ASKING.search(each))
+    asked = " ".join(each for each in said if is_asking(each))
     asking = asked or text
     about, expects = text, None
     for way, answer in _EXPECTATIONS.items():
@@ -101,8 +125,10 @@ def read_question(message: str) -> Question:
     core = frozenset(terms(_OWN_VALUE.sub(" ", essential) if _PASTED_ERROR.search(text) else essential))
     found: dict[str, Word] = {}
     for word in words(about):
-        found.setdefault(word.term, word)
-    weights = {term: _specificity(word) * (1 if term in core else _BACKGROUND) for term, word in found.items()}
+        found.setdefault(word.term, word._replace(synonyms=(*word.synonyms, *_ALIKE.get(word.term, ()))))
+    weights = {
+        term: _specificity(word) * (1 if term in core else _BACKGROUND) for term, word in found.items()
+    }
     kept = set(sorted(weights, key=lambda term: -weights[term])[:_MOST_TERMS])
     language = language_of(text)
     names = _NAME.findall(text) + (_LATIN.findall(text) if language == "ja" else [])
@@ -119,6 +145,10 @@ def read_question(message: str) -> Question:
         expects,
         language,
     )
+
+
+def is_asking(sentence: str) -> bool:
+    return bool(_IS_ASKING.search(sentence))
 
 
 def commonness(written: str) -> float:

@@ -56,7 +56,9 @@ def words(text: str) -> Iterator[Word]:
 def is_identifier(term: str) -> bool:
     """Whether it names one exact thing, so that a term that only looks like it is another thing."""
     has_digits = sum(map(str.isdigit, term)) >= 3
-    return term.isascii() and ("_" in term or "-" in term or (has_digits and term[0].isalpha() or "0x" in term))
+    return term.isascii() and (
+        "_" in term or "-" in term or ((has_digits and term[0].isalpha()) or "0x" in term)
+    )
 
 
 def _words(chunk: str) -> Iterator[Word]:
@@ -83,7 +85,9 @@ def _remembered_words(chunk: str) -> tuple[Word, ...]:
 
 
 def _stem(word: str) -> str:
-    word = _CONTRACTION.sub("", word).replace("'", "").replace("-", "")  # e-mail is email; v-if keeps its "if"
+    word = (
+        _CONTRACTION.sub("", word).replace("'", "").replace("-", "")
+    )  # e-mail is email; v-if keeps its "if"
     if word in _STOP_WORDS:
         return ""
     with _stemmer_lock:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from receipts.llm.deadline import Deadline
-from receipts.values import Draft, Evidence, Turn
+from receipts.values import Draft, Evidence, Part, Turn
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Brief:
     context: tuple[Turn, ...] = ()
     max_characters: int | None = None
     deadline: Deadline | None = None  # of the whole answer
+    parts: tuple[Part, ...] = ()  # when `question` is several, each with its own evidence
 
 
 class DraftFailed(Exception):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from provenance.passages import block_spans
-from provenance.search.windows import REMEDY, leads_on
+from provenance.search.windows import REMEDY, STEP, leads_on
 from provenance.text.links import without_links
 from provenance.text.questions import Question
 from provenance.text.sentences import sentences
@@ -15,7 +15,9 @@ _HOLDS_THE_QUESTION = 0.75
 _RULE = re.compile(r"\|[ :|-]+\|")
 _BULLET = re.compile(r"\n(?=[-*•] )")
 _OPENING_WORD = re.compile(r"\W*(\S+)")
-_FURTHER_READING = re.compile(r"\W*(?:related (?:information|articles|links)|see also|関連(?:情報|記事))", re.I)
+_FURTHER_READING = re.compile(
+    r"\W*(?:related (?:information|articles|links)|see also|関連(?:情報|記事))", re.I
+)
 _QUALIFIES = re.compile(
     r"\W*(?:note|warning|caution|important|however|but|except|unless|otherwise|ただし|なお|注|※|警告)", re.I
 )
@@ -61,7 +63,9 @@ def _from_the_remedy_on(blocks: Sequence[str]) -> list[str]:
     """On a troubleshooting page, what stands above the cause only repeats the asker's own error."""
     for place, block in enumerate(blocks):
         label = REMEDY.match(block)
-        is_label = label and (label[0].isupper() or block.startswith("#") or block[label.end() :][:1] in ":：*")
+        is_label = label and (
+            label[0].isupper() or block.startswith("#") or block[label.end() :][:1] in ":：*"
+        )
         if is_label and "around" not in block[:12].lower():  # a stopgap follows the facts of a notice
             rest = takewhile(lambda each: not _FURTHER_READING.match(each), blocks[place:])
             return list(rest) if place else []
@@ -69,10 +73,12 @@ def _from_the_remedy_on(blocks: Sequence[str]) -> list[str]:
 
 
 def _without_an_end(question: Question, parts: Sequence[str], above: str) -> list[str] | None:
-    """Never the best part, what it introduces, what introduces it or what qualifies it."""
+    """Never the best part, what it introduces, what introduces it or what qualifies it, and never a step."""
     shares = [question.share_in(f"{above}\n{part}") for part in parts]
     best = shares.index(max(shares))
     needed = _in_its_setting(parts, best, best + leads_on(parts[best]))
+    if steps := [place for place, part in enumerate(parts) if STEP.match(part)]:
+        needed += _in_its_setting(parts, steps[0], steps[-1]) if steps[0] - 1 <= best <= steps[-1] + 1 else []
     if parts[-1] not in needed:
         return list(parts[:-1])
     return list(parts[1:]) if parts[0] not in needed else None
@@ -81,7 +87,9 @@ def _without_an_end(question: Question, parts: Sequence[str], above: str) -> lis
 def _in_its_setting(blocks: Sequence[str], first: int, last: int) -> list[str]:
     while first > 0 and (leads_on(blocks[first - 1]) or blocks[first].startswith("```")):
         first -= 1
-    while last + 1 < len(blocks) and (_QUALIFIES.match(blocks[last + 1]) or blocks[last + 1].startswith("```")):
+    while last + 1 < len(blocks) and (
+        _QUALIFIES.match(blocks[last + 1]) or blocks[last + 1].startswith("```")
+    ):
         last += 1
     return list(blocks[first : last + 1])
 

@@ -19,6 +19,7 @@ from receipts.values import Draft, Evidence
 # How near in its odds a further passage must be: on the same page, and on another.
 _SAME_PAGE, _OTHER_PAGE = 0.45, 0.75
 _SUPPLEMENT = 600  # characters, so that it does not outweigh the answer
+_LABELS = 120  # characters, for a heading, a version and a marker
 _SECTION_NUMBER = re.compile(r"^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+) ")
 
 
@@ -30,21 +31,49 @@ class QuotingDrafter:
         evidence = [item for item in brief.evidence if item.excerpt.strip()]
         if not evidence:
             raise DraftFailed("There is no evidence to quote.")
-        question, room = read_question(brief.question), brief.max_characters or inf
-        lead = next((item for item in evidence if item.is_official or not brief.official_first), evidence[0])
-        blocks, is_exact = _helpful(question, lead)
-        text, used = _fitted(question, blocks, lead, lead, room), [lead.id]
-        rivals = [each for each in evidence if _may_be_meant(each, lead)]
-        further = [(each, min(room, ENOUGH)) for each in rivals if not is_exact or _is_twin(each, lead)]
-        further += [(each, room) for each in evidence if each.is_official != lead.is_official][:1]
-        for item, limit in further:
-            left = limit - len(text) - 2
-            if blocks := [block for block in _helpful(question, item)[0] if fold(block) not in fold(text)]:
-                wanted = left if item.kind == lead.kind else min(left, _SUPPLEMENT)
-                if len(addition := _fitted(question, blocks, item, lead, wanted)) <= left:
-                    text += f"\n\n{addition}"
-                    used.append(item.id)
-        return Draft(text, tuple(used))
+        room = brief.max_characters or inf
+        groups = [
+            (part.question, [each for each in evidence if each.id in part.evidence_ids])
+            for part in brief.parts
+        ]
+        groups = [group for group in groups if group[1]] or [(brief.question, evidence)]
+        quotes: list[tuple[str, str]] = []
+        for asked, own in groups:
+            lead = next((item for item in own if item.is_official or not brief.official_first), own[0])
+            share = room / len(groups) if len(groups) > 1 else room
+            quotes += _answer(read_question(asked), lead, own, share, ENOUGH / len(groups), quotes)
+        return Draft("\n\n".join(text for _, text in quotes), tuple(dict.fromkeys(ref for ref, _ in quotes)))
+
+
+def _answer(
+    question: Question,
+    lead: Evidence,
+    evidence: Sequence[Evidence],
+    room: float,
+    enough: float,
+    earlier: Sequence[tuple[str, str]],
+) -> list[tuple[str, str]]:
+    """Each quote after its evidence's id. `room` is all that a channel takes; `enough` is what reads well."""
+    quotes: list[tuple[str, str]] = []
+
+    def quote(item: Evidence, within: float) -> str:
+        said = fold("\n".join(text for _, text in (*earlier, *quotes)))
+        blocks = [block for block in _helpful(question, item)[0] if fold(block) not in said]
+        return _fitted(question, blocks, item, lead, within) if blocks else ""
+
+    if text := quote(lead, min(room, enough + _LABELS)):
+        quotes.append((lead.id, text))
+    is_exact = _helpful(question, lead)[1]
+    rivals = [
+        each for each in evidence if _may_be_meant(each, lead) and (not is_exact or _is_twin(each, lead))
+    ]
+    supplement = [each for each in evidence if each.is_official != lead.is_official][:1]
+    for item in (*rivals, *supplement):
+        left = (room if item in supplement else min(room, enough)) - sum(len(text) + 2 for _, text in quotes)
+        text = quote(item, min(left, _SUPPLEMENT) if item in supplement else left)
+        if text and len(text) <= left:
+            quotes.append((item.id, text))
+    return quotes
 
 
 def _may_be_meant(item: Evidence, lead: Evidence) -> bool:
@@ -59,7 +88,11 @@ def _is_twin(item: Evidence, lead: Evidence) -> bool:
     """Its sibling under one heading, with much the same words: the tab of another plan, say."""
     parents = {each.heading.rpartition(" > ")[0] for each in (item, lead)}
     ours, theirs = (set(terms(each.excerpt)) for each in (lead, item))
-    return item.capture_id == lead.capture_id and len(parents) == 1 and 2 * len(ours & theirs) > len(ours | theirs)
+    return (
+        item.capture_id == lead.capture_id
+        and len(parents) == 1
+        and 2 * len(ours & theirs) > len(ours | theirs)
+    )
 
 
 def _helpful(question: Question, evidence: Evidence) -> tuple[list[str], bool]:
@@ -81,7 +114,7 @@ def _fitted(question: Question, blocks: list[str], evidence: Evidence, lead: Evi
 
 
 def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
-    """Under its version, and under its heading where that says what the text does not: a plan, a parameter."""
+    """Under its version, and under its heading where that says what the text does not, such as a plan."""
     text = "\n\n".join(blocks)
     is_closed = is_table(text.rpartition("\n")[2].lstrip()) or text.endswith(("```", "~~~"))
     lines = [text + ("\n\n" if is_closed else " ") + f"[{evidence.id}]"]
@@ -89,7 +122,10 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
     heading = evidence.heading.rpartition(" > ")[2] or (evidence.title if is_another_page else "")
     heading = _SECTION_NUMBER.sub("", heading)
     is_told = set(terms(heading)) <= set(terms(f"{lead.title}\n{text}"))
-    if heading and (not is_told or (evidence is not lead and evidence.kind == lead.kind and evidence.heading != lead.heading)):
+    if heading and (
+        not is_told
+        or (evidence is not lead and evidence.kind == lead.kind and evidence.heading != lead.heading)
+    ):
         lines.insert(0, f"**{heading}**")
     if evidence.version and (evidence is lead or evidence.version != lead.version):
         lines.insert(0, f"{evidence.product or _('Version')} {evidence.version}:")

@@ -38,7 +38,8 @@ class Run:
     def conclude(self) -> Decision:
         if self._draft:
             store_draft(self._draft, self._blockers)
-        return Decision(self.receipt, self._draft, self.basis.trace)
+        unanswered = [part.question for part in self.basis.parts if not part.evidence_ids]
+        return Decision(self.receipt, self._draft, self.basis.trace, unanswered)
 
 
 def decide(inquiry: Inquiry) -> Decision:

@@ -73,6 +73,7 @@ def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) ->
         receipt.language,
         max_characters=inquiry.max_characters,
         deadline=basis.deadline,
+        parts=tuple(part for part in basis.parts if part.evidence_ids),
     )
     if writer.quotes:
         # Quoting an article back to its own author would answer nothing.

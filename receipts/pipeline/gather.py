@@ -4,25 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from django.conf import settings
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
-from provenance.ingest.websearch import discover
-from provenance.kinds import Audience, visible_kinds
+from provenance.kinds import visible_kinds
+from provenance.text.characters import language_of
 from receipts.blockers import Blocker, Code
 from receipts.decisions import Trace
 from receipts.inquiry import Inquiry
 from receipts.llm import Deadline
-from receipts.pipeline.evidence import from_article
-from receipts.pipeline.model_consultation import Consultation
-from receipts.pipeline.model_rewrite import rewrite
-from receipts.pipeline.model_select import ModelSelection
-from receipts.pipeline.select import Chosen
-from receipts.pipeline.understand import understand
+from receipts.pipeline.find import Finder
+from receipts.pipeline.intent import Intent
+from receipts.pipeline.understand import intent_in
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
 from receipts.policy.requirements import Policy, evidence_blockers
 from receipts.policy.rulings import Dispute, disputes, overruled_ids
-from receipts.values import Clarification, Evidence
+from receipts.values import Clarification, Evidence, Part
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class Basis:
     blockers: Sequence[Blocker]
     moderator: Moderator
     question: str = ""  # masked, like all that is stored
+    parts: Sequence[Part] = ()
     evidence: Sequence[Evidence] = ()
     withheld_ids: Sequence[str] = ()
     overruled_ids: frozenset[str] = frozenset()
@@ -49,28 +48,19 @@ def gather(inquiry: Inquiry) -> Basis:
         return Basis(policy, [Blocker(Code.CONSENT_DECLINED)], moderator)
 
     mask = moderator.mask
-    deadline = Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
-    consultation = Consultation(inquiry, mask, deadline)
-    readings = understand(inquiry, mask)
-    rewritten = rewrite(consultation, readings[0])
-    wordings = [inquiry.question, *(each.whole for each in (*readings, rewritten) if each)]
-    policy = purposes.tightened(policy, "\n".join(wordings))
-    policy = replace(policy, needs_review=policy.needs_review or inquiry.needs_review)
-    if inquiry.candidates is not None:
-        chosen = Chosen(readings[0], inquiry.candidates)
-    else:
-        selection = ModelSelection(consultation, purposes, moderator, policy)
-        chosen = selection.choose(readings, rewritten)
-        # An internal question stays inside: it is not sent to a search engine.
-        is_unanswered = not chosen.evidence and not chosen.clarification
-        if is_unanswered and inquiry.audience == Audience.CUSTOMER and discover(mask(readings[0].whole)):
-            chosen = selection.choose(readings, rewritten)
-        policy = purposes.tightened(selection.policy, chosen.reading.whole)
-        article = [from_article(inquiry.article, chosen.reading.whole)] if inquiry.article else []
-        numbered = [replace(item, id=f"E{n}") for n, item in enumerate([*chosen.evidence, *article], 1)]
-        chosen = replace(chosen, evidence=numbered)
+    if (intent := intent_in(inquiry)) != Intent.QUESTION:
+        return _without_search(intent, inquiry, policy, moderator)
 
-    query = mask(chosen.reading.whole)
+    deadline = Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
+    finder = Finder(
+        purposes,
+        moderator,
+        replace(policy, needs_review=policy.needs_review or inquiry.needs_review),
+        deadline,
+    )
+    chosen, policy = finder.find(inquiry), finder.policy
+    question, query = mask(inquiry.question), mask(chosen.reading.whole)
+    parts = [replace(part, question=mask(part.question)) for part in finder.parts]
     evidence = [item for item in chosen.evidence if item.kind in visible_kinds(inquiry.audience)]
     withheld = [item.id for item in chosen.evidence if item not in evidence]
     disputed = disputes(query, evidence)
@@ -78,11 +68,13 @@ def gather(inquiry: Inquiry) -> Basis:
     blockers = _blockers(policy, [item for item in evidence if item.id not in overruled], disputed)
     if withheld and not evidence:
         blockers.append(Blocker(Code.SOURCE_NOT_ALLOWED))
+    blockers += moderator.fault_blockers()
     return Basis(
         policy,
         [Blocker(Code.NEEDS_CLARIFICATION)] if chosen.clarification else blockers,
         moderator,
-        question=mask(inquiry.question),
+        question=question,
+        parts=parts,
         evidence=evidence,
         withheld_ids=withheld,
         overruled_ids=overruled,
@@ -90,9 +82,24 @@ def gather(inquiry: Inquiry) -> Basis:
         related_ids=chosen.related_ids,
         clarification=chosen.clarification,
         trace=Trace(query, chosen.hits),
-        is_reworded=consultation.is_open and chosen.reading not in readings,
+        is_reworded=finder.is_reworded,
         deadline=deadline,
     )
+
+
+def _without_search(intent: Intent, inquiry: Inquiry, policy: Policy, moderator: Moderator) -> Basis:
+    """Small talk is no handoff. It gets a question back, since only an answer may be published."""
+    said = moderator.mask(inquiry.question)
+    handoffs = {Intent.WANTS_PERSON: Code.PERSON_REQUESTED, Intent.NOT_HELPFUL: Code.NOT_HELPFUL}
+    if intent in handoffs:
+        return Basis(policy, [Blocker(handoffs[intent])], moderator, said)
+    with translation.override(inquiry.language or language_of(said)):
+        reply = (
+            _("Hello! What would you like to know?")
+            if intent == Intent.GREETING
+            else _("Is there anything else that I can help with?")
+        )
+    return Basis(policy, [Blocker(Code.NO_QUESTION)], moderator, said, clarification=Clarification(reply))
 
 
 def _blockers(policy: Policy, standing: Sequence[Evidence], disputed: Sequence[Dispute]) -> list[Blocker]:

@@ -27,7 +27,9 @@ class Consultation:
     def __init__(self, inquiry: Inquiry, mask: Callable[[str], str], deadline: llm.Deadline) -> None:
         self.inquiry, self.mask = inquiry, mask
         self._deadline = llm.Deadline.after(deadline.remaining * SHARE_OF_DEADLINE)
-        is_wanted = inquiry.ai_consent and inquiry.candidates is None and _is_switched_on()
+        is_wanted = (
+            inquiry.ai_consent and inquiry.may_consult and inquiry.candidates is None and _is_switched_on()
+        )
         self._server = llm.Server.configured("LLM") if is_wanted else None
 
     @property

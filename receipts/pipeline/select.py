@@ -30,7 +30,7 @@ class Chosen:
 def select(
     inquiry: Inquiry, readings: Sequence[Reading], policy: Policy, mask: Callable[[str], str]
 ) -> Chosen:
-    """By the first reading that finds something. If that fits several pages, the subject so far may settle it."""
+    """By the first reading that finds something. Between several pages, the subject so far may decide."""
     tried: list[Chosen] = []
     for reading in readings:
         found = next((each for each in tried if each.evidence), None)

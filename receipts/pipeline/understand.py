@@ -1,12 +1,14 @@
 """Reading "yes", or "and on Pro?", against what was said before."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from provenance.text.questions import read_question
 from provenance.text.sentences import is_question, sentences
 from receipts.inquiry import Inquiry
+from receipts.models import Receipt
+from receipts.pipeline.intent import Intent, intent_of
 from receipts.values import Turn, Use
 
 # In the weight of a question's words, where an everyday word counts for about a third and a rare one for 1.
@@ -35,7 +37,16 @@ class Reading:
         return f"{self.subject} {self.text}" if self.subject else self.text
 
 
-def understand(inquiry: Inquiry, mask: Callable[[str], str]) -> list[Reading]:
+def intent_in(inquiry: Inquiry) -> Intent:
+    """A post, and a question that comes with its candidates or its draft, are taken as questions."""
+    if inquiry.via == Receipt.Via.PUBLIC or inquiry.candidates is not None or inquiry.draft:
+        return Intent.QUESTION
+    intent = intent_of(inquiry.question)
+    answers_us = _YES_OR_NO.match(inquiry.question) and _our_question(inquiry.context)
+    return Intent.QUESTION if intent == Intent.ACKNOWLEDGEMENT and answers_us else intent
+
+
+def understand(inquiry: Inquiry) -> list[Reading]:
     wordings = [inquiry.question, *inquiry.other_wordings]
     return [reading for wording in wordings for reading in readings_of(wording, inquiry.context)]
 
@@ -43,15 +54,25 @@ def understand(inquiry: Inquiry, mask: Callable[[str], str]) -> list[Reading]:
 def readings_of(question: str, context: Sequence[Turn]) -> list[Reading]:
     """What the question may mean, likeliest first: as it stands, or continuing the exchange before it."""
     alone = Reading(question)
-    asked = [turn.text for turn in context if turn.use == Use.ASKER and _weight(turn.text)]
+    asked = [turn.text for turn in context if turn.use == Use.ASKER and _is_a_question(turn.text)]
     if not asked:
         return [alone]
     subjects = [topic := _topic(asked)]
-    ours = sentences(context[-1].text) if context[-1].use == Use.OUR_REPLY else []
-    if ours and is_question(ours[-1]) and not _NO.match(question):
-        subjects.insert(0, f"{topic} {ours[-1]}")
+    if (ours := _our_question(context)) and not _NO.match(question):
+        subjects.insert(0, f"{topic} {ours}")
     continued = [Reading(question, subject) for subject in subjects]
     return continued if _is_fragment(question) else [alone, *continued]
+
+
+def _our_question(context: Sequence[Turn]) -> str:
+    """What we asked last, if it was about something. "Anything else?" is not."""
+    ours = sentences(context[-1].text)[-1:] if context and context[-1].use == Use.OUR_REPLY else []
+    asked = next((turn.text for turn in reversed(context) if turn.use == Use.ASKER), "")
+    return ours[0] if ours and is_question(ours[0]) and _is_a_question(asked) else ""
+
+
+def _is_a_question(text: str) -> bool:
+    return bool(_weight(text)) and intent_of(text) == Intent.QUESTION
 
 
 def _topic(asked: Sequence[str]) -> str:

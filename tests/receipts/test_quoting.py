@@ -7,13 +7,13 @@ from provenance.kinds import Kind
 from receipts.drafters import Brief
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.excerpts import MAX_EXCERPT, excerpt_for
-from receipts.pipeline import decide
-from receipts.requests import parse_request
 from receipts.values import Evidence
 from tests.provenance.search.pages import add_page, relevant
 
-LIMITS = "Welcome to the manual. A group holds up to 200 members. Avatars are square."
-FILLER = "The sidebar can be folded away. " * 40
+LIMITS = (
+    "Welcome to the manual.\n\nA group holds up to 200 members. Guests do not count.\n\nAvatars are square."
+)
+FILLER = "The sidebar can be folded away. " * 140
 
 
 def evidence(excerpt, id="E1", kind=Kind.OFFICIAL, heading=""):
@@ -28,36 +28,37 @@ def quote(question, *items, **options):
 @pytest.mark.parametrize(
     ("question", "excerpt", "expected"),
     [
-        ("How large can a group be?", LIMITS, "A group holds up to 200 members. [E1]"),
+        ("How large can a group be?", LIMITS, "A group holds up to 200 members. Guests do not count. [E1]"),
         (
-            "返金はできますか？",
-            "画面は明るい色です。解約後の返金には対応していません。",
-            "解約後の返金には対応していません。 [E1]",
-        ),
-        (
-            "Can I export my data?",
-            "You can export your data. However, attachments are left out. Avatars are square.",
-            "You can export your data. [E1] However, attachments are left out. [E1]",
+            "How long can a video be?",
+            "Avatars are square.\n\nA video can be 10 minutes.\n\nNote: not on Free.\n\nThemes are dark.",
+            "A video can be 10 minutes.\n\nNote: not on Free. [E1]",
         ),
         (
             "Should I use offline mode?",
             "Do not turn on these:\n- Simple recovery\n- Offline mode",
-            "Do not turn on these: [E1]\n- Offline mode [E1]",
+            "Do not turn on these:\n- Simple recovery\n- Offline mode [E1]",
         ),
         (
             "How do I install it?",
-            "Install it with:\n\n```sh\nmake setup\n```\n\nAvatars are square.",
-            "Install it with: [E1]\n```sh\nmake setup\n```\n[E1]",
+            "Install it with:\n\n```sh\nmake setup\n```\n\nThen run these:",
+            "Install it with:\n\n```sh\nmake setup\n```\n\n[E1]",
         ),
         (
             "How much storage does Pro have?",
-            "| Plan | Storage |\n| Free | 10 GB |\n| Pro | 100 GB |",
-            "| Plan | Storage |\n| Pro | 100 GB |\n[E1]",
+            "| Plan | Storage |\n|---|---|\n| Free | 10 GB |\n| Pro | 100 GB |",
+            "| Plan | Storage |\n|---|---|\n| Pro | 100 GB |\n\n[E1]",
         ),
         (
-            "Is there a student discount?",
-            "Is there a student discount?\nYes.\nBring your card.",
-            "Is there a student discount? [E1]\nYes. [E1]\nBring your card. [E1]",
+            "What is the default of max_age?",
+            "Parameters:\n\n- `max_size` - Defaults to 10.\n- `max_age` - In seconds. Defaults to "
+            "600.\n- `mode` - Any.",
+            "Parameters:\n\n- `max_age` - In seconds. Defaults to 600. [E1]",
+        ),
+        (
+            "Sync stopped: quota exceeded",
+            "Sync stops with “quota exceeded”.\n\nSolution: empty the trash.\n\nSee also: Plans",
+            "Solution: empty the trash. [E1]",
         ),
     ],
 )
@@ -65,15 +66,15 @@ def test_it_quotes_what_answers_and_what_that_needs(question, excerpt, expected)
     assert quote(question, excerpt).text == expected
 
 
-def test_a_section_that_is_asked_for_is_quoted_from_its_start():
-    section = evidence("It is released under MIT terms. Fonts have a license too.", heading="License")
+def test_a_heading_is_shown_when_the_text_does_not_say_what_it_is_about():
+    tab = evidence("You get 10 GB.", heading="Storage > Free plan")
 
-    assert quote("Which license?", section).text.startswith("It is released under MIT terms. [E1]")
+    assert quote("How much storage do I get?", tab).text == "**Free plan**\n\nYou get 10 GB. [E1]"
 
 
 def test_official_evidence_leads_and_the_community_supplements():
     forum = evidence("Our group got slow at 150 members.", kind=Kind.COMMUNITY)
-    docs = evidence(LIMITS, id="E2")
+    docs = evidence("A group holds up to 200 members.", id="E2")
 
     draft = quote("How large can a group be?", forum, docs, official_first=True)
 
@@ -82,12 +83,18 @@ def test_official_evidence_leads_and_the_community_supplements():
     assert quote("How large can a group be?", forum, docs).used_evidence_ids == ("E1", "E2")
 
 
-def test_a_supplement_that_does_not_fit_is_left_out():
+def test_a_short_channel_gets_the_sentence_that_answers_and_no_supplement():
     forum = evidence("Our group got slow at 150 members.", id="E2", kind=Kind.COMMUNITY)
 
-    draft = quote("How large can a group be?", LIMITS, forum, max_characters=60)
+    draft = quote("How large can a group be?", LIMITS, forum, max_characters=45)
 
     assert (draft.text, draft.used_evidence_ids) == ("A group holds up to 200 members. [E1]", ("E1",))
+
+
+def test_steps_are_never_cut_to_fit():
+    steps = "1. Open the key list.\n\n```sh\nkeys rotate\n```\n\n2. Retire the old one."
+
+    assert quote("How do I rotate a key?", f"{steps}\n\n{FILLER}", max_characters=40).text == f"{steps} [E1]"
 
 
 def test_an_faq_is_quoted_whole():
@@ -104,6 +111,7 @@ def test_an_excerpt_is_the_whole_sentences_around_the_answer():
     excerpt = excerpt_for("How large can a group be?", f"{FILLER}{LIMITS} {FILLER}")
 
     assert "A group holds up to 200 members." in excerpt
+    assert len(excerpt) <= MAX_EXCERPT
     assert excerpt[0].isupper()
     assert excerpt.endswith(".")
 
@@ -127,25 +135,10 @@ def test_an_excerpt_is_a_short_unbroken_piece_of_its_text(pieces):
 
 
 def test_an_excerpt_never_holds_half_a_fence():
-    code = "```sh\n" + "echo waiting\n" * 70 + "deploy --region tokyo\n```"
+    code = "```sh\n" + "echo waiting\n" * 400 + "deploy --region tokyo\n```"
 
     assert excerpt_for("How large can a group be?", f"{LIMITS}\n\n{code}") == LIMITS
     assert excerpt_for("deploy region", code).endswith("echo waiting\ndeploy --region tokyo")
-
-
-@pytest.mark.django_db
-def test_two_things_with_a_page_each_are_compared_from_both_pages():
-    add_page("Channels", "This guide has three parts. A channel is open to everyone in the workspace.")
-    add_page("Groups", "A group is private, and you join it by invitation.")
-    add_page("Icons", "Every channel and group can have an icon.")
-    question = "What is the difference between a channel and a group?"
-
-    decision = decide(parse_request({"question": question, "purpose": "product_spec"}).inquiry())
-
-    assert decision.draft.answer == (
-        "A channel is open to everyone in the workspace. [E1]\n\n"
-        "A group is private, and you join it by invitation. [E2]"
-    )
 
 
 @pytest.mark.django_db

@@ -1,3 +1,5 @@
+from itertools import accumulate
+
 from provenance.captures import observe
 from provenance.kinds import Kind
 from provenance.models import Passage, Source
@@ -9,10 +11,19 @@ def add_page(title, *texts, kind=Kind.OFFICIAL):
     url = f"https://docs.example.com/{Source.objects.count()}"
     source = Source.objects.create(key=url, url=url, title=title, kind=kind)
     capture = observe(source, "\n\n".join(texts))
+    starts = accumulate((len(text) + 2 for text in texts), initial=0)
     add_passages(
         Passage.objects.bulk_create(
-            Passage(source=source, capture=capture, position=position, text=text)
-            for position, text in enumerate(texts)
+            Passage(
+                source=source,
+                capture=capture,
+                position=position,
+                text=text,
+                start=start,
+                section_start=start,
+                section_end=start + len(text),
+            )
+            for position, (start, text) in enumerate(zip(starts, texts, strict=False))
         )
     )
     return source

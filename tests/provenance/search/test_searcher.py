@@ -49,7 +49,6 @@ def test_width_does_not_count_and_the_original_is_kept():
     "question",
     [
         "How large can a group be?",
-        "What is the maximum number of people in a group?",
         "Hello! Sorry to bother you, could you please tell me how many members a group can have? Thanks!",
         "group members",
         "We run a bakery in Leeds and are comparing several vendors. How large can a group be? Thanks!",
@@ -57,6 +56,36 @@ def test_width_does_not_count_and_the_original_is_kept():
 )
 def test_two_pages_are_enough_to_find_the_answer(two_pages, question):
     assert titles(question) == ["Limits"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is the maximum number of people in a group?", "how big can groups get", "gruop member limit"],
+)
+def test_other_words_find_it_by_meaning(two_pages, meaning, question):
+    meaning()
+
+    assert titles(question) == ["Limits"]
+
+
+def test_a_page_behind_thousands_that_the_asker_may_not_see_is_found():
+    add_page(
+        "Tickets",
+        *(f"Ticket {n}: how many members can a group hold?" for n in range(3100)),
+        kind=Kind.INTERNAL,
+    )
+    for number in range(160):
+        add_page("Ticket", f"How many members can group {number} hold?", kind=Kind.INTERNAL)
+    add_page("Limits", GROUPS)
+
+    assert titles("How many members can a group hold?", kinds=visible_kinds("customer")) == ["Limits"]
+
+
+def test_the_last_of_thousands_of_like_passages_is_found():
+    add_page("FAQ", *(f"To reset the password of a branch, call desk {n}." for n in range(3100)))
+    add_page("FAQ", "To reset the password of a branch kiosk, hold its button.")
+
+    assert relevant("How do I reset the password of a branch kiosk?")[0].text.endswith("its button.")
 
 
 def test_polite_japanese_does_not_hide_the_question():

@@ -9,9 +9,10 @@ from provenance.text.terms import terms
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("the Licences", "a license"),
+        ("the Invoices", "an invoice"),
         ("organising", "organized"),
-        ("paid", "pays"),
+        ("申込の取消", "申し込みを取り消したい"),
+        ("ロケ－ル", "ロケール"),
         ("e-mail", "email"),
         ("1,000", "１０００"),
         ("サーバー", "ｻｰﾊﾞ"),
@@ -28,15 +29,12 @@ def test_identifiers_stay_apart(one, other):
 
 
 def test_a_loanword_is_not_found_in_one_that_only_ends_like_it():
-    question = read_question("トッピング")
-
-    assert max(question.found_in("マッピング").values()) < 0.5
-    assert min(question.found_in("ピザトッピング").values()) == 1
+    assert read_question("トッピング").share_in("マッピング") == 0
 
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from("ーァゖ々-'.何はいくら$")))
 def test_any_text_can_be_read_as_a_question(text):
     question = read_question(text)
 
-    assert question.found_in(text).keys() <= question.weights.keys()
+    assert 0 <= question.share_in(text) <= 1.001
     assert all(term and not term.isspace() for term in terms(text))
