@@ -18,18 +18,19 @@ from benchmarks.installs import KINDS, QUESTIONS, Install, running
 from benchmarks.visitors import Unavailable, Visitor
 from tests.fakes.llm import FakeModel
 
-AT_ONCE = 40  # visitors who are waiting for a reply
-MODEL_SECONDS = 0.1  # so that a kill finds drafts in progress
+AT_ONCE = 60  # visitors who are waiting for a reply
+MODEL_SECONDS = 0.05  # so that a kill finds drafts in progress
 MODEL_TIMEOUT = 3
+DRAFTS_AT_ONCE = 8
 LEASE = 10
 PATIENCE = 180  # seconds, after which a question counts as lost
-ROUNDS = 3
 
 
 class SlowModel(FakeModel):
     stalled_until = 0.0
 
     def respond(self, request):
+        self.requests.clear()  # nobody reads them, and there are thousands
         time.sleep(max(MODEL_SECONDS, self.stalled_until - time.monotonic()))
         return super().respond(request)
 
@@ -80,24 +81,28 @@ def visit(port: int, number: int, failed_calls: list[str]) -> tuple[Visitor, flo
     return visitor, time.monotonic() - accepted
 
 
-def run(kind: str, questions: int) -> bool:
+def run(kind: str, questions: int, rounds: int) -> bool:
     failed_calls: list[str] = []
     with SlowModel() as model:
         settings = {
             "COUNTERFOIL_LLM_URL": f"{model.url}/v1",
             "COUNTERFOIL_LLM_MODEL": "fake",
+            "COUNTERFOIL_LLM_DAILY_TOKENS": 10_000 * questions,
+            "COUNTERFOIL_EMBEDDINGS": "off",  # how a page is found has no part in any fault
             "COUNTERFOIL_LLM_TIMEOUT": MODEL_TIMEOUT,
             # A restarted `serve` needs no lease to end, so it keeps the default.
             "COUNTERFOIL_LEASE": LEASE if kind == "celery" else 120,
         }
-        with running(kind, **settings) as install, ThreadPoolExecutor(AT_ONCE) as pool:
+        with (
+            running(kind, drafts_at_once=DRAFTS_AT_ONCE, **settings) as install,
+            ThreadPoolExecutor(AT_ONCE) as pool,
+        ):
             visits = [pool.submit(visit, install.port, number, failed_calls) for number in range(questions)]
             faults = faults_of(install, model)
-            plan = list(faults) * (ROUNDS if kind == "celery" else 3 * ROUNDS)
+            plan = list(faults) * (rounds if kind == "celery" else 3 * rounds)
             for step, name in enumerate(plan, 1):
                 # Spread evenly over the questions, so that every fault strikes under load.
-                while sum(each.done() for each in visits) < (questions - AT_ONCE) * step // (len(plan) + 1):
-                    time.sleep(0.05)
+                visits[max(0, questions - AT_ONCE) * step // (len(plan) + 1)].result()
                 print(f"{step}/{len(plan)}: {name}", file=sys.stderr)
                 faults[name]()
             visitors, waits = zip(*(each.result() for each in visits), strict=True)
@@ -123,4 +128,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--questions", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=3, help="how often each fault strikes")
     sys.exit(not run(**vars(parser.parse_args())))

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from delivery.models import SuggestedQuestion
 from provenance.ingest import ingest_path, withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.trust import set_rule
-from receipts.models import Purpose
+from receipts.models import Purpose, PurposeRule
+from receipts.policy.defaults import BILLING_TERMS
 
 NAME = "Otterfile"
 PAGES = Path(__file__).parent / "sample"
@@ -38,9 +41,9 @@ EXAMPLES = {
         ("削除したファイルはゴミ箱に何日間保管されますか？", "情報源どうしが食い違う例"),
     ),
     "billing": Example(
-        "billing",
-        ("Can I get a refund on an annual plan?", "A person approves billing answers"),
-        ("年間プランは返金できますか？", "請求の回答は担当者が承認"),
+        "product_spec",  # the wrong topic, as a visitor who changes nothing would send it
+        ("Can I get a refund on an annual plan?", "A rule catches it, and a person approves"),
+        ("年間プランは返金できますか？", "ルールで検知し、担当者が承認"),
     ),
     "unanswerable": Example(
         "product_spec",
@@ -54,6 +57,7 @@ def load_sample() -> None:
     for site, kind in SITES.items():
         set_rule(f"{site}.otterfile.example", kind, first_hand=True)
         ingest_path(PAGES / site, base_url=f"https://{site}.otterfile.example/")
+    _billing_rule().update(is_active=True)
     purposes = Purpose.objects.in_bulk(field_name="code")
     for example in EXAMPLES.values():
         for language, (text, caption) in (("en", example.en), ("ja", example.ja)):
@@ -68,4 +72,11 @@ def remove_sample() -> None:
         for source in Source.objects.filter(url__startswith=f"https://{site}.otterfile.example/"):
             withdraw(source, until_seen=True)
     questions = [text for example in EXAMPLES.values() for text, _caption in (example.en, example.ja)]
-    SuggestedQuestion.objects.filter(text__in=questions).delete()
+    was_loaded, _ = SuggestedQuestion.objects.filter(text__in=questions).delete()
+    if was_loaded:
+        _billing_rule().update(is_active=False)
+
+
+def _billing_rule() -> QuerySet[PurposeRule]:
+    """The example that a new database has switched off, unless staff have made it their own."""
+    return PurposeRule.objects.filter(terms="\n".join(BILLING_TERMS))

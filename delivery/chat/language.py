@@ -6,12 +6,12 @@ from provenance.text.characters import language_of
 
 # Code, quotations, addresses and file names are cited by the asker, not written in the asker's language.
 _CITED = re.compile(
-    r'```.*?```|`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」|[^\sぁ-ゖ]{1,80}\.[A-Za-z][A-Za-z0-9]{1,4}(?![A-Za-z])',
+    r'```.*?```|`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」|(?<!\S)\S+\.[A-Za-z][A-Za-z0-9]{1,4}(?![^\s.,:?!)])',
     re.DOTALL,
 )
 _HIRAGANA = re.compile(r"[ぁ-ゖ]{2}|[はがをにのでと]")
 _ASKS_IN_ENGLISH = re.compile(
-    r"\b(?:I|(?i:my|we|please))\b|^\W*(?i:how|what|why|when|where|which|who|can|is|are|do|does)\b.*\?"
+    r"\b(?:I|(?i:my))\b|^\W*(?i:how|what|why|when|where|which|who|can|is|are|do|does)\b.*\?"
 )
 
 

@@ -13,11 +13,11 @@ from delivery.chat.outbox import cancel, expects_the_ai, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from provenance.models import Capture
 from receipts.models import Receipt
-from receipts.requests import MAX_DRAFT, checked_text
 
 
 def staff_turns(conversation: Conversation) -> int:
@@ -39,7 +39,7 @@ def reply(
 
     It answers the questions up to the message `last_seen`. Any that came while it was being typed stay open.
     """
-    text = checked_text(text.replace("\r\n", "\n").strip(), name="reply", limit=MAX_DRAFT)
+    text = typed_reply(text)
     turns = staff_turns(conversation.lock())
     if turns_seen is not None and turns_seen != turns:
         raise Overtaken(_("Someone else replied first. Read their reply before you send yours."))

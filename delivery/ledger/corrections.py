@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from delivery.ledger.sending import release
 from delivery.ledger.states import SYSTEM, Overtaken, begin, lock_conversation, move
+from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt, Transition
 from delivery.models.attempts import RELEASED, State
 from provenance.runtime.errors import Refused
@@ -18,7 +19,6 @@ from receipts.blockers import Code
 from receipts.models import Recall, Receipt
 from receipts.records.recall import lift, receipts_recalled
 from receipts.records.renewal import renewed
-from receipts.requests import MAX_DRAFT, checked_text
 
 NO_CORRECTION_NEEDED = "no_correction_needed"
 
@@ -63,7 +63,7 @@ def recall_mark(attempt: Attempt) -> str:
 @transaction.atomic
 def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
     """A deliberate attempt of its own. Its slot names the recall, so one recall earns one correction."""
-    text = checked_text(text.replace("\r\n", "\n").strip(), name="correction", limit=MAX_DRAFT)
+    text = typed_reply(text, name="correction")
     if attempt.state != State.VERIFIED:
         raise Refused(_("Only an answer that is known to be published can be corrected."))
     lock_conversation(attempt)

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from delivery.ledger.reasons import Reason
 from delivery.ledger.sending import release
 from delivery.ledger.states import Changes, Overtaken, move
+from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256
 from receipts.records.originals import outdated_ids
 from receipts.records.renewal import for_an_edit
-from receipts.requests import MAX_DRAFT, checked_text
 
 
 @transaction.atomic
@@ -27,8 +27,7 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
         raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
     if attempt.erased_at:
         raise Refused(_("The text was erased."))
-    text = attempt.text if edited_text is None else edited_text.replace("\r\n", "\n").strip()
-    checked_text(text, name="reply", limit=MAX_DRAFT)
+    text = typed_reply(attempt.text if edited_text is None else edited_text)
     edits: Changes = {}
     if text.strip() != attempt.text.strip():
         edits = {"text": text, "kind": Attempt.Kind.STAFF, "written_by": by}
