@@ -1,24 +1,63 @@
 """Setting up channel accounts, and testing their credentials."""
 
+import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
-from delivery.channels.protocol import ChannelError, Identity
+from delivery.channels.chat import ChatChannel
+from delivery.channels.options import KEEP_DAYS, POLL_MINUTES
+from delivery.channels.protocol import ChannelError, Identity, Option, Traits
+from delivery.ledger.reasons import Reason
 from delivery.models import Account
+from delivery.models.attempts import State
 from provenance.addresses import parse_url
 from provenance.runtime.errors import Refused
+from provenance.text.characters import storable
 from receipts.policy.purposes import purpose_named
 from receipts.requests import checked_text
+
+logger = logging.getLogger(__name__)
 
 PUBLIC_PURPOSE = "product_spec"
 PUBLIC_DAILY_CAP = 100
 MAX_OPTION = 4_000
+_READ_AS_STORED = {option.name: option for option in (POLL_MINUTES, KEEP_DAYS)}  # so never from env:VAR
+
+
+class BadOption(Refused):
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+@dataclass(frozen=True)
+class AccountState:
+    kind: str  # "stopped", "failing", "working" or "untested"
+    label: str
+    detail: str = ""
+    at: datetime | None = None
+
+
+def channel_traits() -> dict[str, Traits]:
+    """The channels on which an account can be added."""
+    known = {name: import_string(path).traits for name, path in settings.COUNTERFOIL_CHANNELS.items()}
+    return {name: traits for name, traits in known.items() if not traits.local}
+
+
+def webhook_path(account: Account) -> str:
+    return reverse("webhook", args=[account.name]) if issubclass(account.adapter_class, ChatChannel) else ""
 
 
 def account_named(name: str) -> Account:
@@ -37,18 +76,19 @@ def add_account(name: str, channel: str, *, options: Mapping[str, str], **choice
         known = ", ".join(settings.COUNTERFOIL_CHANNELS)
         raise Refused(f"Unknown channel {channel[:60]!r}. Choose one of: {known}.")
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", name):
-        raise Refused("An account's name is up to 100 letters, digits, hyphens and underscores.")
+        raise Refused(_("An account's name is up to 100 letters, digits, hyphens and underscores."))
     if name == "web" and channel != "web":
-        raise Refused("The name 'web' belongs to the chat page.")
+        raise Refused(_("The name 'web' belongs to the chat page."))
     account = Account(name=name, channel=channel, due_at=timezone.now())
     if account.traits.public:
         choices = {"mode": Account.Mode.REVIEW, "daily_cap": PUBLIC_DAILY_CAP, **choices}
+    account.options = {field.name: field.default for field in account.traits.fields if field.default}
     _apply(account, options, choices)
     try:
         with transaction.atomic():
             account.save()
     except IntegrityError:
-        raise Refused(f"An account named {name!r} already exists. Change it with `account set`.") from None
+        raise Refused(_("An account named %(name)s already exists.") % {"name": name}) from None
     return account
 
 
@@ -56,8 +96,11 @@ def add_account(name: str, channel: str, *, options: Mapping[str, str], **choice
 def change_account(account: Account, *, options: Mapping[str, str], **choices: Any) -> None:
     """`choices`: base_url, mode, audience, purpose (code), daily_cap, is_stopped. Empty options go."""
     account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
+    before = (account.options, account.base_url)
     _apply(account, options, choices)
-    account.save(update_fields=["options", *choices])
+    if (account.options, account.base_url) != before:  # what is known of the old credentials says nothing
+        account.last_error, account.contact_at = "", None
+    account.save(update_fields=["options", "last_error", "contact_at", *choices])
 
 
 def check_account(account: Account) -> tuple[Identity | None, list[str]]:
@@ -71,7 +114,44 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
         problems += getattr(channel, "problems", list)()
     except ChannelError as error:
         problems.append(str(error))
+    note_contact(account, " ".join(problems))
     return identity, [account.without_secrets(problem) for problem in problems]
+
+
+def warnings_about(account: Account) -> list[str]:
+    """What will cause trouble later, though a check passes. Needs no network."""
+    with suppress(ChannelError):
+        return getattr(account.open_channel(), "warnings", list)()
+    return []
+
+
+def note_contact(account: Account, error: Exception | str = "") -> str:
+    """Records how a check, poll or webhook went. Returns the error in a form that is safe to store."""
+    detail = storable(account.without_secrets(str(error)))
+    if detail and detail != account.last_error:
+        logger.warning("Account %s: %s", account.name, detail)
+    account.last_error, account.contact_at = detail, timezone.now()
+    Account.objects.filter(pk=account.pk).update(last_error=detail, contact_at=account.contact_at)
+    return detail
+
+
+def state_of(account: Account) -> AccountState:
+    """By whichever came last: a check, poll or webhook, or a send with a clear result."""
+    error, at = account.without_secrets(account.last_error), account.contact_at
+    settled = account.attempts.filter(reason__in=[Reason.READ_BACK, Reason.REFUSED]).exclude(sent_at=None)
+    sent = settled.order_by("-pk").first()
+    if sent and sent.sent_at and (sent.sent_at > at if at else not error):
+        error, at = (
+            "" if sent.state == State.VERIFIED else sent.detail or str(Reason.REFUSED.label),
+            sent.sent_at,
+        )
+    if account.is_stopped:
+        return AccountState("stopped", _("Stopped"), error, at)
+    if error:
+        return AccountState("failing", _("Failing"), error, at)
+    return (
+        AccountState("working", _("Working"), at=at) if at else AccountState("untested", _("Not tested yet"))
+    )
 
 
 def other_user(account: Account, identity: Identity) -> str:
@@ -82,18 +162,18 @@ def other_user(account: Account, identity: Identity) -> str:
 
 
 def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, Any]) -> None:
-    known = (*account.traits.required_options, *account.traits.optional_options)
+    fields = {field.name: field for field in account.traits.fields}
     for key, option in options.items():
-        if key not in known:
+        if key not in fields:
             raise Refused(
-                f"{account.channel} has no option {key[:40]!r}. It has: {', '.join(known) or 'none'}."
+                f"{account.channel} has no option {key[:40]!r}. It has: {', '.join(fields) or 'none'}."
             )
         if option:
-            _check_option(key, option)
+            _check_option(_READ_AS_STORED.get(key, fields[key]), option)
     account.options = {key: value for key, value in {**account.options, **options}.items() if value}
-    if account.missing_options:
-        raise Refused(
-            f"{account.channel} needs " + " ".join(f"--set {key}=…" for key in account.missing_options)
+    if missing := account.missing_options:
+        raise BadOption(
+            missing[0], f"{account.channel} needs " + " ".join(f"--set {key}=…" for key in missing)
         )
     for name, value in choices.items():
         if name == "purpose":
@@ -101,22 +181,36 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
         elif name == "base_url" and value:
             value = _base_url(value)
         setattr(account, name, value)
+    if account.traits.own_host and not account.base_url:
+        raise BadOption("base_url", _("This channel needs the base URL of your installation."))
     try:
         account.full_clean(validate_unique=False)
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from None
 
 
-def _check_option(key: str, value: str) -> None:
-    checked_text(value, name=f"option {key}", limit=MAX_OPTION)
-    if value.startswith("env:") and not re.fullmatch(r"env:[A-Za-z_]\w*", value):
-        raise Refused(f"After env:, the option {key} needs the name of an environment variable.")
-    if key == "poll_minutes" and not re.fullmatch(r"[0-9]{1,4}", value):
-        raise Refused("poll_minutes is a whole number of minutes; 0 switches polling off.")
+def _check_option(option: Option, value: str) -> None:
+    try:
+        checked_text(value, name=f"option {option.name}", limit=MAX_OPTION)
+    except Refused as refusal:
+        raise BadOption(option.name, str(refusal)) from None
+    if value.startswith("env:") and option.name not in _READ_AS_STORED:
+        is_valid = bool(re.fullmatch(r"env:[A-Za-z_]\w*", value))
+        rule = _("After env: comes the name of an environment variable.")
+    elif option.choices:
+        is_valid = value.lower() in option.choices
+        rule = _("Choose one of: %(choices)s.") % {"choices": ", ".join(option.choices)}
+    else:
+        is_valid, rule = bool(re.fullmatch(option.pattern or ".*", value, re.DOTALL)), str(option.help)
+    if not is_valid:
+        raise BadOption(option.name, f"{option.name}: {rule}")
 
 
 def _base_url(text: str) -> str:
-    url = parse_url(text.strip())
+    try:
+        url = parse_url(text.strip())
+    except Refused as refusal:
+        raise BadOption("base_url", str(refusal)) from None
     if url.username or url.password or url.search or url.hash:
-        raise Refused("A base URL has no credentials, query or fragment.")
+        raise BadOption("base_url", _("A base URL has no credentials, query or fragment."))
     return url.href.rstrip("/")

@@ -1,12 +1,13 @@
 """What a chat channel adds: it hears of messages by webhook, confirms them, and reads a thread."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Protocol, runtime_checkable
 
-from delivery.channels.protocol import Post
+from delivery.channels.protocol import ChannelError, Post
 
 # How far a service's clock may be from ours, for a webhook's age and for where a read starts.
 CLOCK_SKEW = timedelta(minutes=5)
@@ -16,6 +17,8 @@ ATTACHMENT = "📎"  # stands for a message that is only a file, which a person 
 class NotAuthentic(Exception):
     """A webhook's signature is missing, wrong or too old."""
 
+    status = 403
+
 
 class Malformed(Exception):
     """A signed webhook is not in the service's format."""
@@ -23,6 +26,14 @@ class Malformed(Exception):
 
 class Unsupported(Exception):
     """An event comes from a place where we cannot answer safely. The message says why."""
+
+
+class PartlyListed(ChannelError):
+    """`active_threads` found these, and knows that there may be more."""
+
+    def __init__(self, detail: str, threads: "list[Thread]") -> None:
+        super().__init__(detail)
+        self.threads = threads
 
 
 @dataclass(frozen=True)
@@ -133,6 +144,12 @@ class PolledChannel(ChatChannel, Protocol):
 
     def active_threads(self, *, since: datetime) -> list[Thread]:
         """Where something was said from `since` on. Raises `ChannelError`."""
+
+
+def is_recent(timestamp: str) -> bool:
+    """Whether a webhook's signed Unix time is near enough to ours."""
+    is_number = timestamp.isdecimal() and len(timestamp) < 20
+    return is_number and abs(time.time() - int(timestamp)) <= CLOCK_SKEW.total_seconds()
 
 
 def listed(option: str) -> frozenset[str]:

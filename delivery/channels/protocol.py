@@ -4,15 +4,34 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 class ChannelError(Exception):
     """The service could not be read, or the account is not set up. The message holds no secret."""
 
+    retry_after: float = 0  # the seconds for which the service asked not to be called
+
 
 class DoesNotFit(Exception):
     """The text is over the channel's limit. It is held, never cut."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting of an account. The desk's form and `account add --set` are both built from these."""
+
+    name: str
+    label: "StrOrPromise" = ""
+    help: "StrOrPromise" = ""
+    required: bool = False
+    secret: bool = False
+    choices: tuple[str, ...] = ()
+    pattern: str = ""  # that the whole value must match; `help` says it in words
+    default: str = ""  # stored with a new account that names no value
 
 
 @dataclass(frozen=True)
@@ -24,6 +43,28 @@ class Traits:
     optional_options: tuple[str, ...] = ()
     secret_options: tuple[str, ...] = ()
     answer_length: int | None = None  # the characters that a drafter should stay within
+    title: str = ""
+    guide: str = ""  # its set-up page, under docs/
+    options: tuple[Option, ...] = ()  # stands for the three lists of names
+    own_host: bool = False  # every installation has its own address, so an account needs a base URL
+    polls_per_second: int = 20  # of an account's threads, which leaves room for sends and read-backs
+
+    def __post_init__(self) -> None:
+        if self.options:
+            for attribute, names in {
+                "required_options": [each.name for each in self.options if each.required],
+                "optional_options": [each.name for each in self.options if not each.required],
+                "secret_options": [each.name for each in self.options if each.secret],
+            }.items():
+                object.__setattr__(self, attribute, tuple(names))
+
+    @property
+    def fields(self) -> tuple[Option, ...]:
+        """The options, also of an adapter that only names them."""
+        return self.options or tuple(
+            Option(name, name, required=name in self.required_options, secret=name in self.secret_options)
+            for name in (*self.required_options, *self.optional_options)
+        )
 
 
 @dataclass(frozen=True)
@@ -115,6 +156,7 @@ class Lookup:
     detail: str = ""
     remote_id: str = ""
     url: str = ""
+    retry_after: float = 0
 
 
 class Channel(Protocol):

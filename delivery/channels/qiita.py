@@ -1,33 +1,22 @@
 """Comments on Qiita articles, through API v2."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 from requests.utils import parse_header_links
 
-from delivery.channels.protocol import (
-    ChannelConfig,
-    ChannelError,
-    Identity,
-    Lookup,
-    Outcome,
-    Outgoing,
-    Post,
-    Presence,
-    Sent,
-    Traits,
-)
-from delivery.channels.public import Gone, Record, Target, Thread, Unconfirmed, any_comment_of_ours
-from delivery.channels.public_text import markdown_comment, with_plain_line_ends
-from delivery.channels.public_wire import Wire, get, match_link, parsed, seconds_to_wait, time_from
-from provenance import outbound
+from delivery.channels.base import PublicAdapter, Sighting, time_from
+from delivery.channels.protocol import ChannelError, Identity, Option, Outcome, Post, Traits
+from delivery.channels.public import Record, Target, Thread, Unconfirmed
+from delivery.channels.public_text import comparable_lines
+from delivery.channels.service import Service, Wire, fields_of, parsed
+from provenance.outbound import Reply
 
 SITE = "https://qiita.com"
 PAGE_SIZE = 100
@@ -56,25 +45,44 @@ class _Item(_Comment):
     comments_count: int | None = None
 
 
-class QiitaChannel:
-    traits = Traits(public=True, required_options=("token",), secret_options=("token",))
+class QiitaApi(Service):
+    name, site, prefix = "Qiita", SITE, "/api/v2"
+    refusals = (400, 401, 403, 404, 422)
+    cause_fields = ("type",)
+    reset_header = "Rate-Reset"
 
-    def __init__(self, config: ChannelConfig) -> None:
-        self.config = config
-        self._api = f"{config.base_url or SITE}/api/v2"
-        self._request: dict[str, Any] = {
-            "timeout": config.timeout,
-            "headers": {"Authorization": f"Bearer {config.options['token'].strip()}"},
-        }
+    def credentials(self) -> dict[str, Any]:
+        return {"headers": {"Authorization": f"Bearer {self.options['token']}"}}
+
+    def outcome(self, reply: Reply) -> Outcome:
+        is_limited = reply.status == 403 and fields_of(reply).get("type") == "rate_limit_exceeded"
+        return Outcome.NOT_NOW if is_limited else super().outcome(reply)
+
+
+class QiitaChannel(PublicAdapter):
+    service_class = QiitaApi
+    traits = Traits(
+        public=True,
+        title="Qiita",
+        guide="channels/qiita.md",
+        options=(
+            Option(
+                "token",
+                _("Access token"),
+                _("It must be able to read and write."),
+                required=True,
+                secret=True,
+            ),
+        ),
+    )
 
     def identify(self) -> Identity:
-        return parsed(_User, self._get("/authenticated_user").json(), "the token's user").identity
+        return parsed(_User, self.service.get("/authenticated_user").json(), "the token's user").identity
 
     def locate(self, url: str) -> Target:
-        found = match_link(
+        found = self.match_link(
             url,
             hosts={"qiita.com"},
-            base_url=self.config.base_url,
             path=r"(?:/api/v2|/([\w@.%-]{1,100}))?/(?:items|private)/([\w-]{1,64})(?:\.md|\.json|/\w+)?",
             example=f"{SITE}/USER/items/ID",
         )
@@ -93,54 +101,18 @@ class QiitaChannel:
         others = [self._record(each, f"{url}#comment-{each.id}", item.id) for each in reversed(comments)]
         return Thread(_target(item.id, url), self._record(item, url), tuple(others), is_article=True, cut=cut)
 
-    def find_any_reply(self, thread: Thread) -> Lookup:
-        return any_comment_of_ours(thread)
+    def publish(self, post: Post) -> Reply:
+        return self.service.call("POST", f"/items/{post.address['item']}/comments", json={"body": post.text})
 
-    def compose(self, message: Outgoing) -> Post:
-        return Post(message.key, message.address, markdown_comment(message))
-
-    def send(self, post: Post) -> Sent:
-        url = f"{self._api}/items/{post.address['item']}/comments"
-        try:
-            reply = outbound.call("POST", url, json={"body": post.text}, **self._request)
-        except outbound.NoReply as error:
-            return Sent(Outcome.UNKNOWN, str(error))
-        fields = reply.json() if isinstance(reply.json(), dict) else {}
-        detail = f"HTTP {reply.status} {fields.get('type', '')}".strip()
-        if reply.status in (200, 201) and fields.get("id"):
-            return Sent(Outcome.ACCEPTED, detail, str(fields["id"]), reply.text)
-        if reply.status == 429 or (reply.status == 403 and fields.get("type") == "rate_limit_exceeded"):
-            return Sent(Outcome.NOT_NOW, detail, "", reply.text, seconds_to_wait(reply, "Rate-Reset"))
-        refused = reply.status in (400, 401, 403, 404, 422)
-        return Sent(Outcome.REFUSED if refused else Outcome.UNKNOWN, detail, "", reply.text)
-
-    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         # Always through the list: a comment fetched by its id does not say which article holds it.
-        wanted = _comparable(post.text)
-        try:
-            for comment in self._comments(post.address["item"]):
-                if comment.user.permanent_id == self._user_id and _comparable(comment.body) == wanted:
-                    return Lookup(
-                        Presence.FOUND, "", comment.id, f"{post.address['url']}#comment-{comment.id}"
-                    )
-        except ChannelError as error:
-            return Lookup(Presence.COULD_NOT_CHECK, str(error))
-        return Lookup(Presence.NOT_SEEN)
-
-    @cached_property
-    def _user_id(self) -> str:
-        return self.config.user_id or self.identify().id
-
-    def _get(self, path: str, query: Mapping[str, Any] | None = None) -> outbound.Reply:
-        reply = get("Qiita", self._api + path, params=query, **self._request)
-        if reply.status != 200:
-            kind = reply.json().get("type", "") if isinstance(reply.json(), dict) else ""
-            problem = Gone if reply.status == 404 else ChannelError
-            raise problem(f"Qiita answered {path} with HTTP {reply.status} {str(kind)[:60]}".strip() + ".")
-        return reply
+        for comment in self._comments(post.address["item"]):
+            if comment.user.permanent_id == self.user_id:
+                is_same = comparable_lines(comment.body) == comparable_lines(post.text)
+                yield Sighting(comment.id, is_same, f"{post.address['url']}#comment-{comment.id}")
 
     def _item(self, item_id: str) -> _Item:
-        item = parsed(_Item, self._get(f"/items/{item_id}").json(), "the article")
+        item = parsed(_Item, self.service.get(f"/items/{item_id}").json(), "the article")
         if item.id != item_id:
             raise Unconfirmed("Qiita answered with another article.")
         return item
@@ -151,7 +123,7 @@ class QiitaChannel:
         unreadable = None
         query: dict[str, Any] = {"page": 1, "per_page": PAGE_SIZE}
         for page in range(1, MAX_PAGES + 1):
-            reply = self._get(f"/items/{item_id}/comments", query)
+            reply = self.service.get(f"/items/{item_id}/comments", **query)
             rows, before = reply.json(), len(seen)
             if not isinstance(rows, list):
                 raise Unconfirmed("Could not check the comments: the list has an unexpected shape.")
@@ -183,7 +155,7 @@ class QiitaChannel:
             id=entry.id,
             text=entry.body,
             author=entry.user.identity,
-            is_ours=entry.user.permanent_id == self._user_id,
+            is_ours=entry.user.permanent_id == self.user_id,
             url=url,
             method=f"Qiita API v2: GET /items/{f'{parent_id}/comments' if parent_id else entry.id}",
             confirmation="author from user.permanent_id, text from body",
@@ -197,7 +169,7 @@ def _target(item_id: str, url: str) -> Target:
     return Target(f"qiita:{item_id}", url, {"item": item_id, "url": url})
 
 
-def _expected_count(item: _Item, reply: outbound.Reply) -> int:
+def _expected_count(item: _Item, reply: Reply) -> int:
     counts = [] if item.comments_count is None else [item.comments_count]
     with suppress(ValueError):
         counts.append(int(reply.headers.get("Total-Count", "")))
@@ -206,12 +178,8 @@ def _expected_count(item: _Item, reply: outbound.Reply) -> int:
     return max(counts)
 
 
-def _next_query(reply: outbound.Reply) -> dict[str, Any]:
+def _next_query(reply: Reply) -> dict[str, Any]:
     """Only the link's query is used, so the token never follows a link to another host."""
     links = parse_header_links(reply.headers.get("Link", ""))
     url = next((link["url"] for link in links if link.get("rel") == "next"), "")
     return dict(parse_qsl(url.partition("?")[2]))
-
-
-def _comparable(body: str) -> list[str]:
-    return [line.rstrip() for line in unicodedata.normalize("NFC", with_plain_line_ends(body)).split("\n")]

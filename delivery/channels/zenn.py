@@ -9,24 +9,14 @@ from typing import Any
 from urllib.parse import unquote
 
 import lxml.html
+from django.utils.translation import gettext_lazy as _
 from markdown_it import MarkdownIt
 from pydantic import AliasChoices, Field
 
-from delivery.channels.protocol import (
-    ChannelConfig,
-    ChannelError,
-    Identity,
-    Lookup,
-    Outcome,
-    Outgoing,
-    Post,
-    Presence,
-    Sent,
-    Traits,
-)
-from delivery.channels.public import Gone, Record, Target, Thread, Unconfirmed, any_comment_of_ours
-from delivery.channels.public_text import markdown_comment
-from delivery.channels.public_wire import Wire, get, match_link, parsed, time_from
+from delivery.channels.base import PublicAdapter, Sighting, time_from
+from delivery.channels.protocol import ChannelError, Identity, Option, Outcome, Post, Sent, Traits
+from delivery.channels.public import Record, Target, Thread, Unconfirmed
+from delivery.channels.service import Service, Wire, parsed
 from provenance.text.characters import storable
 
 SITE = "https://zenn.dev"
@@ -61,29 +51,35 @@ class _Article(_Entry):
     body_updated_at: str | None = None
 
 
-class ZennChannel:
-    traits = Traits(public=True, manual=True, required_options=("username",))
+class ZennSite(Service):
+    name, site = "Zenn", SITE
 
-    def __init__(self, config: ChannelConfig) -> None:
-        self.config = config
-        self._site = config.base_url or SITE
-        self._username = config.options["username"].strip().removeprefix("@").lower()
+
+class ZennChannel(PublicAdapter):
+    service_class = ZennSite
+    traits = Traits(
+        public=True,
+        manual=True,
+        title="Zenn",
+        guide="channels/zenn.md",
+        options=(Option("username", _("User name"), _("The Zenn user who will post."), required=True),),
+    )
 
     def identify(self) -> Identity:
-        return Identity(self._username, self._username)
+        username = self.options["username"].removeprefix("@").lower()
+        return Identity(username, username)
 
     def locate(self, url: str) -> Target:
-        found = match_link(
+        found = self.match_link(
             url,
             hosts={"zenn.dev"},
-            base_url=self.config.base_url,
             path=r"/([\w-]{1,100})/articles/([\w-]{1,100})",
             example=f"{SITE}/USER/articles/SLUG",
         )
         return _target(found[2].lower(), f"/{found[1]}/articles/{found[2].lower()}")
 
     def read(self, address: Mapping[str, Any]) -> Thread:
-        data = _parsed_json(self._get(f"/api/articles/{address['slug']}"))
+        data = _parsed_json(self.service.get(f"/api/articles/{address['slug']}").text)
         article = parsed(_Article, data.get("article"), "the article")
         if article.slug != address["slug"]:
             raise Unconfirmed("Zenn answered with another article.")
@@ -91,6 +87,8 @@ class ZennChannel:
         comments, cut = [], ""
         try:
             listed = _listed_comments(data)
+            if listed is None and article.comments_count == 0:
+                listed = []
             if listed is None:
                 listed = _listed_comments(self._page_data(target.address["path"]))
             if listed is None:
@@ -107,39 +105,24 @@ class ZennChannel:
             cut = str(error)
         return Thread(target, self._record(article, target.url), tuple(comments), is_article=True, cut=cut)
 
-    def find_any_reply(self, thread: Thread) -> Lookup:
-        return any_comment_of_ours(thread)
-
-    def compose(self, message: Outgoing) -> Post:
-        return Post(message.key, message.address, markdown_comment(message))
-
     def send(self, post: Post) -> Sent:
         return Sent(Outcome.UNKNOWN, "The text was handed to a person, who posts it on Zenn.")
 
-    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
-        try:
-            thread = self.read(post.address)
-        except ChannelError as error:
-            return Lookup(Presence.COULD_NOT_CHECK, str(error))
-        renderer = MarkdownIt("js-default")
-        wanted = _comparable(renderer.render(post.text))
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
+        """A person may add a greeting. If they reword the text, they vouch for the comment by naming it."""
+        thread = self.read(post.address)
+        words, links = _comparable(MarkdownIt("js-default").render(post.text))
+        named = re.split(r"/|#comment-", remote_id.strip().rstrip("/"))[-1]
         for comment in thread.others:
-            if comment.is_ours and _comparable(comment.text) == wanted:
-                return Lookup(Presence.FOUND, remote_id=comment.id, url=comment.url)
+            if comment.is_ours:
+                its_words, its_links = _comparable(comment.text)
+                holds_it = bool(words or links) and words in its_words and links <= its_links
+                yield Sighting(comment.id, holds_it or comment.id == named, comment.url)
         if thread.cut:
-            return Lookup(Presence.COULD_NOT_CHECK, thread.cut)
-        reworded = any(comment.is_ours for comment in thread.others)
-        return Lookup(Presence.NOT_SEEN, "A comment of ours is there, with other text." if reworded else "")
-
-    def _get(self, path: str) -> str:
-        reply = get("Zenn", self._site + path, timeout=self.config.timeout)
-        if reply.status != 200:
-            is_gone = reply.status == 404 and reply.json() is not None
-            raise (Gone if is_gone else ChannelError)(f"Could not check {path}: HTTP {reply.status}.")
-        return reply.text
+            raise ChannelError(thread.cut)
 
     def _page_data(self, path: str) -> dict[str, Any]:
-        script = _tree(self._get(path)).findtext(".//script[@id='__NEXT_DATA__']")
+        script = _tree(self.service.get(path).text).findtext(".//script[@id='__NEXT_DATA__']")
         match _parsed_json(script or "{}"):
             case {"props": {"pageProps": dict() as data}}:
                 return data
@@ -157,7 +140,7 @@ class ZennChannel:
             text=entry.html,
             readable=_visible_text(_tree(entry.html)),
             author=Identity(entry.user.id, entry.user.username),
-            is_ours=entry.user.username.lower() == self._username,
+            is_ours=entry.user.username.lower() == self.identify().id,
             url=url,
             method="Zenn's unofficial JSON",
             confirmation="author from user.id, text from body_html",

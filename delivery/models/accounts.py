@@ -40,6 +40,7 @@ class Account(models.Model):
     cursor = models.JSONField(default=dict, blank=True)
     due_at = models.DateTimeField(null=True, blank=True)
     last_error = models.TextField(_("last error"), blank=True)
+    contact_at = models.DateTimeField(null=True, blank=True)  # the last check, poll or webhook
 
     class Meta:
         ordering = ["name"]
@@ -82,12 +83,16 @@ class Account(models.Model):
         if self.missing_options:
             raise ChannelError(f"Missing options: {', '.join(self.missing_options)}")
         options = {key: _resolved(value) for key, value in self.options.items()}
-        if missing := [self.options[key] for key, value in options.items() if value is None]:
+        if missing := [self.options[key] for key, value in options.items() if self._is_unset(key, value)]:
             raise ChannelError(f"Not set in the environment: {', '.join(missing)}")
         present = {key: value for key, value in options.items() if value is not None}
         return self.adapter_class(
             ChannelConfig(present, self.base_url, settings.COUNTERFOIL_SEND_TIMEOUT, self.user_id)
         )
+
+    def _is_unset(self, key: str, value: str | None) -> bool:
+        """An empty signing secret would let anyone sign."""
+        return value is None or (key in self.traits.required_options and not value.strip())
 
     def without_secrets(self, text: str) -> str:
         """Services sometimes echo a credential in an error."""

@@ -8,6 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from delivery.accounts import note_contact
+from delivery.channels.options import KEEP_DAYS
 from delivery.channels.protocol import ChannelError
 from delivery.channels.public import Mention, MentionFeed
 from delivery.ledger.preflight import Hold
@@ -41,12 +43,17 @@ def poll_mentions(account_id: int) -> None:
     account = Account.objects.get(pk=account_id)
     minutes = int(account.options.get("poll_minutes", POLL_MINUTES))
     row = Account.objects.filter(pk=account_id)
+    pause = timedelta(minutes=minutes or POLL_MINUTES)
     if minutes:
         try:
-            row.update(cursor=_take_mentions(account), last_error="")
-        except (ChannelError, Hold) as error:
-            _note_error(account, error)
-    row.update(due_at=timezone.now() + timedelta(minutes=minutes or POLL_MINUTES))
+            row.update(cursor=_take_mentions(account))
+            note_contact(account)
+        except Hold as hold:
+            note_contact(account, hold.detail)
+        except ChannelError as error:
+            note_contact(account, error)
+            pause = max(pause, timedelta(seconds=error.retry_after))
+    row.update(due_at=timezone.now() + pause)
 
 
 def _take_mentions(account: Account) -> dict[str, str]:
@@ -76,11 +83,14 @@ def erase_deleted_posts() -> None:
         try:
             _erase_deleted(account)
         except ChannelError as error:
-            _note_error(account, error)
+            note_contact(account, error)
 
 
 def _erase_deleted(account: Account) -> None:
     stored = Source.objects.filter(channel=account.channel, account=account.name, erased_at=None)
+    if days := int(account.options.get(KEEP_DAYS.name, 0)):
+        for source in stored.filter(current__observed_at__lt=timezone.now() - timedelta(days=days)):
+            erase_source(source, actor=f"kept for {days} days")
     stale = stored.filter(current__last_seen_at__lte=timezone.now() - LOOK_AGAIN_AFTER)
     sources = list(stale.order_by("current__last_seen_at"))
     for start in range(0, len(sources), LOOKUP_BATCH):
@@ -89,8 +99,3 @@ def _erase_deleted(account: Account) -> None:
             erase_source(batch.pop(native_id), actor=f"deleted on {account.channel}")
         still_there = [source.current_id for source in batch.values() if source.current_id]
         Capture.objects.filter(pk__in=still_there).update(last_seen_at=timezone.now())
-
-
-def _note_error(account: Account, error: Exception) -> None:
-    message = error.detail if isinstance(error, Hold) else str(error)
-    Account.objects.filter(pk=account.pk).update(last_error=account.without_secrets(message))

@@ -84,6 +84,13 @@ class FakeTencent(Faults, FakeServer):
             return self._group_history(body)
         if command == "recentcontact/get_list" and self.lists_conversations:
             return self._conversations(body["From_Account"])
+        if command == "million_group_open_http_svc/get_topic":
+            topics = [
+                {"TopicInfo": {"TopicId": topic, "LastMsgTime": history[-1]["MsgTimeStamp"]}}
+                for (group, topic), history in self.groups.items()
+                if group == body["GroupId"] and topic and history
+            ]
+            return ok(TopicAndSelfInfo=topics)
         return fail(60009, "no such command")
 
     # What people do. Each returns the stored message; `callback` makes its webhook.

@@ -97,7 +97,7 @@ class FakeX(Faults, FakeServer):
             return self.OUTAGE
         if request.path == "/2/users/me":
             return Response({"data": {"id": user, "username": HANDLES[user]}})
-        if f"{self.noun}.fields" not in request.query:
+        if f"{self.noun}.fields" not in request.query and set(request.query) != {"ids"}:
             return problem(400, "One or more parameters to your request was invalid.")
         if timeline := re.fullmatch(r"/2/users/(\d+)/(tweets|mentions)", request.path):
             return self._timeline(timeline[1], timeline[2], request.query)

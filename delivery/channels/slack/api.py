@@ -1,62 +1,46 @@
-"""Calls to the Web API, and what its errors say about a post. Slack's own SDK resends, so it is not used."""
+"""The Web API, and what its errors say about a post. Slack's own SDK resends, so it is not used."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
-from provenance import outbound
+from delivery.channels.protocol import Outcome
+from delivery.channels.service import Service, fields_of
+from provenance.outbound import Reply
 
-DEFAULT_PAUSE = 30
 _RATE_LIMITED = {"ratelimited", "rate_limited"}
 _REFUSED = {
     *("not_authed", "invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope"),
-    *("channel_not_found", "not_in_channel", "is_archived", "cannot_reply_to_message"),
-    *("no_text", "invalid_blocks", "msg_blocks_too_long"),
+    *("no_permission", "ekm_access_denied", "team_not_found", "message_limit_exceeded"),
+    *(
+        "channel_not_found",
+        "not_in_channel",
+        "is_archived",
+        "cannot_reply_to_message",
+        "messages_tab_disabled",
+    ),
+    *("no_text", "invalid_arguments", "invalid_blocks", "invalid_blocks_format"),
+    *("msg_too_long", "msg_blocks_too_long"),
     *("invalid_metadata_format", "invalid_metadata_schema", "metadata_too_large"),
+    "metadata_must_be_sent_from_app",
 }
 
 
-class SlackFailure(ChannelError):
-    """A call that did not succeed. Without a name, nobody knows whether it was carried out."""
+class SlackApi(Service):
+    name, site, prefix = "Slack", "https://slack.com", "/api/"
+    cause_fields = ("error", "needed")
+    usual_pause = 30
 
-    def __init__(self, detail: str, name: str = "", retry_after: float = DEFAULT_PAUSE) -> None:
-        super().__init__(f"Slack: {detail}")
-        self.name = name
-        self.retry_after = retry_after
+    def credentials(self) -> dict[str, Any]:
+        token = self.options["bot_token"]
+        return {
+            "headers": {"Authorization": f"Bearer {token}", "Content-Type": "application/json; charset=utf-8"}
+        }
 
-    @property
-    def outcome(self) -> Outcome:
-        if self.name in _RATE_LIMITED:
+    def outcome(self, reply: Reply) -> Outcome:
+        answer = fields_of(reply) if reply.status == 200 else {}
+        name = str(answer.get("error"))
+        if answer.get("ok") is True:
+            return Outcome.ACCEPTED
+        if reply.status == 429 or name in _RATE_LIMITED:
             return Outcome.NOT_NOW
-        refused = self.name in _REFUSED or self.name.startswith("restricted_action")
-        return Outcome.REFUSED if refused else Outcome.UNKNOWN
-
-
-def call(config: ChannelConfig, verb: str, method: str, **request: Any) -> outbound.Reply:
-    """Returns a reply whose body is a JSON object that says `ok`."""
-    token = config.options["bot_token"]
-    try:
-        reply = outbound.call(
-            verb,
-            f"{config.base_url.rstrip('/') or 'https://slack.com'}/api/{method}",
-            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json; charset=utf-8"},
-            timeout=config.timeout,
-            **request,
-        )
-    except outbound.NoReply as error:
-        raise SlackFailure(str(error)) from None
-    if reply.status == 429:
-        raise SlackFailure("ratelimited", "ratelimited", _pause(reply.headers))
-    answer = reply.json()
-    if reply.status != 200 or not isinstance(answer, dict):
-        raise SlackFailure(f"HTTP {reply.status} without a usable reply")
-    if answer.get("ok") is not True:
-        name = str(answer.get("error", "")).replace(token, "[secret]")[:100]
-        needed = f" (needs {answer['needed']})" if "needed" in answer else ""
-        raise SlackFailure(f"{name or 'an unnamed error'}{needed}", name, _pause(reply.headers))
-    return reply
-
-
-def _pause(headers: Mapping[str, str]) -> float:
-    seconds = headers.get("Retry-After", "")
-    return int(seconds) if seconds.isdecimal() else DEFAULT_PAUSE
+        is_blocked = name.startswith("restricted_action") or name.endswith("_sharing_blocked")
+        return Outcome.REFUSED if is_blocked or name in _REFUSED else Outcome.UNKNOWN

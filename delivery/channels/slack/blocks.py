@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from delivery.channels.plain_text import with_receipt
+from delivery.channels.plain_text import tables_as_code, with_receipt
 from delivery.channels.protocol import CitedSource, DoesNotFit, Outgoing, Post
 from delivery.channels.slack.markup import escape, from_markdown, link
 
@@ -61,7 +61,11 @@ def _request(message: Outgoing, text: str, blocks: list[Block]) -> dict[str, Any
 def _content(message: Outgoing, quoted: int) -> Iterator[Block]:
     if message.label:
         yield _context(_markup(f"{_AUTHOR_ICONS[message.kind]} *{escape(message.label)}*"))
-    yield {"type": "section", "text": _markup(from_markdown(message.text) or escape(message.text))}
+    if message.kind == "staff":  # as typed: a path such as C:\*name*\_tmp_ is no emphasis
+        yield {"type": "section", "text": _plain(message.text)}
+    else:
+        text = from_markdown(tables_as_code(message.text))
+        yield {"type": "section", "text": _markup(text or escape(message.text))}
     for limitation in message.limitations:
         yield _context(_plain(f"※ {limitation}"))
     if message.related:
@@ -89,13 +93,21 @@ def _buttons(choices: list[Mapping[str, Any]]) -> list[Block]:
         {
             "type": "button",
             "action_id": f"{ID_PREFIX}{position}",
-            "text": _plain(choice["label"][:MAX_BUTTON_LABEL]),
+            "text": _plain(_button_label(choice["label"])),
             "value": json.dumps(choice["data"]),
         }
         for position, choice in enumerate(choices)
     ]
     starts = range(0, len(buttons), MAX_BUTTONS)
     return [{"type": "actions", "elements": buttons[start : start + MAX_BUTTONS]} for start in starts]
+
+
+def _button_label(label: str) -> str:
+    """Slack does not say whether it counts before or after escaping, so the label fits either way."""
+    label = label[:MAX_BUTTON_LABEL]
+    while len(escape(label)) > MAX_BUTTON_LABEL:
+        label = label[:-1]
+    return label
 
 
 def _length(block: Block) -> int:

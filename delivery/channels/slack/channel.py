@@ -1,12 +1,11 @@
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.utils.translation import gettext as _
-from pydantic import ValidationError
+from django.utils.translation import gettext_lazy as _
 
+from delivery.channels.base import ChatAdapter, Sighting
 from delivery.channels.chat import (
     ATTACHMENT,
     CLOCK_SKEW,
@@ -19,20 +18,13 @@ from delivery.channels.chat import (
     Webhook,
     listed,
 )
-from delivery.channels.protocol import (
-    ChannelConfig,
-    ChannelError,
-    Identity,
-    Lookup,
-    Outcome,
-    Outgoing,
-    Post,
-    Presence,
-    Sent,
-    Traits,
-)
-from delivery.channels.slack import api, blocks, events, markup
+from delivery.channels.options import STAFF_USERS
+from delivery.channels.protocol import ChannelError, Identity, Option, Outgoing, Post, Traits
+from delivery.channels.service import parsed
+from delivery.channels.slack import blocks, events, markup
+from delivery.channels.slack.api import SlackApi
 from delivery.channels.slack.wire import SlackItem, SlackPage, moment, thread_of
+from provenance.outbound import Reply
 
 SCOPES = (
     "app_mentions:read",
@@ -45,87 +37,69 @@ SCOPES = (
 PAGE_SIZE = 200
 MAX_PAGES = 100
 
-_owners: dict[tuple[str, str], str] = {}
 
-
-class SlackChannel:
+class SlackChannel(ChatAdapter):
+    service_class = SlackApi
     traits = Traits(
-        required_options=("bot_token", "signing_secret"),
-        optional_options=("staff_users",),
-        secret_options=("bot_token", "signing_secret"),
+        title="Slack",
+        guide="channels/slack.md",
         answer_length=1500,
+        options=(
+            Option(
+                "bot_token",
+                _("Bot token"),
+                _("The Bot User OAuth Token (xoxb-…)."),
+                required=True,
+                secret=True,
+            ),
+            Option(
+                "signing_secret",
+                _("Signing secret"),
+                _("From the app's Basic Information."),
+                required=True,
+                secret=True,
+            ),
+            STAFF_USERS,
+        ),
     )
 
-    def __init__(self, config: ChannelConfig) -> None:
-        if missing := [name for name in self.traits.required_options if not config.options.get(name)]:
-            raise ChannelError(f"Missing options: {', '.join(missing)}")
-        self.config = config
-        self.staff = listed(config.options.get("staff_users", ""))
-
-    @property
-    def bot(self) -> str:
-        """Asked once per process: a token never changes its owner."""
-        credentials = (self.config.base_url, self.config.options["bot_token"])
-        if credentials not in _owners:
-            _owners[credentials] = self.identify().id
-        return _owners[credentials]
-
     def identify(self) -> Identity:
-        try:
-            answer = api.call(self.config, "POST", "auth.test").json()
-        except api.SlackFailure as failure:
-            hint = ". Check bot_token." if failure.outcome == Outcome.REFUSED else ""
-            raise ChannelError(f"{failure}{hint}") from None
+        answer = self.service.call("POST", "auth.test").json()
         if not answer.get("user_id"):
             raise ChannelError("Slack did not say whose token this is.")
         return Identity(str(answer["user_id"]), str(answer.get("user", "")))
 
     def problems(self) -> list[str]:
-        try:
-            reply = api.call(self.config, "POST", "auth.test")
-        except api.SlackFailure as failure:
-            return [str(failure)]
+        reply = self.service.call("POST", "auth.test")
         if not reply.json().get("bot_id"):
             return ["bot_token is a person's token. Use the app's Bot User OAuth Token (xoxb-…)."]
         granted = listed(reply.headers.get("X-OAuth-Scopes", " ".join(SCOPES)))
-        return [
-            f"bot_token lacks the scope {scope}. Add it and reinstall the app."
-            for scope in SCOPES
-            if scope not in granted
-        ]
+        missing = [scope for scope in SCOPES if scope not in granted]
+        return [f"bot_token lacks the scope {scope}. Add it and reinstall the app." for scope in missing]
 
     def compose(self, message: Outgoing) -> Post:
         return blocks.compose(message)
 
-    def send(self, post: Post) -> Sent:
-        try:
-            answer = api.call(self.config, "POST", "chat.postMessage", json=post.payload).json()
-        except api.SlackFailure as failure:
-            return Sent(failure.outcome, str(failure), retry_after=failure.retry_after)
-        reply = json.dumps({name: answer.get(name) for name in ("ok", "channel", "ts", "warning")})
-        return Sent(Outcome.ACCEPTED, remote_id=str(answer.get("ts") or ""), service_reply=reply)
+    def publish(self, post: Post) -> Reply:
+        return self.service.call("POST", "chat.postMessage", json=post.payload)
 
-    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
-        channel, lookup = post.address["channel"], Lookup(Presence.NOT_SEEN)
-        try:
-            for item in self._replies(post.address, since - CLOCK_SKEW):
-                message = self._heard(channel, item)
-                # With neither key nor id, an earlier message with the same text must not pass for this one.
-                is_new = (
-                    message.key or item.ts == remote_id or message.sent_at >= since.replace(microsecond=0)
-                )
-                if not (is_new and self.is_copy(post, message)):
-                    continue
-                if _same_text(post, message):
-                    link = f"https://slack.com/archives/{channel}/p{item.ts.replace('.', '')}"
-                    return Lookup(Presence.FOUND, remote_id=item.ts, url=link)
-                lookup = Lookup(Presence.NOT_SEEN, _("Our message is there, but with another text."))
-        except ChannelError as error:
-            return Lookup(Presence.COULD_NOT_CHECK, str(error))
-        return lookup
+    def posted_id(self, post: Post, answer: Mapping[str, Any]) -> object:
+        return answer.get("ts")
 
-    def receive(self, webhook: Webhook) -> Received:
-        events.authenticate(webhook, secret=self.config.options["signing_secret"])
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
+        channel = post.address["channel"]
+        for item in self._replies(post.address, since - CLOCK_SKEW):
+            message = self._heard(channel, item)
+            # With neither key nor id, an earlier message with the same text must not pass for this one.
+            is_new = message.key or item.ts == remote_id or message.sent_at >= since.replace(microsecond=0)
+            if is_new and self.is_copy(post, message):
+                link = f"https://slack.com/archives/{channel}/p{item.ts.replace('.', '')}"
+                yield Sighting(item.ts, _same_text(post, message), link)
+
+    def authenticate(self, webhook: Webhook) -> None:
+        events.authenticate(webhook, secret=self.options["signing_secret"])
+
+    def parse(self, webhook: Webhook) -> Received:
         return events.parse(webhook.body)
 
     def confirm(self, event: Event) -> ChatMessage:
@@ -154,11 +128,7 @@ class SlackChannel:
             "limit": PAGE_SIZE,
         }
         for _page in range(MAX_PAGES):
-            reply = api.call(self.config, "GET", "conversations.replies", params=query)
-            try:
-                page = SlackPage.model_validate(reply.json())
-            except ValidationError:
-                raise api.SlackFailure("conversations.replies answered in an unknown format") from None
+            page = parsed(SlackPage, self.service.get("conversations.replies", **query).json(), "the thread")
             yield from (item for item in page.messages if moment(item.ts) >= since)
             cursor = page.response_metadata.get("next_cursor")
             if not cursor and not page.has_more:
@@ -166,11 +136,11 @@ class SlackChannel:
             if not cursor or cursor == query.get("cursor"):
                 break
             query["cursor"] = cursor
-        raise api.SlackFailure("the thread could not be read to its end")
+        raise ChannelError("Slack: the thread could not be read to its end")
 
     def _heard(self, channel: str, item: SlackItem) -> ChatMessage:
         thread, mentions = thread_of(channel, item.thread_ts or item.ts), markup.mentions(item.text)
-        text = markup.to_plain(markup.without_mention(item.text, self.bot)).strip()
+        text = markup.to_plain(markup.without_mention(item.text, self.user_id)).strip()
         return ChatMessage(
             id=f"{channel}:{item.ts}",
             remote_id=item.ts,
@@ -179,7 +149,7 @@ class SlackChannel:
             author_id=item.user or "",
             role=self._role(item, thread.scope),
             text=text or (ATTACHMENT if item.subtype == "file_share" else ""),
-            addressed=thread.scope == Scope.DIRECT or self.bot in mentions,
+            addressed=thread.scope == Scope.DIRECT or self.user_id in mentions,
             mentions=mentions,
             key=item.key,
             edited_at=moment(item.edited.ts) if item.edited else None,
@@ -187,12 +157,13 @@ class SlackChannel:
         )
 
     def _role(self, item: SlackItem, scope: Scope) -> Role:
-        if item.user == self.bot:
+        if item.user == self.user_id:
             return Role.OUR_ACCOUNT
         if not item.is_spoken:
             return Role.AUTOMATON
         # With no list of staff, the AI gives way to anyone who answers in the thread.
-        may_answer = scope == Scope.THREAD and (item.user in self.staff or not self.staff)
+        staff = self.listed("staff_users")
+        may_answer = scope == Scope.THREAD and (item.user in staff or not staff)
         return Role.STAFF if may_answer else Role.PERSON
 
 

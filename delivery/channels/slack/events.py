@@ -1,13 +1,12 @@
 """The Events API and presses of our buttons. The signature covers the body, so both are believed."""
 
 import hmac
-import time
 from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import BaseModel, Json, ValidationError
+from pydantic import BaseModel, Json
 
-from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Received, Webhook
+from delivery.channels.chat import Event, NotAuthentic, Received, Webhook, is_recent
 from delivery.channels.slack.blocks import ID_PREFIX
 from delivery.channels.slack.markup import mentions
 from delivery.channels.slack.wire import SlackItem, Timestamp
@@ -54,20 +53,17 @@ def authenticate(webhook: Webhook, *, secret: str) -> None:
     given = webhook.headers.get("X-Slack-Signature", "")
     if not hmac.compare_digest(given.encode(), signature(secret, timestamp, webhook.body).encode()):
         raise NotAuthentic("The request's X-Slack-Signature is missing or wrong.")
-    if not timestamp.isdecimal() or abs(time.time() - int(timestamp)) > CLOCK_SKEW.total_seconds():
+    if not is_recent(timestamp):
         raise NotAuthentic("The request's timestamp is more than five minutes from now.")
 
 
 def parse(body: bytes) -> Received:
-    try:
-        if body.startswith(b"payload="):
-            return Received({}, _presses(parse_qs(body.decode())["payload"][0]))
-        envelope = Envelope.model_validate_json(body)
-        if envelope.type == "url_verification":
-            return Received({"challenge": envelope.challenge})
-        claim = _claim(envelope.event) if envelope.event_id else None
-    except (ValidationError, UnicodeDecodeError, KeyError):
-        raise Malformed("The request's body is not in Slack's format.") from None
+    if body.startswith(b"payload="):
+        return Received({}, _presses(parse_qs(body.decode())["payload"][0]))
+    envelope = Envelope.model_validate_json(body)
+    if envelope.type == "url_verification":
+        return Received({"challenge": envelope.challenge})
+    claim = _claim(envelope.event) if envelope.event_id else None
     return Received({}, (Event(envelope.event_id, claim),) if claim else ())
 
 

@@ -4,11 +4,13 @@ import json
 import secrets
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
+from delivery.channels.service import Service, ServiceError, fields_of
 from delivery.channels.tencent.signatures import user_sig
-from provenance import outbound
+from provenance.outbound import Reply
 
 HOSTS = {
     "china": "console.tim.qq.com",
@@ -37,63 +39,54 @@ _REFUSED = {*OPTION_AT_FAULT, *UNKNOWN_ACCOUNT, *_BAD_REQUEST, *_TOO_LARGE, *_VE
 _RATE_LIMITED = {60007, 60011, 60018, 60019, 10023}
 
 
-class TencentFailure(ChannelError):
-    """A call that did not succeed. Without a code, nobody knows whether it was carried out."""
-
-    def __init__(self, detail: str, code: int | None = None) -> None:
-        super().__init__(f"Tencent RTC Chat: {detail}")
-        self.code = code
-
-    @property
-    def outcome(self) -> Outcome:
-        if self.code in _RATE_LIMITED:
-            return Outcome.NOT_NOW
-        return Outcome.REFUSED if self.code in _REFUSED else Outcome.UNKNOWN
-
-
 def serialised(data: Mapping[str, Any]) -> str:
     """Limits count bytes, and escapes would double the size of Japanese text."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
-class Api:
+class TencentApi(Service):
+    name, prefix = "Tencent RTC Chat", "/v4/"
+    cause_fields = ("ErrorCode", "ErrorInfo", "MsgDropReason")
+    usual_pause = 10
+
     def __init__(self, config: ChannelConfig) -> None:
-        region = config.options.get("region", DEFAULT_REGION).lower()
+        super().__init__(config)
+        region = self.options.get("region", DEFAULT_REGION).lower()
         if region not in HOSTS:
             raise ChannelError(f"region must be one of: {', '.join(HOSTS)}.")
-        if not config.options["sdk_app_id"].isdecimal():
+        if not self.options["sdk_app_id"].isdecimal():
             raise ChannelError("sdk_app_id must be the app's number, such as 1400000001.")
-        self.app_id = int(config.options["sdk_app_id"])
-        self.base_url = config.base_url.rstrip("/") or f"https://{HOSTS[region]}"
-        self.config = config
+        self.site, self.app_id = f"https://{HOSTS[region]}", int(self.options["sdk_app_id"])
 
-    def call(self, command: str, body: Mapping[str, Any]) -> dict[str, Any]:
-        admin = self.config.options["admin_user"]
+    def credentials(self) -> dict[str, Any]:
+        admin, key, now = self.options["admin_user"], self.options["secret_key"], int(time.time())
         signature = user_sig(
-            secret_key=self.config.options["secret_key"],
-            user=admin,
-            app_id=self.app_id,
-            now=int(time.time()),
-            lifetime=SIGNATURE_LIFETIME,
+            secret_key=key, user=admin, app_id=self.app_id, now=now, lifetime=SIGNATURE_LIFETIME
         )
         query = {"sdkappid": self.app_id, "identifier": admin, "usersig": signature}
-        try:
-            reply = outbound.call(
-                "POST",
-                f"{self.base_url}/v4/{command}",
-                params={**query, "random": secrets.randbits(32), "contenttype": "json"},
-                headers={"Content-Type": "application/json"},
-                data=serialised(body).encode(),
-                timeout=self.config.timeout,
-            )
-        except outbound.NoReply as error:
-            raise TencentFailure(str(error)) from None
-        answer = reply.json()
-        # A gateway's error page may quote the URL, and with it the signature, so it is not kept.
-        if reply.status != 200 or not isinstance(answer, dict):
-            raise TencentFailure(f"HTTP {reply.status} without a usable reply")
+        return {"params": {**query, "random": secrets.randbits(32), "contenttype": "json"}}
+
+    def outcome(self, reply: Reply) -> Outcome:
+        answer = fields_of(reply) if reply.status == 200 else {}
         code = answer.get("ErrorCode")
         if answer.get("ActionStatus") == "OK" and not code:
-            return answer
-        info = str(answer.get("ErrorInfo", "")).replace(signature, "[secret]")[:300]
-        raise TencentFailure(f"error {code} {info}".strip(), code if isinstance(code, int) else None)
+            return Outcome.NOT_NOW if answer.get("MsgDropReason") else Outcome.ACCEPTED
+        if not isinstance(code, int):
+            return Outcome.UNKNOWN
+        if code in _RATE_LIMITED:
+            return Outcome.NOT_NOW
+        return Outcome.REFUSED if code in _REFUSED else Outcome.UNKNOWN
+
+    def command(self, name: str, body: Mapping[str, Any]) -> Reply:
+        signed = self.credentials()
+        headers = {"Content-Type": "application/json"}
+        try:
+            return self.call("POST", name, headers=headers, data=serialised(body).encode(), **signed)
+        except ServiceError as error:  # the signature is no option of the account, so nothing else hides it
+            signature = signed["params"]["usersig"]
+            error.args = (str(error).replace(signature, "[secret]"),)
+            if error.reply:
+                error.reply = replace(
+                    error.reply, body=error.reply.body.replace(signature.encode(), b"[secret]")
+                )
+            raise

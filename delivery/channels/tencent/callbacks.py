@@ -1,13 +1,12 @@
 """A callback's signature does not cover its body, so a callback only says where in history to look."""
 
 import hmac
-import time
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from delivery.channels.chat import CLOCK_SKEW, Event, Malformed, NotAuthentic, Webhook
+from delivery.channels.chat import Event, NotAuthentic, Webhook, is_recent
 from delivery.channels.tencent.api import serialised
 from delivery.channels.tencent.signatures import callback_sign
 from delivery.channels.tencent.wire import TencentItem, direct_thread, group_thread
@@ -32,17 +31,14 @@ def authenticate(webhook: Webhook, *, app_id: int, token: str) -> None:
     sign = webhook.query.get("Sign", "").lower()
     if not hmac.compare_digest(sign.encode(), callback_sign(token, request_time).encode()):
         raise NotAuthentic("The callback's Sign is missing or wrong.")
-    if not request_time.isdecimal() or abs(time.time() - int(request_time)) > CLOCK_SKEW.total_seconds():
+    if not is_recent(request_time):
         raise NotAuthentic("The callback's RequestTime is more than five minutes from now.")
     if webhook.query.get("SdkAppid") != str(app_id):
         raise NotAuthentic("The callback is for another app.")
 
 
 def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
-    try:
-        callback = Callback.model_validate_json(webhook.body)
-    except ValidationError:
-        raise Malformed("The callback's body is not in the documented format.") from None
+    callback = Callback.model_validate_json(webhook.body)
     command = webhook.query.get("CallbackCommand") or callback.command
     # The id covers the whole claim, so a forged callback cannot take the place of the real one.
     return tuple(Event(sha256(serialised(claim)), claim) for claim in _claims(command, callback, bot))

@@ -1,123 +1,103 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
+from delivery.channels.base import ChatAdapter, Sighting
 from delivery.channels.chat import (
     CLOCK_SKEW,
     ChatMessage,
     Choices,
     Event,
+    PartlyListed,
     Received,
     Role,
     Scope,
     Thread,
     Unsupported,
     Webhook,
-    listed,
 )
-from delivery.channels.protocol import (
-    ChannelConfig,
-    ChannelError,
-    Identity,
-    Lookup,
-    Outcome,
-    Outgoing,
-    Post,
-    Presence,
-    Sent,
-    Traits,
-)
+from delivery.channels.options import STAFF_USERS
+from delivery.channels.protocol import ChannelConfig, ChannelError, Identity, Option, Outgoing, Post, Traits
+from delivery.channels.service import ServiceError
 from delivery.channels.tencent import callbacks, payload
-from delivery.channels.tencent.api import OPTION_AT_FAULT, UNKNOWN_ACCOUNT, Api, TencentFailure, serialised
+from delivery.channels.tencent.api import HOSTS, OPTION_AT_FAULT, UNKNOWN_ACCOUNT, TencentApi
 from delivery.channels.tencent.history import History
 from delivery.channels.tencent.wire import TencentItem, public_id, thread_at
+from provenance.outbound import Reply
 
 RETENTION = timedelta(days=7)  # the shortest that any plan keeps history
-RATE_LIMIT_PAUSE = 10
+SESSIONS_KEPT = 100  # likewise, the fewest conversations that any plan lists
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.])[@＠](@?[A-Za-z0-9_#-]+(?:[.@][A-Za-z0-9_-]+)*)")
 
 
-class TencentChannel:
+class TencentChannel(ChatAdapter):
+    service: TencentApi
+    service_class = TencentApi
     traits = Traits(
-        required_options=("sdk_app_id", "admin_user", "bot_user", "secret_key", "callback_token"),
-        optional_options=("region", "bot_name", "staff_users"),
-        secret_options=("secret_key", "callback_token"),
+        title="Tencent RTC Chat",
+        guide="channels/tencent.md",
         answer_length=1200,
+        polls_per_second=100,
+        options=(
+            Option("sdk_app_id", "SDKAppID", _("The app's number, such as 1400000001."), required=True),
+            Option("admin_user", _("Administrator's user id"), required=True),
+            Option("bot_user", _("Bot's user id"), required=True),
+            Option("secret_key", _("Secret key"), required=True, secret=True),
+            Option("callback_token", _("Callback token"), required=True, secret=True),
+            Option("region", _("Region"), _("The default is singapore."), choices=tuple(HOSTS)),
+            Option("bot_name", _("Bot's nickname"), _("If clients write mentions with it.")),
+            STAFF_USERS,
+        ),
     )
 
     def __init__(self, config: ChannelConfig) -> None:
-        if missing := [name for name in self.traits.required_options if not config.options.get(name)]:
-            raise ChannelError(f"Missing options: {', '.join(missing)}")
-        self.options = config.options
-        self.bot = config.options["bot_user"]
-        self.staff = listed(config.options.get("staff_users", "")) | {config.options["admin_user"]}
-        self.api = Api(config)
-        self.history = History(self.api, self.bot)
+        super().__init__(config)
+        self.bot = self.options["bot_user"]
+        self.staff = self.listed("staff_users") | {self.options["admin_user"]}
+        self.history = History(self.service, self.bot)
         # Clients write a mention with the nickname, where the account has one.
-        names = "|".join(re.escape(name) for name in (self.bot, config.options.get("bot_name")) if name)
+        names = "|".join(re.escape(name) for name in (self.bot, self.options.get("bot_name")) if name)
         self.our_mention = re.compile(rf"(?<![A-Za-z0-9_.])[@＠](?:{names})(?![A-Za-z0-9_-])[\s,:、]*", re.I)
 
     def identify(self) -> Identity:
-        try:
-            self._read_own_history()
-        except TencentFailure as failure:
-            if failure.code in OPTION_AT_FAULT:
-                raise ChannelError(f"{failure}. Check {OPTION_AT_FAULT[failure.code]}.") from None
-            if failure.code not in UNKNOWN_ACCOUNT:
-                raise
+        self._bot_exists()
         return Identity(self.bot, self.options.get("bot_name", self.bot))
 
     def problems(self) -> list[str]:
-        try:
-            self._read_own_history()
-        except TencentFailure as failure:
-            if failure.code in UNKNOWN_ACCOUNT:
-                return [f"bot_user: the app has no account named {self.bot}. Create it in the Chat console."]
-            return [str(failure)]
-        return []
+        missing = f"bot_user: the app has no account named {self.bot}. Create it in the Chat console."
+        return [] if self._bot_exists() else [missing]
 
     def compose(self, message: Outgoing) -> Post:
         return payload.compose(message, bot=self.bot)
 
-    def send(self, post: Post) -> Sent:
-        direct = "peer" in post.address
-        command = "openim/sendmsg" if direct else "group_open_http_svc/send_group_msg"
-        try:
-            answer = self.api.call(command, post.payload)
-        except TencentFailure as failure:
-            return Sent(failure.outcome, str(failure), retry_after=RATE_LIMIT_PAUSE)
-        reply = serialised(answer)
-        if reason := answer.get("MsgDropReason"):
-            detail = f"Tencent RTC Chat dropped the message: {reason}"
-            return Sent(Outcome.NOT_NOW, detail, service_reply=reply, retry_after=RATE_LIMIT_PAUSE)
-        remote_id = str(answer.get("MsgKey" if direct else "MsgSeq") or "")
-        return Sent(Outcome.ACCEPTED, remote_id=remote_id, service_reply=reply)
+    def publish(self, post: Post) -> Reply:
+        command = "openim/sendmsg" if "peer" in post.address else "group_open_http_svc/send_group_msg"
+        return self.service.command(command, post.payload)
 
-    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
+    def posted_id(self, post: Post, answer: Mapping[str, Any]) -> object:
+        return answer.get("MsgKey" if "peer" in post.address else "MsgSeq")
+
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         thread = thread_at(post.address)
-        try:
-            by_number = thread.scope == Scope.ROOM and remote_id.isdecimal()
-            named = self.history.in_group(post.address, int(remote_id)) if by_number else None
-            recent = self.history.back_to(int((since - CLOCK_SKEW).timestamp()), post.address)
-            candidates = chain([named] if named else [], recent)
-            copy = next((item for item in candidates if self.is_copy(post, self._heard(thread, item))), None)
-        except ChannelError as error:
-            return Lookup(Presence.COULD_NOT_CHECK, str(error))
-        if copy and copy.text == post.text and public_id(thread, copy):
-            return Lookup(Presence.FOUND, remote_id=public_id(thread, copy))
-        if copy:
-            return Lookup(Presence.NOT_SEEN, _("Our message is there, but recalled or with another text."))
+        by_number = thread.scope == Scope.ROOM and remote_id.isdecimal()
+        named = self.history.in_group(post.address, int(remote_id)) if by_number else None
+        recent = self.history.back_to(int((since - CLOCK_SKEW).timestamp()), post.address)
+        for item in chain([named] if named else [], recent):
+            if self.is_copy(post, self._heard(thread, item)):
+                yield Sighting(public_id(thread, item), item.text == post.text)
+                return
         if datetime.now(UTC) - since > RETENTION:
-            return Lookup(Presence.COULD_NOT_CHECK, _("The history may no longer reach back that far."))
-        return Lookup(Presence.NOT_SEEN)
+            raise ChannelError(str(_("The history may no longer reach back that far.")))
 
-    def receive(self, webhook: Webhook) -> Received:
-        callbacks.authenticate(webhook, app_id=self.api.app_id, token=self.options["callback_token"])
+    def authenticate(self, webhook: Webhook) -> None:
+        callbacks.authenticate(webhook, app_id=self.service.app_id, token=self.options["callback_token"])
+
+    def parse(self, webhook: Webhook) -> Received:
         return Received(callbacks.ACKNOWLEDGEMENT, callbacks.events(webhook, bot=self.bot))
 
     def confirm(self, event: Event) -> ChatMessage | None:
@@ -154,11 +134,33 @@ class TencentChannel:
         return message.role == Role.OUR_ACCOUNT and message.nonce == str(nonce)
 
     def active_threads(self, *, since: datetime) -> list[Thread]:
-        return list(self.history.active_threads(int(since.timestamp())))
+        sessions, start = list(self.history.sessions()), int(since.timestamp())
+        threads = [thread for each in sessions for thread in self.history.active_threads(each, start)]
+        if len(sessions) >= SESSIONS_KEPT and all(each.time >= start for each in sessions):
+            raise PartlyListed(
+                f"Tencent RTC Chat lists only the latest {len(sessions)} conversations, and all of them "
+                "are recent. A question whose callback was lost may have been missed.",
+                threads,
+            )
+        return threads
 
-    def _read_own_history(self) -> None:
-        now = int(datetime.now(UTC).timestamp())
-        next(self.history.back_to(now, {"peer": self.options["admin_user"]}), None)
+    def _bot_exists(self) -> bool:
+        """Reads its history, which also tests the credentials."""
+        try:
+            next(
+                self.history.back_to(
+                    int(datetime.now(UTC).timestamp()), {"peer": self.options["admin_user"]}
+                ),
+                None,
+            )
+        except ServiceError as failure:
+            code = failure.field("ErrorCode")
+            if code in OPTION_AT_FAULT:
+                raise ChannelError(f"{failure}. Check {OPTION_AT_FAULT[code]}.") from None
+            if code not in UNKNOWN_ACCOUNT:
+                raise
+            return False
+        return True
 
     def _heard(self, thread: Thread, item: TencentItem) -> ChatMessage:
         role, text = self._role(thread, item), item.text

@@ -4,16 +4,18 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from pydantic import AliasChoices, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, Field
 
 from delivery.channels.chat import Thread
 from delivery.channels.protocol import ChannelError, Outcome
-from delivery.channels.tencent.api import Api, TencentFailure
+from delivery.channels.service import ServiceError, parsed
+from delivery.channels.tencent.api import TencentApi
 from delivery.channels.tencent.wire import Shape, TencentItem, direct_thread, group_fields, group_thread
 
 MAX_PAGES = 500
 GROUP_PAGE_SIZE = 20
 DIRECT_PAGE_SIZE = 100
+COMMUNITY_PREFIX = "@TGS#_"
 _DAY = 86_400
 
 PageT = TypeVar("PageT", bound=Shape)
@@ -46,10 +48,19 @@ class SessionPage(Shape):
     top_index: int = Field(0, alias="TopStartIndex")
 
 
+class Topic(Shape):
+    id: str = Field("", validation_alias=AliasChoices("TopicId", AliasPath("TopicInfo", "TopicId")))
+    time: int = Field(0, validation_alias=AliasChoices("LastMsgTime", AliasPath("TopicInfo", "LastMsgTime")))
+
+
+class TopicPage(Shape):
+    topics: list[Topic] = Field([], validation_alias=AliasChoices("TopicAndSelfInfo", "TopicInfo"))
+
+
 class History:
     """As the bot's own account sees it."""
 
-    def __init__(self, api: Api, bot: str) -> None:
+    def __init__(self, api: TencentApi, bot: str) -> None:
         self.api = api
         self.bot = bot
 
@@ -60,19 +71,34 @@ class History:
         page = self._group_page(address, {"ReqMsgSeq": seq, "ReqMsgNumber": 1})
         return next((item for item in page.items if item.seq == seq), None)
 
-    def active_threads(self, since: int) -> Iterator[Thread]:
+    def sessions(self) -> Iterator[Session]:
         position = {"TimeStamp": 0, "StartIndex": 0, "TopTimeStamp": 0, "TopStartIndex": 0}
         for _ in range(MAX_PAGES):
             request = {"From_Account": self.bot, "AssistFlags": 0, **position}
             page = self._page(SessionPage, "recentcontact/get_list", request)
-            for session in page.sessions:
-                if session.time >= since:
-                    yield group_thread(session.group) if session.group else direct_thread(session.peer)
+            yield from page.sessions
             if page.complete:
                 return
             position = dict(
                 zip(position, (page.time, page.index, page.top_time, page.top_index), strict=True)
             )
+
+    def active_threads(self, session: Session, since: int) -> Iterator[Thread]:
+        if session.time >= since:
+            yield group_thread(session.group) if session.group else direct_thread(session.peer)
+        if session.group.startswith(COMMUNITY_PREFIX):
+            for topic in self._topics(session.group):
+                if topic.id and (topic.time or session.time) >= since:
+                    yield group_thread(session.group, topic.id)
+
+    def _topics(self, community: str) -> list[Topic]:
+        request = {"GroupId": community, "From_Account": self.bot}
+        try:
+            return self._page(TopicPage, "million_group_open_http_svc/get_topic", request).topics
+        except ServiceError as failure:
+            if failure.outcome == Outcome.NOT_NOW or not failure.field("ErrorCode"):
+                raise
+            return []  # a community need not have topics switched on
 
     def _direct(self, peer: str, since: int) -> Iterator[TencentItem]:
         request = {"Operator_Account": self.bot, "Peer_Account": peer, "MaxCnt": DIRECT_PAGE_SIZE}
@@ -89,7 +115,7 @@ class History:
             if following == position or not page.last_key:
                 break
             position = following
-        raise TencentFailure("the history could not be read to its end")
+        raise ChannelError("Tencent RTC Chat: the history could not be read to its end")
 
     def _group(self, address: Mapping[str, Any], since: int) -> Iterator[TencentItem]:
         position: dict[str, int] = {}
@@ -110,13 +136,13 @@ class History:
             if following == position:
                 break
             position = following
-        raise TencentFailure("the group's history could not be read to its end")
+        raise ChannelError("Tencent RTC Chat: the group's history could not be read to its end")
 
     def _group_page(self, address: Mapping[str, Any], window: Mapping[str, int]) -> GroupPage:
         request = {**group_fields(address), "WithRecalledMsg": 1, **window}
         try:
             return self._page(GroupPage, "group_open_http_svc/group_msg_get_simple", request)
-        except TencentFailure as failure:
+        except ServiceError as failure:
             if failure.outcome != Outcome.REFUSED:
                 raise
             # Polling does not learn a group's type, so this is how it meets a live room.
@@ -124,7 +150,4 @@ class History:
             raise ChannelError(f"{failure} (reading {address['group']}). {hint}") from None
 
     def _page(self, shape: type[PageT], command: str, request: Mapping[str, Any]) -> PageT:
-        try:
-            return shape.model_validate(self.api.call(command, request))
-        except ValidationError:
-            raise TencentFailure(f"{command} answered in an unknown format") from None
+        return parsed(shape, self.api.command(command, request).json(), command)

@@ -5,10 +5,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from django.utils import translation
 from django.utils.translation import gettext as _
 
-from delivery.channels.plain_text import with_receipt
+from delivery.channels.plain_text import choices_to_type, with_receipt
 from delivery.channels.protocol import DoesNotFit, Outgoing, Post
 from delivery.channels.tencent.api import serialised
 from delivery.channels.tencent.wire import group_fields
@@ -17,7 +16,7 @@ MAX_REQUEST_BYTES = 8000  # the documents give both 8 KB and 12 KB
 
 
 def compose(message: Outgoing, *, bot: str) -> Post:
-    text = with_receipt(message) + _how_to_choose(message, bot)
+    text = with_receipt(message) + choices_to_type(message, "" if "peer" in message.address else f"@{bot} ")
     asker = message.address.get("asker", "")
     if "peer" in message.address:
         envelope: dict[str, Any] = {
@@ -37,18 +36,6 @@ def compose(message: Outgoing, *, bot: str) -> Post:
         if len(serialised(request).encode()) <= MAX_REQUEST_BYTES:
             return Post(message.key, message.address, text, request)
     raise DoesNotFit(_("The message is over Tencent RTC Chat's limit of 8 KB."))
-
-
-def _how_to_choose(message: Outgoing, bot: str) -> str:
-    """For clients that draw no buttons. Under every answer it would only be noise."""
-    asks = message.kind == "system" or message.extras.get("is_question")
-    choices = message.extras.get("choices") if asks else None
-    if not choices:
-        return ""
-    mention = "" if "peer" in message.address else f"@{bot} "
-    lines = [f"{mention}{choice['reply']} → {choice['label']}" for choice in choices]
-    with translation.override(message.language):
-        return "\n".join(["\n", _("You can reply with:"), *lines])
 
 
 def _ever_smaller_data(message: Outgoing) -> Iterator[dict[str, Any]]:

@@ -1,60 +1,86 @@
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import zip_longest
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
+from delivery.channels.base import PublicAdapter, Sighting, time_from
+from delivery.channels.options import KEEP_DAYS, POLL_MINUTES
 from delivery.channels.protocol import (
-    ChannelConfig,
     ChannelError,
     DoesNotFit,
     Identity,
     Lookup,
-    Outcome,
+    Option,
     Outgoing,
     Post,
     Presence,
-    Sent,
     Traits,
 )
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
-from delivery.channels.public_wire import match_link, seconds_to_wait, time_from
-from delivery.channels.x.client import OAUTH1_OPTIONS, Client, OutOfReach
+from delivery.channels.service import parsed
+from delivery.channels.x.client import OutOfReach, XApi
 from delivery.channels.x.length import LIMIT, is_postable, weighted_length
-from delivery.channels.x.posts import POST_ID, User, XPost, comparable
-from provenance import outbound
+from delivery.channels.x.posts import POST_ID, Page, User, XPost, comparable
+from provenance.outbound import Reply
 
 MAX_PARENTS = 25
 TIMELINE_REACH = 3200
 MENTIONS_REACH = 800
+SHORT_LIVED_TOKEN = _(
+    "An OAuth 2.0 token ends after two hours, and polling and erasure with it. Add the OAuth 1.0a keys."
+)
+GROWING_COST = _(
+    "X charges every day for checking that each stored post still exists. Set keep_days to limit that."
+)
 
 
-class XChannel:
+class XChannel(PublicAdapter):
+    service: XApi
+    service_class = XApi
     traits = Traits(
         public=True,
-        required_options=("token",),
-        optional_options=(*OAUTH1_OPTIONS, "poll_minutes"),
-        secret_options=("token", *OAUTH1_OPTIONS),
+        title="X",
+        guide="channels/x.md",
         answer_length=200,
+        options=(
+            Option(
+                "token",
+                _("Access token"),
+                _("It must be able to read and write."),
+                required=True,
+                secret=True,
+            ),
+            Option("token_secret", _("Access token secret"), secret=True),
+            Option("consumer_key", _("API key"), secret=True),
+            Option("consumer_secret", _("API key secret"), secret=True),
+            POLL_MINUTES,
+            replace(KEEP_DAYS, default="30"),
+        ),
     )
 
-    def __init__(self, config: ChannelConfig) -> None:
-        self.config = config
-        self._client = Client(config)
-
     def identify(self) -> Identity:
-        self._me = self._client.me()
+        self._me = self.service.me()
         return Identity(self._me.id, self._me.username)
 
+    def warnings(self) -> list[str]:
+        holds = {
+            SHORT_LIVED_TOKEN: not self.service.uses_oauth1,
+            GROWING_COST: not int(self.options.get(KEEP_DAYS.name, 0)),
+        }
+        return [str(warning) for warning, is_so in holds.items() if is_so]
+
     def locate(self, url: str) -> Target:
-        found = match_link(
+        found = self.match_link(
             url,
             hosts={"x.com", "twitter.com", "mobile.x.com", "mobile.twitter.com", "m.twitter.com"},
-            base_url=self.config.base_url,
             path=rf"/(?:\w+|i/web)/status(?:es)?/({POST_ID})(?:/.*)?",
             example="https://x.com/USER/status/ID",
         )
@@ -78,7 +104,7 @@ class XChannel:
             original,
             tuple(reversed(parents)),
             cut=f"Only the nearest {MAX_PARENTS} earlier posts were read." if parent_id else "",
-            invites_reply=self._were_mentioned([each for each, _ in chain]),
+            invites_reply=self._were_mentioned([each for each, _handle in chain]),
         )
 
     def find_any_reply(self, thread: Thread) -> Lookup:
@@ -96,46 +122,28 @@ class XChannel:
             raise DoesNotFit("The text is empty, or holds a character that X refuses.")
         return Post(message.key, message.address, text)
 
-    def send(self, post: Post) -> Sent:
-        try:
-            reply = self._client.publish(
-                {"text": post.text, "reply": {"in_reply_to_tweet_id": post.address["post"]}}
-            )
-        except outbound.NoReply as error:
-            return Sent(Outcome.UNKNOWN, str(error))
-        detail = f"HTTP {reply.status}"
-        match reply.status, reply.json():
-            case 200 | 201, {"data": {"id": str() | int() as remote_id}} if remote_id:
-                return Sent(Outcome.ACCEPTED, detail, str(remote_id), reply.text)
-            case 429, _:
-                return Sent(
-                    Outcome.NOT_NOW, detail, "", reply.text, seconds_to_wait(reply, "x-rate-limit-reset")
+    def publish(self, post: Post) -> Reply:
+        body = {"text": post.text, "reply": {"in_reply_to_tweet_id": post.address["post"]}}
+        return self.service.call("POST", "/tweets", json=body)
+
+    def posted_id(self, post: Post, answer: Mapping[str, Any]) -> object:
+        return data.get("id") if isinstance(data := answer.get("data"), dict) else None
+
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
+        named: list[XPost] = []
+        if link := re.search(rf"(?:^|/status(?:es)?/)({POST_ID})\b", remote_id.strip()):
+            with suppress(ChannelError):  # the timeline may still show it
+                named.append(self._post(link[1])[0])
+        for reply in itertools.chain(named, self._our_replies(post.address)):
+            if self._is_our_reply(reply, post.address):
+                yield Sighting(
+                    reply.id, comparable(reply.as_written) == comparable(post.text), _link(reply.id)
                 )
-            case 403, _ if "duplicate" in reply.text.lower():
-                detail += ": X calls it a duplicate, so an earlier call may have posted it"
-            case 400 | 401 | 402 | 403 | 404, _:
-                return Sent(Outcome.REFUSED, detail, "", reply.text)
-        return Sent(Outcome.UNKNOWN, detail, "", reply.text)
-
-    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
-        def matches(reply: XPost) -> bool:
-            return comparable(reply.as_written) == comparable(post.text)
-
-        try:
-            if named := re.search(rf"(?:^|/status(?:es)?/)({POST_ID})\b", remote_id.strip()):
-                with suppress(ChannelError):  # the timeline may still show it
-                    reply, _ = self._post(named[1])
-                    if self._is_our_reply(reply, post.address) and matches(reply):
-                        return _found(reply)
-            replies = filter(matches, self._our_replies(post.address))
-            return next(map(_found, replies), Lookup(Presence.NOT_SEEN))
-        except ChannelError as error:
-            return Lookup(Presence.COULD_NOT_CHECK, str(error))
 
     def mentions(self, cursor: Mapping[str, Any]) -> tuple[list[Mention], dict[str, Any]]:
         """`cursor` is `{"since_id"}`, or `{"start_time"}` until the first mention arrives."""
         found: dict[int, Mention] = {}
-        pages = self._client.timeline(f"/users/{self._user_id}/mentions", reach=MENTIONS_REACH, **cursor)
+        pages = self.service.timeline(f"/users/{self.user_id}/mentions", reach=MENTIONS_REACH, **cursor)
         with suppress(OutOfReach):  # the older ones are lost either way
             for page in pages:
                 for post in page.posts:
@@ -144,19 +152,16 @@ class XChannel:
         return [found[key] for key in sorted(found)], {"since_id": str(max(found))} if found else dict(cursor)
 
     def deleted(self, ids: Sequence[str]) -> set[str]:
-        page = self._client.posts("/tweets", ids=",".join(ids))
+        # With no expansions: X bills each expanded author at twice the price of the post.
+        page = parsed(Page, self.service.get("/tweets", ids=",".join(ids)).json(), "X's reply")
         return {problem.resource_id for problem in page.errors if problem.means_gone} & set(ids)
 
     @cached_property
     def _me(self) -> User:
-        return self._client.me()
-
-    @property
-    def _user_id(self) -> str:
-        return self.config.user_id or self._me.id
+        return self.service.me()
 
     def _post(self, post_id: str) -> tuple[XPost, str]:
-        page = self._client.posts(f"/tweets/{post_id}")
+        page = self.service.posts(f"/tweets/{post_id}")
         if not page.posts and any(problem.means_gone for problem in page.errors):
             raise Gone(f"Post {post_id} is deleted or protected.")
         if not page.posts or post_id not in page.posts[0].versions:
@@ -165,21 +170,19 @@ class XChannel:
 
     def _our_replies(self, address: Mapping[str, Any]) -> Iterator[XPost]:
         # Ids grow with time, so this needs no agreement between X's clock and ours.
-        path, first_version = f"/users/{self._user_id}/tweets", address["versions"][0]
-        for page in self._client.timeline(path, reach=TIMELINE_REACH, since_id=first_version):
+        path, first_version = f"/users/{self.user_id}/tweets", address["versions"][0]
+        for page in self.service.timeline(path, reach=TIMELINE_REACH, since_id=first_version):
             if not all(post.author_id for post in page.posts):
                 raise Unconfirmed("Could not check the timeline: X left out the fields that were asked for.")
             yield from (post for post in page.posts if self._is_our_reply(post, address))
 
     def _is_our_reply(self, post: XPost, address: Mapping[str, Any]) -> bool:
-        return post.author_id == self._user_id and post.parent_id in address["versions"]
+        return post.author_id == self.user_id and post.parent_id in address["versions"]
 
     def _were_mentioned(self, chain: list[XPost]) -> bool:
         """Whether the target's author wrote our handle in this thread. X carrying it over is not enough."""
-        for post, parent in zip_longest(chain, chain[1:]):
-            carried_over = parent is not None and (
-                parent.author_id == self._user_id or parent.names(self._me)
-            )
+        for post, parent in itertools.zip_longest(chain, chain[1:]):
+            carried_over = parent is not None and (parent.author_id == self.user_id or parent.names(self._me))
             if post.author_id == chain[0].author_id and post.names(self._me, visibly=carried_over):
                 return True
         return False
@@ -192,7 +195,7 @@ class XChannel:
             text=post.body.text,
             readable=post.as_written,
             author=Identity(post.author_id, handle),
-            is_ours=post.author_id == self._user_id,
+            is_ours=post.author_id == self.user_id,
             url=_link(post.id, handle),
             method=f"X API v2: post {post.id}",
             confirmation=f"author from author_id, text from {'the long form' if post.note else 'text'}",

@@ -5,12 +5,13 @@ from typing import Any
 
 from requests_oauthlib import OAuth1
 
-from delivery.channels.protocol import ChannelConfig, ChannelError
-from delivery.channels.public import Gone, Unconfirmed
-from delivery.channels.public_wire import get, parsed
+from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
+from delivery.channels.public import Unconfirmed
+from delivery.channels.service import Service, ServiceError, fields_of, parsed
 from delivery.channels.x.posts import Page, User
-from provenance import outbound
+from provenance.outbound import Reply
 
+OUT_OF_CREDIT, CREDIT_PAUSE = 402, 3600
 OAUTH1_OPTIONS = ("consumer_key", "consumer_secret", "token_secret")
 # X's guides and its OpenAPI file use different names. The second set is tried if the first is refused.
 _FIELD_SETS = (
@@ -26,22 +27,44 @@ _FIELD_SETS = (
 )
 
 
-class Client:
+class XApi(Service):
+    name, site, prefix = "X", "https://api.x.com", "/2"
+    refusals = (400, 401, 403, 404)
+    cause_fields = ("title", "detail")
+    reset_header = "x-rate-limit-reset"
+
     def __init__(self, config: ChannelConfig) -> None:
-        self._api = f"{config.base_url or 'https://api.x.com'}/2"
-        self._request: dict[str, Any] = {"timeout": config.timeout, **_credentials(config)}
+        super().__init__(config)
         self._field_sets = list(_FIELD_SETS)
+        missing = [key for key in OAUTH1_OPTIONS if not self.options.get(key)]
+        self.uses_oauth1 = len(missing) < len(OAUTH1_OPTIONS)
+        if self.uses_oauth1 and missing:
+            raise ChannelError(f"OAuth 1.0a also needs: {', '.join(missing)}.")
+
+    def credentials(self) -> dict[str, Any]:
+        if not self.uses_oauth1:
+            return {"headers": {"Authorization": f"Bearer {self.options['token']}"}}
+        keys = [self.options[key] for key in ("consumer_key", "consumer_secret", "token", "token_secret")]
+        return {"auth": OAuth1(*keys)}
+
+    def outcome(self, reply: Reply) -> Outcome:
+        if reply.status == 403 and "duplicate" in reply.text.lower():
+            return Outcome.UNKNOWN  # an earlier call may have posted it
+        return Outcome.NOT_NOW if reply.status == OUT_OF_CREDIT else super().outcome(reply)
+
+    def pause(self, reply: Reply) -> float:
+        return CREDIT_PAUSE if reply.status == OUT_OF_CREDIT else super().pause(reply)
 
     def me(self) -> User:
-        reply = self._checked("/users/me", get("X", f"{self._api}/users/me", **self._request))
-        body = reply.json()
-        return parsed(User, body.get("data") if isinstance(body, dict) else None, "the token's user")
+        return parsed(User, fields_of(self.get("/users/me")).get("data"), "the token's user")
 
     def posts(self, path: str, **query: Any) -> Page:
         while True:
-            reply = get("X", self._api + path, params={**self._field_sets[0], **query}, **self._request)
-            if reply.status != 400 or len(self._field_sets) == 1:
-                return parsed(Page, self._checked(path, reply).json(), "X's reply")
+            try:
+                return parsed(Page, self.get(path, **self._field_sets[0], **query).json(), "X's reply")
+            except ServiceError as error:
+                if error.status != 400 or len(self._field_sets) == 1:
+                    raise
             del self._field_sets[0]
 
     def timeline(self, path: str, *, reach: int, **query: Any) -> Iterator[Page]:
@@ -60,27 +83,6 @@ class Client:
             query["pagination_token"] = page.meta.next_token
         raise OutOfReach(f"Could not check the timeline: X lists only the latest {reach:,} posts.")
 
-    def publish(self, body: dict[str, Any]) -> outbound.Reply:
-        return outbound.call("POST", f"{self._api}/tweets", json=body, **self._request)
-
-    @staticmethod
-    def _checked(path: str, reply: outbound.Reply) -> outbound.Reply:
-        if reply.status != 200:
-            is_gone = reply.status == 404 and isinstance(reply.json(), dict)
-            raise (Gone if is_gone else ChannelError)(f"X answered {path} with HTTP {reply.status}.")
-        return reply
-
 
 class OutOfReach(ChannelError):
     """A timeline goes on beyond what X will list."""
-
-
-def _credentials(config: ChannelConfig) -> dict[str, Any]:
-    options = {key: value.strip() for key, value in config.options.items()}
-    missing = [key for key in OAUTH1_OPTIONS if not options.get(key)]
-    if len(missing) == len(OAUTH1_OPTIONS):
-        return {"headers": {"Authorization": f"Bearer {options['token']}"}}
-    if missing:
-        raise ChannelError(f"OAuth 1.0a also needs: {', '.join(missing)}.")
-    keys = [options[key] for key in ("consumer_key", "consumer_secret", "token", "token_secret")]
-    return {"auth": OAuth1(*keys)}

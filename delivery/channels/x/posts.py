@@ -7,7 +7,7 @@ from xml.sax.saxutils import unescape
 from pydantic import AliasChoices, Field
 
 from delivery.channels.public_text import ZERO_WIDTH_SPACE
-from delivery.channels.public_wire import Wire
+from delivery.channels.service import Wire
 
 POST_ID = r"[0-9]{1,19}"
 _LEADING_HANDLES = re.compile(r"\A(?:\s*@[A-Za-z0-9_]+(?=\s))*")

@@ -7,10 +7,11 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
+from delivery.accounts import note_contact
 from delivery.channels.chat import Event, Unsupported
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.history_polling import watch
-from delivery.chat.inbound.inboxes import clear_passing_error, inbox_of, open_chat, report
+from delivery.chat.inbound.inboxes import inbox_of, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear
 from delivery.models import Account, InboundEvent
 from provenance.runtime.jobs import Queue, chore, claim, job
@@ -65,16 +66,16 @@ def _confirm_and_apply(row: InboundEvent) -> None:
         channel = open_chat(row.account)
         message = channel.confirm(Event(row.event_id, row.claim))
     except Unsupported as error:
-        return _settle(row, State.REFUSED, detail=report(row.account, error))
+        return _settle(row, State.REFUSED, detail=note_contact(row.account, error))
     except ChannelError as error:
-        return _try_later(row, WAITS_FOR_SERVICE, report(row.account, error))
+        return _try_later(row, WAITS_FOR_SERVICE, note_contact(row.account, error), error.retry_after)
     if message is None:
         return _try_later(row, WAITS_FOR_HISTORY, "The service's history does not show this.")
     with transaction.atomic():
         hear(row.account, channel, message)
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")
-    clear_passing_error(row.account)
+    note_success(row.account)
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))
@@ -82,10 +83,10 @@ def forget_old_events() -> None:
     InboundEvent.objects.filter(received_at__lt=timezone.now() - KEEP_FOR).delete()
 
 
-def _try_later(row: InboundEvent, waits: tuple[int, ...], detail: str) -> None:
+def _try_later(row: InboundEvent, waits: tuple[int, ...], detail: str, at_least: float = 0) -> None:
     if row.tries >= len(waits):
         return _settle(row, State.UNCONFIRMED, detail=detail)
-    due_at = timezone.now() + timedelta(seconds=waits[row.tries])
+    due_at = timezone.now() + timedelta(seconds=max(waits[row.tries], at_least))
     apply_event.rows().filter(pk=row.pk).update(tries=row.tries + 1, due_at=due_at, detail=detail)
 
 

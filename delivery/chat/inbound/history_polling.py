@@ -6,12 +6,14 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from delivery.channels.chat import PolledChannel, Thread
+from delivery.accounts import note_contact
+from delivery.channels.chat import PartlyListed, PolledChannel, Thread
 from delivery.channels.protocol import ChannelError
-from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, open_chat, report
+from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.models import Account, InboundEvent, Inbox, WatchedThread
 from provenance.runtime.jobs import Queue, chore, claim, job
+from provenance.runtime.limits import LimitReached, spend
 
 # Each read repeats the end of the last, which covers slow history and the two minutes for a recall.
 OVERLAP = timedelta(minutes=3)
@@ -45,12 +47,19 @@ def read_thread(thread_id: int) -> None:
         return
     row = WatchedThread.objects.select_related("account").get(pk=thread_id)
     rows, now = WatchedThread.objects.filter(pk=row.pk), timezone.now()
+    try:
+        spend(f"poll:{row.account_id}", limit=row.account.traits.polls_per_second, per=timedelta(seconds=1))
+    except LimitReached:
+        rows.filter(due_at=lease).update(due_at=now + SHORTEST_PAUSE)
+        return
+    asked_to_wait = timedelta()
     opened_at = inbox_of(row.account).opened_at.replace(microsecond=0)
     try:
         channel = open_chat(row.account)
         messages = channel.read(row.address, since=max(row.read_to - OVERLAP, now - CATCH_UP, opened_at))
     except ChannelError as error:
-        report(row.account, error)
+        note_contact(row.account, error)
+        asked_to_wait = timedelta(seconds=error.retry_after)
     else:
         # A webhook may carry choices that history does not, so it gets the first turn.
         unread_webhooks = row.account.events.filter(
@@ -60,7 +69,7 @@ def read_thread(thread_id: int) -> None:
             hear_all(row.account, channel, [each for each in messages if each.sent_at <= now - HEAD_START])
             rows.update(read_to=now)
     quiet_for = now - row.active_at
-    pause = min(max(quiet_for / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
+    pause = max(min(quiet_for / 4, LONGEST_PAUSE), SHORTEST_PAUSE, asked_to_wait)
     rows.filter(due_at=lease).update(due_at=timezone.now() + pause if quiet_for < WATCH_FOR else None)
 
 
@@ -75,9 +84,15 @@ def list_threads(inbox_id: int) -> None:
         channel = open_chat(inbox.account)
         since = inbox.listed_at - OVERLAP
         threads = channel.active_threads(since=since) if isinstance(channel, PolledChannel) else []
+        note_success(inbox.account)
+    except PartlyListed as gap:
+        threads = gap.threads
+        # As a refused event it stays on show after the next webhook that works.
+        on_show = {"state": InboundEvent.State.REFUSED, "detail": note_contact(inbox.account, gap)}
+        inbox.account.events.update_or_create(event_id=f"unlisted:{now:%Y-%m-%d}", defaults=on_show)
     except ChannelError as error:
         rows.update(due_at=now + LONGEST_PAUSE)  # known threads are still read
-        report(inbox.account, error)
+        note_contact(inbox.account, error)
         return
     for thread in threads:
         with transaction.atomic():

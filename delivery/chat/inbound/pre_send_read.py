@@ -1,12 +1,14 @@
 """Reading the thread just before a send, for whatever no webhook has told us yet."""
 
 from datetime import datetime, timedelta
+from typing import NoReturn
 
 from django.db.models import Min
 from django.utils import timezone
 
 from delivery.channels.chat import ChatChannel, ChatMessage, Role
-from delivery.channels.protocol import Channel, ChannelError, Post
+from delivery.channels.protocol import Channel, ChannelError, Outcome, Post
+from delivery.channels.service import ServiceError
 from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.chat.inbound.threads import attempt_behind, was_heard
 from delivery.ledger.preflight import before_sending
@@ -30,19 +32,7 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     try:
         messages = channel.read(attempt.address, since=_start_of_interest(attempt, attempt.conversation))
     except ChannelError as error:
-        failures = attempt.history.filter(reason=Reason.COULD_NOT_CHECK).count()
-        if failures >= len(WAITS):
-            raise
-        later = timezone.now() + timedelta(seconds=WAITS[failures])
-        move(
-            attempt,
-            State.RESERVED,
-            actor=SYSTEM,
-            reason=Reason.COULD_NOT_CHECK,
-            detail=str(error),
-            due_at=later,
-        )
-        raise Overtaken from None
+        _wait_or_hold(attempt, error)
     if copy := next((each for each in messages if _is_forgotten_copy(attempt, channel, post, each)), None):
         move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=copy.remote_id)
         raise Overtaken
@@ -53,6 +43,19 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
         if m.recalled or m.role == Role.OUR_ACCOUNT or not m.addressed or was_heard(account, m)
     ]
     hear_all(account, channel, news)
+
+
+def _wait_or_hold(attempt: Attempt, error: ChannelError) -> NoReturn:
+    """Being told to wait uses up no try."""
+    if isinstance(error, ServiceError) and error.outcome == Outcome.NOT_NOW:
+        reason, seconds = Reason.NOT_NOW, error.retry_after
+    elif (failures := attempt.history.filter(reason=Reason.COULD_NOT_CHECK).count()) < len(WAITS):
+        reason, seconds = Reason.COULD_NOT_CHECK, WAITS[failures]
+    else:
+        raise error
+    later = timezone.now() + timedelta(seconds=seconds)
+    move(attempt, State.RESERVED, actor=SYSTEM, reason=reason, detail=str(error), due_at=later)
+    raise Overtaken from None
 
 
 def _start_of_interest(attempt: Attempt, conversation: Conversation) -> datetime:

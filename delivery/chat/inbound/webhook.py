@@ -2,10 +2,11 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from delivery.accounts import note_contact
 from delivery.channels.chat import Malformed, NotAuthentic, Webhook
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.events import store
-from delivery.chat.inbound.inboxes import chat_accounts, open_chat, report
+from delivery.chat.inbound.inboxes import chat_accounts, open_chat
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -23,11 +24,11 @@ def webhook(request: HttpRequest, name: str) -> JsonResponse:
     try:
         received = open_chat(account).receive(Webhook(request.GET, request.headers, body))
     except NotAuthentic as error:
-        return _refusal(403, str(error))
+        return _refusal(error.status, str(error))
     except Malformed as error:
         return _refusal(400, str(error))
     except ChannelError as error:
-        report(account, error)
+        note_contact(account, error)
         return _refusal(503, "The account is not set up. Run `account check`.")
     for event in received.events:
         store(account, event)

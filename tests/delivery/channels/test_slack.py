@@ -11,8 +11,8 @@ from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Prese
 from delivery.channels.slack import SlackChannel
 from delivery.channels.slack.events import signature
 from delivery.channels.slack.markup import from_markdown
-from tests.delivery.channels.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
-from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, error
+from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, buttons_of, error
 
 NOWHERE = {"channel": "C01", "thread_ts": "1.0"}
 
@@ -104,6 +104,8 @@ def test_missing_scopes_are_named(service, channel):
     ("name", "outcome"),
     [
         ("restricted_action_thread_locked", Outcome.REFUSED),
+        ("messages_tab_disabled", Outcome.REFUSED),
+        ("slack_connect_file_link_sharing_blocked", Outcome.REFUSED),
         ("rate_limited", Outcome.NOT_NOW),
         ("fatal_error", Outcome.UNKNOWN),
         ("never_heard_of", Outcome.UNKNOWN),
@@ -162,3 +164,16 @@ def test_excerpts_give_way_to_the_limit_and_text_is_never_cut(channel):
     assert "bbb" not in blocks
     with pytest.raises(DoesNotFit):
         channel.compose(staff_message(NOWHERE, "&" * 700))
+
+
+def test_a_button_label_fits_after_escaping(channel):
+    choices = [{"label": "Q&A " * 30, "reply": "1", "data": {}}]
+    [button] = buttons_of(channel.compose(replace(ai_message(NOWHERE), extras={"choices": choices})).payload)
+    assert button["text"]["text"] == ("Q&amp;A " * 10)[:73]
+
+
+def test_staff_text_arrives_as_typed_and_a_table_keeps_its_columns(channel):
+    typed, table = r"C:\Users\*name*\_tmp_", "| Plan | Size |\n|---|---|\n| Pro | 200 |"
+    assert channel.compose(staff_message(NOWHERE, typed)).payload["blocks"][0]["text"]["text"] == typed
+    answer = channel.compose(ai_message(NOWHERE, f"Limits:\n\n{table}\n\n[E1]")).payload["blocks"][1]
+    assert answer["text"]["text"] == f"Limits:\n\n```\n{table}\n```\n\n[E1]"

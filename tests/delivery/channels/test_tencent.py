@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from delivery.channels.chat import Choices, Malformed, NotAuthentic, Unsupported
+from delivery.channels.chat import Choices, Malformed, NotAuthentic, PartlyListed, Unsupported
 from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, Outcome, Presence
 from delivery.channels.tencent import TencentChannel
 from delivery.channels.tencent.signatures import callback_sign, user_sig
-from tests.delivery.channels.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.tencent import OPTIONS, FakeTencent, fail
 
 DIRECT = {"peer": "aoi"}
@@ -77,7 +77,7 @@ def test_signatures_match_the_known_vectors():
 
 def test_the_region_picks_the_host():
     tokyo = TencentChannel(ChannelConfig({**OPTIONS, "region": "Tokyo"}))
-    assert tokyo.api.base_url == "https://adminapijpn.im.qcloud.com"
+    assert tokyo.service.base_url == "https://adminapijpn.im.qcloud.com"
     with pytest.raises(ChannelError, match="one of: china, singapore"):
         TencentChannel(ChannelConfig({**OPTIONS, "region": "mars"}))
 
@@ -189,3 +189,27 @@ def test_a_live_room_is_refused(service, channel):
         heard(channel, service.callback(service.say("aoi", "@bot hi", group="live")))
     with pytest.raises(ChannelError, match="AVChatRoom"):
         channel.read({"group": "live"}, since=datetime.now(UTC))
+
+
+def test_a_full_list_of_recent_conversations_says_that_some_may_be_missing(service, channel):
+    since = datetime.now(UTC) - timedelta(minutes=5)
+    messages = [service.say(f"asker{number}", "Hello") for number in range(100)]
+    with pytest.raises(PartlyListed) as gap:
+        channel.active_threads(since=since)
+    assert len(gap.value.threads) == 100
+    messages[0]["MsgTimeStamp"] -= 600
+    assert len(channel.active_threads(since=since)) == 99
+
+
+def test_polling_finds_the_active_topics_of_a_community(service, channel):
+    place = {"From_Account": "aoi", "GroupId": "@TGS#_C", "Random": 1, "MsgBody": []}
+    service.store({**place, "TopicId": "new"})
+    service.store({**place, "TopicId": "old"})["MsgTimeStamp"] -= 600
+    threads = channel.active_threads(since=datetime.now(UTC) - timedelta(minutes=5))
+    assert {thread.address["topic"] for thread in threads} == {"", "new"}
+
+
+def test_an_error_that_quotes_our_signature_does_not_keep_it(service, channel):
+    service.respond = lambda request: fail(70003, request.query["usersig"])
+    sent = channel.send(channel.compose(staff_message(DIRECT)))
+    assert service.requests[0].query["usersig"] not in str(sent)

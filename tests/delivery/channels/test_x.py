@@ -5,9 +5,9 @@ import pytest
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, Outcome, Presence
 from delivery.channels.public import ParentMissing, Unconfirmed
+from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.x import XChannel, adapter
 from delivery.channels.x.length import is_postable, weighted_length
-from tests.delivery.channels.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.faults import Fault
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
 from tests.support import shared_data
@@ -182,3 +182,16 @@ def test_weighted_length_agrees_with_the_conformance_suite():
     rows = [json.loads(line) for line in shared_data("tweet-length.jsonl").read_text().splitlines()]
     measured = [(weighted_length(row["text"]), is_postable(row["text"])) for row in rows]
     assert measured == [(row["weighted_length"], row["valid"]) for row in rows]
+
+
+def test_the_deletion_check_asks_for_nothing_that_is_billed_on_top(service, channel):
+    assert channel.deleted([service.add_post(), "5"]) == {"5"}
+    assert set(service.requests[-1].query) == {"ids"}
+
+
+def test_an_empty_balance_is_explained_and_a_reply_waits_for_it(service, channel, address):
+    service.respond = lambda request: problem(402, "Your credits are depleted.")
+    with pytest.raises(ChannelError, match="credits are depleted"):
+        channel.read(address)
+    sent = channel.send(channel.compose(staff_message(address)))
+    assert (sent.outcome, sent.retry_after) == (Outcome.NOT_NOW, 3600)

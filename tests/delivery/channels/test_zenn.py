@@ -1,8 +1,8 @@
 import pytest
 
 from delivery.channels.protocol import ChannelConfig, Outcome, Presence
+from delivery.channels.testing.contract import TEXTS, ReadBackContract, ai_message, look_for, staff_message
 from delivery.channels.zenn import ZennChannel
-from tests.delivery.channels.contract import TEXTS, ReadBackContract, ai_message, look_for, staff_message
 from tests.fakes.zenn import AUTHOR, PATH, SLUG, US, FakeZenn
 
 
@@ -67,7 +67,7 @@ def test_the_same_words_with_another_link_prove_nothing(service, channel, addres
     "surprise",
     [
         lambda zenn: setattr(zenn, "firewall", True),
-        lambda zenn: setattr(zenn, "comments_at", "nowhere"),
+        lambda zenn: (zenn.add_comment("質問です。"), setattr(zenn, "comments_at", "nowhere")),
         lambda zenn: zenn.article.update(comments_count=3),
         lambda zenn: zenn.article.pop("comments_count"),
         lambda zenn: zenn.article.pop("user"),
@@ -78,4 +78,18 @@ def test_an_unexpected_shape_is_could_not_check(service, channel, address, surpr
     surprise(service)
     lookup = look_for(channel, channel.compose(staff_message(address)))
     assert lookup.presence == Presence.COULD_NOT_CHECK
-    assert "Could not check" in lookup.detail
+    assert "Could not check" in lookup.detail or "Zenn: HTTP 403" in lookup.detail
+
+
+def test_an_article_whose_count_is_0_has_no_comments(service, channel, address):
+    service.comments_at = "nowhere"
+    assert channel.find_any_reply(channel.read(address)).presence == Presence.NOT_SEEN
+
+
+def test_a_greeting_may_be_added_and_a_reworded_comment_must_be_named(service, channel, address):
+    post = channel.compose(staff_message(address))
+    theirs, reworded = service.add_comment("Two hundred."), service.add_comment("Two hundred.", US)
+    assert look_for(channel, post).presence == look_for(channel, post, theirs["slug"]).presence == "not_seen"
+    assert look_for(channel, post, f"https://zenn.dev{PATH}#comment-{reworded['slug']}").presence == "found"
+    greeted = service.add_comment(f"こんにちは。\n\n{post.text}", US)
+    assert look_for(channel, post).remote_id == greeted["slug"]

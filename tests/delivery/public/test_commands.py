@@ -1,6 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
+from delivery.accounts import check_account, state_of
 from delivery.models import Account
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply
 from tests.fakes.qiita import READER, TOKEN
@@ -95,3 +96,18 @@ def test_the_ledger_reads_well_and_can_be_filtered(qiita, article):
     assert "verified" in run("reply", article["url"], "--account", "qiita", "--text", TEXT)
     assert f"{article['url']}#comment-" in run("ledger", "--account", "qiita")
     assert run("ledger", "--state", "unknown") == "No attempts.\n"
+
+
+def test_an_accounts_state_follows_its_last_check_or_send(qiita, article, monkeypatch):
+    def state():
+        return state_of(Account.objects.get(name="qiita"))
+
+    assert state().kind == "untested"
+    monkeypatch.setenv("QIITA_TOKEN", "expired")
+    check_account(qiita.account)
+    assert (state().kind, state().detail) == ("failing", "Qiita: HTTP 401 unauthorized")
+    monkeypatch.setenv("QIITA_TOKEN", TOKEN)
+    reply(article["url"])
+    assert state().kind == "working"
+    run("account", "stop", "qiita")
+    assert state().kind == "stopped"

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from provenance.models import Capture
 from provenance.runtime.jobs import drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import ledger, reply, x_link
-from tests.fakes.x import BYSTANDER, US
+from tests.fakes.x import BYSTANDER, US, problem
 from tests.support import run
 
 
@@ -81,3 +82,20 @@ def test_a_post_deleted_on_x_is_erased_within_a_day_and_keeps_its_target(x):
     x.requests.clear()
     erase_deleted_posts()
     assert x.requests == []
+
+
+def test_a_rate_limited_poll_waits_until_the_reset(x):
+    x.respond = lambda request: problem(429, "Too many", **{"x-rate-limit-reset": int(time.time()) + 900})
+    poll(x)
+    assert Account.objects.get().due_at > timezone.now() + timedelta(minutes=14)
+
+
+@pytest.mark.parametrize(("options", "is_kept"), [([], False), (["--set", "keep_days="], True)])
+def test_old_posts_are_erased_unless_the_account_keeps_them_and_then_the_check_warns(x, options, is_kept):
+    run("account", "set", "x", *options)
+    reply(x_link(x.add_post()), account="x")
+    Capture.objects.update(observed_at=timezone.now() - timedelta(days=31))
+    erase_deleted_posts()
+    assert Capture.objects.filter(erased_at=None).exists() is is_kept
+    said = run("account", "check", "x")
+    assert ("keep_days" in said, "two hours" in said) == (is_kept, True)

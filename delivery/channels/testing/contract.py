@@ -2,7 +2,7 @@
 
 A test class inherits `ReadBackContract`, or `ChannelContract` if the adapter posts by itself, and supplies:
 
-- fixture `service`: the running fake, built on `tests.fakes.faults.Faults`
+- fixture `service`: the running fake, built on `delivery.channels.testing.faults.Faults`
 - fixture `config`: a `ChannelConfig` that points at it
 - fixture `address`: a place on the fake to reply to
 - `adapter`: the adapter's class
@@ -16,7 +16,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from delivery.channels.protocol import ChannelError, CitedSource, Outcome, Outgoing, Post, Presence
-from tests.fakes.faults import Fault
+from delivery.channels.testing.faults import Fault
 
 TEXTS = [
     "Groups hold up to 200 members.",
@@ -63,6 +63,9 @@ class ReadBackContract:
 
     def test_it_knows_who_it_is(self, channel):
         assert channel.identify().id
+
+    def test_every_option_that_it_uses_is_declared(self, config):
+        assert set(config.options) <= {option.name for option in self.adapter.traits.fields}
 
     def test_composing_needs_no_network_and_survives_storage(self, service, channel, address):
         post = channel.compose(ai_message(address))

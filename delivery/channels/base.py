@@ -1,0 +1,166 @@
+"""The steps that every adapter takes in the same order. A subclass supplies what is its service's own."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from delivery.channels.chat import Malformed, Received, Webhook, listed
+from delivery.channels.protocol import (
+    ChannelConfig,
+    ChannelError,
+    Identity,
+    Lookup,
+    Outcome,
+    Outgoing,
+    Post,
+    Presence,
+    Sent,
+    Traits,
+)
+from delivery.channels.public import Thread, any_comment_of_ours
+from delivery.channels.public_text import markdown_comment
+from delivery.channels.service import Service, ServiceError, fields_of
+from provenance.addresses import host_of, parse_url
+from provenance.outbound import Reply
+from provenance.runtime.errors import Refused
+
+_owners: dict[tuple[Any, ...], str] = {}
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A message from our account that may be the post which is looked for."""
+
+    remote_id: str
+    has_same_text: bool
+    url: str = ""
+
+
+class Adapter:
+    traits: ClassVar[Traits]
+    service_class: ClassVar[type[Service]]
+
+    def __init__(self, config: ChannelConfig) -> None:
+        self.config = config
+        self.service = self.service_class(config)
+        self.options = self.service.options
+
+    # What a subclass supplies
+
+    def identify(self) -> Identity:
+        raise NotImplementedError
+
+    def compose(self, message: Outgoing) -> Post:
+        raise NotImplementedError
+
+    def publish(self, post: Post) -> Reply:
+        """Makes the one call that posts, through `self.service`."""
+        raise NotImplementedError
+
+    def posted_id(self, post: Post, answer: Mapping[str, Any]) -> object:
+        """The new message's id, from the JSON that `publish` got back."""
+        return answer.get("id")
+
+    def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
+        """Ends by raising `ChannelError` unless it has read everywhere that the post could be."""
+        raise NotImplementedError
+
+    def problems(self) -> list[str]:
+        """What `account check` should report besides bad credentials. It may raise `ChannelError`."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """What works today but will cause trouble. Needs no network."""
+        return []
+
+    # The sequence
+
+    def send(self, post: Post) -> Sent:
+        try:
+            reply = self.publish(post)
+        except ServiceError as error:
+            said = error.reply.text if error.reply and fields_of(error.reply) else ""
+            return Sent(error.outcome, str(error), "", said, error.retry_after or self.service.usual_pause)
+        answer = fields_of(reply)
+        if remote_id := self.posted_id(post, answer):
+            return Sent(Outcome.ACCEPTED, f"HTTP {reply.status}", str(remote_id), reply.text)
+        return Sent(Outcome.UNKNOWN, f"HTTP {reply.status} without an id", "", reply.text if answer else "")
+
+    def find(self, post: Post, *, remote_id: str, since: datetime) -> Lookup:
+        detail = ""
+        try:
+            for seen in self.sightings(post, remote_id=remote_id, since=since):
+                if seen.has_same_text:
+                    return Lookup(Presence.FOUND, remote_id=seen.remote_id, url=seen.url)
+                detail = _("Our message is there, but with another text.")
+        except ChannelError as error:
+            return Lookup(Presence.COULD_NOT_CHECK, str(error), retry_after=error.retry_after)
+        return Lookup(Presence.NOT_SEEN, detail)
+
+
+class PublicAdapter(Adapter):
+    """A subclass adds `locate` and `read`. The defaults suit Markdown comments under an article."""
+
+    @cached_property
+    def user_id(self) -> str:
+        return self.config.user_id or self.identify().id
+
+    def compose(self, message: Outgoing) -> Post:
+        return Post(message.key, message.address, markdown_comment(message))
+
+    def find_any_reply(self, thread: Thread) -> Lookup:
+        return any_comment_of_ours(thread)
+
+    def match_link(self, link: str, *, hosts: set[str], path: str, example: str) -> re.Match[str]:
+        """Matches a link's path, however its scheme, host, query and fragment are spelled."""
+        link = link.strip()
+        url = parse_url(link if "://" in link else f"https://{link}")
+        known = hosts | ({host_of(parse_url(self.config.base_url))} if self.config.base_url else set())
+        found = re.fullmatch(path, url.pathname.rstrip("/"), re.ASCII)
+        if not found or host_of(url).removeprefix("www.") not in known:
+            raise Refused(f"This account cannot reply to {link[:200]!r}. Its links look like {example}.")
+        return found
+
+
+class ChatAdapter(Adapter):
+    """A subclass adds `authenticate` and `parse`, and `ChatChannel`'s `confirm`, `read` and `is_copy`."""
+
+    @cached_property
+    def user_id(self) -> str:
+        """Asked once per process: credentials never change their owner."""
+        credentials = (type(self), self.config.base_url, *sorted(self.options.items()))
+        if credentials not in _owners:
+            _owners[credentials] = self.identify().id
+        return _owners[credentials]
+
+    def listed(self, option: str) -> frozenset[str]:
+        return listed(self.options.get(option, ""))
+
+    def authenticate(self, webhook: Webhook) -> None:
+        """Raises `NotAuthentic`."""
+        raise NotImplementedError
+
+    def parse(self, webhook: Webhook) -> Received:
+        """Gets only authentic webhooks, and may leave pydantic's errors uncaught."""
+        raise NotImplementedError
+
+    def receive(self, webhook: Webhook) -> Received:
+        self.authenticate(webhook)
+        try:
+            return self.parse(webhook)
+        except (ValidationError, UnicodeDecodeError, KeyError):
+            raise Malformed(f"The request's body is not in the format of {self.service.name}.") from None
+
+
+def time_from(text: str | None) -> datetime | None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text or "")
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
