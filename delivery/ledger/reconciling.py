@@ -58,7 +58,8 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
     else:
         state = State.UNKNOWN
         reason = Reason.NOT_SEEN if lookup.presence == Presence.NOT_SEEN else Reason.COULD_NOT_CHECK
-        checked["due_at"] = now + min(FIRST_WAIT * 2 ** min(attempt.check_count, 20), LONGEST_WAIT)
+        wait = min(FIRST_WAIT * 2 ** min(attempt.check_count, 20), LONGEST_WAIT)
+        checked["due_at"] = now + max(wait, timedelta(seconds=lookup.retry_after))
     move(attempt, state, actor=actor, reason=reason, detail=lookup.detail, **checked)
     return lookup
 

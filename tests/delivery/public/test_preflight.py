@@ -161,6 +161,7 @@ def test_zenn_text_is_unknown_once_handed_over_and_verified_by_reading(zenn):
 
 
 def test_where_zenn_lists_no_comments_a_person_looks_before_the_text_is_handed_over(zenn):
+    zenn.add_comment("質問です。")
     zenn.comments_at = "nowhere"
     attempt, staff = Attempt.objects.get(pk=reply(ZENN_LINK, account="zenn")["id"]), StaffFactory()
     attempt = hand_over(attempt, by=staff, text_hash=attempt.text_hash)
