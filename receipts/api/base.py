@@ -89,7 +89,10 @@ class KeyAuthentication(BearerAuthentication):
     description = "A key from `counterfoil apikey add` or the admin."
 
     def find(self, token: str) -> Any:
-        return find_key(token)
+        key = find_key(token)
+        if key and key.audience:  # here a caller picks the audience, and reads held drafts
+            raise exceptions.PermissionDenied(_("This key has an audience, so it opens only /mcp."))
+        return key
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

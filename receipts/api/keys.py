@@ -17,7 +17,7 @@ MAX_NAME = 100
 _USE_NOTED_EVERY = timedelta(minutes=5)
 
 
-def issue_key(name: str) -> tuple[ApiKey, str]:
+def issue_key(name: str, audience: str = "") -> tuple[ApiKey, str]:
     """Returns the record and the key itself, which cannot be read again."""
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
@@ -26,7 +26,8 @@ def issue_key(name: str) -> tuple[ApiKey, str]:
     secret = PREFIX + secrets.token_urlsafe(32)
     try:
         with transaction.atomic():
-            return ApiKey.objects.create(name=name, prefix=secret[:10], key_hash=sha256(secret)), secret
+            stored = {"prefix": secret[:10], "key_hash": sha256(secret)}
+            return ApiKey.objects.create(name=name, audience=audience, **stored), secret
     except IntegrityError:
         raise Refused(_("A key with this name is in use. Revoke it, or choose another name.")) from None
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from provenance.kinds import Audience
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
@@ -14,13 +15,15 @@ class Command(CounterfoilCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        actions.add_parser("add", help="prints a new key, once").add_argument("name")
+        add = actions.add_parser("add", help="prints a new key, once")
+        add.add_argument("name")
+        add.add_argument("--audience", choices=Audience.values, help="makes it a key for MCP alone")
         actions.add_parser("revoke", help="stops a key from working").add_argument("name")
         actions.add_parser("list", help="shows each key's name, start and last use")
 
     def handle(self, *args: Any, action: str, name: str = "", **options: Any) -> None:
         if action == "add":
-            self.stdout.write(issue_key(name)[1])
+            self.stdout.write(issue_key(name, options["audience"] or "")[1])
             self.stderr.write("Store this key now. It cannot be shown again.", style_func=str)
         elif action == "revoke":
             if not revoke_keys(ApiKey.objects.filter(name=storable(name).strip())):
@@ -32,4 +35,5 @@ class Command(CounterfoilCommand):
 
 def _describe(key: ApiKey) -> str:
     use = f"last used {key.last_used_at:%Y-%m-%d}" if key.last_used_at else "never used"
+    use += f"\tMCP, {key.audience}" if key.audience else ""
     return f"{key.name}\t{key.prefix}…\t{f'revoked {key.revoked_at:%Y-%m-%d}' if key.revoked_at else use}"
