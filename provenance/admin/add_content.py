@@ -127,13 +127,13 @@ class AddContentForm(forms.Form):
         choices = [
             (
                 pk,
-                gettext("It replaces the one uploaded on %s.")
+                gettext("It replaces the one uploaded on %s")
                 % date_format(localtime(run.started_at), "DATETIME_FORMAT"),
             )
             for pk, run in earlier.items()
         ]
         self.fields["replaces"].widget = forms.RadioSelect(
-            choices=[*choices, (ANOTHER, gettext("It is another document."))]
+            choices=[*choices, (ANOTHER, gettext("It is another document"))]
         )
         if not self.replaced and self.cleaned_data.get("replaces") != ANOTHER:
             self.add_error(

@@ -63,3 +63,12 @@ def test_a_batch_answers_in_order_and_a_bad_line_stops_nothing(tmp_path):
     ]
     for result, words in zip(results, expected, strict=True):
         assert words in result.get("error", result.get("action"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp932"])
+def test_a_batch_is_read_as_windows_saves_it(tmp_path, encoding):
+    names = ["一つ目の質問です", "二つ目の質問です"]
+    lines = [json.dumps({**GOOD, "id": name}, ensure_ascii=False) for name in names]
+    (tmp_path / "batch.jsonl").write_text("\r\n".join(lines), encoding=encoding)
+    results = map(json.loads, run("ask", "--batch", tmp_path / "batch.jsonl").splitlines())
+    assert [(each["id"], "error" in each) for each in results] == [(name, False) for name in names]

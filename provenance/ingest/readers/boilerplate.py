@@ -96,6 +96,8 @@ def _is_boilerplate(element: HtmlElement) -> bool:
         return True
     if not attributes:
         return False
+    if attributes.get("class") == "lang" and element.xpath("following-sibling::*[1][self::pre]"):
+        return True
     role = attributes.get("role")
     if "hidden" in attributes or _HIDDEN.search(attributes.get("style", "")):
         return role not in ("tabpanel", "region") and attributes.get("hidden") != "until-found"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from provenance.ingest.readers.decoding import encoding_of
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
@@ -31,11 +32,11 @@ class Command(CounterfoilCommand):
             self._answer_lines(sys.stdin.buffer)
         elif batch is not None:
             try:
-                lines = Path(batch).open("rb")  # noqa: SIM115
+                lines = Path(batch).open(encoding=encoding_of(Path(batch)), errors="surrogateescape")  # noqa: SIM115
             except OSError as error:
                 raise Refused(f"{batch} could not be read: {error.strerror}.") from error
             with lines:
-                self._answer_lines(lines)
+                self._answer_lines(line.encode(errors="surrogateescape") for line in lines)
         else:
             scope = {"product": options["product"], "version": options["product_version"]}
             decision = _decision_for({"question": question, "purpose": purpose or "", "scope": scope})
