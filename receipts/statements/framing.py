@@ -76,7 +76,7 @@ _DISCLAIMER = re.compile(
     rf"^(?:{_SOURCE}|it|this(?: answer)?|the (?:text|context|passages?))(?: provided)? (?:do|does|did)"
     r"(?: not|n't) (?:\w+ly )?(?:say|state|mention|specify|describe|explain|address|indicate|confirm"
     r"|(?:provide|give|contain|include) (?:\w+ )?(?:information|details?))\b"
-    rf"|^{_SOURCE} (?:do|does)(?: not|n't) cover\b|^(?:i|we) (?:guessed|assumed?)\b"
+    rf"|^{_SOURCE} (?:do|does)(?: not|n't) cover\b|^i (?:guessed|assumed)\b"
     r"|^(?:i|we) (?:could not|couldn't|cannot|can't|did not|didn't) (?:find|confirm|verify|tell)\b"
     r"|^(?:there is )?no (?:\w+ )?(?:information|details?|mention) (?:about|on|of|is|was)\b"
     r"|\b(?:unclear|unknown|not (?:\w+ly )?(?:mentioned|stated|specified|documented|described|clear))"
