@@ -18,6 +18,7 @@ from receipts.checks.yes_or_no import is_belied
 from receipts.policy.requirements import Policy, citation_blockers
 from receipts.values import Draft, Evidence, Support, Verdict
 
+_TAGS = re.compile(r"[A-Za-z-]+(?:, [A-Za-z-]+)*\.?")
 _LINE_OPENING = re.compile(r"(?:[-*+>]|#+|\d+[.)])\s+")
 
 
@@ -74,7 +75,7 @@ def examine(
         reason = _("Its yes or no does not agree with what the sources say.")
         verdicts[0] = Verdict(verdicts[0].sentence, Support.UNSUPPORTED, reason=reason)
     noted = (_ground(note.text, sources_of(note), policy, context)[0] for note in filter(sources_of, notes))
-    verdicts += [verdict for verdict in noted if verdict.support == Support.UNSUPPORTED]
+    verdicts += [each for each in noted if each.support == Support.UNSUPPORTED and not _is_only_tags(each)]
 
     blockers = [
         *_id_blockers(named, known, off_limits),
@@ -110,6 +111,11 @@ def _ground(
         others = [item for item in sources if not item.is_official]
         return verdict, others[0] if verdict.support == Support.SUPPORTED else official[0]
     return ground_sentence(sentence, sources, context), sources[0]
+
+
+def _is_only_tags(limitation: Verdict) -> bool:
+    """Single words, such as a drafter's name, state nothing. A score of 0 is a veto, which still counts."""
+    return limitation.score > 0 and bool(_TAGS.fullmatch(limitation.sentence))
 
 
 def _unsupported(verdicts: Sequence[Verdict]) -> list[str]:

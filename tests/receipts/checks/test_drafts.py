@@ -128,6 +128,9 @@ def test_a_yes_or_no_has_to_agree_with_what_follows(question, text, goes_out):
         ("The sources do not say how long an export takes.", True),
         ("所要時間については記載がありません。", True),
         ("Archives larger than 2 GB are split.", True),
+        ("Beta, experimental.", True),
+        ("Unlimited, guaranteed.", False),
+        ("Works offline.", False),
     ],
 )
 def test_a_limitation_is_checked_like_the_text(limitation, goes_out):
