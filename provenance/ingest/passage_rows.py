@@ -12,7 +12,7 @@ from provenance.models import Passage, Source
 from provenance.passages import passage_spans
 from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
-from provenance.search.index import add_passages
+from provenance.search.index import add_passages, entry_text
 from provenance.text.characters import storable
 
 AT_ONCE = 1000
@@ -28,6 +28,7 @@ class Piece(NamedTuple):
     start: int
     section_start: int
     section_end: int
+    terms: str
 
 
 def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
@@ -36,24 +37,25 @@ def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
         heading, anchor = storable(" > ".join(section.path)), storable(fragment or section.anchor)
         body = document.readable[start:end]
         for first, last in passage_spans(body):
-            pieces.append(Piece(heading, anchor, body[first:last], start + first, start, end))
+            text = body[first:last]
+            pieces.append(
+                Piece(heading, anchor, text, start + first, start, end, entry_text(title, heading, text))
+            )
     return pieces
 
 
 def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: int = 0) -> None:
-    passages = []
+    passages, terms = [], []
     for source, pieces in documents:
         for position, piece in enumerate(pieces, first_position):
-            passage = new_row(
-                Passage,
-                source_id=source.pk,
-                capture_id=source.current_id,
-                position=position,
-                **piece._asdict(),
+            values = piece._asdict()
+            terms.append(values.pop("terms"))
+            passages.append(
+                new_row(
+                    Passage, source_id=source.pk, capture_id=source.current_id, position=position, **values
+                )
             )
-            Passage.source.field.set_cached_value(passage, source)
-            passages.append(passage)
-    add_passages(insert_all(passages))
+    add_passages(insert_all(passages), terms)
 
 
 def unfinished_mark() -> str:

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from provenance.models import IndexEntry, Passage
-from provenance.runtime.bulk import insert_all
+from provenance.runtime.bulk import insert_all, new_row
 from provenance.text.links import without_links
 from provenance.text.terms import terms, words
 
@@ -21,10 +21,14 @@ _SENTENCE_END = re.compile(r"\n|(?<=[.?!]) |[。？！]")
 _BATCH = 2000
 
 
-def add_passages(passages: Sequence[Passage]) -> None:
-    """Indexes saved passages under their source's title, their heading and their text."""
+def add_passages(passages: Sequence[Passage], texts: Sequence[str] = ()) -> None:
+    """Indexes saved passages. An import works out each one's `entry_text` before it takes the write lock."""
+    texts = texts or [entry_text(each.source.title, each.heading, each.text) for each in passages]
     insert_all(
-        [IndexEntry(id=_entry_id(each), passage_id=each.pk, terms=_entry_text(each)) for each in passages]
+        [
+            new_row(IndexEntry, id=_entry_id(each), passage_id=each.pk, terms=text)
+            for each, text in zip(passages, texts, strict=True)
+        ]
     )
 
 
@@ -60,12 +64,11 @@ def _entry_id(passage: Passage) -> int:
     return passage.source_id << SOURCE_SHIFT | passage.pk % (1 << SOURCE_SHIFT)
 
 
-def _entry_text(passage: Passage) -> str:
+def entry_text(title: str, heading: str, text: str) -> str:
     """Its own heading, all that stands above it, and its sentences: ranking needs nothing else."""
-    title = passage.source.title
-    own = (passage.heading or title).rpartition(" > ")[2]
-    above = passage.heading if passage.heading.startswith(title) else f"{title} {passage.heading}"
-    body = SENTENCE_END.join(filter(None, map(_tokens, _SENTENCE_END.split(without_links(passage.text)))))
+    own = (heading or title).rpartition(" > ")[2]
+    above = heading if heading.startswith(title) else f"{title} {heading}"
+    body = SENTENCE_END.join(filter(None, map(_tokens, _SENTENCE_END.split(without_links(text)))))
     return PART_END.join([" ".join(map(heading_token, terms(own))), _tokens(above), body])
 
 

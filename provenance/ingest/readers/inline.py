@@ -8,7 +8,6 @@ _WIDE = r"\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # Japanese has no spaces, so a line that was wrapped between two of its characters joins without one.
 _WRAPPED_JAPANESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
 _SPACE = re.compile(r"[^\S\u3000]{2,}|[^\S \u3000]")
-_LINK = re.compile(r"\[((?:[^\[\]\\]|\\.)*)\]\((?:https?://|mailto:)[^\s()]*\)")
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 
 
@@ -48,10 +47,6 @@ def link(text: str, address: str) -> str:
     if address.rstrip("/") in (words.rstrip("/"), f"mailto:{words}"):
         return text
     return f"{before}[{words.replace('[', '(').replace(']', ')')}]({address}){after}"
-
-
-def without_links(text: str) -> str:
-    return _LINK.sub(r"\1", text) if "](" in text else text
 
 
 def longest_backticks(text: str) -> int:

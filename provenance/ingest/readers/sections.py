@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line, without_links
+from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line
 from provenance.ingest.readers.tree import (
     Code,
     Heading,
@@ -18,6 +18,7 @@ from provenance.ingest.readers.tree import (
     Written,
 )
 from provenance.passages import PASSAGE_CHARACTERS
+from provenance.text.links import without_links
 
 _LOOKS_LIKE_A_BLOCK = re.compile(r"^(?=#{1,6} |```[^`]*$|~~~)", re.M)
 _MOST_BETWEEN_STEPS = 6
