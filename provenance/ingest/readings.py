@@ -1,5 +1,6 @@
 """Reading entries: all the work that needs no write lock, on other cores if there is much of it."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 MAX_TITLE = 300
 MAX_LEFT_OUT = 200  # of one document
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, a sixth of an import goes to looking for garbage
 _BATCHES_BEFORE_HELP = 2  # starting a process takes about as long
 
 
@@ -91,6 +93,9 @@ class Readers:
     def __init__(self, processes: int = 0) -> None:
         self.processes, self._batches = processes, 0
         self._pool: ProcessPoolExecutor | None = None
+        self._usual_thresholds = gc.get_threshold()
+        if processes:
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def submit(self, entries: list[Entry]) -> Future[list[Reading | Unread]]:
         self._batches += bool(entries)
@@ -105,6 +110,8 @@ class Readers:
         return done
 
     def close(self) -> None:
+        if self.processes:
+            gc.set_threshold(*self._usual_thresholds)
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
@@ -116,6 +123,7 @@ def spare_processes() -> int:
 
 def _read_as_a_child(entries: list[Entry]) -> list[Reading | Unread]:
     if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the parent answers Ctrl-C
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         threading.Thread(target=_end_with_parent, daemon=True).start()
     return read_entries(entries)
 
