@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "delivery",
     "receipts",
     "provenance",
+    "delivery.desk.apps.DeskConfig",
     "delivery.desk.apps.DeskAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -138,13 +139,16 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
-# By address, so that a stranger cannot lock a member of staff out by guessing at their name.
-AXES_LOCKOUT_PARAMETERS = ["ip_address"]
+PASSWORD_RESET_TIMEOUT = 3600
+# By both at once, so that neither a stranger's guesses nor a colleague's typing lock anyone else out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_CALLABLE = "delivery.desk.signin.lockouts.locked_out_page"
+AXES_RESET_ON_SUCCESS = True
 AXES_CLIENT_IP_CALLABLE = "provenance.runtime.limits.client_address"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_ENABLE_RETRY_AFTER_HEADER = AXES_DISABLE_ACCESS_LOG = True
+AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 _database: dict[str, Any] = {
@@ -311,6 +315,14 @@ COUNTERFOIL_WIDGET_ORIGINS = env.items(
 )
 COUNTERFOIL_WIDGET_SECRET = env.text("COUNTERFOIL_WIDGET_SECRET")
 
+
+def _group_and_role(text: str) -> tuple[str, str]:
+    group, role = (part.strip() for part in text.rsplit("=", 1))
+    if role.capitalize() not in ("Agent", "Approver", "Administrator", "Auditor"):
+        raise ValueError
+    return group, role.capitalize()
+
+
 # The staff desk
 COUNTERFOIL_ALERT_EMAILS = env.items("COUNTERFOIL_ALERT_EMAILS", str, "email addresses")
 COUNTERFOIL_ALERT_WEBHOOK_URL = env.url("COUNTERFOIL_ALERT_WEBHOOK_URL")
@@ -318,6 +330,20 @@ COUNTERFOIL_ALERT_WEBHOOK_SECRET = env.text("COUNTERFOIL_ALERT_WEBHOOK_SECRET")
 COUNTERFOIL_OVERDUE_MINUTES = env.number("COUNTERFOIL_OVERDUE_MINUTES", 30)
 COUNTERFOIL_BUSINESS_HOURS = env.text("COUNTERFOIL_BUSINESS_HOURS")
 COUNTERFOIL_EMAIL_URL = env.url("COUNTERFOIL_EMAIL_URL", ("smtp", "smtp+tls", "smtp+ssl"))
+COUNTERFOIL_OIDC_ISSUER = env.url("COUNTERFOIL_OIDC_ISSUER")
+COUNTERFOIL_OIDC_CLIENT_ID = env.text("COUNTERFOIL_OIDC_CLIENT_ID")
+COUNTERFOIL_OIDC_CLIENT_SECRET = env.text("COUNTERFOIL_OIDC_CLIENT_SECRET")
+COUNTERFOIL_OIDC_SCOPES = env.text("COUNTERFOIL_OIDC_SCOPES", "openid profile email")
+COUNTERFOIL_OIDC_GROUPS_CLAIM = env.text("COUNTERFOIL_OIDC_GROUPS_CLAIM", "groups")
+COUNTERFOIL_OIDC_ROLES = env.items(
+    "COUNTERFOIL_OIDC_ROLES",
+    _group_and_role,
+    "pairs such as support=Agent, with the roles Agent, Approver, Administrator or Auditor",
+)
+if COUNTERFOIL_OIDC_ISSUER and not (COUNTERFOIL_OIDC_CLIENT_ID and COUNTERFOIL_OIDC_ROLES):
+    raise ImproperlyConfigured(
+        "COUNTERFOIL_OIDC_ISSUER needs COUNTERFOIL_OIDC_CLIENT_ID and COUNTERFOIL_OIDC_ROLES."
+    )
 DEFAULT_FROM_EMAIL = env.text("COUNTERFOIL_EMAIL_FROM", "counterfoil@localhost")
 EMAIL_TIMEOUT = 15
 if COUNTERFOIL_EMAIL_URL:

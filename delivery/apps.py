@@ -11,6 +11,7 @@ LISTENERS = [
     "delivery.chat.inbound.pre_send_read",
     "delivery.chat.transcript",
     "delivery.desk.alerts",
+    "delivery.desk.signin.events",
     "delivery.erasure",
     "delivery.ledger.corrections",
     "delivery.ledger.reconciling",

@@ -1,7 +1,14 @@
 from importlib import import_module
 
+from django.apps import AppConfig
 from django.contrib.admin.apps import AdminConfig
 from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
+
+
+class DeskConfig(AppConfig):
+    name = "delivery.desk"
+    verbose_name = _("Desk")
 
 
 class DeskAdminConfig(AdminConfig):

@@ -1,55 +1,154 @@
 """The log of what staff did. It names records and never quotes them, so erasure has nothing to find in it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.contrib import admin
-from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth.models import Group
 from django.contrib.contenttypes.models import ContentType
+from django.db import models
 from django.db.models import Model
 from django.http import HttpRequest
+from django.utils import translation
+from django.utils.crypto import salted_hmac
+from django.utils.text import capfirst
+from django.utils.translation import gettext, gettext_noop
 
-from provenance.models import AppendOnly
+# Configuration that staff wrote themselves. Any other record's text may be someone's words.
+SAFE_TO_QUOTE = {
+    *("account", "apikey", "group", "moderationrule", "purpose", "purposerule"),
+    *("suggestedquestion", "trustrule", "user"),
+}
+NOT_KEPT = gettext_noop("(not kept in the log)")
 
-# Configuration that staff wrote themselves. Any other record's name may be someone's words.
-_SAFE_TO_NAME = {"account", "apikey", "group", "moderationrule", "purpose", "trustrule", "user"}
+
+@dataclass(frozen=True)
+class Value:
+    """One field of a record at one time, in English."""
+
+    label: str
+    shown: tuple[str, ...]
+    is_phrase: bool  # ours, so it is translated when it is shown
+    digest: str  # differs when the value does, even where it is not shown
+
+    @classmethod
+    def of(cls, label: str, text: str, *, is_private: bool = False) -> "Value":
+        shown = NOT_KEPT if is_private else text
+        return cls(label, (shown,) if text else (), is_private, _digest(text))
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    label: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    is_phrase: bool
+
+    def translated(self) -> tuple[str, str, str]:
+        before, after = (
+            ", ".join(map(gettext, side) if self.is_phrase else side) or "—"
+            for side in (self.before, self.after)
+        )
+        return capfirst(gettext(self.label)), before, after
+
+
+Snapshot = Mapping[str, Value]
+
+
+def snapshot(subject: Model, names: Iterable[str]) -> dict[str, Value]:
+    wanted = set(names) - {"password"}
+    fields = [*subject._meta.concrete_fields, *subject._meta.many_to_many]
+    with translation.override(None):
+        return {field.name: _value(subject, field) for field in fields if field.name in wanted}
+
+
+def version_of(values: Snapshot) -> str:
+    return _digest(repr(sorted((name, value.digest) for name, value in values.items())))
+
+
+def differences(before: Snapshot, after: Snapshot) -> list[FieldChange]:
+    found = []
+    for name, value in {**before, **after}.items():
+        old, new = (side.get(name, Value.of(value.label, "")) for side in (before, after))
+        if old.digest != new.digest and (old.shown or new.shown):
+            found.append(FieldChange(value.label, old.shown, new.shown, old.is_phrase or new.is_phrase))
+    return found
+
+
+def message_of(changes: list[FieldChange]) -> list[dict[str, Any]]:
+    """In the admin's own shape, which its History page reads, with the values beside it."""
+    fields = [capfirst(change.label) for change in changes]
+    return [{"changed": {"fields": fields}, "values": [asdict(each) for each in changes]}] if changes else []
+
+
+def changes_in(entry: LogEntry) -> list[FieldChange]:
+    parts = json.loads(entry.change_message) if entry.change_message.startswith("[") else []
+    return [FieldChange(**change) for part in parts for change in part.get("values", [])]
+
+
+def action_of(entry: LogEntry) -> str:
+    if changes_in(entry) or not entry.change_message:
+        return entry.get_action_flag_display()
+    return gettext(entry.get_change_message())
 
 
 def record(request: HttpRequest, subject: Model, action: Any, flag: int = CHANGE) -> LogEntry:
-    """`action` is a fixed phrase, or the admin's list of changed fields. Never pass what someone typed."""
-    name = subject._meta.model_name
+    """`action` is a fixed phrase, or from `message_of`. Never pass what someone typed."""
+    return record_for(request.user.pk, subject, action, flag)
+
+
+def record_for(user_id: Any, subject: Model, action: Any, flag: int = CHANGE, name: str = "") -> LogEntry:
     return LogEntry.objects.create(
-        user_id=request.user.pk,  # type: ignore[misc]
+        user_id=user_id,
         content_type=ContentType.objects.get_for_model(subject, for_concrete_model=False),
         object_id=str(subject.pk),
-        object_repr=str(subject)[:200] if name in _SAFE_TO_NAME else f"{name} {subject.pk}",
+        object_repr=(name or _name(subject))[:200],
         action_flag=flag,
         change_message=json.dumps(action) if isinstance(action, list) else str(action),
     )
 
 
-class Audited(admin.ModelAdmin):
-    """The site mixes this into every model's admin, so no screen can forget it."""
+def history_of(subject: Model) -> models.QuerySet[LogEntry]:
+    kind = ContentType.objects.get_for_model(subject, for_concrete_model=False)
+    return LogEntry.objects.filter(content_type=kind, object_id=str(subject.pk)).order_by("id")
 
-    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> LogEntry:
-        return record(request, obj, message, ADDITION)
 
-    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> LogEntry:
-        return record(request, obj, message)
+def names_today(entries: Iterable[LogEntry]) -> dict[tuple[Any, str], str]:
+    """What the entries' records are called, by content type and id. It is read afresh, so erasure holds."""
+    ids: dict[ContentType, set[Any]] = {}
+    for entry in entries:
+        if entry.content_type and entry.content_type.model not in SAFE_TO_QUOTE:
+            ids.setdefault(entry.content_type, set()).add(entry.object_id)
+    return {
+        (kind.pk, str(row.pk)): str(row)
+        for kind, wanted in ids.items()
+        if (model := kind.model_class())
+        for row in model._default_manager.filter(pk__in=wanted)
+    }
 
-    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> list[LogEntry]:
-        return [record(request, obj, "", DELETION) for obj in queryset]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return not self._is_history and super().has_add_permission(request)
+def _name(subject: Model) -> str:
+    kind = subject._meta.model_name
+    return str(subject) if kind in SAFE_TO_QUOTE else f"{kind} {subject.pk}"
 
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return not self._is_history and super().has_change_permission(request, obj)
 
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return not self._is_history and super().has_delete_permission(request, obj)
+def _value(subject: Model, field: Any) -> Value:
+    label, value = str(field.verbose_name), getattr(subject, field.name)
+    if field.is_relation:
+        rows = list(value.order_by("pk")) if field.many_to_many else [value] if value else []
+        is_role = field.related_model is Group
+        ids = _digest(repr([row.pk for row in rows]))
+        return Value("Roles" if is_role else label, tuple(map(_name, rows)), is_role, ids)
+    text = "" if value is None else str(value)
+    if isinstance(value, bool):
+        return Value(label, ("Yes" if value else "No",), True, _digest(text))
+    if field.choices and text:
+        return Value(label, (str(dict(field.flatchoices).get(value, value)),), True, _digest(text))
+    is_prose = isinstance(field, models.TextField) and subject._meta.model_name not in SAFE_TO_QUOTE
+    return Value.of(label, text.replace("\r\n", "\n"), is_private=is_prose)
 
-    @property
-    def _is_history(self) -> bool:
-        return issubclass(self.model, AppendOnly | LogEntry)
+
+def _digest(text: str) -> str:
+    return salted_hmac("desk.audit", text, algorithm="sha256").hexdigest()

@@ -1,18 +1,24 @@
+from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import URLPattern, URLResolver, path
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
-from delivery.desk.audit import Audited
+from delivery.desk.audited_admin import Audited
 from delivery.desk.insight.views import urls as insight_urls
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
 from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.recalls import RecallsScreen
+from delivery.desk.signin import openid
+from delivery.desk.signin.password_reset import AskForLink, SetNewPassword
 
 
 class DeskAdminSite(admin.AdminSite):
@@ -28,7 +34,30 @@ class DeskAdminSite(admin.AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)
-        return {**context, "sections": sections(request, context["available_apps"])}
+        return {
+            **context,
+            "sections": sections(request, context["available_apps"]),
+            "has_single_sign_on": bool(settings.COUNTERFOIL_OIDC_ISSUER),
+        }
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """A refusal is a page of the desk too, with its side bar."""
+
+        @wraps(view)
+        def explained(request: HttpRequest, *args: Any, **route: Any) -> Any:
+            try:
+                return view(request, *args, **route)
+            except PermissionDenied:
+                why = _("Your role does not allow this. An administrator can give you another.")
+                return self._refusal(request, 403, _("Not allowed"), why)
+            except Http404:
+                return self._refusal(request, 404, _("Not found"), _("There is no such page or record."))
+
+        return super().admin_view(explained, cacheable)
+
+    def _refusal(self, request: HttpRequest, status: int, title: Any, explanation: Any) -> HttpResponse:
+        context = {**self.each_context(request), "title": title, "explanation": explanation}
+        return render(request, "desk/refused.html", context, status=status)
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return InboxScreen.as_view()(request)
@@ -42,6 +71,10 @@ class DeskAdminSite(admin.AdminSite):
         }
         return [
             path("language/", set_language, name="set_language"),
+            path("password/forgotten/", AskForLink.as_view(), name="forgotten_password"),
+            path("password/new/<uidb64>/", SetNewPassword.as_view(), name="new_password"),
+            path("openid/", openid.start, name="openid_start"),
+            path("openid/callback/", openid.callback, name="openid_callback"),
             *(
                 path(f"{name}/", self.admin_view(screen.as_view()), name=name)
                 for name, screen in screens.items()

@@ -4,16 +4,6 @@ from django.core.exceptions import ValidationError
 from django.db import OperationalError, connection
 
 
-def log_in(client, password, address="192.0.2.1"):
-    return client.post("/admin/login/", {"username": "admin", "password": password}, REMOTE_ADDR=address)
-
-
-def test_guessing_passwords_locks_out_that_address_only(client, admin_user):
-    assert [log_in(client, "wrong").status_code for _ in range(10)] == [200] * 9 + [429]
-    assert log_in(client, "password").status_code == 429
-    assert log_in(client, "password", address="192.0.2.2").status_code == 302
-
-
 def test_code_can_log_in_without_a_request(client, admin_user):
     assert not client.login(username="admin", password="wrong")
     assert client.login(username="admin", password="password")

@@ -1,33 +1,73 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.html import format_html
-from django.utils.translation import gettext
+from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
+from delivery.desk import audit
 from delivery.desk.admin.base import ReadOnlyAdmin
+from delivery.desk.admin.exporting import Exportable
+from delivery.desk.insight.trail import LOG_COLUMNS, log_records
+from delivery.desk.signin.events import SIGN_IN_EVENTS
+
+
+class EventFilter(admin.SimpleListFilter):
+    title = _("action")
+    parameter_name = "events"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("sign-ins", _("Sign-ins")), ("work", _("Everything else"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() == "work":
+            return queryset.exclude(change_message__in=SIGN_IN_EVENTS)
+        return queryset.filter(change_message__in=SIGN_IN_EVENTS) if self.value() else queryset
 
 
 @admin.register(LogEntry)
-class AuditAdmin(ReadOnlyAdmin):
-    list_display = ["action_time", "user", "action", "subject"]
+class AuditAdmin(Exportable, ReadOnlyAdmin):
+    list_display = ["action_time", "user", "action", "subject", "values"]
     list_display_links = None
-    list_filter = ["user", "action_time"]
+    list_filter = [EventFilter, "user", "action_time"]
     list_select_related = ["user", "content_type"]
     ordering = ["-id"]
     search_fields = ["object_repr", "user__username"]
 
+    export_name, export_columns = "audit-log", LOG_COLUMNS
+    export_logged = gettext_noop("Exported the audit log.")
+
+    def export_records(self, rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
+        return log_records(rows)
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"title": _("Audit log")})
+        response = super().changelist_view(request, {"title": _("Audit log")})
+        if changelist := getattr(response, "context_data", {}).get("cl"):
+            names = audit.names_today(changelist.result_list)
+            for entry in changelist.result_list:
+                entry.name = names.get((entry.content_type_id, entry.object_id), entry.object_repr)
+        return response
 
     @admin.display(description=_("action"))
     def action(self, entry: LogEntry) -> str:
-        message = entry.get_change_message()
-        return gettext(message) if message else entry.get_action_flag_display()
+        return audit.action_of(entry)
 
     @admin.display(description=_("record"))
-    def subject(self, entry: LogEntry) -> str:
+    def subject(self, entry: Any) -> str:
         url = None if entry.is_deletion() else entry.get_admin_url()
-        return format_html('<a href="{}">{}</a>', url, entry.object_repr) if url else entry.object_repr
+        name = Truncator(entry.name).chars(60)
+        return format_html(
+            '<span class="muted">{}</span><br>{}',
+            capfirst(entry.content_type.name) if entry.content_type else "",
+            format_html('<a href="{}">{}</a>', url, name) if url else name,
+        )
+
+    @admin.display(description=_("from, to"))
+    def values(self, entry: LogEntry) -> str:
+        changes = (change.translated() for change in audit.changes_in(entry))
+        return format_html_join("", '<div><span class="muted">{}</span> {} → <b>{}</b></div>', changes)

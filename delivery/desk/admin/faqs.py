@@ -45,6 +45,9 @@ class FaqForm(forms.ModelForm):
         internal = [source for source in faq.get("sources", ()) if source.kind == Kind.INTERNAL]
         if internal and faq.get("audience") == Audience.CUSTOMER:
             self.add_error("sources", _("An FAQ for customers cannot rest on an internal source."))
+        if gone := [str(source) for source in faq.get("sources", ()) if not source.is_live]:
+            problem = _("An FAQ cannot rest on a source that is withdrawn or erased: %(names)s")
+            self.add_error("sources", problem % {"names": ", ".join(gone)})
         return super().clean() or faq
 
 
@@ -53,6 +56,7 @@ class FaqAdmin(admin.ModelAdmin):
     form = FaqForm
     change_form_template = "insight/faq_form.html"
     fields = ["question", "answer", "audience", "purposes", "sources", "review_on"]
+    also_changed_by_saving = ["state"]
     autocomplete_fields = ["sources"]
     list_display = ["__str__", "state", "suspended_because", "audience", "review_on", "approved_by"]
     list_select_related = ["approved_by"]

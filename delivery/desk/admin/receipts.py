@@ -1,6 +1,7 @@
 """Receipts and conflicts: their pages reach into the ledger, so they are registered from here."""
 
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,8 +10,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from delivery.desk.admin.base import ScreenAdmin, badge
+from delivery.desk.admin.exporting import Exportable
+from delivery.desk.insight.trail import RECEIPT_COLUMNS, receipt_records
 from delivery.desk.reason_labels import why
 from delivery.desk.screens.trace_and_conflict import ConflictScreen, TraceScreen
 from receipts.blockers import Code
@@ -24,7 +28,7 @@ class OutcomeFilter(admin.SimpleListFilter):
     parameter_name = "outcome"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("passed", _("Passed")), ("recalled", _("Recalled")), *((code, code) for code in Code.values)]
+        return [("passed", _("Passed")), ("recalled", _("Recalled")), *Code.choices]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         chosen = self.value()
@@ -49,14 +53,31 @@ class PurposeFilter(admin.SimpleListFilter):
 
 
 @admin.register(Receipt)
-class ReceiptAdmin(ScreenAdmin):
+class ReceiptAdmin(Exportable, ScreenAdmin):
     screen = TraceScreen
-    list_display = ["asked", "outcome", "purpose", "via", "created_at"]
+    list_display = ["asked", "outcome", "topic", "via", "created_at"]
     list_filter = [PurposeFilter, "via", OutcomeFilter]
     ordering = ["-created_at"]
     sortable_by = ["created_at"]
     search_fields = ["question"]
     search_help_text = _("Words of the question, or a receipt's id.")
+
+    export_name, export_columns = "receipts", RECEIPT_COLUMNS
+    export_logged = gettext_noop("Exported receipts.")
+
+    def export_records(self, rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
+        return receipt_records(rows)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+        for receipt in changelist.result_list:
+            receipt.purpose_label = labels.get(receipt.purpose, receipt.purpose)
+        return changelist
+
+    @admin.display(description=_("purpose"))
+    def topic(self, receipt: Any) -> str:
+        return receipt.purpose_label
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         with suppress(ValueError):

@@ -1,35 +1,33 @@
-"""The audit trail: for each receipt, the question, evidence, draft, checks, approval and delivery."""
+"""The audit trail: for each receipt, the question, evidence, draft, checks, approval and delivery.
 
-import csv
-import json
-import re
+And the log of what staff did.
+"""
+
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
-from django.core.serializers.json import DjangoJSONEncoder
+from django.contrib.admin.models import LogEntry
+from django.db.models import QuerySet
+from django.utils import translation
 
+from delivery.desk import audit
 from delivery.models import Attempt
 from receipts.models import ModerationRule, Receipt
 from receipts.policy.moderation import Moderator
 from receipts.presenting import receipt_json
 
-COLUMNS = (
+RECEIPT_COLUMNS = (
     *("id", "created_at", "via", "purpose", "audience", "question", "requires_human", "recalled", "draft"),
     *("drafter", "blockers", "policy", "captures", "evidence", "conflicts", "sentences", "deliveries"),
 )
-
-_STARTS_A_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
-
-
-class Output(Protocol):
-    def write(self, text: str, /) -> Any: ...
+LOG_COLUMNS = ("at", "user", "action", "record_type", "record_id", "record", "changes")
 
 
-def trail() -> Iterator[dict[str, Any]]:
+def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
     # A held draft may be held because it contains a secret.
     mask = Moderator(ModerationRule.objects.filter(type=ModerationRule.Type.SECRET, is_active=True)).mask
     receipts = (
-        Receipt.objects.select_related("draft")
+        receipts.select_related("draft")
         .prefetch_related("evidence", "conflicts", "context", "attempts__history")
         .prefetch_related("attempts__account", "attempts__approved_by")
         .order_by("created_at")
@@ -49,21 +47,24 @@ def trail() -> Iterator[dict[str, Any]]:
             ],
             "deliveries": [_delivery(attempt) for attempt in receipt.attempts.all()],
         }
-        yield {column: _masked(record[column], mask) for column in COLUMNS}
+        yield {column: _masked(record[column], mask) for column in RECEIPT_COLUMNS}
 
 
-def write_jsonl(output: Output) -> None:
-    for record in trail():
-        output.write(f"{_json(record)}\n")
-
-
-def write_csv(output: Output) -> None:
-    # Every cell is quoted, so that no separator inside a text can start a cell of its own.
-    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    for record in trail():
-        cells = (value if isinstance(value, str) else _json(value) for value in record.values())
-        writer.writerow(f"'{cell}" if _STARTS_A_FORMULA.match(cell) else cell for cell in cells)
+def log_records(entries: QuerySet[LogEntry]) -> Iterator[dict[str, Any]]:
+    """In English, whoever exports them."""
+    for entry in entries.select_related("user", "content_type").order_by("id").iterator(chunk_size=500):
+        with translation.override("en"):
+            changes = [change.translated() for change in audit.changes_in(entry)]
+            action = str(audit.action_of(entry))
+        yield {
+            "at": entry.action_time.isoformat(),
+            "user": entry.user.get_username(),
+            "action": action,
+            "record_type": entry.content_type.model if entry.content_type else "",
+            "record_id": entry.object_id,
+            "record": entry.object_repr,
+            "changes": [{"field": field, "from": old, "to": new} for field, old, new in changes],
+        }
 
 
 def _delivery(attempt: Attempt) -> dict[str, Any]:
@@ -87,7 +88,3 @@ def _masked(value: Any, mask: Any) -> Any:
     if isinstance(value, list):
         return [_masked(each, mask) for each in value]
     return mask(value) if isinstance(value, str) else value
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)

@@ -67,3 +67,13 @@ def inbox(client, show=""):
     """Each row's link and words."""
     rows = select(client.get("/admin/", {"show": show}), "//a[@data-row]")
     return [(row.get("href"), " ".join(row.text_content().split())) for row in rows]
+
+
+def admin_form(client, where):
+    """What the admin form of a record, at an address or in a response would send as it stands."""
+    is_response = hasattr(where, "status_code")
+    page = where if is_response else client.get(where if isinstance(where, str) else page_of(where))
+    values = {}
+    for name, value in select(page, "//main//form[@method='post']")[0].form_values():
+        values.setdefault(name, []).append(value)
+    return values

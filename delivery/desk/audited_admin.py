@@ -1,0 +1,98 @@
+"""What every model's admin does: log values before and after, and refuse a form that has gone stale."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.models import ADDITION, DELETION, LogEntry
+from django.contrib.admin.utils import flatten_fieldsets, unquote
+from django.db import transaction
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from delivery.desk import audit
+from provenance.models import AppendOnly
+
+VERSION_FIELD = "_version"
+
+
+def is_stale(request: HttpRequest, stored: audit.Snapshot) -> bool:
+    current = audit.version_of(stored)
+    return request.POST.get(VERSION_FIELD, current) != current
+
+
+def stale_message(subject: Model) -> str:
+    sentences = [_("Not saved: this was changed after you opened the page.")]
+    if latest := audit.history_of(subject).last():
+        what = "; ".join("{}: {} → {}".format(*change.translated()) for change in audit.changes_in(latest))
+        last = {"name": latest.user, "what": what or audit.action_of(latest)}
+        sentences.append(_("The last change in the log is by %(name)s (%(what)s).") % last)
+    return " ".join([*sentences, _("Reload to start from it, or save again to replace it with this form.")])
+
+
+class Audited(admin.ModelAdmin):
+    """The site mixes this into every model's admin, so no screen can forget it."""
+
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        subject = self.get_object(request, unquote(object_id)) if object_id else None
+        if subject is None or not self.has_change_permission(request, subject):
+            return super().changeform_view(request, object_id, form_url, extra_context)
+        if request.method != "POST":
+            return self._edit(request, subject, form_url, extra_context)
+        with transaction.atomic():
+            locked = self.model._default_manager.select_for_update(no_key=True).get(pk=subject.pk)
+            return self._edit(request, locked, form_url, extra_context)
+
+    def _edit(self, request: HttpRequest, subject: Model, form_url: str, extra_context: Any) -> HttpResponse:
+        before = vars(request)["before_edit"] = self._snapshot(request, subject)
+        context = {**(extra_context or {}), "version": audit.version_of(before)}
+        return super().changeform_view(request, str(subject.pk), form_url, context)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        form: Any = super().get_form(request, obj, change=change, **options)
+        if "before_edit" not in vars(request) or not is_stale(request, vars(request)["before_edit"]):
+            return form
+
+        class StaleForm(form):
+            def clean(self) -> Any:
+                raise forms.ValidationError(stale_message(obj))
+
+        return StaleForm
+
+    def construct_change_message(self, request: Any, form: Any, formsets: Any, add: bool = False) -> Any:
+        if not isinstance(form, forms.ModelForm):  # the form that sets a password
+            return super().construct_change_message(request, form, formsets, add)
+        after = self._snapshot(request, self.model._default_manager.get(pk=form.instance.pk))
+        return audit.message_of(audit.differences(vars(request).get("before_edit", {}), after))
+
+    def _snapshot(self, request: HttpRequest, subject: Model) -> audit.Snapshot:
+        on_form = set(flatten_fieldsets(self.get_fieldsets(request, subject)))
+        editable = on_form - set(self.get_readonly_fields(request, subject))
+        return audit.snapshot(subject, [*editable, *getattr(self, "also_changed_by_saving", ())])
+
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> LogEntry:
+        return audit.record(request, obj, message, ADDITION)
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> LogEntry:
+        return audit.record(request, obj, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> list[LogEntry]:
+        lost = [(obj, audit.differences(self._snapshot(request, obj), {})) for obj in queryset]
+        return [audit.record(request, obj, audit.message_of(values), DELETION) for obj, values in lost]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return not self._is_history and super().has_add_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return not self._is_history and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return not self._is_history and super().has_delete_permission(request, obj)
+
+    @property
+    def _is_history(self) -> bool:
+        return issubclass(self.model, AppendOnly | LogEntry)

@@ -1,0 +1,5 @@
+from delivery.desk.models.identities import ExternalIdentity
+from delivery.desk.models.settlements import Settlement
+from delivery.desk.models.trials import Replay, ReplayChange, SavedQuestion, SetResult, SetRun
+
+__all__ = ["ExternalIdentity", "Replay", "ReplayChange", "SavedQuestion", "SetResult", "SetRun", "Settlement"]

@@ -1,0 +1,20 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Settlement(models.Model):
+    """A person's word that a failure needs nothing more. A later failure of the same row needs another."""
+
+    kind = models.CharField(max_length=16)
+    row_id = models.BigIntegerField()
+    failed_at = models.DateTimeField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["kind", "row_id", "failed_at"], name="settled_once")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.row_id}"

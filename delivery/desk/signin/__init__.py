@@ -1,0 +1,1 @@
+"""Who gets into the desk: passwords, their lockout and reset, and OpenID Connect."""

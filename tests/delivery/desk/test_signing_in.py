@@ -1,0 +1,184 @@
+import re
+import socket
+from datetime import timedelta
+from email import message_from_bytes, policy
+
+import pytest
+import requests
+from aiosmtpd.controller import Controller
+from axes.models import AccessAttempt
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import Group, User
+from django.db.models import F
+from django.test import Client
+
+from delivery.desk.roles import StaffRole
+from tests.delivery.desk.staff import member, page_of, signed_in, words
+from tests.fakes.openid import CLIENT_ID, CLIENT_SECRET, FakeProvider, new_key
+
+pytestmark = pytest.mark.django_db
+
+PASSWORD, NEW_PASSWORD = "the first long password", "the second long password"
+OFFICE, HOME = "192.0.2.1", "192.0.2.2"
+
+
+def colleague(name):
+    user = member(StaffRole.AGENT, username=name, email=f"{name}@example.com")
+    user.set_password(PASSWORD)
+    user.save()
+    return user
+
+
+def log_in(name, password=PASSWORD, address=OFFICE):
+    return Client().post("/admin/login/", {"username": name, "password": password}, REMOTE_ADDR=address)
+
+
+def lock_out(name):
+    assert [log_in(name, "wrong").status_code for _ in range(10)] == [200] * 9 + [429]
+
+
+def test_a_lockout_stops_one_name_at_one_address_and_says_for_how_long():
+    colleague("aoi"), colleague("ben")
+    lock_out("aoi")
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=5))
+    refused = log_in("aoi")
+    assert (refused.status_code, "Try again in 10 minutes." in refused.text) == (429, True)
+    assert 590 < int(refused["Retry-After"]) <= 600
+    assert log_in("ben").status_code == log_in("aoi", address=HOME).status_code == 302
+    assert LogEntry.objects.filter(change_message="Failed to sign in.").count() == 10
+
+
+def test_an_administrator_lifts_a_lockout(administrator):
+    chosen = {"action": "lift_lockouts", "_selected_action": colleague("aoi").pk}
+    lock_out("aoi")
+    assert f"At {OFFICE} until" in administrator.get("/admin/auth/user/").text
+    assert "Lifted the lockout." in administrator.post("/admin/auth/user/", chosen, follow=True).text
+    assert log_in("aoi").status_code == 302
+    assert "None of them" in administrator.post("/admin/auth/user/", chosen, follow=True).text
+
+
+@pytest.fixture
+def mail_server(settings):
+    received = []
+
+    class Handler:
+        async def handle_DATA(self, server, session, envelope):
+            received.append(message_from_bytes(envelope.content, policy=policy.default))
+            return "250 OK"
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = Controller(Handler(), hostname="127.0.0.1", port=port, ready_timeout=30)
+    server.start()
+    settings.COUNTERFOIL_EMAIL_URL = f"smtp://127.0.0.1:{port}"
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
+    yield received
+    server.stop()
+
+
+def test_an_emailed_link_sets_a_password_once_and_lifts_the_lockout(client, mail_server, settings):
+    settings.COUNTERFOIL_PUBLIC_URL = "http://support.example.com"
+    colleague("aoi")
+    lock_out("aoi")
+    asked = [
+        words(client.post("/admin/password/forgotten/", {"email": email}, follow=True))
+        for email in ["nobody@example.com", *["AOI@example.com"] * 4]
+    ]
+    assert len(set(asked)) == 1
+    assert [message["To"] for message in mail_server] == ["aoi@example.com"] * 3
+
+    link = re.search(r"http://support\.example\.com(\S+)", mail_server[0].get_content())[1]
+    client.post(client.get(link).url, {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD})
+    assert log_in("aoi", NEW_PASSWORD).status_code == 302
+    assert "This link has been used" in Client().get(link, follow=True).text
+
+
+def test_without_a_mail_server_the_page_says_what_to_do_instead(client):
+    assert "/admin/password/forgotten/" in client.get("/admin/login/").text
+    assert "changepassword" in client.post("/admin/password/forgotten/", {"email": "aoi@example.com"}).text
+
+
+def test_the_last_administrator_stays(administrator):
+    page, role = page_of(administrator.user), Group.objects.get(name=StaffRole.ADMINISTRATOR).pk
+    for leaving in ({"groups": role}, {"is_active": "on"}):
+        assert "last administrator" in administrator.post(page, {"username": "administrator", **leaving}).text
+    member(StaffRole.ADMINISTRATOR)
+    assert administrator.post(page, {"username": "administrator", "groups": role}).status_code == 302
+
+
+def test_nobody_takes_over_an_account_above_their_own(administrator, admin_user):
+    password = {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+    assert administrator.post(f"/admin/auth/user/{admin_user.pk}/password/", password).status_code == 403
+    redirected = {"username": "admin", "email": "mine@example.com", "is_active": "on"}
+    refused = administrator.post(page_of(admin_user), redirected)
+    assert (refused.status_code, "Your role does not allow this." in words(refused)) == (403, True)
+    assert administrator.post(f"/admin/auth/user/{colleague('aoi').pk}/password/", password).status_code == 302
+
+
+@pytest.fixture
+def provider(settings):
+    with FakeProvider() as fake:
+        settings.COUNTERFOIL_OIDC_ISSUER = fake.url
+        settings.COUNTERFOIL_OIDC_CLIENT_ID, settings.COUNTERFOIL_OIDC_CLIENT_SECRET = CLIENT_ID, CLIENT_SECRET
+        settings.COUNTERFOIL_OIDC_ROLES = [("support", "Agent"), ("leads", "Approver")]
+        fake.person = {"sub": "u1", "preferred_username": "aoi", "email": "aoi@example.com", "groups": ["leads"]}
+        yield fake
+
+
+def back_from_the_provider(client, onward="/admin/"):
+    there = client.get("/admin/openid/", {"next": onward}).url
+    return requests.get(there, allow_redirects=False, timeout=30).headers["Location"]
+
+
+def sign_on(onward="/admin/"):
+    """Who is then signed in, and the page that they see."""
+    client = Client()
+    page = client.get(back_from_the_provider(client, onward), follow=True)
+    return User.objects.filter(pk=client.session.get("_auth_user_id")).first(), page
+
+
+def test_roles_follow_the_groups_at_each_sign_on(provider, settings):
+    user, page = sign_on("/admin/receipts/receipt/")
+    assert (user.username, user.groups.get().name) == ("aoi", "Approver")
+    assert page.request["PATH_INFO"] == "/admin/receipts/receipt/"
+
+    settings.COUNTERFOIL_OIDC_GROUPS_CLAIM = "realm.roles"
+    provider.userinfo = {"realm": {"roles": ["support", "sales"]}}
+    again, page = sign_on("https://other.example/")
+    assert (again, user.groups.get().name, page.request["PATH_INFO"]) == (user, "Agent", "/admin/")
+
+    provider.userinfo = {}
+    nobody, page = sign_on()
+    assert (nobody, user.groups.count(), "None of your groups" in page.text) == (None, 0, True)
+
+
+def test_a_sign_on_never_becomes_a_local_account_or_gets_a_password(provider, administrator):
+    local = colleague("aoi")
+    user, _ = sign_on()
+    assert (user != local, user.username) == (True, "aoi-2")
+    assert administrator.get(f"/admin/auth/user/{user.pk}/password/").status_code == 403
+    assert administrator.post(page_of(user), {"username": "aoi-2"}).status_code == 302
+    assert "switched off" in sign_on()[1].text
+
+
+@pytest.mark.parametrize(
+    "claims", [{"aud": "another"}, {"iss": "https://other.example"}, {"exp": 1}, {"nonce": "old"}, None]
+)
+def test_a_token_that_is_not_for_this_sign_on_is_refused(provider, claims):
+    if claims:
+        provider.person |= claims
+    else:
+        provider.signing_key = new_key()
+    user, page = sign_on()
+    assert (user, User.objects.count(), "Single sign-on did not work" in page.text) == (None, 0, True)
+
+
+def test_an_answer_counts_only_in_the_browser_that_asked(provider, client):
+    page = client.get(back_from_the_provider(Client()), follow=True)
+    assert ("mismatching_state" in page.text, User.objects.count()) == (True, 0)
+
+
+def test_an_auditor_is_not_shown_password_hashes():
+    page = signed_in(StaffRole.AUDITOR).get(page_of(colleague("aoi")))
+    assert (page.status_code, "md5" in page.text) == (200, False)
