@@ -36,7 +36,11 @@ class Audited(admin.ModelAdmin):
     """The site mixes this into every model's admin, so no screen can forget it."""
 
     def changeform_view(
-        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Any = None,
     ) -> HttpResponse:
         subject = self.get_object(request, unquote(object_id)) if object_id else None
         if subject is None or not self.has_change_permission(request, subject):

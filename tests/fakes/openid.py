@@ -29,9 +29,14 @@ class FakeProvider(FakeServer):
     def respond(self, request):
         match request.path:
             case "/.well-known/openid-configuration":
-                endpoints = {f"{name}_endpoint": f"{self.url}/{name}" for name in ("authorization", "token", "userinfo")}
+                endpoints = {
+                    f"{name}_endpoint": f"{self.url}/{name}"
+                    for name in ("authorization", "token", "userinfo")
+                }
                 algorithms = {"id_token_signing_alg_values_supported": ["ES256"]}
-                return Response({"issuer": self.url, "jwks_uri": f"{self.url}/keys", **endpoints, **algorithms})
+                return Response(
+                    {"issuer": self.url, "jwks_uri": f"{self.url}/keys", **endpoints, **algorithms}
+                )
             case "/keys":
                 return Response({"keys": [self.published_key.as_dict(private=False)]})
             case "/authorization":
@@ -47,11 +52,17 @@ class FakeProvider(FakeServer):
 
     def _token(self, request):
         form = dict(parse_qsl(request.body.decode()))
-        if request.headers["Authorization"] != f"Basic {base64.b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}":
+        if (
+            request.headers["Authorization"]
+            != f"Basic {base64.b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}"
+        ):
             return Response({"error": "invalid_client"}, 401)
         asked = self.codes.pop(form["code"], {})
         challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
-        if (asked.get("code_challenge"), asked.get("redirect_uri")) != (challenge.decode().rstrip("="), form["redirect_uri"]):
+        if (asked.get("code_challenge"), asked.get("redirect_uri")) != (
+            challenge.decode().rstrip("="),
+            form["redirect_uri"],
+        ):
             return Response({"error": "invalid_grant"}, 400)
         now = int(time.time())
         claims = {"iss": self.url, "aud": CLIENT_ID, "iat": now, "exp": now + 300, "nonce": asked["nonce"]}

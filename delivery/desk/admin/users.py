@@ -33,7 +33,10 @@ def _outranks(user: User, editor: Any) -> bool:
     """An inactive user has no permissions, so those that they would have are read from the rows."""
     if editor.is_superuser:
         return False
-    held = [*user.user_permissions.all(), *(p for group in user.groups.all() for p in group.permissions.all())]
+    held = [
+        *user.user_permissions.all(),
+        *(p for group in user.groups.all() for p in group.permissions.all()),
+    ]
     return user.is_superuser or not editor.has_perms(f"{p.content_type.app_label}.{p.codename}" for p in held)
 
 
@@ -45,7 +48,9 @@ class StaffForm(UserChangeForm):
         in_charge = User.objects.filter(Q(is_superuser=True) | Q(groups=role), is_active=True, is_staff=True)
         stays = values.get("is_active") and (user.is_superuser or role in values.get("groups", [role]))
         if not stays and set(in_charge.values_list("pk", flat=True)) == {user.pk}:
-            raise forms.ValidationError(_("This is the last administrator. Give the role to someone else first."))
+            raise forms.ValidationError(
+                _("This is the last administrator. Give the role to someone else first.")
+            )
         return super().clean()
 
 
@@ -104,7 +109,9 @@ class StaffAdmin(UserAdmin):
 
     @admin.display(description=_("Roles"))
     def roles(self, user: User) -> str:
-        return ", ".join([*([gettext("Superuser")] if user.is_superuser else []), *map(_label, user.groups.all())])
+        return ", ".join(
+            [*([gettext("Superuser")] if user.is_superuser else []), *map(_label, user.groups.all())]
+        )
 
     @admin.display(description=_("locked out"))
     def lockout(self, user: Any) -> str:

@@ -7,130 +7,274 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('provenance', '0007_heartbeats'),
-        ('receipts', '0002_readings_and_scope'),
+        ("provenance", "0007_heartbeats"),
+        ("receipts", "0002_readings_and_scope"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Replay',
+            name="Replay",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('proposal', models.TextField()),
-                ('form_url', models.TextField()),
-                ('form_fields', models.JSONField()),
-                ('questions', models.JSONField()),
-                ('done', models.PositiveIntegerField(default=0)),
-                ('has_failed', models.BooleanField(default=False)),
-                ('due_at', models.DateTimeField(blank=True, db_index=True, null=True)),
-                ('started_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("proposal", models.TextField()),
+                ("form_url", models.TextField()),
+                ("form_fields", models.JSONField()),
+                ("questions", models.JSONField()),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("has_failed", models.BooleanField(default=False)),
+                ("due_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='ReplayChange',
+            name="ReplayChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('times_asked', models.PositiveIntegerField()),
-                ('before', models.JSONField()),
-                ('after', models.JSONField()),
-                ('receipt', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='receipts.receipt')),
-                ('replay', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='desk.replay')),
-                ('sources', models.ManyToManyField(related_name='+', to='provenance.source')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("times_asked", models.PositiveIntegerField()),
+                ("before", models.JSONField()),
+                ("after", models.JSONField()),
+                (
+                    "receipt",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="receipts.receipt"
+                    ),
+                ),
+                (
+                    "replay",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="desk.replay"
+                    ),
+                ),
+                ("sources", models.ManyToManyField(related_name="+", to="provenance.source")),
             ],
             options={
-                'ordering': ['-times_asked', 'id'],
-                'default_permissions': (),
+                "ordering": ["-times_asked", "id"],
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='SavedQuestion',
+            name="SavedQuestion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('question', models.TextField(max_length=4000, verbose_name='question')),
-                ('audience', models.CharField(choices=[('customer', 'Customers'), ('internal', 'Staff only')], default='customer', max_length=16, verbose_name='audience')),
-                ('product', models.CharField(blank=True, max_length=100, verbose_name='product')),
-                ('version', models.CharField(blank=True, max_length=50, verbose_name='version')),
-                ('needs_a_person', models.BooleanField(default=False, verbose_name='no source answers it, so it should go to a person')),
-                ('faq', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='receipts.faq', verbose_name='or the right FAQ')),
-                ('origin', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='receipts.receipt')),
-                ('pages', models.ManyToManyField(blank=True, help_text='An answer is right if it cites one of them.', limit_choices_to={'role': 'document'}, related_name='+', to='provenance.source', verbose_name='right pages')),
-                ('purpose', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='receipts.purpose', verbose_name='purpose')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField(max_length=4000, verbose_name="question")),
+                (
+                    "audience",
+                    models.CharField(
+                        choices=[("customer", "Customers"), ("internal", "Staff only")],
+                        default="customer",
+                        max_length=16,
+                        verbose_name="audience",
+                    ),
+                ),
+                ("product", models.CharField(blank=True, max_length=100, verbose_name="product")),
+                ("version", models.CharField(blank=True, max_length=50, verbose_name="version")),
+                (
+                    "needs_a_person",
+                    models.BooleanField(
+                        default=False, verbose_name="no source answers it, so it should go to a person"
+                    ),
+                ),
+                (
+                    "faq",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="receipts.faq",
+                        verbose_name="or the right FAQ",
+                    ),
+                ),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="receipts.receipt",
+                    ),
+                ),
+                (
+                    "pages",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="An answer is right if it cites one of them.",
+                        limit_choices_to={"role": "document"},
+                        related_name="+",
+                        to="provenance.source",
+                        verbose_name="right pages",
+                    ),
+                ),
+                (
+                    "purpose",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="receipts.purpose",
+                        verbose_name="purpose",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'test question',
-                'verbose_name_plural': 'test questions',
-                'ordering': ['id'],
+                "verbose_name": "test question",
+                "verbose_name_plural": "test questions",
+                "ordering": ["id"],
             },
         ),
         migrations.CreateModel(
-            name='SetRun',
+            name="SetRun",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('is_finished', models.BooleanField(default=False)),
-                ('due_at', models.DateTimeField(blank=True, db_index=True, null=True)),
-                ('started_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_finished", models.BooleanField(default=False)),
+                ("due_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'run of the test set',
-                'default_permissions': (),
+                "verbose_name": "run of the test set",
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='SetResult',
+            name="SetResult",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('is_done', models.BooleanField(default=False)),
-                ('question', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='desk.savedquestion')),
-                ('receipt', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='receipts.receipt')),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='desk.setrun')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_done", models.BooleanField(default=False)),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="desk.savedquestion",
+                    ),
+                ),
+                (
+                    "receipt",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="receipts.receipt",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="results", to="desk.setrun"
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='Settlement',
+            name="Settlement",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=16)),
-                ('row_id', models.BigIntegerField()),
-                ('failed_at', models.DateTimeField()),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=16)),
+                ("row_id", models.BigIntegerField()),
+                ("failed_at", models.DateTimeField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='ExternalIdentity',
+            name="ExternalIdentity",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('issuer', models.TextField()),
-                ('subject', models.TextField()),
-                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='external_identity', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.TextField()),
+                ("subject", models.TextField()),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="external_identity",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
-                'constraints': [models.UniqueConstraint(fields=('issuer', 'subject'), name='identity_once')],
+                "default_permissions": (),
+                "constraints": [models.UniqueConstraint(fields=("issuer", "subject"), name="identity_once")],
             },
         ),
         migrations.AddConstraint(
-            model_name='setrun',
-            constraint=models.UniqueConstraint(condition=models.Q(('is_finished', False)), fields=('is_finished',), name='one_run_at_a_time'),
+            model_name="setrun",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_finished", False)), fields=("is_finished",), name="one_run_at_a_time"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='settlement',
-            constraint=models.UniqueConstraint(fields=('kind', 'row_id', 'failed_at'), name='settled_once'),
+            model_name="settlement",
+            constraint=models.UniqueConstraint(fields=("kind", "row_id", "failed_at"), name="settled_once"),
         ),
     ]

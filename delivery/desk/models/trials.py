@@ -27,7 +27,9 @@ class SavedQuestion(models.Model):
     faq = models.ForeignKey(
         Faq, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("or the right FAQ")
     )
-    needs_a_person = models.BooleanField(_("no source answers it, so it should go to a person"), default=False)
+    needs_a_person = models.BooleanField(
+        _("no source answers it, so it should go to a person"), default=False
+    )
     # The real question that it was saved from. When that is erased, so is this.
     origin = models.ForeignKey(Receipt, models.CASCADE, null=True, editable=False, related_name="+")
 

@@ -30,7 +30,9 @@ class Lockout:
 
 
 def lockouts(**only: Any) -> list[Lockout]:
-    recent = AccessAttempt.objects.filter(attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME, **only)
+    recent = AccessAttempt.objects.filter(
+        attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME, **only
+    )
     counted = recent.values("username", "ip_address").annotate(
         failures=Sum("failures_since_start"), latest=Max("attempt_time")
     )

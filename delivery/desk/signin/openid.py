@@ -128,7 +128,9 @@ def _member(claims: Mapping[str, Any]) -> User:
 
 
 def _free_name(claims: Mapping[str, Any]) -> str:
-    wanted = re.sub(r"[^\w.@+-]", "-", str(claims.get("preferred_username") or claims.get("email") or "staff"))
+    wanted = re.sub(
+        r"[^\w.@+-]", "-", str(claims.get("preferred_username") or claims.get("email") or "staff")
+    )
     names = chain([wanted[:140]], (f"{wanted[:140]}-{number}" for number in count(2)))
     return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
 

@@ -43,7 +43,8 @@ class AskForLink(views.PasswordResetView):
             return self.form_invalid(form)
         # The same words whoever the address belongs to, and however often it was asked for.
         messages.success(
-            self.request, _("If that address has a password here, a link is on its way. It works for an hour.")
+            self.request,
+            _("If that address has a password here, a link is on its way. It works for an hour."),
         )
         self.extra_email_context = {"origin": own_origin(self.request)}
         with suppress(LimitReached):

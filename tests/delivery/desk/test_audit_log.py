@@ -36,7 +36,9 @@ def test_the_log_says_who_changed_what_from_what_to_what(administrator):
 
 def test_the_log_names_a_source_until_it_is_erased(administrator, pages):
     source = Source.objects.get(title="Refunds")
-    administrator.post("/admin/provenance/source/", {"action": "withdraw_sources", "_selected_action": source.pk})
+    administrator.post(
+        "/admin/provenance/source/", {"action": "withdraw_sources", "_selected_action": source.pk}
+    )
     assert "Refunds" in words(administrator.get(LOG), "//table")
     erase_source(source, actor="test")
     assert "Refunds" not in words(administrator.get(LOG), "//table")

@@ -113,16 +113,26 @@ def test_nobody_takes_over_an_account_above_their_own(administrator, admin_user)
     redirected = {"username": "admin", "email": "mine@example.com", "is_active": "on"}
     refused = administrator.post(page_of(admin_user), redirected)
     assert (refused.status_code, "Your role does not allow this." in words(refused)) == (403, True)
-    assert administrator.post(f"/admin/auth/user/{colleague('aoi').pk}/password/", password).status_code == 302
+    assert (
+        administrator.post(f"/admin/auth/user/{colleague('aoi').pk}/password/", password).status_code == 302
+    )
 
 
 @pytest.fixture
 def provider(settings):
     with FakeProvider() as fake:
         settings.COUNTERFOIL_OIDC_ISSUER = fake.url
-        settings.COUNTERFOIL_OIDC_CLIENT_ID, settings.COUNTERFOIL_OIDC_CLIENT_SECRET = CLIENT_ID, CLIENT_SECRET
+        settings.COUNTERFOIL_OIDC_CLIENT_ID, settings.COUNTERFOIL_OIDC_CLIENT_SECRET = (
+            CLIENT_ID,
+            CLIENT_SECRET,
+        )
         settings.COUNTERFOIL_OIDC_ROLES = [("support", "Agent"), ("leads", "Approver")]
-        fake.person = {"sub": "u1", "preferred_username": "aoi", "email": "aoi@example.com", "groups": ["leads"]}
+        fake.person = {
+            "sub": "u1",
+            "preferred_username": "aoi",
+            "email": "aoi@example.com",
+            "groups": ["leads"],
+        }
         yield fake
 
 
