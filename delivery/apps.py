@@ -12,6 +12,8 @@ LISTENERS = [
     "delivery.chat.transcript",
     "delivery.desk.alerts",
     "delivery.desk.signin.events",
+    "delivery.desk.trials.question_set",
+    "delivery.desk.trials.replays",
     "delivery.erasure",
     "delivery.ledger.corrections",
     "delivery.ledger.reconciling",

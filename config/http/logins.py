@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 
 class LockoutBackend(AxesStandaloneBackend):
-    """Refuses a name at an address after too many wrong passwords. A call from code has no address to count."""
+    """Refuses a name at an address after too many wrong passwords. A call from code has no address."""
 
     def authenticate(self, request: HttpRequest | None, **credentials: Any) -> None:
         if request is None:

@@ -46,7 +46,7 @@ def sections(
         (model["object_name"].lower(), app["app_label"], model) for app in app_list for model in app["models"]
     ]
     for name, app, model in sorted(listed, key=lambda row: [*_ORDER, row[0]].index(row[0])):
-        if model["admin_url"]:
+        if model["admin_url"] and name != "savedquestion":  # the test set has a screen of its own
             section = _SECTION_OF_MODEL.get(name) or _SECTION_OF_APP.get(app, "setup")
             label = _("Audit log") if name == "logentry" else model["name"]
             links[section].append(NavigationLink(label, model["admin_url"]))
@@ -55,7 +55,8 @@ def sections(
         ("work", _("New public reply"), "admin:reply", roles.START_REPLY),
         ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
         ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
-        ("policy", _("Try a question"), "admin:try_question", "receipts.view_receipt"),
+        ("knowledge", _("Playground"), "admin:try_question", "receipts.view_receipt"),
+        ("knowledge", _("Test set"), "admin:test_set", "desk.view_savedquestion"),
     ]:
         if request.user.has_perm(permission) and (url := url_if_present(page)):
             links[section].append(NavigationLink(label, url))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.http import HttpRequest
 
 from provenance.kinds import Kind
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
@@ -47,6 +49,14 @@ class ReceiptPanel:
     conflicts: list[ConflictView]
 
 
+def linked_receipt(request: HttpRequest) -> Receipt | None:
+    """The one that `?receipt=` names. A link carries its id, so that no question ends up in an address."""
+    try:
+        return Receipt.objects.exclude(question="").get(pk=request.GET["receipt"])
+    except (KeyError, ValidationError, Receipt.DoesNotExist):
+        return None
+
+
 def receipt_panel(receipt: Receipt) -> ReceiptPanel:
     draft = DraftRecord.objects.filter(receipt=receipt).first()
     supported = [each for each in (draft.verdicts if draft else []) if each["support"] == Support.SUPPORTED]
@@ -81,6 +91,7 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
 def open_conflicts() -> QuerySet[ConflictRecord]:
     """The first sighting of each conflict that has no ruling and whose sources still stand as they were."""
     standing = ConflictRecord.objects.exclude(first_claim__value="")  # It outlives an erased question.
+    standing = standing.exclude(receipt__via=Receipt.Via.TRIAL)
     conflicts = standing.filter(
         ~Exists(Ruling.objects.filter(key=OuterRef("key"))),
         ~Exists(standing.filter(key=OuterRef("key"), pk__lt=OuterRef("pk"))),

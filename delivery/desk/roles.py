@@ -30,12 +30,16 @@ CHECK_DELIVERY = "delivery.change_attempt"
 APPROVE = "delivery.approve_attempt"
 RULE = "receipts.add_ruling"
 ERASE = "provenance.delete_source"
+RUN_TESTS = "desk.change_savedquestion"
 AUDIT = "admin.view_logentry"
 
 _AGENT = {
     CONVERSE,
     START_REPLY,
     CHECK_DELIVERY,
+    RUN_TESTS,
+    "desk.add_savedquestion",
+    "desk.view_savedquestion",
     "delivery.view_attempt",
     "delivery.view_conversation",
     "provenance.view_capture",
@@ -44,7 +48,14 @@ _AGENT = {
     "receipts.view_faq",
     "receipts.view_receipt",
 }
-_APPROVER = _AGENT | {APPROVE, RULE, "delivery.view_account", "receipts.add_faq", "receipts.change_faq"}
+_APPROVER = _AGENT | {
+    APPROVE,
+    RULE,
+    "desk.delete_savedquestion",
+    "delivery.view_account",
+    "receipts.add_faq",
+    "receipts.change_faq",
+}
 
 
 def grants(role: StaffRole, permission: str) -> bool:

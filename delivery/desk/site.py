@@ -15,8 +15,11 @@ from delivery.desk.insight.views import urls as insight_urls
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
+from delivery.desk.screens.playground import PlaygroundScreen
 from delivery.desk.screens.public_reply import PublicReplyScreen
+from delivery.desk.screens.question_set import QuestionSetScreen
 from delivery.desk.screens.recalls import RecallsScreen
+from delivery.desk.screens.replay import ReplayScreen
 from delivery.desk.signin import openid
 from delivery.desk.signin.password_reset import AskForLink, SetNewPassword
 
@@ -79,6 +82,9 @@ class DeskAdminSite(admin.AdminSite):
                 path(f"{name}/", self.admin_view(screen.as_view()), name=name)
                 for name, screen in screens.items()
             ),
+            path("try/", self.admin_view(PlaygroundScreen.as_view()), name="try_question"),
+            path("test-set/", self.admin_view(QuestionSetScreen.as_view()), name="test_set"),
+            path("replay/<int:pk>/", self.admin_view(ReplayScreen.as_view()), name="replay"),
             *insight_urls(self),
             *super().get_urls(),
         ]

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from delivery.desk import attaching, reason_labels
 from delivery.desk.receipt_panels import Pieces
+from provenance.kinds import Kind
 from receipts.models import EvidenceRecord, Purpose
 
 register = template.Library()
@@ -67,3 +69,18 @@ def purpose_label(context: Any, code: str) -> str:
     if not hasattr(request, "purpose_labels"):
         request.purpose_labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
     return request.purpose_labels.get(code, code)
+
+
+@register.filter
+def community_use_label(use: str) -> str:
+    return Purpose(community_use=use).get_community_use_display()
+
+
+@register.filter
+def kind_label(kind: str) -> str:
+    return Kind(kind).label
+
+
+@register.filter
+def language_label(code: str) -> str:
+    return dict(settings.LANGUAGES).get(code, code)

@@ -1,3 +1,3 @@
-from receipts.admin import keys, policies
+from receipts.admin import keys
 
-__all__ = ["keys", "policies"]
+__all__ = ["keys"]

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from provenance.text.characters import storable
 from receipts.llm.deadline import Deadline
+from receipts.llm.repeats import earlier_replies
 from receipts.llm.replies import content_in, object_in, usage_in
 from receipts.llm.server import ModelFailed, NotServed, Server
 from receipts.llm.tokens import fewest_tokens, require_budget, require_read_whole
@@ -52,7 +53,9 @@ def complete(
             "json_schema": {"name": job, "strict": True, "schema": schema},
         },
     }
-    prompt = instructions + fenced
+    prompt, replies = instructions + fenced, earlier_replies()
+    if prompt in replies:
+        return replies[prompt]
     # The estimate stands if the call times out, or the server reports nothing.
     usage = ModelUsage(job=job, model=server.model, prompt_tokens=_estimate(prompt))
     try:
@@ -65,7 +68,7 @@ def complete(
         require_read_whole(prompt, reported.prompt_tokens or 0)
         content = content_in(body, server.role)
         usage.completion_tokens = usage.completion_tokens or _estimate(content)
-        result = shape.model_validate(object_in(content))
+        result = replies[prompt] = shape.model_validate(object_in(content))
         usage.succeeded = True
         return result
     except NotServed:

@@ -5,12 +5,11 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
-from django.forms import model_to_dict
 from django.urls import reverse
 
 from delivery.chat import staff
 from delivery.models import Attempt, Handoff
-from receipts.models import ModerationRule, Purpose, Receipt
+from receipts.models import ModerationRule
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.delivery.test_faqs import sign_in
@@ -63,50 +62,6 @@ def test_in_csv_a_question_is_never_a_formula_and_a_secret_is_never_exported():
         == '\'=HYPERLINK("https://other.example"),\n料金'
     )
     assert "a1a1" not in output
-
-
-@pytest.mark.parametrize(("role", "status"), [("Agent", 200), ("Approver", 200), ("Auditor", 403)])
-def test_trying_a_question_shows_every_step_and_sends_nothing(client, role, status):
-    sign_in(client, role)
-    form = {"question": GROUP_SIZE, "purpose": "product_spec", "audience": "customer"}
-    response = client.post(reverse("admin:try_question"), form)
-    assert response.status_code == status
-    assert ("200 members. [E1]" in response.text) == (status == 200)
-    assert not Attempt.objects.exists()
-    assert json.loads(run("report", "--json"))["answered"] == 0
-
-
-def replayed(client, url, form):
-    response = client.post(url, {name: value for name, value in form.items() if value} | {"_replay": ""})
-    return [(each.receipt.question, each.before, each.after) for each in response.context["differences"]]
-
-
-def test_a_replay_shows_what_a_purpose_would_change_and_saves_nothing(admin_client, week):
-    billing = Purpose.objects.get(code="billing")
-    url = reverse("admin:receipts_purpose_change", args=[billing.pk])
-    assert replayed(admin_client, url, model_to_dict(billing)) == []
-    loosened = model_to_dict(billing) | {"needs_review": False}
-    assert replayed(admin_client, url, loosened) == [(REFUND, ["review_required"], [])]
-    assert Purpose.objects.get(code="billing").needs_review
-    assert Receipt.objects.count() == 5
-
-
-@pytest.mark.parametrize(
-    ("page", "form", "blocker"),
-    [
-        (
-            "receipts_moderationrule_add",
-            {"name": "N", "type": "terms", "pattern": "member"},
-            "moderation_hold",
-        ),
-        ("provenance_trustrule_add", {"pattern": "docs.example.com/limits", "kind": "community"}, None),
-        ("receipts_purposerule_add", {"terms": "group"}, "review_required"),
-    ],
-)
-def test_every_kind_of_rule_can_be_replayed(admin_client, week, page, form, blocker):
-    form |= {"is_active": True, "purpose": Purpose.objects.get(code="billing").pk}
-    expected = [(GROUP_SIZE, [], [blocker or "official_source_required"])]
-    assert replayed(admin_client, reverse(f"admin:{page}"), form) == expected
 
 
 @pytest.mark.parametrize("role", ["Agent", "Approver", "Auditor"])

@@ -52,10 +52,8 @@ class FakeProvider(FakeServer):
 
     def _token(self, request):
         form = dict(parse_qsl(request.body.decode()))
-        if (
-            request.headers["Authorization"]
-            != f"Basic {base64.b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}"
-        ):
+        login = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
+        if request.headers["Authorization"] != f"Basic {login}":
             return Response({"error": "invalid_client"}, 401)
         asked = self.codes.pop(form["code"], {})
         challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())

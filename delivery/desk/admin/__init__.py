@@ -5,7 +5,9 @@ from delivery.desk.admin import (
     deliveries,
     events,
     faqs,
+    policies,
     receipts,
+    saved_questions,
     suggestions,
     users,
 )
@@ -17,7 +19,9 @@ __all__ = [
     "deliveries",
     "events",
     "faqs",
+    "policies",
     "receipts",
+    "saved_questions",
     "suggestions",
     "users",
 ]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from delivery.desk.receipt_panels import conflict_view, receipt_panel
 from delivery.desk.screens.review_actions import RulesOnConflicts
 from delivery.models import Attempt
-from receipts.models import ConflictRecord, Purpose, Receipt
+from receipts.models import ConflictRecord, Receipt
 
 
 class TraceScreen(RulesOnConflicts):
@@ -30,9 +30,6 @@ class TraceScreen(RulesOnConflicts):
             "receipt": receipt,
             "basis": receipt_panel(receipt),
             "policy": receipt.applied_policy,
-            "community_use": Purpose(
-                community_use=receipt.applied_policy.community_use
-            ).get_community_use_display(),
             "captures": receipt.context.order_by("id"),
             "attempts": attempts,
             "approved": [attempt for attempt in attempts if attempt.approved_by],
@@ -55,5 +52,7 @@ class ConflictScreen(RulesOnConflicts):
         return {
             "title": _("Conflict between sources"),
             "conflict": conflict_view(conflict),
-            "times_seen": ConflictRecord.objects.filter(key=conflict.key, ruling=None).count(),
+            "times_seen": ConflictRecord.objects.filter(key=conflict.key, ruling=None)
+            .exclude(receipt__via=Receipt.Via.TRIAL)
+            .count(),
         }

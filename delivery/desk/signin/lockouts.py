@@ -37,7 +37,7 @@ def lockouts(**only: Any) -> list[Lockout]:
         failures=Sum("failures_since_start"), latest=Max("attempt_time")
     )
     return [
-        Lockout(row["username"], row["ip_address"], row["latest"] + settings.AXES_COOLOFF_TIME)
+        Lockout(str(row["username"]), str(row["ip_address"]), row["latest"] + settings.AXES_COOLOFF_TIME)
         for row in counted.filter(failures__gte=settings.AXES_FAILURE_LIMIT)
     ]
 

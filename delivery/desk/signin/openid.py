@@ -1,4 +1,4 @@
-"""OpenID Connect: Authlib runs the code flow and checks the token, and the provider's groups give the roles."""
+"""OpenID Connect: Authlib runs the code flow and checks the token, and groups give the roles."""
 
 import logging
 import re

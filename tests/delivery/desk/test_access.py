@@ -7,11 +7,13 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from delivery.desk.models import SavedQuestion
 from delivery.desk.roles import StaffRole
 from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
 from provenance.runtime.jobs import drain
+from receipts.models import Purpose
 from tests.delivery.desk.staff import Form, act, page_of, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.fakes.faults import Fault
@@ -40,6 +42,7 @@ ACTIONS = [
     ("check", "unknown", {}, AGENT),
     ("found", "unknown", {"text": "0a1b2c3d4e5f60718293"}, AGENT),
     ("not_posted", "unknown", {"why": "Looked."}, APPROVER),
+    ("run", "question_set", {}, AGENT),
     ("erase", "erasure", {"understood": "on"}, ADMINISTRATOR),
 ]
 
@@ -69,6 +72,12 @@ def unknown(qiita):
     attempt, _ = start_reply(qiita.account, qiita.add_item()["url"], actor="test", text="Hello.")
     drain()
     return attempt
+
+
+@pytest.fixture
+def question_set(db):
+    SavedQuestion.objects.create(question="Pizza?", purpose=Purpose.objects.first(), needs_a_person=True)
+    return "/admin/test-set/"
 
 
 @pytest.fixture

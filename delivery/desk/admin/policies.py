@@ -6,25 +6,47 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from delivery.desk.admin.replaying import Replayable
+from delivery.models import Account
 from provenance.admin.trust_rules import TrustRuleAdmin
 from provenance.models import TrustRule
-from receipts.admin.replaying import Replayable
 from receipts.models import ModerationRule, Purpose, PurposeRule
 from receipts.policy.moderation import rule_patterns
 from receipts.policy.patterns import fault_in
 
 
+class PurposeForm(forms.ModelForm):
+    def clean_is_active(self) -> bool:
+        offered = list(Purpose.objects.filter(is_active=True).values_list("pk", flat=True))
+        if self.cleaned_data["is_active"] or self.instance.pk not in offered:
+            return self.cleaned_data["is_active"]
+        if len(offered) == 1:
+            raise forms.ValidationError(_("This is the last purpose on offer. Without one, nobody can ask."))
+        if accounts := Account.objects.filter(purpose=self.instance):
+            problem = _("These accounts have it as their fixed purpose: %(names)s")
+            raise forms.ValidationError(problem % {"names": ", ".join(map(str, accounts))})
+        return False
+
+
 @admin.register(Purpose)
 class PurposeAdmin(Replayable):
+    form = PurposeForm
     list_display = [
         "__str__",
-        "code",
-        "official_required",
+        "official",
         "community_use",
-        "needs_review",
+        "review",
         "min_relevance",
         "is_active",
     ]
+
+    @admin.display(description=gettext_lazy("Official source required"), boolean=True)
+    def official(self, purpose: Purpose) -> bool:
+        return purpose.official_required
+
+    @admin.display(description=gettext_lazy("Review required"), boolean=True)
+    def review(self, purpose: Purpose) -> bool:
+        return purpose.needs_review
 
     def get_readonly_fields(self, request: HttpRequest, obj: Purpose | None = None) -> list[str]:
         return ["code"] if obj else []  # clients send it, and receipts record it

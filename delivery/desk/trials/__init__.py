@@ -1,0 +1,1 @@
+"""Trying before going live: the test set, and replays of a policy edit."""

@@ -1,0 +1,219 @@
+"""The playground, the test set and policy replay."""
+
+import json
+import threading
+
+import pytest
+from django.db import connections
+from django.urls import reverse
+
+from delivery.desk.models import ReplayChange, SavedQuestion
+from delivery.desk.roles import StaffRole
+from delivery.desk.trials import replays
+from delivery.models import Attempt
+from provenance.erasure import erase_source
+from provenance.ingest import store_text, withdraw
+from provenance.ingest.files import ingest_path
+from provenance.models import Source, TrustRule
+from provenance.runtime.jobs import drain
+from receipts.models import Purpose, Receipt
+from receipts.policy import replay
+from tests.delivery.chatting import GROUP_SIZE, REFUND
+from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
+from tests.receipts.asking import decision
+from tests.support import run
+
+pytestmark = pytest.mark.usefixtures("pages")
+
+TEST_SET, PIZZA = "/admin/test-set/", "Which pizza topping is best?"
+
+
+def tried(client, question, **more):
+    return client.post(
+        "/admin/try/", {"question": question, "purpose": "product_spec", "audience": "customer", **more}
+    )
+
+
+def test_the_playground_shows_every_step_and_is_not_traffic(agent):
+    shown = words(tried(agent, "How large can it be?", earlier="Tell me about group members"))
+    assert "Searched asTell me about group members How large can it be?" in shown
+    assert "200 members. [E1]" in words(tried(agent, GROUP_SIZE))
+    assert "No source was found" in words(tried(agent, PIZZA))
+    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    assert "The sources disagree" in words(tried(agent, GROUP_SIZE))
+
+    report = json.loads(run("report", "--json"))
+    assert (report["answered"], report["handed_off"], report["gaps"]) == (0, 0, [])
+    assert (Attempt.objects.count(), inbox(agent)) == (0, [])
+    assert tried(signed_in(StaffRole.AUDITOR), GROUP_SIZE).status_code == 403
+
+
+def save(client, receipt, **expected):
+    [link] = select(client.get(page_of(receipt)), "//a[.='Save to the test set']/@href")
+    return client.post(link, admin_form(client, link) | expected)
+
+
+def run_the_set(client):
+    act(client, TEST_SET, "run")
+    drain()
+    return [
+        " ".join(row.text_content().split()) for row in select(client.get(TEST_SET), "//tr[@data-question]")
+    ]
+
+
+def test_real_questions_are_saved_and_a_run_shows_what_got_better_or_worse(agent):
+    store_text(url="https://docs.example.com/sso", title="Sign-on", text="Coming soon.")
+    sso = "Is SAML login supported?"
+    for question, purpose in [
+        (GROUP_SIZE, "product_spec"),
+        (REFUND, "billing"),
+        (sso, "security"),
+        (PIZZA, "product_spec"),
+    ]:
+        asked(question, purpose)
+    group, refund, saml, pizza = Receipt.objects.order_by("created_at")
+    assert "Either name what answers it" in words(save(agent, saml))
+    save(agent, group), save(agent, refund), save(agent, pizza, needs_a_person="on")
+    save(agent, saml, pages=Source.objects.get(title="Sign-on").pk)
+    assert "in the test set already" in words(save(agent, group))
+    assert [("Not answered" in row, " Right " in row) for row in run_the_set(agent)] == [
+        (True, False),
+        *[(False, True)] * 3,
+    ]
+
+    withdraw(Source.objects.get(title="Limits"))
+    store_text(
+        url="https://docs.example.com/sso", title="Sign-on", text="SAML login is supported on every plan."
+    )
+    store_text(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
+    rows = run_the_set(agent)
+    assert [row.split("?")[0] + "?" for row in rows[:3]] == [
+        f"▼ Worse {PIZZA}",
+        f"▼ Worse {GROUP_SIZE}",
+        f"▲ Better {sso}",
+    ]
+    assert "Wrong answer Party" in rows[0]
+
+
+def test_erasing_a_question_takes_it_out_of_the_set_and_its_runs(agent):
+    message = asked(GROUP_SIZE).messages.first()
+    save(agent, message.receipt)
+    run_the_set(agent)
+    erase_source(message.capture.source, actor="test")
+    assert not SavedQuestion.objects.exists()
+    assert list(Receipt.objects.values_list("question", flat=True)) == ["", ""]
+
+
+def replayed(client, url, **edit):
+    """The page of the replay, and each changed question with its blockers before and after."""
+    started = client.post(url, admin_form(client, url) | edit | {"_replay": ""})
+    drain()
+    page = client.get(started.url)
+    assert "would be decided differently" in page.text
+    changes = page.context["changes"]
+    return page, [
+        (each.receipt.question, each.before["blockers"], each.after["blockers"]) for each in changes
+    ]
+
+
+def test_a_replay_shows_only_what_the_edit_changes_with_the_new_answer(admin_client, monkeypatch):
+    monkeypatch.setattr(replays, "SLICE_SECONDS", 0)
+    asked(GROUP_SIZE), asked(REFUND, "billing"), asked(REFUND, "billing"), asked(PIZZA)
+    withdraw(Source.objects.get(title="Limits"))
+    store_text(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
+    store_text(
+        url="https://docs.example.com/refunds",
+        title="Refunds",
+        text="An annual plan is refunded within 14 days of purchase.",
+    )
+    url = page_of(Purpose.objects.get(code="billing"))
+    assert replayed(admin_client, url)[1] == []
+
+    page, changes = replayed(admin_client, url, needs_review=[])
+    assert changes == [(REFUND, ["review_required"], [])]
+    assert all(each in words(page) for each in ("within 14 days", "Times asked: 2", "1 of 3"))
+    assert (Purpose.objects.get(code="billing").needs_review, Receipt.objects.count()) == (True, 4)
+
+    again = admin_client.post(url, admin_form(admin_client, page) | {"_revise": ""})
+    assert "needs_review" not in admin_form(admin_client, again)
+    assert Purpose.objects.get(code="billing").needs_review
+    admin_client.post(url, admin_form(admin_client, page))
+    assert not Purpose.objects.get(code="billing").needs_review
+    erase_source(Source.objects.get(title="Refunds"), actor="test")
+    assert not ReplayChange.objects.exists()
+
+
+def test_a_replay_knows_an_official_file_that_no_rule_covers(admin_client, tmp_path):
+    (tmp_path / "invoices.md").write_text(
+        "# Invoices\n\nInvoices are emailed on the first day of each month."
+    )
+    ingest_path(tmp_path, base_url="https://files.example.org/", kind="official")
+    asked(question := "When are invoices emailed?", "billing")
+    url = page_of(Purpose.objects.get(code="billing"))
+    assert replayed(admin_client, url, needs_review=[])[1] == [(question, ["review_required"], [])]
+
+
+@pytest.mark.parametrize(
+    ("page", "form", "blocker"),
+    [
+        (
+            "receipts_moderationrule_add",
+            {"name": "N", "type": "terms", "pattern": "member"},
+            "moderation_hold",
+        ),
+        (
+            "provenance_trustrule_add",
+            {"pattern": "docs.example.com/limits", "kind": "community"},
+            "official_source_required",
+        ),
+        ("receipts_purposerule_add", {"terms": "group"}, "review_required"),
+    ],
+)
+def test_every_kind_of_rule_is_replayed_on_searched_and_supplied_sources(admin_client, page, form, blocker):
+    asked(GROUP_SIZE), asked(REFUND, "billing")
+    limits = {
+        "id": "a",
+        "title": "Limits",
+        "url": "https://docs.example.com/limits",
+        "excerpt": "A group holds 9 members.",
+    }
+    decision(supplied := "What does a group hold?", candidates=[limits])
+    billing = Purpose.objects.get(code="billing").pk
+    changes = replayed(admin_client, reverse(f"admin:{page}"), purpose=billing, **form)[1]
+    assert changes == [(supplied, [], [blocker]), (GROUP_SIZE, [], [blocker])]
+
+
+def test_a_model_is_asked_once_where_the_edit_changes_nothing_that_it_reads(admin_client, model):
+    asked(GROUP_SIZE)
+    calls = len(model.requests)
+    assert replayed(admin_client, page_of(Purpose.objects.get(code="billing")), needs_review=[])[1] == []
+    assert len(model.requests) == 2 * calls > 0
+
+
+def test_others_can_write_during_a_replay_and_never_see_the_edit(transactional_db, admin_client, monkeypatch):
+    asked(GROUP_SIZE)
+    seen, decide = [], replay.decide
+
+    def colleague():
+        Purpose.objects.filter(code="security").update(position=len(seen))
+        seen.append(Source.objects.get(title="Limits").kind)
+        connections.close_all()
+
+    def interrupted(inquiry):
+        thread = threading.Thread(target=colleague)
+        thread.start()
+        thread.join()
+        return decide(inquiry)
+
+    monkeypatch.setattr(replay, "decide", interrupted)
+    assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="community")[1]
+    assert seen == ["official", "official"]
+
+
+def test_the_last_purpose_cannot_be_switched_off(admin_client):
+    refusals = [
+        "last purpose"
+        in admin_client.post(page_of(each), admin_form(admin_client, each) | {"is_active": []}).text
+        for each in Purpose.objects.all()
+    ]
+    assert (refusals, Purpose.objects.filter(is_active=True).count()) == ([False, False, False, True], 1)
