@@ -11,10 +11,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
 from delivery.desk.audited_admin import Audited
-from delivery.desk.insight.views import urls as insight_urls
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
+from delivery.desk.screens.insight import InsightScreen
 from delivery.desk.screens.playground import PlaygroundScreen
 from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.question_set import QuestionSetScreen
@@ -68,6 +68,7 @@ class DeskAdminSite(admin.AdminSite):
     def get_urls(self) -> list[URLPattern | URLResolver]:
         screens = {
             "next": NextScreen,
+            "insight": InsightScreen,
             "recalls": RecallsScreen,
             "erase": EraseScreen,
             "reply": PublicReplyScreen,
@@ -85,6 +86,5 @@ class DeskAdminSite(admin.AdminSite):
             path("try/", self.admin_view(PlaygroundScreen.as_view()), name="try_question"),
             path("test-set/", self.admin_view(QuestionSetScreen.as_view()), name="test_set"),
             path("replay/<int:pk>/", self.admin_view(ReplayScreen.as_view()), name="replay"),
-            *insight_urls(self),
             *super().get_urls(),
         ]

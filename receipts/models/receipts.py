@@ -29,6 +29,7 @@ class Receipt(AppendOnly):
 
     class Via(models.TextChoices):
         PROGRAM = "program", _("API or command")
+        BATCH = "batch", _("Batch from the command line")
         CHAT = "chat", _("Chat")
         PUBLIC = "public", _("Public reply")
         TRIAL = "trial", _("Tried by staff")

@@ -8,9 +8,12 @@ from django.db.models import F
 from django.urls import reverse
 
 from delivery.chat import staff
-from delivery.models import Attempt, Handoff
+from delivery.desk import attaching
+from delivery.models import Attempt, Conversation, Handoff
+from provenance.ingest import store_text
 from receipts.models import ModerationRule
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
+from tests.delivery.desk.staff import admin_form, select, words
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.delivery.test_faqs import sign_in
 from tests.receipts.asking import checked, decision
@@ -40,6 +43,63 @@ def test_the_report_counts_outcomes_and_ranks_gaps(week):
     assert report["time_to_person"]["median_seconds"] >= 600
     assert [(gap["count"], "Linux" in gap["question"]) for gap in report["gaps"]] == [(2, True), (1, False)]
     assert "Linux" in run("report")
+
+
+def gaps():
+    return {gap["question"]: gap for gap in json.loads(run("report", "--json"))["gaps"]}
+
+
+def test_a_conversation_is_resolved_only_if_no_person_was_needed_and_the_answer_helped(week, admin_client):
+    ask(ConversationFactory(), "hello")
+    Conversation.objects.update(created_at=F("created_at") - timedelta(days=2))
+    for vote in (True, False):
+        ask(conversation := ConversationFactory(), GROUP_SIZE)
+        conversation.messages.filter(kind="ai").update(helpful=vote)
+    report = json.loads(run("report", "--json"))
+    assert [(day["resolved"], day["total"]) for day in report["resolution"]["by_day"]] == [(1, 5), (1, 2)]
+    assert report["helpfulness"]["share"] == 0.5
+    assert "29% 2 of 7" in words(admin_client.get(reverse("admin:insight"), {"days": 90}))
+
+
+def test_a_gap_links_to_its_conversations_and_leaves_once_an_faq_or_a_page_answers_it(week, admin_client):
+    row = select(admin_client.get(reverse("admin:insight")), "//tr[@data-gap]")[0]
+    links = row.xpath(".//a/@href")
+    assert ["Linux" in admin_client.get(link).text for link in links if "/conversation/" in link] == [
+        True,
+        True,
+    ]
+    [faq] = [link for link in links if "/faq/" in link]
+    admin_client.post(faq, admin_form(admin_client, faq) | {"answer": "There is no Linux app."})
+    assert list(gaps()) == ["<b>Pizza</b>?"]
+    store_text(url="https://docs.example.com/pizza", title="Pizza", text="Pizza is served on Fridays.")
+    assert gaps() == {}
+
+
+def test_a_gap_says_whether_a_page_is_missing_and_batches_make_none(tmp_path):
+    ask(ConversationFactory(), "Is there a Linux app?")
+    ask(ConversationFactory(), "When did webhook retries arrive?")
+    ask(crowd := ConversationFactory(), "Could my whole choir fit?")
+    tokens = [attaching.token(crowd.pk, attaching.search(crowd, "group members")[0])]
+    staff.reply(crowd, "Yes.", by=StaffFactory(), receipt=attaching.receipt_for(crowd, tokens))
+    (tmp_path / "batch.jsonl").write_text('{"question": "Pizza?", "purpose": "product_spec"}')
+    run("ask", "--batch", str(tmp_path / "batch.jsonl"))
+    assert {
+        question: (gap["cause"], gap["page"] and gap["page"]["title"]) for question, gap in gaps().items()
+    } == {
+        "Is there a Linux app?": ("not_documented", None),
+        "When did webhook retries arrive?": ("not_official", "Webhook notes"),
+        "Could my whole choir fit?": ("not_found", "Limits"),
+    }
+
+
+def test_gaps_are_grouped_by_meaning_and_by_words_where_the_model_cannot_read(meaning):
+    meaning()
+    for question in (
+        *("Do you have a phone app?", "Is there a mobile application?", "Do you have a phone number?"),
+        *("ダークモードはありますか", "ダークモードは使えますか", "請求書の宛名を変更したい"),
+    ):
+        decision(question)
+    assert sorted(gap["count"] for gap in gaps().values()) == [1, 1, 2, 2]
 
 
 def test_the_dashboard_shows_questions_as_text(admin_client, week):

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils import timezone
@@ -18,7 +18,7 @@ from provenance.models import Source
 from receipts.checks.citations import find_markers
 from receipts.excerpts import MAX_EXCERPT
 from receipts.faqs import approve_faq, retire_faq
-from receipts.models import Faq, Purpose
+from receipts.models import Faq, Purpose, Receipt
 from receipts.policy.moderation import MASK, Moderator
 
 FIRST_REVIEW = timedelta(days=180)
@@ -82,6 +82,8 @@ class FaqAdmin(admin.ModelAdmin):
         initial: dict[str, Any] = {"review_on": timezone.localdate() + FIRST_REVIEW}
         if attempt_id := request.resolver_match and request.resolver_match.kwargs.get("attempt_id"):
             return initial | _starting_point(get_object_or_404(Attempt, pk=attempt_id))
+        if "asked" in request.GET:
+            return initial | _for_a_gap(request.GET["asked"].split(","))
         return initial | super().get_changeform_initial_data(request)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -94,6 +96,20 @@ class FaqAdmin(admin.ModelAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Faq]) -> None:
         for faq in queryset:
             retire_faq(faq)
+
+
+def _for_a_gap(receipt_ids: list[str]) -> dict[str, Any]:
+    """Every wording in which it was asked, so that the FAQ answers them all."""
+    try:
+        receipts = list(Receipt.objects.filter(pk__in=receipt_ids).exclude(question=""))
+    except forms.ValidationError:
+        raise Http404 from None
+    is_internal = {receipt.audience for receipt in receipts} == {Audience.INTERNAL}
+    return {
+        "question": "\n".join(" ".join((each.query or each.question).split()) for each in receipts),
+        "audience": Audience.INTERNAL if is_internal else Audience.CUSTOMER,
+        "purposes": Purpose.objects.filter(code__in={receipt.purpose for receipt in receipts}),
+    }
 
 
 def _starting_point(reply: Attempt) -> dict[str, Any]:

@@ -32,3 +32,16 @@ def daily_bars(by_day: list[dict[str, Any]], days: int) -> list[Bar]:
     counts: dict[date, tuple[int, int]] = {row["day"]: (row["answered"], row["handed_off"]) for row in by_day}
     calendar = [timezone.localdate() - timedelta(days=back) for back in range(days, -1, -1)]
     return bars([(day, *counts.get(day, (0, 0))) for day in calendar])
+
+
+def share_bars(by_day: list[dict[str, Any]], part: str, days: int) -> list[Bar]:
+    """Each bar is full, and split where the share falls. Beyond a month a bar is a week."""
+    span, today = (7 if days > 31 else 1), timezone.localdate()
+    found = []
+    for back in reversed(range(0, days + 1, span)):
+        rows = [row for row in by_day if back <= (today - row["day"]).days < back + span]
+        count, total = (sum(row[name] for row in rows) for name in (part, "total"))
+        length = round(100 * count / total) if total else 0
+        start = today - timedelta(days=min(back + span - 1, days))
+        found.append(Bar(start, count, total - count, length, 100 - length if total else 0))
+    return found

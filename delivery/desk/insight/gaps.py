@@ -1,49 +1,146 @@
-"""Unanswered questions, grouped by what they ask, so that the team knows which page to write next."""
+"""What customers asked that still has no answer, and whether a page is missing or only was not found."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import QuerySet, TextChoices
+from django.utils.translation import gettext_lazy as _
 
-from provenance.text.terms import terms
+from delivery.desk.insight.grouping import groups_of
+from delivery.desk.models import SavedQuestion
+from delivery.models import Message
+from provenance.kinds import Kind
+from provenance.models import Capture, Source
+from provenance.runtime.errors import Refused
 from receipts.blockers import Code
 from receipts.models import Receipt
-from receipts.rewording import overlap
+from receipts.pipeline.gather import Basis, gather
+from receipts.policy.replay import asked_again
 
 MOST_QUESTIONS = 2_000
+MOST_WORDINGS = 500
+MOST_SEARCHES = 100
 MOST_GAPS = 20
-SAME_TOPIC = 0.45
-_MOST_COMPARED = 8
+MOST_LISTED = 10
+NEAR_MISS = 0.4  # of the purpose's threshold
 
-UNDOCUMENTED = (Code.NO_EVIDENCE, Code.OFFICIAL_SOURCE_REQUIRED, Code.SOURCE_NOT_ALLOWED)
+UNANSWERED = (Code.NO_EVIDENCE, Code.OFFICIAL_SOURCE_REQUIRED, Code.SOURCE_NOT_ALLOWED)
 
 
-@dataclass
+class Cause(TextChoices):
+    NOT_DOCUMENTED = "not_documented", _("Not documented")
+    NOT_OFFICIAL = "not_official", _("Only in unofficial sources")
+    NEAR_MISS = "near_miss", _("Perhaps documented, but not found")
+    NOT_FOUND = "not_found", _("Documented, but not found")
+
+
+@dataclass(frozen=True)
 class Gap:
     question: str  # the wording that was asked most
     count: int
     last_asked: datetime
-    also_asked_as: list[str] = field(default_factory=list)
+    also_asked_as: list[str]
+    cause: Cause
+    page: dict[str, str] | None  # the title and URL of the one that was not found, or is not official
+    receipts: list[str]  # the latest of each wording
+    conversations: list[str]
 
 
 def gaps(receipts: QuerySet[Receipt]) -> list[Gap]:
-    unanswered = receipts.filter(stop_reason__in=UNDOCUMENTED).exclude(question="").order_by("-created_at")
-    rows = list(unanswered.values_list("question", "created_at")[:MOST_QUESTIONS])
-    last_asked = dict(reversed(rows))
+    """The most asked. Each is searched for again, so that one leaves as soon as a page or an FAQ answers it."""
+    wordings = _by_wording(receipts)
+    groups = [[wordings[at] for at in group] for group in groups_of([_text(each[0]) for each in wordings])]
     found: list[Gap] = []
-    about: dict[str, list[int]] = defaultdict(list)
-    for question, count in Counter(question for question, _ in rows).most_common():
-        own_terms = set(terms(question))
-        related = Counter(index for term in own_terms for index in about[term]).most_common(_MOST_COMPARED)
-        score, index = max(((overlap(question, found[at].question), at) for at, _ in related), default=(0, 0))
-        if score >= SAME_TOPIC:
-            gap = found[index]
-            gap.count += count
-            gap.last_asked = max(gap.last_asked, last_asked[question])
-            gap.also_asked_as = [*gap.also_asked_as, question][:3]
-        else:
-            for term in own_terms:
-                about[term].append(len(found))
-            found.append(Gap(question, count, last_asked[question]))
-    return sorted(found, key=lambda gap: (gap.count, gap.last_asked), reverse=True)[:MOST_GAPS]
+    searches = 0
+    for group in sorted(groups, key=lambda group: sum(map(len, group)), reverse=True):
+        while group and searches < MOST_SEARCHES and len(found) < MOST_GAPS:
+            searches += 1
+            basis = _searched_today(group[0][0])
+            if basis and not _is_answered(group[0][0], basis):
+                found.append(_gap(group, basis))
+                break
+            group.pop(0)
+    return sorted(found, key=lambda gap: (gap.count, gap.last_asked), reverse=True)
+
+
+def _text(receipt: Receipt) -> str:
+    return receipt.query or receipt.question
+
+
+def _by_wording(receipts: QuerySet[Receipt]) -> list[list[Receipt]]:
+    """The most asked first, and within each the latest first."""
+    unanswered = (
+        receipts.filter(stop_reason__in=UNANSWERED).exclude(question="").exclude(via=Receipt.Via.BATCH)
+    )
+    same = defaultdict(list)
+    for receipt in unanswered.defer("policy", "blockers").order_by("-created_at")[:MOST_QUESTIONS]:
+        same[_text(receipt)].append(receipt)
+    return sorted(same.values(), key=len, reverse=True)[:MOST_WORDINGS]
+
+
+def _searched_today(receipt: Receipt) -> Basis | None:
+    try:
+        return gather(replace(asked_again(receipt), may_consult=False, may_clarify=False))
+    except Refused:  # its purpose is no longer offered
+        return None
+
+
+def _is_answered(receipt: Receipt, basis: Basis) -> bool:
+    if not any(blocker.code in UNANSWERED for blocker in basis.blockers):
+        # A model or a drafter may have read these very passages, and found no answer in them.
+        may_have_declined = settings.COUNTERFOIL_LLM_URL or (
+            receipt.stop_reason == Code.NO_EVIDENCE and receipt.evidence.exists()
+        )
+        evidence = Capture.objects.filter(pk__in=[item.capture_id for item in basis.evidence])
+        if not may_have_declined or evidence.filter(observed_at__gt=receipt.created_at).exists():
+            return True
+    later = Receipt.objects.filter(
+        created_at__gt=receipt.created_at, purpose=receipt.purpose, audience=receipt.audience
+    )
+    return later.filter(
+        question=_text(receipt), stop_reason__in=["", Code.REVIEW_REQUIRED], evidence__capture__isnull=False
+    ).exists()
+
+
+def _gap(group: list[list[Receipt]], basis: Basis) -> Gap:
+    receipts = [receipt for wording in group for receipt in wording]
+    wordings = [_text(wording[0]) for wording in group]
+    questions = Message.objects.filter(receipt__in=receipts).order_by("-id")
+    conversations = dict.fromkeys(map(str, questions.values_list("conversation", flat=True)))
+    cause, page = _diagnosis(basis, _page_that_staff_named(questions, wordings))
+    return Gap(
+        question=wordings[0],
+        count=len(receipts),
+        last_asked=max(receipt.created_at for receipt in receipts),
+        also_asked_as=wordings[1:4],
+        cause=cause,
+        page=page,
+        receipts=[str(wording[0].pk) for wording in group[:MOST_LISTED]],
+        conversations=list(conversations)[:MOST_LISTED],
+    )
+
+
+def _page_that_staff_named(questions: QuerySet[Message], wordings: list[str]) -> Source | None:
+    """By attaching it to their reply, or as the right page in the test set."""
+    live = Source.objects.filter(kind=Kind.OFFICIAL, withdrawn_at=None, erased_at=None)
+    attached = Receipt.objects.filter(via=Receipt.Via.STAFF, attempts__questions__in=questions)
+    saved = SavedQuestion.objects.filter(question__in=wordings)
+    return (
+        live.filter(captures__evidence__receipt__in=attached).first()
+        or live.filter(pk__in=saved.values("pages")).first()
+    )
+
+
+def _diagnosis(basis: Basis, named: Source | None) -> tuple[Cause, dict[str, str] | None]:
+    if named:
+        return Cause.NOT_FOUND, {"title": str(named), "url": named.url}
+    floor = NEAR_MISS * basis.policy.min_relevance
+    if near := next(
+        (hit for hit in basis.trace.hits if hit.kind != Kind.COMMUNITY and hit.relevance >= floor), None
+    ):
+        return Cause.NEAR_MISS, {"title": near.title, "url": near.url}
+    if basis.evidence:
+        return Cause.NOT_OFFICIAL, {"title": basis.evidence[0].title, "url": basis.evidence[0].url}
+    return Cause.NOT_DOCUMENTED, None

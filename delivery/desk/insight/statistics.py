@@ -10,6 +10,7 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from delivery.desk.insight.gaps import gaps
+from delivery.desk.insight.outcomes import helpfulness, resolution
 from delivery.ledger.reasons import Reason
 from delivery.models import Attempt, Handoff, Message
 from delivery.models.attempts import State
@@ -39,6 +40,9 @@ def figures(days: int = 30) -> dict[str, Any]:
     return {
         "days": days,
         **{outcome: sum(row[outcome] for row in by_purpose) for outcome in _OUTCOMES},  # type: ignore[literal-required]
+        "from_batches": receipts.filter(via=Receipt.Via.BATCH).count(),
+        "resolution": resolution(since),
+        "helpfulness": helpfulness(since),
         "by_day": list(by_day),
         "by_purpose": by_purpose,
         "by_reason": [{"reason": reason, "count": count} for reason, count in reasons.order_by("-count")],

@@ -26,14 +26,17 @@ class Command(CounterfoilCommand):
         )
         oldest = report["unknown_deliveries"]["oldest"]
         sections = {
+            "Conversations resolved without a person": [_totals(report["resolution"])],
+            "AI answers found helpful": [_totals(report["helpfulness"])],
             "By purpose": report["by_purpose"],
             "Why it stopped": report["by_reason"],
             "Time to a person": [report["time_to_person"]],
             "Votes": [report["votes"]],
             "Oldest unknown delivery": [oldest] if oldest else [],
             "Model usage": report["model_usage"],
-            "Pages to write next": [
-                {"asked": gap["count"], "question": gap["question"]} for gap in report["gaps"]
+            "Questions that still have no answer": [
+                {"asked": gap["count"], "cause": gap["cause"].label, "question": gap["question"]}
+                for gap in report["gaps"]
             ],
         }
         console = Console()
@@ -43,6 +46,10 @@ class Command(CounterfoilCommand):
                 with console.capture() as rendered:
                     console.print(_table(rows))
                 self.stdout.write(rendered.get())
+
+
+def _totals(share: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in share.items() if name != "by_day"}
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:

@@ -9,6 +9,7 @@ from provenance.ingest.readers.decoding import encoding_of
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
+from receipts.models import Receipt
 from receipts.pipeline import decide
 from receipts.presenting import decision_json
 from receipts.requests import parse_request
@@ -51,7 +52,7 @@ class Command(CounterfoilCommand):
             try:
                 if line.decode("utf-8-sig", "replace").strip():
                     data = _parsed(line)
-                    self.write_json(_decision_for(data))
+                    self.write_json(_decision_for(data, via=Receipt.Via.BATCH))
             except Refused as refusal:
                 self.write_json({"id": _id_of(data), "error": storable(f"Line {number}: {refusal}")})
             self.stdout.flush()
@@ -64,9 +65,9 @@ def _parsed(line: bytes) -> Any:
         raise Refused(f"It is not valid JSON in UTF-8: {error}") from None
 
 
-def _decision_for(data: Any) -> dict[str, Any]:
+def _decision_for(data: Any, via: str = Receipt.Via.PROGRAM) -> dict[str, Any]:
     request = parse_request(data)
-    return decision_json(decide(request.inquiry()), request.id)
+    return decision_json(decide(request.inquiry(via)), request.id)
 
 
 def _id_of(data: Any) -> str | int | None:

@@ -1,0 +1,41 @@
+"""How conversations ended, and what askers thought of the answers, day by day."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models.functions import TruncDate
+
+from delivery.models import Conversation, Handoff, Message
+
+
+def resolution(since: datetime) -> dict[str, Any]:
+    """Resolved means that the AI answered, nobody was handed the conversation, and no answer was voted down."""
+    said = Message.objects.filter(conversation=OuterRef("pk"))
+    answered = Exists(said.filter(kind=Message.Kind.AI, attempt__receipt__stop_reason=""))
+    handed_off = Exists(Handoff.objects.filter(conversation=OuterRef("pk")))
+    # One that got no further than "hello" is neither a success nor a failure.
+    conversations = Conversation.objects.filter(answered | handed_off, created_at__gte=since)
+    resolved = Q(answered) & ~Q(handed_off) & ~Q(Exists(said.filter(helpful=False)))
+    days = conversations.values(day=TruncDate("created_at")).order_by("day")
+    return _with_totals(
+        list(days.annotate(resolved=Count("pk", filter=resolved), total=Count("pk"))), "resolved"
+    )
+
+
+def helpfulness(since: datetime) -> dict[str, Any]:
+    voted = Message.objects.filter(created_at__gte=since, kind=Message.Kind.AI).exclude(helpful=None)
+    days = voted.values(day=TruncDate("created_at")).order_by("day")
+    return _with_totals(
+        list(days.annotate(helped=Count("pk", filter=Q(helpful=True)), total=Count("pk"))), "helped"
+    )
+
+
+def _with_totals(by_day: list[Any], part: str) -> dict[str, Any]:
+    count, total = (sum(row[name] for row in by_day) for name in (part, "total"))
+    return {
+        part: count,
+        "total": total,
+        "share": round(count / total, 4) if total else None,
+        "by_day": by_day,
+    }

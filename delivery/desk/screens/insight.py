@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from delivery.desk.insight.charts import bars, daily_bars, share_bars
+from delivery.desk.insight.statistics import figures
+from delivery.desk.reason_labels import why
+from delivery.desk.screens.base import Screen
+from receipts.models import Purpose
+
+PERIODS = (7, 30, 90)
+
+
+class InsightScreen(Screen):
+    permission = "receipts.view_receipt"
+    template = "insight/dashboard.html"
+
+    def context(self) -> dict[str, Any]:
+        days = next((period for period in PERIODS if str(period) == self.request.GET.get("days")), 30)
+        report = figures(days)
+        labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+        wait = report["time_to_person"]["median_seconds"]
+        purposes = [
+            (labels.get(row["purpose"], row["purpose"]), row["answered"], row["handed_off"])
+            for row in report["by_purpose"]
+        ]
+        return {
+            "title": _("Insight"),
+            "periods": PERIODS,
+            "report": report,
+            "median_minutes": None if wait is None else wait / 60,
+            "resolved": share_bars(report["resolution"]["by_day"], "resolved", days),
+            "helped": share_bars(report["helpfulness"]["by_day"], "helped", days),
+            "daily": daily_bars(report["by_day"], days),
+            "purposes": bars(purposes),
+            "reasons": bars([(why(row["reason"]), 0, row["count"]) for row in report["by_reason"]]),
+        }
