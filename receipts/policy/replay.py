@@ -3,11 +3,14 @@
 Both sides read today's sources, so whatever differs comes from the edit.
 """
 
+import sqlite3
+import tempfile
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
@@ -19,7 +22,7 @@ from provenance.outbound import rehearsal
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules, reclassify
-from receipts.evaluation.scratch import unshared_database
+from receipts.evaluation.scratch import connected_to
 from receipts.inquiry import Inquiry
 from receipts.llm import same_replies
 from receipts.models import Receipt
@@ -55,8 +58,7 @@ def replay(
     proposal: Model, receipts: Sequence[Receipt], *, seconds: float
 ) -> list[tuple[ReplayedDecision, ReplayedDecision]]:
     """Before and after, for as many of the first receipts as `seconds` allow each side, and at least one."""
-    # A caller's open transaction already holds SQLite's lock, and could not be copied.
-    with nullcontext() if connection.in_atomic_block else unshared_database(), same_replies(), rehearsal():
+    with _out_of_the_way(), same_replies(), rehearsal():
         stop, before = time.monotonic() + seconds, []
         for receipt in receipts:
             before.append(_decided(receipt))
@@ -79,6 +81,21 @@ def asked_again(receipt: Receipt) -> Inquiry:
         via=Receipt.Via.TRIAL,
         may_discover=False,
     )
+
+
+@contextmanager
+def _out_of_the_way() -> Iterator[None]:
+    """On SQLite an open transaction stops every other writer, so this thread gets a copy of the file."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:  # the caller then holds the lock anyway
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="counterfoil-replay-") as folder:
+        file = Path(folder, "copy.sqlite3")
+        connection.ensure_connection()
+        with closing(sqlite3.connect(file)) as copy:
+            connection.connection.backup(copy)
+        with connected_to(file):
+            yield
 
 
 def _decided(receipt: Receipt) -> ReplayedDecision:

@@ -72,7 +72,9 @@ def _pattern_faults(rule_type: str, lines: str) -> list[str]:
 class ModerationRuleForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         rule = self.cleaned_data
-        if rule.get("is_active"):  # a faulty rule can always be switched off
+        if (
+            rule.get("is_active") or "pattern" in self.changed_data
+        ):  # a faulty rule can always be switched off
             for fault in _pattern_faults(rule.get("type", ""), rule.get("pattern", "")):
                 self.add_error("pattern", fault)
         return super().clean() or rule

@@ -49,7 +49,7 @@ class Gap:
 
 
 def gaps(receipts: QuerySet[Receipt]) -> list[Gap]:
-    """The most asked. Each is searched for again, so that one leaves as soon as a page or an FAQ answers it."""
+    """The most asked. Each is searched for again, so it leaves once a page or an FAQ answers it."""
     wordings = _by_wording(receipts)
     groups = [[wordings[at] for at in group] for group in groups_of([_text(each[0]) for each in wordings])]
     found: list[Gap] = []

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _MOST_COMPARED = 8
 
 
 def groups_of(questions: Sequence[str]) -> list[list[int]]:
-    """Positions in `questions`. Each joins the group whose first question is nearest, so topics do not drift."""
+    """Positions in `questions`. Each joins the group whose first is nearest, so topics do not drift."""
     vectors, floor = _meanings(questions)
     groups: dict[int, list[int]] = {}
     leaders_with: dict[str, list[int]] = defaultdict(list)
@@ -57,5 +58,7 @@ def _meanings(questions: Sequence[str]) -> tuple[dict[int, np.ndarray], float]:
         vectors = model.queries([questions[at] for at in readable])
     except Unavailable:
         return {}, 1
-    floor = SAME_MEANING if ENGLISH_ENCODER in model.name else SAME_MEANING_ELSEWHERE
+    floor = (
+        SAME_MEANING if model.name.startswith(f"{Path(ENGLISH_ENCODER).name}@") else SAME_MEANING_ELSEWHERE
+    )
     return dict(zip(readable, vectors, strict=True)), floor

@@ -10,7 +10,7 @@ from delivery.models import Conversation, Handoff, Message
 
 
 def resolution(since: datetime) -> dict[str, Any]:
-    """Resolved means that the AI answered, nobody was handed the conversation, and no answer was voted down."""
+    """Resolved means that the AI answered, there was no handoff, and no answer was voted down."""
     said = Message.objects.filter(conversation=OuterRef("pk"))
     answered = Exists(said.filter(kind=Message.Kind.AI, attempt__receipt__stop_reason=""))
     handed_off = Exists(Handoff.objects.filter(conversation=OuterRef("pk")))

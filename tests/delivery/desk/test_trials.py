@@ -35,8 +35,8 @@ def tried(client, question, **more):
 
 
 def test_the_playground_shows_every_step_and_is_not_traffic(agent):
-    shown = words(tried(agent, "How large can it be?", earlier="Tell me about group members"))
-    assert "Searched asTell me about group members How large can it be?" in shown
+    follow_up = tried(agent, "And as CSV?", earlier="Can I export the history?")
+    assert words(follow_up, "//dd[@class='text']") == "Can I export the history? And as CSV?"
     assert "200 members. [E1]" in words(tried(agent, GROUP_SIZE))
     assert "No source was found" in words(tried(agent, PIZZA))
     store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
