@@ -5,7 +5,6 @@ outside any lock, and takes the lock once, to find its claim intact and to write
 """
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -15,7 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from delivery.chat import offers, questions
+from delivery.chat import offers, questions, small_talk
 from delivery.chat.handoff import hand_off
 from delivery.chat.outbox import attempt_in, say, send, target_of
 from delivery.chat.turns import Asked, next_asked
@@ -26,18 +25,13 @@ from delivery.models.attempts import State
 from provenance.runtime.durability import may_be_lost
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
-from receipts.decisions import Decision, DecisionKind
+from receipts.decisions import Decision
 from receipts.models import Receipt
 from receipts.pipeline import Run
+from receipts.pipeline.intent import Intent
+from receipts.pipeline.understand import intent_in
 
 logger = logging.getLogger(__name__)
-
-_COURTESY = re.compile(
-    r"(?:\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)"
-    r"|(?:many )?thanks|thank you|(?:very|so) much|a lot"
-    r"|こんにちは|こんばんは|おはよう|どうも|ありがとう|ございま(?:す|した)|助かりました)(?![a-z]))+\W*",
-    re.IGNORECASE,
-)
 
 
 def awaiting_ai() -> QuerySet[Conversation]:
@@ -58,17 +52,8 @@ def answer_conversation(conversation_id: str) -> None:
         Answering(conversation, claimed, asked).run()
 
 
-def invite_a_question(conversation: Conversation, target: str, answering: Sequence[Message] = ()) -> None:
-    with translation.override(conversation.language):
-        text = _("Ask a question whenever you like. Every answer comes with its sources.")
-    say(
-        conversation,
-        text,
-        target=target,
-        slot="notice:courtesy",
-        extras={"notice": "courtesy"},
-        answering=answering,
-    )
+def invite_a_question(conversation: Conversation, target: str) -> None:
+    small_talk.be_courteous(conversation, target)
 
 
 class Answering:
@@ -92,12 +77,12 @@ class Answering:
                 self._hand_off(Code.DRAFT_FAILED)
 
     def _answer(self) -> None:
-        fragments = self.asked.fragments
-        if all(_COURTESY.fullmatch(each.text) for each in fragments):
+        inquiry = self.asked.inquiry(self.conversation)
+        if (intent := intent_in(inquiry)) != Intent.QUESTION:
             with self._settling():
-                invite_a_question(self.conversation, target_of(fragments[-1]), fragments)
+                small_talk.respond(self.conversation, self.asked.fragments, intent)
             return
-        run = Run(self.asked.inquiry(self.conversation))
+        run = Run(inquiry)
         with may_be_lost(), transaction.atomic():
             run.issue()
             # Shown now, so that the asker can read the receipt while the answer is being worded.
@@ -124,16 +109,41 @@ class Answering:
         if receipt.erased_at:  # something that it read is gone, so it is decided afresh
             self._cancel(Reason.SUPERSEDED)
             questions.route(self.conversation)
-        elif decision.kind == DecisionKind.CLARIFICATION:
-            send(self._attempt(receipt.clarification["question"]), answering=self.asked.fragments)
+        elif receipt.clarification:
+            send(self._attempt(receipt.clarification["question"], answering=True))
         elif draft is None:
             self._hand_off(receipt.stop_reason)
-        elif receipt.stop_reason:
-            held = self._attempt(draft.answer)
-            held.answering = self.asked.fragments
-            take_steps(held, [Step(State.HELD, receipt.stop_reason)], {})
+        elif decision.unanswered:
+            questions.stop_on(self._fragments())  # the answer settles only a part, so it closes nothing
+            self._hold_or_send(self._attempt(draft.answer), receipt.stop_reason)
+            self._name_the_unanswered(decision.unanswered)
         else:
-            send(self._attempt(draft.answer), answering=self.asked.fragments)
+            self._hold_or_send(self._attempt(draft.answer, answering=True), receipt.stop_reason)
+
+    def _hold_or_send(self, attempt: Attempt, stop_reason: str) -> None:
+        if stop_reason:
+            take_steps(attempt, [Step(State.HELD, stop_reason)], {})
+        else:
+            send(attempt)
+
+    def _name_the_unanswered(self, unanswered: Sequence[str]) -> None:
+        conversation, fragments = self.conversation, self.asked.fragments
+        questions.route(conversation)
+        if conversation.state != Conversation.State.AI:
+            return
+        with translation.override(conversation.language):
+            text = _("No source was found for “%(question)s”. Our team will reply to that here.") % {
+                "question": " ".join(unanswered)
+            }
+        quoted = next((each for each in fragments if unanswered[0] in each.text), fragments[-1])
+        say(
+            conversation,
+            text,
+            target=target_of(quoted),
+            slot="notice:unanswered",
+            original=quoted.capture,  # so that it is erased with the words that it quotes
+            extras=offers.with_an_offer_of_a_person(conversation) | {"notice": "unanswered"},
+        )
 
     def _hand_off(self, reason: str) -> None:
         questions.stop_on(self._fragments())
@@ -143,7 +153,7 @@ class Answering:
     def _cancel(self, reason: str) -> None:
         take_steps(self._attempt(""), [Step(State.CANCELLED, reason)], {})
 
-    def _attempt(self, text: str) -> Attempt:
+    def _attempt(self, text: str, *, answering: bool = False) -> Attempt:
         last = self.asked.fragments[-1]
         return attempt_in(
             self.conversation,
@@ -151,6 +161,7 @@ class Answering:
             original=last.capture,
             receipt=self.receipt,
             text=text,
+            answering=self.asked.fragments if answering else (),
             extras=offers.with_an_answer(self.conversation),
         )
 

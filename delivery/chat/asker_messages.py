@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from delivery.chat import questions
+from delivery.chat import questions, small_talk
 from delivery.chat.handoff import hand_off
 from delivery.chat.language import language_after
 from delivery.chat.outbox import cancel, target_of
@@ -24,6 +24,7 @@ from receipts.blockers import Code
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.pipeline import decide
+from receipts.pipeline.intent import Intent, intent_of
 from receipts.policy.purposes import purpose_named
 from receipts.requests import MAX_QUESTION, checked_text
 
@@ -49,6 +50,7 @@ def receive(
     """
     checked_text(text, name="question", limit=MAX_QUESTION)
     purpose_named(purpose)
+    intent = intent_of(text)
     with transaction.atomic(savepoint=False):
         latest = _same_or_last(conversation.lock(), native_id)
         if latest and latest.native_id == native_id:
@@ -57,7 +59,7 @@ def receive(
         if scope is not None:
             conversation.product, conversation.version = scope.product, scope.version
         message = _record(conversation, text, latest, ai_consent=ai_consent, native_id=native_id, **observed)
-        if ai_consent and conversation.state == Conversation.State.AI:
+        if ai_consent and conversation.state == Conversation.State.AI and intent != Intent.WANTS_PERSON:
             questions.set_due(conversation, True)  # all that `take_up` would come to, without its queries
             conversation.save(update_fields=[*_CHANGED_BY_A_MESSAGE, "due_at"])
         else:
@@ -74,11 +76,26 @@ def record(conversation: Conversation, text: str, **details: Any) -> Message:
 
 
 def take_up(conversation: Conversation, message: Message) -> None:
-    """Routes a new question. A refusal of consent calls a person."""
+    """Routes a new message. A refusal of consent calls a person."""
     if message.ai_consent is False and conversation.state == Conversation.State.AI:
         _decline(conversation, message)
-    else:
+    elif not is_settled_at_once(conversation, message):
         questions.route(conversation)
+
+
+def is_settled_at_once(conversation: Conversation, message: Message) -> bool:
+    """Responds to a request for a person, and to small talk that would otherwise be asked for consent.
+
+    With consent, small talk is left to the job, which knows whether "yes" replies to a question of ours.
+    """
+    intent = intent_of(message.text)
+    would_be_asked = conversation.state == Conversation.State.AI and not (
+        conversation.ai_consent and conversation.purpose
+    )
+    if intent == Intent.WANTS_PERSON or (intent != Intent.QUESTION and would_be_asked):
+        small_talk.respond(conversation, [message], intent)
+        return True
+    return False
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from delivery.channels.chat import Choices
 from delivery.chat import questions
-from delivery.chat.asker_messages import record, take_up
+from delivery.chat.asker_messages import is_settled_at_once, record, take_up
 from delivery.chat.handoff import hand_off
 from delivery.chat.outbox import awaiting_choices, cancel, target_of, unsent_drafts
 from delivery.chat.questions import PROMPT_SLOT
@@ -42,14 +42,15 @@ def ask(
         keep(ai_consent=False)
         hand_off(conversation, Reason.TOO_LONG)
     elif conversation.state != Conversation.State.AI:
-        keep(ai_consent=consent)
-        questions.route(conversation)
+        take_up(conversation, keep(ai_consent=consent))
     else:
         if consent and not had_consent:
             # This consent came with a question of its own, so it does not cover what was said before.
             awaiting_choices(conversation).update(ai_consent=False)
-        keep(ai_consent=None)
-        go_on(conversation)
+        if is_settled_at_once(conversation, keep(ai_consent=None)):
+            questions.route(conversation)
+        else:
+            go_on(conversation)
 
 
 @transaction.atomic

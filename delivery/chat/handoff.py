@@ -15,6 +15,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff, Message
 from delivery.models.attempts import Extras, State
 from receipts.models import Receipt
+from receipts.pipeline.intent import Intent, intent_of
 
 Status = Message.Status
 
@@ -133,6 +134,10 @@ def _end(conversation: Conversation, handoff: Handoff, ending: Handoff.Ending) -
     handoff.save(update_fields=["closed_at", "ending", "waiting_since"])
     conversation.state = Conversation.State.AI
     conversation.save(update_fields=["state"])
+    # "Anyone there?" was said to a person, and is nothing for the AI.
+    said = questions.unanswered(conversation).select_related("capture")
+    chatter = [each.pk for each in said if intent_of(each.text) != Intent.QUESTION]
+    questions.close(said.filter(pk__in=chatter, status=Status.OPEN), Status.NO_QUESTION)
     conversation.messages.filter(status=Status.OPEN, ai_consent=True, purpose="").update(ai_consent=None)
     with translation.override(conversation.language):
         _notify(conversation, ending.value, _what_happens_next(conversation, ending))

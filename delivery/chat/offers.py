@@ -35,7 +35,8 @@ def with_a_handoff(conversation: Conversation) -> Extras:
 
 
 def with_an_offer_of_a_person(conversation: Conversation) -> Extras:
-    return _extras(conversation, [_ask_for_person()])
+    with translation.override(conversation.language):
+        return _extras(conversation, [_ask_for_person()]) | {"offers_person": True}
 
 
 def missing_choices(conversation: Conversation) -> list[Offer]:

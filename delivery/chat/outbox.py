@@ -15,9 +15,11 @@ def target_of(question: Message) -> str:
     return f"message:{question.native_id}"
 
 
-def attempt_in(conversation: Conversation, *, target: str = "", **fields: Any) -> Attempt:
+def attempt_in(
+    conversation: Conversation, *, target: str = "", answering: Sequence[Message] = (), **fields: Any
+) -> Attempt:
     """Not yet stored: its first step stores it."""
-    return Attempt(
+    attempt = Attempt(
         account=conversation.account,
         target=target or f"conversation:{conversation.key or conversation.pk}",
         conversation=conversation,
@@ -25,28 +27,21 @@ def attempt_in(conversation: Conversation, *, target: str = "", **fields: Any) -
         language=conversation.language,
         **fields,
     )
+    attempt.answering = answering
+    return attempt
 
 
-def say(
-    conversation: Conversation,
-    text: str,
-    *,
-    slot: str,
-    actor: str = SYSTEM,
-    answering: Sequence[Message] = (),
-    **fields: Any,
-) -> Attempt:
+def say(conversation: Conversation, text: str, *, slot: str, actor: str = SYSTEM, **fields: Any) -> Attempt:
     """Sends a notice, or with `kind` a staff message. A slot that was used before sends nothing more."""
     fields.setdefault("kind", Attempt.Kind.SYSTEM)
     attempt = attempt_in(conversation, slot=slot, text=text, **fields)
     if holder := holder_of(attempt.account, attempt.target, slot):
         return holder
-    send(attempt, actor=actor, answering=answering)
+    send(attempt, actor=actor)
     return attempt
 
 
-def send(attempt: Attempt, *, actor: str = SYSTEM, answering: Sequence[Message] = ()) -> None:
-    attempt.answering = answering
+def send(attempt: Attempt, *, actor: str = SYSTEM) -> None:
     release_locked(attempt, Step(State.RESERVED, actor=actor), {})
 
 

@@ -71,8 +71,9 @@ def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
 
 def _follow_a_stop(conversation: Conversation, attempt: Attempt) -> None:
     asked = attempt.questions.all()
-    # A notice that cannot go out calls nobody: "hello" would, and the ledger shows it anyway.
-    if attempt.reason == Reason.ALREADY_REPLIED or attempt.kind == Attempt.Kind.SYSTEM:
+    if attempt.kind == Attempt.Kind.SYSTEM:
+        return
+    if attempt.reason == Reason.ALREADY_REPLIED:
         questions.close(asked, Message.Status.ANSWERED)
         return
     calls_a_person = attempt.state != State.CANCELLED or attempt.reason == Reason.REJECTED

@@ -90,6 +90,7 @@ class Message(models.Model):
         STOPPED = "stopped", _("The AI stopped on it")
         LEFT = "left", _("Left with staff")  # in the inbox, even while the AI has the conversation
         ANSWERED = "answered", _("Answered")
+        NO_QUESTION = "no_question", _("No question")  # such as "thanks"
         DISMISSED = "dismissed", _("Dismissed by staff")
         WITHDRAWN = "withdrawn", _("Withdrawn by the asker")
         ERASED = "erased", _("Erased")

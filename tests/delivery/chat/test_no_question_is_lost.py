@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.db import transaction
 from django.utils import timezone
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -34,12 +34,14 @@ from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import page_of
 from tests.delivery.factories import StaffFactory
 
+SMALL_TALK = ["Hello!", "talk to a human"]
 SAID = [
     (GROUP_SIZE, "product_spec"),
     ("Can administrators export the message history?", "product_spec"),
     ("Which pizza is best in Naples?", "product_spec"),
     (REFUND, "billing"),
-    ("Hello!", "product_spec"),
+    (f"{GROUP_SIZE} And which pizza is best in Naples?", "product_spec"),
+    *((text, "product_spec") for text in SMALL_TALK),
 ]
 MEANWHILE = ["ask_another", "ask_for_a_person", "take", "reply", "crash"]
 
@@ -181,8 +183,10 @@ class Support(RuleBasedStateMachine):
             if question.is_open:
                 assert self.is_with_the_ai(question) or self.is_in_the_inbox(question), question.status
             elif question.status == Message.Status.ANSWERED:
-                assert question.answer.state == "verified" or question.answer.kind == "system"
+                assert question.answer.state == "verified"
                 assert question.answer.kind != "staff" or question.pk in self.seen_by_a_reply
+            elif question.status == Message.Status.NO_QUESTION:
+                assert question.text in SMALL_TALK
             else:
                 assert question.pk in self.may_be_dropped, question.status
 
@@ -223,6 +227,6 @@ def test_no_question_is_lost(channel, pages, request):
         "queued": f"{__name__}.QueuedChannel",
     }
     account, agent = Account.objects.create(name=channel, channel=channel), StaffFactory()
-    run_state_machine_as_test(
-        lambda: Support(account, agent), settings=settings(max_examples=25, stateful_step_count=20)
-    )
+    # Shrinking a failure would take minutes, and twenty steps can be read as they are.
+    briefly = settings(max_examples=25, stateful_step_count=20, phases=[Phase.generate])
+    run_state_machine_as_test(lambda: Support(account, agent), settings=briefly)

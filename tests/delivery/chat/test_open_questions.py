@@ -6,6 +6,7 @@ from delivery.channels.plain_text import with_receipt
 from delivery.chat import handoff, staff
 from delivery.chat.asker_messages import receive
 from delivery.chat.language import language_after
+from delivery.erasure import erase_message
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import drain
@@ -15,6 +16,7 @@ from tests.delivery.desk.staff import Form, act, inbox, signed_in
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, PIZZA, Visitor
 from tests.fakes.llm import data_in
+from tests.tables import tables_holding
 
 
 @pytest.fixture
@@ -74,6 +76,17 @@ def test_two_questions_in_two_messages_get_an_answer_each(chat):
     receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
     ask(chat, EXPORTS)
     assert kinds(chat) == ["user", "user", "ai", "ai"]
+
+
+def test_of_two_questions_in_one_message_the_unanswered_one_is_named_and_stays_open(chat, approver):
+    question = ask(chat, f"{GROUP_SIZE} {PIZZA}")
+
+    _, answer, notice = chat.messages.all()
+    assert "200 members" in answer.text
+    assert PIZZA in notice.text
+    assert (statuses(chat), len(inbox(approver)), chat.lock().state) == (["left"], 1, "ai")
+    erase_message(question, actor="test")
+    assert tables_holding("pizza") == []
 
 
 def test_a_long_log_does_not_push_its_question_out(chat):
