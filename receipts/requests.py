@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -39,12 +40,23 @@ TURNS_READ = 8
 def checked_text(text: str, *, name: str, limit: int) -> str:
     """Text that a person typed, or a refusal that names what is wrong with it."""
     if not text.strip():
-        raise Refused(f"The {name} is empty.")
-    if len(text) > limit:
-        raise Refused(f"The {name} is too long: {len(text):,} characters, and the limit is {limit:,}.")
-    if not is_storable(text):
-        raise Refused(f"The {name} holds a NUL byte or invalid Unicode.")
-    return text
+        problem = _("The %(name)s is empty.")
+    elif len(text) > limit:
+        problem = _("The %(name)s is too long: %(length)s characters, and the limit is %(limit)s.")
+    elif not is_storable(text):
+        problem = _("The %(name)s holds a NUL byte or invalid Unicode.")
+    else:
+        return text
+    names = {
+        "question": _("question"),
+        "reply": _("reply"),
+        "note": _("note"),
+        "link": _("link"),
+        "author": _("author"),
+    }
+    raise Refused(
+        problem % {"name": names.get(name, name), "length": f"{len(text):,}", "limit": f"{limit:,}"}
+    )
 
 
 def _storable(text: str) -> str:

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from delivery.chat import questions
-from delivery.chat.handoff import handoff_opened, mark_replied, restart_the_wait, take
+from delivery.chat.handoff import handoff_opened, mark_replied, open_handoff, restart_the_wait, take
 from delivery.chat.outbox import cancel, expects_the_ai, say, unsent_drafts
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
@@ -96,8 +96,9 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
     """Approves a held draft, in a conversation or in public. It answers only what it was written for."""
     # Letting a notice go answers nothing.
     conversation = attempt.conversation if attempt.kind != Attempt.Kind.SYSTEM else None
-    if conversation:
-        take(conversation, by=by)
+    if conversation:  # an agent who waits for an approver keeps the conversation
+        current = open_handoff(conversation.lock())
+        take(conversation, by=current.owner if current and current.owner else by)
     review.approve(attempt, by=by, text_hash=text_hash, edited_text=edited_text)
     if conversation:
         mark_replied(conversation)

@@ -57,7 +57,10 @@ def still_valid(conversation: Conversation, tokens: Sequence[str]) -> list[Evide
     return records
 
 
-def receipt_for(conversation: Conversation, tokens: Sequence[str]) -> Receipt | None:
+def receipt_for(
+    conversation: Conversation, tokens: Sequence[str], *, beside: Receipt | None = None
+) -> Receipt | None:
+    """`beside` is the receipt of a draft that was edited. What that cited keeps its markers."""
     if not tokens:
         return None
     if len(set(tokens)) > MAX_ATTACHED:
@@ -79,7 +82,15 @@ def receipt_for(conversation: Conversation, tokens: Sequence[str]) -> Receipt | 
     for number, record in enumerate(records, 1):
         record.receipt, record.ref, record.cited = receipt, f"S{number}", True
         record.excerpt_hash = sha256(record.excerpt)
-    EvidenceRecord.objects.bulk_create(records)
+    cited = [each for each in beside.evidence_with_originals() if each.cited] if beside else []
+    kept = [
+        EvidenceRecord.of(receipt, each.value)
+        for each in cited
+        if status_now(each) == EvidenceRecord.Status.CURRENT
+    ]
+    for record in kept:
+        record.cited = True
+    EvidenceRecord.objects.bulk_create([*kept, *records])
     return receipt
 
 

@@ -12,7 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from delivery.desk import roles
+from delivery.accounts import state_of
+from delivery.desk import failures, roles
 from delivery.desk.alerts import deadline
 from delivery.desk.navigation import url_if_present
 from delivery.desk.reason_labels import why
@@ -69,6 +70,8 @@ LABELS = {
     "draft": _("To approve"),
     "conflict": _("Conflict"),
     "unknown": _("May have been sent"),
+    "failed": _("Failed"),
+    "account": _("Failing account"),
     "recall": _("Recalled"),
     "source": _("Failing source"),
     "faq": _("Suspended FAQ"),
@@ -198,6 +201,19 @@ def _faq_item(kind: str, faq: Any) -> InboxItem:
     return InboxItem(kind, url, str(faq), faq.get_suspended_because_display(), faq.since)
 
 
+def _account_item(kind: str, account: Any) -> InboxItem:
+    url, state = reverse("admin:delivery_account_change", args=[account.pk]), state_of(account)
+    return InboxItem(kind, url, account.name, state.detail, state.at or account.since)
+
+
+def _failure_tray(failed: failures.FailureKind) -> Tray:
+    def item(kind: str, row: Any) -> InboxItem:
+        url, failure = reverse("admin:failure", args=[failed.name, row.pk]), failed.describe(row)
+        return InboxItem(kind, url, failure.title[:PREVIEW], failure.what, row.since)
+
+    return Tray("failed", failed.permission, failed.unsettled, item, roles.CHECK_DELIVERY)
+
+
 def _waiting(**conditions: Any) -> QuerySet[Any]:
     return _handoffs().filter(waiting_since__isnull=False, **conditions)
 
@@ -216,6 +232,8 @@ TRAYS = [
         _attempt_item,
         roles.CHECK_DELIVERY,
     ),
+    *map(_failure_tray, failures.KINDS.values()),
+    Tray("account", "delivery.view_account", failures.failing_accounts, _account_item),
     Tray("recall", _DELIVERIES, _recalled, _recall_item, roles.APPROVE),
     Tray("source", "provenance.view_source", _failing_sources, _source_item),
     Tray("faq", "receipts.view_faq", _suspended_faqs, _faq_item),
@@ -249,7 +267,7 @@ def to_work_on(user: User) -> list[InboxItem]:
     found = [
         item
         for tray in TRAYS
-        if tray.acts_with and user.has_perm(tray.acts_with)
+        if tray.acts_with and user.has_perms([tray.permission, tray.acts_with])
         for item in (tray.items(free) if tray.item is _handoff_item else tray.items())
     ]
     return sorted(found, key=lambda item: item.place)

@@ -54,9 +54,10 @@ def sections(
         ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
         ("work", _("New public reply"), "admin:reply", roles.START_REPLY),
         ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
-        ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
         ("knowledge", _("Playground"), "admin:try_question", "receipts.view_receipt"),
         ("knowledge", _("Test set"), "admin:test_set", "desk.view_savedquestion"),
+        ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
+        ("setup", _("Widget"), "admin:widget", "delivery.view_account"),
     ]:
         if request.user.has_perm(permission) and (url := url_if_present(page)):
             links[section].append(NavigationLink(label, url))

@@ -30,6 +30,7 @@ CHECK_DELIVERY = "delivery.change_attempt"
 APPROVE = "delivery.approve_attempt"
 RULE = "receipts.add_ruling"
 ERASE = "provenance.delete_source"
+CONFIGURE_ACCOUNT = "delivery.change_account"
 RUN_TESTS = "desk.change_savedquestion"
 AUDIT = "admin.view_logentry"
 

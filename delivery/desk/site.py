@@ -13,6 +13,7 @@ from django.views.i18n import set_language
 from delivery.desk.audited_admin import Audited
 from delivery.desk.navigation import sections
 from delivery.desk.screens.erasing import EraseScreen
+from delivery.desk.screens.failure import FailureScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
 from delivery.desk.screens.insight import InsightScreen
 from delivery.desk.screens.playground import PlaygroundScreen
@@ -20,6 +21,7 @@ from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.question_set import QuestionSetScreen
 from delivery.desk.screens.recalls import RecallsScreen
 from delivery.desk.screens.replay import ReplayScreen
+from delivery.desk.screens.widget import WidgetScreen
 from delivery.desk.signin import openid
 from delivery.desk.signin.password_reset import AskForLink, SetNewPassword
 
@@ -68,6 +70,7 @@ class DeskAdminSite(admin.AdminSite):
     def get_urls(self) -> list[URLPattern | URLResolver]:
         screens = {
             "next": NextScreen,
+            "widget": WidgetScreen,
             "insight": InsightScreen,
             "recalls": RecallsScreen,
             "erase": EraseScreen,
@@ -85,6 +88,7 @@ class DeskAdminSite(admin.AdminSite):
             ),
             path("try/", self.admin_view(PlaygroundScreen.as_view()), name="try_question"),
             path("test-set/", self.admin_view(QuestionSetScreen.as_view()), name="test_set"),
+            path("failed/<slug:kind>/<int:pk>/", self.admin_view(FailureScreen.as_view()), name="failure"),
             path("replay/<int:pk>/", self.admin_view(ReplayScreen.as_view()), name="replay"),
             *super().get_urls(),
         ]

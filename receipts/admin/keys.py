@@ -1,12 +1,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from provenance.runtime.errors import Refused
 from receipts.api.keys import MAX_NAME, issue_key, revoke_keys
@@ -15,11 +16,19 @@ from receipts.models import ApiKey
 
 class NewKeyForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=MAX_NAME, help_text=_("What uses this key."))
+    audience = ApiKey._meta.get_field("audience").formfield()
 
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(admin.ModelAdmin):
-    list_display = fields = readonly_fields = ("name", "prefix", "created_at", "last_used_at", "revoked_at")
+    list_display = fields = readonly_fields = (
+        "name",
+        "prefix",
+        "audience",
+        "created_at",
+        "last_used_at",
+        "revoked_at",
+    )
     list_display_links = None
     actions = ["revoke"]
 
@@ -33,7 +42,7 @@ class ApiKeyAdmin(admin.ModelAdmin):
         form, secret = NewKeyForm(request.POST or None), ""
         if form.is_valid():
             try:
-                key, secret = issue_key(form.cleaned_data["name"])
+                key, secret = issue_key(form.cleaned_data["name"], form.cleaned_data["audience"])
                 self.log_addition(request, key, [{"added": {}}])
             except Refused as refusal:
                 form.add_error("name", str(refusal))
@@ -44,7 +53,11 @@ class ApiKeyAdmin(admin.ModelAdmin):
 
     @admin.action(description=_("Revoke the selected keys"), permissions=["change"])
     def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> None:
-        for key in keys.filter(revoked_at=None):
-            self.log_change(request, key, "Revoked")
+        working = list(keys.filter(revoked_at=None))
+        if not working:
+            self.message_user(request, _("Those keys were revoked already."), messages.WARNING)
+            return
+        for key in working:
+            self.log_change(request, key, gettext_noop("Revoked"))
         revoke_keys(keys)
         self.message_user(request, _("The selected keys no longer work."))

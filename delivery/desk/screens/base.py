@@ -67,6 +67,7 @@ class Screen(View):
 
     next_url = ""
     outcome: tuple[int, str] | None = None  # replaces the action's own name as the message
+    is_logged = False  # by the action itself, which knew more
 
     @property
     def user(self) -> User:
@@ -96,7 +97,9 @@ class Screen(View):
         self.require(handler.action.permission)
         try:
             with nullcontext() if handler.action.calls_out else transaction.atomic():
-                audit.record(request, handler(), handler.action.logged)
+                subject = handler()
+                if not self.is_logged:
+                    audit.record(request, subject, handler.action.logged)
         except Refused as refusal:
             messages.error(request, str(refusal))
             return self.page(status=409 if isinstance(refusal, Overtaken) else 400)

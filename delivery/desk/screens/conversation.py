@@ -16,6 +16,7 @@ from delivery.desk.receipt_panels import receipt_panel
 from delivery.desk.screens.base import action
 from delivery.desk.screens.review_actions import DecidesOnDrafts, RulesOnConflicts
 from delivery.desk.timeline import timeline
+from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.models.attempts import State
 from receipts.requests import MAX_DRAFT, checked_text
@@ -45,9 +46,11 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
 
     def live_context(self) -> dict[str, Any]:
         self.conversation.refresh_from_db()
+        current = handoff.open_handoff(self.conversation)
         return {
             "conversation": self.conversation,
-            "handoff": handoff.open_handoff(self.conversation),
+            "handoff": current,
+            "colleague": current.owner if current and current.owner != self.user else None,
             "timeline": timeline(self.conversation),
             "has_open_questions": questions.unanswered(self.conversation).exists(),
         }
@@ -85,18 +88,38 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
 
     @action(roles.CONVERSE, gettext_noop("Took over the conversation."))
     def do_take_over(self) -> Conversation:
+        self._require_no_colleague(other_than=self.field("owner"))
         handoff.take(self.conversation, by=self.user)
         return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Replied."))
     def do_reply(self) -> Attempt:
+        return self._reply(turns_seen=self.number("turns_seen"))
+
+    @action(roles.APPROVE, gettext_noop("Edited and approved the draft."))
+    def do_edit(self) -> Attempt:
+        """With sources attached it needs a receipt of its own, which also lists those of the draft."""
+        if "source" not in self.request.POST:
+            return super().do_edit()
+        self.conversation.lock()
+        draft = self._draft()
+        if draft.state != State.HELD:
+            raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
+        return self._reply(draft=draft)
+
+    def _reply(self, *, turns_seen: int | None = None, draft: Attempt | None = None) -> Attempt:
+        if turns_seen in (None, staff.staff_turns(self.conversation.lock())):  # else their reply is the news
+            self._require_no_colleague()
+        sources = self.request.POST.getlist("source")
         attempt = staff.reply(
             self.conversation,
             self.field("text"),
             by=self.user,
-            turns_seen=self.number("turns_seen"),
+            turns_seen=turns_seen,
             last_seen=self.number("last_seen"),
-            receipt=attaching.receipt_for(self.conversation, self.request.POST.getlist("source")),
+            receipt=attaching.receipt_for(
+                self.conversation, sources, beside=draft.receipt if draft else None
+            ),
         )
         self.sent(attempt)
         if not self.outcome and self.number("last_seen") != self._last_question():
@@ -105,6 +128,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
 
     @action(roles.CONVERSE, gettext_noop("Dismissed the open questions."))
     def do_dismiss(self) -> Conversation:
+        self._require_no_colleague()
         staff.dismiss(self.conversation, by=self.user, last_seen=self.number("last_seen"))
         return self.conversation
 
@@ -116,9 +140,17 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
 
     @action(roles.CONVERSE, gettext_noop("Handed the conversation back to the AI."))
     def do_hand_back(self) -> Conversation:
+        self._require_no_colleague()
         handoff.hand_back(self.conversation, by=self.user)
         self.next_url = reverse("admin:next", query={"after": self.request.path})
         return self.conversation
+
+    def _require_no_colleague(self, other_than: str = "") -> None:
+        """A colleague's conversation changes hands only by "Take over", on a page that named them."""
+        current = handoff.open_handoff(self.conversation.lock())
+        if current and current.owner not in (None, self.user) and str(current.owner_id) != other_than:
+            told = _("%(name)s has this conversation. Choose “Take over” if you mean to step in.")
+            raise Overtaken(told % {"name": current.owner})
 
     def _last_question(self) -> int:
         return self._questions().values_list("pk", flat=True).last() or 0

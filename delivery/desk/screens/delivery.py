@@ -63,7 +63,7 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
     @action(roles.START_REPLY, gettext_noop("Asked for the reply to be prepared again."))
     def do_prepare_again(self) -> Attempt:
         text = self.field("text").strip() or None
-        replies.prepare_again(self.attempt, actor=self.user.get_username(), text=text, by=self.user)
+        replies.prepare_again(self._draft(), actor=self.user.get_username(), text=text, by=self.user)
         return self.attempt
 
     @action(roles.APPROVE, gettext_noop("Took the text to post it by hand."), calls_out=True)
@@ -86,8 +86,12 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
     def do_found(self) -> Attempt:
         return self._read_back(checked_text(self.field("text").strip(), name="link", limit=MAX_LINK))
 
-    @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."))
+    @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."), calls_out=True)
     def do_not_posted(self) -> Attempt:
+        """A person's word counts only after a last read has failed to find the post."""
+        read_back(self.attempt, actor=self.user.get_username())
+        if self.attempt.state == State.VERIFIED:
+            raise Overtaken(_("It is on the page after all: a last read found it, so it is verified."))
         review.confirm_not_posted(self.attempt, by=self.user, what_was_checked=self.field("why"))
         return self.attempt
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from delivery.desk import inbox
 from delivery.desk.alerts import recent_failure
+from delivery.desk.first_steps import first_steps
 from delivery.desk.screens.base import Screen
 
 _PLACE = "inbox_place"
@@ -20,6 +21,9 @@ class InboxScreen(Screen):
         return super().page(status)
 
     def context(self) -> dict[str, Any]:
+        return self.live_context() | {"first_steps": first_steps(self.user)}
+
+    def live_context(self) -> dict[str, Any]:
         show = self.request.GET.get("show", "")
         counts = inbox.counts(self.user)
         total = sum(counts.values()) - counts["staff"]

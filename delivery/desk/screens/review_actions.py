@@ -11,10 +11,11 @@ from delivery.desk import roles
 from delivery.desk.screens.base import Screen, action
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason, explain
+from delivery.ledger.states import Overtaken
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
-from receipts.models import ConflictRecord
+from receipts.models import ConflictRecord, Ruling
 from receipts.policy.rulings import rule_on
 from receipts.requests import MAX_DRAFT, checked_text
 
@@ -28,8 +29,19 @@ class RulesOnConflicts(Screen):
             raise Refused(_("Choose which source is right."))
         if note:
             checked_text(note, name="note", limit=MAX_DRAFT)
+        self._require_ruling_as_shown(conflict)
         rule_on(conflict, upheld, by=self.user, note=note)  # type: ignore[arg-type]
         return conflict
+
+    def _require_ruling_as_shown(self, conflict: ConflictRecord) -> None:
+        # Every sighting of a conflict shares the first one's lock.
+        ConflictRecord.objects.select_for_update(no_key=True).filter(key=conflict.key).order_by("id").first()
+        latest = Ruling.objects.filter(key=conflict.key).order_by("id").last()
+        if latest and self.field("ruling") != str(latest.pk):
+            told = _(
+                "%(name)s ruled on this after you opened the page. Read that ruling before you replace it."
+            )
+            raise Overtaken(told % {"name": latest.decided_by})
 
 
 class DecidesOnDrafts(Screen):
@@ -56,7 +68,10 @@ class DecidesOnDrafts(Screen):
         return attempt
 
     def _draft(self) -> Attempt:
-        return get_object_or_404(self.attempts(), pk=self.number("attempt"))
+        attempt = get_object_or_404(self.attempts(), pk=self.number("attempt"))
+        if self.field("text_hash") != attempt.text_hash:
+            raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
+        return attempt
 
     def _approve(self, edited_text: str | None) -> Attempt:
         attempt = self._draft()

@@ -49,10 +49,14 @@ for (const region of all("[data-follow]")) region.scrollTop = region.scrollHeigh
 showCount();
 
 // [data-keep] boxes survive a reload, and another form on the page being sent.
-const keyOf = (box) => `desk:${location.pathname}:${box.id}`;
-// Sent text is forgotten only once the server has answered with a message, so an ended session loses nothing.
+// The attribute's value names the text that is being edited, so an edit never returns over a newer draft.
+const keyOf = (box) => `desk:${location.pathname}:${box.id}:${box.dataset.keep}`;
+const ATTACHED = `desk:${location.pathname}:attached`;
+// What was sent is forgotten only once the server has answered with a message, so an ended session loses nothing.
 const SENT = "desk:sent";
-if (document.querySelector(".messagelist")) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+if (document.querySelector(".messagelist")) {
+  for (const key of JSON.parse(sessionStorage.getItem(SENT) ?? "[]")) sessionStorage.removeItem(key);
+}
 sessionStorage.removeItem(SENT);
 for (const box of all("[data-keep]")) {
   const kept = sessionStorage.getItem(keyOf(box));
@@ -61,7 +65,8 @@ for (const box of all("[data-keep]")) {
     box.closest("details")?.setAttribute("open", "");
   }
   box.addEventListener("input", () => sessionStorage.setItem(keyOf(box), box.value));
-  box.form.addEventListener("submit", () => sessionStorage.setItem(SENT, keyOf(box)));
+  const sent = "takesSources" in box.form.dataset ? [keyOf(box), ATTACHED] : [keyOf(box)];
+  box.form.addEventListener("submit", () => sessionStorage.setItem(SENT, JSON.stringify(sent)));
 }
 
 // A second press would be refused as someone else's action, which would only confuse.
@@ -117,16 +122,30 @@ document.addEventListener("keydown", (event) => {
   else control.click();
 });
 
-// Attaching sources: a new search keeps those already ticked.
-function countAttached() {
+// Attached sources survive a new search and a reload, and go with a reply or an edited draft.
+const ticked = () => all("[name=source]:checked");
+function noteAttached() {
   const badge = document.getElementById("attached");
   if (!badge) return;
-  const count = new Set(all("[name=source]:checked").map((box) => box.value)).size;
+  const count = new Set(ticked().map((box) => box.value)).size;
   badge.querySelector("b").textContent = count;
   badge.hidden = !count;
+  sessionStorage.setItem(ATTACHED, JSON.stringify(ticked().map((box) => [box.value, box.closest("article").outerHTML])));
 }
-document.addEventListener("change", countAttached);
-countAttached();
+
+for (const [token, article] of JSON.parse(sessionStorage.getItem(ATTACHED) ?? "[]")) {
+  const find = () => all("[name=source]").find((box) => box.value === token);
+  if (!find()) document.getElementById("found")?.append(new DOMParser().parseFromString(article, "text/html").body.firstChild);
+  if (find()) find().checked = true;
+}
+document.addEventListener("change", noteAttached);
+noteAttached();
+for (const form of all("[data-takes-sources]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    formData.delete("source");
+    for (const box of ticked()) formData.append("source", box.value);
+  });
+}
 
 document.getElementById("find")?.addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -143,6 +162,6 @@ for (const button of all("[data-copy]")) {
   button.addEventListener("click", () => {
     const box = document.getElementById(button.dataset.copy);
     box.select();
-    navigator.clipboard?.writeText(box.value);
+    navigator.clipboard?.writeText(box.value).then(() => { button.textContent = button.dataset.done; });
   });
 }

@@ -53,7 +53,8 @@ class Form:
             if (name := control.get("form"))
             else next(control.iterancestors("form"))
         )
-        self.values = {**dict(form.form_values()), "do": do}
+        elsewhere = {each.name: each.value for each in page.xpath(f"//input[@type='hidden'][@form='{name}']")}
+        self.values = {**dict(form.form_values()), **elsewhere, "do": do}
 
     def send(self, **typed):
         return self.client.post(self.url, {**self.values, **typed}, follow=True)

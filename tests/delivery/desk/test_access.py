@@ -3,7 +3,6 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, User
-from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
@@ -12,6 +11,7 @@ from delivery.desk.roles import StaffRole
 from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
+from provenance.outbound import rehearsal
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
 from tests.delivery.desk.staff import Form, act, page_of, signed_in
@@ -42,6 +42,11 @@ ACTIONS = [
     ("check", "unknown", {}, AGENT),
     ("found", "unknown", {"text": "0a1b2c3d4e5f60718293"}, AGENT),
     ("not_posted", "unknown", {"why": "Looked."}, APPROVER),
+    ("save", "account", {"mode": "review"}, ADMINISTRATOR),
+    ("check_account", "account", {}, APPROVER),
+    ("stop", "account", {}, APPROVER),
+    ("resume", "stopped_account", {}, ADMINISTRATOR),
+    ("settle", "failure", {}, AGENT),
     ("run", "question_set", {}, AGENT),
     ("erase", "erasure", {"understood": "on"}, ADMINISTRATOR),
 ]
@@ -81,6 +86,23 @@ def question_set(db):
 
 
 @pytest.fixture
+def account(qiita):
+    return qiita.account
+
+
+@pytest.fixture
+def stopped_account(account):
+    Account.objects.update(is_stopped=True)
+    return account
+
+
+@pytest.fixture
+def failure(unknown):
+    Attempt.objects.update(state="failed", reason="refused")
+    return f"/admin/failed/reply/{unknown.pk}/"
+
+
+@pytest.fixture
 def erasure(pages):
     return "/admin/erase/?address=https://docs.example.com/limits"
 
@@ -89,7 +111,7 @@ def roles_that_can(url, values):
     """Those whose post was carried out and logged. Each starts from the same state."""
     allowed = set()
     for role in [*StaffRole, "no role", "signed out"]:
-        with transaction.atomic():
+        with rehearsal():
             client = signed_in(role) if role in list(StaffRole) else Client()
             if role == "no role":
                 client.force_login(StaffFactory())
@@ -101,7 +123,6 @@ def roles_that_can(url, values):
             else:
                 assert status in (200, 302, 403)
                 assert Transition.objects.count() == steps
-            transaction.set_rollback(True)
     return allowed
 
 
@@ -123,12 +144,12 @@ def test_each_action_is_open_to_its_roles_alone_and_is_logged(
 
 @pytest.mark.parametrize(("action", "allowed"), [("stop", APPROVER), ("resume", ADMINISTRATOR)])
 def test_who_may_stop_and_resume_an_account(db, action, allowed):
+    Account.objects.filter(pk=Account.web().pk).update(is_stopped=action == "resume")
     chosen = {"action": action, "_selected_action": Account.web().pk}
     assert roles_that_can("/admin/delivery/account/", chosen) == allowed
 
 
-def test_only_an_administrator_changes_accounts_and_adds_staff(db):
-    assert roles_that_can(page_of(Account.web()), {"mode": "review"}) == ADMINISTRATOR
+def test_only_an_administrator_adds_staff(db):
     password = "a long enough password"
     new = {"username": "new", "password1": password, "password2": password}
     assert roles_that_can("/admin/auth/user/add/", new) == ADMINISTRATOR

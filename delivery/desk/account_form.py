@@ -1,0 +1,111 @@
+"""An account's form, built from the fields that its adapter declares. No secret is ever put into it."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from delivery.accounts import MAX_OPTION, PUBLIC_DAILY_CAP
+from delivery.channels.protocol import Option
+from delivery.desk import audit
+from delivery.models import Account
+from receipts.models import Purpose
+
+_COLUMNS = ("base_url", "mode", "audience", "purpose", "daily_cap", "greeting", "greeting_ja")
+_PREFIX = "option_"
+
+
+class AccountForm(forms.Form):
+    name = forms.RegexField(
+        r"^[A-Za-z0-9_-]+$",
+        label=_("Name"),
+        max_length=100,
+        help_text=_("Letters, digits, hyphens and underscores. It cannot be changed later."),
+    )
+
+    def __init__(self, account: Account, posted: Any = None) -> None:
+        super().__init__(posted, label_suffix="", initial=_initial(account))
+        self.account, traits = account, account.traits
+        if account.pk:
+            del self.fields["name"]
+        self.fields |= {_PREFIX + option.name: self._option_field(option) for option in traits.fields}
+        self.fields |= forms.fields_for_model(Account, _COLUMNS)
+        self.fields["purpose"] = forms.ModelChoiceField(
+            Purpose.objects.filter(is_active=True),
+            label=_("Preselected purpose") if traits.local else _("Fixed purpose"),
+            to_field_name="code",
+            required=False,
+        )
+        self.fields["base_url"] = forms.CharField(
+            label=_("Base URL"),
+            required=traits.own_host,
+            max_length=MAX_OPTION,
+            help_text="" if traits.own_host else _("Leave it empty, unless you reach the service elsewhere."),
+        )
+        for greeting in ("greeting", "greeting_ja"):
+            self.fields[greeting].widget.attrs["rows"] = 2
+        unused = ["base_url", "audience"] if traits.local else []
+        for name in ["audience", "greeting", "greeting_ja"] if traits.public else unused:
+            del self.fields[name]
+
+    def _option_field(self, option: Option) -> forms.Field:
+        stored = self.account.options.get(option.name, "")
+        common: dict[str, Any] = {"label": option.label or option.name, "help_text": option.help}
+        if option.secret:
+            hint = _("Stored. Leave it empty to keep it.") if stored else ""
+            widget = forms.PasswordInput({"autocomplete": "new-password", "placeholder": hint})
+            return forms.CharField(required=option.required and not stored, widget=widget, **common)
+        if option.choices and not stored.startswith("env:"):
+            choices = [("", "—"), *((each, each) for each in option.choices)]
+            return forms.ChoiceField(required=option.required, choices=choices, **common)
+        return forms.CharField(required=option.required, **common)
+
+    def clean(self) -> Any:
+        """Two ways by which a form could send a secret to a host of one's own are closed."""
+        is_moved = self.account.pk and "base_url" in self.changed_data
+        for option in self.account.traits.fields:
+            name, stored = _PREFIX + option.name, self.account.options.get(option.name, "")
+            typed = self.cleaned_data.get(name, "")
+            if typed.startswith("env:") and (typed != stored or is_moved):
+                self.add_error(name, gettext("Only the command line can point to an environment variable."))
+            elif is_moved and option.secret and stored and not typed:
+                self.add_error(name, gettext("Enter it again, because the base URL is changing."))
+        return self.cleaned_data
+
+    @property
+    def options(self) -> dict[str, str]:
+        typed = {option: self.cleaned_data[_PREFIX + option.name] for option in self.account.traits.fields}
+        return {option.name: value for option, value in typed.items() if value or not option.secret}
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        chosen = {name: self.cleaned_data[name] for name in _COLUMNS if name in self.fields}
+        return chosen | {"purpose": chosen["purpose"].code if chosen["purpose"] else ""}
+
+    def blame(self, option: str, message: str) -> None:
+        self.add_error(
+            next((name for name in (_PREFIX + option, option) if name in self.fields), None), message
+        )
+
+
+def values_of(account: Account) -> audit.Snapshot:
+    options = {
+        _PREFIX + option.name: audit.Value.of(
+            option.name, account.options.get(option.name, ""), is_private=option.secret
+        )
+        for option in account.traits.fields
+    }
+    return options | audit.snapshot(account, _COLUMNS)
+
+
+def _initial(account: Account) -> dict[str, Any]:
+    values = {name: getattr(account, name) for name in _COLUMNS}
+    if account.traits.public and not account.pk:
+        values |= {"mode": Account.Mode.REVIEW, "daily_cap": PUBLIC_DAILY_CAP}
+    for option in account.traits.fields:
+        if not option.secret:
+            values[_PREFIX + option.name] = account.options.get(
+                option.name, "" if account.pk else option.default
+            )
+    return values

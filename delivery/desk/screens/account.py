@@ -1,0 +1,129 @@
+"""Adding, checking and repairing a channel account."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.admin.models import ADDITION, CHANGE
+from django.db import transaction
+from django.http import Http404, HttpRequest
+from django.urls import reverse
+from django.utils.functional import cached_property
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from delivery import accounts
+from delivery.desk import audit, roles
+from delivery.desk.account_form import AccountForm, values_of
+from delivery.desk.audited_admin import is_stale, stale_message
+from delivery.desk.screens.base import Screen, action
+from delivery.desk.signin.password_reset import own_origin
+from delivery.ledger.states import Overtaken
+from delivery.models import Account
+from provenance.runtime.errors import Refused
+
+
+class AccountScreen(Screen):
+    permission = "delivery.view_account"
+    template = "desk/account.html"
+
+    @cached_property
+    def account(self) -> Account:
+        """A new one is not stored yet, and has no channel until one is chosen."""
+        channel = self.request.GET.get("channel", "")
+        return self.kwargs.get("subject") or Account(
+            channel=channel if channel in accounts.channel_traits() else ""
+        )
+
+    @cached_property
+    def form(self) -> AccountForm:
+        return AccountForm(self.account, self.request.POST if self.field("do") == "save" else None)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **route: Any) -> Any:
+        is_choosing = not self.account.channel and request.method == "GET"
+        if not is_choosing and self.account.channel not in settings.COUNTERFOIL_CHANNELS:
+            raise Http404
+        if not self.account.pk:
+            self.require("delivery.add_account")
+        return super().dispatch(request, *args, **route)
+
+    def context(self) -> dict[str, Any]:
+        account = self.account
+        if not account.channel:
+            return {"title": _("Connect a channel"), "channels": accounts.channel_traits()}
+        context = {"title": account.name or _("Connect a channel"), "account": account, "form": self.form}
+        if not account.pk:
+            return context
+        account.refresh_from_db()
+        hook = accounts.webhook_path(account)
+        return context | {
+            "state": accounts.state_of(account),
+            "warnings": accounts.warnings_about(account),
+            "webhook_url": hook and own_origin(self.request) + hook,
+            "version": audit.version_of(values_of(account)),
+        }
+
+    @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Saved the account."), calls_out=True)
+    def do_save(self) -> Account:
+        try:
+            if not self.form.is_valid():
+                raise Refused(_("Not saved. Correct what is marked below."))
+            account = self._stored()
+        except accounts.BadOption as bad:
+            self.form.blame(bad.option, str(bad))
+            raise Refused(_("Not saved. Correct what is marked below.")) from None
+        self.next_url = reverse("admin:delivery_account_change", args=[account.pk])
+        if not account.traits.local:
+            self._check(account, _("Saved, but the check failed."))
+        return account
+
+    @transaction.atomic
+    def _stored(self) -> Account:
+        account, form = self.account, self.form
+        if account.pk:
+            account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
+            before = values_of(account)
+            if is_stale(self.request, before):
+                raise Overtaken(stale_message(account))
+            accounts.change_account(account, options=form.options, **form.choices)
+        else:
+            before = {}
+            account = accounts.add_account(
+                form.cleaned_data["name"], account.channel, options=form.options, **form.choices
+            )
+        changes = audit.message_of(audit.differences(before, values_of(account)))
+        audit.record(self.request, account, changes, CHANGE if before else ADDITION)
+        self.is_logged = True
+        return account
+
+    @action(roles.APPROVE, gettext_noop("Checked the account."), calls_out=True)
+    def do_check_account(self) -> Account:
+        if not self.account.pk:
+            raise Http404
+        self._check(self.account, _("The check failed."))
+        return self.account
+
+    @action(roles.APPROVE, gettext_noop("Stopped sending."))
+    def do_stop(self) -> Account:
+        return self._switch(is_stopped=True)
+
+    @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Resumed sending."))
+    def do_resume(self) -> Account:
+        return self._switch(is_stopped=False)
+
+    def _switch(self, *, is_stopped: bool) -> Account:
+        if not Account.objects.filter(pk=self.account.pk, is_stopped=not is_stopped).update(
+            is_stopped=is_stopped
+        ):
+            raise Overtaken(_("Someone else has already done that."))
+        return self.account
+
+    def _check(self, account: Account, on_failure: str) -> None:
+        identity, problems = accounts.check_account(account)
+        if problems or identity is None:
+            self.outcome = (messages.WARNING, on_failure)
+        else:
+            known = _("The service knows this account as %(name)s.") % {
+                "name": identity.handle or identity.id
+            }
+            self.outcome = (messages.SUCCESS, known)

@@ -1,0 +1,94 @@
+"""From an empty install to a connected one, without a shell."""
+
+import pytest
+
+from delivery.models import Account
+from provenance.ingest import store_text
+from provenance.trust import set_rule
+from tests.delivery.chatting import GROUP_SIZE
+from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
+from tests.fakes.qiita import TOKEN, FakeQiita
+from tests.fakes.slack import OPTIONS, FakeSlack
+
+ADD = "/admin/delivery/account/add/"
+STATE = "//section//span[contains(@class, 'badge')]"
+
+
+@pytest.fixture
+def service(db):
+    with FakeQiita() as fake:
+        yield fake
+
+
+def add(client, service, **typed):
+    return act(client, f"{ADD}?channel=qiita", "save", name="blog", base_url=service.url, **typed)
+
+
+def test_the_home_leads_from_empty_to_live(administrator, agent):
+    def steps():
+        return [step.text_content() for step in select(administrator.get("/admin/"), "//ol/li")]
+
+    assert ["Done" in step for step in steps()] == [False] * 3
+    assert not select(agent.get("/admin/"), "//ol/li")
+    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members.")
+    assert "Add a trust rule" in steps()[0]
+    set_rule("docs.example.com", "official")
+    administrator.post(
+        "/admin/try/", {"question": GROUP_SIZE, "purpose": "product_spec", "audience": "customer"}
+    )
+    assert ["Done" in step for step in steps()] == [True, True, False]
+
+    page = administrator.get("/admin/widget/")
+    assert (
+        words(page, "//textarea")
+        == '<script src="http://testserver/static/counterfoil/widget.js" defer></script>'
+    )
+    assert "COUNTERFOIL_WIDGET_ORIGINS" in words(page)
+    asked(GROUP_SIZE)
+    assert steps() == []
+
+
+def test_a_wrong_token_shows_as_failing_until_it_is_repaired_and_is_never_shown(administrator, service):
+    pages = [add(administrator, service, option_token="mistyped-token")]
+    account = Account.objects.get()
+    assert (words(pages[0], STATE), account.mode) == ("Failing", "review")
+    assert [url for url, _ in inbox(administrator, "account")] == [page_of(account)]
+
+    pages.append(act(administrator, account, "save", option_token=TOKEN))
+    assert (words(pages[1], STATE), inbox(administrator)) == ("Working", [])
+    pages.append(act(administrator, account, "save", daily_cap="7"))
+    assert (words(pages[2], STATE), Account.objects.get().daily_cap) == ("Working", 7)
+    pages.append(administrator.get("/admin/admin/logentry/"))
+    assert all(each in words(pages[3]) for each in ("100 → 7", "Token (not kept in the log)"))
+    assert not any(secret in page.text for page in pages for secret in ("mistyped-token", TOKEN))
+
+    service.users.clear()
+    assert words(act(administrator, account, "check_account"), STATE) == "Failing"
+    act(administrator, account, "stop")
+    assert inbox(administrator) == []
+
+
+def test_a_wrong_signing_secret_shows_at_the_first_webhook_and_no_check_hides_it(administrator, client):
+    with FakeSlack() as slack:
+        typed = {"option_bot_token": OPTIONS["bot_token"], "option_signing_secret": "mistyped"}
+        page = act(administrator, f"{ADD}?channel=slack", "save", name="team", base_url=slack.url, **typed)
+        assert select(page, "//input[@id='hook']/@value") == ["http://testserver/hooks/team/"]
+        assert slack.signed(b"{}").deliver(client, "team").status_code in (401, 403)
+        assert words(act(administrator, Account.objects.get(), "check_account"), STATE) == "Failing"
+        assert len(inbox(administrator, "account")) == 1
+
+
+def test_a_form_cannot_send_a_stored_secret_or_the_environment_elsewhere(administrator, service):
+    assert "Only the command line" in words(add(administrator, service, option_token="env:HOME"))
+    add(administrator, service, option_token=TOKEN)
+    with FakeQiita() as elsewhere:
+        refused = act(administrator, Account.objects.get(), "save", base_url=elsewhere.url)
+        assert ("Enter it again" in words(refused), elsewhere.requests) == (True, [])
+
+
+def test_a_taken_name_and_a_stale_form_are_refused(administrator, admin_client, service):
+    add(administrator, service, option_token=TOKEN)
+    assert "already exists" in words(add(administrator, service, option_token=TOKEN))
+    stale = Form(admin_client, Account.objects.get(), "save")
+    act(administrator, Account.objects.get(), "save", mode="auto")
+    assert (stale.send(daily_cap="1").status_code, Account.objects.get().mode) == (409, "auto")
