@@ -104,7 +104,7 @@ def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator,
 
     def queries(url):
         with CaptureQueriesContext(connection) as made:
-            assert administrator.get(url).status_code == 200
+            assert administrator.get(url, follow=True).status_code == 200
         return len(made)
 
     add_work(10)
