@@ -16,6 +16,7 @@ from receipts.policy import patterns
 logger = logging.getLogger(__name__)
 
 MASK = "•••"
+_REMEMBERED = 64  # one question is masked many times, while an export masks every row once
 
 
 def holds_term(text: str, terms: str) -> str:
@@ -34,8 +35,16 @@ class Moderator:
         """Loads the active rules unless others are given."""
         self._rules = list(ModerationRule.objects.filter(is_active=True) if rules is None else rules)
         self._faults: dict[str, str] = {}
+        self._masked: dict[str, str] = {}
 
     def mask(self, text: str) -> str:
+        if text not in self._masked:
+            if len(self._masked) >= _REMEMBERED:
+                self._masked.clear()
+            self._masked[text] = self._mask(text)
+        return self._masked[text]
+
+    def _mask(self, text: str) -> str:
         narrow = _narrow(text)
         hidden = {
             position
@@ -79,7 +88,7 @@ class Moderator:
         """A pattern that fails is taken to match everything, so nothing that it guards gets out."""
         found = []
         for number, pattern in rule_patterns(rule.type, rule.pattern):
-            # One question is masked many times, and should not pay the whole limit for each.
+            # A question brings many texts, and should not pay the whole limit for each.
             seconds = patterns.SECONDS / 25 if pattern in self._faults else patterns.SECONDS
             try:
                 found += patterns.spans(pattern, text, seconds)
