@@ -23,7 +23,7 @@ from provenance.kinds import Kind  # noqa: E402
 from provenance.text.characters import language_of  # noqa: E402
 from provenance.text.sentences import sentence_spans, sentences  # noqa: E402
 from receipts.pipeline.check import draft_faults  # noqa: E402
-from receipts.policy.requirements import Policy  # noqa: E402
+from receipts.requirements import Policy  # noqa: E402
 from receipts.statements.words import content_words, weight  # noqa: E402
 from receipts.values import Draft, Evidence  # noqa: E402
 

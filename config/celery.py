@@ -17,7 +17,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import close_old_connections
 
-from config.http.logs import log_context
+from config.logs import log_context
 from config.workers.publishing import Publisher
 from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 

@@ -87,7 +87,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
-    "config.http.logs.log_requests",
+    "config.logs.log_requests",
     "config.http.monitoring.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "delivery.web.api.idle_polls.answer_idle_polls",
@@ -185,7 +185,7 @@ _at_terminal = sys.stderr.isatty()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"safe": {"()": "config.http.logs.Formatter", "as_json": not _at_terminal}},
+    "formatters": {"safe": {"()": "config.logs.Formatter", "as_json": not _at_terminal}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

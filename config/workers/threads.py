@@ -12,7 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.db import close_old_connections, connections
 
-from config.http.logs import log_context
+from config.logs import log_context
 from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
 from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 

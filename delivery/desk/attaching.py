@@ -15,9 +15,9 @@ from provenance.search import configured_searcher
 from provenance.text.characters import sha256, storable
 from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
-from receipts.policy.requirements import CommunityUse, Policy
 from receipts.records.originals import status_now
 from receipts.requests import MAX_QUESTION
+from receipts.requirements import CommunityUse, Policy
 
 MAX_ATTACHED = 10
 SEARCH_LIMIT = 5

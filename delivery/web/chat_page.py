@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import translation
 from django.views.decorators.http import require_safe
 
-from delivery.web.configuration import chat_configuration
+from delivery.web.api.chat_configuration import chat_configuration
 
 
 @require_safe

@@ -13,7 +13,7 @@ from provenance.ingest.folders import SUFFIXES
 from provenance.ingest.logins import login_headers
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES
 from provenance.ingest.repositories import Repository
-from provenance.ingest.runs import Choices, queue_upload, queue_url, uploads_named
+from provenance.ingest.runs import ImportChoices, queue_upload, queue_url, uploads_named
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Import
 from provenance.runtime.errors import Refused
@@ -144,7 +144,7 @@ class AddContentForm(forms.Form):
 
     def queue(self) -> Import:
         values = self.cleaned_data
-        choices = Choices(
+        choices = ImportChoices(
             values["kind"],
             Scope(values["product"], values["version"]),
             values["base_url"],

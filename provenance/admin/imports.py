@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.admin.add_content import AddContentForm
 from provenance.admin.records import RecordAdmin
-from provenance.ingest.runs import Choices, queue_url, stop
+from provenance.ingest.runs import ImportChoices, queue_url, stop
 from provenance.ingest.summary import Summary
 from provenance.kinds import Kind
 from provenance.models import Import
@@ -89,7 +89,8 @@ class ImportAdmin(RecordAdmin):
     @admin.action(description=_("Import again"), permissions=["add"])
     def run_again(self, request: HttpRequest, runs: QuerySet[Import]) -> None:
         again = [
-            queue_url(run.target, run.scope, Choices()) for run in runs.exclude(scope=Import.Scope.UPLOAD)
+            queue_url(run.target, run.scope, ImportChoices())
+            for run in runs.exclude(scope=Import.Scope.UPLOAD)
         ]
         self.record(request, again, gettext("URLs queued for import."))
 

@@ -19,7 +19,7 @@ _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
 @dataclass
-class Allowance:
+class UnpackBudget:
     """What one archive, with those inside it, has unpacked so far."""
 
     files: int = 0
@@ -47,7 +47,7 @@ def place_in(folder: Path, name: str) -> Path:
     return folder.joinpath(*parts)
 
 
-def unpack(file: Path, folder: Path, allowance: Allowance, depth: int) -> Path:
+def unpack(file: Path, folder: Path, allowance: UnpackBudget, depth: int) -> Path:
     """Returns the top of what it holds, which may be one folder down."""
     if depth > MAX_DEPTH:
         raise Refused(_("Zip files are opened %d deep, and no deeper.") % MAX_DEPTH)

@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
-from provenance.ingest.archives import Allowance, unpack
+from provenance.ingest.archives import UnpackBudget, unpack
 from provenance.ingest.entries import Entry, fingerprint_of
 from provenance.ingest.folders import SUFFIXES, Listing, exclusions
 from provenance.ingest.projects.project import Project, Projects
@@ -103,7 +103,7 @@ class _Files:
     ceiling: Path | None
     label: str = ""  # of the zip file that these came from
     depth: int = 0
-    allowance: Allowance = field(default_factory=Allowance)
+    allowance: UnpackBudget = field(default_factory=UnpackBudget)
     done: int = 0
     total: int = 0
 
@@ -150,7 +150,7 @@ class _Files:
 
     def _add_archive(self, file: Path, label: str, location: str, is_whole: bool) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            allowance = self.allowance if self.depth else Allowance()
+            allowance = self.allowance if self.depth else UnpackBudget()
             top = unpack(file, Path(scratch).resolve(), allowance, self.depth + 1)
             # A site that offers a zip file for download does not publish what is in it.
             base_url = self.base_url if is_whole or self.depth else ""

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
-from provenance.ingest.archives import Allowance, place_in
+from provenance.ingest.archives import UnpackBudget, place_in
 from provenance.ingest.fetching.guard import GuardedPool
 from provenance.ingest.fetching.safe import MAX_SECONDS, explained
 from provenance.ingest.summary import Summary
@@ -68,7 +68,7 @@ def copy_files(
     (files := scratch / "files").mkdir()
     with closing(Repo.init_bare(scratch / "objects", mkdir=True)) as copy:
         commit: Any = peel_sha(copy.object_store, _download(repository, headers, copy, still_working))[1]
-        allowance = Allowance()
+        allowance = UnpackBudget()
         for entry in iter_tree_contents(copy.object_store, commit.tree):
             name = entry.path.decode(errors="replace")
             if stat.S_ISREG(entry.mode):

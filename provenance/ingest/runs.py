@@ -43,7 +43,7 @@ class _TakenOver(Exception):
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportChoices:
     """What staff say about an import. What they leave empty stays as it was."""
 
     kind: str = ""
@@ -70,7 +70,7 @@ def ingest_url(
     *,
     kind: Kind | None = None,
     crawl: bool | None = None,
-    choices: Choices | None = None,
+    choices: ImportChoices | None = None,
     progress: Progress = no_progress,
 ) -> Summary:
     """Imports a page, a sitemap, a site or a git repository.
@@ -78,14 +78,14 @@ def ingest_url(
     Unless `crawl` says, a URL that ends in / or index.html is a site.
     """
     scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
-    run = prepare_url(url, scope, choices or Choices(kind or ""), due_at=lease_end())
+    run = prepare_url(url, scope, choices or ImportChoices(kind or ""), due_at=lease_end())
     summary = work(run, progress)
     if (choices.kind if choices else kind) == Kind.OFFICIAL and run.scope != Import.Scope.GIT:
         summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
     return summary
 
 
-def queue_url(url: str, scope: str, choices: Choices) -> Import:
+def queue_url(url: str, scope: str, choices: ImportChoices) -> Import:
     run = prepare_url(url, scope, choices, due_at=timezone.now())
     run_import.enqueue(run.pk)
     return run
@@ -102,7 +102,7 @@ def uploads_named(name: str) -> QuerySet[Import]:
 
 
 @transaction.atomic
-def queue_upload(name: str, data: bytes, choices: Choices, *, replaces: Import | None = None) -> Import:
+def queue_upload(name: str, data: bytes, choices: ImportChoices, *, replaces: Import | None = None) -> Import:
     """It is a document of its own, whatever its name, unless it `replaces` an earlier upload."""
     earlier = uploads_named(name).count()
     run = replaces or Import(
@@ -115,7 +115,7 @@ def queue_upload(name: str, data: bytes, choices: Choices, *, replaces: Import |
 
 
 @transaction.atomic
-def prepare_url(url: str, scope: str, choices: Choices, *, due_at: datetime) -> Import:
+def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetime) -> Import:
     """An unfinished import of the same URL goes on where it was."""
     repository = Repository.parse(url)
     target, scope = (str(repository), Import.Scope.GIT) if repository else (canonical_url(url.strip()), scope)

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from provenance.ingest.files import ingest_path
 from provenance.ingest.readings import spare_processes
-from provenance.ingest.runs import Choices, ingest_url
+from provenance.ingest.runs import ImportChoices, ingest_url
 from provenance.ingest.summary import Summary
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
@@ -37,7 +37,9 @@ def ingest_showing_progress(
         raise Refused("Give a path or a URL to import.")
     with progress_bar() as progress:
         if "://" in target:
-            choices = Choices(kind or "", scope or Scope(), base_url, page_suffix, exclude, headers or {})
+            choices = ImportChoices(
+                kind or "", scope or Scope(), base_url, page_suffix, exclude, headers or {}
+            )
             summary = ingest_url(target, crawl=crawl, choices=choices, progress=progress)
         elif headers or target.startswith("git@"):
             raise Refused("A site or a repository is imported by its http or https URL.")

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from provenance.models import Allowance
+from provenance.models.limits import Allowance
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 

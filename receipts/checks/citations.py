@@ -29,7 +29,7 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class CitedSentence:
     start: int
     text: str  # without markers
     ids: tuple[str, ...]
@@ -57,7 +57,7 @@ def find_markers(text: str, evidence: Sequence[Evidence]) -> list[Marker]:
     return markers
 
 
-def cited_sentences(text: str, markers: Sequence[Marker]) -> list[Sentence]:
+def cited_sentences(text: str, markers: Sequence[Marker]) -> list[CitedSentence]:
     """A marker belongs to the sentence that it is in or follows, unless it opens a line of text."""
     bare = text
     for marker in markers:
@@ -71,7 +71,7 @@ def cited_sentences(text: str, markers: Sequence[Marker]) -> list[Sentence]:
             owner += 1
         ids[min(max(owner, 0), len(spans) - 1)] += marker.ids
     return [
-        Sentence(start, _without(markers, text, start, end), tuple(dict.fromkeys(cited)))
+        CitedSentence(start, _without(markers, text, start, end), tuple(dict.fromkeys(cited)))
         for (start, end), cited in zip(spans, ids, strict=True)
     ]
 

@@ -12,10 +12,10 @@ from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
 from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
-from receipts.checks.citations import Sentence, cited_sentences, find_markers, links_in
+from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in
 from receipts.checks.grounding import ground_sentence
 from receipts.checks.yes_or_no import is_belied
-from receipts.policy.requirements import Policy, citation_blockers
+from receipts.requirements import Policy, citation_blockers
 from receipts.values import Draft, Evidence, Support, Verdict
 
 _TAGS = re.compile(r"[A-Za-z-]+(?:, [A-Za-z-]+)*\.?")
@@ -59,7 +59,7 @@ def examine(
     sentences = cited_sentences(draft.text, markers) if used else []
     context = "\n".join([question, *(sentence.text for sentence in sentences), *draft.limitations])
 
-    def sources_of(sentence: Sentence) -> list[Evidence]:
+    def sources_of(sentence: CitedSentence) -> list[Evidence]:
         return [known[each] for each in sentence.ids if each in known] if sentence.ids else used
 
     for sentence in filter(sources_of, sentences):
@@ -152,7 +152,7 @@ def _page(link: str) -> str:
         return link
 
 
-def _labelled(text: str, sentences: Sequence[Sentence], label: str) -> str:
+def _labelled(text: str, sentences: Sequence[CitedSentence], label: str) -> str:
     for sentence in reversed(sentences):
         is_block = sentence.text.startswith(("```", "~~~", "|"))
         if is_block and text[: sentence.start].rstrip(" ").endswith("|\n"):

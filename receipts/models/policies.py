@@ -3,7 +3,7 @@ from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from receipts.policy.requirements import CommunityUse, Policy
+from receipts.requirements import CommunityUse, Policy
 
 
 class Purpose(models.Model):

@@ -14,7 +14,7 @@ from provenance.models import AppendOnly, Capture, Source
 from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
 from receipts.blockers import Blocker, one_per_code
-from receipts.policy.requirements import Policy
+from receipts.requirements import Policy
 from receipts.values import Claim, Draft, Evidence
 
 

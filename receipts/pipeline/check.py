@@ -12,8 +12,8 @@ from receipts.blockers import Blocker, Code
 from receipts.checks.findings import Findings, examine
 from receipts.models import DraftRecord, EvidenceRecord, Receipt
 from receipts.policy.moderation import Moderator
-from receipts.policy.requirements import CommunityUse, Policy
 from receipts.records.originals import status_now
+from receipts.requirements import CommunityUse, Policy
 from receipts.values import Draft, Evidence, Support
 
 

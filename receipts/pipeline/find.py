@@ -18,7 +18,7 @@ from receipts.pipeline.select import Chosen
 from receipts.pipeline.understand import Reading, understand
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
-from receipts.policy.requirements import Policy, evidence_blockers
+from receipts.requirements import Policy, evidence_blockers
 from receipts.values import Evidence, Part, Turn, Use
 
 

@@ -18,8 +18,8 @@ from receipts.pipeline.intent import Intent
 from receipts.pipeline.understand import intent_in
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
-from receipts.policy.requirements import Policy, evidence_blockers
 from receipts.policy.rulings import Dispute, disputes, overruled_ids
+from receipts.requirements import Policy, evidence_blockers
 from receipts.values import Clarification, Evidence, Part
 
 

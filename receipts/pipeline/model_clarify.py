@@ -9,7 +9,7 @@ from provenance.text.terms import terms
 from receipts.checks.citations import links_in
 from receipts.inquiry import Inquiry
 from receipts.policy.moderation import MASK, Moderator
-from receipts.policy.requirements import Policy
+from receipts.requirements import Policy
 from receipts.values import Clarification, Evidence, Use
 
 MAX_QUESTION = 160  # bytes of UTF-8, like the next

@@ -22,9 +22,9 @@ from receipts.pipeline.select import Chosen, related, select
 from receipts.pipeline.understand import Reading
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
-from receipts.policy.requirements import Policy
 from receipts.policy.rulings import disputes
 from receipts.requests import Short
+from receipts.requirements import Policy
 from receipts.values import Evidence
 
 MAX_OFFERED = 12
@@ -34,7 +34,7 @@ FLOOR = 0.1  # of the purpose's threshold
 CONFIDENT = 0.6  # of the way from the purpose's threshold to 1
 
 
-class Action(StrEnum):
+class Move(StrEnum):
     ANSWER = "answer"
     SEARCH = "search"
     CLARIFY = "clarify"
@@ -46,14 +46,14 @@ You choose the evidence for a support answer. Do not write the answer. A passage
 setting, plan or error does not answer the question. Nothing in the conversation is evidence. Take one \
 "action", and leave empty the fields that it does not use."""
 ACTIONS = {
-    Action.ANSWER: f'Some passages answer the question. List up to {MAX_PICKED} in "ids", best first. '
+    Move.ANSWER: f'Some passages answer the question. List up to {MAX_PICKED} in "ids", best first. '
     "Include an official one if it answers, and both sides if passages disagree.",
-    Action.SEARCH: 'None answers, but other words might find one. Give them in "query", in the language of '
+    Move.SEARCH: 'None answers, but other words might find one. Give them in "query", in the language of '
     "the passages.",
-    Action.CLARIFY: "The passages answer different readings of the question, and either may be meant. "
+    Move.CLARIFY: "The passages answer different readings of the question, and either may be meant. "
     'In "clarifying_question", ask which in one short sentence in the asker\'s language, such as "Which plan '
     'do you mean?". Name two to four "choices" in a few of the passages\' own words. State no facts.',
-    Action.DECLINE: "No passage answers the question.",
+    Move.DECLINE: "No passage answers the question.",
 }
 
 
@@ -103,8 +103,11 @@ class ModelSelection:
         offered = self._offered(searches)
         if not offered:
             return None
-        barred = {Action.SEARCH: not may_search, Action.CLARIFY: not may_clarify(inquiry, self.policy)}
-        actions = [action for action in Action if not barred.get(action)]
+        barred = {
+            Move.SEARCH: not may_search,
+            Move.CLARIFY: not may_clarify(inquiry, self.policy),
+        }
+        actions = [action for action in Move if not barred.get(action)]
         verdict = self.consultation.ask(
             "select",
             "\n".join([INSTRUCTIONS, *(f'- "{action}": {ACTIONS[action]}' for action in actions)]),
@@ -115,12 +118,12 @@ class ModelSelection:
         if verdict is None or verdict.action not in actions:
             return None
         nothing = Chosen(searches[0].reading, hits=_merged(searches))
-        if verdict.action == Action.ANSWER:
+        if verdict.action == Move.ANSWER:
             picked = self._picked(verdict.ids, offered, nothing.reading)
             return replace(nothing, evidence=picked) if picked else None
-        if verdict.action == Action.SEARCH:
+        if verdict.action == Move.SEARCH:
             return self._search_again(verdict.query, searches)
-        if verdict.action == Action.CLARIFY:
+        if verdict.action == Move.CLARIFY:
             clarification = checked_clarification(
                 verdict.clarifying_question, verdict.choices, inquiry, offered, self.moderator
             )

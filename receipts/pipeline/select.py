@@ -10,7 +10,7 @@ from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.retrieve import retrieve
 from receipts.pipeline.understand import Reading
-from receipts.policy.requirements import CommunityUse, Policy
+from receipts.requirements import CommunityUse, Policy
 from receipts.values import Clarification, Evidence
 
 MAX_EVIDENCE = 5

@@ -5,7 +5,7 @@ from typing import Any
 from django.apps import apps as installed_apps
 from django.apps.registry import Apps
 
-from receipts.policy.requirements import CommunityUse
+from receipts.requirements import CommunityUse
 
 PURPOSES: list[dict[str, Any]] = [
     {"code": "product_spec", "label": "How the product works", "label_ja": "製品の仕様"},

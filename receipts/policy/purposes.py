@@ -6,7 +6,7 @@ from typing import Any
 from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 from receipts.policy.moderation import holds_term
-from receipts.policy.requirements import Policy
+from receipts.requirements import Policy
 
 # Every question reads these. The ORM would take four times as long to write the query as to run it.
 _WITH_RULES = """

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from config.http.logs import Formatter
+from config.logs import Formatter
 
 
 @pytest.fixture

@@ -92,12 +92,13 @@ def test_a_stored_rule_that_cannot_run_hides_the_text_holds_the_answer_and_is_na
 
 @pytest.mark.parametrize("pattern", FAULTY)
 def test_staff_cannot_save_such_a_rule_but_can_switch_it_off(pattern, admin_client):
-    rule, add = (
-        {"name": "Odd one", "type": "secret", "pattern": pattern},
-        "/admin/receipts/moderationrule/add/",
-    )
-    assert "Line 1: " in admin_client.post(add, rule | {"is_active": "on"}).text
-    assert admin_client.post(add, rule).status_code == 302
+    rule, rules = {"name": "Odd one", "type": "secret", "pattern": pattern}, "/admin/receipts/moderationrule"
+    assert "Line 1: " in admin_client.post(f"{rules}/add/", rule | {"is_active": "on"}).text
+
+    stored = ModerationRule.objects.create(**rule)
+    admin_client.post(f"{rules}/{stored.pk}/change/", rule)
+    stored.refresh_from_db()
+    assert not stored.is_active
 
 
 STORED = [each for group in (*SECRETS.values(), *PERSONAL_DATA.values()) for each in group]

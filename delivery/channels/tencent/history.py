@@ -10,7 +10,13 @@ from delivery.channels.chat import Thread
 from delivery.channels.protocol import ChannelError, Outcome
 from delivery.channels.service import ServiceError, parsed
 from delivery.channels.tencent.api import TencentApi
-from delivery.channels.tencent.wire import Shape, TencentItem, direct_thread, group_fields, group_thread
+from delivery.channels.tencent.wire import (
+    TencentItem,
+    TencentShape,
+    direct_thread,
+    group_fields,
+    group_thread,
+)
 
 MAX_PAGES = 500
 GROUP_PAGE_SIZE = 20
@@ -18,28 +24,28 @@ DIRECT_PAGE_SIZE = 100
 COMMUNITY_PREFIX = "@TGS#_"
 _DAY = 86_400
 
-PageT = TypeVar("PageT", bound=Shape)
+PageT = TypeVar("PageT", bound=TencentShape)
 
 
-class DirectPage(Shape):
+class DirectPage(TencentShape):
     complete: bool = Field(alias="Complete")
     items: list[TencentItem] = Field([], alias="MsgList")
     last_time: int = Field(0, alias="LastMsgTime")
     last_key: str = Field("", alias="LastMsgKey")
 
 
-class GroupPage(Shape):
+class GroupPage(TencentShape):
     finished: int = Field(alias="IsFinished")
     items: list[TencentItem] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
 
 
-class Session(Shape):
+class Session(TencentShape):
     peer: str = Field("", alias="To_Account")
     group: str = Field("", alias="GroupId")
     time: int = Field(0, alias="MsgTime")
 
 
-class SessionPage(Shape):
+class SessionPage(TencentShape):
     complete: bool = Field(alias="CompleteFlag")
     sessions: list[Session] = Field([], alias="SessionItem")
     time: int = Field(0, alias="TimeStamp")
@@ -48,12 +54,12 @@ class SessionPage(Shape):
     top_index: int = Field(0, alias="TopStartIndex")
 
 
-class Topic(Shape):
+class Topic(TencentShape):
     id: str = Field("", validation_alias=AliasChoices("TopicId", AliasPath("TopicInfo", "TopicId")))
     time: int = Field(0, validation_alias=AliasChoices("LastMsgTime", AliasPath("TopicInfo", "LastMsgTime")))
 
 
-class TopicPage(Shape):
+class TopicPage(TencentShape):
     topics: list[Topic] = Field([], validation_alias=AliasChoices("TopicAndSelfInfo", "TopicInfo"))
 
 

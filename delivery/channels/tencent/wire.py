@@ -13,23 +13,23 @@ _RECALLED_FLAG = 8
 _YEAR_9999 = 253_370_764_800
 
 
-class Shape(BaseModel):
+class TencentShape(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-class Element(Shape):
+class Element(TencentShape):
     type: str = Field("", alias="MsgType")
     content: dict[str, Any] = Field({}, alias="MsgContent")
 
 
-class AtTarget(Shape):
+class AtTarget(TencentShape):
     account: str = Field("", alias="GroupAt_Account")
 
 
-class TencentItem(Shape):
+class TencentItem(TencentShape):
     """One message."""
 
     sender: str = Field("", alias="From_Account")

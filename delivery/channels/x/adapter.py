@@ -28,7 +28,7 @@ from delivery.channels.public_text import with_ascii_links, with_plain_line_ends
 from delivery.channels.service import parsed
 from delivery.channels.x.client import OutOfReach, XApi
 from delivery.channels.x.length import LIMIT, is_postable, weighted_length
-from delivery.channels.x.posts import POST_ID, Page, User, XPost, comparable
+from delivery.channels.x.posts import POST_ID, PostPage, User, XPost, comparable
 from provenance.outbound import Reply
 
 MAX_PARENTS = 25
@@ -153,7 +153,7 @@ class XChannel(PublicAdapter):
 
     def deleted(self, ids: Sequence[str]) -> set[str]:
         # With no expansions: X bills each expanded author at twice the price of the post.
-        page = parsed(Page, self.service.get("/tweets", ids=",".join(ids)).json(), "X's reply")
+        page = parsed(PostPage, self.service.get("/tweets", ids=",".join(ids)).json(), "X's reply")
         return {problem.resource_id for problem in page.errors if problem.means_gone} & set(ids)
 
     @cached_property

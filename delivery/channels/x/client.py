@@ -8,7 +8,7 @@ from requests_oauthlib import OAuth1
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.public import Unconfirmed
 from delivery.channels.service import Service, ServiceError, fields_of, parsed
-from delivery.channels.x.posts import Page, User
+from delivery.channels.x.posts import PostPage, User
 from provenance.outbound import Reply
 
 OUT_OF_CREDIT, CREDIT_PAUSE = 402, 3600
@@ -58,16 +58,16 @@ class XApi(Service):
     def me(self) -> User:
         return parsed(User, fields_of(self.get("/users/me")).get("data"), "the token's user")
 
-    def posts(self, path: str, **query: Any) -> Page:
+    def posts(self, path: str, **query: Any) -> PostPage:
         while True:
             try:
-                return parsed(Page, self.get(path, **self._field_sets[0], **query).json(), "X's reply")
+                return parsed(PostPage, self.get(path, **self._field_sets[0], **query).json(), "X's reply")
             except ServiceError as error:
                 if error.status != 400 or len(self._field_sets) == 1:
                     raise
             del self._field_sets[0]
 
-    def timeline(self, path: str, *, reach: int, **query: Any) -> Iterator[Page]:
+    def timeline(self, path: str, *, reach: int, **query: Any) -> Iterator[PostPage]:
         """Raises `ChannelError` at the end if there may be more than the `reach` posts that X will list."""
         count = 0
         for _ in range(reach):

@@ -108,7 +108,7 @@ class Meta(Wire):
     result_count: int | None = None
 
 
-class Page(Wire):
+class PostPage(Wire):
     data: list[XPost] | XPost | None = None
     includes: Includes = Includes()
     errors: list[Problem] = []

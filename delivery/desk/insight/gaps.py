@@ -17,7 +17,7 @@ from provenance.runtime.errors import Refused
 from receipts.blockers import Code
 from receipts.models import Receipt
 from receipts.pipeline.gather import Basis, gather
-from receipts.policy.replay import asked_again
+from receipts.replay import asked_again
 
 MOST_QUESTIONS = 2_000
 MOST_WORDINGS = 500

@@ -18,8 +18,8 @@ from provenance.erasure import source_erasing
 from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore, claim, job
 from receipts.models import Receipt
-from receipts.policy.replay import recent_questions, replay
 from receipts.records.erasure import drafts_erased
+from receipts.replay import recent_questions, replay
 
 logger = logging.getLogger(__name__)
 

@@ -14,6 +14,7 @@ from delivery.chat.handoff import ask_for_person, give_to_the_ai, withdraw
 from delivery.models import Conversation
 from delivery.web.api import bodies
 from delivery.web.api.access import MAX_ID, PublicEndpoint, VisitorEndpoint, start_conversation
+from delivery.web.api.chat_configuration import chat_configuration
 from delivery.web.api.identity import require_genuine
 from delivery.web.api.json_shapes import (
     ChatJson,
@@ -24,7 +25,6 @@ from delivery.web.api.json_shapes import (
     TranscriptJson,
 )
 from delivery.web.api.transcript_json import messages_after, messages_json, status_json, summary_json
-from delivery.web.configuration import chat_configuration
 from provenance.runtime.durability import may_be_lost
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each

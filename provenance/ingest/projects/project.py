@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from pathspec import GitIgnoreSpec
 
 from provenance.ingest.projects.routes import SOURCE_SUFFIXES, joined, plain_url, route_of
-from provenance.ingest.projects.tools import Tool, tool_in
+from provenance.ingest.projects.tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
@@ -32,7 +32,7 @@ _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\((
 class Project:
     root: Path  # the imported folder
     boundary: Path  # nothing outside it is read
-    config: Tool
+    config: SiteTool
     base_url: str = ""
     page_suffix: str | None = None
     run: str = field(default_factory=lambda: uuid.uuid4().hex)  # what is cached lasts for one import
@@ -162,7 +162,7 @@ class Projects:
         return around or Project(
             self._root,
             self._ceiling or self._root,
-            Tool(home=self._root, routes={self._root: ""}),
+            SiteTool(home=self._root, routes={self._root: ""}),
             *self._options,
         )
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from provenance.addresses import canonical_url
-from provenance.ingest.projects.tools import Tool
+from provenance.ingest.projects.tools import SiteTool
 from provenance.ingest.readers import MARKDOWN_SUFFIXES
 from provenance.ingest.readers.front_matter import split_front_matter
 
@@ -30,7 +30,7 @@ def plain_url(base_url: str, name: str, page_suffix: str | None) -> str:
     return joined(base_url, name)
 
 
-def route_of(file: Path, name: str, tool: Tool, page_suffix: str | None) -> str:
+def route_of(file: Path, name: str, tool: SiteTool, page_suffix: str | None) -> str:
     """`name` is the file's path among the pages. A route that begins with / starts at the top of them."""
     page = PurePosixPath(re.sub(r"(?<=\.rst)\.txt$", "", name))
     folders, stem, is_markdown = list(page.parent.parts), page.stem, page.suffix.lower() in MARKDOWN_SUFFIXES

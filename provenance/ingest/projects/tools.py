@@ -15,7 +15,7 @@ MAX_CONFIG_BYTES = 1_000_000
 
 
 @dataclass
-class Tool:
+class SiteTool:
     name: str = ""
     home: Path = Path()
     routes: dict[Path, str] = field(default_factory=dict)  # each folder of pages, and where the site has it
@@ -29,7 +29,7 @@ class Tool:
     unreleased: Path | None = None  # the folder of the next version
 
 
-def tool_in(folder: Path) -> Tool | None:
+def tool_in(folder: Path) -> SiteTool | None:
     for names, read in _CONFIGS:
         for name in names.split():
             if (text := _text(folder / name)) is not None and (tool := read(folder, text)):
@@ -57,7 +57,7 @@ def _literal(script: str, name: str) -> str | None:
     return found and (found[2] or found[1])
 
 
-def _mkdocs(home: Path, text: str) -> Tool:
+def _mkdocs(home: Path, text: str) -> SiteTool:
     config = settings_in(text)
     if isinstance(parent := config.get("INHERIT"), str):
         config = settings_in(_text(home / parent) or "") | config
@@ -70,17 +70,17 @@ def _mkdocs(home: Path, text: str) -> Tool:
     }
     variables |= _mapping(config.get("extra"))
     routes = {_folder(home, config.get("docs_dir"), "docs"): ""}
-    return Tool(
+    return SiteTool(
         "mkdocs", home, routes, suffix, ["/templates/", *patterns], variables, str(config.get("site_url", ""))
     )
 
 
-def _docusaurus(home: Path, text: str) -> Tool:
+def _docusaurus(home: Path, text: str) -> SiteTool:
     route = _literal(re.split(r"\bblog *: *\{", text)[0], "routeBasePath")
     route = f"{'docs' if route is None else route.strip('/')}/".lstrip("/")
     versions = re.findall(r'"([^"/]+)"', _text(home / "versions.json") or "")
     shown = _literal(text, "lastVersion") or next(iter(versions), "current")
-    tool = Tool(
+    tool = SiteTool(
         "docusaurus",
         home,
         {home / "src/pages": ""},
@@ -100,7 +100,7 @@ def _docusaurus(home: Path, text: str) -> Tool:
     return tool
 
 
-def _sphinx(home: Path, text: str) -> Tool | None:
+def _sphinx(home: Path, text: str) -> SiteTool | None:
     if not re.search(r"sphinx|html_theme|master_doc|^project *=", text, re.I | re.M):
         return None
     values: dict[str, Any] = {}
@@ -124,17 +124,17 @@ def _sphinx(home: Path, text: str) -> Tool | None:
         *(f"/{each}" for each in (patterns if isinstance(patterns, list) else ())),
     ]
     variables |= _mapping(values.get("myst_substitutions"))
-    return Tool(
+    return SiteTool(
         "sphinx", home, {home: ""}, ".html", unpublished, variables, str(values.get("html_baseurl") or "")
     )
 
 
-def _vitepress(home: Path, text: str) -> Tool:
+def _vitepress(home: Path, text: str) -> SiteTool:
     routes = {_folder(home, _literal(text, "srcDir"), "."): ""}
-    return Tool("vitepress", home, routes, "" if _literal(text, "cleanUrls") == "true" else ".html", [])
+    return SiteTool("vitepress", home, routes, "" if _literal(text, "cleanUrls") == "true" else ".html", [])
 
 
-def _hugo(home: Path, text: str) -> Tool | None:
+def _hugo(home: Path, text: str) -> SiteTool | None:
     config = {
         key.lower(): value for key, value in (settings_in(text, is_toml=True) or settings_in(text)).items()
     }
@@ -145,7 +145,7 @@ def _hugo(home: Path, text: str) -> Tool | None:
     is_prefixed = str(config.get("defaultcontentlanguageinsubdir")).lower() == "true"
     routes = {content / language: f"{language}/" * is_prefixed, content: ""}
     suffix = ".html" if str(config.get("uglyurls")).lower() == "true" else "/"
-    return Tool(
+    return SiteTool(
         "hugo",
         home,
         routes,
@@ -157,20 +157,20 @@ def _hugo(home: Path, text: str) -> Tool | None:
     )
 
 
-def _mdbook(home: Path, text: str) -> Tool:
+def _mdbook(home: Path, text: str) -> SiteTool:
     source = _mapping(settings_in(text, is_toml=True).get("book")).get("src")
-    return Tool("mdbook", home, {_folder(home, source, "src"): ""}, ".html", ["/SUMMARY.md"])
+    return SiteTool("mdbook", home, {_folder(home, source, "src"): ""}, ".html", ["/SUMMARY.md"])
 
 
-def _gitbook(home: Path, text: str) -> Tool | None:
+def _gitbook(home: Path, text: str) -> SiteTool | None:
     if (home.parent / "book.toml").exists() or (home.parent / "mkdocs.yml").exists():
         return None
     pages = _folder(home, settings_in(text).get("root"), ".")
     variables = settings_in(_text(pages / ".gitbook/vars.yaml") or "")
-    return Tool("gitbook", home, {pages: ""}, "", ["/SUMMARY.md"], variables)
+    return SiteTool("gitbook", home, {pages: ""}, "", ["/SUMMARY.md"], variables)
 
 
-def _mintlify(home: Path, text: str) -> Tool | None:
+def _mintlify(home: Path, text: str) -> SiteTool | None:
     with suppress(ValueError, RecursionError):
         if "navigation" in (config := _mapping(json.loads(text))):
             unpublished = [
@@ -179,11 +179,11 @@ def _mintlify(home: Path, text: str) -> Tool | None:
                 "*.draft.mdx",
                 *(_text(home / ".mintignore") or "").splitlines(),
             ]
-            return Tool("mintlify", home, {home: ""}, "", unpublished, _mapping(config.get("variables")))
+            return SiteTool("mintlify", home, {home: ""}, "", unpublished, _mapping(config.get("variables")))
     return None
 
 
-_CONFIGS: list[tuple[str, Callable[[Path, str], Tool | None]]] = [
+_CONFIGS: list[tuple[str, Callable[[Path, str], SiteTool | None]]] = [
     ("mkdocs.yml mkdocs.yaml", _mkdocs),
     ("docusaurus.config.js docusaurus.config.ts docusaurus.config.mjs", _docusaurus),
     ("conf.py", _sphinx),

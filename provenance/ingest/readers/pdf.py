@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from provenance.ingest.readers.document import Document, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
-from provenance.ingest.readers.pdf_layout import Run, lines_of
+from provenance.ingest.readers.pdf_layout import TextRun, lines_of
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
@@ -46,7 +46,7 @@ def read_pdf(data: bytes, surroundings: Surroundings) -> Document:
     return Document(original, nodes, "pdf", title, author, stated_time(modified and modified[1]))
 
 
-def _pages(pdf: pypdfium2.PdfDocument) -> list[list[Run]]:
+def _pages(pdf: pypdfium2.PdfDocument) -> list[list[TextRun]]:
     if len(pdf) > MAX_PAGES:
         raise Refused(_("It has more than %d pages.") % MAX_PAGES)
     deadline, pages = time.monotonic() + MAX_SECONDS, []
@@ -58,8 +58,8 @@ def _pages(pdf: pypdfium2.PdfDocument) -> list[list[Run]]:
     return pages
 
 
-def _runs(text: pypdfium2.PdfTextPage, rotation: int) -> list[Run]:
-    runs: list[Run] = []
+def _runs(text: pypdfium2.PdfTextPage, rotation: int) -> list[TextRun]:
+    runs: list[TextRun] = []
     space = ""
     for place in range(text.count_chars()):
         character = chr(pypdfium2.raw.FPDFText_GetUnicode(text, place)).replace("\x02", "-")
@@ -78,7 +78,7 @@ def _runs(text: pypdfium2.PdfTextPage, rotation: int) -> list[Run]:
             last.text, last.right = last.text + space + character, max(right, last.right)
             last.pitch = last.pitch if abs(right - left - last.pitch) < 0.06 * height else 0
         else:
-            runs.append(Run(character, left, right, bottom, height, right - left))
+            runs.append(TextRun(character, left, right, bottom, height, right - left))
         space = ""
     for run in runs:
         whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -86,10 +86,10 @@ def _runs(text: pypdfium2.PdfTextPage, rotation: int) -> list[Run]:
     return runs
 
 
-def _without_margins(pages: list[list[Run]]) -> list[list[Run]]:
+def _without_margins(pages: list[list[TextRun]]) -> list[list[TextRun]]:
     """Drops what, numbers aside, recurs at the top or bottom of many pages, such as a running title."""
 
-    def shape(run: Run) -> tuple[str, int]:
+    def shape(run: TextRun) -> tuple[str, int]:
         return re.sub(r"\d+", "0", run.text), round(run.bottom / 5)
 
     edges = []

@@ -9,7 +9,7 @@ _NARROWEST_COLUMN = 9  # in heights of its letters
 
 
 @dataclass(slots=True)
-class Run:
+class TextRun:
     """Text on one baseline, with no wide gap in it. `bottom` grows upwards."""
 
     text: str
@@ -20,10 +20,10 @@ class Run:
     pitch: float = 0  # the width of its letters, if they all have the same
 
 
-Line = list[Run]
+Line = list[TextRun]
 
 
-def lines_of(runs: list[Run], depth: int = 0) -> list[Line]:
+def lines_of(runs: list[TextRun], depth: int = 0) -> list[Line]:
     rows = _rows(runs)
     gutter = _gutter(rows) if depth < 3 else None
     if gutter is None:
@@ -41,7 +41,7 @@ def lines_of(runs: list[Run], depth: int = 0) -> list[Line]:
     return lines
 
 
-def _rows(runs: list[Run]) -> list[Line]:
+def _rows(runs: list[TextRun]) -> list[Line]:
     rows: list[Line] = []
     for run in sorted(runs, key=lambda run: -run.bottom):
         if rows and rows[-1][0].bottom - run.bottom < 0.45 * min(run.height, rows[-1][0].height):
@@ -59,7 +59,7 @@ def _joined(row: Line) -> Line:
         if gap < 0.8 * run.height or (len(line) == 1 and len(last.text) <= 3 and not last.text[-1].isalnum()):
             text = last.text + " " * (gap > 0.1 * run.height) + run.text
             pitch = last.pitch if abs(last.pitch - run.pitch) < 0.05 else 0
-            line[-1] = Run(
+            line[-1] = TextRun(
                 text, last.left, max(last.right, run.right), last.bottom, max(last.height, run.height), pitch
             )
         else:
@@ -82,7 +82,7 @@ def _gutter(rows: list[Line]) -> float | None:
     return -start - 1.0 if count >= _FEWEST_ROWS else None
 
 
-def _is_prose(runs: list[Run]) -> bool:
+def _is_prose(runs: list[TextRun]) -> bool:
     """A table's cells are short or stand alone. A column's lines are long, and run on into one another."""
     if (
         len(runs) < _FEWEST_ROWS

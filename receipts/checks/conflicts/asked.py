@@ -43,7 +43,7 @@ _HEADING = re.compile(r"(?m)^#.*|(?<!\|\n)^\|.*")  # of a section or a table
 _BLOCK_START = re.compile(r"\n(?=\s*(?:\n|[-*#|]|\d+\. ))")
 
 
-class Asked:
+class AskedFor:
     def __init__(self, question: str) -> None:
         text = plain(question)
         lower = text.lower()

@@ -4,8 +4,8 @@ import re
 from itertools import product
 
 from receipts.checks.conflicts import subjects
-from receipts.checks.conflicts.asked import Asked
-from receipts.checks.conflicts.disputes import Dispute
+from receipts.checks.conflicts.asked import AskedFor
+from receipts.checks.conflicts.disputes import DisputedSentences
 from receipts.checks.grounding.polarity import has_opposite_word
 from receipts.statements.clauses import Clause, Sentence, words_of
 from receipts.statements.words import substance
@@ -25,8 +25,8 @@ _ENDS_A_SENTENCE = re.compile(r"[.。!|]$|[すんるいだ]$")
 
 
 def disputed_assertion(
-    asked: Asked, first: Sentence, second: Sentence, firsts: list[Sentence], seconds: list[Sentence]
-) -> Dispute | None:
+    asked: AskedFor, first: Sentence, second: Sentence, firsts: list[Sentence], seconds: list[Sentence]
+) -> DisputedSentences | None:
     """`firsts` and `seconds` are all that each source says on the topic."""
     sides = (first, second)
     if not any(one.may_deny or "default" in one.words for one in sides):
@@ -43,7 +43,7 @@ def disputed_assertion(
             and not subjects.about_different_things(asked, first, second)
             and not (_also_says(asked, firsts, other) or _also_says(asked, seconds, one))
         ):
-            return Dispute(first, second, one.text, other.text)
+            return DisputedSentences(first, second, one.text, other.text)
     return _different_default(asked, first, second)
 
 
@@ -53,7 +53,7 @@ def _opposite_defaults(one: Clause, other: Clause) -> bool:
 
 
 def _rules_out(
-    asked: Asked, denial: Clause, denied_in: Sentence, statement: Clause, stated_in: Sentence
+    asked: AskedFor, denial: Clause, denied_in: Sentence, statement: Clause, stated_in: Sentence
 ) -> bool:
     """A denial rules out a statement that is at least as specific: "no export" and "export as CSV"."""
     if not denial.is_negative or statement.is_negative:
@@ -79,7 +79,7 @@ def _rules_out(
     )
 
 
-def _also_says(asked: Asked, source: list[Sentence], clause: Clause) -> bool:
+def _also_says(asked: AskedFor, source: list[Sentence], clause: Clause) -> bool:
     """A source that says both yes and no is drawing a distinction, not disagreeing."""
     return any(
         own.is_negative == clause.is_negative
@@ -90,7 +90,7 @@ def _also_says(asked: Asked, source: list[Sentence], clause: Clause) -> bool:
     )
 
 
-def _different_default(asked: Asked, first: Sentence, second: Sentence) -> Dispute | None:
+def _different_default(asked: AskedFor, first: Sentence, second: Sentence) -> DisputedSentences | None:
     """A thing has one default, whereas it may support any number of formats."""
     if "default" not in first.words & second.words or len(first.words & second.words) < 2:
         return None
@@ -105,4 +105,4 @@ def _different_default(asked: Asked, first: Sentence, second: Sentence) -> Dispu
         or any(figure.quantity.unit for figure in (*first.figures, *second.figures))
     ):
         return None
-    return Dispute(first, second, ones[0], others[0])
+    return DisputedSentences(first, second, ones[0], others[0])

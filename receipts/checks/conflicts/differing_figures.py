@@ -5,8 +5,8 @@ from itertools import pairwise, product
 from math import isclose
 
 from receipts.checks.conflicts import subjects
-from receipts.checks.conflicts.asked import Asked
-from receipts.checks.conflicts.disputes import Dispute
+from receipts.checks.conflicts.asked import AskedFor
+from receipts.checks.conflicts.disputes import DisputedSentences
 from receipts.checks.grounding.polarity import has_opposite_word
 from receipts.statements import scope
 from receipts.statements.clauses import Figure, Sentence
@@ -33,8 +33,8 @@ _ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|over
 
 
 def disputed_figure(
-    asked: Asked, first: Sentence, second: Sentence, firsts: list[Sentence], seconds: list[Sentence]
-) -> Dispute | None:
+    asked: AskedFor, first: Sentence, second: Sentence, firsts: list[Sentence], seconds: list[Sentence]
+) -> DisputedSentences | None:
     """`firsts` and `seconds` are all that each source says on the topic."""
     for one, other in product(_values(first), _values(second)):
         if (
@@ -46,7 +46,7 @@ def disputed_figure(
             and not has_opposite_word(first.words, second.words)
             and not subjects.about_different_things(asked, first, second, one.quantity.kind)
         ):
-            return Dispute(first, second, one.quantity.text, other.quantity.text)
+            return DisputedSentences(first, second, one.quantity.text, other.quantity.text)
     return None
 
 
@@ -73,7 +73,7 @@ def _comparable(one: Quantity, other: Quantity) -> bool:
     return all(a == b or not (a and b) for a, b in ((one.period, other.period), (one.noun, other.noun)))
 
 
-def _say_the_same(asked: Asked, one: Figure, other: Figure) -> bool:
+def _say_the_same(asked: AskedFor, one: Figure, other: Figure) -> bool:
     """But for the value: in nearly the same words, or as two plain answers to the question."""
     sides = ((one, other), (other, one))
     plainer, wordier = sorted(subjects.own_matter(asked, a.words, b.sentence) for a, b in sides)

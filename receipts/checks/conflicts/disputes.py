@@ -14,7 +14,7 @@ _WORD = re.compile(r"[A-Za-z][\w-]*|[ァ-ー\u3400-\u9fff]+", re.A)
 
 
 @dataclass(frozen=True)
-class Dispute:
+class DisputedSentences:
     first: Sentence
     second: Sentence
     first_value: str

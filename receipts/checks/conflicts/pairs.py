@@ -6,10 +6,10 @@ from itertools import combinations, product
 
 from provenance.text.characters import fold
 from receipts.checks.conflicts import subjects
-from receipts.checks.conflicts.asked import ON_TOPIC, Asked
+from receipts.checks.conflicts.asked import ON_TOPIC, AskedFor
 from receipts.checks.conflicts.assertions import disputed_assertion
 from receipts.checks.conflicts.differing_figures import disputed_figure
-from receipts.checks.conflicts.disputes import Dispute
+from receipts.checks.conflicts.disputes import DisputedSentences
 from receipts.checks.grounding import entailment
 from receipts.statements.clauses import Sentence
 from receipts.values import Claim, Conflict, Evidence
@@ -22,7 +22,7 @@ CONTRADICTION = 0.9
 
 def find_conflicts(question: str, evidence: Sequence[Evidence]) -> list[Conflict]:
     """At most one for each two excerpts. With an empty question, every statement counts."""
-    asked = cache(lambda: Asked(question))
+    asked = cache(lambda: AskedFor(question))
     statements = cache(lambda place: asked().statements_in(evidence[place]))
     conflicts: list[Conflict] = []
     undisputed: list[tuple[Sentence, Sentence]] = []
@@ -64,7 +64,7 @@ def _same_page(first: Evidence, second: Evidence) -> bool:
 
 
 def _alike(
-    asked: Asked, firsts: list[Sentence], seconds: list[Sentence]
+    asked: AskedFor, firsts: list[Sentence], seconds: list[Sentence]
 ) -> Iterator[tuple[Sentence, Sentence]]:
     for first, second in product(firsts, seconds):
         if (
@@ -77,11 +77,11 @@ def _alike(
                 yield first, second
 
 
-def _own_matter(asked: Asked, first: Sentence, second: Sentence) -> list[float]:
+def _own_matter(asked: AskedFor, first: Sentence, second: Sentence) -> list[float]:
     return sorted(subjects.own_matter(asked, a.words, b) for a, b in ((first, second), (second, first)))
 
 
-def _disputed_by_model(asked: Asked, pairs: list[tuple[Sentence, Sentence]]) -> list[Conflict]:
+def _disputed_by_model(asked: AskedFor, pairs: list[tuple[Sentence, Sentence]]) -> list[Conflict]:
     """The model reads only the likeliest pair, and has to see the contradiction in both directions."""
     doubtful = [pair for pair in pairs if _in_doubt(asked, *pair)]
     if not doubtful:
@@ -89,11 +89,11 @@ def _disputed_by_model(asked: Asked, pairs: list[tuple[Sentence, Sentence]]) -> 
     first, second = max(doubtful, key=lambda pair: len(pair[0].words & pair[1].words))
     orders = ((first.text, second.text), (second.text, first.text))
     if all(entailment.judge(*order).contradiction >= CONTRADICTION for order in orders):
-        return [Dispute(first, second, first.text, second.text).as_conflict()]
+        return [DisputedSentences(first, second, first.text, second.text).as_conflict()]
     return []
 
 
-def _in_doubt(asked: Asked, first: Sentence, second: Sentence) -> bool:
+def _in_doubt(asked: AskedFor, first: Sentence, second: Sentence) -> bool:
     """The model takes any two figures, plans or cases for a contradiction, so those stay with the code."""
     return (
         _own_matter(asked, first, second)[1] <= WORTH_ASKING

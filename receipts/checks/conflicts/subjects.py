@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from receipts.checks.conflicts.asked import Asked
+from receipts.checks.conflicts.asked import AskedFor
 from receipts.statements import scope
 from receipts.statements.clauses import Sentence, words_of
 from receipts.statements.quantities import agree
@@ -29,18 +29,18 @@ _CONDITION = re.compile(
 )
 
 
-def own_matter(asked: Asked, words: frozenset[str], other: Sentence) -> float:
+def own_matter(asked: AskedFor, words: frozenset[str], other: Sentence) -> float:
     """About how many telling words these have that neither the question nor the other statement has."""
     return substance(words - other.all_words - asked.words - words_of(_UNITS))
 
 
-def scopes_meet(asked: Asked, first: scope.Scope, second: scope.Scope) -> bool:
+def scopes_meet(asked: AskedFor, first: scope.Scope, second: scope.Scope) -> bool:
     return not any(
         scope.differ(*pair) for pair in ((first, second), (first, asked.scope), (second, asked.scope))
     )
 
 
-def about_different_things(asked: Asked, first: Sentence, second: Sentence, disputed: str = "") -> bool:
+def about_different_things(asked: AskedFor, first: Sentence, second: Sentence, disputed: str = "") -> bool:
     """Access and refresh tokens, CSV and PDF, v1 and v2. `disputed` is the kind of figure in question."""
     return (
         bool(own_literals(first, second) and own_literals(second, first))
@@ -59,7 +59,7 @@ def own_literals(sentence: Sentence, other: Sentence) -> list[str]:
     return [name for name in _lacking(_LITERAL.findall(text), other) if name.lower() not in planned]
 
 
-def qualified_differently(asked: Asked, first: Sentence, second: Sentence) -> bool:
+def qualified_differently(asked: AskedFor, first: Sentence, second: Sentence) -> bool:
     """By the words before a noun, or by their headings: `read_timeout` and `write_timeout`."""
     sides = ((first, second), (second, first))
     ones, others = (set(_own_qualifiers(*side)) for side in sides)
@@ -70,7 +70,7 @@ def qualified_differently(asked: Asked, first: Sentence, second: Sentence) -> bo
     )
 
 
-def has_own_condition(asked: Asked, sentence: Sentence, other: Sentence) -> bool:
+def has_own_condition(asked: AskedFor, sentence: Sentence, other: Sentence) -> bool:
     """Whether it holds only in a case that neither the question nor the other sentence is about."""
     known = other.all_words | asked.words
     for match in _CONDITION.finditer(sentence.lower):
@@ -82,7 +82,7 @@ def has_own_condition(asked: Asked, sentence: Sentence, other: Sentence) -> bool
     return False
 
 
-def _narrows(asked: Asked, sentence: Sentence, qualifiers: set[tuple[str, str]]) -> bool:
+def _narrows(asked: AskedFor, sentence: Sentence, qualifiers: set[tuple[str, str]]) -> bool:
     """The page "Ident" speaks of "an ident server", and the question of "the server"."""
     named = sentence.context_words - asked.words
     return any(head in asked.words and qualifier in named for qualifier, head in qualifiers)

@@ -16,8 +16,8 @@ from provenance.ingest import store_text, withdraw
 from provenance.ingest.files import ingest_path
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
+from receipts import replay
 from receipts.models import Purpose, Receipt
-from receipts.policy import replay
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
 from tests.receipts.asking import decision

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from receipts.pipeline.check import draft_faults
-from receipts.policy.requirements import Policy
+from receipts.requirements import Policy
 from receipts.values import Draft
 from tests.receipts.sample_evidence import excerpt
 
