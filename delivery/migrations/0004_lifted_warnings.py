@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Exists, OuterRef
 
 
-def lift_warnings(apps, schema_editor):
+def lift_warnings(apps: Any, schema_editor: Any) -> None:
     """An answer that staff found to still hold carries no warning."""
     decided = apps.get_model("delivery", "Transition").objects.filter(
         attempt__receipt=OuterRef("pk"), reason="no_correction_needed", at__gte=OuterRef("recalled_at")

@@ -69,6 +69,8 @@ class AskedFor:
         text = unicodedata.normalize("NFKC", FENCED_CODE.sub("", evidence.excerpt))
         headings = [heading.strip() for heading in _HEADING.findall(text)]
         labelled = self._spelled_in(" ".join([evidence.title, evidence.heading, *headings]))
+        if not (self.kinds or self.is_closed):
+            labelled = frozenset()  # Every step under a heading would be on the topic of a "how do I".
 
         def promise(part: str) -> float:
             own = self._spelled_in(part)
