@@ -20,6 +20,7 @@ MAX_QUESTION_READINGS = 8
 CUT = " [cut]"
 
 _HANDLES_AND_LINKS = re.compile(r"(?<![A-Za-z0-9_/])@[A-Za-z0-9_-]+|https?://[!-~]+")
+_HEADING = re.compile(r"^(?:#+ .*|\*\*.*\*\*)\s*$", re.MULTILINE)
 _ASKS = re.compile(r"(?:[?？]|か。?)\W*$")
 
 
@@ -64,6 +65,10 @@ def _wordings(account: Account, seen: Observation, others: Sequence[Capture]) ->
     if seen.thread.is_article:
         to_us = [each.readable for each in others if f"@{account.handle}".lower() in each.readable.lower()]
         parts = [*to_us[-1:], *asking[: MAX_QUESTION_READINGS - 3], seen.original.title, text]
+    elif title := seen.original.title:  # an issue: its form's headings are questions, but not the asker's
+        text = _HEADING.sub("", text)
+        asking = [sentence for sentence in (title, *sentences(text)) if _ASKS.search(sentence)]
+        parts = [*asking[: MAX_QUESTION_READINGS - 2], title, text]
     readings = list(dict.fromkeys(filter(None, map(_searchable, parts))))[:MAX_QUESTION_READINGS]
     return readings or [seen.original.readable.strip()[:TURN_CHARACTERS]]
 

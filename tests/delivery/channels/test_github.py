@@ -1,0 +1,107 @@
+import re
+import time
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from delivery.channels.github import GitHubChannel
+from delivery.channels.github.inert import inert
+from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
+from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from provenance.runtime.errors import Refused
+from tests.fakes.github import AUTHOR, TOKEN, US, FakeGitHub, error
+
+
+@pytest.fixture
+def service():
+    with FakeGitHub() as fake:
+        yield fake
+
+
+@pytest.fixture
+def config(service):
+    return ChannelConfig({"token": TOKEN}, service.url)
+
+
+@pytest.fixture
+def channel(config):
+    return GitHubChannel(config)
+
+
+@pytest.fixture
+def address(service, channel):
+    return channel.locate(service.add_issue()["html_url"]).address
+
+
+class TestContract(ChannelContract):
+    adapter = GitHubChannel
+
+    def plant(self, service, post, *, ours):
+        service.add_comment(post.address["number"], post.text, US if ours else AUTHOR)
+
+
+def test_every_spelling_of_a_link_is_one_target(channel):
+    links = ["github.com/Acme/App/issues/7/", "http://www.github.com/acme/app/issues/007?q=1#issuecomment-5"]
+    assert {channel.locate(link).key for link in links} == {"github:acme/app#7"}
+    for link in ("https://github.com/acme/app/pull/7", "https://example.com/acme/app/issues/7"):
+        with pytest.raises(Refused):
+            channel.locate(link)
+
+
+def test_our_comment_is_found_on_the_last_page_and_an_incomplete_list_is_not_absence(
+    service, channel, address
+):
+    service.page_size, post = 2, channel.compose(staff_message(address))
+    for _ in range(4):
+        service.add_comment(1, "+1", None)
+    service.issues[1]["comments"] = 5
+    assert channel.find_any_reply(channel.read(address)).presence == Presence.COULD_NOT_CHECK
+    channel.send(post)
+    assert look_for(channel, post).presence == Presence.FOUND
+    service.failing_page = 3
+    assert look_for(channel, post).presence == Presence.COULD_NOT_CHECK
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [({"x-ratelimit-remaining": 9}, 60), ({"x-ratelimit-remaining": 0}, 900), ({"Retry-After": 7}, 7)],
+)
+def test_a_rate_limit_waits_as_github_says(service, channel, address, headers, seconds):
+    reset = {"x-ratelimit-reset": int(time.time()) + 900}
+    service.respond = lambda request: error(403, "API rate limit exceeded", **reset, **headers)
+    sent = channel.send(channel.compose(staff_message(address)))
+    assert (sent.outcome, sent.retry_after) == (Outcome.NOT_NOW, pytest.approx(seconds, rel=0.05))
+
+
+def test_a_source_that_is_an_issue_gets_no_link_back_and_long_text_is_never_cut(channel, address):
+    source = replace(SOURCE, title="Thanks @ren, see #12", url="https://github.com/acme/app/issues/3")
+    text = channel.compose(replace(ai_message(address), sources=(source,))).text
+    assert text.startswith("[AI answer]")
+    assert text.endswith(
+        "Official source: Thanks @\u200bren, see #\u200b12 https://redirect.github.com/acme/app/issues/3"
+    )
+    with pytest.raises(DoesNotFit):
+        channel.compose(staff_message(address, "あ" * 22_000))
+
+
+def test_code_links_and_addresses_stay_as_they_are():
+    text = (
+        "Use `@Override`, me@example.com or https://a.example/@scope#1.\n\n```\n@app.route\n/usr/bin/env\n```"
+    )
+    assert inert(text) == text
+
+
+PIECES = ["@ren", "@acme/team", "#12", "GH-12", "&#64;ren", "&commat;ren", "/close", "https://a.example/b"]
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, "`", "```", "\n", "\n\n", " ", "_", "\\", "<b>", "> "]), max_size=12)
+)
+def test_text_sets_off_no_mention_reference_or_command(pieces):
+    text = inert("".join(pieces))
+    shown = re.sub(r"(?s)<code.*?</code>|https://[^\s<]+", " ", MarkdownIt().render(text))
+    assert not re.search(r"(?<![A-Za-z0-9])(@[a-z]|GH-\d)|(?<!&)#\d+(?![A-Za-z0-9])", shown)
+    assert not re.search(r"(?m)^\s*/close(\s|$)", text)
