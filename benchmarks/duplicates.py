@@ -21,6 +21,9 @@ from tests.processes import environment, postgres
 CHANNELS = {
     "qiita": "benchmarks.duplicates_public.Qiita",
     "x": "benchmarks.duplicates_public.X",
+    "github": "benchmarks.duplicates_public.GitHub",
+    "chatwoot": "benchmarks.duplicates_chat.Chatwoot",
+    "discord": "benchmarks.duplicates_chat.Discord",
     "slack": "benchmarks.duplicates_chat.Slack",
     "tencent": "benchmarks.duplicates_chat.Tencent",
 }
@@ -42,7 +45,7 @@ def main() -> int:
         if options.database == "postgres":
             settings["DATABASE_URL"] = stack.enter_context(postgres(log=os.devnull)).url
         os.environ.clear()
-        os.environ.update(settings, DJANGO_SETTINGS_MODULE="config.settings")
+        os.environ.update(settings, DJANGO_SETTINGS_MODULE="config.settings", COUNTERFOIL_EMBEDDINGS="off")
         race = import_module("benchmarks.duplicates_race")  # only now, because it sets Django up
         scenarios = [import_string(CHANNELS.get(name, name)) for name in options.channels]
         started = time.monotonic()

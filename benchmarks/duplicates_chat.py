@@ -1,19 +1,23 @@
-"""Slack and Tencent RTC Chat in `benchmarks.duplicates`. Each reply starts from a webhook's event."""
+"""The chat channels in `benchmarks.duplicates`. Each reply starts from a webhook's event, or from a poll."""
 
 import itertools
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
+
+from django.utils import timezone
 
 from delivery.accounts import add_account
 from delivery.channels.chat import Event
 from delivery.chat.answer_job import answer_conversation
 from delivery.chat.inbound.events import apply_event, store
 from delivery.chat.inbound.inboxes import open_chat
+from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.ledger.sending import send_attempt
 from delivery.models import Account, Attempt, Conversation
 from provenance.ingest import store_text
 from provenance.trust import set_rule
-from tests.fakes import slack, tencent
+from tests.fakes import chatwoot, discord, slack, tencent
 
 QUESTION = "How many members can a group hold?"
 CHOICES = {"purpose": "product_spec", "ai_consent": True}
@@ -99,3 +103,42 @@ class Tencent(Chat):
         else:
             address, message = {"peer": place}, self.service.say(place, QUESTION, **CHOICES)
         return self.question(place, address, self.service.callback(message))
+
+
+class Chatwoot(Chat):
+    name, fake = "chatwoot", chatwoot.FakeChatwoot
+
+    def place_of(self, post: dict[str, Any]) -> str:
+        return str(post["conversation_id"])
+
+    def target_of(self, request: Any) -> Question:
+        return Question(request.path.split("/")[-2])
+
+    def new_target(self) -> Question:
+        number = next(self.numbers) + 1
+        Conversation.objects.create(account=self.account, key=number, asker_id=number, **CHOICES)
+        message = self.service.say(QUESTION, number)
+        return self.question(str(number), {"conversation": number}, self.service.event(message))
+
+
+class Discord(Chat):
+    name, fake = "discord", discord.FakeDiscord
+
+    def place_of(self, post: dict[str, Any]) -> str:
+        return post["channel_id"]
+
+    def target_of(self, request: Any) -> Question:
+        return Question(request.path.split("/")[-2])
+
+    def new_target(self) -> Question:
+        asker = discord.USERS["aoi"]
+        post = self.service.start_post(asker, QUESTION, "")["id"]
+        Conversation.objects.create(account=self.account, key=f"{post} {asker}", asker_id=post, **CHOICES)
+        return Question(post, {"channel": post, "is_thread": True, "poster": asker})
+
+    @classmethod
+    def reply(cls, target: Question) -> None:
+        account = Account.objects.get(name=cls.name)
+        channel = open_chat(account)
+        hear_all(account, channel, channel.read(target.address, since=timezone.now() - timedelta(days=1)))
+        super().reply(target)

@@ -1,11 +1,11 @@
-"""Qiita and X in `benchmarks.duplicates`. Each reply goes the way of `reply --text`."""
+"""The public channels in `benchmarks.duplicates`. Each reply goes the way of `reply --text`."""
 
 from typing import Any
 
 from delivery.accounts import add_account
 from delivery.models import Account, Attempt
 from delivery.public.replies import finish, start_reply
-from tests.fakes import qiita, x
+from tests.fakes import github, qiita, x
 
 
 class Public:
@@ -58,3 +58,21 @@ class X(Public):
 
     def copies(self, target: str) -> int:
         return len(self.service.our_replies(target))
+
+
+class GitHub(Public):
+    name, fake, token = "github", github.FakeGitHub, github.TOKEN
+    link = f"https://github.com/{github.REPOSITORY}/issues/"
+
+    @classmethod
+    def attempts(cls, target: str) -> Any:
+        return super().attempts(f"{github.REPOSITORY}#{target}")
+
+    def new_target(self) -> str:
+        return str(self.service.add_issue()["number"])
+
+    def target_of(self, request: Any) -> str:
+        return request.path.split("/")[-2]
+
+    def copies(self, target: str) -> int:
+        return len(self.service.our_comments(int(target)))

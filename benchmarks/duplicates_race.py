@@ -115,7 +115,9 @@ def run(kinds: Sequence[type[Scenario]], replies: int, workers: int, seed: int) 
         scenarios = {kind: kind(service) for kind, service in services.items()}
         for start in range(0, replies, ROUND):
             for sender in (_through_the_ledger, _retrying):
-                planned = enumerate(zip(itertools.cycle(kinds), faults[start : start + ROUND]))
+                plan = list(zip(itertools.cycle(kinds), faults[start : start + ROUND]))
+                # With no fault, the retrying sender has nothing to duplicate.
+                planned = enumerate(each for each in plan if sender is not _retrying or each[1] != NONE)
                 tasks = [Task(n, kind, scenarios[kind].new_target(), fault) for n, (kind, fault) in planned]
                 board = Board(len(tasks))
                 for kind, service in services.items():

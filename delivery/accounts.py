@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -16,11 +16,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from delivery.channels.chat import ChatChannel
+from delivery.channels.chat import ChatChannel, NotAuthentic
 from delivery.channels.options import KEEP_DAYS, POLL_MINUTES
 from delivery.channels.protocol import ChannelError, Identity, Option, Traits
 from delivery.ledger.reasons import Reason
-from delivery.models import Account
+from delivery.models import Account, Inbox
 from delivery.models.attempts import State
 from provenance.addresses import parse_url
 from provenance.runtime.errors import Refused
@@ -100,6 +100,7 @@ def change_account(account: Account, *, options: Mapping[str, str], **choices: A
     _apply(account, options, choices)
     if (account.options, account.base_url) != before:  # what is known of the old credentials says nothing
         account.last_error, account.contact_at = "", None
+        forget_bad_signature(account)
     account.save(update_fields=["options", "last_error", "contact_at", *choices])
 
 
@@ -135,6 +136,23 @@ def note_contact(account: Account, error: Exception | str = "") -> str:
     return detail
 
 
+def note_bad_signature(account: Account, error: NotAuthentic) -> None:
+    """Anyone can send one, so it counts only while no recent webhook shows that the secret is right."""
+    now = timezone.now()
+    if (
+        not error.may_be_a_probe
+        and not account.events.filter(received_at__gt=now - timedelta(hours=1)).exists()
+    ):
+        inbox = Inbox.objects.get_or_create(account=account)[0]
+        if not inbox.bad_signature:
+            Inbox.objects.filter(pk=inbox.pk).update(bad_signature=str(error), bad_signature_at=now)
+
+
+def forget_bad_signature(account: Account) -> None:
+    if (refused := Inbox.objects.filter(account=account).exclude(bad_signature="")).exists():
+        refused.update(bad_signature="", bad_signature_at=None)
+
+
 def state_of(account: Account) -> AccountState:
     """By whichever came last: a check, poll or webhook, or a send with a clear result."""
     error, at = account.without_secrets(account.last_error), account.contact_at
@@ -145,6 +163,11 @@ def state_of(account: Account) -> AccountState:
             "" if sent.state == State.VERIFIED else sent.detail or str(Reason.REFUSED.label),
             sent.sent_at,
         )
+    if not error and (inbox := Inbox.objects.filter(account=account).exclude(bad_signature="").first()):
+        error, at = (
+            inbox.bad_signature,
+            inbox.bad_signature_at,
+        )  # no call of ours can show that it is put right
     if account.is_stopped:
         return AccountState("stopped", _("Stopped"), error, at)
     if error:

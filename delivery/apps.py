@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 LISTENERS = [
     "delivery.chat.answer_job",
     "delivery.chat.inbound.events",
+    "delivery.chat.inbound.helpdesk_notes",
+    "delivery.chat.inbound.helpdesks",
     "delivery.chat.inbound.history_polling",
     "delivery.chat.inbound.pre_send_read",
     "delivery.chat.transcript",

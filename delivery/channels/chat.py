@@ -11,6 +11,7 @@ from delivery.channels.protocol import ChannelError, Post
 
 # How far a service's clock may be from ours, for a webhook's age and for where a read starts.
 CLOCK_SKEW = timedelta(minutes=5)
+PRESS = "press:"  # starts the id of a press of a button, which no history holds
 ATTACHMENT = "📎"  # stands for a message that is only a file, which a person has to look at
 
 
@@ -18,6 +19,7 @@ class NotAuthentic(Exception):
     """A webhook's signature is missing, wrong or too old."""
 
     status = 403
+    may_be_a_probe = False  # the service itself sends bad ones, to see that we refuse them
 
 
 class Malformed(Exception):
@@ -144,6 +146,23 @@ class PolledChannel(ChatChannel, Protocol):
 
     def active_threads(self, *, since: datetime) -> list[Thread]:
         """Where something was said from `since` on. Raises `ChannelError`."""
+
+
+class Holder(StrEnum):
+    BOT = "bot"
+    TEAM = "team"
+    NOBODY = "nobody"  # it is closed
+
+
+@runtime_checkable
+class Helpdesk(ChatChannel, Protocol):
+    """A channel with an inbox of its own. A message whose address has `private` is a note for its staff."""
+
+    def holder(self, address: Mapping[str, Any]) -> Holder:
+        """Who has the conversation. Raises `ChannelError`."""
+
+    def give_to(self, holder: Holder, address: Mapping[str, Any]) -> None:
+        """Safe to repeat. Raises `ChannelError`."""
 
 
 def is_recent(timestamp: str) -> bool:

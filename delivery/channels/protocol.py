@@ -47,6 +47,7 @@ class Traits:
     guide: str = ""  # its set-up page, under docs/
     options: tuple[Option, ...] = ()  # stands for the three lists of names
     own_host: bool = False  # every installation has its own address, so an account needs a base URL
+    polls_changes: bool = False  # no event tells of an edit or a deletion, so history is compared
     polls_per_second: int = 20  # of an account's threads, which leaves room for sends and read-backs
 
     def __post_init__(self) -> None:

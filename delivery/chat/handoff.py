@@ -105,12 +105,12 @@ def restart_the_wait(conversation: Conversation) -> None:
 
 
 @transaction.atomic
-def hand_back(conversation: Conversation, *, by: User) -> None:
+def hand_back(conversation: Conversation, *, by: User | None) -> None:
     """The AI gets the open questions that it may read and has not stopped on. The rest stay in the inbox."""
     handoff = open_handoff(conversation.lock())
     if handoff is None:
         raise Overtaken(_("The AI already has this conversation."))
-    cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username())
+    cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username() if by else "help desk")
     _end(conversation, handoff, Handoff.Ending.HANDED_BACK)
 
 

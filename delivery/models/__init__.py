@@ -1,7 +1,7 @@
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt, Transition
 from delivery.models.conversations import Conversation, Handoff, Message, Note
-from delivery.models.inbound import ConsentWithdrawal, InboundEvent, Inbox, WatchedThread
+from delivery.models.inbound import ConsentWithdrawal, HelpdeskTicket, InboundEvent, Inbox, WatchedThread
 from delivery.models.notifications import Notification
 from delivery.models.opt_outs import OptOut
 from delivery.models.suggestions import SuggestedQuestion
@@ -12,6 +12,7 @@ __all__ = [
     "ConsentWithdrawal",
     "Conversation",
     "Handoff",
+    "HelpdeskTicket",
     "InboundEvent",
     "Inbox",
     "Message",

@@ -14,6 +14,8 @@ class Inbox(models.Model):
     account = models.OneToOneField(Account, models.CASCADE, related_name="inbox")
     opened_at = models.DateTimeField(default=timezone.now)  # polling answers nothing older
     listed_at = models.DateTimeField(default=timezone.now)  # when we last asked which threads are active
+    bad_signature = models.TextField(blank=True)  # why a webhook was refused, until one is accepted
+    bad_signature_at = models.DateTimeField(null=True, blank=True)
     due_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
@@ -72,3 +74,14 @@ class ConsentWithdrawal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.conversation}: {self.at}"
+
+
+class HelpdeskTicket(models.Model):
+    """A conversation's status in a help desk, which is brought in line with ours whenever it is due."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="helpdesk_ticket")
+    opened_at = models.DateTimeField(null=True, blank=True)  # since when its team is known to have it
+    due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.conversation)

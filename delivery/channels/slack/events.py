@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 from pydantic import BaseModel, Json
 
-from delivery.channels.chat import Event, NotAuthentic, Received, Webhook, is_recent
+from delivery.channels.chat import PRESS, Event, NotAuthentic, Received, Webhook, is_recent
 from delivery.channels.slack.blocks import ID_PREFIX
 from delivery.channels.slack.markup import mentions
 from delivery.channels.slack.wire import SlackItem, Timestamp
@@ -90,7 +90,7 @@ def _presses(payload: str) -> tuple[Event, ...]:
     channel, user, root = presses.channel.id, presses.user.id, presses.message.thread_ts or presses.message.ts
     return tuple(
         Event(
-            f"press:{channel}:{user}:{press.action_ts}",
+            f"{PRESS}{channel}:{user}:{press.action_ts}",
             {
                 "channel": channel,
                 "item": {"ts": press.action_ts, "thread_ts": root, "user": user},

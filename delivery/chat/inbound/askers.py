@@ -37,7 +37,7 @@ def hear_asker(account: Account, message: ChatMessage) -> None:
     is_mere_mention = not message.text and message.thread.scope != Scope.DIRECT
     if not (message.text or choices != Choices() or is_mere_mention):
         return  # a sticker, or another program's signal
-    if conversation is None and _is_press(message) and message.thread.scope == Scope.THREAD:
+    if conversation is None and _is_press(message) and message.thread.scope != Scope.DIRECT:
         return  # a press of somebody else's button
     conversation = _moved_to(message, conversation or _start(account, message))
     observed = {"native_id": message.id, "method": "webhook or history", "updated_at": message.edited_at}

@@ -8,10 +8,11 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from delivery.accounts import note_contact
-from delivery.channels.chat import Event, Unsupported
+from delivery.channels.chat import Event, Helpdesk, Unsupported
 from delivery.channels.protocol import ChannelError
+from delivery.chat.inbound.helpdesks import follow_holder
 from delivery.chat.inbound.history_polling import watch
-from delivery.chat.inbound.inboxes import inbox_of, note_success, open_chat
+from delivery.chat.inbound.inboxes import inbox_of, lock_inbox, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear
 from delivery.models import Account, InboundEvent
 from provenance.runtime.jobs import Queue, chore, claim, job
@@ -65,6 +66,8 @@ def _confirm_and_apply(row: InboundEvent) -> None:
     try:
         channel = open_chat(row.account)
         message = channel.confirm(Event(row.event_id, row.claim))
+        read_at = timezone.now()
+        holder = channel.holder(message.thread.address) if message and isinstance(channel, Helpdesk) else None
     except Unsupported as error:
         return _settle(row, State.REFUSED, detail=note_contact(row.account, error))
     except ChannelError as error:
@@ -72,6 +75,9 @@ def _confirm_and_apply(row: InboundEvent) -> None:
     if message is None:
         return _try_later(row, WAITS_FOR_HISTORY, "The service's history does not show this.")
     with transaction.atomic():
+        if holder:
+            lock_inbox(row.account)  # before the conversation, as everywhere
+            message = follow_holder(row.account, message, holder, read_at)
         hear(row.account, channel, message)
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")

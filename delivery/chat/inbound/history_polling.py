@@ -1,14 +1,15 @@
 """Reading history on a timer, for channels that do not repeat a lost webhook."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from delivery.accounts import note_contact
-from delivery.channels.chat import PartlyListed, PolledChannel, Thread
+from delivery.channels.chat import ChatChannel, ChatMessage, PartlyListed, PolledChannel, Thread
 from delivery.channels.protocol import ChannelError
+from delivery.chat.inbound.deletions import read_with_deletions, standing_questions
 from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.models import Account, InboundEvent, Inbox, WatchedThread
@@ -22,6 +23,7 @@ SHORTEST_PAUSE = timedelta(seconds=10)
 LONGEST_PAUSE = timedelta(minutes=10)
 WATCH_FOR = timedelta(days=1)
 CATCH_UP = timedelta(days=1)  # after an outage, older questions are left alone
+FOLLOW_CHANGES_FOR = timedelta(hours=1)
 LIST_EVERY = timedelta(seconds=30)
 
 
@@ -56,7 +58,7 @@ def read_thread(thread_id: int) -> None:
     opened_at = inbox_of(row.account).opened_at.replace(microsecond=0)
     try:
         channel = open_chat(row.account)
-        messages = channel.read(row.address, since=max(row.read_to - OVERLAP, now - CATCH_UP, opened_at))
+        messages = _read(row, channel, max(row.read_to - OVERLAP, now - CATCH_UP, opened_at))
     except ChannelError as error:
         note_contact(row.account, error)
         asked_to_wait = timedelta(seconds=error.retry_after)
@@ -73,6 +75,16 @@ def read_thread(thread_id: int) -> None:
     rows.filter(due_at=lease).update(due_at=timezone.now() + pause if quiet_for < WATCH_FOR else None)
 
 
+def _read(row: WatchedThread, channel: ChatChannel, since: datetime) -> list[ChatMessage]:
+    """What was said from `since` on, and what has become of the questions shortly before."""
+    if not row.account.traits.polls_changes:
+        return channel.read(row.address, since=since)
+    recent = standing_questions(row.account, row.key, timezone.now() - FOLLOW_CHANGES_FOR)
+    start = min([since, *recent.values_list("created_at", flat=True)])
+    messages = read_with_deletions(row.account, channel, row.key, row.address, start)
+    return [each for each in messages if each.sent_at >= since or each.recalled or each.edited_at]
+
+
 @job(Queue.CHECK, rows=lambda: Inbox.objects.all())
 def list_threads(inbox_id: int) -> None:
     """Finds the threads of which no webhook has ever told us."""
@@ -84,7 +96,11 @@ def list_threads(inbox_id: int) -> None:
         channel = open_chat(inbox.account)
         since = inbox.listed_at - OVERLAP
         threads = channel.active_threads(since=since) if isinstance(channel, PolledChannel) else []
-        note_success(inbox.account)
+        watched = inbox.account.watched_threads.exclude(due_at=None)
+        if not watched.filter(
+            read_to__lt=now - 2 * LONGEST_PAUSE
+        ).exists():  # or a failing read would be hidden
+            note_success(inbox.account)
     except PartlyListed as gap:
         threads = gap.threads
         # As a refused event it stays on show after the next webhook that works.

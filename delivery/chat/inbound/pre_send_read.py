@@ -6,9 +6,11 @@ from typing import NoReturn
 from django.db.models import Min
 from django.utils import timezone
 
-from delivery.channels.chat import ChatChannel, ChatMessage, Role
-from delivery.channels.protocol import Channel, ChannelError, Outcome, Post
+from delivery.channels.chat import ChatChannel, ChatMessage, Helpdesk, Role
+from delivery.channels.protocol import Channel, ChannelError, Outcome, Post, Presence
 from delivery.channels.service import ServiceError
+from delivery.chat.inbound.deletions import read_with_deletions
+from delivery.chat.inbound.helpdesks import give_way_to_the_team
 from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.chat.inbound.threads import attempt_behind, was_heard
 from delivery.ledger.preflight import before_sending
@@ -26,11 +28,16 @@ MARGIN = timedelta(minutes=1)
 @before_sending
 def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     """What is heard here may move the attempt, and the ledger sends none that has moved."""
+    if isinstance(channel, Helpdesk) and attempt.address.get("private"):
+        _look_for_the_note(attempt, channel, post)
     if attempt.conversation is None or not isinstance(channel, ChatChannel):
         return
     account = attempt.account
     try:
-        messages = channel.read(attempt.address, since=_start_of_interest(attempt, attempt.conversation))
+        since = _start_of_interest(attempt, attempt.conversation)
+        messages = read_with_deletions(
+            account, channel, attempt.address.get("thread", ""), attempt.address, since
+        )
     except ChannelError as error:
         _wait_or_hold(attempt, error)
     if copy := next((each for each in messages if _is_forgotten_copy(attempt, channel, post, each)), None):
@@ -43,6 +50,21 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
         if m.recalled or m.role == Role.OUR_ACCOUNT or not m.addressed or was_heard(account, m)
     ]
     hear_all(account, channel, news)
+    if isinstance(channel, Helpdesk):
+        try:
+            give_way_to_the_team(attempt, attempt.conversation, channel)
+        except ChannelError as error:
+            _wait_or_hold(attempt, error)
+
+
+def _look_for_the_note(attempt: Attempt, channel: Channel, post: Post) -> None:
+    """`read` leaves notes out, and a ledger restored from a backup may have sent this one."""
+    earlier = channel.find(post, remote_id="", since=attempt.created_at)
+    if earlier.presence == Presence.COULD_NOT_CHECK:
+        _wait_or_hold(attempt, ChannelError(earlier.detail))
+    if earlier.presence == Presence.FOUND:
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=earlier.remote_id)
+        raise Overtaken
 
 
 def _wait_or_hold(attempt: Attempt, error: ChannelError) -> NoReturn:

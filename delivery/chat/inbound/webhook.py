@@ -2,7 +2,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from delivery.accounts import note_contact
+from delivery.accounts import forget_bad_signature, note_bad_signature, note_contact
 from delivery.channels.chat import Malformed, NotAuthentic, Webhook
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.events import store
@@ -24,12 +24,14 @@ def webhook(request: HttpRequest, name: str) -> JsonResponse:
     try:
         received = open_chat(account).receive(Webhook(request.GET, request.headers, body))
     except NotAuthentic as error:
+        note_bad_signature(account, error)
         return _refusal(error.status, str(error))
     except Malformed as error:
         return _refusal(400, str(error))
     except ChannelError as error:
         note_contact(account, error)
         return _refusal(503, "The account is not set up. Run `account check`.")
+    forget_bad_signature(account)
     for event in received.events:
         store(account, event)
     return JsonResponse(received.reply)

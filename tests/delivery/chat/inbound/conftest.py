@@ -1,14 +1,27 @@
+from datetime import timedelta
+
 import pytest
 
-from tests.delivery.chat.inbound.places import SlackDirect, SlackThread, TencentDirect, TencentGroup
+from delivery.chat.inbound import history_polling
+from tests.delivery.chat.inbound.places import (
+    ChatwootInbox,
+    DiscordPost,
+    DiscordRoom,
+    SlackDirect,
+    SlackThread,
+    TencentDirect,
+    TencentGroup,
+)
 
 
 def opened(kind):
-    with kind.fake() as service:
+    with kind.fake() as service, pytest.MonkeyPatch.context() as patch:
+        if kind.channel == "discord":  # it has no webhooks to give a head start to
+            patch.setattr(history_polling, "HEAD_START", timedelta())
         yield kind(service)
 
 
-@pytest.fixture(params=[TencentDirect, TencentGroup, SlackThread, SlackDirect])
+@pytest.fixture(params=[TencentDirect, TencentGroup, SlackThread, SlackDirect, ChatwootInbox, DiscordPost])
 def place(request, pages):
     yield from opened(request.param)
 
@@ -26,3 +39,18 @@ def tencent(request, pages):
 @pytest.fixture
 def slack(pages):
     yield from opened(SlackThread)
+
+
+@pytest.fixture
+def chatwoot(pages):
+    yield from opened(ChatwootInbox)
+
+
+@pytest.fixture
+def forum(pages):
+    yield from opened(DiscordPost)
+
+
+@pytest.fixture
+def room(pages):
+    yield from opened(DiscordRoom)

@@ -6,9 +6,10 @@ from datetime import timedelta
 from django.test import Client
 from django.utils import timezone
 
-from delivery.models import Account
+from delivery.chat.inbound.history_polling import start_polling
+from delivery.models import Account, Attempt
 from provenance.runtime.jobs import JOBS, drain
-from tests.fakes import slack, tencent
+from tests.fakes import chatwoot, discord, slack, tencent
 
 GROUP_SIZE = "How many members can a group hold?"
 EXPORT = "Can administrators export the message history?"
@@ -153,3 +154,109 @@ class SlackDirect(SlackThread):
 
     def staff_writes(self, text):
         return self.service.say(slack.BOT, text, under=self.root, bot_id="B01")
+
+
+class PlaceWithoutMetadata(Place):
+    """The service keeps no data of ours with a post, so the ledger says what kind it is."""
+
+    def kind_of(self, post):
+        attempts = Attempt.objects.filter(account=self.account)
+        return (
+            attempts.filter(remote_id=post["id"]).first() or attempts.filter(state="unknown").first()
+        ).kind
+
+    def queue(self, text, user="aoi"):
+        message = self.write(text, user)
+        self.accept(self.webhook(message))
+        if self.conversation(user).messages.filter(kind="user", ai_consent=None):
+            drain(["send"])
+            self.accept(self.agreement(user, self.service.posts.pop()))
+        return message
+
+
+class ChatwootInbox(PlaceWithoutMetadata):
+    channel, fake = "chatwoot", chatwoot.FakeChatwoot
+
+    def conversation(self, user="aoi"):
+        return self.account.conversations.get(key="7")
+
+    def write(self, text, user="aoi"):
+        return self.service.say(text)
+
+    def webhook(self, message):
+        return self.service.event(message)
+
+    def agreement(self, user, prompt):
+        return self.webhook(self.write("1"))
+
+    def choose(self, label, user="aoi"):
+        lines = [line for post in self.service.posts for line in post["content"].splitlines() if "→" in line]
+        typed = [line.partition(" →")[0] for line in lines if label in line]
+        self.tell(self.write(typed[-1] if typed else "human"))
+
+    def staff_writes(self, text):
+        return self.service.store(7, text, chatwoot.AGENT)
+
+    def recall(self, message):
+        return self.service.delete(message)
+
+    def text_of(self, post):
+        return post["content"]
+
+
+class DiscordPost(PlaceWithoutMetadata):
+    """A message has no webhook. Where the others deliver one, this polls."""
+
+    channel, fake, mention, root = "discord", discord.FakeDiscord, "", None
+
+    def __init__(self, service):
+        super().__init__(service)
+        start_polling()
+
+    def conversation(self, user="aoi"):
+        return super().conversation(discord.USERS[user])
+
+    def write(self, text, user="aoi"):
+        if self.root:
+            return self.service.say(discord.USERS[user], self.mention + text, self.root)
+        message = self.service.start_post(discord.USERS[user], text[:20], text)
+        self.root = message["id"]
+        return message
+
+    def webhook(self, message):
+        return None
+
+    def deliver(self, call, *, work=True):
+        if call:
+            super().deliver(call, work=work)
+        elif work:
+            self.accept(None)
+            drain()
+
+    def accept(self, call):
+        if call:
+            super().accept(call)
+            return
+        for name in ("list_threads", "read_thread"):
+            JOBS[name].rows().update(due_at=timezone.now())
+            drain(["check"])
+
+    def agreement(self, user, prompt):
+        return self.service.press(discord.USERS[user], prompt, "product works")
+
+    def choose(self, label, user="aoi"):
+        offering = [post for post in self.service.posts if label in json.dumps(discord.buttons_of(post))]
+        self.deliver(self.service.press(discord.USERS[user], offering[-1], label))
+
+    def staff_writes(self, text):
+        return self.service.say(discord.USERS["staff"], text, self.root)
+
+    def recall(self, message):
+        self.service.delete(message)
+
+    def text_of(self, post):
+        return f"{post['content']}\n{post['embeds'][0].get('description', '')}"
+
+
+class DiscordRoom(DiscordPost):
+    mention, root = f"<@{discord.BOT}> ", discord.ROOM

@@ -166,13 +166,14 @@ def test_a_thread_that_cannot_be_read_delays_the_answer_and_then_holds_it(place)
 def test_a_ledger_restored_from_a_backup_does_not_post_again(place, question):
     place.queue(question)
     drain(["draft"])
-    backup = Attempt.objects.filter(state="reserved").values().get()
+    backup = list(Attempt.objects.filter(state="reserved").values())  # in a help desk, also a note
     drain()
-    Message.objects.filter(attempt=backup["id"]).delete()
-    Attempt.objects.filter(pk=backup["id"]).update(**backup)
+    for row in backup:
+        Message.objects.filter(attempt=row["id"]).delete()
+        Attempt.objects.filter(pk=row["id"]).update(**row)
     drain()
-    assert len(place.kinds) == 1
-    assert Attempt.objects.get(pk=backup["id"]).reason == "already_replied"
+    assert len(place.service.posts) == 1
+    assert {Attempt.objects.get(pk=row["id"]).reason for row in backup} == {"already_replied"}
 
 
 def test_an_erased_question_is_in_no_table_and_a_late_webhook_does_not_bring_it_back(place):

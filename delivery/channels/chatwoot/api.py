@@ -1,0 +1,82 @@
+"""Chatwoot's application API. A bot's token may post but not read, so reads use a user's token."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import Field
+
+from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
+from delivery.channels.service import Service, Wire, parsed
+from provenance.outbound import Reply
+
+PAGE_SIZE = 20
+MAX_PAGES = 200
+INCOMING, OUTGOING = 0, 1
+
+
+class Sender(Wire):
+    id: str
+    name: str | None = None
+    type: str = "contact"
+
+
+class ChatwootItem(Wire):
+    """One message, note or line of activity."""
+
+    id: int
+    message_type: int
+    created_at: datetime
+    content: str | None = None
+    private: bool = False
+    status: str | None = None
+    sender: Sender | None = None
+    content_attributes: dict[str, Any] | None = None
+    attachments: list[Any] | None = None
+
+    @property
+    def is_deleted(self) -> bool:
+        return bool((self.content_attributes or {}).get("deleted"))
+
+
+class ChatwootPage(Wire):
+    items: list[ChatwootItem] = Field(alias="payload")
+
+
+class ChatwootApi(Service):
+    name = "Chatwoot"
+    refusals = (401, 404)
+    cause_fields = ("error", "message")
+
+    def __init__(self, config: ChannelConfig) -> None:
+        super().__init__(config)
+        self.prefix = f"/api/v1/accounts/{self.options['account_id']}"
+
+    def credentials(self) -> dict[str, Any]:
+        return {"headers": {"api_access_token": self.options["user_token"]}}
+
+    def outcome(self, reply: Reply) -> Outcome:
+        # Chatwoot turns every exception into a 422, even one raised after the message was stored.
+        if reply.status == 422 and "too many messages" in reply.text.lower():
+            return Outcome.NOT_NOW
+        is_invalid = reply.status == 422 and "is too long" in reply.text
+        return Outcome.REFUSED if is_invalid else super().outcome(reply)
+
+    def post_as_bot(self, path: str, body: dict[str, Any]) -> Reply:
+        return self.call("POST", path, json=body, headers={"api_access_token": self.options["bot_token"]})
+
+    def page(self, conversation: int, **window: int) -> list[ChatwootItem]:
+        reply = self.get(f"/conversations/{conversation}/messages", **window)
+        return sorted(parsed(ChatwootPage, reply.json(), "the conversation").items, key=lambda item: item.id)
+
+    def back_to(self, conversation: int, since: datetime) -> Iterator[ChatwootItem]:
+        """Newest first."""
+        window: dict[str, int] = {}
+        start = since.astimezone(UTC).replace(microsecond=0)  # its times are whole seconds
+        for _ in range(MAX_PAGES):
+            items = self.page(conversation, **window)
+            yield from (item for item in reversed(items) if item.created_at >= start)
+            if len(items) < PAGE_SIZE or items[0].created_at < start:
+                return
+            window = {"before": items[0].id}
+        raise ChannelError("Chatwoot: the conversation could not be read to its end")

@@ -1,0 +1,135 @@
+"""Discord's HTTP API, and the parts of its objects that we rely on."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AwareDatetime, RootModel, StringConstraints
+
+from delivery.channels.protocol import ChannelError
+from delivery.channels.service import Service, ServiceError, Wire, fields_of, parsed
+from provenance.outbound import USER_AGENT, Reply
+
+PAGE_SIZE = 100
+MAX_PAGES = 100
+FORUM, THREADS = 15, (10, 11, 12)
+UNKNOWN_CHANNEL = 10003
+KEY_PREFIX = "ref "
+# Discord blocks an address that keeps getting a 401 or a 403.
+PAUSE_WHEN_DENIED = 600
+_EPOCH_MS = 1_420_070_400_000
+
+Snowflake = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,20}$")]
+
+
+class DiscordUser(Wire):
+    id: Snowflake
+    username: str = ""
+    bot: bool = False
+
+
+class Footer(Wire):
+    text: str = ""
+
+
+class Embed(Wire):
+    description: str = ""
+    footer: Footer = Footer()
+
+
+class Parent(Wire):
+    author: DiscordUser | None = None
+
+
+class DiscordItem(Wire):
+    """One message."""
+
+    id: Snowflake
+    author: DiscordUser
+    timestamp: AwareDatetime
+    type: int = 0
+    content: str = ""
+    edited_timestamp: AwareDatetime | None = None
+    webhook_id: str | None = None
+    mentions: list[DiscordUser] = []
+    referenced_message: Parent | None = None
+    embeds: list[Embed] = []
+    attachments: list[Any] = []
+
+    @property
+    def is_spoken(self) -> bool:
+        """A person's message or reply, unlike a bot's post or "pinned a message"."""
+        return self.type in (0, 19) and not self.author.bot and not self.webhook_id
+
+    @property
+    def receipt(self) -> Embed:
+        """Ours, among the previews that Discord adds."""
+        return next((each for each in self.embeds if each.footer.text.startswith(KEY_PREFIX)), Embed())
+
+
+class Place(Wire):
+    """A channel, a forum or a thread."""
+
+    id: Snowflake
+    type: int
+    name: str | None = None
+    parent_id: str | None = None
+    owner_id: str | None = None
+    last_message_id: Snowflake | None = None
+
+    @property
+    def active_at(self) -> datetime:
+        return made_at(self.last_message_id or self.id)
+
+
+def made_at(snowflake: str) -> datetime:
+    return datetime.fromtimestamp(((int(snowflake) >> 22) + _EPOCH_MS) / 1000, UTC)
+
+
+class DiscordApi(Service):
+    name, site, prefix = "Discord", "https://discord.com", "/api/v10"
+    refusals = (400, 401, 403, 404)
+    usual_pause = 5
+
+    def credentials(self) -> dict[str, Any]:
+        agent = f"DiscordBot ({USER_AGENT.replace('/', ', ')})"
+        return {"headers": {"Authorization": f"Bot {self.options['bot_token']}", "User-Agent": agent}}
+
+    def pause(self, reply: Reply) -> float:
+        seconds = fields_of(reply).get("retry_after")
+        return seconds if isinstance(seconds, int | float) and seconds > 0 else super().pause(reply)
+
+    def call(self, method: str, path: str, **request: Any) -> Reply:
+        try:
+            return super().call(method, path, **request)
+        except ServiceError as error:
+            if error.status in (401, 403):
+                error.retry_after = PAUSE_WHEN_DENIED
+            raise
+
+    def place(self, channel: str) -> Place:
+        return parsed(Place, self.get(f"/channels/{channel}").json(), "the channel")
+
+    def channels(self) -> list[Place]:
+        listed = self.get(f"/guilds/{self.options['server_id']}/channels").json()
+        return parsed(RootModel[list[Place]], listed, "the channels").root
+
+    def open_threads(self) -> list[Place]:
+        listed = fields_of(self.get(f"/guilds/{self.options['server_id']}/threads/active")).get("threads")
+        return parsed(RootModel[list[Place]], listed, "the threads").root
+
+    def back_to(self, channel: str, since: datetime) -> Iterator[DiscordItem]:
+        """Newest first."""
+        window: dict[str, str] = {}
+        for _ in range(MAX_PAGES):
+            listed = self.call("GET", f"/channels/{channel}/messages", params={"limit": PAGE_SIZE, **window})
+            items = parsed(RootModel[list[DiscordItem]], listed.json(), "the messages").root
+            if not items and not window:  # this is also how Discord says that we may not read them
+                raise ChannelError(
+                    f"Discord shows no messages in {channel}. Allow Read Message History there."
+                )
+            yield from (item for item in items if item.timestamp >= since)
+            if len(items) < PAGE_SIZE or items[-1].timestamp < since:
+                return
+            window = {"before": items[-1].id}
+        raise ChannelError("Discord: the channel could not be read to its end")

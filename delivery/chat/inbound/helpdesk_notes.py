@@ -1,0 +1,68 @@
+"""The private note that tells a help desk's team why the AI stopped, and what it had found."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.dispatch import receiver
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from delivery.chat.handoff import handoff_opened
+from delivery.chat.inbound.helpdesks import is_helpdesk
+from delivery.erasure import erase_attempts
+from delivery.ledger.reasons import Reason, explain
+from delivery.ledger.sending import release
+from delivery.ledger.states import SYSTEM, begin
+from delivery.models import Attempt, Handoff
+from provenance.kinds import Kind
+from receipts.models import Receipt
+from receipts.records.erasure import drafts_erased
+
+NOTE_SLOT = "note:"
+
+
+@receiver(handoff_opened)
+def leave_a_note(handoff: Handoff, **signal: Any) -> None:
+    """It belongs to no conversation of ours, which keeps it out of the transcript and a model's context."""
+    conversation = handoff.conversation
+    if not is_helpdesk(conversation.account):
+        return
+    number = conversation.handoffs.count()
+    with translation.override(conversation.language):
+        text = _note(handoff, number)
+    note, is_new = begin(
+        conversation.account,
+        f"conversation:{conversation.key}",
+        slot=f"{NOTE_SLOT}{number}",
+        actor=SYSTEM,
+        kind=Attempt.Kind.SYSTEM,
+        text=text,
+        receipt=handoff.receipt,
+        language=conversation.language,
+        address={**conversation.address, "private": True},
+    )
+    if is_new:
+        release(note, actor=SYSTEM)
+
+
+@receiver(drafts_erased)
+def erase_notes(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> None:
+    """Unlike other notices, a note quotes its receipt."""
+    erase_attempts(Attempt.objects.filter(receipt__in=receipts, slot__startswith=NOTE_SLOT), actor=actor)
+
+
+def _note(handoff: Handoff, number: int) -> str:
+    receipt = handoff.receipt
+    asked = _("The customer asked for a person.") if handoff.reason == Reason.PERSON_REQUESTED else ""
+    reasons = [blocker.message for blocker in receipt.blocker_list] if receipt else []
+    parts = [
+        " ".join(
+            [_("Handoff %(number)d:") % {"number": number}, *(reasons or [asked or explain(handoff.reason)])]
+        )
+    ]
+    for record in receipt.evidence.all() if receipt else ():
+        quoted = "\n".join(f"> {line}" for line in record.excerpt.splitlines())
+        parts.append(f"[{record.ref}] {Kind(record.kind).label}: {record.title} {record.url}\n{quoted}")
+    if receipt:
+        parts.append(_("Receipt %(id)s") % {"id": receipt.pk})
+    return "\n\n".join(parts)

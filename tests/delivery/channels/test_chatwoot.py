@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from delivery.channels.chat import Malformed, NotAuthentic
+from delivery.channels.chatwoot import ChatwootChannel
+from delivery.channels.chatwoot.liquid import literal
+from delivery.channels.chatwoot.webhooks import signature
+from delivery.channels.protocol import ChannelConfig, Outcome, Presence
+from delivery.channels.testing.contract import ChannelContract, look_for, staff_message
+from tests.fakes.chatwoot import AGENT, BOT, OPTIONS, FakeChatwoot, error, rendered
+
+
+@pytest.fixture
+def service():
+    with FakeChatwoot() as fake:
+        yield fake
+
+
+@pytest.fixture
+def config(service):
+    return ChannelConfig(OPTIONS, service.url)
+
+
+@pytest.fixture
+def channel(config):
+    return ChatwootChannel(config)
+
+
+@pytest.fixture
+def address(service):
+    return {"conversation": service.say("How many?")["conversation_id"]}
+
+
+class TestContract(ChannelContract):
+    adapter = ChatwootChannel
+
+    def plant(self, service, post, *, ours):
+        service.store(7, post.text, BOT if ours else AGENT)
+
+    def test_a_post_is_found_pages_back_unless_the_inbox_could_not_deliver_it(self, service, channel, post):
+        channel.send(post)
+        for _ in range(45):
+            service.say("+1")
+        assert look_for(channel, post).presence == Presence.FOUND
+        service.posts[0]["status"] = "failed"
+        assert look_for(channel, post).presence == Presence.COULD_NOT_CHECK
+
+    def test_an_earlier_message_or_a_note_with_the_same_text_proves_nothing(self, service, channel, post):
+        service.store(7, post.text, BOT)["created_at"] -= 60
+        service.store(7, post.text, BOT, private=True)
+        assert look_for(channel, post).presence == Presence.NOT_SEEN
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [("Validation failed: Too many messages", Outcome.NOT_NOW), ("undefined method", Outcome.UNKNOWN)],
+)
+def test_a_422_may_follow_a_stored_message(service, channel, address, text, outcome):
+    service.respond = lambda request: error(422, text)
+    assert channel.send(channel.compose(staff_message(address))).outcome == outcome
+
+
+@given(
+    st.lists(
+        st.sampled_from(["{", "}}", "{{ contact.email }}", "{% endraw %}", "{% if x %}", "%", "`", "\n"])
+    )
+)
+def test_no_text_runs_as_a_template(pieces):
+    text = literal("".join(pieces))
+    assert rendered(text) == text
+    assert text.replace("\u200b", "") == "".join(pieces)
+
+
+def test_a_template_in_code_stays_as_it_is():
+    assert literal("Write `{{ name }}`:\n```\n{% if x %}\n```") == "Write `{{ name }}`:\n```\n{% if x %}\n```"
+
+
+def test_a_webhook_needs_a_fresh_signature_or_the_secret_in_its_url(service, channel):
+    expected = "sha256=d64d67a81e31fce1e0a5f6d64c09d56ae0484199c0ee0c71df073557dbf6aae7"
+    assert signature("demo-secret", "1800000000", b'{"a":1}') == expected
+    unsigned = replace(service.event(service.say("Hello")), headers={})
+    assert channel.receive(replace(unsigned, query={"secret": "demo-secret"}).webhook).events
+    for call in (unsigned, replace(unsigned, query={"secret": "demo"}), service.signed({}, age=400)):
+        with pytest.raises(NotAuthentic):
+            channel.receive(call.webhook)
+    with pytest.raises(Malformed):
+        channel.receive(service.signed({"event": "message_created"}).webhook)
+
+
+def test_history_outranks_the_webhook(service, channel):
+    real = service.say("Real")
+    claimed = [
+        channel.receive(service.event(real | change).webhook).events[0]
+        for change in ({"content": "No"}, {"id": 5})
+    ]
+    assert (channel.confirm(claimed[0]).text, channel.confirm(claimed[1])) == ("Real", None)
+
+
+def test_the_check_tries_the_bots_token_too(service, config, channel):
+    assert channel.problems() == []
+    [problem] = ChatwootChannel(replace(config, options={**OPTIONS, "bot_token": "wrong"})).problems()
+    assert problem.startswith("bot_token: Chatwoot: HTTP 401")

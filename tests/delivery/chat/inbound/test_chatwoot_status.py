@@ -1,0 +1,97 @@
+"""Who has a conversation in Chatwoot, and what its team is told."""
+
+from dataclasses import replace
+
+from django.test import Client
+
+from delivery.accounts import check_account, state_of
+from delivery.erasure import erase_message
+from delivery.models import Attempt, Message
+from provenance.runtime.jobs import drain
+from receipts.models import Purpose
+from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN, run_when_due
+from tests.fakes.chatwoot import AGENT
+from tests.fakes.faults import Fault
+
+
+def test_a_handoff_opens_it_with_one_private_note_of_reason_and_evidence(chatwoot):
+    Purpose.objects.update(needs_review=True)
+    chatwoot.queue(GROUP_SIZE)
+    chatwoot.service.fail_next(Fault.STORED_THEN_504, Fault.STORED_THEN_504)
+    drain()
+    run_when_due("reconcile_attempt")
+    [note] = chatwoot.service.notes
+    assert chatwoot.service.status[7] == "open"
+    assert chatwoot.conversation().handoffs.get().receipt.blocker_list[0].message in note["content"]
+    assert "Official source: Limits https://docs.example.com/limits\n> A group holds" in note["content"]
+    assert "200" not in str(
+        [
+            *(post["content"] for post in chatwoot.service.posts),
+            *(each.text for each in Message.objects.all()),
+        ]
+    )
+    assert Attempt.objects.get(slot="note:1").state == "verified"
+    erase_message(Message.objects.get(kind="user"), actor="test")
+    assert Attempt.objects.get(slot="note:1").text == ""
+
+
+def test_a_handoff_during_an_outage_arrives_later_and_is_not_taken_for_a_hand_back(chatwoot):
+    respond, outage = chatwoot.service.respond, chatwoot.service.OUTAGE
+    chatwoot.service.respond = lambda request: outage if "toggle" in request.path else respond(request)
+    chatwoot.ask(UNKNOWN)
+    chatwoot.ask(GROUP_SIZE)
+    assert (chatwoot.service.status[7], chatwoot.kinds) == ("pending", ["system"])
+    del chatwoot.service.respond
+    run_when_due("set_helpdesk_status")
+    assert chatwoot.service.status[7] == "open"
+
+
+def test_a_customer_who_returns_after_it_was_resolved_gets_the_ai_again(chatwoot):
+    chatwoot.ask(UNKNOWN)
+    chatwoot.deliver(chatwoot.service.resolve())
+    assert chatwoot.conversation().handoffs.get().waiting_since is None
+    chatwoot.ask(EXPORT)
+    assert (chatwoot.service.status[7], chatwoot.kinds) == ("pending", ["system", "system", "ai"])
+
+
+def test_a_conversation_that_is_not_pending_is_left_alone(chatwoot):
+    chatwoot.service.status[7] = "open"
+    message = chatwoot.tell(chatwoot.write(GROUP_SIZE))
+    chatwoot.service.status[7] = "pending"
+    chatwoot.deliver(chatwoot.service.event(message, "message_updated"))
+    assert (chatwoot.kinds, Message.objects.count()) == ([], 0)
+
+
+def test_an_agent_who_opens_it_without_a_word_stops_the_queued_answer(chatwoot):
+    chatwoot.queue(GROUP_SIZE)
+    chatwoot.service.status[7] = "open"
+    drain()
+    assert (chatwoot.kinds, chatwoot.service.notes, chatwoot.conversation().state) == ([], [], "staff")
+
+
+def test_an_agents_private_note_is_no_reply_and_reaches_no_model(chatwoot, model):
+    chatwoot.ask(GROUP_SIZE)
+    chatwoot.tell(chatwoot.service.store(7, "Owes us money: Bluebird", AGENT, private=True))
+    chatwoot.ask(EXPORT)
+    assert chatwoot.kinds == ["ai", "ai"]
+    assert "Bluebird" not in model.everything_seen
+
+
+def test_an_edit_changes_the_unsent_answer(chatwoot):
+    message = chatwoot.queue(GROUP_SIZE)
+    drain(["draft"])
+    message["content"] = EXPORT
+    chatwoot.accept(chatwoot.service.event(message, "message_updated"))
+    drain()
+    assert (chatwoot.kinds, "as CSV" in chatwoot.last_text) == (["ai"], True)
+
+
+def test_a_wrong_secret_shows_on_the_account_until_a_webhook_is_right(chatwoot):
+    call = chatwoot.webhook(chatwoot.write("Hello"))
+    wrong = replace(call, headers={})
+    assert wrong.deliver(Client(), "chatwoot").status_code == 403
+    check_account(chatwoot.account)
+    assert state_of(chatwoot.account).kind == "failing"
+    chatwoot.deliver(call)
+    wrong.deliver(Client(), "chatwoot")
+    assert state_of(chatwoot.account).kind == "working"
