@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from django.db.models import Q
 
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.runtime.prepared import Prepared
 from provenance.text.characters import fold
 
 _NUMBER = r"(\d+(?:\.(?:\d+|x))*)(?![a-z0-9_])"
@@ -47,8 +49,7 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     `texts` are the question and then what it continues; the first that names one counts. They come back
     without their version, which is settled and which pages seldom repeat.
     """
-    scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
-    known = {Scope(*row) for row in scoped.values_list("product", "version").distinct()}
+    known = {Scope(*row) for row in _scopes_of(frozenset(kinds)).all()} if kinds else set()
     products = {scope.product for scope in known} - {""}
     mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)
     named = {fold(asked.product)} - {""} or next(filter(None, mentioned), set())
@@ -64,6 +65,12 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     if versioned and fitting and not asked.version and wanted:
         texts = [mention.sub(" ", text) for text in texts]
     return list(texts), Selection(frozenset(kinds), frozenset(known - kept))
+
+
+@cache
+def _scopes_of(kinds: frozenset[Kind]) -> Prepared:
+    scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
+    return Prepared(scoped.values_list("product", "version").distinct())
 
 
 def _names(question: str, product: str) -> bool:

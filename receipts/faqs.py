@@ -1,6 +1,6 @@
 """Approved FAQs: the one way in which a reply of ours becomes evidence."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from provenance.ingest import withdraw
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore
+from provenance.runtime.prepared import Prepared
 from provenance.search.index import token
 from provenance.search.postings import postings
 from provenance.signals import source_changed
@@ -49,16 +50,10 @@ def retire_faq(faq: Faq) -> None:
 
 def faq_evidence(question: str, purpose: str, audience: str) -> list[Evidence]:
     """The FAQ that this question rewords most closely, if there is one."""
-    usable = _active().filter(
-        review_on__gte=timezone.localdate(),
-        purposes__code=purpose,
-        audience__in={Audience.CUSTOMER, audience},
-        record__withdrawn_at=None,
-    )
     asked = _terms_of(question)
     sharing = [
         (overlap(question, wording), pk, wording, answer)
-        for pk, wordings, answer in usable.values_list("pk", "question", "answer")
+        for pk, wordings, answer in _usable(purpose, audience, timezone.localdate()).all()
         for wording in wordings.splitlines()
         if not asked.isdisjoint(_terms_of(wording))
     ]
@@ -66,6 +61,17 @@ def faq_evidence(question: str, purpose: str, audience: str) -> list[Evidence]:
         if fold(question) == fold(wording) or rewords(question, wording, answer, _is_product):
             return _evidence_of(pk)
     return []
+
+
+@lru_cache(maxsize=256)
+def _usable(purpose: str, audience: str, today: date) -> Prepared:
+    usable = _active().filter(
+        review_on__gte=today,
+        purposes__code=purpose,
+        audience__in={Audience.CUSTOMER, audience},
+        record__withdrawn_at=None,
+    )
+    return Prepared(usable.values_list("pk", "question", "answer"))
 
 
 def _evidence_of(pk: int) -> list[Evidence]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
 
 Row = TypeVar("Row", bound=Model)
@@ -33,14 +34,16 @@ class _Table:
             for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
         ]
 
-    def instance(self, values: list[Any]) -> Model | None:
-        if all(value is None for value in values):
+    @cached_property
+    def names(self) -> list[str]:
+        return [column.target.attname for column in self.columns]
+
+    def instance(self, values: list[Any], database: BaseDatabaseWrapper) -> Model | None:
+        if values.count(None) == len(values):
             return None
         for place, convert in self.converters:
-            values[place] = convert(values[place], self.columns[place], connection)
-        return self.model.from_db(
-            connection.alias, [column.target.attname for column in self.columns], values
-        )
+            values[place] = convert(values[place], self.columns[place], database)
+        return self.model.from_db(database.alias, self.names, values)
 
     def join(self) -> str:
         [(near, far)] = self.relation.get_joining_fields()
@@ -61,7 +64,7 @@ class Joined(Generic[Row]):
         locking = "FOR NO KEY UPDATE OF this" if lock and connection.features.has_select_for_update else ""
         with connection.cursor() as cursor:
             cursor.execute(f"{self._select} WHERE {clause} {locking}", parameters)
-            return [self._assembled(row) for row in cursor.fetchall()]
+            return [self._assembled(row, cursor.db) for row in cursor.fetchall()]
 
     @cached_property
     def _tables(self) -> list[_Table]:
@@ -81,12 +84,12 @@ class Joined(Generic[Row]):
         joins = [table.join() for table in self._tables[1:]]
         return f"SELECT {', '.join(columns)} FROM {self._model._meta.db_table} this {' '.join(joins)}"
 
-    def _assembled(self, row: Sequence[Any]) -> Row:
+    def _assembled(self, row: Sequence[Any], database: BaseDatabaseWrapper) -> Row:
         instances: dict[str, Any] = {}
         start = 0
         for table in self._tables:
             end = start + len(table.columns)
-            instances[table.alias] = instance = table.instance(list(row[start:end]))
+            instances[table.alias] = instance = table.instance(list(row[start:end]), database)
             if parent := instances.get(table.parent):
                 table.relation.set_cached_value(parent, instance)
             start = end

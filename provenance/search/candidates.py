@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from provenance.kinds import Kind
 from provenance.models import Passage
 from provenance.passages import Span
+from provenance.runtime.prepared import Prepared
 from provenance.scope import Selection
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Unavailable, encoder
@@ -61,8 +63,13 @@ def _by_meaning(
 
 
 def _read(ids: Collection[int], cosines: dict[int, float], selection: Selection) -> list[Candidate]:
-    rows = Passage.objects.filter(selection.q("source__"), pk__in=ids).order_by("pk").values(*_COLUMNS)
+    rows = (dict(zip(_COLUMNS, row, strict=True)) for row in _passages_of(selection).among(ids))
     return [_candidate(row, cosines.get(row["pk"])) for row in rows]
+
+
+@lru_cache(maxsize=256)
+def _passages_of(selection: Selection) -> Prepared:
+    return Prepared(Passage.objects.filter(selection.q("source__")).values_list(*_COLUMNS))
 
 
 def _candidate(row: dict[str, Any], cosine: float | None) -> Candidate:

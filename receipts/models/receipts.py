@@ -91,7 +91,7 @@ class Receipt(AppendOnly):
         return [{"title": str(pages[pk]), "url": pages[pk].url} for pk in self.related_ids if pk in pages]
 
     def evidence_with_originals(self) -> list["EvidenceRecord"]:
-        """Read afresh, each with its capture and that capture's source."""
+        """Read afresh, each with its recall, its capture and that capture's source."""
         return _WITH_ORIGINALS.where("this.receipt_id = %s ORDER BY this.id", [self.pk.hex])
 
     def note_blockers(self, blockers: Sequence[Blocker]) -> None:
@@ -171,7 +171,7 @@ class EvidenceRecord(AppendOnly):
         return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
 
 
-_WITH_ORIGINALS = Joined(EvidenceRecord, "capture", "capture__source")
+_WITH_ORIGINALS = Joined(EvidenceRecord, "capture", "capture__source", "recall")
 
 
 class Recall(AppendOnly):

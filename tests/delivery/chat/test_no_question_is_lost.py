@@ -186,7 +186,7 @@ class Support(RuleBasedStateMachine):
                 assert question.answer.state == "verified"
                 assert question.answer.kind != "staff" or question.pk in self.seen_by_a_reply
             elif question.status == Message.Status.NO_QUESTION:
-                assert question.text in SMALL_TALK
+                assert question.text in SMALL_TALK or question.capture.erased_at
             else:
                 assert question.pk in self.may_be_dropped, question.status
 

@@ -5,13 +5,19 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from delivery.chat.answer_job import answer_conversation
+from provenance.ingest import store_text
+from provenance.runtime.jobs import drain
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, Visitor
+from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 
 
 @pytest.mark.django_db(transaction=True)  # so that every BEGIN and COMMIT is real, and counts
-def test_a_chat_question_takes_at_most_fifty_statements(pages):
+def test_a_chat_question_takes_at_most_fifty_statements(embeddings_server, pages):  # noqa: F811
+    # More than one page is evidence, as it mostly is.
+    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 200 members.")
+    drain()
+    Visitor().ask(EXPORTS)  # loads the vectors
     visitor = Visitor()
-    visitor.ask(EXPORTS)
     statements = []
 
     def counted(step):
@@ -25,6 +31,7 @@ def test_a_chat_question_takes_at_most_fifty_statements(pages):
     [answer] = counted(lambda: visitor.messages(f"?after={question['id']}"))
 
     assert "200 members" in answer["text"]
+    assert [each for each in statements if "provenance_embedding" in each]
     assert statements.count("COMMIT") == 3
     assert not [each for each in statements if "SAVEPOINT" in each]
     assert len(statements) <= 50, "\n".join(each[:100] for each in statements)
