@@ -120,9 +120,10 @@ def meaning_of(directive: Directive, surroundings: Surroundings, chain: tuple[Pa
     if name in NOTE_BOXES:
         return Meaning(note(directive.options.get("class", ""), _bare(argument)), body, chain)
     if name in _CHANGES:
-        version, _space, rest = argument.partition(" ")
+        version, rest = re.split(r"\s|$", argument, maxsplit=1)
         if name == "deprecated-removed":
-            version, rest = f"{version}, to be removed in {rest}", ""
+            removal, rest = re.split(r"\s|$", rest, maxsplit=1)
+            version = f"{version}, to be removed in {removal}"
         text = f"{rest}\n{body}".strip()
         label = f"{_CHANGES[name]} {version}"
         return Meaning(note("", label), text, chain) if text else Meaning(PLAIN, f"{label}.", chain)

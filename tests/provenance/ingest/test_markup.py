@@ -165,6 +165,11 @@ def test_pasted_spaces_and_colours_do_not_hide_markup(tmp_path, name, text):
     assert read_one(tmp_path, name, text) == [("A", "1. Go.")]
 
 
+def test_a_directives_text_may_begin_on_its_next_line(tmp_path):
+    text = ".. deprecated:: 3.9\n   :class:`list` replaces it."
+    assert read_one(tmp_path, "a.rst", text) == [("", "Deprecated since version 3.9: `list` replaces it.")]
+
+
 def test_a_placeholder_is_not_taken_for_a_tag(tmp_path):
     assert read_one(tmp_path, "a.md", "Set <title> to <Name>.\n\nDone.") == [
         ("", "Set `<title>` to <Name>.\n\nDone.")
