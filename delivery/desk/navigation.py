@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from delivery.desk import roles
 
-_ORDER = ["conversation", "attempt", "conflictrecord", "receipt", "source", "faq"]
+_ORDER = ["conversation", "attempt", "conflictrecord", "receipt", "source", "faq", "purpose", "account"]
 _SECTION_OF_MODEL = {
     "conversation": "work",
     "attempt": "work",
@@ -64,8 +64,6 @@ def sections(
     here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
     if here:
         max(here, key=lambda link: len(link.url)).is_current = True
-    return [
-        (titles[section], each, section in ("work", "knowledge") or any(link.is_current for link in each))
-        for section, each in links.items()
-        if each
-    ]
+    current = next((section for section, each in links.items() if any(link.is_current for link in each)), "")
+    unfolded = {"work", current if current in ("policy", "setup") else "knowledge"}  # more would not fit
+    return [(titles[section], each, section in unfolded) for section, each in links.items() if each]

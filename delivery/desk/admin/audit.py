@@ -70,4 +70,6 @@ class AuditAdmin(Exportable, ReadOnlyAdmin):
     @admin.display(description=_("from, to"))
     def values(self, entry: LogEntry) -> str:
         changes = (change.translated() for change in audit.changes_in(entry))
+        if entry.is_addition():
+            return format_html_join("", '<div><span class="muted">{0}</span> {2}</div>', changes)
         return format_html_join("", '<div><span class="muted">{}</span> {} → <b>{}</b></div>', changes)

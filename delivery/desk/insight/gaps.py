@@ -30,7 +30,7 @@ UNANSWERED = (Code.NO_EVIDENCE, Code.OFFICIAL_SOURCE_REQUIRED, Code.SOURCE_NOT_A
 
 
 class Cause(TextChoices):
-    NOT_DOCUMENTED = "not_documented", _("Not documented")
+    NOT_DOCUMENTED = "not_documented", _("Probably not documented")
     NOT_OFFICIAL = "not_official", _("Only in unofficial sources")
     NEAR_MISS = "near_miss", _("Perhaps documented, but not found")
     NOT_FOUND = "not_found", _("Documented, but not found")
@@ -136,11 +136,11 @@ def _page_that_staff_named(questions: QuerySet[Message], wordings: list[str]) ->
 def _diagnosis(basis: Basis, named: Source | None) -> tuple[Cause, dict[str, str] | None]:
     if named:
         return Cause.NOT_FOUND, {"title": str(named), "url": named.url}
+    if basis.evidence and all(item.kind == Kind.COMMUNITY for item in basis.evidence):
+        return Cause.NOT_OFFICIAL, {"title": basis.evidence[0].title, "url": basis.evidence[0].url}
     floor = NEAR_MISS * basis.policy.min_relevance
     if near := next(
         (hit for hit in basis.trace.hits if hit.kind != Kind.COMMUNITY and hit.relevance >= floor), None
     ):
         return Cause.NEAR_MISS, {"title": near.title, "url": near.url}
-    if basis.evidence:
-        return Cause.NOT_OFFICIAL, {"title": basis.evidence[0].title, "url": basis.evidence[0].url}
     return Cause.NOT_DOCUMENTED, None

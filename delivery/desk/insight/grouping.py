@@ -12,7 +12,7 @@ from provenance.text.characters import language_of
 from provenance.text.terms import terms
 from receipts.rewording import overlap
 
-SAME_MEANING = 0.65  # cosine, for the default model
+SAME_MEANING = 0.7  # cosine, for the default model
 SAME_MEANING_ELSEWHERE = 0.9  # other models put unrelated texts much closer together
 SAME_WORDS = 0.45
 _MOST_COMPARED = 8

@@ -19,4 +19,5 @@ class ReplayScreen(Screen):
     def context(self) -> dict[str, Any]:
         context = self.live_context()
         changes = list(context["replay"].changes.select_related("receipt"))
+        changes.sort(key=lambda each: each.before["blockers"] == each.after["blockers"])  # mere wording last
         return context | {"title": _("What this change would do"), "changes": changes}

@@ -8,6 +8,7 @@ from provenance.trust import set_rule
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 from tests.fakes.qiita import TOKEN, FakeQiita
+from tests.fakes.slack import OPTIONS, FakeSlack
 
 ADD = "/admin/delivery/account/add/"
 STATE = "//section//span[contains(@class, 'badge')]"
@@ -65,6 +66,16 @@ def test_a_wrong_token_shows_as_failing_until_it_is_repaired_and_is_never_shown(
     assert words(act(administrator, account, "check_account"), STATE) == "Failing"
     act(administrator, account, "stop")
     assert inbox(administrator) == []
+
+
+def test_a_wrong_signing_secret_shows_at_the_first_webhook_and_no_check_hides_it(administrator, client):
+    with FakeSlack() as slack:
+        typed = {"option_bot_token": OPTIONS["bot_token"], "option_signing_secret": "mistyped"}
+        page = act(administrator, f"{ADD}?channel=slack", "save", name="team", base_url=slack.url, **typed)
+        assert select(page, "//input[@id='hook']/@value") == ["http://testserver/hooks/team/"]
+        assert slack.signed(b"{}").deliver(client, "team").status_code in (401, 403)
+        assert words(act(administrator, Account.objects.get(), "check_account"), STATE) == "Failing"
+        assert len(inbox(administrator, "account")) == 1
 
 
 def test_a_form_cannot_send_a_stored_secret_or_the_environment_elsewhere(administrator, service):

@@ -113,6 +113,41 @@ def test_confirming_an_ime_conversion_does_not_send_the_staff_reply(desk):
     assert last(conversation).text == "確認します"
 
 
+def test_unsent_work_survives_a_note_but_not_a_newer_draft_or_the_next_person(desk, live_server):
+    conversation = arrives(REFUND, "billing")
+    desk.goto("/admin/")
+    desk.get_by_role("link", name=REFUND).click()
+    desk.get_by_label("Find a source to attach").fill("export history")
+    desk.keyboard.press("Enter")
+    desk.locator("#found").get_by_label("Attach to my reply").first.check()
+    desk.keyboard.press("e")
+    desk.get_by_label("Edited text").fill("An edit that is abandoned.")
+    conversation.attempts.filter(state="held").update(text="A newer draft. [E1]")
+    desk.get_by_text("Add a private note").click()
+    desk.get_by_label("Private note").fill("Asked finance.")
+    with desk.expect_navigation():
+        desk.keyboard.press("Enter")
+    expect(desk.get_by_label("Edited text")).to_have_value("A newer draft. [E1]")
+
+    desk.keyboard.press("e")
+    desk.get_by_label("Edited text").fill("Yes. [E1] Export first.")
+    with desk.expect_navigation():
+        desk.keyboard.press("Control+Enter")
+    attached = conversation.attempts.get(kind="staff").receipt.evidence
+    assert [each.title for each in attached.all()] == ["Refunds", "Export"]
+    expect(desk.locator("#attached")).to_be_hidden()
+
+    desk.get_by_label("Your reply").fill("For my eyes only.")
+    session = signed_in(StaffRole.AGENT).cookies[settings.SESSION_COOKIE_NAME]
+    desk.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    desk.goto(page_of(conversation))
+    expect(desk.get_by_label("Your reply")).to_have_value("")
+    desk.get_by_label("Your reply").fill("Half a thou")
+    with desk.expect_navigation():
+        desk.get_by_role("button", name="Log out").click()
+    assert desk.evaluate("sessionStorage.length") == 0
+
+
 def test_a_new_message_appears_without_disturbing_a_reply_in_progress(desk):
     conversation = arrives("Pizza?")
     desk.goto(page_of(conversation))
