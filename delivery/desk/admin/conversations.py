@@ -14,7 +14,7 @@ from delivery.models import Conversation, Message
 @admin.register(Conversation)
 class ConversationAdmin(ScreenAdmin):
     screen = ConversationScreen
-    list_display = ["question", "status", "account", "asker_name", "language", "updated_at"]
+    list_display = ["question", "status", "account", "asker_name", "updated_at"]
     list_filter = ["state", "account"]
     list_select_related = ["account"]
     ordering = ["-updated_at"]

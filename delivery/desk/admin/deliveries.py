@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -12,7 +13,7 @@ from delivery.models.attempts import State
 @admin.register(Attempt)
 class AttemptAdmin(ScreenAdmin):
     screen = DeliveryScreen
-    list_display = ["wording", "status", "cause", "kind", "account", "created_at", "last_checked_at"]
+    list_display = ["wording", "status", "kind", "account", "created_at"]
     list_filter = ["state", "kind", "account"]
     list_select_related = ["account"]
     ordering = ["-id"]
@@ -24,8 +25,7 @@ class AttemptAdmin(ScreenAdmin):
 
     @admin.display(description=_("state"), ordering="state")
     def status(self, attempt: Attempt) -> str:
-        return badge(attempt.state, State(attempt.state).label)
-
-    @admin.display(description=_("reason"))
-    def cause(self, attempt: Attempt) -> str:
-        return "" if attempt.state == State.VERIFIED else why(attempt.reason)
+        cause = "" if attempt.state == State.VERIFIED else why(attempt.reason)
+        return format_html(
+            '{}<div class="muted">{}</div>', badge(attempt.state, State(attempt.state).label), cause
+        )

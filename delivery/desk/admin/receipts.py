@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -98,7 +99,7 @@ class ReceiptAdmin(Exportable, ScreenAdmin):
 @admin.register(ConflictRecord)
 class ConflictAdmin(ScreenAdmin):
     screen = ConflictScreen
-    list_display = ["asked", "claims", "status", "receipt__created_at"]
+    list_display = ["asked", "claims", "status", "seen"]
     list_select_related = ["receipt"]
     ordering = ["-id"]
 
@@ -109,6 +110,10 @@ class ConflictAdmin(ScreenAdmin):
     @admin.display(description=_("question"))
     def asked(self, conflict: ConflictRecord) -> str:
         return str(conflict.receipt)
+
+    @admin.display(description=_("created"), ordering="receipt__created_at")
+    def seen(self, conflict: ConflictRecord) -> datetime:
+        return conflict.receipt.created_at
 
     @admin.display(description=_("claims"))
     def claims(self, conflict: ConflictRecord) -> str:

@@ -58,7 +58,7 @@ class StaffForm(UserChangeForm):
 class StaffAdmin(UserAdmin):
     form = StaffForm
     list_display = ["username", "email", "roles", "is_active", "last_login", "lockout"]
-    list_filter = ["groups", "is_active"]
+    list_filter = ["is_active"]
     filter_horizontal = []
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "email", "groups")}),)
     actions = ["lift_lockouts"]

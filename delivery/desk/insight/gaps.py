@@ -30,7 +30,7 @@ UNANSWERED = (Code.NO_EVIDENCE, Code.OFFICIAL_SOURCE_REQUIRED, Code.SOURCE_NOT_A
 
 
 class Cause(TextChoices):
-    NOT_DOCUMENTED = "not_documented", _("Probably not documented")
+    NOT_DOCUMENTED = "not_documented", _("No page comes near it")
     NOT_OFFICIAL = "not_official", _("Only in unofficial sources")
     NEAR_MISS = "near_miss", _("Perhaps documented, but not found")
     NOT_FOUND = "not_found", _("Documented, but not found")
