@@ -78,7 +78,7 @@ def community_use_label(use: str) -> str:
 
 @register.filter
 def kind_label(kind: str) -> str:
-    return Kind(kind).label
+    return str(Kind(kind).label)
 
 
 @register.filter
