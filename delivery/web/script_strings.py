@@ -37,7 +37,7 @@ def chat_wording() -> dict[str, str]:
         "question": _("Your question"),
         "placeholder": _("Type your question"),
         "send": _("Send"),
-        "consentLater": _("You are asked before any AI reads it"),
+        "consentLater": _("AI only if you agree"),
         "tooLong": _("This message is too long. Keep it within %(limit)s characters, or send it in parts.")
         % {"limit": f"{MAX_QUESTION:,}"},
         "askAi": _("Ask the AI this"),

@@ -12,6 +12,7 @@ const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 8000, unse
 const SLOW_DRAFT_MS = 1500;
 // Older messages change when they are recalled or erased, so now and then all are read again.
 const REREAD_MS = 40000;
+const YES_OR_NO = /^(?:(?<yes>yes|はい)|no|いいえ)[.!。！]*$/i; // typed in reply to the request for consent
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Chat {
@@ -124,6 +125,9 @@ export class Chat {
 
   // Gives the stored message, or nothing if it could not be sent.
   async ask(question) {
+    const undecided = this.status?.state === "ai" && this.messages.findLast((each) => each.status === "open" && each.ai_consent === null);
+    const typedChoice = undecided && YES_OR_NO.exec(question.text.trim());
+    if (typedChoice) return this.choose(undecided, Boolean(typedChoice.groups.yes));
     // Sending the same question again after a failure reuses its key, so it cannot arrive twice.
     const signature = JSON.stringify(question);
     if (this.unsent?.signature !== signature) {
@@ -165,6 +169,7 @@ export class Chat {
       await this.session.call("POST", `messages/${message.id}/choices/`, choices);
       this.askedAt = Date.now();
       this.composer.choose("consent", consents ? "yes" : "no");
+      return message;
     });
   }
 

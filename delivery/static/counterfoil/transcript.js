@@ -31,7 +31,7 @@ export class Transcript {
     for (const message of messages) {
       const { receipt, ...rest } = message;
       const correction = all.findLast(({ corrects }) => corrects === message.id);
-      if (receipt && message.kind !== "user") this.showReceipt(receipt);
+      if (receipt && message.kind !== "user") this.showReceiptOf(message);
       const node = this.draw(message.id, [rest, receipt?.recalled, correction?.id], () => this.renderMessage(message, correction));
       if (receipt && message.kind === "user") this.showReceipt(receipt, node);
     }
@@ -40,6 +40,13 @@ export class Transcript {
       this.clear();
       this.show(all.sort((one, other) => one.id - other.id));
     }
+  }
+
+  // A notice may have come between a question and its reply, and the receipt belongs with the reply.
+  showReceiptOf({ id, kind, receipt }) {
+    this.showReceipt(receipt);
+    const node = this.drawn.get(receipt.id)?.node;
+    if (kind === "ai" && !this.drawn.has(id) && node?.nextSibling) this.node.append(node);
   }
 
   showReceipt(receipt, after) {

@@ -68,7 +68,7 @@ def test_after_a_miss_a_new_question_goes_to_the_ai_in_one_step(chat):
 
     chat.get_by_role("button", name="Ask the AI this").click()
 
-    expect(chat.locator(".message.is-ai")).to_contain_text("CSV")
+    expect(chat.locator(".receipt + .message.is-ai")).to_contain_text("CSV")
     expect(chat.locator(".message.is-user").first).to_contain_text("Our team will reply to this")
 
 

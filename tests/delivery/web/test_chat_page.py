@@ -57,7 +57,8 @@ def test_no_model_reads_a_question_until_the_visitor_has_agreed(chat, model):
 
 def test_after_a_person_only_and_a_withdrawal_consent_is_asked_for_again(chat):
     say(chat, GROUPS)
-    chat.get_by_role("button", name="A person only").click()
+    expect(chat.get_by_role("button", name="A person only")).to_be_visible()
+    say(chat, "No.")
     expect(chat.locator(".message.is-system").last).to_contain_text("no AI has read the question")
 
     chat.get_by_role("button", name="Withdraw").click()
