@@ -44,13 +44,13 @@ _LEAD = ["lead", "lead_of_long"]
 FEATURES = {
     "words": {
         "rank": _WORDS,
-        "gate": ["bm25", "in_body", "phrasing", "in_small_corpus", "name_missing", "unknown", *_LEAD,
+        "gate": ["bm25", "in_body", "phrasing", "in_small_corpus", "fact_without_name", "unknown", *_LEAD,
                  "lead_over_third"],
     },
     "meaning": {
         "rank": [*_WORDS, "size", "cosine", "cosine_around"],
         "gate": ["cosine_around", "in_body", "phrasing", "in_small_corpus", "missing_around", "is_report",
-                 "identifier", *_LEAD],
+                 "fact_without_name", *_LEAD],
     },
     "reranked": {
         "rank": ["before", "reranker"],
@@ -58,9 +58,9 @@ FEATURES = {
     },
 }  # fmt: skip
 # Set, not fitted: the labelled questions have too few of these.
-SET = {"rank": {"defines": 3.0, "changelog": -2.5}, "gate": {"defines": 1.0, "unknown_name": -2.0}}
+SET = {"rank": {"defines": 3.0, "changelog": -2.5}, "gate": {"defines": 1.0, "identifier": 1.0, "unknown_name": -2.0}}
 # A wrong answer costs more than a handoff, so relevance 0.5 stands for better than even odds. In log-odds:
-CAUTION = {"words": 0.4, "meaning": 0.4, "reranked": 0.7}
+CAUTION = {"words": 0.4, "meaning": 0.35, "reranked": 0.7}
 
 
 @dataclass

@@ -39,6 +39,7 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
     by_sentence = [[t.weight * t.credit(each) for t, _ in held] for each in body.split(SENTENCE_END)]
     in_sentence = max(sum(map(max, in_above, each)) for each in by_sentence)
     in_heading = [term for term, _ in held if term.in_heading in heading]
+    name_missing = any(not term.credit(tokens) for term in query.names)
     is_section = candidate.hit.heading not in ("", candidate.hit.title)
     # Among a few pages, a match is seldom chance.
     smallness = max(0, 1 - log(query.passages + 1, _SMALL_CORPUS))
@@ -53,7 +54,8 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
         "defines": any(term.text in question.identifiers for term in in_heading),
         "identifier": max((t.weight for t, _ in held if t.text in question.identifiers), default=0),
         "phrasing": sum(weight for pair, weight in query.pairs if pair in tokens) / total,
-        "name_missing": any(not term.credit(tokens) for term in query.names),
+        "name_missing": name_missing,
+        "fact_without_name": name_missing and question.asks_for_a_fact,
     }
 
 

@@ -67,11 +67,10 @@ def _leads(query: Query, ranked: Sequence[tuple[float, Candidate]]) -> dict[str,
             places.append(each.entry)
             rivals.append(best - score)
     lead = min(1, rivals[0] / _CLEAR_LEAD) if rivals else 1
-    # A long post is never covered word for word, so there the lead says more.
-    length = min(1, max(0, log(1 + query.weight) - 0.9))
     return {
         "lead": lead,
-        "lead_of_long": lead * length,
+        # A long post is never covered word for word, so there the lead says more.
+        "lead_of_long": lead * log(1 + query.weight),
         "lead_over_third": min(1, rivals[2] / _CLEAR_LEAD_OVER_THIRD) if len(rivals) > 2 else 1,
     }
 

@@ -4,7 +4,7 @@ import re
 
 from provenance.passages import Span, block_spans
 
-ENOUGH = 1850  # characters
+ENOUGH = 1700  # characters
 WHOLE_PROCEDURE = 4000  # numbered steps are worth a longer answer
 _LOOK_BACK = 20_000
 _INTRODUCTION = 300

@@ -16,6 +16,7 @@ from provenance.text.terms import is_identifier, terms, words
 
 _SHORT, _MOST_TERMS = 14, 64
 _BACKGROUND = 0.5  # what a word of the asker's own situation counts for
+_SAYS_SOMETHING = 0.3
 _PART_OF_IDENTIFIER = 0.4
 _EVERYWHERE, _RARE = 6.7, 4.0  # see `commonness`
 
@@ -59,6 +60,7 @@ _IS_ASKING = re.compile(
     r"|(?:when )?(?:do|does|is|are|will|can))\b",
     re.I,
 )
+_ASKS_FOR_A_FACT = re.compile(r"^\W*(?:who|when|where|which|what)\b|何|誰|どこ", re.I)
 _ASKS_HOW = re.compile(r"\bhow (?:do|can|to)\b|方法|手順|には|たい|どうすれ|コマンド", re.I)
 _ASKS_ABOUT_CHANGES = re.compile(
     r"\b(?:what.?s new|changed|changelog|released?|fixed|deprecated|introduced|since (?:which|what))\b"
@@ -66,6 +68,7 @@ _ASKS_ABOUT_CHANGES = re.compile(
     re.I,
 )
 _ERROR_NUMBER = re.compile(r"(?:error|code|status|sqlstate|エラー|コード)\W{0,3}(\d{3,})(?![\w.,-]\d)", re.I)
+_TITLE = re.compile(r"\s*([^\n]{20,300}[^\n.,:!。、])\n\s*\n\s*\S")  # of a post or a ticket
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|we|our)\b", re.I)
 _OWN_SITUATION = re.compile(r"\b(?:for|in|on|with|from) (?:my|our) [^,.?!]*", re.I)
 # One word in quotes, or an address: what a pasted error says of the asker's own machine.
@@ -100,6 +103,10 @@ class Question:
         return bool(_ASKS_HOW.search(self.asking))
 
     @property
+    def asks_for_a_fact(self) -> bool:
+        return bool(self.expects or _ASKS_FOR_A_FACT.search(self.asking))
+
+    @property
     def asks_about_changes(self) -> bool:
         return bool(_ASKS_ABOUT_CHANGES.search(self.asking))
 
@@ -114,7 +121,10 @@ def read_question(message: str) -> Question:
     message = unicodedata.normalize("NFKC", message)
     said = [plain for each in sentences(message) if terms(plain := without_courtesy(each).strip(" ,!、"))]
     text = " ".join(said)
-    asked = " ".join(each for each in said if is_asking(each))
+    # "Any ideas?" and "Where can I find this?" ask nothing by themselves.
+    asked = " ".join(each for each in said if is_asking(each) and _weight_of(each) >= _SAYS_SOMETHING)
+    if title := _TITLE.match(message):
+        asked = " ".join(dict.fromkeys([without_courtesy(title[1]).strip(), asked])).strip()
     asking = asked or text
     about, expects = text, None
     for way, answer in _EXPECTATIONS.items():
@@ -149,6 +159,10 @@ def read_question(message: str) -> Question:
 
 def is_asking(sentence: str) -> bool:
     return bool(_IS_ASKING.search(sentence))
+
+
+def _weight_of(text: str) -> float:
+    return sum(map(_specificity, set(words(text))))
 
 
 def commonness(written: str) -> float:

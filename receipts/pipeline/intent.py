@@ -102,6 +102,8 @@ def intent_of(message: str) -> Intent:
         return Intent.FAREWELL
     if words & {"help", "すみません", "すいません", "よろしく"} and "assent" not in has:
         return Intent.GREETING
+    if has == {"filler"}:  # "there should be one"
+        return Intent.QUESTION
     if "praise" in has:
         return Intent.ACKNOWLEDGEMENT if words & {"わか", "分か", "理解"} else Intent.THANKS
     return (
