@@ -6,7 +6,7 @@ from rapidfuzz import fuzz
 
 from provenance.search.candidates import Candidate
 from provenance.search.query import Query, Term
-from provenance.text.opposites import is_about_the_opposite
+from provenance.text.opposites import actions_in, is_about_the_opposite
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms
 
@@ -48,11 +48,13 @@ def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:
 
 
 def _is_the_opposite(query: Query, candidate: Candidate) -> bool:
+    if not (query.question.is_short and actions_in(query.question.asking)):
+        return False
     hit = candidate.hit
     own_heading = hit.heading.rpartition(" > ")[2] or hit.title
     topic = " ".join([own_heading, *sentences(hit.text[:400])[:1]])
     whole = f"{hit.title}\n{hit.heading}\n{hit.text}"
-    return query.question.is_short and is_about_the_opposite(query.question.asking, topic, whole)
+    return is_about_the_opposite(query.question.asking, topic, whole)
 
 
 def _leaves_the_subject(query: Query, candidate: Candidate) -> bool:

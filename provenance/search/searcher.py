@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import cache
 
 from provenance.kinds import Kind
 from provenance.models import Capture
+from provenance.runtime.prepared import Prepared
 from provenance.scope import Scope, narrow
 from provenance.search.candidates import Candidate, candidates
 from provenance.search.encoders import Unavailable, passage_text
@@ -87,9 +89,7 @@ def _varied(judged: Sequence[Judged], limit: int) -> list[Judged]:
 def _widened(judged: Sequence[Judged]) -> list[Hit]:
     """Each with what goes with it on its page. One that a better hit has taken in is left out."""
     wanted = {each.candidate.hit.capture_id for each in judged if each.relevance >= _WORTH_WIDENING}
-    pages = {
-        each.pk: each.readable for each in Capture.objects.filter(pk__in=wanted).only("text", "extracted")
-    }
+    pages = {pk: extracted or text for pk, text, extracted in _pages().among(wanted)}
     hits = []
     taken: list[tuple[int, int, int]] = []
     for each in judged:
@@ -103,3 +103,8 @@ def _widened(judged: Sequence[Judged]) -> list[Hit]:
             taken.append((hit.capture_id, start, end))
         hits.append(replace(hit, relevance=each.relevance))
     return hits
+
+
+@cache
+def _pages() -> Prepared:
+    return Prepared(Capture.objects.values_list("pk", "text", "extracted"))

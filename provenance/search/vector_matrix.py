@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import simsimd
 from django.db.models import Count, Max, QuerySet, Sum
 
 from provenance.models import Embedding, Passage
+from provenance.runtime.prepared import Prepared
 from provenance.scope import Selection
 
 SCALE = 32767
@@ -63,15 +65,25 @@ def nearest(
 
 def _best_allowed(ids: np.ndarray, cosines: np.ndarray, selection: Selection, limit: int) -> list[int]:
     """The database says what is allowed: of the nearest few when that is enough, and otherwise of all."""
-    allowed = Passage.objects.filter(selection.q("source__")).values_list("pk", flat=True)
+    allowed = _passages_of(selection)
     close = _highest(cosines, limit * _SPARE)
     if not _crowded.get(selection):
-        kept = close[np.isin(ids[close], list(allowed.filter(pk__in=ids[close].tolist())))]
+        kept = close[np.isin(ids[close], allowed.among(ids[close].tolist()))]
         if len(kept) >= limit or len(close) == len(ids):
             return kept[:limit].tolist()
-    places = np.flatnonzero(np.isin(ids, list(allowed)))
+    places = np.flatnonzero(np.isin(ids, allowed.all()))
     _crowded[selection] = len(places) * _SPARE < len(ids)
     return places[_highest(cosines[places], limit)].tolist()
+
+
+@lru_cache(maxsize=256)
+def _passages_of(selection: Selection) -> Prepared:
+    return Prepared(Passage.objects.filter(selection.q("source__")).values_list("pk"))
+
+
+@lru_cache(maxsize=8)
+def _newest_of(model: str) -> Prepared:
+    return Prepared(Embedding.objects.filter(model=model).order_by("-stored_at").values_list("stored_at")[:1])
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
@@ -85,12 +97,12 @@ def _current(model: str, width: int) -> Matrix:
     A removed vector that lingers is harmless, because the database has the last word on what is allowed.
     """
     global _matrix, _counted_at
-    stored = Embedding.objects.filter(model=model)
-    newest = stored.order_by("-stored_at").values_list("stored_at", flat=True).first()
+    newest = next((stored_at for (stored_at,) in _newest_of(model).all()), None)
     with _updating:
         if (_matrix.model, _matrix.width) != (model, width):
             _matrix = Matrix(model, width, buffer=np.empty((0, width), np.float16))
         if newest != _matrix.stamp.newest or time.monotonic() - _counted_at > _RECOUNT_SECONDS:
+            stored = Embedding.objects.filter(model=model)
             totals = stored.aggregate(
                 newest=Max("stored_at"), rows=Count("*"), id_sum=Sum("passage_id", default=0)
             )

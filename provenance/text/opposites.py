@@ -1,6 +1,7 @@
 """Actions that undo one another. Their pages share nearly every word, and embeddings confuse them too."""
 
 import re
+from functools import lru_cache
 
 _SWITCH = r"(?:turn|switch)\w* (?:\S+ ){0,4}?"
 _PAIRS = [
@@ -24,8 +25,11 @@ _OPPOSITES = [tuple(re.compile(side, re.IGNORECASE) for side in pair) for pair i
 
 def is_about_the_opposite(asking: str, topic: str, text: str) -> bool:
     """Whether `topic`, such as a heading, names the reverse of what is asked, and `text` never names it."""
-    return any(
-        asked.search(asking) and not other.search(asking) and other.search(topic) and not asked.search(text)
-        for pair in _OPPOSITES
-        for asked, other in (pair, pair[::-1])
-    )
+    return any(other.search(topic) and not asked.search(text) for asked, other in actions_in(asking))
+
+
+@lru_cache(maxsize=16)
+def actions_in(asking: str) -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    """Each that is asked about, with its reverse."""
+    sides = ((asked, other) for pair in _OPPOSITES for asked, other in (pair, pair[::-1]))
+    return [(asked, other) for asked, other in sides if asked.search(asking) and not other.search(asking)]

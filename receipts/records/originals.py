@@ -33,11 +33,11 @@ def status_now(record: EvidenceRecord) -> str:
 
 def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
     """Those of `ids`, by default the cited ones, that have changed, gone, been overruled or tampered with."""
-    records = receipt.evidence.filter(cited=True) if ids is None else receipt.evidence.filter(ref__in=ids)
     return [
         record.ref
-        for record in records.select_related("capture__source", "recall")
-        if status_now(record) != Status.CURRENT or is_overruled_since(record)
+        for record in receipt.evidence_with_originals()
+        if (record.cited if ids is None else record.ref in ids)
+        and (status_now(record) != Status.CURRENT or is_overruled_since(record))
     ]
 
 
