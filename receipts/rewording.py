@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Collection
 
+from rapidfuzz.distance import OSA
+
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Unavailable, encoder
 from provenance.text.characters import fold
 from provenance.text.japanese import Word
 from provenance.text.opposites import is_about_the_opposite
-from provenance.text.questions import Question, read_question
+from provenance.text.questions import Question, commonness, read_question
 from provenance.text.terms import terms
 
 _DECISIVE = re.compile(
@@ -39,7 +41,7 @@ def rewords(message: str, wording: str, answer: str, is_product: Callable[[str],
         return False
     lacking = [word for word in lacking if word.term not in known.names]
     in_answer = set(terms(answer))
-    added = [word for word in added if not (word.term in asked.names and is_product(word.term))]
+    added = [word for word in added if not (_is_a_name(word, asked) and is_product(word.term))]
     if any(word.term in asked.names and word.term not in in_answer for word in added):
         return False
     everyday = [word for word in asked.words.values() if word.term not in known.words]
@@ -57,8 +59,20 @@ def _unmatched(question: Question, other: Question) -> list[Word]:
         if term in question.core
         and (question.weights[term] > _EVERYDAY or term in question.names)
         and held.isdisjoint([term, *word.synonyms])
+        and not any(_is_a_slip(word, each) for each in other.words.values())
         and not _MANNER.fullmatch(word.written)
     ]
+
+
+def _is_a_name(word: Word, question: Question) -> bool:
+    return word.term in question.names or not commonness(word.written)
+
+
+def _is_a_slip(first: Word, second: Word) -> bool:
+    """One is a word, and the other is a letter away from it and no word."""
+    is_spelt = first.written.isalpha() and second.written.isalpha() and first.written.isascii()
+    only_one_is = bool(commonness(first.written)) != bool(commonness(second.written))
+    return is_spelt and only_one_is and OSA.distance(first.written, second.written) == 1
 
 
 def _alike(ours: Collection[Word], theirs: Collection[Word]) -> set[Word]:

@@ -37,6 +37,11 @@ class Evidence:
     def is_official(self) -> bool:
         return self.kind in OFFICIAL_KINDS
 
+    def odds_against(self, other: "Evidence") -> float:
+        """1 when search found the two equally relevant, and less when it preferred the other."""
+        ours, theirs = self.relevance * (1 - other.relevance), other.relevance * (1 - self.relevance)
+        return ours / theirs if theirs else 1
+
 
 @dataclass(frozen=True)
 class Conflict:

@@ -17,7 +17,6 @@ from provenance.text.questions import Question, read_question
 _IMAGINED_PASSAGES = 30
 SYNONYM_CREDIT = 0.7
 _SUBJECT = 0.5  # what a word of the earlier question counts for
-_UNKNOWN_BACKGROUND = 0.1  # no page need mention the asker's boss
 NEAR = 3  # passages
 
 
@@ -55,7 +54,9 @@ class Query:
     @classmethod
     def of(cls, text: str, subject: str = "") -> "Query":
         query = cls._as_written(text, subject)
-        unknown = [query.question.words[t.text].written for t in query.own_terms if not len(t.holders)]
+        unknown = [
+            word.written for term, word in query.question.words.items() if not len(query.lists[token(term)])
+        ]
         return query if (right := respelt(text, unknown)) == text else cls._as_written(right, subject)
 
     @classmethod
@@ -72,8 +73,8 @@ class Query:
         for term, (own, in_heading, *synonyms) in tokens.items():
             rarity = log(size / (len(lists[own]) + 1)) / log(size)
             alike = tuple(each for each in synonyms if len(lists[each]))
-            if not len(lists[own]) and not alike and term not in question.core:
-                rarity *= _UNKNOWN_BACKGROUND
+            if not len(lists[own]) and not alike and term not in question.core | subject.core:
+                continue  # no page need mention the asker's boss
             terms.append(Term(term, shares[term] * rarity, own, in_heading, alike, lists[own]))
         return cls(question, subject, passages, tuple(terms), lists)
 

@@ -45,15 +45,18 @@ def judge(query: Query, found: Sequence[Candidate], tier: str) -> list[Judged]:
     """
     scored = [(weigh(WEIGHTS[tier]["rank"], each.features), each) for each in found]
     ranked = sorted(scored, key=lambda pair: -pair[0])
-    leaders: dict[tuple[str, float], tuple[float, float]] = {}
+    leaders: dict[tuple[str, float], tuple[float, dict[str, float]]] = {}
+    ceilings: dict[tuple[str, float], float] = {}
     judged = []
     for place, (score, each) in enumerate(ranked):
         group = each.hit.kind, each.features["other_language"]
         if group not in leaders:
-            each.features.update(_leads(query, ranked[place:]))
-            leaders[group] = score, weigh(WEIGHTS[tier]["gate"], each.features)
-        best, log_odds = leaders[group]
-        judged.append(Judged(each, log_odds - _RANKING_LOWER * (best - score)))
+            leaders[group] = score, _leads(query, ranked[place:])
+        best, leads = leaders[group]
+        each.features.update(leads)
+        own = weigh(WEIGHTS[tier]["gate"], each.features)
+        behind = _RANKING_LOWER * (best - score)
+        judged.append(Judged(each, min(own - behind / 2, ceilings.setdefault(group, own) - behind)))
     return _own_language_first(sorted(judged, key=lambda each: -each.log_odds))
 
 

@@ -20,7 +20,7 @@ from provenance.search.rerank import reranker
 from provenance.search.windows import window
 
 _HITS_A_SOURCE = 3
-_RERANKED = 6
+_RERANKED = 5
 _WORTH_WIDENING = 0.05
 
 

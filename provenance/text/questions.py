@@ -18,7 +18,7 @@ _SHORT, _MOST_TERMS = 14, 64
 _BACKGROUND = 0.5  # what a word of the asker's own situation counts for
 _SAYS_SOMETHING = 0.3
 _PART_OF_IDENTIFIER = 0.4
-_EVERYWHERE, _RARE = 6.7, 4.0  # see `commonness`
+_EVERYWHERE, _RARE, _OTHER_FORMS = 6.7, 4.0, 0.7  # see `commonness`
 
 _QUANTITY = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand|million|unlimited"
@@ -174,4 +174,6 @@ def _specificity(word: Word) -> float:
     """A small corpus cannot show that a word fits any subject, but the language can."""
     if is_identifier(word.written) and word.term != word.written:
         return _PART_OF_IDENTIFIER
-    return min(1, max(0.1, (_EVERYWHERE - commonness(word.written)) / (_EVERYWHERE - _RARE)))
+    # The list counts each form of a Japanese verb apart.
+    usual = commonness(word.written) + _OTHER_FORMS * ("ぁ" <= word.written[-1] <= "ゖ")
+    return min(1, max(0.1, (_EVERYWHERE - usual) / (_EVERYWHERE - _RARE)))

@@ -81,7 +81,7 @@ def _may_be_meant(item: Evidence, lead: Evidence) -> bool:
     if item is lead or item.kind != lead.kind or item.capture_id is None:
         return False
     nearness = _SAME_PAGE if item.capture_id == lead.capture_id else _OTHER_PAGE
-    return item.relevance * (1 - lead.relevance) >= nearness * lead.relevance * (1 - item.relevance)
+    return item.odds_against(lead) >= nearness
 
 
 def _is_twin(item: Evidence, lead: Evidence) -> bool:

@@ -1,7 +1,7 @@
 """Choosing the evidence among what search found, or choosing none."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from provenance.kinds import OFFICIAL_KINDS, Kind
 from provenance.search import Hit
@@ -10,11 +10,13 @@ from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.retrieve import retrieve
 from receipts.pipeline.understand import Reading
+from receipts.policy.rulings import disputes
 from receipts.requirements import CommunityUse, Policy
 from receipts.values import Clarification, Evidence
 
 MAX_EVIDENCE = 5
 MAX_RELATED = 3
+_A_TIE, _NEAR = 0.6, 0.25  # as shares of the best passage's odds
 RELATED_RELEVANCE = 0.08  # below this a page shares little but a word with the question
 
 
@@ -49,12 +51,27 @@ def _by(reading: Reading, inquiry: Inquiry, policy: Policy, mask: Callable[[str]
         return Chosen(reading, approved)
     hits = retrieve(inquiry, reading, mask)
     if relevant := [hit for hit in hits if hit.relevance >= policy.min_relevance]:
-        return Chosen(reading, [from_hit(hit, reading.whole) for hit in shortlist(relevant)], hits)
+        evidence = [from_hit(hit, reading.whole) for hit in shortlist(relevant)]
+        near = [from_hit(hit, reading.whole) for hit in hits if 0 < hit.relevance < policy.min_relevance]
+        return Chosen(reading, [*evidence, *_dissenters(mask(reading.whole), evidence[0], near)], hits)
     return Chosen(reading, hits=hits, related_ids=related(hits, policy))
 
 
+def _dissenters(question: str, best: Evidence, near: Sequence[Evidence]) -> list[Evidence]:
+    """A page that only just misses the threshold, and says otherwise, must not be settled by that."""
+    rivals = [
+        each for each in near if each.capture_id != best.capture_id and each.odds_against(best) >= _NEAR
+    ]
+    numbered = [replace(item, id=str(place)) for place, item in enumerate([best, *rivals[:2]])]
+    found = disputes(question, numbered) if rivals else []
+    sides = [{each.conflict.first_id, each.conflict.second_id} for each in found]
+    return [item for item in numbered[1:] if {"0", item.id} in sides]
+
+
 def _pages(chosen: Chosen) -> set[int | None]:
-    return {item.capture_id for item in chosen.evidence}
+    """Those that fit the question about equally."""
+    best = chosen.evidence[0]
+    return {item.capture_id for item in chosen.evidence if item.odds_against(best) >= _A_TIE}
 
 
 def shortlist(hits: Sequence[Hit]) -> list[Hit]:

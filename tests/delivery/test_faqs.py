@@ -82,6 +82,26 @@ def test_it_answers_close_rewordings_and_not_other_questions(save_faq, question,
     assert answers(question) == matches
 
 
+def test_a_manner_a_slip_or_the_product_s_name_makes_no_other_question(save_faq):
+    store_text(url=f"{LIMITS}/about", title="About Wrenpost", text="Wrenpost sends newsletters.")
+    save_faq(question="How do I delete my account?")
+    same = [
+        "How do I permanently delete my account?",
+        "How do I delete my Wrenpost account?",
+        "delete wrenpost account",
+        "how can i remove my account",
+        "how to delete acount",
+    ]
+    others = [
+        "How do I delete my Google account?",
+        "How do I delete my account photo?",
+        "How do I create my account?",
+        "How do I delete my album?",
+    ]
+
+    assert [each for each in same + others if answers(each)] == same
+
+
 def test_it_keeps_to_its_audience_and_purposes(save_faq):
     save_faq(audience="internal")
     assert answers(audience="internal")

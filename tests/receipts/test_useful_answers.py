@@ -5,8 +5,10 @@ import pytest
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
+from receipts.models import Purpose
 from receipts.pipeline import decide
 from receipts.requests import parse_request
+from tests.provenance.search.pages import add_page, relevant
 from tests.receipts.asking import codes, decision
 
 pytestmark = pytest.mark.django_db
@@ -175,6 +177,17 @@ def test_versions_neither_mix_nor_conflict(manual):
             ("And in v1?", ["30 MB"], ["250 MB"], {"conversation": after("What is the largest export?")}),
         ]
     )
+
+
+def test_a_page_that_disagrees_from_just_under_the_threshold_is_a_conflict():
+    add_page("Trash", "Deleted files stay in the trash for 30 days.")
+    add_page("Retention", "Deleted files stay in the trash for 60 days. Only an administrator can empty it.")
+    question = "How many days do files stay in the trash?"
+    first, second = relevant(question, threshold=0)
+    Purpose.objects.update(min_relevance=(first.relevance + second.relevance) / 2)
+
+    assert first.relevance > second.relevance
+    assert codes(decision(question)) == ["evidence_conflict"]
 
 
 def test_a_handoff_lists_related_pages_that_the_asker_may_see(manual):
