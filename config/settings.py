@@ -1,4 +1,4 @@
-"""The one settings file. Everything is read from the environment; docs/settings.md lists it."""
+"""The one settings file. Everything is read from the environment; docs/reference/settings.md lists it."""
 
 import os
 import sys
