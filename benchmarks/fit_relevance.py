@@ -60,7 +60,7 @@ FEATURES = {
 # Set, not fitted: the labelled questions have too few of these.
 SET = {
     "rank": {"defines": 3.0, "changelog": -2.5},
-    "gate": {"defines": 1.0, "identifier": 1.0, "unknown_name": -2.0},
+    "gate": {"defines": 1.0, "identifier": 2.0, "unknown_name": -2.0},
 }
 # A wrong answer costs more than a handoff, so relevance 0.5 stands for better than even odds. In log-odds:
 CAUTION = {"words": 0.4, "meaning": 0.35, "reranked": 0.7}

@@ -15,11 +15,15 @@ from provenance.search.candidates import Candidate
 from provenance.search.index import PART_END, SENTENCE_END
 from provenance.search.query import NEAR, Query
 from provenance.text.characters import language_of
+from provenance.text.links import without_links
+from provenance.text.terms import terms
 
 _K1, _B = 1.2, 0.6
 _K1_AROUND = 0.6
 _SMALL_CORPUS = 300  # passages
 _FULL_PASSAGE = 500  # characters
+_MAIN_WORD, _NEARLY_ALL = 0.3, 0.75  # of the question
+_TABLE = re.compile(r"^(\|.*)\n\|[ :|-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _STEPS_OR_CODE = re.compile(r"```|\n2\. ")
 
 
@@ -40,6 +44,7 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
     in_sentence = max(sum(map(max, in_above, each)) for each in by_sentence)
     in_heading = [term for term, _ in held if term.in_heading in heading]
     name_missing = any(not term.credit(tokens) for term in query.names)
+    defined = sum(term.weight for term in in_heading if term.text in question.identifiers)
     is_section = candidate.hit.heading not in ("", candidate.hit.title)
     # Among a few pages, a match is seldom chance.
     smallness = max(0, 1 - log(query.passages + 1, _SMALL_CORPUS))
@@ -51,12 +56,27 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
         "weight_in_sentence": log(1 + in_sentence),
         "in_small_corpus": smallness * (in_sentence + max(map(sum, by_sentence))) / total / 2,
         "heading_asked": len(in_heading) / (len(heading.split()) or 1),
-        "defines": any(term.text in question.identifiers for term in in_heading),
-        "identifier": max((t.weight for t, _ in held if t.text in question.identifiers), default=0),
+        "defines": max(min(1, defined / total / _MAIN_WORD), _has_the_row(query, candidate)),
+        "identifier": sum(term.weight for term, _ in held if term.text in question.identifiers) / total,
         "phrasing": sum(weight for pair, weight in query.pairs if pair in tokens) / total,
         "name_missing": name_missing,
         "fact_without_name": name_missing and question.asks_for_a_fact,
     }
+
+
+def _has_the_row(query: Query, candidate: Candidate) -> bool:
+    """Whether the question is a cell of a table: it names a row, and with the header nearly all is said."""
+    question = query.question
+    for header, rows in (
+        _TABLE.findall(candidate.hit.text) if question.is_short and "\n|" in candidate.hit.text else ()
+    ):
+        columns = question.weights.keys() & terms(header)
+        for row in rows.splitlines() if columns else ():
+            key = set(terms(without_links(row).split("|")[1]))
+            said = sum(term.weight for term in query.terms if term.text in key | columns)
+            if key - columns and key <= question.weights.keys() and said >= _NEARLY_ALL * query.weight:
+                return True
+    return False
 
 
 def _of_kind(query: Query, candidate: Candidate) -> dict[str, float]:

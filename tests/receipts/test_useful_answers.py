@@ -35,6 +35,8 @@ PAGES = {
     "settings.md": "# Settings\n\n- `idle_timeout`: seconds without a request. The default is 75.\n"
     "- `max_age`: how long a reply is cached. The default is 600.\n- `max_size`: in megabytes. The "
     "default is 12.",
+    "types.md": "# Number types\n\n| Name | Range |\n|---|---|\n| tiny | 0 to 255 |\n| huge | 0 to 4294967295 |",
+    "spans.md": "# Range types\n\nA `hugespan` is a range of `huge`. A `dayspan` is a range of dates.",
     "cors.md": "# Enable CORS\n\nTo enable CORS, add your origin under **Allowed origins**.",
     "trash.md": "# Trash\n\nDeleted photos stay in the trash for 45 days.",
     "downloads.md": "# Downloads\n\nYou can download the offline installer "
@@ -94,6 +96,7 @@ def test_the_answer_is_the_whole_unit_and_not_its_neighbour(manual):
     assert not wrong(
         [
             ("What is the most disks in Tasmania?", ["| Most disks |", "777"], ["Spare"]),
+            ("What is the range of huge?", ["4294967295"], ["hugespan"]),
             ("How do I replace a token?", ["Profile", "Write", "Paste", "Revoke"], ["90 days"]),
             ("What is the default of max_age?", ["600"], ["75", "12"]),
             ("What does QX-7301-PUSH mean?", ["inbox is full"], ["battery"]),
