@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field
 
+from provenance.kinds import visible_kinds
 from provenance.scope import Scope
 from provenance.text.characters import sha256
 from receipts.decisions import Decision, DecisionKind
@@ -94,9 +95,10 @@ def search(arguments: SearchArguments, audience: str) -> dict[str, Any]:
             "retrieved_at": hit.retrieved_at.isoformat(),
             "relevance": round(hit.relevance, 4),
         }
-        for hit in hits[: arguments.limit]
+        for hit in hits
+        if hit.kind in visible_kinds(audience)  # an outside searcher may return more than it was asked for
     ]
-    return {"passages": passages}
+    return {"passages": passages[: arguments.limit]}
 
 
 @dataclass(frozen=True)
