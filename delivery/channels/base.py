@@ -1,6 +1,7 @@
 """The steps that every adapter takes in the same order. A subclass supplies what is its service's own."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Any, ClassVar
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from delivery.channels.chat import Malformed, Received, Webhook, listed
+from delivery.channels.chat import ChatMessage, Malformed, Received, Role, Webhook, listed
 from delivery.channels.protocol import (
     ChannelConfig,
     ChannelError,
@@ -25,7 +26,7 @@ from delivery.channels.protocol import (
     Traits,
 )
 from delivery.channels.public import Thread, any_comment_of_ours
-from delivery.channels.public_text import markdown_comment
+from delivery.channels.public_text import markdown_comment, with_plain_line_ends
 from delivery.channels.service import Service, ServiceError, fields_of
 from provenance.addresses import host_of, parse_url
 from provenance.outbound import Reply
@@ -72,6 +73,12 @@ class Adapter:
         """Ends by raising `ChannelError` unless it has read everywhere that the post could be."""
         raise NotImplementedError
 
+    def comparable(self, text: str) -> object:
+        """A text without what the service may change when it stores it."""
+        return [
+            line.rstrip() for line in unicodedata.normalize("NFC", with_plain_line_ends(text)).split("\n")
+        ]
+
     def problems(self) -> list[str]:
         """What `account check` should report besides bad credentials. It may raise `ChannelError`."""
         return []
@@ -81,6 +88,9 @@ class Adapter:
         return []
 
     # The sequence
+
+    def same_text(self, sent: str, stored: str) -> bool:
+        return self.comparable(sent) == self.comparable(stored)
 
     def send(self, post: Post) -> Sent:
         try:
@@ -130,7 +140,7 @@ class PublicAdapter(Adapter):
 
 
 class ChatAdapter(Adapter):
-    """A subclass adds `authenticate` and `parse`, and `ChatChannel`'s `confirm`, `read` and `is_copy`."""
+    """A subclass adds `authenticate` and `parse`, and `ChatChannel`'s `confirm` and `read`."""
 
     @cached_property
     def user_id(self) -> str:
@@ -142,6 +152,11 @@ class ChatAdapter(Adapter):
 
     def listed(self, option: str) -> frozenset[str]:
         return listed(self.options.get(option, ""))
+
+    def is_copy(self, post: Post, message: ChatMessage) -> bool:
+        """By our key where the service kept it, and otherwise by the text."""
+        is_same = message.key == post.key if message.key else self.same_text(post.text, message.text)
+        return message.role == Role.OUR_ACCOUNT and is_same
 
     def authenticate(self, webhook: Webhook) -> None:
         """Raises `NotAuthentic`."""

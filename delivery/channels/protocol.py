@@ -34,6 +34,10 @@ class Option:
     default: str = ""  # stored with a new account that names no value
 
 
+def credential(name: str, label: "StrOrPromise", help: "StrOrPromise" = "") -> Option:
+    return Option(name, label, help, required=True, secret=True)
+
+
 @dataclass(frozen=True)
 class Traits:
     public: bool = False  # replies go to public threads, so accounts start in review mode

@@ -1,7 +1,6 @@
 """Text on its way to a public thread. Staff's words go as they are; an AI answer carries its receipt."""
 
 import re
-import unicodedata
 from dataclasses import replace
 
 from requests.utils import requote_uri
@@ -16,11 +15,6 @@ _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 
 def with_plain_line_ends(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text).strip()
-
-
-def comparable_lines(text: str) -> list[str]:
-    """Without what a service that stores Markdown may change in it."""
-    return [line.rstrip() for line in unicodedata.normalize("NFC", with_plain_line_ends(text)).split("\n")]
 
 
 def without_live_mentions(text: str) -> str:

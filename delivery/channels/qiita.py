@@ -12,9 +12,8 @@ from pydantic import Field
 from requests.utils import parse_header_links
 
 from delivery.channels.base import PublicAdapter, Sighting, time_from
-from delivery.channels.protocol import ChannelError, Identity, Option, Outcome, Post, Traits
+from delivery.channels.protocol import ChannelError, Identity, Outcome, Post, Traits, credential
 from delivery.channels.public import Record, Target, Thread, Unconfirmed
-from delivery.channels.public_text import comparable_lines
 from delivery.channels.service import Service, Wire, fields_of, parsed
 from provenance.outbound import Reply
 
@@ -65,15 +64,7 @@ class QiitaChannel(PublicAdapter):
         public=True,
         title="Qiita",
         guide="channels/qiita.md",
-        options=(
-            Option(
-                "token",
-                _("Access token"),
-                _("It must be able to read and write."),
-                required=True,
-                secret=True,
-            ),
-        ),
+        options=(credential("token", _("Access token"), _("It must be able to read and write.")),),
     )
 
     def identify(self) -> Identity:
@@ -108,7 +99,7 @@ class QiitaChannel(PublicAdapter):
         # Always through the list: a comment fetched by its id does not say which article holds it.
         for comment in self._comments(post.address["item"]):
             if comment.user.permanent_id == self.user_id:
-                is_same = comparable_lines(comment.body) == comparable_lines(post.text)
+                is_same = self.same_text(post.text, comment.body)
                 yield Sighting(comment.id, is_same, f"{post.address['url']}#comment-{comment.id}")
 
     def _item(self, item_id: str) -> _Item:

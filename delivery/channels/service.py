@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -15,6 +15,7 @@ from provenance.outbound import Reply
 
 LONGEST_PAUSE = 24 * 3600
 MAX_CAUSE = 300
+MAX_PAGES = 500
 
 
 class Wire(BaseModel):
@@ -24,6 +25,15 @@ class Wire(BaseModel):
 
 
 Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Paged(Protocol):
+    @property
+    def following(self) -> Mapping[str, Any] | None:
+        """The arguments for the next page: None after the last, and empty if the page gives no way on."""
+
+
+PageT = TypeVar("PageT", bound=Paged)
 
 
 class ServiceError(ChannelError):
@@ -101,6 +111,17 @@ class Service:
             if error.reply and error.status in (404, 410) and fields_of(error.reply):
                 raise Gone(f"{error} ({path})") from error
             raise
+
+    def pages(self, read: Callable[..., PageT]) -> Iterator[PageT]:
+        """Raises `ChannelError` where the pages go round in a circle, or stop short of their end."""
+        asked: list[Mapping[str, Any]] = []
+        position: Mapping[str, Any] | None = {}
+        while position is not None:
+            if position in asked or len(asked) == MAX_PAGES:
+                raise ChannelError(f"{self.name}: the history could not be read to its end")
+            asked.append(position)
+            yield (page := read(**position))
+            position = page.following
 
     def _cause(self, reply: Reply) -> str:
         # Only JSON is quoted: a gateway's error page may repeat the URL, and with it a signature.

@@ -1,17 +1,18 @@
 """Chatwoot's application API. A bot's token may post but not read, so reads use a user's token."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from pydantic import Field
 
-from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
+from delivery.channels.protocol import ChannelConfig, Outcome
 from delivery.channels.service import Service, Wire, parsed
 from provenance.outbound import Reply
 
 PAGE_SIZE = 20
-MAX_PAGES = 200
 INCOMING, OUTGOING = 0, 1
 
 
@@ -40,7 +41,11 @@ class ChatwootItem(Wire):
 
 
 class ChatwootPage(Wire):
-    items: list[ChatwootItem] = Field(alias="payload")
+    items: list[ChatwootItem] = Field(alias="payload")  # oldest first
+
+    @property
+    def following(self) -> dict[str, int] | None:
+        return {"before": self.items[0].id} if len(self.items) >= PAGE_SIZE else None
 
 
 class ChatwootApi(Service):
@@ -65,18 +70,12 @@ class ChatwootApi(Service):
     def post_as_bot(self, path: str, body: dict[str, Any]) -> Reply:
         return self.call("POST", path, json=body, headers={"api_access_token": self.options["bot_token"]})
 
-    def page(self, conversation: int, **window: int) -> list[ChatwootItem]:
+    def page(self, conversation: int, **window: int) -> ChatwootPage:
         reply = self.get(f"/conversations/{conversation}/messages", **window)
-        return sorted(parsed(ChatwootPage, reply.json(), "the conversation").items, key=lambda item: item.id)
+        return parsed(ChatwootPage, reply.json(), "the conversation")
 
     def back_to(self, conversation: int, since: datetime) -> Iterator[ChatwootItem]:
         """Newest first."""
-        window: dict[str, int] = {}
-        start = since.astimezone(UTC).replace(microsecond=0)  # its times are whole seconds
-        for _ in range(MAX_PAGES):
-            items = self.page(conversation, **window)
-            yield from (item for item in reversed(items) if item.created_at >= start)
-            if len(items) < PAGE_SIZE or items[0].created_at < start:
-                return
-            window = {"before": items[0].id}
-        raise ChannelError("Chatwoot: the conversation could not be read to its end")
+        start = since.replace(microsecond=0)  # its times are whole seconds
+        items = (item for page in self.pages(partial(self.page, conversation)) for item in page.items[::-1])
+        return takewhile(lambda item: item.created_at >= start, items)

@@ -22,8 +22,8 @@ from delivery.channels.chatwoot import webhooks
 from delivery.channels.chatwoot.api import INCOMING, OUTGOING, ChatwootApi, ChatwootItem, Sender
 from delivery.channels.chatwoot.liquid import literal
 from delivery.channels.plain_text import choices_to_type, with_receipt
-from delivery.channels.protocol import ChannelError, Identity, Option, Outgoing, Post, Traits
-from delivery.channels.public_text import comparable_lines, with_ascii_links, with_plain_line_ends
+from delivery.channels.protocol import ChannelError, Identity, Option, Outgoing, Post, Traits, credential
+from delivery.channels.public_text import with_ascii_links, with_plain_line_ends
 from delivery.channels.service import ServiceError, fields_of, parsed
 from provenance.outbound import Reply
 
@@ -54,22 +54,16 @@ class ChatwootChannel(ChatAdapter):
                 required=True,
                 pattern="[0-9]+",
             ),
-            Option(
-                "bot_token", _("Bot token"), _("The agent bot's access token."), required=True, secret=True
-            ),
-            Option(
+            credential("bot_token", _("Bot token"), _("The agent bot's access token.")),
+            credential(
                 "user_token",
                 _("User's token"),
                 _("Of an agent in the bot's inboxes. It is used only to read."),
-                required=True,
-                secret=True,
             ),
-            Option(
+            credential(
                 "webhook_secret",
                 _("Webhook secret"),
                 _("The bot's signing secret, or a long one that you add to its URL as ?secret=…"),
-                required=True,
-                secret=True,
             ),
         ),
     )
@@ -106,7 +100,7 @@ class ChatwootChannel(ChatAdapter):
             is_new = item.created_at >= since.replace(microsecond=0)
             may_be_it = str(item.id) == remote_id if remote_id.isdecimal() else is_new
             if may_be_it and self._is_ours(item) and item.private == _is_note(post):
-                is_same = comparable_lines(item.content or "") == comparable_lines(post.text)
+                is_same = self.same_text(post.text, item.content or "")
                 if is_same and item.status == "failed":
                     raise ChannelError("Chatwoot stored the message, but its inbox could not deliver it.")
                 yield Sighting(str(item.id), is_same, link)
@@ -121,7 +115,7 @@ class ChatwootChannel(ChatAdapter):
         number, wanted, now = event.claim["conversation"], event.claim.get("message"), datetime.now(UTC)
         if wanted is None:  # only its status has changed
             return ChatMessage(event.id, "", _thread(number), now, role=Role.AUTOMATON)
-        items = self.service.page(number, after=wanted, before=wanted + 1)
+        items = self.service.page(number, after=wanted, before=wanted + 1).items
         message = next((self._heard(number, item) for item in items if item.id == wanted), None)
         if message and event.claim["is_update"]:  # it changes a question, and never starts one
             return replace(message, addressed=False, edited_at=now)
@@ -130,11 +124,6 @@ class ChatwootChannel(ChatAdapter):
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
         number = address["conversation"]
         return [self._heard(number, item) for item in self.service.back_to(number, since)][::-1]
-
-    def is_copy(self, post: Post, message: ChatMessage) -> bool:
-        return message.role == Role.OUR_ACCOUNT and comparable_lines(message.text) == comparable_lines(
-            post.text
-        )
 
     def holder(self, address: Mapping[str, Any]) -> Holder:
         status = str(fields_of(self.service.get(f"/conversations/{address['conversation']}")).get("status"))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, RootModel, StringConstraints
@@ -11,7 +13,6 @@ from delivery.channels.service import Service, ServiceError, Wire, fields_of, pa
 from provenance.outbound import USER_AGENT, Reply
 
 PAGE_SIZE = 100
-MAX_PAGES = 100
 FORUM, THREADS = 15, (10, 11, 12)
 UNKNOWN_CHANNEL = 10003
 KEY_PREFIX = "ref "
@@ -67,6 +68,12 @@ class DiscordItem(Wire):
         return next((each for each in self.embeds if each.footer.text.startswith(KEY_PREFIX)), Embed())
 
 
+class DiscordPage(RootModel[list[DiscordItem]]):
+    @property
+    def following(self) -> dict[str, str] | None:
+        return {"before": self.root[-1].id} if len(self.root) >= PAGE_SIZE else None
+
+
 class Place(Wire):
     """A channel, a forum or a thread."""
 
@@ -120,16 +127,12 @@ class DiscordApi(Service):
 
     def back_to(self, channel: str, since: datetime) -> Iterator[DiscordItem]:
         """Newest first."""
-        window: dict[str, str] = {}
-        for _ in range(MAX_PAGES):
-            listed = self.call("GET", f"/channels/{channel}/messages", params={"limit": PAGE_SIZE, **window})
-            items = parsed(RootModel[list[DiscordItem]], listed.json(), "the messages").root
-            if not items and not window:  # this is also how Discord says that we may not read them
-                raise ChannelError(
-                    f"Discord shows no messages in {channel}. Allow Read Message History there."
-                )
-            yield from (item for item in items if item.timestamp >= since)
-            if len(items) < PAGE_SIZE or items[-1].timestamp < since:
-                return
-            window = {"before": items[-1].id}
-        raise ChannelError("Discord: the channel could not be read to its end")
+        items = (item for page in self.pages(partial(self._page, channel)) for item in page.root)
+        return takewhile(lambda item: item.timestamp >= since, items)
+
+    def _page(self, channel: str, **window: str) -> DiscordPage:
+        reply = self.call("GET", f"/channels/{channel}/messages", params={"limit": PAGE_SIZE, **window})
+        page = parsed(DiscordPage, reply.json(), "the messages")
+        if not page.root and not window:  # this is also how Discord says that we may not read them
+            raise ChannelError(f"Discord shows no messages in {channel}. Allow Read Message History there.")
+        return page

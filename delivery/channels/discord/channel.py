@@ -35,7 +35,7 @@ from delivery.channels.discord.api import (
 )
 from delivery.channels.discord.message import compose
 from delivery.channels.options import STAFF_USERS
-from delivery.channels.protocol import Identity, Option, Outgoing, Post, Traits
+from delivery.channels.protocol import Identity, Option, Outgoing, Post, Traits, credential
 from delivery.channels.public import Gone
 from delivery.channels.service import ServiceError, fields_of, parsed
 from provenance.outbound import Reply
@@ -55,7 +55,7 @@ class DiscordChannel(ChatAdapter):
         answer_length=1600,
         polls_changes=True,
         options=(
-            Option("bot_token", _("Bot token"), required=True, secret=True),
+            credential("bot_token", _("Bot token")),
             Option(
                 "server_id",
                 _("Server id"),
@@ -115,9 +115,7 @@ class DiscordChannel(ChatAdapter):
             is_named = item.receipt.footer.text == KEY_PREFIX + post.key or item.id == remote_id
             if is_named and item.author.id == self.user_id:
                 # Without Embed Links the sources are dropped, and then it is not what we sent.
-                is_same = _comparable(item.content + item.receipt.description) == _comparable(
-                    post.text + sources
-                )
+                is_same = self.same_text(post.text + sources, item.content + item.receipt.description)
                 yield Sighting(
                     item.id,
                     is_same,
@@ -153,11 +151,9 @@ class DiscordChannel(ChatAdapter):
             return []  # deleted, with all that was in it
         return [self._heard(address, item) for item in reversed(items)]
 
-    def is_copy(self, post: Post, message: ChatMessage) -> bool:
-        is_same = (
-            message.key == post.key if message.key else _comparable(message.text) == _comparable(post.text)
-        )
-        return message.role == Role.OUR_ACCOUNT and is_same
+    def comparable(self, text: str) -> str:
+        """Discord may remove spacing and invisible characters."""
+        return "".join(each for each in text if unicodedata.category(each)[0] not in "CZ")
 
     def active_threads(self, *, since: datetime) -> list[Thread]:
         rooms = self.listed("channels")
@@ -224,8 +220,3 @@ def _thread(address: Mapping[str, Any], message: str | None = None) -> Thread:
     return Thread(
         place["channel"], Scope.THREAD if place["is_thread"] else Scope.ROOM, {**place, "message": message}
     )
-
-
-def _comparable(text: str) -> str:
-    """Discord may remove spacing and invisible characters."""
-    return "".join(each for each in text if unicodedata.category(each)[0] not in "CZ")

@@ -12,9 +12,18 @@ from delivery.channels.github.api import Author, GitHubApi, Issue, IssueComment
 from delivery.channels.github.inert import inert
 from delivery.channels.options import KEEP_DAYS, POLL_MINUTES
 from delivery.channels.plain_text import with_receipt
-from delivery.channels.protocol import ChannelError, DoesNotFit, Identity, Option, Outgoing, Post, Traits
+from delivery.channels.protocol import (
+    ChannelError,
+    DoesNotFit,
+    Identity,
+    Option,
+    Outgoing,
+    Post,
+    Traits,
+    credential,
+)
 from delivery.channels.public import Gone, Mention, Record, Target, Thread, Unconfirmed
-from delivery.channels.public_text import comparable_lines, with_ascii_links, with_plain_line_ends
+from delivery.channels.public_text import with_ascii_links, with_plain_line_ends
 from delivery.channels.service import ServiceError, parsed
 from provenance.outbound import Reply
 
@@ -33,13 +42,7 @@ class GitHubChannel(PublicAdapter):
         title="GitHub",
         guide="channels/github.md",
         options=(
-            Option(
-                "token",
-                _("Access token"),
-                _("A personal token that can read and write issues."),
-                required=True,
-                secret=True,
-            ),
+            credential("token", _("Access token"), _("A personal token that can read and write issues.")),
             Option(
                 "repositories",
                 _("Repositories"),
@@ -98,9 +101,7 @@ class GitHubChannel(PublicAdapter):
         for comment in self._comments(post.address):
             if comment.user and comment.user.id == self.user_id:
                 record = self._record(target, comment)
-                yield Sighting(
-                    record.id, comparable_lines(record.text) == comparable_lines(post.text), record.url
-                )
+                yield Sighting(record.id, self.same_text(post.text, record.text), record.url)
 
     def mentions(self, cursor: Mapping[str, Any]) -> tuple[list[Mention], dict[str, Any]]:
         """Asks by last update, so that an issue which gets its label later is still found."""

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -19,11 +20,10 @@ from delivery.channels.chat import (
     listed,
 )
 from delivery.channels.options import STAFF_USERS
-from delivery.channels.protocol import ChannelError, Identity, Option, Outgoing, Post, Traits
-from delivery.channels.service import parsed
+from delivery.channels.protocol import ChannelError, Identity, Outgoing, Post, Traits, credential
 from delivery.channels.slack import blocks, events, markup
 from delivery.channels.slack.api import SlackApi
-from delivery.channels.slack.wire import SlackItem, SlackPage, moment, thread_of
+from delivery.channels.slack.wire import SlackItem, moment, thread_of
 from provenance.outbound import Reply
 
 SCOPES = (
@@ -35,7 +35,6 @@ SCOPES = (
     "mpim:history",
 )
 PAGE_SIZE = 200
-MAX_PAGES = 100
 
 
 class SlackChannel(ChatAdapter):
@@ -45,20 +44,8 @@ class SlackChannel(ChatAdapter):
         guide="channels/slack.md",
         answer_length=1500,
         options=(
-            Option(
-                "bot_token",
-                _("Bot token"),
-                _("The Bot User OAuth Token (xoxb-…)."),
-                required=True,
-                secret=True,
-            ),
-            Option(
-                "signing_secret",
-                _("Signing secret"),
-                _("From the app's Basic Information."),
-                required=True,
-                secret=True,
-            ),
+            credential("bot_token", _("Bot token"), _("The Bot User OAuth Token (xoxb-…).")),
+            credential("signing_secret", _("Signing secret"), _("From the app's Basic Information.")),
             STAFF_USERS,
         ),
     )
@@ -94,7 +81,7 @@ class SlackChannel(ChatAdapter):
             is_new = message.key or item.ts == remote_id or message.sent_at >= since.replace(microsecond=0)
             if is_new and self.is_copy(post, message):
                 link = f"https://slack.com/archives/{channel}/p{item.ts.replace('.', '')}"
-                yield Sighting(item.ts, _same_text(post, message), link)
+                yield Sighting(item.ts, self.same_text(post.text, message.text), link)
 
     def authenticate(self, webhook: Webhook) -> None:
         events.authenticate(webhook, secret=self.options["signing_secret"])
@@ -113,10 +100,8 @@ class SlackChannel(ChatAdapter):
         messages = {item.ts: self._heard(address["channel"], item) for item in self._replies(address, since)}
         return sorted(messages.values(), key=lambda message: message.sent_at)
 
-    def is_copy(self, post: Post, message: ChatMessage) -> bool:
-        if message.role != Role.OUR_ACCOUNT:
-            return False
-        return message.key == post.key if message.key else _same_text(post, message)
+    def comparable(self, text: str) -> str:
+        return markup.comparable(text)
 
     def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackItem]:
         query = {
@@ -127,16 +112,8 @@ class SlackChannel(ChatAdapter):
             "include_all_metadata": "true",
             "limit": PAGE_SIZE,
         }
-        for _page in range(MAX_PAGES):
-            page = parsed(SlackPage, self.service.get("conversations.replies", **query).json(), "the thread")
+        for page in self.service.pages(partial(self.service.replies, **query)):
             yield from (item for item in page.messages if moment(item.ts) >= since)
-            cursor = page.response_metadata.get("next_cursor")
-            if not cursor and not page.has_more:
-                return
-            if not cursor or cursor == query.get("cursor"):
-                break
-            query["cursor"] = cursor
-        raise ChannelError("Slack: the thread could not be read to its end")
 
     def _heard(self, channel: str, item: SlackItem) -> ChatMessage:
         thread, mentions = thread_of(channel, item.thread_ts or item.ts), markup.mentions(item.text)
@@ -165,7 +142,3 @@ class SlackChannel(ChatAdapter):
         staff = self.listed("staff_users")
         may_answer = scope == Scope.THREAD and (item.user in staff or not staff)
         return Role.STAFF if may_answer else Role.PERSON
-
-
-def _same_text(post: Post, message: ChatMessage) -> bool:
-    return markup.comparable(post.text) == markup.comparable(message.text)

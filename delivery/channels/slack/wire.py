@@ -54,6 +54,11 @@ class SlackPage(BaseModel):
     has_more: bool = False
     response_metadata: dict[str, Any] = {}
 
+    @property
+    def following(self) -> dict[str, Any] | None:
+        cursor = self.response_metadata.get("next_cursor")
+        return {"cursor": cursor} if cursor else {} if self.has_more else None
+
 
 def moment(ts: str) -> datetime:
     return datetime.fromtimestamp(float(ts), UTC)

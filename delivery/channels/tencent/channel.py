@@ -22,7 +22,16 @@ from delivery.channels.chat import (
     Webhook,
 )
 from delivery.channels.options import STAFF_USERS
-from delivery.channels.protocol import ChannelConfig, ChannelError, Identity, Option, Outgoing, Post, Traits
+from delivery.channels.protocol import (
+    ChannelConfig,
+    ChannelError,
+    Identity,
+    Option,
+    Outgoing,
+    Post,
+    Traits,
+    credential,
+)
 from delivery.channels.service import ServiceError
 from delivery.channels.tencent import callbacks, payload
 from delivery.channels.tencent.api import HOSTS, OPTION_AT_FAULT, UNKNOWN_ACCOUNT, TencentApi
@@ -47,8 +56,8 @@ class TencentChannel(ChatAdapter):
             Option("sdk_app_id", "SDKAppID", _("The app's number, such as 1400000001."), required=True),
             Option("admin_user", _("Administrator's user id"), required=True),
             Option("bot_user", _("Bot's user id"), required=True),
-            Option("secret_key", _("Secret key"), required=True, secret=True),
-            Option("callback_token", _("Callback token"), required=True, secret=True),
+            credential("secret_key", _("Secret key")),
+            credential("callback_token", _("Callback token")),
             Option("region", _("Region"), _("The default is singapore."), choices=tuple(HOSTS)),
             Option("bot_name", _("Bot's nickname"), _("If clients write mentions with it.")),
             STAFF_USERS,

@@ -22,6 +22,7 @@ from delivery.channels.protocol import (
     Post,
     Presence,
     Traits,
+    credential,
 )
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
@@ -51,13 +52,7 @@ class XChannel(PublicAdapter):
         guide="channels/x.md",
         answer_length=200,
         options=(
-            Option(
-                "token",
-                _("Access token"),
-                _("It must be able to read and write."),
-                required=True,
-                secret=True,
-            ),
+            credential("token", _("Access token"), _("It must be able to read and write.")),
             Option("token_secret", _("Access token secret"), secret=True),
             Option("consumer_key", _("API key"), secret=True),
             Option("consumer_secret", _("API key secret"), secret=True),
