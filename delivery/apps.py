@@ -7,7 +7,6 @@ from django.utils.translation import gettext_lazy as _
 LISTENERS = [
     "delivery.chat.answer_job",
     "delivery.chat.inbound.events",
-    "delivery.chat.inbound.helpdesk_notes",
     "delivery.chat.inbound.helpdesks",
     "delivery.chat.inbound.history_polling",
     "delivery.chat.inbound.pre_send_read",
@@ -17,6 +16,7 @@ LISTENERS = [
     "delivery.desk.trials.question_set",
     "delivery.desk.trials.replays",
     "delivery.erasure",
+    "delivery.helpdesk_notes",
     "delivery.ledger.corrections",
     "delivery.ledger.reconciling",
     "delivery.ledger.sending",

@@ -1,6 +1,6 @@
 """Streamable HTTP. The protocol lets a server always answer with plain JSON, so one view is enough."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from rest_framework.exceptions import ParseError, PermissionDenied
@@ -11,6 +11,7 @@ from provenance.text.characters import storable
 from receipts.api.base import BearerAuthentication, Endpoint
 from receipts.api.keys import find_key
 from receipts.mcp.methods import PARSE_ERROR, RpcError, read_call, result_of
+from receipts.models import ApiKey
 
 
 class AnyKeyAuthentication(BearerAuthentication):
@@ -35,7 +36,9 @@ class McpView(Endpoint):
             if call.id is None:
                 return Response(status=202)
             envelope["id"] = storable(call.id) if isinstance(call.id, str) else call.id
-            return Response({**envelope, "result": result_of(call, request.headers, request.auth)})
+            return Response(
+                {**envelope, "result": result_of(call, request.headers, cast(ApiKey, request.auth))}
+            )
         except RpcError as error:
             return Response({**envelope, "error": error.body}, status=error.status)
 

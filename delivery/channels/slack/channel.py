@@ -38,6 +38,7 @@ PAGE_SIZE = 200
 
 
 class SlackChannel(ChatAdapter):
+    service: SlackApi
     service_class = SlackApi
     traits = Traits(
         title="Slack",
