@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from statistics import median
@@ -27,6 +27,7 @@ THRESHOLDS = [step / 100 for step in range(5, 100)]
 class Asking:
     purpose: str = PURPOSE
     threshold: float | None = None  # by default, the purpose's
+    exclude: Sequence[str] = ()  # paths of the corpus to leave out
 
 
 def measure_answers(
@@ -36,7 +37,7 @@ def measure_answers(
         with live_database() as undone:
             return _result(labelled, _ask_all(labelled, asking, advance, undone))
     with scratch_database():
-        load_corpus(labelled.corpus, embedded=embedded)
+        load_corpus(labelled.corpus, exclude=asking.exclude, embedded=embedded)
         return _result(labelled, _ask_all(labelled, asking, advance, nullcontext))
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
@@ -55,9 +55,11 @@ def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
                 yield nullcontext
 
 
-def load_corpus(path: Path, *, embedded: Callable[[int, int], None] | None = None) -> None:
+def load_corpus(
+    path: Path, *, exclude: Sequence[str] = (), embedded: Callable[[int, int], None] | None = None
+) -> None:
     """Imports a file or folder as official. Holes would give wrong figures, so any fault stops it."""
-    summary = ingest_path(path, base_url=CORPUS_URL, kind=Kind.OFFICIAL, page_suffix=".md")
+    summary = ingest_path(path, base_url=CORPUS_URL, kind=Kind.OFFICIAL, page_suffix=".md", exclude=exclude)
     if summary.failures:
         where, why = summary.failures[0]
         raise Refused(f"{path.parent / where if path.is_file() else path / where}: {why}")

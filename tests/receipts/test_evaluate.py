@@ -160,6 +160,12 @@ def test_a_question_that_the_threshold_stops_is_lost_at_select(tmp_path):
     assert result["figures"]["useful"] is None
 
 
+def test_excluded_files_are_no_part_of_the_corpus(tmp_path):
+    questions = write(tmp_path / "help.jsonl", [asked("Is SSO available?", "sso.md")])
+    with pytest.raises(CommandError, match=r"sso\.md is not in the corpus"):
+        run("evaluate", questions, "--docs", manual(tmp_path / "docs"), "--exclude", "s*.md")
+
+
 def test_whole_drafts_go_through_every_check(tmp_path):
     row = {"question": GROUP, "evidence": ["A group holds up to 200 members."]}
     rows = [

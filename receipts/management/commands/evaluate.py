@@ -29,6 +29,13 @@ class Command(CounterfoilCommand):
         corpus.add_argument(
             "--live", action="store_true", help="answer from this install's sources and rules"
         )
+        parser.add_argument(
+            "--exclude",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="pages to leave out, as in .gitignore",
+        )
         parser.add_argument("--purpose", default=PURPOSE, help=f"to ask with ({PURPOSE})")
         parser.add_argument("--precision", type=float, default=0.9, help="to suggest a threshold for (0.9)")
         parser.add_argument("--threshold", type=float, help="the relevance threshold (the purpose's own)")
@@ -43,13 +50,17 @@ class Command(CounterfoilCommand):
     def handle(self, *, path: list[Path], precision: float, threshold: float | None, **options: Any) -> None:
         if not all(0 <= value <= 1 for value in (precision, threshold or 0)):
             raise Refused("--precision and --threshold take a number from 0 to 1.")
+        if options["live"] and options["exclude"]:
+            raise Refused("--exclude leaves files out of a corpus, and --live imports none.")
         sets = [
             found for each in path for found in find_sets(each, docs=options["docs"], live=options["live"])
         ]
         folder = options["out"] or settings.COUNTERFOIL_DATA_DIR
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            evaluation = _showing_progress(sets, precision, Asking(options["purpose"], threshold))
+            evaluation = _showing_progress(
+                sets, precision, Asking(options["purpose"], threshold, options["exclude"])
+            )
             files = write_files(evaluation, folder)
         except OSError as error:
             raise Refused(f"{error.filename} could not be written: {error.strerror}.") from error
