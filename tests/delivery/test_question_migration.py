@@ -11,7 +11,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-old = MigrationExecutor(connection).migrate([("delivery", "0001_initial")]).apps.get_model
+executor, release = MigrationExecutor(connection), [("delivery", "0001_initial")]
+executor.migrate(release)
+old = executor.loader.project_state(release).apps.get_model
 account = old("delivery", "Account").objects.create(name="web", channel="web")
 
 
