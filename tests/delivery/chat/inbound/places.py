@@ -7,6 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from delivery.chat.inbound.history_polling import start_polling
+from delivery.chat.outbox import awaiting_choices
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import JOBS, drain
 from tests.fakes import chatwoot, discord, slack, tencent
@@ -124,7 +125,7 @@ class SlackThread(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if self.conversation(user).messages.filter(kind="user", ai_consent=None):
+        if awaiting_choices(self.conversation(user)):
             drain(["send"])
             # The prompt is taken off the list, so that tests count the same posts in every place.
             self.accept(self.service.press(user, self.service.posts.pop(), "product works"))
@@ -168,7 +169,7 @@ class PlaceWithoutMetadata(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if self.conversation(user).messages.filter(kind="user", ai_consent=None):
+        if awaiting_choices(self.conversation(user)):
             drain(["send"])
             self.accept(self.agreement(user, self.service.posts.pop()))
         return message
@@ -232,6 +233,8 @@ class DiscordPost(PlaceWithoutMetadata):
         elif work:
             self.accept(None)
             drain()
+        else:
+            JOBS["read_thread"].rows().update(due_at=timezone.now())
 
     def accept(self, call):
         if call:

@@ -13,6 +13,7 @@ from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import (
+    AGREED,
     EXPORT,
     GROUP_SIZE,
     UNKNOWN,
@@ -64,6 +65,7 @@ def test_a_retried_webhook_is_acknowledged_at_once_and_earns_one_answer(transact
             connection.close()
 
     place.ask("Hello")
+    place.account.conversations.update(**AGREED)
     model.running.clear()
     call = place.webhook(place.write(GROUP_SIZE))
     calls_before = len(place.service.requests)
