@@ -52,10 +52,6 @@ def answer_conversation(conversation_id: str) -> None:
         Answering(conversation, claimed, asked).run()
 
 
-def invite_a_question(conversation: Conversation, target: str) -> None:
-    small_talk.be_courteous(conversation, target)
-
-
 class Answering:
     def __init__(self, conversation: Conversation, claimed: datetime, asked: Asked) -> None:
         self.conversation, self.claimed, self.asked = conversation, claimed, asked

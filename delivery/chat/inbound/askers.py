@@ -7,8 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.channels.chat import Action, ChatMessage, Choices, Scope
-from delivery.chat import consent, handoff, offers
-from delivery.chat.answer_job import invite_a_question
+from delivery.chat import consent, handoff, offers, small_talk
 from delivery.chat.inbound.threads import conversation_key, conversation_of
 from delivery.chat.language import language_after
 from delivery.chat.outbox import awaiting_choices, say
@@ -79,7 +78,7 @@ def _act(conversation: Conversation, choices: Choices, message: ChatMessage) -> 
         was_asked = awaiting_choices(conversation).exists()
         consent.choose(conversation, choices, sent_at=message.sent_at)
         if conversation.state == Conversation.State.AI and not was_asked and not _is_press(message):
-            invite_a_question(conversation, target)
+            small_talk.be_courteous(conversation, target)
 
 
 def _leave_the_handoff(conversation: Conversation, *, asks_the_ai: bool) -> None:
