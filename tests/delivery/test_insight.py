@@ -121,7 +121,7 @@ def test_in_csv_a_question_is_never_a_formula_and_a_secret_is_never_exported():
         next(csv.DictReader(io.StringIO(output)))["question"]
         == '\'=HYPERLINK("https://other.example"),\n料金'
     )
-    assert "a1a1" not in output
+    assert "a1" * 5 not in output  # a random id may hold a shorter run
 
 
 @pytest.mark.parametrize("role", ["Agent", "Approver", "Auditor"])
