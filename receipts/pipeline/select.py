@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from provenance.kinds import OFFICIAL_KINDS, Kind
 from provenance.search import Hit
+from provenance.text.questions import read_question
 from receipts.faqs import faq_evidence
 from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit
@@ -36,7 +37,7 @@ def select(
     tried: list[Chosen] = []
     for reading in readings:
         found = next((each for each in tried if each.evidence), None)
-        if found and not (reading.subject and not found.reading.subject and len(_pages(found)) > 1):
+        if found and not (reading.subject and _leaves_it_open(found)):
             break
         chosen = _by(reading, inquiry, policy, mask)
         if found and chosen.evidence and chosen.evidence[0].capture_id in _pages(found):
@@ -66,6 +67,12 @@ def _dissenters(question: str, best: Evidence, near: Sequence[Evidence]) -> list
     found = disputes(question, numbered) if rivals else []
     sides = [{each.conflict.first_id, each.conflict.second_id} for each in found]
     return [item for item in numbered[1:] if {"0", item.id} in sides]
+
+
+def _leaves_it_open(found: Chosen) -> bool:
+    """Several pages fit, and the question names nothing that would choose between them."""
+    reading = found.reading
+    return not reading.subject and len(_pages(found)) > 1 and not read_question(reading.text).names
 
 
 def _pages(chosen: Chosen) -> set[int | None]:
