@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from delivery.desk.models import SavedQuestion
 from delivery.erased_copies import pattern_of
 from delivery.models import Attempt, Conversation, Note
 from provenance.models import Source
@@ -20,13 +21,14 @@ class Preview:
     replies: list[Attempt]  # sent or not
     notes: list[Note]  # deleted, or with the quotation taken out
     faqs: list[Faq]  # deleted, or with one wording taken out
+    test_questions: list[SavedQuestion]
     receipts: int
     faqs_to_read: list[Faq]  # They stay, and repeat a staff reply that goes.
 
     @property
     def digest(self) -> str:
         """To refuse a confirmation when more has come to depend on the text since it was shown."""
-        groups = (self.sources, self.replies, self.notes, self.faqs)
+        groups = (self.sources, self.replies, self.notes, self.faqs, self.test_questions)
         return sha256(str([[row.pk for row in group] for group in groups]))
 
 
@@ -44,6 +46,7 @@ def preview(erase: Callable[[], object]) -> Preview:
         touched = list(Conversation.objects.filter(holding).values_list("pk", flat=True).distinct())
         notes_left = dict(Note.objects.filter(conversation__in=touched).values_list("pk", "text"))
         faqs_left = dict(Faq.objects.values_list("pk", "question"))
+        questions_left = list(SavedQuestion.objects.values_list("pk", flat=True))
         transaction.set_rollback(True)
     erased = list(Attempt.objects.filter(pk__in=replies).exclude(text="").order_by("pk"))
     said = pattern_of(each.text for each in erased if each.kind == Attempt.Kind.STAFF)
@@ -55,6 +58,7 @@ def preview(erase: Callable[[], object]) -> Preview:
         replies=erased,
         notes=[note for note in notes if notes_left.get(note.pk) != note.text],
         faqs=[faq for faq in faqs if faqs_left.get(faq.pk) != faq.question],
+        test_questions=list(SavedQuestion.objects.exclude(pk__in=questions_left)),
         receipts=receipts,
         faqs_to_read=[faq for faq in faqs if faq.pk in faqs_left and said and said.search(faq.answer)],
     )

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ada_url import URL
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from provenance.addresses import host_of, parse_url
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
@@ -42,8 +43,11 @@ class Pattern:
     def parse(cls, text: str) -> "Pattern":
         parts = _PATTERN.fullmatch(text.strip())
         problem = Refused(
-            f"{text[:200]!r} is not a trust pattern. "
-            "Use docs.example.com, *.example.com or github.com/acme/, each with an optional port."
+            _(
+                "%(text)s is not a trust pattern. "
+                "Use docs.example.com, *.example.com or github.com/acme/, each with an optional port."
+            )
+            % {"text": repr(text[:200])}
         )
         if not parts or "*" in parts["host"] or int(parts["port"] or 0) > 65535:
             raise problem

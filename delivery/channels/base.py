@@ -135,7 +135,8 @@ class PublicAdapter(Adapter):
         known = hosts | ({host_of(parse_url(self.config.base_url))} if self.config.base_url else set())
         found = re.fullmatch(path, url.pathname.rstrip("/"), re.ASCII)
         if not found or host_of(url).removeprefix("www.") not in known:
-            raise Refused(f"This account cannot reply to {link[:200]!r}. Its links look like {example}.")
+            problem = _("This account cannot reply to %(link)s. Its links look like %(example)s.")
+            raise Refused(problem % {"link": repr(link[:200]), "example": example})
         return found
 
 

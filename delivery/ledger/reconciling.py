@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from delivery.channels.protocol import ChannelError, Lookup, Post, Presence
 from delivery.ledger.reasons import Reason
@@ -48,7 +49,7 @@ def reconcile_all(*, actor: str) -> list[Attempt]:
 def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> Lookup:
     """ "Check now", and with a person's `remote_id` or link, "found it here". Only a match verifies."""
     if attempt.state != State.UNKNOWN:
-        raise Overtaken("This delivery is already settled.")
+        raise Overtaken(_("This delivery is already settled."))
     lookup = _look_up(attempt, remote_id or attempt.remote_id)
     now = timezone.now()
     checked: Changes = {"last_checked_at": now, "check_count": attempt.check_count + 1}

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.dispatch import Signal
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_fsm import ConcurrentTransition, TransitionNotAllowed
 
 from delivery.models import Account, Attempt, Conversation, Transition
@@ -76,7 +77,7 @@ def begin(
     except IntegrityError:
         if holder := holder_of(account, target, slot):
             return holder, False
-        raise Overtaken("Another attempt on this target ended just now. Try again.") from None
+        raise Overtaken(_("Another attempt on this target ended just now. Try again.")) from None
     return attempt, True
 
 
@@ -123,7 +124,7 @@ def take_steps(attempt: Attempt, steps: Sequence[Step], changes: Changes) -> Non
             setattr(attempt, name, value)
         attempt.save(update_fields=None if is_new else ["state", "version", *fields])
     except (ConcurrentTransition, TransitionNotAllowed):
-        raise Overtaken("Someone else has already acted on this delivery.") from None
+        raise Overtaken(_("Someone else has already acted on this delivery.")) from None
     Transition.objects.bulk_create(log)
     if attempt.state != first_state:
         attempt_moved.send(Attempt, attempt=attempt)

@@ -95,10 +95,11 @@ def test_real_questions_are_saved_and_a_run_shows_what_got_better_or_worse(agent
     assert "Wrong answer Party" in rows[0]
 
 
-def test_erasing_a_question_takes_it_out_of_the_set_and_its_runs(agent):
+def test_erasing_a_question_takes_it_out_of_the_set_and_its_runs(agent, administrator):
     message = asked(GROUP_SIZE).messages.first()
     save(agent, message.receipt)
     run_the_set(agent)
+    assert "leave the test set: 1" in words(administrator.get("/admin/erase/", {"message": message.pk}))
     erase_source(message.capture.source, actor="test")
     assert not SavedQuestion.objects.exists()
     assert list(Receipt.objects.values_list("question", flat=True)) == ["", ""]
