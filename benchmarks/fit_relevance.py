@@ -53,8 +53,8 @@ FEATURES = {
                  "fact_without_name", *_LEAD],
     },
     "reranked": {
-        "rank": ["before", "reranker"],
-        "gate": ["before", "reranker", "in_small_corpus", *_LEAD],
+        "rank": ["before", "reranker", "cosine_around"],
+        "gate": ["before", "reranker", "cosine_around", "in_small_corpus", "fact_without_name", "lead"],
     },
 }  # fmt: skip
 # Set, not fitted: the labelled questions have too few of these.
@@ -62,6 +62,8 @@ SET = {
     "rank": {"defines": 3.0, "changelog": -2.5},
     "gate": {"defines": 1.0, "identifier": 2.0, "unknown_name": -2.0},
 }
+# Across languages the words cannot vouch for a passage, and `before` has held that against it.
+SET_FOR_RERANKED = {"rank": {}, "gate": {"other_language": 2.3}}
 # A wrong answer costs more than a handoff, so relevance 0.5 stands for better than even odds. In log-odds:
 CAUTION = {"words": 0.4, "meaning": 0.35, "reranked": 0.7}
 
@@ -111,7 +113,7 @@ def fit(tier: str, cases: list[Case]) -> None:
     """Every question teaches the words tier, which must serve when there is no model."""
     cases = [case for case in cases if case.found and tier in ("words", case.tier)]
     rank, gate = FEATURES[tier]["rank"], FEATURES[tier]["gate"]
-    fixed = {"rank": {}, "gate": {}} if tier == "reranked" else SET
+    fixed = SET_FOR_RERANKED if tier == "reranked" else SET
     groups = [
         (_table(case.found, rank), np.array([each in case.right for each in case.found]), case.importance)
         for case in cases
