@@ -59,8 +59,8 @@ FEATURES = {
 }  # fmt: skip
 # Set, not fitted: the labelled questions have too few of these.
 SET = {
-    "rank": {"defines": 3.0, "changelog": -2.5},
-    "gate": {"defines": 1.0, "identifier": 2.0, "unknown_name": -2.0},
+    "rank": {"defines": 3.0, "has_the_row": 7.0, "changelog": -2.5},
+    "gate": {"defines": 1.0, "has_the_row": 1.0, "identifier": 2.0, "foreign_name": -2.0},
 }
 # Across languages the words cannot vouch for a passage, and `before` has held that against it.
 SET_FOR_RERANKED = {"rank": {}, "gate": {"other_language": 2.3}}

@@ -3,7 +3,8 @@ from importlib import import_module
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
-# Every module with a job, a chore, a pre-send check or a signal receiver. Importing it registers them.
+# Every module with a job, a chore, a pre-send check, a signal receiver or a shelf in the vault.
+# Importing it registers them.
 LISTENERS = [
     "delivery.chat.answer_job",
     "delivery.chat.inbound.events",
@@ -20,6 +21,7 @@ LISTENERS = [
     "delivery.ledger.corrections",
     "delivery.ledger.reconciling",
     "delivery.ledger.sending",
+    "delivery.ledger.vault_notes",
     "delivery.public.check_job",
     "delivery.public.draft_job",
     "delivery.public.mention_polling",

@@ -56,7 +56,8 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
         "weight_in_sentence": log(1 + in_sentence),
         "in_small_corpus": smallness * (in_sentence + max(map(sum, by_sentence))) / total / 2,
         "heading_asked": len(in_heading) / (len(heading.split()) or 1),
-        "defines": max(min(1, defined / total / _MAIN_WORD), _has_the_row(query, candidate)),
+        "defines": min(1, defined / total / _MAIN_WORD),
+        "has_the_row": _has_the_row(query, candidate),
         "identifier": sum(term.weight for term, _ in held if term.text in question.identifiers) / total,
         "phrasing": sum(weight for pair, weight in query.pairs if pair in tokens) / total,
         "name_missing": name_missing,
@@ -84,12 +85,20 @@ def _of_kind(query: Query, candidate: Candidate) -> dict[str, float]:
     return {
         "cosine": candidate.cosine or 0,
         "is_report": question.is_report,
+        "foreign_name": _is_about_another_name(query, candidate),
         "expected": bool(question.expects and question.expects.search(hit.text)),
         "shows_how": question.asks_how and bool(_STEPS_OR_CODE.search(hit.text)),
         "size": min(1, len(hit.text) / _FULL_PASSAGE),
         "changelog": candidate.is_changelog and not question.asks_about_changes,
         "other_language": question.language != language_of(hit.title + hit.text),
     }
+
+
+def _is_about_another_name(query: Query, candidate: Candidate) -> bool:
+    """One that no page has, or that is most of the question and not on this page. A report's are its own."""
+    absent = [t for t in query.names if not t.text[0].isdigit() and not t.is_on_page(candidate.entry)]
+    is_the_point = 2 * sum(term.weight for term in absent) > query.weight
+    return not query.question.is_report and (is_the_point or any(not len(t.holders) for t in absent))
 
 
 def _surroundings(query: Query, found: Sequence[Candidate]) -> list[dict[str, float]]:
@@ -103,16 +112,12 @@ def _surroundings(query: Query, found: Sequence[Candidate]) -> list[dict[str, fl
     is_near = abs(entries[:, None] - entries) <= NEAR
     cosines = (is_near * np.array([each.cosine or 0 for each in found])).max(axis=1)
     unknown = sum(t.weight for t in query.own_terms if not len(t.holders) and not t.synonyms) / query.weight
-    unknown_name = not query.question.is_report and any(
-        not len(t.holders) and not t.text[0].isdigit() for t in query.names
-    )
     return [
         {
             "bm25_around": a,
             "cosine_around": b,
             "missing_around": c,
             "unknown": unknown,
-            "unknown_name": unknown_name,
         }
         for a, b, c in zip(bm25.tolist(), cosines.tolist(), missing.tolist(), strict=True)
     ]

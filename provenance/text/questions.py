@@ -50,6 +50,7 @@ _ALIKE = {
             "keep retain store",
             "member people user seat",
             "上限 最大 制限 限度",
+            "対応 サポート",
         ),
     )
     for term in group

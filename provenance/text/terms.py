@@ -35,7 +35,11 @@ _WORD = re.compile(
 )
 _PARTS = re.compile("[a-z0-9]+")
 _CONTRACTION = re.compile(r"'(?:s|d|ll|m|re|ve)$")
-_BRITISH = re.compile(r"(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$)")
+_BRITISH = [
+    (re.compile(r"(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$)"), "z"),
+    (re.compile(r"(?<=licen|defen)c(?=e)"), "s"),
+    (re.compile(r"(?<=\w{3}o)u(?=r(?:s|ed|ing|ites?)?$)"), ""),
+]
 _LONG_VOWEL_AS_DASH = re.compile("(?<=[ァ-ヺ])[-‐−―](?=[ァ-ヺ])")
 _LONGEST_WORD = 64
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -90,5 +94,7 @@ def _stem(word: str) -> str:
     )  # e-mail is email; v-if keeps its "if"
     if word in _STOP_WORDS:
         return ""
+    for british, american in _BRITISH:
+        word = british.sub(american, word)
     with _stemmer_lock:
-        return _stemmer.stemWord(_BRITISH.sub("z", word))
+        return _stemmer.stemWord(word)

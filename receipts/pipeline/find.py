@@ -13,13 +13,16 @@ from receipts.pipeline.evidence import from_article
 from receipts.pipeline.model_consultation import Consultation
 from receipts.pipeline.model_rewrite import rewrite
 from receipts.pipeline.model_select import ModelSelection
-from receipts.pipeline.parts import parts_of
+from receipts.pipeline.parts import parts_of, sides_of
 from receipts.pipeline.select import Chosen
 from receipts.pipeline.understand import Reading, understand
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
 from receipts.requirements import Policy, evidence_blockers
 from receipts.values import Evidence, Part, Turn, Use
+
+# Many passages name two things without comparing them, so a comparison asks for more than the usual relevance.
+_COMPARES_THEM = 0.6
 
 
 @dataclass
@@ -42,19 +45,29 @@ class Finder:
         chosen = self._for_one(inquiry)
         if inquiry.candidates is not None:
             return chosen
+        is_sure = (
+            chosen.clarification
+            or chosen.by_model
+            or any(item.relevance >= _COMPARES_THEM for item in chosen.evidence)
+        )
+        if is_one_message and not is_sure and (sides := sides_of(inquiry.question)):
+            return self._for_each(inquiry, sides, in_turn=False) or replace(chosen, evidence=())
         article = [from_article(inquiry.article, chosen.reading.whole)] if inquiry.article else []
         return replace(chosen, evidence=_numbered([*chosen.evidence, *article]))
 
-    def _for_each(self, inquiry: Inquiry, parts: Sequence[str]) -> Chosen | None:
+    def _for_each(self, inquiry: Inquiry, parts: Sequence[str], *, in_turn: bool = True) -> Chosen | None:
+        """`in_turn`: a part may continue the one before it, and may be answered without the others."""
         found = []
         for place, part in enumerate(parts):
-            context = [*inquiry.context, *(Turn(Use.ASKER, each) for each in parts[:place])]
+            context = (
+                [*inquiry.context, *(Turn(Use.ASKER, each) for each in parts[:place])] if in_turn else []
+            )
             alone = replace(inquiry, question=part, context=context, may_clarify=False, may_discover=False)
             found.append(self._for_one(alone))
         answered = [
             each for each in found if not evidence_blockers(self.policy, each.evidence, timezone.now())
         ]
-        if not answered:
+        if len(answered) < (1 if in_turn else len(parts)):
             return None
         once = {_place_of(item): item for each in answered for item in each.evidence}
         evidence = dict(zip(once, _numbered(list(once.values())), strict=True))

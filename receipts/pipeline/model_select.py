@@ -120,7 +120,7 @@ class ModelSelection:
         nothing = Chosen(searches[0].reading, hits=_merged(searches))
         if verdict.action == Move.ANSWER:
             picked = self._picked(verdict.ids, offered, nothing.reading)
-            return replace(nothing, evidence=picked) if picked else None
+            return replace(nothing, evidence=picked, by_model=True) if picked else None
         if verdict.action == Move.SEARCH:
             return self._search_again(verdict.query, searches)
         if verdict.action == Move.CLARIFY:

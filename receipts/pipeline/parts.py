@@ -15,9 +15,18 @@ _NEXT_QUESTION = re.compile(
     r"|(?<=[かは])、(?=また|あと|それと|それから)",
     re.IGNORECASE,
 )
+_COMPARISON = re.compile(
+    r"differences? between (.{1,60}?) and ([^?.!,]{1,60})|([^、。\s]{1,30}?)と([^、。]{1,30}?)の違い", re.I
+)
 _JOINING = re.compile(
     r"^\W*(?:(?:and )?also\b|and\b|plus\b|oh,? and\b|btw\b|また|あと|それと|それから)[ ,、]*", re.I
 )
+
+
+def sides_of(message: str) -> list[str]:
+    """The two things that it compares, for when no one passage does."""
+    found = _COMPARISON.search(without_courtesy(message)) if len(message) <= _LONGEST else None
+    return [side.strip() for side in found.groups() if side] if found else []
 
 
 def parts_of(message: str) -> list[str]:

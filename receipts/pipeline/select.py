@@ -28,6 +28,7 @@ class Chosen:
     hits: Sequence[Hit] = ()
     related_ids: Sequence[int] = ()  # of sources, when there is no evidence
     clarification: Clarification | None = None
+    by_model: bool = False  # which has read the evidence
 
 
 def select(

@@ -42,8 +42,8 @@ def intent_in(inquiry: Inquiry) -> Intent:
     if inquiry.via == Receipt.Via.PUBLIC or inquiry.candidates is not None or inquiry.draft:
         return Intent.QUESTION
     intent = intent_of(inquiry.question)
-    answers_us = _YES_OR_NO.match(inquiry.question) and _our_question(inquiry.context)
-    return Intent.QUESTION if intent == Intent.ACKNOWLEDGEMENT and answers_us else intent
+    answers_us = intent == Intent.ACKNOWLEDGEMENT and _our_question(inquiry.context)
+    return Intent.QUESTION if answers_us else intent
 
 
 def understand(inquiry: Inquiry) -> list[Reading]:
@@ -66,7 +66,8 @@ def readings_of(question: str, context: Sequence[Turn]) -> list[Reading]:
 
 def _our_question(context: Sequence[Turn]) -> str:
     """What we asked last, if it was about something. "Anything else?" is not."""
-    ours = sentences(context[-1].text)[-1:] if context and context[-1].use == Use.OUR_REPLY else []
+    said = sentences(context[-1].text) if context and context[-1].use == Use.OUR_REPLY else []
+    ours = [each for each in said if not each.startswith("- ")][-1:]  # its choices follow it
     asked = next((turn.text for turn in reversed(context) if turn.use == Use.ASKER), "")
     return ours[0] if ours and is_question(ours[0]) and _is_a_question(asked) else ""
 

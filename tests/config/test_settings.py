@@ -75,7 +75,9 @@ def test_each_install_makes_a_secret_key_of_its_own_and_keeps_it_private(tmp_pat
 
 
 def test_every_setting_is_in_the_manual():
-    read = set(re.findall(r'env\.\w+\(\s*"([A-Z_]+)"', (ROOT / "config/settings.py").read_text()))
+    read = set(
+        re.findall(r'(?:env|chat_servers)\.\w+\(\s*"([A-Z_]+)"', (ROOT / "config/settings.py").read_text())
+    )
     documented = set(
         re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/reference/settings.md").read_text(), re.MULTILINE)
     )

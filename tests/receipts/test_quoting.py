@@ -9,6 +9,7 @@ from receipts.drafters.quoting import QuotingDrafter
 from receipts.excerpts import MAX_EXCERPT, excerpt_for
 from receipts.values import Evidence
 from tests.provenance.search.pages import add_page, relevant
+from tests.receipts.asking import decision
 
 LIMITS = (
     "Welcome to the manual.\n\nA group holds up to 200 members. Guests do not count.\n\nAvatars are square."
@@ -139,6 +140,17 @@ def test_an_excerpt_never_holds_half_a_fence():
 
     assert excerpt_for("How large can a group be?", f"{LIMITS}\n\n{code}") == LIMITS
     assert excerpt_for("deploy region", code).endswith("echo waiting\ndeploy --region tokyo")
+
+
+@pytest.mark.django_db
+def test_two_things_with_a_page_each_are_compared_from_both_pages():
+    add_page("Channels", "A channel is open to everyone in the workspace.")
+    add_page("Groups", "A group is private, and you join it by invitation.")
+
+    text = decision("What is the difference between a channel and a group?")["text"]
+
+    assert "A channel is open to everyone" in text
+    assert "A group is private" in text
 
 
 @pytest.mark.django_db

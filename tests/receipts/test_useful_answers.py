@@ -35,7 +35,8 @@ PAGES = {
     "settings.md": "# Settings\n\n- `idle_timeout`: seconds without a request. The default is 75.\n"
     "- `max_age`: how long a reply is cached. The default is 600.\n- `max_size`: in megabytes. The "
     "default is 12.",
-    "types.md": "# Number types\n\n| Name | Range |\n|---|---|\n| tiny | 0 to 255 |\n| huge | 0 to 4294967295 |",
+    "types.md": "# Number types\n\n| Name | Range |\n|---|---|\n| tiny | 0 to 255 |\n| huge | 0 to "
+    "4294967295 |",
     "spans.md": "# Range types\n\nA `hugespan` is a range of `huge`. A `dayspan` is a range of dates.",
     "cors.md": "# Enable CORS\n\nTo enable CORS, add your origin under **Allowed origins**.",
     "trash.md": "# Trash\n\nDeleted photos stay in the trash for 45 days.",

@@ -63,7 +63,8 @@ def test_erasing_a_page_by_its_address_leaves_its_draft_impossible_to_send(admin
     editing = Form(administrator, draft.conversation, "edit")
     act(administrator, "/admin/erase/?address=HTTPS://docs.example.com/refunds", "erase", understood="on")
     assert not tables_holding("within 30 days")
-    assert editing.send().status_code == 400
+    assert editing.send().status_code == 409
+    assert not draft.conversation.attempts.filter(slot="answer", state="verified").exists()
     assert administrator.get(page_of(draft.receipt)).status_code == 200
 
 

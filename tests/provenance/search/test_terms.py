@@ -9,7 +9,8 @@ from provenance.text.terms import terms
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("the Invoices", "an invoice"),
+        ("the Licences", "a license"),
+        ("colours", "color"),
         ("organising", "organized"),
         ("申込の取消", "申し込みを取り消したい"),
         ("ロケ－ル", "ロケール"),

@@ -10,6 +10,7 @@ from delivery.chat.inbound.history_polling import start_polling
 from delivery.chat.outbox import awaiting_choices
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import JOBS, drain
+from receipts.pipeline.intent import Intent, intent_of
 from tests.fakes import chatwoot, discord, slack, tencent
 
 GROUP_SIZE = "How many members can a group hold?"
@@ -56,6 +57,10 @@ class Place:
         message = self.queue(text, user)
         drain()
         return message
+
+    def is_asked_to_choose(self, text, user):
+        """A greeting is answered without a topic or consent."""
+        return awaiting_choices(self.conversation(user)) and intent_of(text) == Intent.QUESTION
 
     def conversation(self, user="aoi"):
         return self.account.conversations.get(asker_id=user)
@@ -125,7 +130,7 @@ class SlackThread(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if awaiting_choices(self.conversation(user)):
+        if self.is_asked_to_choose(text, user):
             drain(["send"])
             # The prompt is taken off the list, so that tests count the same posts in every place.
             self.accept(self.service.press(user, self.service.posts.pop(), "product works"))
@@ -169,7 +174,7 @@ class PlaceWithoutMetadata(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if awaiting_choices(self.conversation(user)):
+        if self.is_asked_to_choose(text, user):
             drain(["send"])
             self.accept(self.agreement(user, self.service.posts.pop()))
         return message
