@@ -71,7 +71,7 @@ def ask_and_wait(visitor: Visitor, question: str, key: str) -> str:
         waited = time.monotonic() - asked_at
         if waited > PATIENCE:
             raise Unavailable("no reply")
-        time.sleep(min(max(POLL_SECONDS["drafting"], waited / 2), POLL_SECONDS["person"]))
+        time.sleep(min(max(POLL_SECONDS["drafting"], waited / 4), POLL_SECONDS["person"]))
         visitor.poll(for_receipt=time.monotonic() - asked_at >= SLOW_DRAFT_SECONDS)
     return visitor.replies[-1]
 

@@ -42,7 +42,7 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
     in_above = [term.weight * term.credit(above) for term, _ in held]
     by_sentence = [[t.weight * t.credit(each) for t, _ in held] for each in body.split(SENTENCE_END)]
     in_sentence = max(sum(map(max, in_above, each)) for each in by_sentence)
-    in_heading = [term for term, _ in held if term.in_heading in heading]
+    in_heading = [term for term, _ in held if term.heads(heading)]
     name_missing = any(not term.credit(tokens) for term in query.names)
     defined = sum(term.weight for term in in_heading if term.text in question.identifiers)
     is_section = candidate.hit.heading not in ("", candidate.hit.title)
@@ -55,7 +55,7 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
         "in_sentence": in_sentence / total,
         "weight_in_sentence": log(1 + in_sentence),
         "in_small_corpus": smallness * (in_sentence + max(map(sum, by_sentence))) / total / 2,
-        "heading_asked": len(in_heading) / (len(heading.split()) or 1),
+        "heading_asked": min(1, len(in_heading) / (len(heading.split()) or 1)),
         "defines": min(1, defined / total / _MAIN_WORD),
         "has_the_row": _has_the_row(query, candidate),
         "identifier": sum(term.weight for term, _ in held if term.text in question.identifiers) / total,

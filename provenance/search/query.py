@@ -27,10 +27,14 @@ class Term:
     token: str
     in_heading: str  # its token in a passage's own heading
     synonyms: tuple[str, ...]  # their tokens, where a passage holds one
+    synonyms_in_heading: tuple[str, ...]
     holders: np.ndarray  # the entries that hold it, in order
 
     def credit(self, tokens: str) -> float:
         return 1 if self.token in tokens else SYNONYM_CREDIT * any(each in tokens for each in self.synonyms)
+
+    def heads(self, heading: str) -> bool:
+        return any(each in heading for each in (self.in_heading, *self.synonyms_in_heading))
 
     def count_between(self, first: np.ndarray | int, last: np.ndarray | int) -> np.ndarray:
         return np.asarray(np.searchsorted(self.holders, last, "right") - np.searchsorted(self.holders, first))
@@ -63,9 +67,10 @@ class Query:
     def _as_written(cls, text: str, earlier: str) -> "Query":
         question, subject = read_question(text), read_question(earlier)
         shares = {term: _SUBJECT * weight for term, weight in subject.weights.items()} | question.weights
+        words = subject.words | question.words
         tokens = {
             term: (token(term), heading_token(term), *map(token, word.synonyms))
-            for term, word in (subject.words | question.words).items()
+            for term, word in words.items()
         }
         passages, lists = postings({each for group in tokens.values() for each in group})
         size = max([passages, *map(len, lists.values())]) + _IMAGINED_PASSAGES
@@ -75,7 +80,8 @@ class Query:
             alike = tuple(each for each in synonyms if len(lists[each]))
             if not len(lists[own]) and not alike and term not in question.core | subject.core:
                 continue  # no page need mention the asker's boss
-            terms.append(Term(term, shares[term] * rarity, own, in_heading, alike, lists[own]))
+            headed = tuple(map(heading_token, words[term].synonyms))
+            terms.append(Term(term, shares[term] * rarity, own, in_heading, alike, headed, lists[own]))
         return cls(question, subject, passages, tuple(terms), lists)
 
     @property

@@ -21,7 +21,7 @@ from receipts.policy.purposes import Purposes
 from receipts.requirements import Policy, evidence_blockers
 from receipts.values import Evidence, Part, Turn, Use
 
-# Many passages name two things without comparing them, so a comparison asks for more than the usual relevance.
+# Many passages name two things without comparing them, so a comparison needs more than the usual relevance.
 _COMPARES_THEM = 0.6
 
 

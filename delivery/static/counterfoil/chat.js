@@ -270,7 +270,7 @@ export class Chat {
   // The longer the wait, the rarer the polls, so that a busy server is not made busier.
   draftPause() {
     const waited = Date.now() - this.askedAt || 2 * POLL_MS.slowDraft;
-    return Math.min(Math.max(POLL_MS.drafting, waited / 2), POLL_MS.person);
+    return Math.min(Math.max(POLL_MS.drafting, waited / 4), POLL_MS.person);
   }
 
   draftIsYoung() {
