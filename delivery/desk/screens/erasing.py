@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.desk import audit, roles
+from delivery.desk.erasure_preview import preview
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import erase_message
-from delivery.erasure_preview import preview
 from delivery.ledger.states import Overtaken
 from delivery.models import Message
 from provenance.addresses import canonical_url

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import erase_message
-from delivery.erasure_preview import Preview, preview
 from delivery.models import Message
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by

@@ -41,7 +41,7 @@ export function openExcerpt(receiptNode, id) {
 
 function renderEvidence(item, { text, language }) {
   const fact = (label, value) => value && [el("dt", {}, label), el("dd", {}, value)];
-  const section = item.heading.split(" > ").at(-1);
+  const section = item.heading.replaceAll("`", "").split(" > ").at(-1);
   return el(
     `details.evidence.is-${item.kind}`,
     { "data-id": item.id },
