@@ -33,7 +33,8 @@ QUESTIONS_A_SECOND = 10
 ROUNDS = 3  # questions in each chat
 TARGET_SECONDS, TARGET_WITH_A_MODEL = 1.5, 8
 FLAT_OUT_CHATS = 64  # each asks again as soon as it has its reply
-FLAT_OUT_SECONDS, RUN_UP_SECONDS = 15, 3
+FLAT_OUT_SECONDS, RUN_UP_SECONDS = 10, 3
+TURNS = 3  # checkouts take turns, because a shared machine's speed changes from minute to minute
 TARGET_RATIO = 2.5
 PATIENCE = 60
 SLOW_DRAFT_SECONDS = 1.5  # after which the page also looks for the receipt
@@ -124,17 +125,16 @@ def steady(port: int, pool: Sequence[str], target: float, rounds: int) -> bool:
     return not results.errors and in_time >= 0.95
 
 
-def flat_out(port: int, pool: Sequence[str]) -> float:
+def flat_out(visitors: Sequence[Visitor], pool: Sequence[str], turn: int) -> float:
     """Replies that reached their visitors, a second."""
-    visitors, results = warmed_up(port, FLAT_OUT_CHATS, pool[1]), Results()
-    start = time.monotonic() + RUN_UP_SECONDS
+    results, start = Results(), time.monotonic() + RUN_UP_SECONDS
     end = start + FLAT_OUT_SECONDS
 
     def keep_asking(seed: int) -> None:
-        chance = random.Random(seed)
+        chance = random.Random(f"{turn}:{seed}")
         for number in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
             try:
-                reply = ask_and_wait(visitors[seed], chance.choice(pool), key=str(number))
+                reply = ask_and_wait(visitors[seed], chance.choice(pool), key=f"{turn}:{number}")
             except Unavailable as error:
                 results.errors.append(str(error))
                 continue
@@ -155,33 +155,37 @@ def describe(results: Results) -> None:
     )
 
 
+def compare(ports: dict[Path, int], pool: Sequence[str]) -> bool:
+    crowds = {root: warmed_up(port, FLAT_OUT_CHATS, pool[1]) for root, port in ports.items()}
+    rates: dict[Path, list[float]] = {root: [] for root in ports}
+    for turn, root in itertools.product(range(TURNS), ports):
+        print(f"\n{root}")
+        rates[root].append(flat_out(crowds[root], pool, turn))
+    ours, *others = map(statistics.mean, rates.values())
+    print(f"\n{ours:.1f} questions a second", *(f"{ours / each:.2f} times {each:.1f}" for each in others), sep=", ")
+    return all(ours >= TARGET_RATIO * each for each in others)
+
+
 def run(options: argparse.Namespace) -> bool:
     pool = json.loads(options.questions.read_text()) if options.questions else QUESTIONS
-    figures = []
-    for root in [ROOT, *filter(None, [options.beside])]:
-        print(f"\n{options.kind} in {root}")
-        with ExitStack() as stack:
-            settings: dict[str, Any] = {}
-            if options.model_seconds:
-                model = stack.enter_context(SlowModel(options.model_seconds))
-                settings = {
-                    "COUNTERFOIL_LLM_URL": f"{model.url}/v1",
-                    "COUNTERFOIL_LLM_MODEL": "fake",
-                    # The docs' rule: questions a second, times the seconds that an answer may take.
-                    "drafts_at_once": math.ceil(QUESTIONS_A_SECOND * TARGET_WITH_A_MODEL),
-                }
-            install = stack.enter_context(
-                running(options.kind, options.docs, root=root.resolve(), **settings)
-            )
-            target = TARGET_WITH_A_MODEL if options.model_seconds else TARGET_SECONDS
-            port = install.port
-            figures.append(
-                flat_out(port, pool) if options.flat_out else steady(port, pool, target, options.rounds)
-            )
-    if options.flat_out and options.beside:
-        print(f"\n{figures[0] / figures[1]:.2f} times as many")
-        return figures[0] >= TARGET_RATIO * figures[1]
-    return bool(figures[0])
+    with ExitStack() as stack:
+        settings: dict[str, Any] = {}
+        if options.model_seconds:
+            model = stack.enter_context(SlowModel(options.model_seconds))
+            settings = {
+                "COUNTERFOIL_LLM_URL": f"{model.url}/v1",
+                "COUNTERFOIL_LLM_MODEL": "fake",
+                # The docs' rule: questions a second, times the seconds that an answer may take.
+                "drafts_at_once": math.ceil(QUESTIONS_A_SECOND * TARGET_WITH_A_MODEL),
+            }
+        ports = {
+            root: stack.enter_context(running(options.kind, options.docs, root=root.resolve(), **settings)).port
+            for root in filter(None, [ROOT, options.beside])
+        }
+        if options.flat_out or options.beside:
+            return compare(ports, pool)
+        target = TARGET_WITH_A_MODEL if options.model_seconds else TARGET_SECONDS
+        return steady(ports[ROOT], pool, target, options.rounds)
 
 
 if __name__ == "__main__":
@@ -189,7 +193,7 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--flat-out", action="store_true", help="as many questions as it can answer")
     parser.add_argument("--model-seconds", type=float, default=0, help="default: the quoting drafter")
-    parser.add_argument("--beside", type=Path, help="another checkout, which gets the same load afterwards")
+    parser.add_argument("--beside", type=Path, help="another checkout, which takes turns with this one, flat out")
     parser.add_argument("--rounds", type=int, default=ROUNDS, help="questions in each chat, 20 s apart")
     parser.add_argument("--docs", type=Path, help="what to ingest; default: 100 made-up pages")
     parser.add_argument("--questions", type=Path, help="a JSON list of questions about those docs")

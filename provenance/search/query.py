@@ -31,7 +31,9 @@ class Term:
     holders: np.ndarray  # the entries that hold it, in order
 
     def credit(self, tokens: str) -> float:
-        return 1 if self.token in tokens else SYNONYM_CREDIT * any(each in tokens for each in self.synonyms)
+        if self.token in tokens:
+            return 1
+        return SYNONYM_CREDIT if self.synonyms and any(each in tokens for each in self.synonyms) else 0
 
     def heads(self, heading: str) -> bool:
         return any(each in heading for each in (self.in_heading, *self.synonyms_in_heading))
@@ -44,7 +46,8 @@ class Term:
 
     def is_on_page(self, entry: int) -> bool:
         page = entry >> SOURCE_SHIFT
-        return bool(self.count_between(page << SOURCE_SHIFT, (page + 1 << SOURCE_SHIFT) - 1))
+        place = self.holders.searchsorted(page << SOURCE_SHIFT)
+        return bool(place < len(self.holders) and self.holders.item(place) >> SOURCE_SHIFT == page)
 
 
 @dataclass(frozen=True)

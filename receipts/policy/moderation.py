@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
+from provenance.runtime.joined import Joined
 from provenance.text.characters import fold
 from receipts import llm
 from receipts.blockers import Blocker, Code
@@ -16,6 +17,7 @@ from receipts.policy import patterns
 logger = logging.getLogger(__name__)
 
 MASK = "•••"
+_RULES = Joined(ModerationRule)
 _REMEMBERED = 64  # one question is masked many times, while an export masks every row once
 
 
@@ -33,7 +35,7 @@ def holds_term(text: str, terms: str) -> str:
 class Moderator:
     def __init__(self, rules: Iterable[ModerationRule] | None = None) -> None:
         """Loads the active rules unless others are given."""
-        self._rules = list(ModerationRule.objects.filter(is_active=True) if rules is None else rules)
+        self._rules = _RULES.where("is_active ORDER BY id", []) if rules is None else list(rules)
         self._faults: dict[str, str] = {}
         self._masked: dict[str, str] = {}
 
