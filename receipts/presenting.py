@@ -30,9 +30,12 @@ def stop_notice(receipt: Receipt) -> str:
         )
 
 
-def decision_json(decision: Decision, request_id: str | int | None = None) -> dict[str, Any]:
+def decision_json(
+    decision: Decision, request_id: str | int | None = None, *, for_operator: bool = True
+) -> dict[str, Any]:
+    """Anyone but the operator sees nothing of a draft that was held."""
     sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
-    receipt = decision.receipt
+    receipt, shown_draft = decision.receipt, decision.draft if for_operator else sent
     return DecisionJson(
         id=request_id,
         action=decision.action,
@@ -44,7 +47,7 @@ def decision_json(decision: Decision, request_id: str | int | None = None) -> di
         choices=(receipt.clarification or {}).get("choices", []),
         related=related_pages(receipt),
         unanswered=list(decision.unanswered) if sent else [],
-        receipt=shown_receipt(receipt, _parts_of(receipt), draft=decision.draft, for_operator=True),
+        receipt=shown_receipt(receipt, _parts_of(receipt), draft=shown_draft, for_operator=for_operator),
     ).as_json()
 
 

@@ -1,4 +1,7 @@
-"""A request for a decision, as `ask --batch` and the API take it."""
+"""A request for a decision, as `ask --batch` and the API take it.
+
+The OpenAPI schema names each shape after its class, less the suffix `Json`.
+"""
 
 import re
 from datetime import UTC, datetime
@@ -117,7 +120,7 @@ class SuppliedClaim(_Keys):
     value: Short
 
 
-class Candidate(_Keys):
+class CandidateJson(_Keys):
     id: Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
     title: Short = ""
     url: Annotated[Text, Field(max_length=2_000), AfterValidator(_web_address)]
@@ -150,11 +153,10 @@ class EarlierTurn(_Keys):
 
 
 class ScopeShape(_Keys):
-    product: Annotated[Text, Field(max_length=100)] | None = None
-    version: Annotated[Text, Field(max_length=50)] | None = None
+    product: Annotated[Text, Field(max_length=100)] | None = Field(None, description="Keeps to one product.")
+    version: Annotated[Text, Field(max_length=50)] | None = Field(None, description="By default, the newest.")
 
-    @property
-    def value(self) -> Scope:
+    def as_scope(self) -> Scope:
         return Scope((self.product or "").strip(), (self.version or "").strip())
 
 
@@ -171,13 +173,13 @@ class DraftShape(_Shape):
         return Draft(self.text, tuple(self.used_evidence_ids), limitations)
 
 
-class Request(_Keys):
+class RequestJson(_Keys):
     id: Short | StrictInt | None = None
     question: Annotated[Filled, Field(max_length=MAX_QUESTION)]
     purpose: Short
     ai_consent: StrictBool = True
     audience: Literal["customer", "internal"] = "customer"
-    candidates: Annotated[list[Candidate], Field(max_length=MAX_CANDIDATES)] | None = None
+    candidates: Annotated[list[CandidateJson], Field(max_length=MAX_CANDIDATES)] | None = None
     draft: DraftShape | None = None
     conversation: Annotated[list[EarlierTurn], Field(max_length=MAX_TURNS)] | None = None
     scope: ScopeShape | None = None
@@ -195,7 +197,7 @@ class Request(_Keys):
             self.purpose,
             ai_consent=self.ai_consent,
             audience=self.audience,
-            scope=self.scope.value if self.scope else Scope(),
+            scope=self.scope.as_scope() if self.scope else Scope(),
             context=[turn.value for turn in (self.conversation or [])[-TURNS_READ:]],
             candidates=self._supplied(),
             draft=self.draft.value if self.draft else None,
@@ -209,11 +211,11 @@ class Request(_Keys):
         return [candidate.evidence(rules, sought) for candidate in self.candidates]
 
 
-def parse_request(data: Any) -> Request:
+def parse_request(data: Any) -> RequestJson:
     if not isinstance(data, dict):
         raise Refused("A request must be a JSON object.")
     try:
-        return Request.model_validate(data)
+        return RequestJson.model_validate(data)
     except ValidationError as error:
         raise Refused(describe(error)) from None
 

@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from provenance.runtime.limits import spend
-from receipts import requests
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
 from receipts.json_shapes import DecisionJson
 from receipts.models import DraftRecord, Receipt
 from receipts.pipeline import decide
 from receipts.presenting import decision_json, receipt_json
+from receipts.requests import RequestJson, parse_request
 
 DECISIONS_PER_KEY = 3_000  # a minute
 
@@ -26,12 +26,12 @@ class DecideView(Endpoint):
         summary="Decide on one question",
         description="Searches, drafts and checks, or checks the `candidates` and `draft` that you supply. "
         "Nothing is sent to anyone.",
-        request=requests.Request,
+        request=RequestJson,
         responses={201: DecisionJson, **problems(*BAD_BODY, 401, 429)},
     )
     def post(self, request: Request) -> Response:
         spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))
-        asked = requests.parse_request(request.data)
+        asked = parse_request(request.data)
         return Response(decision_json(decide(asked.inquiry()), asked.id), status=201)
 
 

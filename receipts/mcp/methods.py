@@ -4,6 +4,7 @@ Neither era gets a session, so any process can answer any request.
 """
 
 import json
+from base64 import b64encode
 from collections.abc import Mapping
 from datetime import timedelta
 from importlib.metadata import version
@@ -82,20 +83,26 @@ def result_of(call: Call, headers: Mapping[str, str], key: ApiKey) -> dict[str, 
 
 def _version(call: Call, headers: Mapping[str, str]) -> str:
     params = call.params or {}
-    in_body = meta.get(f"{_META}protocolVersion") if isinstance(meta := params.get("_meta"), dict) else None
-    spoken = str(in_body or headers.get("MCP-Protocol-Version", WITH_HANDSHAKE[-1]))
+    meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+    in_body, in_header = meta.get(f"{_META}protocolVersion"), headers.get("MCP-Protocol-Version")
+    spoken = str(in_body or in_header or WITH_HANDSHAKE[-1])  # the oldest has no header
     if spoken not in VERSIONS:
         requested = storable(spoken[:60])
         raise RpcError(
             UNSUPPORTED_VERSION, "Unsupported protocol version.", supported=VERSIONS, requested=requested
         )
-    if spoken in WITHOUT_HANDSHAKE:
+    if spoken in WITHOUT_HANDSHAKE or in_header in WITHOUT_HANDSHAKE:
+        if not in_body or not isinstance(meta.get(f"{_META}clientCapabilities"), dict):
+            raise RpcError(
+                INVALID_PARAMS, f"_meta needs {_META}protocolVersion and {_META}clientCapabilities."
+            )
         # A gateway may route or authorise by these, so they must say what the body says.
-        repeated = {"MCP-Protocol-Version": in_body, "Mcp-Method": call.method}
+        allowed = {"MCP-Protocol-Version": [spoken], "Mcp-Method": [call.method]}
         if call.method == "tools/call":
-            repeated["Mcp-Name"] = params.get("name")
-        for header, value in repeated.items():
-            if headers.get(header) != value:
+            name = storable(str(params.get("name")))
+            allowed["Mcp-Name"] = [name, f"=?base64?{b64encode(name.encode()).decode()}?="]
+        for header, values in allowed.items():
+            if headers.get(header) not in values:
                 raise RpcError(HEADER_MISMATCH, f"The header {header} is missing or differs from the body.")
     return spoken
 

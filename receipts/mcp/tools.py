@@ -1,25 +1,26 @@
 """The tools `ask` and `search`. The audience comes from the key, never from an argument."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 from django.utils import translation
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from provenance.kinds import visible_kinds
-from provenance.scope import Scope
 from provenance.text.characters import sha256
 from receipts.decisions import Decision, DecisionKind
 from receipts.inquiry import Inquiry
 from receipts.models import Purpose
 from receipts.pipeline import decide
+from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.retrieve import retrieve
 from receipts.pipeline.understand import Reading
 from receipts.policy.moderation import Moderator
-from receipts.presenting import decision_json, receipt_json
-from receipts.requests import MAX_QUESTION, Filled, Short, Text
+from receipts.policy.rulings import overruled_ids
+from receipts.presenting import decision_json
+from receipts.requests import MAX_QUESTION, Filled, ScopeShape, Short
 
 DEFAULT_PURPOSE = "product_spec"
 MAX_PASSAGES = 10
@@ -29,15 +30,8 @@ INSTRUCTIONS = (
 )
 
 
-class Scoped(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    product: Annotated[Text, Field(max_length=100)] | None = Field(None, description="Keeps to one product.")
-    version: Annotated[Text, Field(max_length=50)] | None = Field(None, description="By default, the newest.")
-
-    @property
-    def scope(self) -> Scope:
-        return Scope((self.product or "").strip(), (self.version or "").strip())
+class Scoped(ScopeShape):
+    model_config = ConfigDict(extra="forbid")
 
 
 class AskArguments(Scoped):
@@ -55,16 +49,19 @@ class SearchArguments(Scoped):
 
 
 def ask(arguments: AskArguments, audience: str) -> dict[str, Any]:
-    decision = decide(
-        Inquiry(arguments.question, arguments.purpose, audience=audience, scope=arguments.scope)
+    # Read-only: a web search would send the question out, and import what it finds.
+    inquiry = Inquiry(
+        arguments.question,
+        arguments.purpose,
+        audience=audience,
+        scope=arguments.as_scope(),
+        may_discover=False,
     )
-    is_answer = decision.kind == DecisionKind.ANSWER
-    result = decision_json(decision)
+    decision = decide(inquiry)
+    result = decision_json(decision, for_operator=False)
     del result["id"]
-    # The caller is an asker, so it sees nothing of a draft that was held.
-    result["receipt"] = receipt_json(decision.receipt, draft=decision.draft if is_answer else None)
     with translation.override(decision.receipt.language):
-        if is_answer:
+        if decision.kind == DecisionKind.ANSWER:
             result["label"] = _("AI answer, quoted from the sources") if result["quoted"] else _("AI answer")
         elif decision.kind == DecisionKind.HANDOFF:
             result["text"] = _no_answer(decision)
@@ -80,23 +77,29 @@ def _no_answer(decision: Decision) -> str:
 
 
 def search(arguments: SearchArguments, audience: str) -> dict[str, Any]:
-    inquiry = Inquiry(arguments.query, DEFAULT_PURPOSE, audience=audience, scope=arguments.scope)
-    hits = retrieve(inquiry, Reading(arguments.query), Moderator().mask)
+    """It stores no receipt: nothing is decided, and reports count every receipt as an answer or a handoff."""
+    inquiry = Inquiry(arguments.query, DEFAULT_PURPOSE, audience=audience, scope=arguments.as_scope())
+    found = [
+        replace(from_hit(hit, arguments.query), id=str(place))
+        for place, hit in enumerate(retrieve(inquiry, Reading(arguments.query), Moderator().mask))
+        if hit.kind in visible_kinds(audience)  # an outside searcher may return more than it was asked for
+    ]
+    overruled = overruled_ids(found)
     passages = [
         {
-            "kind": str(hit.kind),
-            "title": hit.title,
-            "heading": hit.heading,
-            "url": hit.url,
-            "product": hit.product,
-            "version": hit.version,
-            "excerpt": hit.text,
-            "excerpt_hash": sha256(hit.text),
-            "retrieved_at": hit.retrieved_at.isoformat(),
-            "relevance": round(hit.relevance, 4),
+            "kind": str(item.kind),
+            "title": item.title,
+            "heading": item.heading,
+            "url": item.url,
+            "product": item.product,
+            "version": item.version,
+            "excerpt": item.excerpt,
+            "excerpt_hash": sha256(item.excerpt),
+            "retrieved_at": item.retrieved_at.isoformat(),
+            "relevance": round(item.relevance, 4),
         }
-        for hit in hits
-        if hit.kind in visible_kinds(audience)  # an outside searcher may return more than it was asked for
+        for item in found
+        if item.id not in overruled
     ]
     return {"passages": passages[: arguments.limit]}
 

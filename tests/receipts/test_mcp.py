@@ -8,6 +8,9 @@ from mcp.client.streamable_http import streamable_http_client
 
 from provenance.ingest import store_text
 from receipts.mcp import methods
+from receipts.models import ConflictRecord
+from receipts.policy.rulings import rule_on
+from tests.fakes.server import FakeServer
 from tests.support import run
 
 NEW = "2026-07-28"
@@ -91,6 +94,27 @@ def test_only_an_internal_key_reaches_internal_sources(use, audience):
     assert use("search", query=VPN, audience="internal", sent_with=key)["isError"]
 
 
+def test_search_leaves_out_what_staff_ruled_against(use, admin_user):
+    question = "How many members can a group hold?"
+    store_text(url="https://docs.example.com/old", title="Limits", text="A group holds up to 50 members.")
+    assert use("ask", question=question)["structuredContent"]["kind"] == "handoff"
+    assert "50 members" in str(use("search", query=question))
+
+    conflict = ConflictRecord.objects.get()
+    rule_on(conflict, "first" if conflict.first_claim["value"] == "200" else "second", by=admin_user)
+
+    found = str(use("search", query=question))
+    assert "200 members" in found
+    assert "50 members" not in found
+
+
+def test_ask_sends_nothing_to_the_web_search(use, settings):
+    with FakeServer() as engine:
+        settings.COUNTERFOIL_SEARXNG_URL = engine.url
+        assert use("ask", question="Do you deliver pizza?")["structuredContent"]["kind"] == "handoff"
+    assert engine.requests == []
+
+
 def test_a_key_with_an_audience_does_not_open_the_receipts_api(client, pages):
     headers = {"Authorization": f"Bearer {new_key('--audience', 'customer')}"}
     request = {"question": VPN, "purpose": "product_spec", "audience": "internal"}
@@ -111,6 +135,9 @@ def test_a_wrong_key_another_site_a_stream_and_a_notification(send, client):
         ("tools/list", "2030-01-01", {}, 400, -32022),
         ("tools/list", NEW, {"Mcp-Method": "tools/call"}, 400, -32020),
         ("tools/list", NEW, {"MCP-Protocol-Version": "2025-11-25"}, 400, -32020),
+        ("tools/list", "2025-11-25", {"MCP-Protocol-Version": NEW}, 400, -32020),
+        ("tools/list", None, {"MCP-Protocol-Version": NEW}, 400, -32602),
+        ("tools/call", NEW, {"Mcp-Name": "=?base64?ZXJhc2U=?="}, 400, -32602),
         ("tools/call", NEW, {"Mcp-Name": "ask"}, 400, -32020),
         ("tools/call", NEW, {"Mcp-Name": "erase"}, 400, -32602),
         ("ping", NEW, {}, 404, -32601),
@@ -119,7 +146,8 @@ def test_a_wrong_key_another_site_a_stream_and_a_notification(send, client):
     ],
 )
 def test_protocol_errors(send, method, version, headers, status, code):
-    params = {"name": "erase", "_meta": {"io.modelcontextprotocol/protocolVersion": version}}
+    meta = {"protocolVersion": version, "clientCapabilities": {}}
+    params = {"name": "erase", "_meta": {f"io.modelcontextprotocol/{key}": meta[key] for key in meta}}
     response = send(
         method, params, headers={"MCP-Protocol-Version": version, "Mcp-Method": str(method), **headers}
     )
