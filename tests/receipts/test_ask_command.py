@@ -16,6 +16,12 @@ def test_the_receipt_is_printed_before_the_answer():
     assert output.index("official: Limits") < output.index("quoted") < output.index("200 members. [E1]")
 
 
+def test_a_question_that_got_no_answer_is_named():
+    output = run("ask", f"{GOOD['question']} Do you deliver pizza?", "--purpose", "product_spec")
+    assert "200 members" in output
+    assert "Not answered: Do you deliver pizza?" in output
+
+
 def test_a_handoff_is_not_an_error():
     assert (
         json.loads(run("ask", "Pizza?", "--purpose", "billing", "--json"))["action"] == "request_human_review"

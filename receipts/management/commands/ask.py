@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
@@ -89,8 +90,9 @@ def _readable(decision: dict[str, Any]) -> str:
         heading = "Answer, quoted from the sources" if decision["quoted"] else "AI answer"
     lines += ["", heading, decision["text"], *(f"Limitation: {note}" for note in decision["limitations"])]
     lines += [f"  - {choice}" for choice in decision["choices"]]
+    lines += [f"Not answered: {question}" for question in decision["unanswered"]]
     if decision["related"]:
         lines += ["", "Related pages, not an answer"]
         lines += [f"  {page['title']} {page['url']}" for page in decision["related"]]
     # A source must not be able to send escape sequences to the terminal.
-    return "".join(character for character in "\n".join(lines) if character >= " " or character in "\n\t")
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", "\n".join(lines))
