@@ -50,6 +50,7 @@ def test_the_verdict_points_at_the_supporting_span(sentence):
         ("Pro has 100 GB of storage.", TABLE),
         ("SSO is not available on Free.", TABLE),
         ("| Pro | 100 GB |", COLUMNS),
+        ("The dose is 5 mg.", "The dose, in mg, is 5."),
         ("Logs are kept for two weeks.", "Logs are kept for 14 days."),
         ("The API closes on 31 March 2027.", "The API closes on 2027-03-31."),
         ("料金は年額12,000円です。", "料金は年額1万2千円です。"),
@@ -193,7 +194,7 @@ PIECES = [
 jumble = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=300)
 @given(jumble, jumble)
 def test_any_text_gets_a_verdict_whose_span_lies_in_the_excerpt(sentence, text):
     verdict = ground_sentence(sentence, [excerpt(text)])

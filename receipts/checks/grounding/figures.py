@@ -49,7 +49,7 @@ def _states(stated: Quantity, claimed: Quantity, comparison: Comparison) -> bool
         return "." in stated.digits  # Any 1 would do for v1.
     if claimed.unit and not stated.unit:
         # A table or a setting may name its unit once, away from the number.
-        spellings = (name for name, unit in UNITS.items() if unit == claimed.unit and name not in "smgh")
+        spellings = {name for name, unit in UNITS.items() if unit == claimed.unit} - {"s", "m", "g", "h"}
         named = re.search(
             rf"(?<![a-z\d])(?<!\d )(?:{'|'.join(map(re.escape, spellings))})(?![a-z])", comparison.lower
         )
