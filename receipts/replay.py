@@ -3,14 +3,11 @@
 Both sides read today's sources, so whatever differs comes from the edit.
 """
 
-import sqlite3
-import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
@@ -22,7 +19,7 @@ from provenance.outbound import rehearsal
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules, reclassify
-from receipts.evaluation.scratch import connected_to
+from receipts.evaluation.scratch import sqlite_copy
 from receipts.inquiry import Inquiry
 from receipts.llm import same_replies
 from receipts.models import Receipt
@@ -49,16 +46,17 @@ def recent_questions() -> list[tuple[UUID, int]]:
     rows = receipts.values_list("pk", "question", "query", "purpose", "audience", "product", "version")
     latest: dict[tuple[str, ...], UUID] = {}
     times = Counter(latest.setdefault(row[1:], row[0]) for row in rows[:MOST_RECEIPTS])
-    return list(times.items())[
-        : MOST_QUESTIONS_FOR_A_MODEL if settings.COUNTERFOIL_LLM_URL else MOST_QUESTIONS
-    ]
+    most = MOST_QUESTIONS_FOR_A_MODEL if settings.COUNTERFOIL_LLM_URL else MOST_QUESTIONS
+    return list(times.items())[:most]
 
 
 def replay(
     proposal: Model, receipts: Sequence[Receipt], *, seconds: float
 ) -> list[tuple[ReplayedDecision, ReplayedDecision]]:
     """Before and after, for as many of the first receipts as `seconds` allow each side, and at least one."""
-    with _out_of_the_way(), same_replies(), rehearsal():
+    # A caller that is in a transaction holds SQLite's lock anyway.
+    needs_copy = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with sqlite_copy() if needs_copy else nullcontext(), same_replies(), rehearsal():
         stop, before = time.monotonic() + seconds, []
         for receipt in receipts:
             before.append(_decided(receipt))
@@ -81,21 +79,6 @@ def asked_again(receipt: Receipt) -> Inquiry:
         via=Receipt.Via.TRIAL,
         may_discover=False,
     )
-
-
-@contextmanager
-def _out_of_the_way() -> Iterator[None]:
-    """On SQLite an open transaction stops every other writer, so this thread gets a copy of the file."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:  # the caller then holds the lock anyway
-        yield
-        return
-    with tempfile.TemporaryDirectory(prefix="counterfoil-replay-") as folder:
-        file = Path(folder, "copy.sqlite3")
-        connection.ensure_connection()
-        with closing(sqlite3.connect(file)) as copy:
-            connection.connection.backup(copy)
-        with connected_to(file):
-            yield
 
 
 def _decided(receipt: Receipt) -> ReplayedDecision:

@@ -39,20 +39,24 @@ def scratch_database() -> Iterator[None]:
 
 @contextmanager
 def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
-    """Within it, queries see the install's own rows. It gives a block for each question, which leaves none.
-
-    SQLite is copied, because a transaction held open there would stop every other writer.
-    """
+    """Queries see the install's own rows. It gives a block for each question, which leaves none."""
     with override_settings(**_NO_SIDE_EFFECTS):
-        if connection.vendor != "sqlite":
-            yield rehearsal
-            return
-        with _scratch_file() as file:
-            connection.ensure_connection()
-            with closing(sqlite3.connect(file)) as copy:
-                connection.connection.backup(copy)
-            with connected_to(file):
+        if connection.vendor == "sqlite":
+            with sqlite_copy():
                 yield nullcontext
+        else:
+            yield rehearsal
+
+
+@contextmanager
+def sqlite_copy() -> Iterator[None]:
+    """This thread's queries go to a copy, where an open transaction holds up no other writer."""
+    with _scratch_file() as file:
+        connection.ensure_connection()
+        with closing(sqlite3.connect(file)) as copy:
+            connection.connection.backup(copy)
+        with connected_to(file):
+            yield
 
 
 def load_corpus(

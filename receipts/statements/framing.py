@@ -45,6 +45,7 @@ _TOPIC = (
     r"(?:(?!(?:is|are|has|have|was|will|can|that|which|why|now|only|free|unlimited|guaranteed)\b)"
     r"[a-z'-]++ ?){1,12}"
 )
+# Search's `without_courtesy` is too loose for a draft: it drops all of "Thanks for your free upgrade".
 _COURTESY = re.compile(
     r"(?:hello|hi|hey|dear|good (?:morning|afternoon|evening))(?: (?!is\b)\w+)?"
     rf"|(?:many )?(?:thanks|thank you)(?: (?:very|so) much| again)?(?: for {_TOPIC})?"

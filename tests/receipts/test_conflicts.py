@@ -151,7 +151,7 @@ def test_a_page_does_not_conflict_with_itself(first, second, expected):
     )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(jumble, jumble)
 def test_no_text_conflicts_with_a_copy_of_itself(question, text):
     assert conflicts(question, text, text) == []

@@ -1,16 +1,13 @@
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 
-from provenance.kinds import Kind
 from receipts.checks.conflicts import find_conflicts
-from receipts.values import Evidence
+from tests.receipts.sample_evidence import excerpt
 
 
 def page(name, heading, text):
-    url = f"https://docs.example.com/{name}"
-    return Evidence(name, Kind.OFFICIAL, heading, url, text, datetime(2027, 1, 5, tzinfo=UTC), heading)
+    return excerpt(text, name, title=heading, heading=heading)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,8 @@ from receipts.statements.clauses import Figure, Sentence
 from receipts.statements.prose import table_cells
 from receipts.statements.quantities import COUNT, RANGE, Quantity, agree
 
-TWINS = (
-    0.5  # With no more than this of their own, statements disagree even on what was not asked for by name.
-)
+# With no more than this of their own, statements disagree even on what was not asked for by name.
+TWINS = 0.5
 PLAINER, WORDIER = 2.0, 3.0  # What each of two answers to the question may say that the other does not.
 
 _AN_INSTANCE = re.compile(

@@ -44,7 +44,7 @@ def ground_sentence(sentence: str, evidence: Sequence[Evidence], context: str = 
     return Verdict(sentence, support, round(score, 3), best.evidence_id, best.start, best.end, reason)
 
 
-def fault_in(sentence: str, comparison: Comparison, context: str = "") -> str:
+def _fault_in(sentence: str, comparison: Comparison, context: str) -> str:
     """What code alone can show to be wrong. No score overrules it."""
     return (
         wrong_figure(comparison)
@@ -60,7 +60,7 @@ def _judged(sentence: str, comparison: Comparison, context: str) -> tuple[float,
     if is_fenced(sentence):
         reason = unknown_code(sentence, comparison)
         return float(not reason), reason
-    if reason := fault_in(sentence, comparison, context):
+    if reason := _fault_in(sentence, comparison, context):
         return 0.0, reason
     score = scoring.support_score(comparison)
     if score >= scoring.THRESHOLD:

@@ -1,3 +1,0 @@
-from receipts.admin import keys
-
-__all__ = ["keys"]
