@@ -27,7 +27,7 @@ class ProblemSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="The cause, in the language of `Accept-Language`.")
 
 
-class Conflict(exceptions.APIException):
+class HttpConflict(exceptions.APIException):
     status_code = 409
 
 

@@ -17,7 +17,7 @@ from delivery.models import Account, Conversation, Message
 from delivery.web.api.origins import allow_listed_origin
 from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
-from receipts.api.base import BearerAuthentication, Conflict, Endpoint
+from receipts.api.base import BearerAuthentication, Endpoint, HttpConflict
 
 MAX_ID = 2**63 - 1
 # All that an idle poll reads.
@@ -72,7 +72,7 @@ class VisitorEndpoint(PublicEndpoint):
     authentication_classes = [VisitorAuthentication]
 
     def handle_exception(self, exc: Exception) -> Response:
-        return super().handle_exception(Conflict(str(exc)) if isinstance(exc, Overtaken) else exc)
+        return super().handle_exception(HttpConflict(str(exc)) if isinstance(exc, Overtaken) else exc)
 
     def own_conversation(self, conversation_id: UUID) -> Conversation:
         conversation: Any = self.request.auth

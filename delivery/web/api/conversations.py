@@ -30,7 +30,7 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
 from provenance.scope import Scope
 from provenance.text.characters import sha256
-from receipts.api.base import BAD_BODY, Conflict, problems, validated
+from receipts.api.base import BAD_BODY, HttpConflict, problems, validated
 from receipts.policy.purposes import purpose_named
 
 MINUTE = timedelta(minutes=1)
@@ -132,7 +132,7 @@ class MessagesView(VisitorEndpoint):
         # The choices for an undecided question may have been made since.
         compared = ["text"] if is_undecided else question
         if not is_new and any(getattr(message, name) != question[name] for name in compared):
-            raise Conflict(_("This Idempotency-Key was used for a different message."))
+            raise HttpConflict(_("This Idempotency-Key was used for a different message."))
         return Response(messages_json([message])[0], status=201 if is_new else 200)
 
 

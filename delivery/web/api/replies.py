@@ -20,7 +20,7 @@ from delivery.web.api.json_shapes import (
 from delivery.web.api.transcript_json import messages_json, translation_json
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend
-from receipts.api.base import BAD_BODY, Conflict, KeyAuthentication, problems, validated
+from receipts.api.base import BAD_BODY, HttpConflict, KeyAuthentication, problems, validated
 from receipts.api.views import receipt_for_operator
 from receipts.json_shapes import ReceiptJson
 from receipts.models import Receipt, Translation
@@ -86,7 +86,7 @@ class TranslationView(VisitorEndpoint):
         try:
             row = request_translation(_receipt_of(message), message.text, limitations, asked["language"])
         except Refused as refusal:
-            raise Conflict(str(refusal)) from None
+            raise HttpConflict(str(refusal)) from None
         return Response(translation_json(row), status=202 if row.state == Translation.State.PENDING else 200)
 
     @extend_schema(
