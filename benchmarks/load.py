@@ -162,7 +162,11 @@ def compare(ports: dict[Path, int], pool: Sequence[str]) -> bool:
         print(f"\n{root}")
         rates[root].append(flat_out(crowds[root], pool, turn))
     ours, *others = map(statistics.mean, rates.values())
-    print(f"\n{ours:.1f} questions a second", *(f"{ours / each:.2f} times {each:.1f}" for each in others), sep=", ")
+    print(
+        f"\n{ours:.1f} questions a second",
+        *(f"{ours / each:.2f} times {each:.1f}" for each in others),
+        sep=", ",
+    )
     return all(ours >= TARGET_RATIO * each for each in others)
 
 
@@ -179,7 +183,9 @@ def run(options: argparse.Namespace) -> bool:
                 "drafts_at_once": math.ceil(QUESTIONS_A_SECOND * TARGET_WITH_A_MODEL),
             }
         ports = {
-            root: stack.enter_context(running(options.kind, options.docs, root=root.resolve(), **settings)).port
+            root: stack.enter_context(
+                running(options.kind, options.docs, root=root.resolve(), **settings)
+            ).port
             for root in filter(None, [ROOT, options.beside])
         }
         if options.flat_out or options.beside:
@@ -193,7 +199,7 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--flat-out", action="store_true", help="as many questions as it can answer")
     parser.add_argument("--model-seconds", type=float, default=0, help="default: the quoting drafter")
-    parser.add_argument("--beside", type=Path, help="another checkout, which takes turns with this one, flat out")
+    parser.add_argument("--beside", type=Path, help="another checkout, which takes turns with this one")
     parser.add_argument("--rounds", type=int, default=ROUNDS, help="questions in each chat, 20 s apart")
     parser.add_argument("--docs", type=Path, help="what to ingest; default: 100 made-up pages")
     parser.add_argument("--questions", type=Path, help="a JSON list of questions about those docs")
