@@ -19,7 +19,14 @@ from delivery.models import Attempt, Conversation, Handoff, Message, Note, Trans
 from delivery.models.attempts import State
 from delivery.models.conversations import UNSETTLED
 from provenance.captures import message_key
-from provenance.erasure import after_erasure, author_erasing, erase_source, source_erasing, source_locking
+from provenance.erasure import (
+    after_erasure,
+    author_erasing,
+    erase_source,
+    source_erasing,
+    source_locked,
+    source_locking,
+)
 from provenance.models import Source
 from provenance.retention import ACTOR, cutoff
 from provenance.runtime.jobs import Queue, chore
@@ -43,11 +50,13 @@ def erase_message(message: Message, *, actor: str) -> None:
 @receiver(source_locking)
 def lock_its_conversations(source: Source, **signal: Any) -> None:
     """Answering and handoff lock the conversation first. Erasure must too, or the two deadlock."""
-    asked = Message.objects.filter(capture__source=source)
-    list(Conversation.objects.filter(pk__in=asked.values("conversation")).order_by("pk").select_for_update())
+    asked = Message.objects.filter(capture__source=source).values("conversation")
+    answered = Attempt.objects.filter(receipt__evidence__capture__source=source).values("conversation")
+    touched = Conversation.objects.filter(pk__in=asked.order_by().union(answered.order_by()))
+    list(touched.order_by("pk").select_for_update(no_key=True).values_list("pk"))
 
 
-@receiver(source_locking)
+@receiver(source_locked)
 def close_its_question(source: Source, actor: str, **signal: Any) -> None:
     """Before its drafts are erased, which would call a person to a question that is not there."""
     for message in Message.objects.filter(capture__source=source, status__in=UNSETTLED):

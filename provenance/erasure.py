@@ -1,6 +1,7 @@
 """Removing text everywhere. Rows stay as tombstones, so the ledger still knows what was answered."""
 
 import logging
+from collections.abc import Collection
 
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -15,8 +16,8 @@ from provenance.vault.export import erase_from_vaults
 
 logger = logging.getLogger(__name__)
 
-# With `source` and `actor`, before its row is locked: locks that must come before that one are taken now.
-source_locking = Signal()
+source_locking = Signal()  # with `source`: the locks that must come before its own are taken now
+source_locked = Signal()  # with `source` and `actor`, before anything of it is changed
 # Both are sent inside the transaction, before the text goes, so that receivers can find its copies.
 source_erasing = Signal()  # with `source` and `actor`
 author_erasing = Signal()  # with `sources`, a list of all that one person wrote, and `actor`
@@ -55,6 +56,21 @@ def written_by(author: str, channel: str = "") -> QuerySet[Source]:
     return Source.objects.filter(pk__in=captures.values("source"))
 
 
+def any_erased(capture_ids: Collection[int]) -> bool:
+    """Ask it in the transaction that copies their text. An erasure either shows here, or finds the copy."""
+    if not capture_ids:
+        return False
+    # The ORM has no shared lock. This one waits only for an erasure, never for an import or another answer.
+    lock = "FOR KEY SHARE" if connection.features.has_select_for_update else ""
+    among = ", ".join(["%s"] * len(capture_ids))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT erased_at FROM provenance_capture WHERE id IN ({among}) ORDER BY id {lock}",
+            list(capture_ids),
+        )
+        return any(erased_at for (erased_at,) in cursor.fetchall())
+
+
 def blank(captures: QuerySet[Capture]) -> int:
     """The author's id stays, so that what was written to and about them can still be found and erased."""
     return captures.filter(erased_at=None).update(
@@ -69,10 +85,12 @@ def after_erasure() -> None:
 
 
 def _erase(source: Source, actor: str) -> None:
-    source_locking.send(Source, source=source, actor=actor)
+    source_locking.send(Source, source=source)
     source.refresh_from_db(from_queryset=Source.objects.select_for_update())
     if source.erased_at:
         return
+    list(source.captures.order_by("pk").select_for_update().values_list("pk"))  # see `any_erased`
+    source_locked.send(Source, source=source, actor=actor)
     source.erased_at, source.due_at, source.failing_since = timezone.now(), None, None
     source.title = source.last_error = source.left_out = ""
     source.save(update_fields=["erased_at", "due_at", "failing_since", "title", "last_error", "left_out"])

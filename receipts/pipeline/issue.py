@@ -1,13 +1,13 @@
 """Fixing the evidence and the policy in a receipt, before anything is drafted."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone
 
-from provenance.models import Capture, Source
+from provenance.erasure import any_erased
 from provenance.text.characters import language_of
+from receipts.blockers import Blocker, Code
 from receipts.inquiry import Inquiry
 from receipts.models import ConflictRecord, EvidenceRecord, Receipt
 from receipts.pipeline.gather import Basis
@@ -35,14 +35,12 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
         item.id: EvidenceRecord.of(receipt, item, overruled=item.id in basis.overruled_ids)
         for item in basis.evidence
     }
+    context = {each.pk for each in inquiry.captures}
     with transaction.atomic(savepoint=False):
-        if _any_erased(inquiry.captures):  # since the question was read
-            receipt.question, receipt.query, receipt.clarification = "", "", None
-            receipt.erased_at = timezone.now()
+        if any_erased(context | {item.capture_id for item in basis.evidence if item.capture_id}):
+            return _blank(receipt)
         receipt.save(force_insert=True)
-        _Context.objects.bulk_create(
-            _Context(receipt_id=receipt.pk, capture_id=pk) for pk in {each.pk for each in inquiry.captures}
-        )
+        _Context.objects.bulk_create(_Context(receipt_id=receipt.pk, capture_id=pk) for pk in context)
         EvidenceRecord.objects.bulk_create(records.values())
         ConflictRecord.objects.bulk_create(
             ConflictRecord(
@@ -59,6 +57,10 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
     return receipt
 
 
-def _any_erased(captures: Sequence[Capture]) -> bool:
-    sources = Source.objects.filter(pk__in=[capture.source_id for capture in captures]).order_by("pk")
-    return bool(captures) and any(sources.select_for_update(no_key=True).values_list("erased_at", flat=True))
+def _blank(receipt: Receipt) -> Receipt:
+    """The question or a page was erased after it was read, so nothing that came from either is kept."""
+    receipt.question, receipt.query, receipt.clarification, receipt.blockers = "", "", None, []
+    receipt.erased_at = timezone.now()
+    receipt.note_blockers([Blocker(Code.EVIDENCE_CHANGED)])
+    receipt.save(force_insert=True)
+    return receipt

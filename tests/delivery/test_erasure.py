@@ -1,10 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 from django.utils import timezone
 
 from delivery.chat import handoff, staff
+from delivery.chat.answer_job import answer_conversation
+from delivery.chat.asker_messages import receive
 from delivery.erasure import expire_conversations
 from delivery.ledger.states import begin
 from delivery.models import Attempt, Conversation, Note
@@ -12,6 +17,7 @@ from provenance.captures import observe_message
 from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.retention import expire_captures
+from provenance.search.searcher import IndexSearcher
 from receipts.faqs import approve_faq
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Receipt
@@ -20,12 +26,14 @@ from receipts.records.erasure import expire_receipts
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import drafted
+from tests.processes import wait_for
 from tests.support import run
 from tests.tables import tables_holding
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 URL = "https://docs.example.com/codename"
+CODENAME = "What is the internal codename of the release?"
 
 
 def places_holding(text, vault):
@@ -169,6 +177,51 @@ def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
     capture = observe_message(channel="x", account="a", native_id="1", text="Nightjar?")
     run("erase", "--source", capture.source.key)
     decide(Inquiry(capture.text, "billing", captures=[capture]))
+    assert tables_holding("Nightjar") == []
+
+
+class OvertakenSearcher:
+    def search(self, question, *, kinds, limit):
+        hits = IndexSearcher().search(question, kinds=kinds, limit=limit)
+        run("erase", "--source", URL)
+        return hits
+
+
+def test_a_page_that_was_erased_after_the_search_is_not_copied_into_a_receipt(pages, settings):
+    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    settings.COUNTERFOIL_SEARCHER = f"{__name__}.OvertakenSearcher"
+    ask(chat := ConversationFactory(), CODENAME)
+    assert tables_holding("Nightjar") == []
+    assert kinds(chat) == ["user", "system"]
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.parametrize(
+    "paused_at", ['INSERT INTO "receipts_receipt"', 'UPDATE "delivery_conversation" SET "updated']
+)
+def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, paused_at):
+    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    ask(chat := ConversationFactory(), CODENAME)
+    receive(chat, CODENAME, purpose="product_spec", ai_consent=True)
+    erasing = []
+
+    def erase():
+        with closing(connection):
+            run("erase", "--source", URL)
+
+    def is_waiting():
+        with connection.cursor() as cursor:
+            return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
+
+    def pause(execute, sql, *rest):
+        if sql.startswith(paused_at) and not erasing:
+            erasing.append(threads.submit(erase))
+            wait_for(lambda: erasing[0].done() or is_waiting(), "the erasure to end, or to wait")
+        return execute(sql, *rest)
+
+    with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
+        answer_conversation(chat.pk)
+    erasing[0].result()
     assert tables_holding("Nightjar") == []
 
 
