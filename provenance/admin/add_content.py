@@ -10,10 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.addresses import canonical_url
 from provenance.ingest.folders import SUFFIXES
-from provenance.ingest.logins import login_headers
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES
 from provenance.ingest.repositories import Repository
 from provenance.ingest.runs import ImportChoices, queue_upload, queue_url, uploads_named
+from provenance.ingest.site_credentials import login_headers
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Import
 from provenance.runtime.errors import Refused

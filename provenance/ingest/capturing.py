@@ -1,4 +1,4 @@
-"""Turning a batch of readings into sources, captures and passages, inside the store's transaction."""
+"""Turning a batch of parsed entries into sources, captures and passages, inside the store's transaction."""
 
 from datetime import datetime
 from typing import Any
@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from provenance.ingest import passage_rows
 from provenance.ingest.entries import Entry
-from provenance.ingest.readers.links import links_in
-from provenance.ingest.readings import Reading
+from provenance.ingest.readers.page_links import links_in
+from provenance.ingest.readings import ParsedEntry
 from provenance.models import Capture, Source
 from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
@@ -19,34 +19,34 @@ from provenance.trust import TrustRules
 
 
 def capture_all(
-    fresh: list[tuple[Source, Entry, Reading]], said: dict[str, Any]
-) -> list[tuple[Source, Reading]]:
+    fresh: list[tuple[Source, Entry, ParsedEntry]], said: dict[str, Any]
+) -> list[tuple[Source, ParsedEntry]]:
     """`said` are fields that the import sets. Returns those whose passages are still to be written."""
     rules, now = TrustRules(), timezone.now()
     changed = []
     short, long_ones, replaced = [], [], []
-    for source, entry, reading in fresh:
+    for source, entry, parsed in fresh:
         previous, kind = source.current if source.current_id else None, source.kind
         was_withdrawn = source.withdrawn_at
-        _describe(source, entry, reading, said)
+        _describe(source, entry, parsed, said)
         rules.apply(source)
         # The same original, read by a better reader, is no change to the source.
-        if previous and (was_withdrawn or previous.sha256 != reading.sha256 or source.kind != kind):
+        if previous and (was_withdrawn or previous.sha256 != parsed.sha256 or source.kind != kind):
             changed.append(source)
-        if len(reading.pieces) > passage_rows.AT_ONCE:
+        if len(parsed.pieces) > passage_rows.AT_ONCE:
             source.fingerprint = passage_rows.unfinished_mark()
-            long_ones.append((source, reading))
+            long_ones.append((source, parsed))
         else:
-            short.append((source, reading.pieces))
+            short.append((source, parsed.pieces))
             replaced += [source.pk] if source.pk else []
         if source.pk:
             source.save()
-    insert_all([source for source, _entry, _reading in fresh if not source.pk])
-    captures = [_capture_of(source, entry, reading, now) for source, entry, reading in fresh]
+    insert_all([source for source, _entry, _parsed in fresh if not source.pk])
+    captures = [_capture_of(source, entry, parsed, now) for source, entry, parsed in fresh]
     insert_all([capture for capture in captures if not capture.pk])
     newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
     with_ids([each.source_id for each in captures]).update(current=Subquery(newest))
-    for (source, _entry, _reading), capture in zip(fresh, captures, strict=True):
+    for (source, _entry, _parsed), capture in zip(fresh, captures, strict=True):
         source.current_id = capture.pk
         Source.current.field.set_cached_value(source, capture)
     with vectors.kept(replaced):
@@ -57,9 +57,9 @@ def capture_all(
     return long_ones
 
 
-def _describe(source: Source, entry: Entry, reading: Reading, said: dict[str, Any]) -> None:
-    vars(source).update(reading.fields, **said)
-    source.url, source.location, source.title = entry.url, entry.location, reading.title
+def _describe(source: Source, entry: Entry, parsed: ParsedEntry, said: dict[str, Any]) -> None:
+    vars(source).update(parsed.fields, **said)
+    source.url, source.location, source.title = entry.url, entry.location, parsed.title
     source.withdrawn_at = source.failing_since = None
     source.last_error = source.etag = source.last_modified = ""
 
@@ -72,22 +72,22 @@ def with_ids(ids: list[int]) -> QuerySet[Source]:
     )
 
 
-def says_the_same(source: Source, entry: Entry, reading: Reading) -> bool:
+def says_the_same(source: Source, entry: Entry, parsed: ParsedEntry) -> bool:
     capture, url = source.current, entry.url
     if capture is None or source.fingerprint.startswith(passage_rows.UNFINISHED):
         return False
-    if (capture.title, capture.readable) != (reading.title, reading.readable):
+    if (capture.title, capture.readable) != (parsed.title, parsed.readable):
         return False
-    if set(source.passages.values_list("fragment", flat=True)) != {each.fragment for each in reading.pieces}:
+    if set(source.passages.values_list("fragment", flat=True)) != {each.fragment for each in parsed.pieces}:
         return False
     # Many servers stamp each response with a token or the time. That is no change to what the page says.
-    return capture.sha256 == reading.sha256 or (
-        entry.is_fetched and links_in(capture.text, url) == links_in(reading.text, url)
+    return capture.sha256 == parsed.sha256 or (
+        entry.is_fetched and links_in(capture.text, url) == links_in(parsed.text, url)
     )
 
 
-def _capture_of(source: Source, entry: Entry, reading: Reading, now: datetime) -> Capture:
-    text, readable = reading.text, reading.readable
+def _capture_of(source: Source, entry: Entry, parsed: ParsedEntry, now: datetime) -> Capture:
+    text, readable = parsed.text, parsed.readable
     previous = source.current if source.current_id else None
     if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
         Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
@@ -97,14 +97,14 @@ def _capture_of(source: Source, entry: Entry, reading: Reading, now: datetime) -
         source_id=source.pk,
         number=previous.number + 1 if previous else 1,
         text=text,
-        sha256=reading.sha256,
+        sha256=parsed.sha256,
         extracted="" if readable == text else readable,
         title=source.title,
         origin=entry.url or entry.location,
-        author=reading.author,
-        method=reading.method,
+        author=parsed.author,
+        method=parsed.method,
         redirects=entry.redirects,
-        updated_at=reading.updated_at,
+        updated_at=parsed.updated_at,
         observed_at=now,
         last_seen_at=now,
     )

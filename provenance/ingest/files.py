@@ -22,7 +22,7 @@ from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES,
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.rows import Row
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readings import Readers
+from provenance.ingest.readings import ReaderPool
 from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
@@ -61,7 +61,7 @@ def ingest_path(
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
-    with closing(Readers(processes)) as readers:
+    with closing(ReaderPool(processes)) as readers:
         store = Store(summary, kind, scope=scope, readers=readers)
         files = _Files(store, base_url, page_suffix, exclude, progress, ceiling and ceiling.resolve())
         if given.is_dir():

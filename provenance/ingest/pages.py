@@ -15,13 +15,13 @@ from django.utils.translation import gettext as _
 from provenance.addresses import parse_url
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
-from provenance.ingest.logins import headers_for
 from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
 from provenance.ingest.readers.decoding import decode_page
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.links import links_in
+from provenance.ingest.readers.page_links import links_in
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
 from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.site_credentials import headers_for
 from provenance.ingest.store import Store, declare, declared_fields, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw

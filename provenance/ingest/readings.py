@@ -30,7 +30,7 @@ _BATCHES_BEFORE_HELP = 2  # starting a process takes about as long
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedEntry:
     text: str
     readable: str
     sha256: str
@@ -48,11 +48,11 @@ class Unread:
     is_fault: bool = True
 
 
-def read_entries(entries: list[Entry]) -> list[Reading | Unread]:
+def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
     return list(map(_read, entries))
 
 
-def _read(entry: Entry) -> Reading | Unread:
+def _read(entry: Entry) -> ParsedEntry | Unread:
     try:
         document = entry.read()
         left_out = list(dict.fromkeys(document.left_out))[:MAX_LEFT_OUT]
@@ -74,7 +74,7 @@ def _read(entry: Entry) -> Reading | Unread:
         "left_out": storable("\n".join(left_out)),
     }
     pieces = pieces_of(document, title, entry.fragment)
-    return Reading(
+    return ParsedEntry(
         text,
         document.readable,
         sha256(text),
@@ -87,7 +87,7 @@ def _read(entry: Entry) -> Reading | Unread:
     )
 
 
-class Readers:
+class ReaderPool:
     """Reads batches in this process, or with `processes`, in others while this one writes."""
 
     def __init__(self, processes: int = 0) -> None:
@@ -97,7 +97,7 @@ class Readers:
         if processes:
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
-    def submit(self, entries: list[Entry]) -> Future[list[Reading | Unread]]:
+    def submit(self, entries: list[Entry]) -> Future[list[ParsedEntry | Unread]]:
         self._batches += bool(entries)
         if entries and self.processes and self._batches > _BATCHES_BEFORE_HELP:
             if not self._pool:
@@ -105,7 +105,7 @@ class Readers:
                     self.processes, multiprocessing.get_context("spawn"), django.setup
                 )
             return self._pool.submit(_read_as_a_child, entries)
-        done: Future[list[Reading | Unread]] = Future()
+        done: Future[list[ParsedEntry | Unread]] = Future()
         done.set_result(read_entries(entries))
         return done
 
@@ -121,7 +121,7 @@ def spare_processes() -> int:
     return min(cores, 4) if cores > 1 else 0
 
 
-def _read_as_a_child(entries: list[Entry]) -> list[Reading | Unread]:
+def _read_as_a_child(entries: list[Entry]) -> list[ParsedEntry | Unread]:
     if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the parent answers Ctrl-C
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -20,9 +20,9 @@ from provenance.ingest.crawl import Crawl
 from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.files import ingest_path
 from provenance.ingest.folders import exclusions
-from provenance.ingest.logins import headers_for
 from provenance.ingest.pages import PageReader
 from provenance.ingest.repositories import Repository, copy_files
+from provenance.ingest.site_credentials import headers_for
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from provenance.ingest import passage_rows
 from provenance.ingest.capturing import capture_all, says_the_same, with_ids
 from provenance.ingest.entries import Entry
-from provenance.ingest.readings import Readers, Reading, Unread
+from provenance.ingest.readings import ParsedEntry, ReaderPool, Unread
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Source
@@ -30,7 +30,7 @@ MAX_KEY_BYTES = 2000  # PostgreSQL cannot index much more
 _KNOWN = ("pk", "key", "fingerprint", "location", "left_out", "withdrawn_at", "erased_at", "excluded")
 
 
-Read = tuple[Entry, Reading]
+Read = tuple[Entry, ParsedEntry]
 
 
 class Store:
@@ -42,15 +42,15 @@ class Store:
         kind: str | None = None,
         started: datetime | None = None,
         scope: Scope | None = None,
-        readers: Readers | None = None,
+        readers: ReaderPool | None = None,
     ) -> None:
         self.summary = summary
         self.declared = declared_fields(kind, scope)
         self.started = started or timezone.now()
         self.found: dict[str, str] = {}  # fingerprints by key
         self.unread: set[str] = set()  # locations; what is missing from them may still be there
-        self._readers = readers or Readers()
-        self._batches: deque[tuple[list[int], list[Entry], Future[list[Reading | Unread]]]] = deque()
+        self._readers = readers or ReaderPool()
+        self._batches: deque[tuple[list[int], list[Entry], Future[list[ParsedEntry | Unread]]]] = deque()
         self._unchanged: list[int] = []
         self._waiting: dict[str, Entry] = {}
         self._size = 0
@@ -108,12 +108,12 @@ class Store:
                     read.append((entry, outcome))
             try:
                 long_ones = self._commit(
-                    unchanged, read, [entry.key for entry, _reading in read if entry.is_known]
+                    unchanged, read, [entry.key for entry, _parsed in read if entry.is_known]
                 )
             except IntegrityError:  # another import created one of these sources first
-                long_ones = self._commit(unchanged, read, [entry.key for entry, _reading in read])
-            for source, reading in long_ones:
-                passage_rows.replace_in_turns(source, reading.pieces, reading.fields["fingerprint"])
+                long_ones = self._commit(unchanged, read, [entry.key for entry, _parsed in read])
+            for source, parsed in long_ones:
+                passage_rows.replace_in_turns(source, parsed.pieces, parsed.fields["fingerprint"])
 
     def _set_aside_known(self, entries: dict[str, Entry]) -> list[int]:
         """Removes the entries that need no reading, and returns the unchanged ones' ids."""
@@ -150,25 +150,25 @@ class Store:
 
     def _commit(
         self, unchanged: list[int], read: list[Read], keys: list[str]
-    ) -> list[tuple[Source, Reading]]:
+    ) -> list[tuple[Source, ParsedEntry]]:
         """`keys` may be on record. Returns the documents whose passages are still to be written."""
         with transaction.atomic():
             locked = Source.objects.select_for_update(of=["self"]).select_related("current").order_by("pk")
             known = {each.key: each for each in locked.filter(key__in=keys)}
             seen, fresh = list(unchanged), []
-            for entry, reading in read:
+            for entry, parsed in read:
                 source = known.get(entry.key)
                 if source and (source.erased_at or source.excluded):
                     continue
-                if source and source.is_live and says_the_same(source, entry, reading):
+                if source and source.is_live and says_the_same(source, entry, parsed):
                     seen.append(source.pk)
                     one = Source.objects.filter(pk=source.pk)
-                    one.update(location=entry.location, **reading.fields)
+                    one.update(location=entry.location, **parsed.fields)
                     if source.path != entry.path:
                         reclassify(one)
                 else:
-                    fresh.append((source or new_row(Source, key=entry.key), entry, reading))
-            new = sum(not source.is_live for source, _entry, _reading in fresh)
+                    fresh.append((source or new_row(Source, key=entry.key), entry, parsed))
+            new = sum(not source.is_live for source, _entry, _parsed in fresh)
             kinds: Counter[str] = Counter()
             if seen:
                 sources = with_ids(seen)
@@ -176,7 +176,7 @@ class Store:
                 declare(sources, self.declared)
                 kinds.update(sources.values_list("kind", flat=True))
             long_ones = capture_all(fresh, {**self.declared, "checked_at": self.started}) if fresh else []
-        self.summary.count_kinds(kinds + Counter(str(source.kind) for source, _entry, _reading in fresh))
+        self.summary.count_kinds(kinds + Counter(str(source.kind) for source, _entry, _parsed in fresh))
         self.summary.new += new
         self.summary.changed += len(fresh) - new
         self.summary.unchanged += len(seen)

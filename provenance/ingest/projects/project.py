@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from pathspec import GitIgnoreSpec
 
 from provenance.ingest.projects.routes import SOURCE_SUFFIXES, joined, plain_url, route_of
-from provenance.ingest.projects.tools import SiteTool, tool_in
+from provenance.ingest.projects.site_tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from provenance.addresses import canonical_url
-from provenance.ingest.projects.tools import SiteTool
+from provenance.ingest.projects.site_tools import SiteTool
 from provenance.ingest.readers import MARKDOWN_SUFFIXES
 from provenance.ingest.readers.front_matter import split_front_matter
 

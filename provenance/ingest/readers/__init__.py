@@ -7,8 +7,8 @@ from django.utils.module_loading import import_string
 
 from provenance.ingest.readers.decoding import decode, decode_page
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.gaps import close_gaps
 from provenance.ingest.readers.surroundings import GAP, Surroundings
+from provenance.ingest.readers.unresolved import close_gaps
 
 MAX_DOCUMENT_BYTES = 25_000_000
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")

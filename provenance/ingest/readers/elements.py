@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 from provenance.ingest.readers.html_tables import holds_data, read_table, rows_of
 from provenance.ingest.readers.inline import inline_code, link, one_line, paragraph
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tree import Code, Heading, Items, Labelled, Node, Note, Paragraph
+from provenance.ingest.readers.tree import Callout, CodeBlock, Heading, Items, Labelled, Node, Paragraph
 from provenance.ingest.readers.widgets import LABEL
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -158,7 +158,7 @@ class TreeBuilder:
         rows = [self.inside(row) for row in rows_of(table) if row.getparent().tag != "thead"]
         return caption + [node for row in rows for node in _as_one_block(row)] or self.inside(table)
 
-    def _note(self, element: HtmlElement) -> Note:
+    def _note(self, element: HtmlElement) -> Callout:
         kinds = (name.rpartition("-")[2] for name in element.classes)
         label = next((kind.title() for kind in kinds if kind in _NOTE_KINDS), "Note")
         for title in element.xpath(_NOTE_TITLE):
@@ -166,7 +166,7 @@ class TreeBuilder:
             title.drop_tree()
         for frame in element.xpath("table[.//td[1]/img]"):  # DocBook sets its icon beside the text
             frame.set("role", "presentation")
-        return Note(label, self.inside(element))
+        return Callout(label, self.inside(element))
 
     def text(self, element: HtmlElement) -> str:
         """Everything inside, for a place that takes one line."""
@@ -213,7 +213,7 @@ def _is_note(element: HtmlElement) -> bool:
     )
 
 
-def _code(element: HtmlElement) -> Code:
+def _code(element: HtmlElement) -> CodeBlock:
     for line_break in element.iter("br"):
         line_break.tail = "\n" + (line_break.tail or "").removeprefix("\n")
     for line in element.xpath(_STYLED_LINES):
@@ -221,7 +221,7 @@ def _code(element: HtmlElement) -> Code:
             line.tail = (line.tail or "") + "\n"
     around = (*element.findall("code"), element, *list(element.iterancestors())[:2])
     language = _LANGUAGE.search(" ".join(each.get("class", "") for each in around))
-    return Code(element.text_content(), language[1] if language else "")
+    return CodeBlock(element.text_content(), language[1] if language else "")
 
 
 def _as_one_block(nodes: list[Node]) -> list[Node]:

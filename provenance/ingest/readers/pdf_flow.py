@@ -8,7 +8,7 @@ from math import inf
 
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_layout import Line
-from provenance.ingest.readers.tree import Code, Heading, Items, Node, Page, Paragraph, Table
+from provenance.ingest.readers.tree import CodeBlock, Heading, Items, Node, Page, Paragraph, Table
 
 _ITEM = re.compile(r"[-–*•●■◦\uf0b7] +|[・•]|\(?(\d{1,3})[.)] +")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){6,} *\w+$")
@@ -45,7 +45,7 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
             if not cells:
                 margin = min(row[0].left for row in rows)
                 flow.add(
-                    Code(
+                    CodeBlock(
                         "\n".join(
                             " " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows
                         )

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line
 from provenance.ingest.readers.tree import (
-    Code,
+    Callout,
+    CodeBlock,
     Heading,
     Items,
     Labelled,
     Node,
-    Note,
     Page,
     Paragraph,
     Table,
@@ -107,7 +107,7 @@ def _blocks(node: Node) -> list[str]:
                 if text
                 else []
             )
-        case Code(text, language):
+        case CodeBlock(text, language):
             text = INVISIBLE.sub("", text).replace("\r\n", "\n").strip("\n").rstrip()
             fence = "`" * max(3, longest_backticks(text) + 1)
             return [f"{fence}{language}\n{text}\n{fence}"] if text else []
@@ -117,7 +117,7 @@ def _blocks(node: Node) -> list[str]:
             return list(_table(node))
         case Items():
             return list(filter(None, ["\n".join(_items(node))]))
-        case Note(label, nodes) | Labelled(label, nodes):
+        case Callout(label, nodes) | Labelled(label, nodes):
             return _under_label(one_line(label), nodes)
     return []
 

@@ -19,7 +19,7 @@ class Paragraph:
 
 
 @dataclass(slots=True)
-class Code:
+class CodeBlock:
     text: str
     language: str = ""
 
@@ -39,7 +39,7 @@ class Items:
 
 
 @dataclass(slots=True)
-class Note:
+class Callout:
     label: str
     nodes: list["Node"]
 
@@ -67,4 +67,4 @@ class Written:
     text: str
 
 
-Node = Heading | Paragraph | Code | Table | Items | Note | Labelled | Page | Written
+Node = Heading | Paragraph | CodeBlock | Table | Items | Callout | Labelled | Page | Written

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from provenance.ingest.logins import login_headers
 from provenance.ingest.repositories import Repository
+from provenance.ingest.site_credentials import login_headers
 from provenance.ingest.terminal import ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand

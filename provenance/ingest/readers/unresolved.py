@@ -3,7 +3,16 @@
 import re
 
 from provenance.ingest.readers.surroundings import GAP, Surroundings
-from provenance.ingest.readers.tree import Code, Heading, Items, Labelled, Node, Note, Paragraph, Table
+from provenance.ingest.readers.tree import (
+    Callout,
+    CodeBlock,
+    Heading,
+    Items,
+    Labelled,
+    Node,
+    Paragraph,
+    Table,
+)
 from provenance.text.sentences import sentence_spans
 
 
@@ -28,7 +37,7 @@ def close_gaps(nodes: list[Node], surroundings: Surroundings) -> None:
                 node.text = whole_sentences(node.text)
             case Heading():
                 node.text = GAP.sub(reported, node.text)
-            case Code():  # there it is an example of the markup
+            case CodeBlock():  # there it is an example of the markup
                 node.text = GAP.sub(markup, node.text)
             case Table():
                 node.header = [GAP.sub(reported, cell) for cell in node.header]
@@ -36,6 +45,6 @@ def close_gaps(nodes: list[Node], surroundings: Surroundings) -> None:
             case Items():
                 for item in node.items:
                     close_gaps(item, surroundings)
-            case Note() | Labelled():
+            case Callout() | Labelled():
                 node.label = GAP.sub(reported, node.label)
                 close_gaps(node.nodes, surroundings)
