@@ -103,10 +103,10 @@ class TrustRules:
             if pattern.matches(parsed, any_case=rule.kind != Kind.OFFICIAL)
         ]
 
-    def classify(self, url: str, default: Trust | None = None) -> Trust:
+    def classify(self, url: str) -> Trust:
         parse_url(url)  # refuses what is no address, even where there is no rule
         rules = self._matching(url)
-        return Trust(Kind(rules[0].kind), rules[0].first_hand) if rules else default or Trust()
+        return Trust(Kind(rules[0].kind), rules[0].first_hand) if rules else Trust()
 
     def apply(self, source: Source) -> None:
         """Sets a document's `CLASSIFIED` fields.
@@ -146,19 +146,12 @@ def set_rule(
     if kind not in ASSIGNABLE_KINDS:
         raise Refused(f"{kind!r} is not a kind of source. Use official, community or internal.")
     scope = checked_scope(product, version)
-    given = {
-        name: getattr(scope, name)
-        for name, value in (("product", product), ("version", version))
-        if value is not None
-    }
-    rule, _ = TrustRule.objects.update_or_create(
-        pattern=str(Pattern.parse(pattern)),
-        defaults={
-            "kind": kind,
-            "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand,
-            **given,
-        },
-    )
+    values = {"kind": kind, "first_hand": kind == Kind.OFFICIAL if first_hand is None else first_hand}
+    if product is not None:
+        values["product"] = scope.product
+    if version is not None:
+        values["version"] = scope.version
+    rule, _created = TrustRule.objects.update_or_create(pattern=str(Pattern.parse(pattern)), defaults=values)
     reclassify()
     return rule
 

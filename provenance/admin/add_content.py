@@ -93,10 +93,10 @@ class AddContentForm(forms.Form):
 
     def clean(self) -> None:
         values = self.cleaned_data
-        self.is_repository = False
+        is_repository = False
         try:
-            self.is_repository = bool(Repository.parse(values.get("url", "")))
-            if values.get("url") and not self.is_repository:
+            is_repository = bool(Repository.parse(values.get("url", "")))
+            if values.get("url") and not is_repository:
                 values["url"] = canonical_url(values["url"])
         except Refused as refusal:
             self.add_error("url", str(refusal))
@@ -106,12 +106,11 @@ class AddContentForm(forms.Form):
             self.add_error("base_url", str(refusal))
         if not self.errors and bool(values["url"]) == bool(values["file"]):
             raise forms.ValidationError(gettext("Give either a URL or a file."))
-        if values.get("url") and values.get("kind") == Kind.OFFICIAL and not self.is_repository:
+        if values.get("url") and values.get("kind") == Kind.OFFICIAL and not is_repository:
             self.add_error("kind", gettext("Only a trust rule makes a web page official."))
         for name in ("token", "cookie"):
-            if values.get(name, "").startswith(
-                "env:"
-            ):  # staff could send any of the server's secrets anywhere
+            # Staff could otherwise send any of the server's secrets anywhere.
+            if values.get(name, "").startswith("env:"):
                 self.add_error(
                     name, gettext("Type the value itself. Only the command line reads the environment.")
                 )

@@ -87,10 +87,13 @@ def differences(old: str, new: str) -> list[tuple[str, str]]:
 def rendered(capture: Capture) -> str:
     if capture.source.role != Source.Role.DOCUMENT:
         return _block(capture.readable)
-    shown = capture.readable[:MAX_SHOWN] + "…" * (len(capture.readable) > MAX_SHOWN)
-    return format_html('<div class="capture-page" tabindex="0">{}</div>', mark_safe(_MARKDOWN.render(shown)))
+    html = mark_safe(_MARKDOWN.render(_shown(capture.readable)))
+    return format_html('<div class="capture-page" tabindex="0">{}</div>', html)
 
 
 def _block(text: str) -> str:
-    shown = text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN]}…"
-    return format_html('<pre class="capture-text" tabindex="0">{}</pre>', shown)
+    return format_html('<pre class="capture-text" tabindex="0">{}</pre>', _shown(text))
+
+
+def _shown(text: str) -> str:
+    return text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN]}…"

@@ -27,15 +27,8 @@ class ImportAdmin(RecordAdmin):
     ordering = ["-started_at"]
     actions = ["run_again", "stop_imports"]
     fields = readonly_fields = (
-        "target",
-        "state",
-        "outcome",
-        "scope",
-        "kind",
-        "product",
-        "version",
-        "started_at",
-        "finished_at",
+        *("target", "state", "outcome", "scope", "kind", "product", "version"),
+        *("started_at", "finished_at"),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from django.contrib import admin, messages
@@ -19,16 +19,11 @@ class RecordAdmin(admin.ModelAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def record(self, request: HttpRequest, rows: Iterable[Model], what: str) -> None:
-        count = 0
+    def record(self, request: HttpRequest, rows: Collection[Model], what: str) -> None:
         for row in rows:
             self.log_change(request, row, what)
-            count += 1
-        if count:
-            self.message_user(request, f"{what} ({count})")
+        if rows:
+            self.message_user(request, f"{what} ({len(rows)})")
         else:
-            self.message_user(
-                request,
-                gettext("Nothing changed, as this action applies to none of the chosen rows."),
-                messages.WARNING,
-            )
+            nothing = gettext("Nothing changed, as this action applies to none of the chosen rows.")
+            self.message_user(request, nothing, messages.WARNING)

@@ -66,19 +66,8 @@ class SourceAdmin(RecordAdmin):
     search_fields = ["title", "key"]
     actions = ["refresh_now", "withdraw_sources", "restore"]
     readonly_fields = [
-        *(
-            "title",
-            "url",
-            "location",
-            "kind",
-            "first_hand",
-            "product",
-            "version",
-            "state",
-            "last_error",
-            "failing_since",
-        ),
-        *("last_seen", "history", "due_at", "omissions", "as_read"),
+        *("title", "url", "location", "kind", "first_hand", "product", "version", "state", "last_error"),
+        *("failing_since", "last_seen", "history", "due_at", "omissions", "as_read"),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -192,15 +192,8 @@ def _file_entry(file: Path, project: Project, name: str, label: str, location: s
         raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
     data, url = file.read_bytes(), project.url_of(file)
     fingerprint = fingerprint_of(data + project.digest)
-    entry = Entry(
-        url or f"file:{location}",
-        url,
-        location,
-        label,
-        fingerprint,
-        len(data),
-        partial(_read_file, data, url, file, project),
-    )
+    read = partial(_read_file, data, url, file, project)
+    entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
     if url and url != (plain := plain_url(project.base_url, storable(name), project.page_suffix)):
         entry.former_key = plain
     if project.config.unreleased and file.is_relative_to(project.config.unreleased):

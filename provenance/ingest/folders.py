@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -24,19 +25,15 @@ def exclusions(patterns: Sequence[str]) -> GitIgnoreSpec:
         raise Refused(_("A pattern to exclude is not valid: %s") % error) from None
 
 
+@dataclass
 class Listing:
-    def __init__(
-        self, root: Path, projects: Projects, excluded: GitIgnoreSpec, summary: Summary, label: str
-    ) -> None:
-        self.root, self.projects, self.excluded, self.summary, self.label = (
-            root,
-            projects,
-            excluded,
-            summary,
-            label,
-        )
-        self.unreadable: list[str] = []
-        self._followed: set[Path] = set()
+    root: Path
+    projects: Projects
+    excluded: GitIgnoreSpec
+    summary: Summary
+    label: str  # of the zip file that the folder came from
+    unreadable: list[str] = field(default_factory=list)
+    _followed: set[Path] = field(default_factory=set)
 
     def files(self) -> Iterator[Path]:
         for folder, folders, names in os.walk(self.root, onerror=self._failed, followlinks=True):

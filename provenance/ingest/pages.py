@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -160,17 +161,9 @@ class PageReader:
         if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
             return visit
         store = Store(self.summary, kind, self.started, self.scope)
-        entry = Entry(
-            page.url,
-            page.url,
-            page.url,
-            page.url,
-            fingerprint,
-            len(page.body),
-            lambda: _read(page, suffix, known),
-            redirects=[*page.redirects, page.url] if page.redirects else [],
-        )
-        store.add(entry)
+        url, read = page.url, partial(_read, page, suffix, known)
+        redirects = [*page.redirects, url] if page.redirects else []
+        store.add(Entry(url, url, url, url, fingerprint, len(page.body), read, redirects=redirects))
         store.flush()
         if source := _source(page.url):
             # An error page's validators would make the next 304 vouch for the capture before it.

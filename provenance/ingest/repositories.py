@@ -46,12 +46,9 @@ class Repository:
     @property
     def pages_url(self) -> str:
         """Where its host shows the folder's files, if that is known."""
-        pages = _FILE_PAGES.get(host_of(parse_url(self.url)))
-        return (
-            f"{self.url.removesuffix('.git')}/{pages}/{quote(self.branch or 'HEAD')}/{quote(self.folder)}"
-            if pages
-            else ""
-        )
+        if not (pages := _FILE_PAGES.get(host_of(parse_url(self.url)))):
+            return ""
+        return f"{self.url.removesuffix('.git')}/{pages}/{quote(self.branch or 'HEAD')}/{quote(self.folder)}"
 
 
 def copy_files(

@@ -23,36 +23,26 @@ def restore(source: Source) -> None:
     due_at = timezone.now() if source.is_fetched else None
     Source.objects.filter(pk=source.pk, erased_at=None).update(excluded=False, due_at=due_at)
     if source.current and not source.is_fetched:
-        read, fragment = (
-            partial(_as_captured, source.current, source.url),
-            source.key.partition("#")[2] if source.url else "",
-        )
+        key, read = source.key, partial(_as_captured, source.current, source.url)
+        fragment = key.partition("#")[2] if source.url else ""
         store = Store(Summary())
         # With no fingerprint, the next import reads the file itself again.
-        store.add(
-            Entry(
-                source.key, source.url, source.location, source.key, "", 0, read, fragment, path=source.path
-            )
-        )
+        store.add(Entry(key, source.url, source.location, key, "", 0, read, fragment, path=source.path))
         store.flush()
 
 
 def _as_captured(capture: Capture, url: str) -> Document:
+    nodes = _nodes_of(capture, url)
+    return Document(capture.text, nodes, capture.method, capture.title, capture.author, capture.updated_at)
+
+
+def _nodes_of(capture: Capture, url: str) -> list[Node]:
     """The original gives the anchors too, but cannot be read alone if it is binary or drew on other files."""
     if (suffix := _SUFFIX_OF_METHOD.get(capture.method)) and "\n\f\n" not in capture.text:
         nodes = READERS[suffix](capture.text.encode(), Surroundings(url, "utf-8")).nodes
         if Document("", nodes, "").readable == capture.readable:
-            return Document(
-                capture.text, nodes, capture.method, capture.title, capture.author, capture.updated_at
-            )
-    return Document(
-        capture.text,
-        _written_nodes(capture.readable),
-        capture.method,
-        capture.title,
-        capture.author,
-        capture.updated_at,
-    )
+            return nodes
+    return _written_nodes(capture.readable)
 
 
 def _written_nodes(readable: str) -> list[Node]:

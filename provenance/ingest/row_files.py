@@ -46,16 +46,8 @@ def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) 
 
 def row_entry(row: Row, fingerprint: str, label: str, location: str = "", base_url: str = "") -> Entry:
     key, url, fragment = _address(row.url, base_url)
-    return Entry(
-        key,
-        url,
-        location,
-        label,
-        fingerprint,
-        len(row.text),
-        partial(_read_row, row.title, row.text, url),
-        fragment,
-    )
+    read = partial(_read_row, row.title, row.text, url)
+    return Entry(key, url, location, label, fingerprint, len(row.text), read, fragment)
 
 
 def article_entry(address: str, article: Document, label: str, location: str, base_url: str) -> Entry:

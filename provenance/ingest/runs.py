@@ -68,7 +68,6 @@ class ImportChoices:
 def ingest_url(
     url: str,
     *,
-    kind: Kind | None = None,
     crawl: bool | None = None,
     choices: ImportChoices | None = None,
     progress: Progress = no_progress,
@@ -78,9 +77,10 @@ def ingest_url(
     Unless `crawl` says, a URL that ends in / or index.html is a site.
     """
     scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
-    run = prepare_url(url, scope, choices or ImportChoices(kind or ""), due_at=lease_end())
+    choices = choices or ImportChoices()
+    run = prepare_url(url, scope, choices, due_at=lease_end())
     summary = work(run, progress)
-    if (choices.kind if choices else kind) == Kind.OFFICIAL and run.scope != Import.Scope.GIT:
+    if choices.kind == Kind.OFFICIAL and run.scope != Import.Scope.GIT:
         summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
     return summary
 
@@ -92,13 +92,8 @@ def queue_url(url: str, scope: str, choices: ImportChoices) -> Import:
 
 
 def uploads_named(name: str) -> QuerySet[Import]:
-    return (
-        Import.objects.filter(
-            Q(target=UPLOAD + name) | Q(target__endswith=f"/{name}"), scope=Import.Scope.UPLOAD
-        )
-        .defer("upload")
-        .order_by("pk")
-    )
+    named = Q(target=UPLOAD + name) | Q(target__endswith=f"/{name}")
+    return Import.objects.filter(named, scope=Import.Scope.UPLOAD).defer("upload").order_by("pk")
 
 
 @transaction.atomic
@@ -208,29 +203,14 @@ def _pause_note(until: datetime) -> str:
 def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: float) -> datetime | None:
     """Returns when to go on, or None at the end."""
     began, spent = time.monotonic(), run.seconds
+    about, login = Scope(run.product, run.version), run if run.headers else None
     with Visitor() as visitor:
-        crawl = Crawl(
-            run,
-            PageReader(
-                visitor,
-                summary,
-                run.kind,
-                run.started_at,
-                Scope(run.product, run.version),
-                run if run.headers else None,
-            ),
-        )
+        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at, about, login))
         try:
             while crawl.step():
                 elapsed = time.monotonic() - began
-                _save(
-                    run,
-                    summary,
-                    done=crawl.done,
-                    total=crawl.total,
-                    seconds=spent + elapsed,
-                    due_at=lease_end(),
-                )
+                seconds = spent + elapsed
+                _save(run, summary, done=crawl.done, total=crawl.total, seconds=seconds, due_at=lease_end())
                 progress(summary, crawl.done, crawl.total)
                 if run.seconds > MAX_CRAWL_HOURS * 3600:
                     raise Refused(_("It stopped at the limit of %d hours.") % MAX_CRAWL_HOURS)
@@ -283,14 +263,9 @@ def _read_files(run: Import, shown: Progress) -> Summary:
 
 def _finish(run: Import, summary: Summary) -> None:
     now, hours = timezone.now(), settings.COUNTERFOIL_REFRESH_HOURS
-    _save(
-        run,
-        summary,
-        state=Import.State.FAILED if summary.is_failure else Import.State.DONE,
-        finished_at=now,
-        upload=b"",
-        due_at=now + timedelta(hours=hours) if run.scope in FOLLOWED and hours > 0 else None,
-    )
+    state = Import.State.FAILED if summary.is_failure else Import.State.DONE
+    due_at = now + timedelta(hours=hours) if run.scope in FOLLOWED and hours > 0 else None
+    _save(run, summary, state=state, finished_at=now, upload=b"", due_at=due_at)
 
 
 def _save(run: Import, summary: Summary, **changes: Any) -> None:

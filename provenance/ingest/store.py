@@ -94,9 +94,8 @@ class Store:
         self._waiting, self._unchanged, self._size = {}, [], 0
         _follow_moves(entries)
         unchanged += self._set_aside_known(entries)
-        self._batches.append(
-            (unchanged, list(entries.values()), self._readers.submit(list(entries.values())))
-        )
+        to_read = list(entries.values())
+        self._batches.append((unchanged, to_read, self._readers.submit(to_read)))
         while len(self._batches) > may_wait:
             unchanged, batch, outcomes = self._batches.popleft()
             read = []
@@ -139,9 +138,8 @@ class Store:
 
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first() if entry.is_known else None
-        if unread.is_fault or (
-            known and entry.is_fetched
-        ):  # an emptied file is gone; a blank page is a fault
+        # An emptied file is gone, but a blank page is a fault.
+        if unread.is_fault or (known and entry.is_fetched):
             self.summary.fail(entry.label, unread.reason)
             note_failure(entry.key, unread.reason, checked_at=self.started)
         else:

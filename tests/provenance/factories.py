@@ -1,20 +1,7 @@
 import factory
 
 from provenance.ingest import store_text
-from provenance.models import Source, TrustRule
-from provenance.trust import set_rule
-
-
-class TrustRuleFactory(factory.django.DjangoModelFactory):
-    class Meta:
-        model = TrustRule
-
-    pattern = "docs.example.com"
-    kind = "official"
-
-    @classmethod
-    def _create(cls, model_class, **values):
-        return set_rule(**values)
+from provenance.models import Source
 
 
 class DocumentFactory(factory.django.DjangoModelFactory):

@@ -52,13 +52,13 @@ class Visitor:
     def __exit__(self, *error: object) -> None:
         self._fetcher.close()
 
-    def fetch(self, url: str, validators: Callable[[str], Mapping[str, str]] = lambda url: {}) -> Fetched:
-        """The final response, whatever its status. `validators` gives a URL's conditional headers."""
+    def fetch(self, url: str, headers_for: Callable[[str], Mapping[str, str]]) -> Fetched:
+        """The final response, whatever its status. `headers_for` is asked at each step of a redirect."""
 
         def checked_headers(step: str) -> Mapping[str, str]:
             if not self._rules(parse_url(step).origin).can_fetch(step, USER_AGENT):
                 raise Disallowed(_("The site's robots.txt does not allow fetching %s.") % step)
-            return validators(step)
+            return headers_for(step)
 
         self._page_seconds = safe.MAX_SECONDS
         return self._follow(canonical_url(url), checked_headers)

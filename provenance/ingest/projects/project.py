@@ -65,11 +65,8 @@ class Project:
     def why_unpublished(self, file: Path) -> str:
         pages = self.pages_around(file)
         if pages is None:
-            return (
-                _("It is outside the pages of this %s site.") % self.tool
-                if self.base_url and not self.shows_files
-                else ""
-            )
+            is_site = self.base_url and not self.shows_files
+            return _("It is outside the pages of this %s site.") % self.tool if is_site else ""
         patterns = _patterns(tuple(self.config.unpublished))
         is_asked_for = pages in self.root.parents and patterns.match_file(f"{self.root.relative_to(pages)}/")
         if not is_asked_for and patterns.match_file(file.relative_to(pages)):
@@ -85,11 +82,8 @@ class Project:
         else:
             route = self.config.routes[pages]
             first = route.partition("/")[0]
-            top, base = (
-                pages,
-                (self.base_url.removesuffix(f"/{first}/").rstrip("/") + "/" if first else self.base_url)
-                + route,
-            )
+            site = self.base_url.removesuffix(f"/{first}/").rstrip("/") + "/" if first else self.base_url
+            top, base = pages, site + route
         name = unicodedata.normalize("NFC", storable(file.relative_to(top).as_posix()))
         if self.shows_files or suffix_of(name) not in SOURCE_SUFFIXES:
             return plain_url(base, name, self.page_suffix)
@@ -159,12 +153,8 @@ class Projects:
 
     def _outermost(self) -> Project:
         around = next(filter(None, map(self._configured, self._above[1:])), None)
-        return around or Project(
-            self._root,
-            self._ceiling or self._root,
-            SiteTool(home=self._root, routes={self._root: ""}),
-            *self._options,
-        )
+        no_tool = SiteTool(home=self._root, routes={self._root: ""})
+        return around or Project(self._root, self._ceiling or self._root, no_tool, *self._options)
 
     def _configured(self, folder: Path) -> Project | None:
         tool, root = tool_in(folder), self._root

@@ -41,10 +41,7 @@ def route_of(file: Path, name: str, tool: SiteTool, page_suffix: str | None) -> 
             stem, folders = translated[1], [translated[2]] * (translated[2] != tool.language) + folders
         if stem == "index" and "slug" in settings and folders:  # a bundle is named by its folder
             stem = folders.pop()
-        folders, stem = (
-            [re.sub(r"\s+", "-", each.lower()) for each in folders],
-            re.sub(r"\s+", "-", stem.lower()),
-        )
+        *folders, stem = (re.sub(r"\s+", "-", each.lower()) for each in (*folders, stem))
         if own := settings.get("url"):
             return "/" + own.lstrip("/")
     is_index = stem.lower() in ("index", "_index") or (
@@ -54,10 +51,8 @@ def route_of(file: Path, name: str, tool: SiteTool, page_suffix: str | None) -> 
     )
     if tool.name == "docusaurus" or (not tool.name and page.suffix == ".mdx"):
         is_index = is_index or folders[-1:] == [stem]
-        folders, stem = (
-            [_ORDER_PREFIX.sub("", each) for each in folders],
-            settings.get("id") or _ORDER_PREFIX.sub("", stem),
-        )
+        folders = [_ORDER_PREFIX.sub("", each) for each in folders]
+        stem = settings.get("id") or _ORDER_PREFIX.sub("", stem)
     if slug := settings.get("slug"):
         route = posixpath.normpath(posixpath.join(*folders, slug))
         return route if route == "/" else route + suffix

@@ -20,9 +20,8 @@ class SiteTool:
     home: Path = Path()
     routes: dict[Path, str] = field(default_factory=dict)  # each folder of pages, and where the site has it
     suffix: str = ""  # what replaces .md
-    unpublished: list[str] = field(
-        default_factory=lambda: ["_*.md", "_*.mdx", "!_index*.md"]
-    )  # as in .gitignore
+    # Patterns, as in .gitignore
+    unpublished: list[str] = field(default_factory=lambda: ["_*.md", "_*.mdx", "!_index*.md"])
     variables: dict[str, Any] = field(default_factory=dict)
     site_url: str = ""
     language: str = ""  # the one whose pages have no prefix
@@ -80,13 +79,8 @@ def _docusaurus(home: Path, text: str) -> SiteTool:
     route = f"{'docs' if route is None else route.strip('/')}/".lstrip("/")
     versions = re.findall(r'"([^"/]+)"', _text(home / "versions.json") or "")
     shown = _literal(text, "lastVersion") or next(iter(versions), "current")
-    tool = SiteTool(
-        "docusaurus",
-        home,
-        {home / "src/pages": ""},
-        "/" * (_literal(text, "trailingSlash") == "true"),
-        ["_*"],
-    )
+    suffix = "/" if _literal(text, "trailingSlash") == "true" else ""
+    tool = SiteTool("docusaurus", home, {home / "src/pages": ""}, suffix, ["_*"])
     translations = {
         f"{each.parent.name}/": each for each in home.glob("i18n/*/docusaurus-plugin-content-docs")
     }
@@ -117,12 +111,8 @@ def _sphinx(home: Path, text: str) -> SiteTool | None:
     names = ("project", "version", "release", "rst_prolog", "rst_epilog")
     variables = {name: values[name] for name in names if isinstance(values.get(name), str)}
     patterns = values.get("exclude_patterns")
-    unpublished = [
-        "_build/",
-        "_templates/",
-        "_static/",
-        *(f"/{each}" for each in (patterns if isinstance(patterns, list) else ())),
-    ]
+    unpublished = ["_build/", "_templates/", "_static/"]
+    unpublished += [f"/{each}" for each in patterns] if isinstance(patterns, list) else []
     variables |= _mapping(values.get("myst_substitutions"))
     return SiteTool(
         "sphinx", home, {home: ""}, ".html", unpublished, variables, str(values.get("html_baseurl") or "")
@@ -145,16 +135,8 @@ def _hugo(home: Path, text: str) -> SiteTool | None:
     is_prefixed = str(config.get("defaultcontentlanguageinsubdir")).lower() == "true"
     routes = {content / language: f"{language}/" * is_prefixed, content: ""}
     suffix = ".html" if str(config.get("uglyurls")).lower() == "true" else "/"
-    return SiteTool(
-        "hugo",
-        home,
-        routes,
-        suffix,
-        [],
-        _mapping(config.get("params")),
-        str(config.get("baseurl", "")),
-        language,
-    )
+    variables, site_url = _mapping(config.get("params")), str(config.get("baseurl", ""))
+    return SiteTool("hugo", home, routes, suffix, [], variables, site_url, language)
 
 
 def _mdbook(home: Path, text: str) -> SiteTool:
@@ -173,12 +155,8 @@ def _gitbook(home: Path, text: str) -> SiteTool | None:
 def _mintlify(home: Path, text: str) -> SiteTool | None:
     with suppress(ValueError, RecursionError):
         if "navigation" in (config := _mapping(json.loads(text))):
-            unpublished = [
-                "/snippets/",
-                "/drafts/",
-                "*.draft.mdx",
-                *(_text(home / ".mintignore") or "").splitlines(),
-            ]
+            ignored = (_text(home / ".mintignore") or "").splitlines()
+            unpublished = ["/snippets/", "/drafts/", "*.draft.mdx", *ignored]
             return SiteTool("mintlify", home, {home: ""}, "", unpublished, _mapping(config.get("variables")))
     return None
 

@@ -5,21 +5,10 @@ import re
 from lxml.html import HtmlElement
 
 _NEVER_CONTENT = frozenset(
-    {"script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video", "audio", "head"}
-    | {
-        "nav",
-        "footer",
-        "dialog",
-        "select",
-        "textarea",
-        "rt",
-        "rp",
-        "del",
-        "s",
-        "strike",
-        "annotation",
-        "title",
-    }
+    """
+    script style noscript template svg canvas iframe object video audio head nav footer dialog select
+    textarea rt rp del s strike annotation title
+    """.split()  # noqa: SIM905
 )
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "complementary", "dialog", "menu"})
 _NAMES = re.compile(

@@ -69,23 +69,18 @@ def _number(value: float, formats: str) -> str:
 
 def _moment(value: date | time, formats: str) -> str:
     section = formats.split(";")[0]
-    moment = (
-        value
-        if isinstance(value, datetime)
-        else datetime.combine(date.min, value)
-        if isinstance(value, time)
-        else datetime.combine(value, time.min)
-    )
     if _LOCAL_DATE.search(section):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, time):
+        value = datetime.combine(date.min, value)
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time.min)
     has_half_days = "am/pm" in section.lower()
 
     def written(part: re.Match[str]) -> str:
         if not (code := (part["code"] or "").lower()):
             return _literal(part)
-        is_minute = re.search(r"h[^ymd]*$", section[: part.start()], re.I) or section[
-            part.end() :
-        ].lower().startswith(":s")
+        before, after = section[: part.start()].lower(), section[part.end() :].lower()
+        is_minute = re.search(r"h[^ymd]*$", before) or after.startswith(":s")
         if code == "am/pm":
             return "AM" if moment.hour < 12 else "PM"
         if code[0] == "y":
@@ -96,12 +91,8 @@ def _moment(value: date | time, formats: str) -> str:
             )
             return name[:3] if len(code) == 3 else name
         hour = (moment.hour % 12 or 12) if has_half_days else moment.hour
-        numbers = {
-            "m": moment.minute if is_minute else moment.month,
-            "d": moment.day,
-            "h": hour,
-            "s": moment.second,
-        }
+        month_or_minute = moment.minute if is_minute else moment.month
+        numbers = {"m": month_or_minute, "d": moment.day, "h": hour, "s": moment.second}
         return str(numbers[code[0]]).zfill(len(code))
 
     return _DATE_PART.sub(written, section).strip()

@@ -1,3 +1,5 @@
+"""Turning bytes into text, in the encoding that is declared or else detected."""
+
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -26,9 +28,9 @@ def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
         sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-        return _encoding(
-            sample + stream.read(-len(sample) % 4 if b"\x00" in sample[:4] else 0)
-        )  # whole characters
+        if b"\x00" in sample[:4]:  # UTF-16 or UTF-32, in which the sample may end inside a character
+            sample += stream.read(-len(sample) % 4)
+    return _encoding(sample)
 
 
 def _encoding(data: bytes) -> str:

@@ -19,36 +19,22 @@ from provenance.ingest.readers.snippets import (
 from provenance.ingest.readers.surroundings import Surroundings
 
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
-_CODE = {
-    "code",
-    "code-block",
-    "sourcecode",
-    "code-cell",
-    "doctest",
-    "testcode",
-    "testoutput",
-    "ipython",
-    "math",
-}
-_CODE |= {"parsed-literal", "productionlist", "prompt", "jupyter-execute"}
-_UNSEEN = {"toctree", "contents", "index", "highlight", "module", "currentmodule", "meta", "image", "todo"}
-_UNSEEN |= {"sectionauthor", "moduleauthor", "codeauthor", "tabularcolumns", "testsetup", "testcleanup"}
-_UNSEEN |= {"default-domain", "program", "namespace", "raw", "mermaid", "graphviz", "rst-class", "cssclass"}
-_LABELLED = {"tab", "tab-item", "group-tab", "dropdown", "collapse", "toggle", "card", "grid-item-card"}
-_LABELLED |= {"topic", "sidebar"}
-_FRAMES = {
-    "tabs",
-    "tab-set",
-    "tab-set-code",
-    "grid",
-    "grid-item",
-    "container",
-    "div",
-    "glossary",
-    "hlist",
-    "figure",
-}
-_FRAMES |= {"epigraph", "only", "margin", "table", "compound"}
+_CODE = """
+    code code-block sourcecode code-cell doctest testcode testoutput ipython math parsed-literal
+    productionlist prompt jupyter-execute
+""".split()  # noqa: SIM905
+_UNSEEN = """
+    toctree contents index highlight module currentmodule meta image todo sectionauthor moduleauthor
+    codeauthor tabularcolumns testsetup testcleanup default-domain program namespace raw mermaid
+    graphviz rst-class cssclass
+""".split()  # noqa: SIM905
+_LABELLED = """
+    tab tab-item group-tab dropdown collapse toggle card grid-item-card topic sidebar
+""".split()  # noqa: SIM905
+_FRAMES = """
+    tabs tab-set tab-set-code grid grid-item container div glossary hlist figure epigraph only margin
+    table compound
+""".split()  # noqa: SIM905
 _CHANGES = {"versionadded": "New in version", "versionchanged": "Changed in version"}
 _CHANGES |= {"deprecated": "Deprecated since version", "deprecated-removed": "Deprecated since version"}
 _CHANGES |= {"versionremoved": "Removed in version"}
@@ -57,19 +43,10 @@ _OBJECTS = re.compile(
     r"|attribute|data|property|decorator|option|cmdoption|envvar|confval|describe|object|opcode|setting"
     r"|macro|member|type|var|struct|enum|get|post|put|patch|delete|directive|role|event"
 )
-_PROSE_ROLES = {
-    "term",
-    "abbr",
-    "dfn",
-    "guilabel",
-    "menuselection",
-    "emphasis",
-    "strong",
-    "sub",
-    "sup",
-    "index",
-}
-_PROSE_ROLES |= {"program", "download", "subscript", "superscript", "title-reference"}
+_PROSE_ROLES = """
+    term abbr dfn guilabel menuselection emphasis strong sub sup index program download subscript
+    superscript title-reference
+""".split()  # noqa: SIM905
 _NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "gh": "#"}
 
 
@@ -138,11 +115,9 @@ def meaning_of(directive: Directive, surroundings: Surroundings, chain: tuple[Pa
         return _definition(directive, chain)
     # An extension's, such as autodoc's: only running it would show its text. What its author wrote is kept.
     surroundings.report(f"{name}:: {argument}")
-    return (
-        Meaning(labelled(argument), body, chain)
-        if body.strip() and name.startswith("auto") and name != "autosummary"
-        else Meaning()
-    )
+    if body.strip() and name.startswith("auto") and name != "autosummary":
+        return Meaning(labelled(argument), body, chain)
+    return Meaning()
 
 
 def role_html(name: str, text: str, surroundings: Surroundings) -> str:
@@ -150,12 +125,8 @@ def role_html(name: str, text: str, surroundings: Surroundings) -> str:
     titled = re.fullmatch(r"(.+?)\s*<([^<>]+)>", text, re.S)
     words, target = (titled[1], titled[2]) if titled else (text, text)
     if name in ("ref", "doc", "numref", "any"):
-        project = surroundings.project
-        found = (
-            project.title_of(f"doc:{target}" if name == "doc" else target, surroundings.file)
-            if project
-            else None
-        )
+        project, label = surroundings.project, f"doc:{target}" if name == "doc" else target
+        found = project.title_of(label, surroundings.file) if project else None
         if not titled:
             words = _bare(found[0]) if found and found[0] else re.sub(r"[-_]", " ", target.rpartition("/")[2])
         return f'<a href="{escape(found[1] if found else "")}">{escape(words)}</a>'

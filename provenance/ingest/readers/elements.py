@@ -19,17 +19,10 @@ _BLOCKS = frozenset(
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
 _NOTE_KINDS = frozenset({"note", "tip", "warning", "caution", "important", "danger", "info", "hint"})
 _NOTE_BOXES = frozenset(
-    {
-        "admonition",
-        "admonitionblock",
-        "callout",
-        "alert",
-        "custom-block",
-        "markdown-alert",
-        "book-hint",
-        "notice",
-    }
-    | {"theme-admonition", "confluence-information-macro"}
+    """
+    admonition admonitionblock callout alert custom-block markdown-alert book-hint notice
+    theme-admonition confluence-information-macro
+    """.split()  # noqa: SIM905
 )
 _NOTE_TITLE = (
     "(*[1][self::h2 or self::h3 or self::h4 or self::h5"
@@ -205,12 +198,8 @@ def _is_code_block(element: HtmlElement) -> bool:
 
 def _is_note(element: HtmlElement) -> bool:
     names = element.get("class").split()
-    return not (_NOTE_KINDS.isdisjoint(names) and _NOTE_BOXES.isdisjoint(names)) and element.tag in (
-        "div",
-        "aside",
-        "blockquote",
-        "figure",
-    )
+    is_box = element.tag in ("div", "aside", "blockquote", "figure")
+    return is_box and not (_NOTE_KINDS.isdisjoint(names) and _NOTE_BOXES.isdisjoint(names))
 
 
 def _code(element: HtmlElement) -> CodeBlock:

@@ -33,7 +33,7 @@ def paragraph(*lines: str) -> list[Node]:
 
 
 def inline_code(text: str) -> str:
-    ticks = "`" * (longest_backticks(text) + 1)
+    ticks = "`" * (_longest_backticks(text) + 1)
     padding = " " if len(ticks) > 1 else ""
     return f"{ticks}{padding}{text.strip()}{padding}{ticks}" if text.strip() else text
 
@@ -49,5 +49,9 @@ def link(text: str, address: str) -> str:
     return f"{before}[{words.replace('[', '(').replace(']', ')')}]({address}){after}"
 
 
-def longest_backticks(text: str) -> int:
+def fence_for(code: str) -> str:
+    return "`" * max(3, _longest_backticks(code) + 1)
+
+
+def _longest_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0) if "`" in text else 0

@@ -23,12 +23,10 @@ def read_notebook(text: str, surroundings: Surroundings) -> Document:
         if cell["cell_type"] == "markdown" or (not blocks and source.startswith("---")):
             blocks.append(source)
         elif cell["cell_type"] == "code":
-            blocks += [] if "remove-input" in tags else [fenced(source, language)]
-            blocks += (
-                []
-                if "remove-output" in tags
-                else [fenced(_printed(each)) for each in cell.get("outputs", ())]
-            )
+            if "remove-input" not in tags:
+                blocks.append(fenced(source, language))
+            if "remove-output" not in tags:
+                blocks += [fenced(_printed(each)) for each in cell.get("outputs", ())]
     document = read_markdown("\n\n".join(filter(None, blocks)), surroundings)
     document.method = "notebook"
     return document

@@ -26,15 +26,7 @@ _COLUMNS = ["Name", "In", "Type", "Required", "Description"]
 
 
 def read_openapi(text: str, surroundings: Surroundings) -> Document:
-    if not _SIGN.search(text):
-        raise LeftOut(_("Of JSON and YAML files, only OpenAPI descriptions and JSON Lines are read."))
-    try:
-        spec = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
-    except json.JSONDecodeError as error:
-        raise Refused(_("It is not well-formed JSON or YAML, at line %d.") % error.lineno) from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refused(_("It is not well-formed JSON or YAML, at line %d.") % line) from None
+    spec = _parsed(text) if _SIGN.search(text) else None
     if not isinstance(spec, dict) or not {"openapi", "swagger"} & set(spec):
         raise LeftOut(_("Of JSON and YAML files, only OpenAPI descriptions and JSON Lines are read."))
     description = _Description(spec, surroundings)
@@ -42,14 +34,20 @@ def read_openapi(text: str, surroundings: Surroundings) -> Document:
     return Document(text, [Heading(1, title), *description.nodes()], "openapi", title=title)
 
 
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, yaml.BaseLoader)
+    except json.JSONDecodeError as error:
+        line = error.lineno
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+    raise Refused(_("It is not well-formed JSON or YAML, at line %d.") % line)
+
+
 def _words(value: Any) -> str:
-    return (
-        ""
-        if value is None or isinstance(value, list | dict)
-        else json.dumps(value)
-        if isinstance(value, bool)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return "" if value is None or isinstance(value, list | dict) else str(value)
 
 
 def _is_true(value: Any) -> bool:
@@ -84,28 +82,21 @@ class _Description:
             yield from paragraph(
                 f"Base URL: {inline_code(_words(server.get('url')))} {_words(server.get('description'))}"
             )
-        schemes = self.at(self.spec.get("components")).get("securitySchemes") or self.spec.get(
-            "securityDefinitions"
-        )
-        for name, scheme in self.at(schemes).items():
-            facts = (
-                f"{key}: {_words(self.at(scheme)[key])}"
-                for key in ("type", "scheme", "in", "name")
-                if key in self.at(scheme)
-            )
-            yield Labelled(
-                f"Authentication: {name}", paragraph(", ".join(facts)) + self._prose(self.at(scheme))
-            )
+        components = self.at(self.spec.get("components"))
+        schemes = components.get("securitySchemes") or self.spec.get("securityDefinitions")
+        for name, given in self.at(schemes).items():
+            scheme = self.at(given)
+            keys = [key for key in ("type", "scheme", "in", "name") if key in scheme]
+            facts = ", ".join(f"{key}: {_words(scheme[key])}" for key in keys)
+            yield Labelled(f"Authentication: {name}", paragraph(facts) + self._prose(scheme))
+        base_path = _words(self.spec.get("basePath")).rstrip("/")
         for path, item in (self.at(self.spec.get("paths")) | self.at(self.spec.get("webhooks"))).items():
             item = self.at(item)
             for method in _METHODS:
                 operation = self.at(item.get(method))
-                if operation and not any(
-                    _is_true(operation.get(each)) for each in ("x-internal", "x-hidden")
-                ):
-                    request = inline_code(
-                        f"{method.upper()} {_words(self.spec.get('basePath')).rstrip('/')}{path}"
-                    )
+                is_hidden = _is_true(operation.get("x-internal")) or _is_true(operation.get("x-hidden"))
+                if operation and not is_hidden:
+                    request = inline_code(f"{method.upper()} {base_path}{path}")
                     label = f"{_words(operation.get('summary'))} {request}"
                     nodes = list(self._operation(request, operation, item.get("parameters") or []))
                     yield Labelled(label, nodes, _words(operation.get("operationId")))
@@ -116,9 +107,8 @@ class _Description:
         yield from self._prose(operation)
         parameters = map(self.at, [*shared, *(operation.get("parameters") or [])])
         rows = self._body(self.at(operation.get("requestBody")), "body")
-        for (name, place), each in reversed(
-            {(_words(each.get("name")), _words(each.get("in"))): each for each in parameters if each}.items()
-        ):
+        by_name = {(_words(each.get("name")), _words(each.get("in"))): each for each in parameters if each}
+        for (name, place), each in reversed(by_name.items()):
             own = [self._row(name, place, self.at(each.get("schema")) | each, _is_true(each.get("required")))]
             rows[:0] = self._body(each, place) if place == "body" else own
         if rows:
@@ -159,10 +149,5 @@ class _Description:
             facts.append(f"One of: {', '.join(map(_words, choices[:100]))}.")
         kind = schema.get("type")
         kind = " or ".join(map(_words, kind)) if isinstance(kind, list) else _words(kind)
-        return [
-            inline_code(name),
-            place,
-            kind,
-            "yes" if is_required else "no",
-            " ".join([_words(schema.get("description")), *facts]),
-        ]
+        description = " ".join([_words(schema.get("description")), *facts])
+        return [inline_code(name), place, kind, "yes" if is_required else "no", description]

@@ -95,11 +95,8 @@ def _without_margins(pages: list[list[TextRun]]) -> list[list[TextRun]]:
     edges = []
     for runs in pages:
         heights = sorted({round(run.bottom) for run in runs})
-        edges.append(
-            [run for run in runs if round(run.bottom) in heights[:2] + heights[-2:]]
-            if len(heights) > 1
-            else []
-        )
+        outermost = heights[:2] + heights[-2:] if len(heights) > 1 else []
+        edges.append([run for run in runs if round(run.bottom) in outermost])
     shapes = Counter(each for runs in edges for each in set(map(shape, runs)))
     recurring = {each for each, count in shapes.items() if count > max(1, len(pages) * 0.4)}
     kept = []

@@ -44,13 +44,8 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
             rows = list(group)
             if not cells:
                 margin = min(row[0].left for row in rows)
-                flow.add(
-                    CodeBlock(
-                        "\n".join(
-                            " " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows
-                        )
-                    )
-                )
+                code = (" " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows)
+                flow.add(CodeBlock("\n".join(code)))
                 continue
             if cells > 1 and len(rows) > 2:
                 header, *body = [[run.text for run in row] for row in rows]
@@ -91,10 +86,8 @@ class _Flow:
                 before[:-1] + text if is_broken_word else before[:-1] + one_line(f"{before[-1]}\n{text}")
             )
         else:
-            paragraph, last = (
-                Paragraph(text[item.end() :] or text if item else text),
-                self.nodes[-1] if self.nodes else None,
-            )
+            paragraph = Paragraph(text[item.end() :] or text if item else text)
+            last = self.nodes[-1] if self.nodes else None
             number = int(item[1]) if item and item[1] else None
             following = (
                 (last.first_number and last.first_number + len(last.items)) if isinstance(last, Items) else -1

@@ -15,20 +15,16 @@ _NARROWEST_WRAP = 40
 
 
 def read_plain(text: str, surroundings: Surroundings) -> Document:
-    return Document(text, plain_nodes(text), "text")
-
-
-def plain_nodes(text: str) -> list[Node]:
     nodes: list[Node] = []
     for block in _BLANK_LINE.split("\n".join(text.splitlines())):
         lines = [line.strip() for line in block.strip().split("\n")]
         if len(lines) > 1 and _RULE.fullmatch(lines[1]):
             nodes.append(Heading(1 if lines[1][0] == "=" else 2, lines.pop(0)))
-        nodes += paragraph(*unwrap([line for line in lines if line and not _RULE.fullmatch(line)]))
-    return nodes
+        nodes += paragraph(*_unwrapped([line for line in lines if line and not _RULE.fullmatch(line)]))
+    return Document(text, nodes, "text")
 
 
-def unwrap(lines: list[str]) -> list[str]:
+def _unwrapped(lines: list[str]) -> list[str]:
     full = max(_NARROWEST_WRAP, 0.7 * max(map(_columns, lines), default=0))
     joined: list[list[str]] = []
     for line in lines:

@@ -78,16 +78,10 @@ class _AnyDirective(rst.Directive):
             argument += "\n" + lines.pop(0).strip()
         directive = Directive.parse(self.name, argument, "\n".join(lines))
         directive.body = dedent(directive.body)
-        if isinstance(
-            self.state, rst.states.SubstitutionDef
-        ):  # a picture, or what only running it would give
-            return [
-                nodes.Text(
-                    directive.options.get("alt", " ")
-                    if directive.name in ("image", "raw")
-                    else settings.surroundings.gap(first)
-                )
-            ]
+        if isinstance(self.state, rst.states.SubstitutionDef):
+            if directive.name in ("image", "raw"):
+                return [nodes.Text(directive.options.get("alt", " "))]
+            return [nodes.Text(settings.surroundings.gap(first))]  # only running it would give its text
         outer = settings.include_chain
         meaning = meaning_of(directive, settings.surroundings, outer)
         _register_names_in(meaning.text if directive.name == "include" else "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from provenance.ingest.readers.inline import INVISIBLE, longest_backticks, one_line
+from provenance.ingest.readers.inline import INVISIBLE, fence_for, one_line
 from provenance.ingest.readers.tree import (
     Callout,
     CodeBlock,
@@ -70,9 +70,8 @@ def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str
             inner[0].shows_heading = bool(path[-1])
             sections += inner
         elif blocks := _blocks(node):
-            if (
-                current is not sections[-1]
-            ):  # its heading is repeated, or this would read as part of the last tab
+            # After a tab the heading is repeated, or this would read as part of that tab.
+            if current is not sections[-1]:
                 current = Section(current.headings, current.fragment)
                 sections.append(current)
             current.blocks += blocks
@@ -102,14 +101,12 @@ def _with_steps_joined(nodes: list[Node]) -> list[Node]:
 def _blocks(node: Node) -> list[str]:
     match node:
         case Paragraph(text) | Heading(text=text):
-            return (
-                [_LOOKS_LIKE_A_BLOCK.sub(r"\\", text) if text[0] in "#`~" or "\n" in text else text]
-                if text
-                else []
-            )
+            if text.startswith(("#", "`", "~")) or "\n" in text:
+                text = _LOOKS_LIKE_A_BLOCK.sub(r"\\", text)
+            return [text] if text else []
         case CodeBlock(text, language):
             text = INVISIBLE.sub("", text).replace("\r\n", "\n").strip("\n").rstrip()
-            fence = "`" * max(3, longest_backticks(text) + 1)
+            fence = fence_for(text)
             return [f"{fence}{language}\n{text}\n{fence}"] if text else []
         case Written(text):
             return [text]

@@ -22,7 +22,7 @@ class Sitemap:
     is_index: bool = False
 
 
-def read_sitemap(data: bytes, url: str = "") -> Sitemap | None:
+def read_sitemap(data: bytes, url: str) -> Sitemap | None:
     """None if it is some other kind of file."""
     if url.partition("?")[0].endswith("/llms.txt") and (
         links := _LISTED.findall(data.decode(errors="replace"))

@@ -4,23 +4,14 @@ import re
 from html import escape
 from textwrap import dedent
 
+from provenance.ingest.readers.inline import fence_for
 from provenance.ingest.readers.widgets import LABEL
 
 NOTE_KINDS = frozenset(
-    {
-        "note",
-        "tip",
-        "info",
-        "warning",
-        "caution",
-        "danger",
-        "important",
-        "hint",
-        "attention",
-        "error",
-        "check",
-    }
-    | {"success", "failure", "bug", "question", "example", "abstract", "seealso"}
+    """
+    note tip info warning caution danger important hint attention error check success failure bug
+    question example abstract seealso
+    """.split()  # noqa: SIM905
 )
 NOTE_BOXES = frozenset({"admonition", "callout", "alert", "notice", "aside", "banner", "pageinfo"})
 
@@ -46,7 +37,7 @@ def code_html(text: str, language: str = "") -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    fence = fence_for(text)
     return f"{fence}{language}\n{dedent(text).strip(chr(10))}\n{fence}" if text.strip() else ""
 
 

@@ -137,11 +137,9 @@ def _unnamed_columns(rows: Rows) -> Columns | None:
     filled = [row for row in rows if any(row)]
     asks = [row for row in filled if len(row) > 1 and row[0].strip().endswith(("?", "？", "か。", "か"))]
     is_pair = filled and asks[:1] == filled[:1] and not any(any(row[2:]) for row in filled)
-    return (
-        Columns(rows.index(filled[0]), [(0, 1)])
-        if is_pair and 2 * len(asks) > len(filled) and rows[0]
-        else None
-    )
+    if is_pair and 2 * len(asks) > len(filled) and rows[0]:
+        return Columns(rows.index(filled[0]), [(0, 1)])
+    return None
 
 
 def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: Surroundings) -> None:
@@ -163,10 +161,8 @@ def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: 
             if url and surroundings.project:  # a table from the web has no say in where its rows came from
                 document.articles.append((url, Document(answer, body, document.method, one_line(question))))
                 continue
-            if columns.cell(row, _CATEGORY) not in (
-                "",
-                category,
-            ):  # a merged cell is filled only in its first row
+            # A merged cell is filled only in its first row.
+            if columns.cell(row, _CATEGORY) not in ("", category):
                 nodes.append(Heading(2, category := columns.cell(row, _CATEGORY)))
             if not question and nodes and isinstance(nodes[-1], Labelled):  # the answer above goes on
                 nodes[-1].nodes += body

@@ -13,7 +13,7 @@ from provenance.ingest.readers.cells import shown
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.office import open_package
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tables import add_entries, columns_of, no_columns
+from provenance.ingest.readers.tables import HEADER_WITHIN, add_entries, columns_of, no_columns
 
 MAX_COLUMNS = 100
 
@@ -59,7 +59,7 @@ def _visible_rows(sheet: Any, surroundings: Surroundings) -> list[list[str]]:
             withheld += [str(number)] if any(texts) or struck else []
         elif any(texts):
             rows.append(texts)
-            header = header or (columns_of(rows) if len(rows) <= 50 else None)
+            header = header or (columns_of(rows) if len(rows) <= HEADER_WITHIN else None)
     if withheld:
         surroundings.report(
             _("Hidden or struck-out rows of %(sheet)s: %(rows)s")

@@ -48,15 +48,10 @@ class Command(CounterfoilCommand):
         choices["scope"] = checked_scope(options["product"], options["product_version"])
         choices["headers"] = login_headers(options["token"], options["cookie"])
         if options["branch"] or options["folder"]:
-            if "://" not in target or not (
-                given := Repository.parse(target) or Repository.parse(f"git+{target}")
-            ):
+            if "://" not in target or not (given := Repository.parse(f"git+{target.removeprefix('git+')}")):
                 raise CommandError("--branch and --folder are for a git repository's URL.")
-            target = str(
-                Repository(
-                    given.url, options["branch"] or given.branch, options["folder"].strip("/") or given.folder
-                )
-            )
+            branch, folder = options["branch"] or given.branch, options["folder"].strip("/") or given.folder
+            target = str(Repository(given.url, branch, folder))
         try:
             summary = ingest_showing_progress(target, **choices)
         except KeyboardInterrupt:

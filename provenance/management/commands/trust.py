@@ -25,11 +25,6 @@ class Command(CounterfoilCommand):
         parser.add_argument("--product-version", metavar="VERSION", help="the version that they describe")
 
     def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
-        rule = set_rule(
-            pattern,
-            kind,
-            first_hand=first_hand,
-            product=options["product"],
-            version=options["product_version"],
-        )
+        product, version = options["product"], options["product_version"]
+        rule = set_rule(pattern, kind, first_hand=first_hand, product=product, version=version)
         self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")

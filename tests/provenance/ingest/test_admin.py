@@ -51,12 +51,8 @@ def test_restoring_an_upload_brings_it_back(admin_client, text):
     upload(admin_client, text, kind="official")
     for action in ("withdraw_sources", "restore"):
         admin_client.post(f"{ADMIN}/source/", {"action": action, "_selected_action": Source.objects.get().pk})
-    assert Passage.objects.values_list("heading", "text", "source__kind", "capture__number").get() == (
-        "A",
-        "Text.",
-        "official",
-        1,
-    )
+    restored = Passage.objects.values_list("heading", "text", "source__kind", "capture__number").get()
+    assert restored == ("A", "Text.", "official", 1)
     again = {"action": "restore", "_selected_action": Source.objects.get().pk}
     assert "Nothing changed" in admin_client.post(f"{ADMIN}/source/", again, follow=True).text
 

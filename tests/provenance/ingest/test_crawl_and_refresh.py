@@ -129,7 +129,7 @@ def test_a_page_that_staff_withdrew_stays_out(docs, source):
 
 
 def test_a_moved_internal_page_stays_internal(docs):
-    ingest_url(f"{docs.url}/docs/a", kind="internal")
+    run("ingest", f"{docs.url}/docs/a", "--kind", "internal")
     docs.pages["/docs/a"] = redirect("/docs/b", 301)
     refresh_all()
     assert list(Source.objects.filter(withdrawn_at=None).values_list("title", "kind")) == [("B", "internal")]

@@ -8,6 +8,7 @@ import trustme
 
 from provenance.ingest import ingest_url
 from provenance.ingest.fetching import safe
+from provenance.ingest.runs import ImportChoices
 from provenance.ingest.websearch import discover
 from provenance.models import Source
 from provenance.trust import set_rule
@@ -48,7 +49,7 @@ def test_the_final_url_decides_the_kind_and_a_canonical_link_does_not(site):
     with FakeSite() as forum:
         site.pages["/a"] = redirect(f"{forum.url}/post")
         forum.pages["/post"] = f'<link rel="canonical" href="{site.url}/a">' + page("Post", "It worked.")
-        ingest_url(f"{site.url}/a", kind="official")
+        ingest_url(f"{site.url}/a", choices=ImportChoices("official"))
     source = Source.objects.get()
     assert (source.url, source.kind) == (f"{forum.url}/post", "community")
     assert source.current.redirects == [f"{site.url}/a", f"{forum.url}/post"]

@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from provenance.ingest import ingest_path, store_text
 from provenance.models import Passage, Source, TrustRule
 from provenance.trust import delete_rules, set_rule
+from tests.provenance.ingest.reading import read_one, write
 from tests.support import run
 
 pytestmark = pytest.mark.django_db
@@ -16,11 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def read(tmp_path):
     def passages(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        assert ingest_path(tmp_path / name).failures == []
-        assert all(
-            each.text == each.capture.readable[each.start : each.end] for each in Passage.objects.all()
-        )
+        read_one(tmp_path, name, content)
         return list(Passage.objects.order_by("position").values_list("heading", "fragment", "text"))
 
     return passages
@@ -87,8 +84,7 @@ def test_a_workbook_reads_as_it_is_displayed(read):
 
 
 def test_a_folder_is_followed_and_a_bad_file_or_nul_byte_stops_nothing(tmp_path):
-    for name, text in {"a.md": "One.", "b.md": "Tw\x00o.", "index.md": "Three.", "c.pdf": "junk"}.items():
-        (tmp_path / name).write_text(text)
+    write(tmp_path, {"a.md": "One.", "b.md": "Tw\x00o.", "index.md": "Three.", "c.pdf": "junk"})
     command = ("ingest", tmp_path, "--base-url", "https://docs.example.com/v1")
     assert "3 new, 0 changed, 0 unchanged, 0 gone, 1 failed" in run(*command)
     assert Source.objects.get(url="https://docs.example.com/v1/").passages.get().text == "Three."

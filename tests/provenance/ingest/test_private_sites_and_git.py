@@ -54,16 +54,7 @@ def test_a_folder_of_a_branch_is_imported_and_kept_fresh(host, tmp_path):
     host.git("switch", "--create", "v2")
     host.commit({"docs/a.md": '--8<-- "README.md"', "docs/b.md": "Two."})
     host.git("switch", "main")
-    options = (
-        "--branch",
-        "v2",
-        "--folder",
-        "docs",
-        "--base-url",
-        "https://docs.example.com/",
-        "--kind",
-        "official",
-    )
+    options = ("--branch=v2", "--folder=docs", "--base-url=https://docs.example.com/", "--kind=official")
     assert "2 new" in run("ingest", f"{host.url}/docs.git", *options, "--token", "s3cret")
     assert sections() == [("", "Top."), ("", "Two.")]
     assert host.requests[-1].headers["Authorization"] == f"Basic {b64encode(b'token:s3cret').decode()}"

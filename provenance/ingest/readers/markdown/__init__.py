@@ -33,24 +33,9 @@ def read_markdown(text: str, surroundings: Surroundings) -> Document:
     title, author = (
         value if isinstance(value := settings.get(name), str) else "" for name in ("title", "author")
     )
-    return Document(
-        text,
-        nodes,
-        "markdown",
-        title=one_line(with_values(title, surroundings)) or first_heading(nodes),
-        author=one_line(author),
-        updated_at=next(
-            filter(
-                None,
-                (
-                    stated_time(settings[name])
-                    for name in _DATES
-                    if name in settings and not isinstance(settings[name], list | dict)
-                ),
-            ),
-            None,
-        ),
-    )
+    title = one_line(with_values(title, surroundings)) or first_heading(nodes)
+    dates = (stated_time(each) for each in map(settings.get, _DATES) if not isinstance(each, list | dict))
+    return Document(text, nodes, "markdown", title, one_line(author), next(filter(None, dates), None))
 
 
 def markdown_nodes(text: str, surroundings: Surroundings) -> list[Node]:

@@ -14,19 +14,9 @@ _TITLES = ("label", "title", "header", "tabname", "summary", "name", "heading", 
 _TABS = ("tab", "tabitem", "tabs.tab", "codegroupitem", "tabpanel")
 _FOLDS = ("details", "accordion", "expandable", "expand", "collapse", "update")
 _FIELDS = ("paramfield", "responsefield")
-_PICTURES = (
-    "icon",
-    "image",
-    "img",
-    "figure",
-    "br",
-    "toc",
-    "tocinline",
-    "doccardlist",
-    "youtube",
-    "video",
-    "children",
-)
+_PICTURES = """
+    icon image img figure br toc tocinline doccardlist youtube video children
+""".split()  # noqa: SIM905
 
 
 @dataclass
@@ -88,9 +78,7 @@ class Component:
         words, address = self.first("text", "title", "label"), self.first("href", "url", "to", "link")
         if self.name == "icon" and (mark := re.search("check|xmark|times|close", self.source)):
             return "✓" if mark[0] == "check" else "✗"
-        if self.name in _PICTURES or self.name.endswith(("icon", "image")):
-            return ""
-        if self.name == "contentref":
+        if self.name in (*_PICTURES, "contentref") or self.name.endswith(("icon", "image")):
             return ""
         if address and (words or "//" in address):
             return f'<a href="{escape(address)}">{escape(words or address)}</a>'

@@ -70,19 +70,13 @@ def with_includes(text: str, surroundings: Surroundings, chain: tuple[Path, ...]
         if spelling.sign in text:
 
             def expand(prose: str, spelling: _Spelling = spelling) -> str:
-                return re.sub(
-                    spelling.pattern,
-                    lambda found: _text_for(found, spelling, surroundings, chain),
-                    prose,
-                    flags=re.M,
-                )
+                pattern = re.compile(spelling.pattern, re.M)
+                return pattern.sub(lambda found: _text_for(found, spelling, surroundings, chain), prose)
 
             text = expand(text) if spelling.works_in_code else outside_code(text, expand)
-    return (
-        outside_code(text, lambda prose: _with_partials(prose, surroundings, chain))
-        if ".md" in text and "import " in text
-        else text
-    )
+    if ".md" in text and "import " in text:
+        return outside_code(text, lambda prose: _with_partials(prose, surroundings, chain))
+    return text
 
 
 def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...]) -> str:
@@ -92,9 +86,8 @@ def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...
         content, inner = surroundings.include(partials[tag[1]], chain)
         content = with_includes(split_front_matter(content)[1], surroundings, inner)
         for name, quoted, number in re.findall(r"(\w+)=(?:\"([^\"]*)\"|\{([\d.]+)\})", tag[2]):
-            content = content.replace(f"{{props.{name}}}", quoted or number).replace(
-                f"{{{name}}}", quoted or number
-            )
+            value = quoted or number
+            content = content.replace(f"{{props.{name}}}", value).replace(f"{{{name}}}", value)
         return _in_place_of(tag, content)
 
     partials = dict(_PARTIAL.findall(text))
@@ -104,7 +97,7 @@ def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...
 def _text_for(
     found: re.Match[str], spelling: _Spelling, surroundings: Surroundings, chain: tuple[Path, ...]
 ) -> str:
-    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+    before = _line_before(found)
     if spelling.works_in_code and before.count("`") % 2 and "```" not in before:  # it is being written about
         return found[0]
     given = found.groupdict("")
@@ -136,8 +129,12 @@ def _chosen_part(text: str, given: dict[str, str]) -> str | None:
     return numbered_lines(text, lines) if lines else text
 
 
+def _line_before(found: re.Match[str]) -> str:
+    return found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+
+
 def _in_place_of(found: re.Match[str], text: str) -> str:
     """Every line is indented as the include is, so that it stays inside its tab or list item."""
-    before = found.string[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+    before = _line_before(found)
     margin = before if before.isspace() else ""
     return indent(text.strip("\n"), margin).removeprefix(margin)

@@ -149,10 +149,8 @@ class Renderer:
                 and (role := _ROLE.search(before.content))
             ):
                 before.content = before.content[: role.start()]
-                token.type, token.content = (
-                    "html_inline",
-                    role_html(role[1], token.content, self.surroundings),
-                )
+                token.type = "html_inline"
+                token.content = role_html(role[1], token.content, self.surroundings)
             elif token.type == "html_inline" and _is_placeholder(token.content, closed):
                 token.content = f"<code>{escape(token.content)}</code>"
 
