@@ -1,5 +1,6 @@
 """Turning bytes into text, in the encoding that is declared or else detected."""
 
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -34,7 +35,8 @@ def encoding_of(file: Path) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    fitting = from_bytes(data, cp_isolation=_USUAL, threshold=1, preemptive_behaviour=False)
+    # No threshold, or UTF-8 that is mostly symbols is ruled out as too messy. best() would also misread it.
+    fitting = from_bytes(data, cp_isolation=_USUAL, threshold=inf, preemptive_behaviour=False)
     return min((each.encoding for each in fitting), key=lambda name: name != "utf_8", default="utf_8")
 
 

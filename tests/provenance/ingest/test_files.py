@@ -126,3 +126,7 @@ def test_rules_reclassify_stored_sources_but_never_an_internal_import():
     assert list(kinds.all()) == [("official", True), ("internal", False)]
     delete_rules(TrustRule.objects.all())
     assert list(kinds.all()) == [("community", False), ("internal", False)]
+
+
+def test_a_short_file_of_symbols_is_still_utf8(read):
+    assert read("a.txt", "£5") == [("", "", "£5")]
