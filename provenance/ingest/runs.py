@@ -120,10 +120,10 @@ def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetim
         raise Refused(_("A base URL is for files. A web page is cited at the URL it was fetched from."))
     run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
     fields = choices.fields()
-    if (
-        choices.kind == Kind.OFFICIAL and not repository
-    ):  # it lifts `internal`, and leaves the rest to the rules
-        fields["kind"] = Kind.COMMUNITY if choices.headers or run.headers else run.kind
+    if choices.kind == Kind.OFFICIAL and not repository:
+        # It lifts `internal`, and leaves the rest to the rules.
+        may_be_internal = choices.headers or run.headers or run.kind == Kind.INTERNAL
+        fields["kind"] = Kind.COMMUNITY if may_be_internal else run.kind
     if choices.headers and not run.headers:
         fields.setdefault("kind", Kind.INTERNAL)
     is_same = not created and scope in (Import.Scope.AUTO, run.scope)

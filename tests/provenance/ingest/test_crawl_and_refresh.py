@@ -145,3 +145,10 @@ def test_the_schedule_refreshes_due_pages_and_finds_new_ones(docs):
     drain([Queue.FETCH])
     assert "C" in titles()
     assert len(docs.visits("/docs/b")) == 1
+
+
+def test_importing_an_internal_page_as_official_hands_it_to_the_trust_rules(docs):
+    run("trust", f"127.0.0.1:{docs.port}", "--kind", "official")
+    for kind in ("internal", "official"):
+        run("ingest", f"{docs.url}/docs/a", "--kind", kind)
+        assert Source.objects.get().kind == kind
