@@ -1,5 +1,6 @@
 """Copying the newest files of a git branch. No git program, hook or configuration is involved."""
 
+import errno
 import stat
 import time
 from collections.abc import Callable, Mapping
@@ -71,7 +72,13 @@ def copy_files(
             if stat.S_ISREG(entry.mode):
                 data = copy.object_store[entry.sha].as_raw_string()
                 allowance.take(1, len(data))
-                place_in(files, name).write_bytes(data)
+                try:
+                    place_in(files, name).write_bytes(data)
+                except OSError as error:
+                    if error.errno != errno.ENAMETOOLONG:  # a full disk must not pass for deleted files
+                        raise
+                    if name.startswith(repository.folder):
+                        summary.fail(name, error.strerror)
                 still_working()
             elif name.startswith(repository.folder):
                 summary.skip(name, _("It is a link or a submodule."))

@@ -111,3 +111,12 @@ def test_llms_txt_lists_pages_and_some_can_be_excluded(site):
     }
     assert "It is excluded" in run("ingest", f"{site.url}/llms.txt", "--exclude", "old/")
     assert (sections(), site.visits("/old/b.md")) == ([("A", "Text.")], [])
+
+
+def test_a_name_too_long_for_this_system_stops_nothing_else_in_a_repository(host):
+    blob = host.git("hash-object", "-w", "--stdin", body=b"Text.").decode().strip()
+    host.git("update-index", "--add", "--cacheinfo", f"100644,{blob},docs/{'長' * 90}.md")
+    host.git("commit", "--message=Add")
+    assert "1 new, 0 changed, 0 unchanged, 0 gone, 1 failed" in run(
+        "ingest", f"{host.url}/docs.git#main:docs"
+    )
