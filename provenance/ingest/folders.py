@@ -1,6 +1,7 @@
 """Listing a folder's files. Whatever is passed over is reported with its reason."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,7 +22,7 @@ _NOT_CONTENT = ("node_modules", "__MACOSX", "__pycache__")
 def exclusions(patterns: Sequence[str]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise Refused(_("A pattern to exclude is not valid: %s") % error) from None
 
 

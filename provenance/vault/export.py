@@ -113,13 +113,15 @@ def _write_outdated(vault: Vault, shelf: Shelf, rows: QuerySet[Any]) -> int:
     outdated = rows.filter(~Exists(records.filter(row_id=OuterRef("pk"), revision=OuterRef("revision"))))
     written = 0
     for batch in _batches(outdated):
-        earlier = dict(records.filter(row_id__in=[row.pk for row in batch]).values_list("row_id", "sha256"))
+        earlier = {each.row_id: each for each in records.filter(row_id__in=[row.pk for row in batch])}
         files = []
         for row in batch:
             path, content = shelf.render(row)
+            record = earlier.get(row.pk)
+            path = record.path if record else path  # its source's address may have been corrected since
             found = _hash_of(Path(vault.directory, path))
             # An altered file is left as it is, for `verify` to report.
-            if found in (None, earlier.get(row.pk)) or row.erased_at:
+            if found in (None, record and record.sha256) or row.erased_at:
                 _replace(Path(vault.directory, path), content)
                 written += 1
             files.append(

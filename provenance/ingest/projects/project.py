@@ -181,7 +181,12 @@ def _scalars(values: Mapping[str, Any], depth: int = 5) -> Iterator[tuple[str, A
 
 @lru_cache(maxsize=20)
 def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(lines)
+    """A malformed line matches nothing, as in git."""
+    patterns = []
+    for line in lines:
+        with suppress(ValueError, re.error):
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
 
 
 @lru_cache(maxsize=2)

@@ -1,6 +1,7 @@
 """Folders that a documentation tool builds."""
 
 import pytest
+from django.core.management import CommandError
 
 from provenance.ingest import ingest_path
 from provenance.models import Source
@@ -203,3 +204,24 @@ def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path, changes, monk
     assert ingest_path(tmp_path).changed == 1
     first.refresh_from_db()
     assert (first.readable, sections(), changes) == ("Note: Text.", [("", "Better.")], [])
+
+
+@pytest.mark.parametrize("pattern", ["!", "[z-a].md"])
+def test_a_malformed_pattern_is_ignored_in_a_configuration_and_refused_as_an_option(tmp_path, pattern):
+    config = f"exclude_docs: |\n  {pattern}\n  b.md"
+    write(tmp_path, {"mkdocs.yml": config, "docs/a.md": "A.", "docs/b.md": "B."})
+    assert "1 new" in run("ingest", tmp_path / "docs")
+    with pytest.raises(CommandError, match="not valid"):
+        run("ingest", tmp_path / "docs", "--exclude", pattern)
+
+
+def test_erasure_reaches_a_note_that_was_exported_before_the_address_was_corrected(tmp_path):
+    docs, vault = write(tmp_path, {"docs/a.md": "Nightjar."}) / "docs", tmp_path / "vault"
+    ingest_path(docs, base_url=SITE)
+    run("vault", "export", vault)
+    write(tmp_path, {"mkdocs.yml": "site_name: L"})
+    ingest_path(docs, base_url=SITE)
+    run("erase", "--source", f"{SITE}a/")
+    run("vault", "export", vault)
+    assert ["Nightjar" in note.read_text() for note in vault.rglob("*.md")] == [False]
+    assert "as they were written" in run("vault", "verify", vault)
