@@ -148,6 +148,14 @@ class PolledChannel(ChatChannel, Protocol):
         """Where something was said from `since` on. Raises `ChannelError`."""
 
 
+@runtime_checkable
+class EventListing(ChatChannel, Protocol):
+    """A channel that can tell again what its webhooks said, in case one was lost."""
+
+    def events_since(self, since: datetime) -> list[Event]:
+        """Oldest first, each with the id that its webhook gives it. Raises `ChannelError`."""
+
+
 class Holder(StrEnum):
     BOT = "bot"
     TEAM = "team"

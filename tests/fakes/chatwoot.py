@@ -56,6 +56,8 @@ class FakeChatwoot(Faults, FakeServer):
             return error(401, "Invalid Access Token")
         if request.path == "/api/v1/accounts/1/inboxes/2/agent_bot":
             return Response({"agent_bot": {"id": BOT["id"], "name": BOT["name"]}})
+        if request.path == "/api/v1/accounts/1/conversations":
+            return self.OUTAGE if self.reads_fail else self._listing(request.query)
         route = re.fullmatch(r"/api/v1/accounts/1/conversations/(\d+)(?:/(\w+))?", request.path)
         if not route or (number := int(route[1])) not in self.status:
             return error(404, "Resource could not be found")
@@ -114,6 +116,16 @@ class FakeChatwoot(Faults, FakeServer):
         message = self.store(number, rendered(body["content"]), BOT, private=body.get("private", False))
         (self.notes if message["private"] else self.posts).append(message)
         return Response(message)
+
+    def _listing(self, query):
+        rows = [
+            {"id": number, "last_activity_at": self.messages[number][-1]["created_at"]}
+            for number, status in self.status.items()
+            if status == query.get("status", "open")
+        ]
+        rows.sort(key=lambda row: -row["last_activity_at"])
+        start = 25 * (int(query.get("page", 1)) - 1)
+        return Response({"data": {"meta": {}, "payload": rows[start : start + 25]}})
 
     def _window(self, number, query):
         after, before = int(query.get("after", 0)), int(query.get("before", 10**12))

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from delivery.channels.protocol import ChannelConfig, Outcome
-from delivery.channels.service import Service, Wire, parsed
+from delivery.channels.service import MAX_PAGES, Service, Wire, parsed
 from provenance.outbound import Reply
 
 PAGE_SIZE = 20
@@ -48,6 +48,15 @@ class ChatwootPage(Wire):
         return {"before": self.items[0].id} if len(self.items) >= PAGE_SIZE else None
 
 
+class Ticket(Wire):
+    id: int
+    last_activity_at: datetime
+
+
+class TicketPage(Wire):
+    tickets: list[Ticket] = Field(validation_alias=AliasPath("data", "payload"))  # the latest activity first
+
+
 class ChatwootApi(Service):
     name = "Chatwoot"
     refusals = (401, 404)
@@ -69,6 +78,18 @@ class ChatwootApi(Service):
 
     def post_as_bot(self, path: str, body: dict[str, Any]) -> Reply:
         return self.call("POST", path, json=body, headers={"api_access_token": self.options["bot_token"]})
+
+    def pending_since(self, since: datetime) -> Iterator[int]:
+        """Of the named inbox alone, because another may have another bot."""
+        for number in range(1, MAX_PAGES + 1):
+            reply = self.get(
+                "/conversations", status="pending", inbox_id=self.options["inbox_id"], page=number
+            )
+            tickets = parsed(TicketPage, reply.json(), "the conversations").tickets
+            recent = [each.id for each in tickets if each.last_activity_at >= since.replace(microsecond=0)]
+            yield from recent
+            if not recent or len(recent) < len(tickets):
+                return
 
     def page(self, conversation: int, **window: int) -> ChatwootPage:
         reply = self.get(f"/conversations/{conversation}/messages", **window)

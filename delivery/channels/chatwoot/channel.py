@@ -111,6 +111,14 @@ class ChatwootChannel(ChatAdapter):
     def parse(self, webhook: Webhook) -> Received:
         return Received({}, webhooks.events(webhook.body, account_id=self.options["account_id"]))
 
+    def events_since(self, since: datetime) -> list[Event]:
+        return [
+            webhooks.message_created(number, int(message.id))
+            for number in self.service.pending_since(since)
+            for message in self.read({"conversation": number}, since=since)
+            if message.role in (Role.PERSON, Role.STAFF)
+        ]
+
     def confirm(self, event: Event) -> ChatMessage | None:
         number, wanted, now = event.claim["conversation"], event.claim.get("message"), datetime.now(UTC)
         if wanted is None:  # only its status has changed

@@ -3,23 +3,21 @@
 import hmac
 from hashlib import sha256
 
-from pydantic import BaseModel
-
 from delivery.channels.chat import Event, NotAuthentic, Webhook, is_recent
 from delivery.channels.service import Wire
 
 
-class Named(Wire):
+class Numbered(Wire):
     id: int
 
 
-class Kind(BaseModel):
+class Announcement(Wire):
     event: str
 
 
-class MessageNews(Named):
-    account: Named
-    conversation: Named
+class MessageNews(Numbered):
+    account: Numbered
+    conversation: Numbered
     private: bool = False
 
 
@@ -38,13 +36,17 @@ def authenticate(webhook: Webhook, *, secret: str) -> None:
 
 
 def events(body: bytes, *, account_id: str) -> tuple[Event, ...]:
-    kind, digest = Kind.model_validate_json(body).event, sha256(body).hexdigest()
+    kind, digest = Announcement.model_validate_json(body).event, sha256(body).hexdigest()
     if kind == "conversation_resolved":
-        return (Event(digest, {"conversation": Named.model_validate_json(body).id}),)
+        return (Event(digest, {"conversation": Numbered.model_validate_json(body).id}),)
     if kind not in ("message_created", "message_updated"):
         return ()
     news, is_update = MessageNews.model_validate_json(body), kind == "message_updated"
     if news.private or str(news.account.id) != account_id:
         return ()
-    claim = {"conversation": news.conversation.id, "message": news.id, "is_update": is_update}
-    return (Event(digest if is_update else f"message:{news.id}", claim),)
+    event = message_created(news.conversation.id, news.id)
+    return (Event(digest, {**event.claim, "is_update": True}) if is_update else event,)
+
+
+def message_created(conversation: int, message: int) -> Event:
+    return Event(f"message:{message}", {"conversation": conversation, "message": message, "is_update": False})

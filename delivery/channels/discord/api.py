@@ -6,6 +6,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Annotated, Any
 
+from django.conf import settings
 from pydantic import AwareDatetime, RootModel, StringConstraints
 
 from delivery.channels.protocol import ChannelError
@@ -99,7 +100,8 @@ class DiscordApi(Service):
     usual_pause = 5
 
     def credentials(self) -> dict[str, Any]:
-        agent = f"DiscordBot ({USER_AGENT.replace('/', ', ')})"
+        # Discord asks for "DiscordBot (url, version)". The only address that we have is the install's.
+        agent = f"DiscordBot ({settings.COUNTERFOIL_PUBLIC_URL or 'http://localhost'}, 1) {USER_AGENT}"
         return {"headers": {"Authorization": f"Bot {self.options['bot_token']}", "User-Agent": agent}}
 
     def pause(self, reply: Reply) -> float:

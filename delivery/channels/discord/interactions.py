@@ -32,12 +32,12 @@ class Button(Wire):
     custom_id: str
 
 
-class Reference(Wire):
+class RepliedTo(Wire):
     message_id: Snowflake | None = None
 
 
 class Pressed(Wire):
-    message_reference: Reference = Reference()
+    message_reference: RepliedTo = RepliedTo()
 
 
 class ButtonPress(Wire):

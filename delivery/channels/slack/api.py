@@ -11,13 +11,8 @@ _RATE_LIMITED = {"ratelimited", "rate_limited"}
 _REFUSED = {
     *("not_authed", "invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope"),
     *("no_permission", "ekm_access_denied", "team_not_found", "message_limit_exceeded"),
-    *(
-        "channel_not_found",
-        "not_in_channel",
-        "is_archived",
-        "cannot_reply_to_message",
-        "messages_tab_disabled",
-    ),
+    *("channel_not_found", "not_in_channel", "is_archived"),
+    *("cannot_reply_to_message", "messages_tab_disabled"),
     *("no_text", "invalid_arguments", "invalid_blocks", "invalid_blocks_format"),
     *("msg_too_long", "msg_blocks_too_long"),
     *("invalid_metadata_format", "invalid_metadata_schema", "metadata_too_large"),

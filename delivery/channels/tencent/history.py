@@ -70,12 +70,12 @@ class SessionPage(TencentShape):
 
 
 class Topic(TencentShape):
-    id: str = Field("", validation_alias=AliasChoices("TopicId", AliasPath("TopicInfo", "TopicId")))
-    time: int = Field(0, validation_alias=AliasChoices("LastMsgTime", AliasPath("TopicInfo", "LastMsgTime")))
+    id: str = Field("", validation_alias=AliasPath("TopicInfo", "TopicId"))
+    time: int = Field(0, validation_alias=AliasPath("TopicInfo", "LastMsgTime"))
 
 
 class TopicPage(TencentShape):
-    topics: list[Topic] = Field([], validation_alias=AliasChoices("TopicAndSelfInfo", "TopicInfo"))
+    topics: list[Topic] = Field([], alias="TopicAndSelfInfo")
 
 
 class History:

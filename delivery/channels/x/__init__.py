@@ -1,5 +1,5 @@
 """Replies to mentions on X, through API v2."""
 
-from delivery.channels.x.adapter import XChannel
+from delivery.channels.x.channel import XChannel
 
 __all__ = ["XChannel"]

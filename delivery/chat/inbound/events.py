@@ -3,18 +3,19 @@
 import json
 import logging
 from datetime import timedelta
+from typing import cast
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from delivery.accounts import note_contact
-from delivery.channels.chat import Event, Helpdesk, Unsupported
+from delivery.channels.chat import Event, EventListing, Helpdesk, Unsupported
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.helpdesks import follow_holder
-from delivery.chat.inbound.history_polling import watch
-from delivery.chat.inbound.inboxes import inbox_of, lock_inbox, note_success, open_chat
+from delivery.chat.inbound.history_polling import CATCH_UP, OVERLAP, watch
+from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, lock_inbox, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear
-from delivery.models import Account, InboundEvent
+from delivery.models import Account, InboundEvent, Inbox
 from provenance.runtime.jobs import Queue, chore, claim, job
 from provenance.text.characters import storable
 
@@ -82,6 +83,21 @@ def _confirm_and_apply(row: InboundEvent) -> None:
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")
     note_success(row.account)
+
+
+@chore(Queue.CHECK, every=timedelta(minutes=1))
+def recover_lost_events() -> None:
+    for account in chat_accounts(EventListing):
+        inbox, now = inbox_of(account), timezone.now()
+        since = max(inbox.listed_at - OVERLAP, now - CATCH_UP, inbox.opened_at)
+        try:
+            events = cast(EventListing, account.open_channel()).events_since(since)
+        except ChannelError as error:
+            note_contact(account, error)
+            continue
+        for event in events:
+            store(account, event)
+        Inbox.objects.filter(pk=inbox.pk).update(listed_at=now)
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))

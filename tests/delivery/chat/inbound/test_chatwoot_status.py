@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.test import Client
 
 from delivery.accounts import check_account, state_of
+from delivery.chat.inbound.events import recover_lost_events
 from delivery.erasure import erase_message
 from delivery.models import Attempt, Message
 from provenance.runtime.jobs import drain
@@ -44,6 +45,30 @@ def test_a_handoff_during_an_outage_arrives_later_and_is_not_taken_for_a_hand_ba
     del chatwoot.service.respond
     run_when_due("set_helpdesk_status")
     assert chatwoot.service.status[7] == "open"
+
+
+def test_a_question_whose_webhook_was_lost_is_answered_once(chatwoot):
+    chatwoot.ask(EXPORT)
+    lost = chatwoot.write(GROUP_SIZE)
+    chatwoot.service.reads_fail = True
+    recover_lost_events()
+    chatwoot.service.reads_fail = False
+    for _ in range(2):
+        recover_lost_events()
+        drain()
+    assert "200 members" in chatwoot.last_text
+    chatwoot.tell(lost)  # it was only late
+    assert chatwoot.kinds == ["ai", "ai"]
+
+
+def test_listing_reaches_every_page_and_leaves_what_is_old_or_with_the_team(chatwoot):
+    recover_lost_events()
+    for number in range(1, 33):
+        chatwoot.service.say("Hello", number)
+    chatwoot.service.status[31] = "open"
+    chatwoot.service.messages[32][0]["created_at"] -= 60  # before the account was added
+    recover_lost_events()
+    assert {each.claim["conversation"] for each in chatwoot.account.events.all()} == set(range(1, 31))
 
 
 def test_a_customer_who_returns_after_it_was_resolved_gets_the_ai_again(chatwoot):

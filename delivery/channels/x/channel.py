@@ -27,7 +27,7 @@ from delivery.channels.protocol import (
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
 from delivery.channels.service import parsed
-from delivery.channels.x.client import OutOfReach, XApi
+from delivery.channels.x.api import OutOfReach, XApi
 from delivery.channels.x.length import LIMIT, is_postable, weighted_length
 from delivery.channels.x.posts import POST_ID, PostPage, User, XPost, comparable
 from provenance.outbound import Reply
