@@ -14,7 +14,7 @@ from receipts.pipeline.model_consultation import Consultation
 from receipts.pipeline.model_rewrite import rewrite
 from receipts.pipeline.model_select import ModelSelection
 from receipts.pipeline.parts import parts_of, sides_of
-from receipts.pipeline.select import Chosen
+from receipts.pipeline.select import Chosen, related
 from receipts.pipeline.understand import Reading, understand
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
@@ -51,7 +51,8 @@ class Finder:
             or any(item.relevance >= _COMPARES_THEM for item in chosen.evidence)
         )
         if is_one_message and not is_sure and (sides := sides_of(inquiry.question)):
-            return self._for_each(inquiry, sides, in_turn=False) or replace(chosen, evidence=())
+            nothing = replace(chosen, evidence=(), related_ids=related(chosen.hits, self.policy))
+            return self._for_each(inquiry, sides, in_turn=False) or nothing
         article = [from_article(inquiry.article, chosen.reading.whole)] if inquiry.article else []
         return replace(chosen, evidence=_numbered([*chosen.evidence, *article]))
 

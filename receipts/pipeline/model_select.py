@@ -18,18 +18,16 @@ from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.model_clarify import checked_clarification, may_clarify
 from receipts.pipeline.model_consultation import Consultation, masked_evidence
 from receipts.pipeline.model_rewrite import reading_of
-from receipts.pipeline.select import Chosen, related, select
+from receipts.pipeline.select import Chosen, contradicting, related, select
 from receipts.pipeline.understand import Reading
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import Purposes
-from receipts.policy.rulings import disputes
 from receipts.requests import Short
 from receipts.requirements import Policy
 from receipts.values import Evidence
 
 MAX_OFFERED = 12
 MAX_PICKED = 5
-MAX_PASSAGE = 3_000  # characters; an outside searcher's hit may be a whole page
 FLOOR = 0.1  # of the purpose's threshold
 CONFIDENT = 0.6  # of the way from the purpose's threshold to 1
 
@@ -143,7 +141,7 @@ class ModelSelection:
         # Relevance 0 marks a near miss of an identifier, which no other wording may bring back.
         near_misses = {(hit.capture_id, hit.text) for hit in searches[-1].hits if hit.relevance <= 0}
         passages = [
-            _whole(hit, searches[0].reading)
+            from_hit(hit, searches[0].reading.whole)
             for hit in _merged(searches)
             if hit.relevance > FLOOR * self.policy.min_relevance
             and (hit.capture_id, hit.text) not in near_misses
@@ -155,17 +153,15 @@ class ModelSelection:
         return [replace(item, id=f"P{n}") for n, item in enumerate(usable[:MAX_OFFERED], 1)]
 
     def _picked(self, ids: Sequence[str], offered: Sequence[Evidence], reading: Reading) -> list[Evidence]:
-        """With whatever contradicts them: by leaving a passage out, the model would pick a side."""
         by_id = {item.id: item for item in offered}
         if not ids or not by_id.keys() >= set(ids):
             return []
         picked = list(dict.fromkeys(ids))[:MAX_PICKED]
         as_relevant = min(self.policy.min_relevance, max(by_id[each].relevance for each in picked) / 2)
         rivals = [item for item in offered if item.id in picked or item.relevance >= as_relevant]
-        found = disputes(self.moderator.mask(reading.whole), rivals)
-        pairs = [(each.conflict.first_id, each.conflict.second_id) for each in found]
-        sides = [side for pair in pairs if not set(pair).isdisjoint(picked) for side in pair]
-        return [by_id[each] for each in dict.fromkeys([*picked, *sides])]
+        return [by_id[each] for each in picked] + contradicting(
+            self.moderator.mask(reading.whole), rivals, picked
+        )
 
 
 def _merged(searches: Sequence[Chosen]) -> list[Hit]:
@@ -176,12 +172,6 @@ def _merged(searches: Sequence[Chosen]) -> list[Hit]:
         if key not in best or hit.relevance > best[key].relevance:
             best[key] = hit
     return list(best.values())
-
-
-def _whole(hit: Hit, reading: Reading) -> Evidence:
-    """The receipt holds all that the model read, since any part of it may be why it was picked."""
-    evidence = from_hit(hit, reading.whole)
-    return replace(evidence, excerpt=hit.text) if len(hit.text) <= MAX_PASSAGE else evidence
 
 
 def _is_faq(chosen: Chosen) -> bool:

@@ -1,6 +1,6 @@
 """Choosing the evidence among what search found, or choosing none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from provenance.kinds import OFFICIAL_KINDS, Kind
@@ -65,9 +65,14 @@ def _dissenters(question: str, best: Evidence, near: Sequence[Evidence]) -> list
         each for each in near if each.capture_id != best.capture_id and each.odds_against(best) >= _NEAR
     ]
     numbered = [replace(item, id=str(place)) for place, item in enumerate([best, *rivals[:2]])]
-    found = disputes(question, numbered) if rivals else []
-    sides = [{each.conflict.first_id, each.conflict.second_id} for each in found]
-    return [item for item in numbered[1:] if {"0", item.id} in sides]
+    return contradicting(question, numbered, {"0"}) if rivals else []
+
+
+def contradicting(question: str, evidence: Sequence[Evidence], chosen: Collection[str]) -> list[Evidence]:
+    """The rest of `evidence` that disagrees with the chosen ids. To leave it out would be to pick a side."""
+    pairs = [{each.conflict.first_id, each.conflict.second_id} for each in disputes(question, evidence)]
+    sides = {side for pair in pairs if not pair.isdisjoint(chosen) for side in pair}
+    return [item for item in evidence if item.id in sides and item.id not in chosen]
 
 
 def _leaves_it_open(found: Chosen) -> bool:

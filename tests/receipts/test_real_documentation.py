@@ -35,7 +35,8 @@ def test_the_vue_guide_answers_in_both_languages_and_hands_off_pizza():
         assert words in decision["text"], question
         assert decision["receipt"]["evidence"][0]["url"].partition("#")[0].endswith(pages), question
     for question in COMPARISONS:  # no section compares them, and many name both
-        leads = [each["url"].partition("#")[0] for each in ask(question)["receipt"]["evidence"][:1]]
-        assert all(url.endswith(COMPUTED) for url in leads), question
+        decision = ask(question)
+        pages = decision["receipt"]["evidence"][:1] or decision["related"]
+        assert any(each["url"].partition("#")[0].endswith(COMPUTED) for each in pages), question
     for question in ("What is the best pizza topping?", "おすすめのピザを教えてください。"):
         assert [each["code"] for each in ask(question)["receipt"]["blockers"]] == ["no_evidence"]

@@ -98,6 +98,7 @@ def recover_lost_events() -> None:
         for event in events:
             store(account, event)
         Inbox.objects.filter(pk=inbox.pk).update(listed_at=now)
+        note_success(account)
 
 
 @chore(Queue.CHECK, every=timedelta(hours=1))
