@@ -36,12 +36,6 @@ MAX_OPTION = 4_000
 _READ_AS_STORED = {option.name: option for option in (POLL_MINUTES, KEEP_DAYS)}  # so never from env:VAR
 
 
-class BadOption(Refused):
-    def __init__(self, option: str, message: str) -> None:
-        super().__init__(message)
-        self.option = option
-
-
 @dataclass(frozen=True)
 class AccountState:
     kind: str  # "stopped", "failing", "working" or "untested"
@@ -159,15 +153,11 @@ def state_of(account: Account) -> AccountState:
     settled = account.attempts.filter(reason__in=[Reason.READ_BACK, Reason.REFUSED]).exclude(sent_at=None)
     sent = settled.order_by("-pk").first()
     if sent and sent.sent_at and (sent.sent_at > at if at else not error):
-        error, at = (
-            "" if sent.state == State.VERIFIED else sent.detail or str(Reason.REFUSED.label),
-            sent.sent_at,
-        )
+        error = "" if sent.state == State.VERIFIED else sent.detail or str(Reason.REFUSED.label)
+        at = sent.sent_at
+    # No call of ours can show that a wrong signing secret was put right.
     if not error and (inbox := Inbox.objects.filter(account=account).exclude(bad_signature="").first()):
-        error, at = (
-            inbox.bad_signature,
-            inbox.bad_signature_at,
-        )  # no call of ours can show that it is put right
+        error, at = inbox.bad_signature, inbox.bad_signature_at
     if account.is_stopped:
         return AccountState("stopped", _("Stopped"), error, at)
     if error:
@@ -192,31 +182,27 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
                 f"{account.channel} has no option {key[:40]!r}. It has: {', '.join(fields) or 'none'}."
             )
         if option:
-            _check_option(_READ_AS_STORED.get(key, fields[key]), option)
+            check_option(fields[key], option)
     account.options = {key: value for key, value in {**account.options, **options}.items() if value}
     if missing := account.missing_options:
-        raise BadOption(
-            missing[0], f"{account.channel} needs " + " ".join(f"--set {key}=…" for key in missing)
-        )
+        raise Refused(f"{account.channel} needs " + " ".join(f"--set {key}=…" for key in missing))
     for name, value in choices.items():
         if name == "purpose":
             value = purpose_named(value) if value else None
         elif name == "base_url" and value:
-            value = _base_url(value)
+            value = checked_base_url(value)
         setattr(account, name, value)
     if account.traits.own_host and not account.base_url:
-        raise BadOption("base_url", _("This channel needs the base URL of your installation."))
+        raise Refused(_("This channel needs the base URL of your installation."))
     try:
         account.full_clean(validate_unique=False)
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from None
 
 
-def _check_option(option: Option, value: str) -> None:
-    try:
-        checked_text(value, name=f"option {option.name}", limit=MAX_OPTION)
-    except Refused as refusal:
-        raise BadOption(option.name, str(refusal)) from None
+def check_option(option: Option, value: str) -> None:
+    option = _READ_AS_STORED.get(option.name, option)
+    checked_text(value, name=f"option {option.name}", limit=MAX_OPTION)
     if value.startswith("env:") and option.name not in _READ_AS_STORED:
         is_valid = bool(re.fullmatch(r"env:[A-Za-z_]\w*", value))
         rule = _("After env: comes the name of an environment variable.")
@@ -226,14 +212,11 @@ def _check_option(option: Option, value: str) -> None:
     else:
         is_valid, rule = bool(re.fullmatch(option.pattern or ".*", value, re.DOTALL)), str(option.help)
     if not is_valid:
-        raise BadOption(option.name, f"{option.name}: {rule}")
+        raise Refused(f"{option.name}: {rule}")
 
 
-def _base_url(text: str) -> str:
-    try:
-        url = parse_url(text.strip())
-    except Refused as refusal:
-        raise BadOption("base_url", str(refusal)) from None
+def checked_base_url(text: str) -> str:
+    url = parse_url(text.strip())
     if url.username or url.password or url.search or url.hash:
-        raise BadOption("base_url", _("A base URL has no credentials, query or fragment."))
+        raise Refused(_("A base URL has no credentials, query or fragment."))
     return url.href.rstrip("/")

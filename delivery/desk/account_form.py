@@ -6,10 +6,11 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from delivery.accounts import MAX_OPTION, PUBLIC_DAILY_CAP
+from delivery.accounts import MAX_OPTION, PUBLIC_DAILY_CAP, check_option, checked_base_url
 from delivery.channels.protocol import Option
 from delivery.desk import audit
 from delivery.models import Account
+from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 
 _COLUMNS = ("base_url", "mode", "audience", "purpose", "daily_cap", "greeting", "greeting_ja")
@@ -41,7 +42,9 @@ class AccountForm(forms.Form):
             label=_("Base URL"),
             required=traits.own_host,
             max_length=MAX_OPTION,
-            help_text="" if traits.own_host else _("Leave it empty, unless you reach the service elsewhere."),
+            help_text=_("This channel needs the base URL of your installation.")
+            if traits.own_host
+            else _("Leave it empty, unless you reach the service elsewhere."),
         )
         for greeting in ("greeting", "greeting_ja"):
             self.fields[greeting].widget.attrs["rows"] = 2
@@ -56,21 +59,33 @@ class AccountForm(forms.Form):
             hint = _("Stored. Leave it empty to keep it.") if stored else ""
             widget = forms.PasswordInput({"autocomplete": "new-password", "placeholder": hint})
             return forms.CharField(required=option.required and not stored, widget=widget, **common)
-        if option.choices and not stored.startswith("env:"):
+        if option.choices and stored in ("", *option.choices):
             choices = [("", "—"), *((each, each) for each in option.choices)]
             return forms.ChoiceField(required=option.required, choices=choices, **common)
         return forms.CharField(required=option.required, **common)
 
+    def clean_base_url(self) -> str:
+        try:
+            return self.cleaned_data["base_url"] and checked_base_url(self.cleaned_data["base_url"])
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
     def clean(self) -> Any:
-        """Two ways by which a form could send a secret to a host of one's own are closed."""
+        """Marks every bad value at once, since each refusal empties the boxes of the secrets."""
         is_moved = self.account.pk and "base_url" in self.changed_data
         for option in self.account.traits.fields:
             name, stored = _PREFIX + option.name, self.account.options.get(option.name, "")
             typed = self.cleaned_data.get(name, "")
+            # The first two could send a secret to a host of one's own.
             if typed.startswith("env:") and (typed != stored or is_moved):
                 self.add_error(name, gettext("Only the command line can point to an environment variable."))
             elif is_moved and option.secret and stored and not typed:
                 self.add_error(name, gettext("Enter it again, because the base URL is changing."))
+            elif typed:
+                try:
+                    check_option(option, typed)
+                except Refused:  # its words are the help text, which stands under the box
+                    self.add_error(name, gettext("This is not a valid value."))
         return self.cleaned_data
 
     @property
@@ -82,11 +97,6 @@ class AccountForm(forms.Form):
     def choices(self) -> dict[str, Any]:
         chosen = {name: self.cleaned_data[name] for name in _COLUMNS if name in self.fields}
         return chosen | {"purpose": chosen["purpose"].code if chosen["purpose"] else ""}
-
-    def blame(self, option: str, message: str) -> None:
-        self.add_error(
-            next((name for name in (_PREFIX + option, option) if name in self.fields), None), message
-        )
 
 
 def values_of(account: Account) -> audit.Snapshot:

@@ -43,6 +43,7 @@ class DeskAdminSite(admin.AdminSite):
             **context,
             "sections": sections(request, context["available_apps"]),
             "has_single_sign_on": bool(settings.COUNTERFOIL_OIDC_ISSUER),
+            "has_public_url": bool(settings.COUNTERFOIL_PUBLIC_URL),
         }
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:

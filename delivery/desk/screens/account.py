@@ -16,8 +16,8 @@ from delivery import accounts
 from delivery.desk import audit, roles
 from delivery.desk.account_form import AccountForm, values_of
 from delivery.desk.audited_admin import is_stale, stale_message
+from delivery.desk.origin import own_origin
 from delivery.desk.screens.base import Screen, action
-from delivery.desk.signin.password_reset import own_origin
 from delivery.ledger.states import Overtaken
 from delivery.models import Account
 from provenance.runtime.errors import Refused
@@ -65,13 +65,9 @@ class AccountScreen(Screen):
 
     @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Saved the account."), calls_out=True)
     def do_save(self) -> Account:
-        try:
-            if not self.form.is_valid():
-                raise Refused(_("Not saved. Correct what is marked below."))
-            account = self._stored()
-        except accounts.BadOption as bad:
-            self.form.blame(bad.option, str(bad))
-            raise Refused(_("Not saved. Correct what is marked below.")) from None
+        if not self.form.is_valid():
+            raise Refused(_("Not saved. Correct what is marked below."))
+        account = self._stored()
         self.next_url = reverse("admin:delivery_account_change", args=[account.pk])
         if not account.traits.local:
             self._check(account, _("Saved, but the check failed."))

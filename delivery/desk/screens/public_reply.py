@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from delivery.accounts import channel_traits
 from delivery.desk import roles
 from delivery.desk.screens.base import Screen, action
 from delivery.ledger.states import Overtaken
@@ -22,9 +23,10 @@ class PublicReplyScreen(Screen):
     holder: Attempt | None = None
 
     def context(self) -> dict[str, Any]:
+        public = [channel for channel, traits in channel_traits().items() if traits.public]
         return {
             "title": _("New public reply"),
-            "accounts": [account for account in Account.objects.all() if account.traits.public],
+            "accounts": Account.objects.filter(channel__in=public),
             "purposes": Purpose.objects.filter(is_active=True),
             "holder": self.holder,
         }

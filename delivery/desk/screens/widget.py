@@ -5,8 +5,8 @@ from django.templatetags.static import static
 from django.utils.html import escape
 from django.utils.translation import gettext as _
 
+from delivery.desk.origin import own_origin
 from delivery.desk.screens.base import Screen
-from delivery.desk.signin.password_reset import own_origin
 from delivery.models import Account
 
 
@@ -20,7 +20,6 @@ class WidgetScreen(Screen):
             "title": _("Put the chat on your site"),
             "origin": origin,
             "tag": f'<script src="{escape(origin + static("counterfoil/widget.js"))}" defer></script>',
-            "is_public": bool(settings.COUNTERFOIL_PUBLIC_URL),
             "allowed_sites": settings.COUNTERFOIL_WIDGET_ORIGINS,
             "web": Account.web(),
         }

@@ -21,8 +21,8 @@ from django.views.decorators.cache import never_cache
 
 from delivery.desk import audit
 from delivery.desk.models import ExternalIdentity
+from delivery.desk.origin import own_origin
 from delivery.desk.signin import events
-from delivery.desk.signin.password_reset import own_origin
 from provenance.runtime.errors import Refused
 
 logger = logging.getLogger(__name__)

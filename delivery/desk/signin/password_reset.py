@@ -12,15 +12,11 @@ from django.shortcuts import redirect
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 
+from delivery.desk.origin import own_origin
 from delivery.desk.signin import events, lockouts
 from provenance.runtime.limits import LimitReached, client_address, spend
 
 PER_MAILBOX, PER_ADDRESS, PERIOD = 3, 30, timedelta(hours=1)
-
-
-def own_origin(request: HttpRequest) -> str:
-    """The configured one where there is one, so that no Host header decides where a link leads."""
-    return settings.COUNTERFOIL_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 class AskForLink(views.PasswordResetView):

@@ -7,6 +7,7 @@ from provenance.ingest import store_text
 from provenance.trust import set_rule
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
+from tests.fakes.chatwoot import FakeChatwoot
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.fakes.slack import OPTIONS, FakeSlack
 
@@ -73,9 +74,27 @@ def test_a_wrong_signing_secret_shows_at_the_first_webhook_and_no_check_hides_it
         typed = {"option_bot_token": OPTIONS["bot_token"], "option_signing_secret": "mistyped"}
         page = act(administrator, f"{ADD}?channel=slack", "save", name="team", base_url=slack.url, **typed)
         assert select(page, "//input[@id='hook']/@value") == ["http://testserver/hooks/team/"]
+        assert "COUNTERFOIL_PUBLIC_URL" in words(page)
         assert slack.signed(b"{}").deliver(client, "team").status_code in (401, 403)
         assert words(act(administrator, Account.objects.get(), "check_account"), STATE) == "Failing"
         assert len(inbox(administrator, "account")) == 1
+
+
+def test_every_bad_value_is_marked_at_once(administrator):
+    with FakeChatwoot() as chatwoot:
+        form = Form(administrator, f"{ADD}?channel=chatwoot", "save")
+        typed = {f"option_{name}": value for name, value in chatwoot.options.items()}
+        typed |= {"name": "help", "base_url": chatwoot.url}
+        bad = {"option_account_id": "one", "option_inbox_id": "two", "base_url": f"{chatwoot.url}/?a=b"}
+        assert select(form.send(**typed | bad), "//input[@aria-invalid]/@name") == list(bad)
+        assert words(form.send(**typed), STATE) == "Working"
+
+
+def test_an_account_whose_channel_was_uninstalled_stops_no_other_from_replying(agent, qiita):
+    Account.objects.create(name="old", channel="forum")
+    assert select(agent.get("/admin/reply/"), "//select[@name='account']/option/@value") == [
+        str(qiita.account.pk)
+    ]
 
 
 def test_a_form_cannot_send_a_stored_secret_or_the_environment_elsewhere(administrator, service):
