@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
+from itertools import count
 
 from django.core import signing
 from django.utils.translation import gettext as _
@@ -12,9 +13,13 @@ from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture
 from provenance.runtime.errors import Refused
 from provenance.search import configured_searcher
-from provenance.text.characters import sha256, storable
+from provenance.text.characters import storable
 from receipts.excerpts import excerpt_for
+from receipts.inquiry import Inquiry
 from receipts.models import EvidenceRecord, Receipt
+from receipts.pipeline.gather import Basis
+from receipts.pipeline.issue import issue
+from receipts.policy.moderation import Moderator
 from receipts.records.originals import status_now
 from receipts.requests import MAX_QUESTION
 from receipts.requirements import CommunityUse, Policy
@@ -70,27 +75,24 @@ def receipt_for(
         raise Refused(
             _("An attached source has changed or was withdrawn. Find it again, or send without it.")
         )
+    earlier = beside.evidence_with_originals() if beside else []
+    evidence = [
+        each.value for each in earlier if each.cited and status_now(each) == EvidenceRecord.Status.CURRENT
+    ]
+    taken = {each.ref for each in earlier}  # a held staff reply has attached sources of its own
+    free_ids = (f"S{number}" for number in count(1) if f"S{number}" not in taken)
+    evidence += [replace(record.value, id=next(free_ids)) for record in records]
     # A person chose these, so no rule of a purpose was applied to them.
     policy = Policy(conversation.purpose, False, CommunityUse.BASIS.value, True, 0, None)
-    receipt = Receipt.objects.create(
-        via=Receipt.Via.STAFF,
-        purpose=conversation.purpose,
-        policy=asdict(policy),
+    inquiry = Inquiry(
+        "",
+        conversation.purpose,
         audience=conversation.account.audience,
+        via=Receipt.Via.STAFF,
         language=conversation.language,
     )
-    for number, record in enumerate(records, 1):
-        record.receipt, record.ref, record.cited = receipt, f"S{number}", True
-        record.excerpt_hash = sha256(record.excerpt)
-    cited = [each for each in beside.evidence_with_originals() if each.cited] if beside else []
-    kept = [
-        EvidenceRecord.of(receipt, each.value)
-        for each in cited
-        if status_now(each) == EvidenceRecord.Status.CURRENT
-    ]
-    for record in kept:
-        record.cited = True
-    EvidenceRecord.objects.bulk_create([*kept, *records])
+    receipt = issue(inquiry, Basis(policy, [], Moderator(), evidence=evidence))
+    receipt.evidence.update(cited=True)
     return receipt
 
 

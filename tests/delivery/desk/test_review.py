@@ -134,6 +134,15 @@ def test_an_attached_source_travels_with_the_reply_and_is_recalled_like_any_othe
     assert [url for url, _ in inbox(agent, "recall")] == [page_of(reply)]
 
 
+def test_a_held_reply_that_has_a_source_takes_another_when_it_is_edited(approver, waiting):
+    Account.objects.update(is_stopped=True)
+    act(approver, waiting, "reply", text="See this.", source=offered(approver, waiting, "export history")[0])
+    Account.objects.update(is_stopped=False)
+    act(approver, waiting, "edit", text="See both.", source=offered(approver, waiting, "group members")[0])
+    sources = outgoing(last(waiting).attempt).sources
+    assert [(each.id, each.title) for each in sources] == [("S1", "Export"), ("S2", "Limits")]
+
+
 def test_an_internal_source_cannot_be_attached_for_a_customer(agent, waiting):
     store_text(
         url="https://wiki.example.com/discounts", title="Discounts", text="The secret discount is 40%."
