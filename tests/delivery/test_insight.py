@@ -75,14 +75,12 @@ def test_a_gap_links_to_its_conversations_and_leaves_once_an_faq_or_a_page_answe
     assert gaps() == {}
 
 
-def test_a_gap_says_whether_a_page_is_missing_and_batches_make_none(tmp_path):
+def test_a_gap_says_whether_a_page_is_missing():
     ask(ConversationFactory(), "Is there a Linux app?")
     ask(ConversationFactory(), "When did webhook retries arrive?")
     ask(crowd := ConversationFactory(), "Could my whole choir fit?")
     tokens = [attaching.token(crowd.pk, attaching.search(crowd, "group members")[0])]
     staff.reply(crowd, "Yes.", by=StaffFactory(), receipt=attaching.receipt_for(crowd, tokens))
-    (tmp_path / "batch.jsonl").write_text('{"question": "Pizza?", "purpose": "product_spec"}')
-    run("ask", "--batch", str(tmp_path / "batch.jsonl"))
     assert {
         question: (gap["cause"], gap["page"] and gap["page"]["title"]) for question, gap in gaps().items()
     } == {
@@ -90,6 +88,13 @@ def test_a_gap_says_whether_a_page_is_missing_and_batches_make_none(tmp_path):
         "When did webhook retries arrive?": ("not_official", "Webhook notes"),
         "Could my whole choir fit?": ("not_found", "Limits"),
     }
+
+
+def test_a_batch_is_counted_apart_from_what_customers_asked(tmp_path):
+    (tmp_path / "batch.jsonl").write_text('{"question": "Pizza?", "purpose": "product_spec"}')
+    run("ask", "--batch", tmp_path / "batch.jsonl")
+    report = json.loads(run("report", "--json"))
+    assert (report["from_batches"], report["handed_off"], report["gaps"]) == (1, 0, [])
 
 
 def test_gaps_are_grouped_by_meaning_and_by_words_where_the_model_cannot_read(meaning):

@@ -71,9 +71,7 @@ def _text(receipt: Receipt) -> str:
 
 def _by_wording(receipts: QuerySet[Receipt]) -> list[list[Receipt]]:
     """The most asked first, and within each the latest first."""
-    unanswered = (
-        receipts.filter(stop_reason__in=UNANSWERED).exclude(question="").exclude(via=Receipt.Via.BATCH)
-    )
+    unanswered = receipts.filter(stop_reason__in=UNANSWERED).exclude(question="")
     same = defaultdict(list)
     for receipt in unanswered.defer("policy", "blockers").order_by("-created_at")[:MOST_QUESTIONS]:
         same[_text(receipt)].append(receipt)

@@ -31,16 +31,15 @@ def figures(days: int = 30) -> dict[str, Any]:
     since = timezone.now() - timedelta(days=days)
     # A draft that a later fragment of its question replaced was neither answered nor handed off.
     superseded = Attempt.objects.filter(reason=Reason.SUPERSEDED, text="", receipt__isnull=False)
-    receipts = (
-        Receipt.objects.filter(created_at__gte=since).asked().exclude(pk__in=superseded.values("receipt"))
-    )
+    recent = Receipt.objects.filter(created_at__gte=since)
+    receipts = recent.asked().exclude(via=Receipt.Via.BATCH).exclude(pk__in=superseded.values("receipt"))
     by_day = receipts.values(day=TruncDate("created_at")).annotate(**_OUTCOMES).order_by("day")
     by_purpose = list(receipts.values("purpose").annotate(**_OUTCOMES).order_by("purpose"))
     reasons = receipts.exclude(stop_reason="").values_list("stop_reason").annotate(count=Count("pk"))
     return {
         "days": days,
         **{outcome: sum(row[outcome] for row in by_purpose) for outcome in _OUTCOMES},  # type: ignore[literal-required]
-        "from_batches": receipts.filter(via=Receipt.Via.BATCH).count(),
+        "from_batches": recent.filter(via=Receipt.Via.BATCH).count(),
         "resolution": resolution(since),
         "helpfulness": helpfulness(since),
         "by_day": list(by_day),
