@@ -1,16 +1,20 @@
 """What an erasure takes with it. It is carried out and rolled back, so that the two cannot differ."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from delivery.desk.models import SavedQuestion
 from delivery.erased_copies import pattern_of
 from delivery.models import Attempt, Conversation, Note
+from provenance.addresses import canonical_url
 from provenance.models import Source
+from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256
 from receipts.models import Faq, Receipt
 
@@ -30,6 +34,18 @@ class Preview:
         """To refuse a confirmation when more has come to depend on the text since it was shown."""
         groups = (self.sources, self.replies, self.notes, self.faqs, self.test_questions)
         return sha256(str([[row.pk for row in group] for group in groups]))
+
+
+def sources_at(place: str) -> QuerySet[Source]:
+    """Those with this URL or path."""
+    if not place.strip():
+        return Source.objects.none()
+    spellings = {place, str(Path(place).resolve())}
+    with suppress(Refused):
+        # A comment's link differs from its article's only by the fragment, so the exact link comes first.
+        if "#" not in place and not Source.objects.filter(url=place).exists():
+            spellings.add(canonical_url(place))
+    return Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
 
 
 @transaction.atomic

@@ -1,20 +1,18 @@
 """Erasure in two steps: see what matches, then confirm."""
 
-from contextlib import suppress
 from typing import Any
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.desk import audit, roles
-from delivery.desk.erasure_preview import preview
+from delivery.desk.erasure_preview import preview, sources_at
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import erase_message
 from delivery.ledger.states import Overtaken
 from delivery.models import Message
-from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
 from provenance.models import Source
 from provenance.runtime.errors import Refused
@@ -78,11 +76,4 @@ class EraseScreen(Screen):
             return standing & written_by(author, self._asked("channel"))
         if self._asked("source").isdecimal():
             return standing.filter(pk=self._asked("source")[:20])
-        if not (address := self._asked("address")):
-            return standing.none()
-        exact = standing.filter(Q(key=address) | Q(url=address) | Q(location=address))
-        with suppress(Refused):
-            # A comment's link differs from its article's only by the fragment.
-            if "#" not in address and not exact.exists():
-                return standing.filter(url=canonical_url(address))
-        return exact
+        return standing & sources_at(self._asked("address"))

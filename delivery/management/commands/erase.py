@@ -1,23 +1,16 @@
 from argparse import ArgumentParser
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
-
-from delivery.desk.erasure_preview import Preview, preview
+from delivery.desk.erasure_preview import Preview, preview, sources_at
 from delivery.erasure import erase_message
+from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import Message
-from provenance.addresses import canonical_url
 from provenance.erasure import erase_author, erase_source, written_by
 from provenance.management.base import CounterfoilCommand
-from provenance.models import Source
 from provenance.runtime.errors import Refused
 from receipts.models import Receipt
 from receipts.records.erasure import erase_receipts
-
-ACTOR = "command line"
 
 
 class Command(CounterfoilCommand):
@@ -40,7 +33,7 @@ class Command(CounterfoilCommand):
         if options["author"] is not None:
             found: list[Any] = list(written_by(options["author"], options["channel"]))
         elif options["source"] is not None:
-            found = _sources_at(options["source"])
+            found = list(sources_at(options["source"]))
         elif options["message"] is not None:
             found = list(Message.objects.filter(pk=options["message"]))
         else:
@@ -64,6 +57,7 @@ def _lines(going: Preview) -> list[str]:
         *(f"delivery {reply.pk}" for reply in going.replies),
         *(f"note {note.pk}" for note in going.notes),
         *(f"faq {faq.pk}" for faq in going.faqs),
+        *(f"test question {question.pk}" for question in going.test_questions),
         f"receipts that lose their draft: {going.receipts}",
         *(f"faq {faq.pk} stays, and repeats one of these replies: read it" for faq in going.faqs_to_read),
     ]
@@ -71,24 +65,11 @@ def _lines(going: Preview) -> list[str]:
 
 def _erase(found: list[Any], options: dict[str, Any]) -> None:
     if options["author"] is not None:
-        erase_author(options["author"], channel=options["channel"], actor=ACTOR)
+        erase_author(options["author"], channel=options["channel"], actor=COMMAND_LINE)
     elif options["source"] is not None:
         for source in found:
-            erase_source(source, actor=ACTOR)
+            erase_source(source, actor=COMMAND_LINE)
     elif options["message"] is not None:
-        erase_message(found[0], actor=ACTOR)
+        erase_message(found[0], actor=COMMAND_LINE)
     else:
-        erase_receipts(Receipt.objects.filter(pk=options["receipt"]), actor=ACTOR)
-
-
-def _sources_at(place: str) -> list[Source]:
-    if not place.strip():
-        return []
-    spellings = {place, str(Path(place).resolve())}
-    with suppress(Refused):
-        # A comment's link differs from its article's only by the fragment, so the exact link comes first.
-        if not Source.objects.filter(url=place).exists() and "#" not in place:
-            spellings.add(canonical_url(place))
-    return list(
-        Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
-    )
+        erase_receipts(Receipt.objects.filter(pk=options["receipt"]), actor=COMMAND_LINE)

@@ -100,7 +100,7 @@ def test_erasing_a_question_takes_it_out_of_the_set_and_its_runs(agent, administ
     save(agent, message.receipt)
     run_the_set(agent)
     assert "leave the test set: 1" in words(administrator.get("/admin/erase/", {"message": message.pk}))
-    erase_source(message.capture.source, actor="test")
+    assert "test question" in run("erase", "--message", message.pk)
     assert not SavedQuestion.objects.exists()
     assert list(Receipt.objects.values_list("question", flat=True)) == ["", ""]
 
