@@ -15,7 +15,6 @@ from django.utils.translation import gettext_lazy as _
 from delivery.accounts import state_of
 from delivery.desk import failures, roles
 from delivery.desk.alerts import deadline
-from delivery.desk.navigation import url_if_present
 from delivery.desk.reason_labels import why
 from delivery.desk.receipt_panels import open_conflicts
 from delivery.ledger.corrections import needing_correction
@@ -97,20 +96,21 @@ def _handoffs() -> QuerySet[Any]:
     )
 
 
-def _handoff_item(kind: str, handoff: Any) -> InboxItem:
-    conversation, is_waiting = handoff.conversation, handoff.waiting_since is not None
+def _conversation_item(kind: str, row: Any, reason: Any, **details: Any) -> InboxItem:
+    conversation = row.conversation
+    url = reverse("admin:delivery_conversation_change", args=[conversation.pk])
+    where = " · ".join(filter(None, [conversation.account.name, conversation.asker_name]))
     return InboxItem(
-        kind,
-        reverse("admin:delivery_conversation_change", args=[conversation.pk]),
-        handoff.question or str(_("No question yet")),
-        str(_("The asker has written again."))
-        if is_waiting and handoff.first_reply_at and kind != "draft"
-        else why(handoff.reason),
-        handoff.since,
-        " · ".join(filter(None, [conversation.account.name, conversation.asker_name])),
-        handoff.owner,
-        is_waiting and deadline(handoff.since) < timezone.now(),
+        kind, url, str(row.question or _("No question yet")), str(reason), row.since, where, **details
     )
+
+
+def _handoff_item(kind: str, handoff: Any) -> InboxItem:
+    is_waiting = handoff.waiting_since is not None
+    wrote_again = is_waiting and handoff.first_reply_at and kind != "draft"
+    reason = _("The asker has written again.") if wrote_again else why(handoff.reason)
+    is_overdue = is_waiting and deadline(handoff.since) < timezone.now()
+    return _conversation_item(kind, handoff, reason, owner=handoff.owner, is_overdue=is_overdue)
 
 
 def _left_with_staff() -> QuerySet[Any]:
@@ -125,16 +125,8 @@ def _left_with_staff() -> QuerySet[Any]:
 
 
 def _left_item(kind: str, message: Any) -> InboxItem:
-    conversation = message.conversation
-    return InboxItem(
-        kind,
-        reverse("admin:delivery_conversation_change", args=[conversation.pk]),
-        message.question,
-        str(_("The asker went on with the AI, and this question is still open.")),
-        message.since,
-        " · ".join(filter(None, [conversation.account.name, conversation.asker_name])),
-        is_overdue=deadline(message.since) < timezone.now(),
-    )
+    reason = _("The asker went on with the AI, and this question is still open.")
+    return _conversation_item(kind, message, reason, is_overdue=deadline(message.since) < timezone.now())
 
 
 def _attempts(attempts: QuerySet[Attempt]) -> QuerySet[Any]:
@@ -187,7 +179,7 @@ def _failing_sources() -> QuerySet[Any]:
 
 
 def _source_item(kind: str, source: Any) -> InboxItem:
-    url = url_if_present("admin:provenance_source_change", source.pk)
+    url = reverse("admin:provenance_source_change", args=[source.pk])
     return InboxItem(kind, url, str(source), source.last_error, source.since)
 
 
@@ -197,7 +189,7 @@ def _suspended_faqs() -> QuerySet[Any]:
 
 
 def _faq_item(kind: str, faq: Any) -> InboxItem:
-    url = url_if_present("admin:receipts_faq_change", faq.pk)
+    url = reverse("admin:receipts_faq_change", args=[faq.pk])
     return InboxItem(kind, url, str(faq), faq.get_suspended_because_display(), faq.since)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from delivery.desk import roles
@@ -27,13 +27,6 @@ class NavigationLink:
     label: str
     url: str
     is_current: bool = False
-
-
-def url_if_present(name: str, *args: Any) -> str:
-    try:
-        return reverse(name, args=args)
-    except NoReverseMatch:
-        return ""
 
 
 def sections(
@@ -59,8 +52,8 @@ def sections(
         ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
         ("setup", _("Widget"), "admin:widget", "delivery.view_account"),
     ]:
-        if request.user.has_perm(permission) and (url := url_if_present(page)):
-            links[section].append(NavigationLink(label, url))
+        if request.user.has_perm(permission):
+            links[section].append(NavigationLink(label, reverse(page)))
     here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
     if here:
         max(here, key=lambda link: len(link.url)).is_current = True

@@ -29,7 +29,6 @@ from delivery.desk.signin.password_reset import AskForLink, SetNewPassword
 class DeskAdminSite(admin.AdminSite):
     site_header = "Counterfoil"
     site_title = _("Counterfoil desk")
-    index_title = _("Inbox")
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         own = admin_class or admin.ModelAdmin
@@ -69,27 +68,24 @@ class DeskAdminSite(admin.AdminSite):
         return InboxScreen.as_view()(request)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        screens = {
-            "next": NextScreen,
-            "widget": WidgetScreen,
-            "insight": InsightScreen,
-            "recalls": RecallsScreen,
-            "erase": EraseScreen,
-            "reply": PublicReplyScreen,
-        }
+        screens = [
+            ("next/", NextScreen, "next"),
+            ("widget/", WidgetScreen, "widget"),
+            ("insight/", InsightScreen, "insight"),
+            ("recalls/", RecallsScreen, "recalls"),
+            ("erase/", EraseScreen, "erase"),
+            ("reply/", PublicReplyScreen, "reply"),
+            ("try/", PlaygroundScreen, "try_question"),
+            ("test-set/", QuestionSetScreen, "test_set"),
+            ("failed/<slug:kind>/<int:pk>/", FailureScreen, "failure"),
+            ("replay/<int:pk>/", ReplayScreen, "replay"),
+        ]
         return [
             path("language/", set_language, name="set_language"),
             path("password/forgotten/", AskForLink.as_view(), name="forgotten_password"),
             path("password/new/<uidb64>/", SetNewPassword.as_view(), name="new_password"),
             path("openid/", openid.start, name="openid_start"),
             path("openid/callback/", openid.callback, name="openid_callback"),
-            *(
-                path(f"{name}/", self.admin_view(screen.as_view()), name=name)
-                for name, screen in screens.items()
-            ),
-            path("try/", self.admin_view(PlaygroundScreen.as_view()), name="try_question"),
-            path("test-set/", self.admin_view(QuestionSetScreen.as_view()), name="test_set"),
-            path("failed/<slug:kind>/<int:pk>/", self.admin_view(FailureScreen.as_view()), name="failure"),
-            path("replay/<int:pk>/", self.admin_view(ReplayScreen.as_view()), name="replay"),
+            *(path(route, self.admin_view(screen.as_view()), name=name) for route, screen, name in screens),
             *super().get_urls(),
         ]

@@ -1,4 +1,4 @@
-from delivery.desk.admin import (
+from delivery.desk.admin import (  # noqa: F401 (each registers its models)
     accounts,
     audit,
     conversations,
@@ -11,17 +11,3 @@ from delivery.desk.admin import (
     suggestions,
     users,
 )
-
-__all__ = [
-    "accounts",
-    "audit",
-    "conversations",
-    "deliveries",
-    "events",
-    "faqs",
-    "policies",
-    "receipts",
-    "saved_questions",
-    "suggestions",
-    "users",
-]

@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -41,9 +40,7 @@ class AuditAdmin(Exportable, ReadOnlyAdmin):
 
     export_name, export_columns = "audit-log", LOG_COLUMNS
     export_logged = gettext_noop("Exported the audit log.")
-
-    def export_records(self, rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
-        return log_records(rows)
+    export_records = staticmethod(log_records)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         response = super().changelist_view(request, {"title": _("Audit log")})

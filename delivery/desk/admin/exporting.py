@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -23,9 +23,7 @@ class Exportable(admin.ModelAdmin):
     export_name: str
     export_columns: Sequence[str]
     export_logged: str
-
-    def export_records(self, rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
-        raise NotImplementedError
+    export_records: Callable[[QuerySet[Any]], Iterator[dict[str, Any]]]
 
     def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_export"

@@ -54,7 +54,7 @@ class FaqForm(forms.ModelForm):
 @admin.register(Faq)
 class FaqAdmin(admin.ModelAdmin):
     form = FaqForm
-    change_form_template = "insight/faq_form.html"
+    change_form_template = "desk/faq_form.html"
     fields = ["question", "answer", "audience", "purposes", "sources", "review_on"]
     also_changed_by_saving = ["state"]
     autocomplete_fields = ["sources"]

@@ -31,14 +31,7 @@ class PurposeForm(forms.ModelForm):
 @admin.register(Purpose)
 class PurposeAdmin(Replayable):
     form = PurposeForm
-    list_display = [
-        "__str__",
-        "official",
-        "community_use",
-        "review",
-        "min_relevance",
-        "is_active",
-    ]
+    list_display = ["__str__", "official", "community_use", "review", "min_relevance", "is_active"]
 
     @admin.display(description=gettext_lazy("Official source required"), boolean=True)
     def official(self, purpose: Purpose) -> bool:
@@ -72,9 +65,8 @@ def _pattern_faults(rule_type: str, lines: str) -> list[str]:
 class ModerationRuleForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         rule = self.cleaned_data
-        if (
-            rule.get("is_active") or "pattern" in self.changed_data
-        ):  # a faulty rule can always be switched off
+        # A faulty rule can always be switched off.
+        if rule.get("is_active") or "pattern" in self.changed_data:
             for fault in _pattern_faults(rule.get("type", ""), rule.get("pattern", "")):
                 self.add_error("pattern", fault)
         return super().clean() or rule

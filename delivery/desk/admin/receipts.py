@@ -1,7 +1,6 @@
 """Receipts and conflicts: their pages reach into the ledger, so they are registered from here."""
 
 import uuid
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -65,9 +64,7 @@ class ReceiptAdmin(Exportable, ScreenAdmin):
 
     export_name, export_columns = "receipts", RECEIPT_COLUMNS
     export_logged = gettext_noop("Exported receipts.")
-
-    def export_records(self, rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
-        return receipt_records(rows)
+    export_records = staticmethod(receipt_records)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)

@@ -13,7 +13,7 @@ PERIODS = (7, 30, 90)
 
 class InsightScreen(Screen):
     permission = "receipts.view_receipt"
-    template = "insight/dashboard.html"
+    template = "desk/insight/dashboard.html"
 
     def context(self) -> dict[str, Any]:
         days = next((period for period in PERIODS if str(period) == self.request.GET.get("days")), 30)

@@ -34,7 +34,7 @@ class Graded:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GradedQuestion:
     question: SavedQuestion
     now: Graded | None
     earlier: Graded | None
@@ -44,11 +44,11 @@ class Comparison:
         return self.now.grade - self.earlier.grade if self.now and self.earlier else 0
 
 
-def compare(run: SetRun | None, earlier: SetRun | None) -> list[Comparison]:
+def compare(run: SetRun | None, earlier: SetRun | None) -> list[GradedQuestion]:
     """What got worse comes first, then what got better, then the rest from the worst."""
     questions = SavedQuestion.objects.select_related("faq").prefetch_related("pages__faqs")
     now, before = _receipts(run), _receipts(earlier)
-    rows = [Comparison(each, _graded(each, now), _graded(each, before)) for each in questions]
+    rows = [GradedQuestion(each, _graded(each, now), _graded(each, before)) for each in questions]
     return sorted(rows, key=lambda row: (not row.movement, row.movement, row.now.grade if row.now else 0))
 
 

@@ -14,9 +14,7 @@ from delivery.models import Conversation, Message
 from delivery.web.api import bodies
 from delivery.web.api.access import PublicEndpoint, VisitorAuthentication, VisitorEndpoint
 from delivery.web.api.conversations import MINUTE, count_write
-from delivery.web.api.json_shapes import (
-    TranslationJson,
-)
+from delivery.web.api.json_shapes import TranslationJson
 from delivery.web.api.transcript_json import messages_json, translation_json
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend
