@@ -10,12 +10,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery.chat import handoff, questions, staff
+from delivery.chat import handoff, outbox, questions, staff
 from delivery.desk import attaching, audit, roles
 from delivery.desk.receipt_panels import receipt_panel
 from delivery.desk.screens.base import action
 from delivery.desk.screens.review_actions import DecidesOnDrafts, RulesOnConflicts
 from delivery.desk.timeline import timeline
+from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.models.attempts import State
@@ -105,7 +106,11 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         draft = self._draft()
         if draft.state != State.HELD:
             raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
-        return self._reply(draft=draft)
+        attempt = self._reply(draft=draft)
+        # Replying drops only the AI's drafts, and this may be a staff reply that was held.
+        replaced = self.attempts().filter(pk=draft.pk, state=State.HELD)
+        outbox.cancel(replaced, Reason.STAFF_REPLIED, actor=self.user.get_username())
+        return attempt
 
     def _reply(self, *, turns_seen: int | None = None, draft: Attempt | None = None) -> Attempt:
         if turns_seen in (None, staff.staff_turns(self.conversation.lock())):  # else their reply is the news

@@ -4,6 +4,7 @@ from delivery.desk.roles import StaffRole
 from delivery.models import Attempt
 from provenance.ingest import store_text
 from receipts.models import ConflictRecord
+from tests.delivery.chat.inbound.conftest import chatwoot  # noqa: F401
 from tests.delivery.chatting import GROUP_SIZE, REFUND, last
 from tests.delivery.desk.staff import asked, signed_in
 from tests.delivery.public.conftest import qiita, zenn  # noqa: F401

@@ -7,7 +7,6 @@ from provenance.ingest import store_text
 from provenance.trust import set_rule
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
-from tests.fakes.chatwoot import FakeChatwoot
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.fakes.slack import OPTIONS, FakeSlack
 
@@ -80,14 +79,13 @@ def test_a_wrong_signing_secret_shows_at_the_first_webhook_and_no_check_hides_it
         assert len(inbox(administrator, "account")) == 1
 
 
-def test_every_bad_value_is_marked_at_once(administrator):
-    with FakeChatwoot() as chatwoot:
-        form = Form(administrator, f"{ADD}?channel=chatwoot", "save")
-        typed = {f"option_{name}": value for name, value in chatwoot.options.items()}
-        typed |= {"name": "help", "base_url": chatwoot.url}
-        bad = {"option_account_id": "one", "option_inbox_id": "two", "base_url": f"{chatwoot.url}/?a=b"}
-        assert select(form.send(**typed | bad), "//input[@aria-invalid]/@name") == list(bad)
-        assert words(form.send(**typed), STATE) == "Working"
+def test_every_bad_value_is_marked_at_once(administrator, chatwoot):
+    form = Form(administrator, f"{ADD}?channel=chatwoot", "save")
+    typed = {f"option_{name}": value for name, value in chatwoot.service.options.items()}
+    typed |= {"name": "help", "base_url": chatwoot.service.url}
+    bad = {"option_account_id": "one", "option_inbox_id": "two", "base_url": f"{typed['base_url']}/?a=b"}
+    assert select(form.send(**typed | bad), "//input[@aria-invalid]/@name") == list(bad)
+    assert words(form.send(**typed), STATE) == "Working"
 
 
 def test_an_account_whose_channel_was_uninstalled_stops_no_other_from_replying(agent, qiita):

@@ -6,6 +6,7 @@ from delivery.desk.roles import StaffRole
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note
 from provenance.ingest import store_text, withdraw
+from provenance.runtime.jobs import drain
 from receipts.models import Ruling
 from tests.delivery.chatting import GROUP_SIZE, kinds, last
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, signed_in, words
@@ -134,13 +135,19 @@ def test_an_attached_source_travels_with_the_reply_and_is_recalled_like_any_othe
     assert [url for url, _ in inbox(agent, "recall")] == [page_of(reply)]
 
 
-def test_a_held_reply_that_has_a_source_takes_another_when_it_is_edited(approver, waiting):
+def test_a_held_reply_that_is_edited_with_another_source_is_sent_once_with_both(approver, chatwoot):
+    chatwoot.ask("Which pizza topping is best?")
+    waiting = chatwoot.conversation()
     Account.objects.update(is_stopped=True)
     act(approver, waiting, "reply", text="See this.", source=offered(approver, waiting, "export history")[0])
+    drain()
     Account.objects.update(is_stopped=False)
     act(approver, waiting, "edit", text="See both.", source=offered(approver, waiting, "group members")[0])
-    sources = outgoing(last(waiting).attempt).sources
-    assert [(each.id, each.title) for each in sources] == [("S1", "Export"), ("S2", "Limits")]
+    drain()
+
+    held, sent = waiting.attempts.filter(kind="staff").order_by("pk")
+    assert (held.state, sent.state) == ("cancelled", "verified")
+    assert [(each.id, each.title) for each in outgoing(sent).sources] == [("S1", "Export"), ("S2", "Limits")]
 
 
 def test_an_internal_source_cannot_be_attached_for_a_customer(agent, waiting):
