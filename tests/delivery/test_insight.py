@@ -13,9 +13,8 @@ from delivery.models import Attempt, Conversation, Handoff
 from provenance.ingest import store_text
 from receipts.models import ModerationRule
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
-from tests.delivery.desk.staff import admin_form, select, words
+from tests.delivery.desk.staff import admin_form, select, signed_in, words
 from tests.delivery.factories import ConversationFactory, StaffFactory
-from tests.delivery.test_faqs import sign_in
 from tests.receipts.asking import checked, decision
 from tests.support import run
 
@@ -131,8 +130,8 @@ def test_in_csv_a_question_is_never_a_formula_and_a_secret_is_never_exported():
 
 @pytest.mark.parametrize("role", ["Agent", "Approver", "Auditor"])
 @pytest.mark.parametrize("button", ["_save", "_replay"])
-def test_only_an_administrator_edits_policy(client, role, button):
-    sign_in(client, role)
+def test_only_an_administrator_edits_policy(role, button):
+    client = signed_in(role)
     for model in ("purpose", "purposerule", "moderationrule"):
         assert client.post(reverse(f"admin:receipts_{model}_add"), {button: ""}).status_code == 403
 

@@ -1,5 +1,6 @@
 import pytest
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from playwright.sync_api import expect
 
 from delivery.chat.asker_messages import receive
@@ -28,9 +29,7 @@ def arrives(question, purpose="product_spec"):
 
 
 def test_a_visitor_reads_the_receipt_asks_for_a_person_and_sees_the_reply(open_page, pages):
-    approver = member(StaffRole.APPROVER, username="approver")
-    approver.set_password("a long password")
-    approver.save()
+    member(StaffRole.APPROVER, username="approver", password=make_password("a long password"))
     desk, chat = open_page(), open_page()
     desk.goto("/admin/")
     desk.get_by_label("Username").fill("approver")

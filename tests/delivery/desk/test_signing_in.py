@@ -8,6 +8,7 @@ import requests
 from aiosmtpd.controller import Controller
 from axes.models import AccessAttempt
 from django.contrib.admin.models import LogEntry
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group, User
 from django.db.models import F
 from django.test import Client
@@ -23,10 +24,9 @@ OFFICE, HOME = "192.0.2.1", "192.0.2.2"
 
 
 def colleague(name):
-    user = member(StaffRole.AGENT, username=name, email=f"{name}@example.com")
-    user.set_password(PASSWORD)
-    user.save()
-    return user
+    return member(
+        StaffRole.AGENT, username=name, email=f"{name}@example.com", password=make_password(PASSWORD)
+    )
 
 
 def log_in(name, password=PASSWORD, address=OFFICE):

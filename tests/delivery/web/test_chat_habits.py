@@ -3,7 +3,6 @@
 import re
 from datetime import timedelta
 
-import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -26,12 +25,6 @@ TABLE = """
 |---|---|---|---|---|
 | Pro | 2 TB | 200 | 90 days | Email |
 """
-
-
-@pytest.fixture
-def chat(page, pages):
-    page.goto("/")
-    return page
 
 
 def start_afresh(page):

@@ -2,7 +2,6 @@ import json
 import re
 from datetime import timedelta
 
-import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -16,12 +15,6 @@ from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
 
 pytest_plugins = ["tests.browser"]
-
-
-@pytest.fixture
-def chat(page, pages):
-    page.goto("/")
-    return page
 
 
 def test_the_receipt_comes_first_then_the_answer_and_a_reload_keeps_both(chat, model):

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def chat(page, pages):
+    page.goto("/")
+    return page
