@@ -49,7 +49,10 @@
     panel.setAttribute("aria-modal", open && fillsTheScreen());
     (open ? chat.composer.input : launcher).focus();
     if (!open) return;
-    if (chat.session.current) chat.scrollToEnd();
+    if (chat.session.current) {
+      chat.scrollToEnd();
+      chat.noteWhatWasSeen(); // now, since the visitor may leave the page before the poll returns
+    }
     chat.poll();
   }
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 import time
 
 import pytest
@@ -146,7 +147,10 @@ def test_an_unread_reply_is_still_marked_on_the_next_page(page, shop):
     staff.reply(Conversation.objects.get(product="sync"), "One more thing.", by=StaffFactory())
 
     page.goto(f"{shop.url}/another-page")
-    page.get_by_role("button", name="There is a new message").click()
+    launcher = page.get_by_role("button", name="There is a new message")
+    expect(launcher).to_be_visible()
+    page.route(re.compile("after=[1-9]"), lambda route: route.abort())  # they leave before a poll returns
+    launcher.click()
     expect(page.locator(".message.is-staff")).to_be_visible()
 
     with page.expect_response("**/messages/?after=0"):
