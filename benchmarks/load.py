@@ -37,7 +37,6 @@ FLAT_OUT_SECONDS, RUN_UP_SECONDS = 10, 3
 TURNS = 3  # checkouts take turns, because a shared machine's speed changes from minute to minute
 TARGET_RATIO = 2.5
 PATIENCE = 60
-SLOW_DRAFT_SECONDS = 1.5  # after which the page also looks for the receipt
 
 _PAGE_SCRIPT = (ROOT / "delivery/static/counterfoil/chat.js").read_text()
 POLL_SECONDS = {
@@ -73,7 +72,7 @@ def ask_and_wait(visitor: Visitor, question: str, key: str) -> str:
         if waited > PATIENCE:
             raise Unavailable("no reply")
         time.sleep(min(max(POLL_SECONDS["drafting"], waited / 4), POLL_SECONDS["person"]))
-        visitor.poll(for_receipt=time.monotonic() - asked_at >= SLOW_DRAFT_SECONDS)
+        visitor.poll()
     return visitor.replies[-1]
 
 

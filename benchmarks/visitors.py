@@ -36,20 +36,19 @@ class Visitor:
         body = {"text": question, "purpose": "product_spec", "ai_consent": True}
         message = self._call("POST", self.path, body, {"Idempotency-Key": key})
         self.kinds[message["id"]], self.after, self.lacks_receipt = "user", message["id"], True
-        self.status = {**self.status, "drafting": True}
+        self.status, self.receipt_is_ready = {**self.status, "drafting": True}, False
 
-    def poll(self, *, for_receipt: bool = False) -> None:
+    def poll(self) -> None:
         if not self.status["drafting"] and time.monotonic() - self.read_at > REREAD_SECONDS:
             self.after = 0
         if not self.after:
             self.read_at = time.monotonic()
-        page = self._call(
-            "GET", f"{self.path}?after={max(0, self.after - (for_receipt and self.lacks_receipt))}"
-        )
+        for_receipt = self.receipt_is_ready and self.lacks_receipt
+        page = self._call("GET", f"{self.path}?after={max(0, self.after - for_receipt)}")
         if self.after and any(each["kind"] == "system" for each in page["results"]):
             self.after = 0  # a notice changes what became of earlier messages
             return self.poll()
-        self.status = page["status"]
+        self.status, self.receipt_is_ready = page["status"], page.get("receipt_ready", False)
         for message in page["results"]:
             self.kinds[message["id"]] = message["kind"]
             self.after = message["id"]
@@ -57,7 +56,7 @@ class Visitor:
 
     def forget(self) -> None:
         self.after, self.read_at, self.lacks_receipt = 0, time.monotonic(), False
-        self.status = {"state": "ai", "drafting": False}
+        self.status, self.receipt_is_ready = {"state": "ai", "drafting": False}, False
         self.kinds: dict[int, str] = {}
 
     @property

@@ -41,7 +41,9 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
     due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # set while a question awaits the AI
 
-    last_message_id: int  # only where a visitor's token found the conversation
+    # Only where a visitor's token found the conversation:
+    last_message_id: int
+    last_has_receipt: bool | None
 
     class Meta:
         constraints = [

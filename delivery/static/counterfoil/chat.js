@@ -9,7 +9,6 @@ import { Welcome } from "./welcome.js";
 
 // Quick only while an answer is on its way, so that many open chats cost the server little.
 const POLL_MS = { drafting: 250, slowDraft: 1000, person: 2500, idle: 8000, unseen: 30000 };
-const SLOW_DRAFT_MS = 1500;
 // Older messages change when they are recalled or erased, so now and then all are read again.
 const REREAD_MS = 40000;
 const YES_OR_NO = /^(?:(?<yes>yes|はい)|no|いいえ)[.!。！]*$/i; // typed in reply to the request for consent
@@ -155,7 +154,7 @@ export class Chat {
       this.epoch++;
       this.welcome.node.hidden = this.more.hidden = true;
       this.status = { ...this.status, state, drafting: true };
-      Object.assign(this, { after: message.id, lacksReceipt: true });
+      Object.assign(this, { after: message.id, lacksReceipt: true, receiptIsReady: false });
       this.transcript.show([message]);
       this.statusLine.show(this.status, this.messages);
       this.pollAfter(POLL_MS.drafting);
@@ -202,8 +201,8 @@ export class Chat {
     let wait;
     try {
       const reread = !this.status?.drafting && Date.now() - this.readAt > REREAD_MS;
-      // When drafting is slow, the question is read again, because its receipt is ready before its answer.
-      const forReceipt = this.status?.drafting && this.lacksReceipt && !this.draftIsYoung();
+      // The question is read once more, because its receipt is ready before its answer.
+      const forReceipt = this.receiptIsReady && this.lacksReceipt;
       const after = reread ? 0 : Math.max(0, this.after - (forReceipt ? 1 : 0));
       const page = await this.session.call("GET", `messages/?after=${after}`);
       if (!after) this.readAt = Date.now();
@@ -230,7 +229,7 @@ export class Chat {
   }
 
   // Shows a page of messages, and gives the time until the next poll.
-  update({ results, status }, { isWhole }) {
+  update({ results, status, receipt_ready }, { isWhole }) {
     const { scrollHeight, scrollTop, clientHeight } = this.scroller;
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
     const news = results.filter(({ id }) => !this.transcript.messages.has(id));
@@ -243,7 +242,7 @@ export class Chat {
       return 0;
     }
     const isFirst = !this.status;
-    this.status = status;
+    Object.assign(this, { status, receiptIsReady: receipt_ready });
     this.transcript.show(results);
     const { messages } = this;
     this.welcome.node.hidden = messages.length > 0;
@@ -271,10 +270,6 @@ export class Chat {
   draftPause() {
     const waited = Date.now() - this.askedAt || 2 * POLL_MS.slowDraft;
     return Math.min(Math.max(POLL_MS.drafting, waited / 4), POLL_MS.person);
-  }
-
-  draftIsYoung() {
-    return Date.now() - this.askedAt < SLOW_DRAFT_MS;
   }
 
   // A long answer is read from its top.

@@ -24,6 +24,8 @@ MAX_ID = 2**63 - 1
 _WITH_LAST_MESSAGE = Joined(
     Conversation,
     last_message_id="SELECT COALESCE(MAX(id), 0) FROM delivery_message WHERE conversation_id = this.id",
+    last_has_receipt="SELECT receipt_id IS NOT NULL FROM delivery_message "
+    "WHERE conversation_id = this.id ORDER BY id DESC LIMIT 1",
 )
 
 

@@ -24,7 +24,7 @@ from delivery.web.api.json_shapes import (
     SummaryJson,
     TranscriptJson,
 )
-from delivery.web.api.transcript_json import messages_after, messages_json, status_json, summary_json
+from delivery.web.api.transcript_json import messages_json, status_json, summary_json, transcript_json
 from provenance.runtime.durability import may_be_lost
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
@@ -89,12 +89,8 @@ class MessagesView(VisitorEndpoint):
         responses={200: TranscriptJson, **problems(400, 401, 404)},
     )
     def get(self, request: Request, conversation_id: UUID) -> Response:
-        # Read before the messages, so that "not drafting" never comes without the answer.
         conversation = self.own_conversation(conversation_id)
-        after = _message_id(request.query_params.get("after") or "0")
-        is_news = conversation.last_message_id > after
-        messages = messages_after(conversation, after) if is_news else []
-        return Response(TranscriptJson(results=messages_json(messages), status=status_json(conversation)))
+        return Response(transcript_json(conversation, _message_id(request.query_params.get("after") or "0")))
 
     @extend_schema(
         operation_id="send_message",

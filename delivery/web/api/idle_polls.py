@@ -8,9 +8,8 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from delivery.web.api.access import conversation_for
-from delivery.web.api.json_shapes import TranscriptJson
 from delivery.web.api.origins import allow_listed_origin
-from delivery.web.api.transcript_json import status_json
+from delivery.web.api.transcript_json import transcript_json
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -42,7 +41,7 @@ def _nothing_new(request: HttpRequest, conversation_id: str, after: int) -> Http
         or conversation.last_message_id > after
     ):
         return None
-    nothing = TranscriptJson(results=[], status=status_json(conversation))
+    nothing = transcript_json(conversation, after)
     response = JsonResponse(nothing.as_json(), headers={"Cache-Control": "no-store"})
     allow_listed_origin(request.META.get("HTTP_ORIGIN", ""), response)
     return response

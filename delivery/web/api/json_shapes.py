@@ -60,6 +60,8 @@ class StatusJson(Shape):
 class TranscriptJson(Shape):
     results: list[MessageJson]
     status: StatusJson
+    receipt_ready: bool
+    """The question being drafted for has its receipt. Read it again to show its sources early."""
 
 
 class SummaryJson(Shape):

@@ -9,7 +9,7 @@ from django.db.models.functions import Left
 from delivery.chat.hours import next_opening
 from delivery.ledger.outgoing import likely_replies
 from delivery.models import Attempt, Conversation, Message
-from delivery.web.api.json_shapes import MessageJson, StatusJson, SummaryJson, TranslationJson
+from delivery.web.api.json_shapes import MessageJson, StatusJson, SummaryJson, TranscriptJson, TranslationJson
 from delivery.web.api.markup import as_html
 from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
@@ -44,10 +44,14 @@ def summary_json(conversation: Conversation) -> SummaryJson:
     )
 
 
-def messages_after(conversation: Conversation, after: int) -> list[Message]:
-    return _WITH_RECEIPTS.where(
-        "this.conversation_id = %s AND this.id > %s ORDER BY this.id", [conversation.pk.hex, after]
-    )
+def transcript_json(conversation: Conversation, after: int) -> TranscriptJson:
+    """The status was read before the messages, so "not drafting" never comes without the answer."""
+    status, results = status_json(conversation), []
+    if conversation.last_message_id > after:
+        later = "this.conversation_id = %s AND this.id > %s ORDER BY this.id"
+        results = messages_json(_WITH_RECEIPTS.where(later, [conversation.pk.hex, after]))
+    receipt_ready = status.drafting and bool(conversation.last_has_receipt)
+    return TranscriptJson(results=results, status=status, receipt_ready=receipt_ready)
 
 
 def messages_json(messages: Sequence[Message]) -> list[MessageJson]:

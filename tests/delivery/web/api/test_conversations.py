@@ -38,6 +38,18 @@ def test_an_answer_follows_the_question_with_its_receipt():
     assert visitor.call("get", f"/api/v1/receipts/{answer['receipt']['id']}/").json() == answer["receipt"]
 
 
+def test_a_poll_says_when_the_waiting_question_is_worth_reading_again():
+    visitor = Visitor()
+    earlier = visitor.ask(EXPORTS)
+    assert not visitor.read()["receipt_ready"]
+    question = visitor.send(GROUPS).json()
+    assert not visitor.read(f"?after={question['id']}")["receipt_ready"]
+
+    Message.objects.filter(pk=question["id"]).update(receipt=earlier["receipt"]["id"])
+
+    assert visitor.read(f"?after={question['id']}")["receipt_ready"]
+
+
 def test_an_idle_poll_makes_one_query_and_a_long_transcript_no_more_than_a_short_one(
     django_assert_num_queries,
 ):
