@@ -110,7 +110,7 @@ def main() -> None:
                 break
             name, row_id = json.loads(line)
             job = JOBS[name]
-            job.enqueue(job.rows().model._meta.pk.to_python(row_id))
+            job_enqueued.send(Job, job=job, row_id=job.model._meta.pk.to_python(row_id))
         else:
             os._exit(1)  # the server was killed; the next one takes up this work
 

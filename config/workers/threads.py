@@ -5,8 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from queue import SimpleQueue
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.conf import settings
@@ -19,9 +18,6 @@ from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueue
 logger = logging.getLogger(__name__)
 
 OTHER_THREADS = 4  # for each queue but `draft`
-# Threads that compute only slow each other down, and one of them may be holding SQLite's write lock. So a
-# task runs alone for this long. One that takes longer is waiting for a service, and the next joins it.
-HEAD_START_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
 GRACE_SECONDS = 8.0  # within the ten that a container gets to stop
 
@@ -32,37 +28,36 @@ class ThreadWorkers:
     """Runs jobs for as long as the `with` block lasts. With `keeps_time`, also the sweeps and the chores."""
 
     def __init__(self, *, keeps_time: bool = True) -> None:
-        self._queues: dict[Queue, SimpleQueue[Task | None]] = {queue: SimpleQueue() for queue in Queue}
+        sizes = dict.fromkeys(Queue, OTHER_THREADS) | {Queue.DRAFT: settings.COUNTERFOIL_DRAFT_THREADS}
+        self._pools = {queue: ThreadPoolExecutor(size, queue) for queue, size in sizes.items()}
         self._waiting: set[Task] = set()
         self._running: Counter[Task] = Counter()
-        self._bookkeeping = threading.Lock()
+        self._bookkeeping = threading.Condition()
         self._stopping = threading.Event()
         self._journal = LeaseJournal()
-        self._threads = [
-            threading.Thread(target=self._dispatch, args=(queue,), name=queue, daemon=True) for queue in Queue
-        ]
-        if keeps_time:
-            self._threads.append(threading.Thread(target=self._keep_time, name="sweep", daemon=True))
+        self._clock = threading.Thread(target=self._keep_time, name="sweep", daemon=True)
+        self._keeps_time = keeps_time
 
     def __enter__(self) -> None:
         self._journal.open()
         _survive("release_leases", release_leases_of_dead_servers)
         job_enqueued.connect(self._on_enqueued)
-        for thread in self._threads:
-            thread.start()
+        if self._keeps_time:
+            self._clock.start()
 
     def __exit__(self, *error: object) -> None:
         job_enqueued.disconnect(self._on_enqueued)
-        self._stopping.set()
-        for tasks in self._queues.values():
-            tasks.put(None)
-        deadline = time.monotonic() + GRACE_SECONDS
-        for thread in self._threads:
-            thread.join(max(0, deadline - time.monotonic()))
-        if any(thread.is_alive() for thread in self._threads):
-            logger.warning("Stopping with work in progress. The next start takes it up again.")
-        else:
+        with self._bookkeeping:
+            self._stopping.set()
+            is_idle = self._bookkeeping.wait_for(lambda: not self._running, GRACE_SECONDS)
+        for pool in self._pools.values():
+            pool.shutdown(wait=is_idle, cancel_futures=True)
+        if is_idle:
             self._journal.close()
+        else:
+            logger.warning("Stopping with work in progress. The next start takes it up again.")
+        if self._keeps_time:
+            self._clock.join(GRACE_SECONDS)
 
     def _on_enqueued(self, job: Job, row_id: Any, **_: Any) -> None:
         # Even while it runs: the row has changed since that run read it.
@@ -70,25 +65,21 @@ class ThreadWorkers:
 
     def _submit(self, task: Task, *, even_if_running: bool = False) -> None:
         with self._bookkeeping:
-            if task not in self._waiting and (even_if_running or task not in self._running):
+            is_news = task not in self._waiting and (even_if_running or task not in self._running)
+            if is_news and not self._stopping.is_set():
                 self._waiting.add(task)
-                self._queues[task[0].queue].put(task)
-
-    def _dispatch(self, queue: Queue) -> None:
-        limit = settings.COUNTERFOIL_DRAFT_THREADS if queue == Queue.DRAFT else OTHER_THREADS
-        with ThreadPoolExecutor(limit, thread_name_prefix=queue) as threads:
-            while (task := self._queues[queue].get()) and not self._stopping.is_set():
-                wait([threads.submit(self._run, task)], HEAD_START_SECONDS)
+                self._pools[task[0].queue].submit(self._run, task)
 
     def _run(self, task: Task) -> None:
-        if self._stopping.is_set():
-            return
         with self._bookkeeping:
+            if self._stopping.is_set():
+                return
             self._waiting.remove(task)
             self._running[task] += 1
         _survive(task[0].name, *task)
         with self._bookkeeping:
             self._running -= Counter([task])
+            self._bookkeeping.notify()
 
     def _keep_time(self) -> None:
         next_runs: dict[str, float] = {}

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -41,6 +42,10 @@ class Job:
 
     def __call__(self, row_id: Any) -> None:
         self.run(row_id)
+
+    @cached_property
+    def model(self) -> type[Model]:
+        return self.rows().model
 
     def waiting(self) -> QuerySet[Any]:
         return self.rows().filter(due_at__lte=timezone.now()).order_by("due_at")

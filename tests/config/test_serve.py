@@ -26,6 +26,15 @@ def test_it_serves_pages_answers_questions_and_stops_cleanly(server, ask):
     assert "Traceback" not in server.log.read_text()
 
 
+def test_a_poll_that_finds_nothing_keeps_its_connection(server):
+    address = f"http://127.0.0.1:{server.port}/api/v1/conversations/"
+    started = requests.post(address, json={}, timeout=60).json()
+    headers = {"Authorization": f"Bearer {started['token']}"}
+    poll = requests.get(f"{address}{started['id']}/messages/?after=0", headers=headers, timeout=60)
+    assert poll.json()["results"] == []
+    assert poll.headers.get("Connection") != "close"
+
+
 def test_a_question_in_progress_at_a_kill_is_answered_once_after_the_restart(server, ask, model):
     model.running.clear()
     replies = ask()

@@ -84,23 +84,6 @@ def test_a_stalled_queue_holds_up_no_other():
     assert was_sent
 
 
-def test_quick_tasks_run_one_at_a_time(monkeypatch):
-    monkeypatch.setattr(threads, "HEAD_START_SECONDS", 60)
-    events = []
-
-    @job(Queue.DRAFT, rows=Account.objects.none)
-    def quick(row_id):
-        events.append("start")
-        Account.objects.count()
-        events.append("end")
-
-    with ThreadWorkers():
-        for row_id in range(20):
-            quick.enqueue(row_id)
-        wait_for(lambda: len(events) == 40, "every task")
-    assert events == ["start", "end"] * 20
-
-
 def test_chores_run_at_the_start_and_then_on_their_own_timers():
     runs = []
 

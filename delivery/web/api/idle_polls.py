@@ -43,5 +43,6 @@ def _nothing_new(request: HttpRequest, conversation_id: str, after: int) -> Http
         return None
     nothing = transcript_json(conversation, after)
     response = JsonResponse(nothing.as_json(), headers={"Cache-Control": "no-store"})
+    response["Content-Length"] = len(response.content)  # or the server closes the connection after it
     allow_listed_origin(request.META.get("HTTP_ORIGIN", ""), response)
     return response
