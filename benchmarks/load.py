@@ -34,7 +34,7 @@ ROUNDS = 3  # questions in each chat
 TARGET_SECONDS, TARGET_WITH_A_MODEL = 1.5, 8
 FLAT_OUT_CHATS = 64  # each asks again as soon as it has its reply
 FLAT_OUT_SECONDS, RUN_UP_SECONDS = 10, 3
-TURNS = 3  # checkouts take turns, because a shared machine's speed changes from minute to minute
+TURNS = 5  # checkouts take turns, because a shared machine's speed changes from minute to minute
 TARGET_RATIO = 2.5
 PATIENCE = 60
 

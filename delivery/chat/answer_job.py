@@ -81,9 +81,10 @@ class Answering:
         run = Run(inquiry)
         with may_be_lost(), transaction.atomic():
             run.issue()
-            # Shown now, so that the asker can read the receipt while the answer is being worded.
-            if not self._fragments().filter(conversation__due_at=self.claimed).update(receipt=run.receipt):
+            if Conversation.with_account(self.conversation.pk).due_at != self.claimed:
                 raise Overtaken
+            # Shown now, so that the asker can read the receipt while the answer is being worded.
+            self._fragments().update(receipt=run.receipt)
         self.receipt = run.receipt
         run.draft()
         with self._settling():
