@@ -128,7 +128,11 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
                 condition=~models.Q(state="verified", remote_id=""), name="verified_has_a_public_id"
             ),
         ]
-        indexes = [models.Index(fields=["state", "due_at"]), models.Index(fields=["account", "sent_at"])]
+        indexes = [
+            models.Index(fields=["state", "due_at"]),
+            models.Index(fields=["account", "sent_at"]),
+            models.Index(fields=["account", "target"]),  # SQLite cannot use the partial one for a lookup
+        ]
         permissions = [("approve_attempt", "Can approve drafts and settle deliveries")]
         verbose_name = _("delivery")
         verbose_name_plural = _("deliveries")

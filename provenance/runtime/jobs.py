@@ -103,9 +103,9 @@ def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
 
     Returns the new `due_at`, which shows later whether the claim is still ours, or None if it was not due.
     """
-    until = lease_end()
+    until, due = lease_end(), rows.filter(pk=row_id, due_at__lte=timezone.now())
     with may_be_lost():
-        won = rows.filter(pk=row_id, due_at__lte=timezone.now()).update(due_at=until)
+        won = due.update(due_at=until)
     return until if won else None
 
 

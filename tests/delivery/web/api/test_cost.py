@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from delivery.chat.answer_job import answer_conversation
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from tests.delivery.web.api.visitor import EXPORTS, GROUPS, Visitor
+from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, Visitor
 from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 
 
@@ -35,3 +35,24 @@ def test_a_chat_question_takes_at_most_fifty_statements(embeddings_server, pages
     assert statements.count("COMMIT") == 3
     assert not [each for each in statements if "SAVEPOINT" in each]
     assert len(statements) <= 50, "\n".join(each[:100] for each in statements)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts the steps of SQLite's engine.")
+@pytest.mark.parametrize("question", [GROUPS, PIZZA], ids=["answer", "handoff"])
+def test_a_question_costs_no_more_as_history_grows(pages, question):
+    def steps_to_ask():
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        try:
+            Visitor().ask(question)
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    others = 40
+    Visitor().ask(question)
+    early = steps_to_ask()
+    for _ in range(others):
+        Visitor().ask(question)
+
+    assert steps_to_ask() < early + others
