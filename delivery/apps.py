@@ -13,7 +13,7 @@ LISTENERS = [
     "delivery.chat.inbound.pre_send_read",
     "delivery.chat.transcript",
     "delivery.desk.alerts",
-    "delivery.desk.signin.events",
+    "delivery.desk.signin.signin_log",
     "delivery.desk.trials.question_set",
     "delivery.desk.trials.replays",
     "delivery.erasure",

@@ -4,7 +4,7 @@ import re
 
 from provenance.passages import passage_spans
 from provenance.search.windows import WHOLE_PROCEDURE, window
-from provenance.text.questions import read_question
+from provenance.text.question_terms import read_question
 
 MAX_EXCERPT = WHOLE_PROCEDURE
 # Ends at a line, a clause or a word if it can.

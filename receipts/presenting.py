@@ -16,7 +16,7 @@ from receipts.json_shapes import (
     RelatedJson,
 )
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
-from receipts.records.parts import ReceiptParts
+from receipts.records.receipt_parts import ReceiptParts
 from receipts.values import Support
 
 

@@ -10,7 +10,7 @@ from provenance.search.encoders import Unavailable, encoder
 from provenance.text.characters import fold
 from provenance.text.japanese import Word
 from provenance.text.opposites import is_about_the_opposite
-from provenance.text.questions import Question, commonness, read_question
+from provenance.text.question_terms import Question, commonness, read_question
 from provenance.text.terms import terms
 
 _DECISIVE = re.compile(

@@ -11,7 +11,7 @@ import numpy as np
 from provenance.search.index import SOURCE_SHIFT, heading_token, token
 from provenance.search.postings import postings
 from provenance.search.spelling import respelt
-from provenance.text.questions import Question, read_question
+from provenance.text.question_terms import Question, read_question
 
 # In a corpus of two pages every word is common. Weighing it as if it had this many more keeps words apart.
 _IMAGINED_PASSAGES = 30

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from provenance.search import postings
 from provenance.search.index import token
-from provenance.text.questions import commonness
+from provenance.text.question_terms import commonness
 from provenance.text.terms import terms
 
 _MOST_SLIPS = 3  # more unknown words than this are a log or another language

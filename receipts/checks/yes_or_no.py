@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from receipts.checks.grounding.polarity import denies
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Sentence
 from receipts.statements.framing import is_closed_question, without_manners
 from receipts.statements.negation import is_negative
@@ -37,11 +37,11 @@ def is_belied(question: str, sentences: Sequence[str]) -> bool:
     is_closed = is_closed_question(asked.text)
     agrees = clause.is_negative == is_negative(asked.text)
     if not opening["yes"]:
-        repeats_it = asked.words <= sentence.words and not scope.differ(asked.scope, clause.scope)
+        repeats_it = asked.words <= sentence.words and not qualifiers.differ(asked.scope, clause.scope)
         return is_closed and agrees and repeats_it and not _QUALIFIED.search(sentence.text)
     if not agrees and clause.words & asked.words:
         return not clause.is_negative or any(denies(clause, part) for part in asked.clauses)
-    return is_closed and (scope.differ(asked.scope, clause.scope) or _is_out_of_bounds(asked, sentence))
+    return is_closed and (qualifiers.differ(asked.scope, clause.scope) or _is_out_of_bounds(asked, sentence))
 
 
 def _is_out_of_bounds(asked: Sentence, sentence: Sentence) -> bool:

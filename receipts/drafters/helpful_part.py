@@ -7,7 +7,7 @@ from itertools import takewhile
 from provenance.passages import block_spans
 from provenance.search.windows import REMEDY, STEP, leads_on
 from provenance.text.links import without_links
-from provenance.text.questions import Question
+from provenance.text.question_terms import Question
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms
 

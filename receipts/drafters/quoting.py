@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from provenance.kinds import Kind
 from provenance.search.windows import ENOUGH, leads_on
 from provenance.text.characters import fold
-from provenance.text.questions import Question, read_question
+from provenance.text.question_terms import Question, read_question
 from provenance.text.sentences import FENCED_CODE
 from provenance.text.terms import terms
 from receipts.drafters import Brief, DraftFailed

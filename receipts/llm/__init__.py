@@ -2,7 +2,7 @@
 
 from receipts.llm.completions import complete
 from receipts.llm.deadline import Deadline
+from receipts.llm.endpoint import ModelFailed, Server
 from receipts.llm.repeats import same_replies
-from receipts.llm.server import ModelFailed, Server
 
 __all__ = ["Deadline", "ModelFailed", "Server", "complete", "same_replies"]

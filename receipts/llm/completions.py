@@ -8,10 +8,10 @@ from django.conf import settings
 from pydantic import BaseModel, ValidationError
 
 from provenance.text.characters import storable
+from receipts.llm.completion_bodies import content_in, object_in, usage_in
 from receipts.llm.deadline import Deadline
+from receipts.llm.endpoint import ModelFailed, NotServed, Server
 from receipts.llm.repeats import earlier_replies
-from receipts.llm.replies import content_in, object_in, usage_in
-from receipts.llm.server import ModelFailed, NotServed, Server
 from receipts.llm.tokens import fewest_tokens, require_budget, require_read_whole
 from receipts.models import ModelUsage
 from receipts.requests import describe

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from receipts.llm.server import ModelFailed
+from receipts.llm.endpoint import ModelFailed
 from receipts.models import ModelUsage
 
 # No context window is this small. A lower count is a placeholder, or leaves out a cached prompt.

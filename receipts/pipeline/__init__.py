@@ -13,7 +13,7 @@ from receipts.pipeline.check import judge_draft
 from receipts.pipeline.draft import write_draft
 from receipts.pipeline.gather import gather
 from receipts.pipeline.issue import issue
-from receipts.pipeline.store import store_draft
+from receipts.pipeline.store_draft import store_draft
 
 __all__ = ["Run", "decide", "prepare"]
 

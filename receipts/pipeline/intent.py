@@ -11,7 +11,7 @@ from enum import StrEnum
 from rapidfuzz.distance import OSA
 
 from provenance.text.japanese import LETTERS
-from provenance.text.questions import commonness
+from provenance.text.question_terms import commonness
 from provenance.text.terms import terms
 
 _LONGEST = 160  # characters

@@ -3,7 +3,7 @@
 import re
 
 from provenance.text.courtesy import without_courtesy
-from provenance.text.questions import is_asking, read_question
+from provenance.text.question_terms import is_asking, read_question
 from provenance.text.sentences import sentences
 
 MAX_PARTS = 3

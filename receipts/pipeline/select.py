@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from provenance.kinds import OFFICIAL_KINDS, Kind
 from provenance.search import Hit
-from provenance.text.questions import read_question
+from provenance.text.question_terms import read_question
 from receipts.faqs import faq_evidence
 from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from provenance.text.questions import read_question
+from provenance.text.question_terms import read_question
 from provenance.text.sentences import is_question, sentences
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt

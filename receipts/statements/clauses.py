@@ -8,8 +8,8 @@ from itertools import pairwise
 from provenance.text.sentences import sentence_spans
 from receipts.statements.negation import Negation, has_negation, negation_in, spelled_out
 from receipts.statements.prose import is_fenced, plain, table_cells
+from receipts.statements.qualifiers import Scope, narrowed, scope_of
 from receipts.statements.quantities import PERIOD, Quantity, quantities
-from receipts.statements.scope import Scope, narrowed, scope_of
 from receipts.statements.words import content_words
 from receipts.values import Evidence
 

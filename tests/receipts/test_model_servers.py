@@ -20,7 +20,7 @@ GOOD = json.dumps({"text": TEXT, "used_evidence_ids": ["E1"], "limitations": []}
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr("receipts.llm.server.sleep", waited.append)
+    monkeypatch.setattr("receipts.llm.endpoint.sleep", waited.append)
     return waited
 
 

@@ -21,7 +21,7 @@ from delivery.channels.chat import (
 )
 from delivery.channels.options import STAFF_USERS
 from delivery.channels.protocol import ChannelError, Identity, Outgoing, Post, Traits, credential
-from delivery.channels.slack import blocks, events, markup
+from delivery.channels.slack import blocks, events, mrkdwn
 from delivery.channels.slack.api import SlackApi
 from delivery.channels.slack.wire import SlackItem, moment, thread_of
 from provenance.outbound import Reply
@@ -102,7 +102,7 @@ class SlackChannel(ChatAdapter):
         return sorted(messages.values(), key=lambda message: message.sent_at)
 
     def comparable(self, text: str) -> str:
-        return markup.comparable(text)
+        return mrkdwn.comparable(text)
 
     def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackItem]:
         query = {
@@ -117,8 +117,8 @@ class SlackChannel(ChatAdapter):
             yield from (item for item in page.messages if moment(item.ts) >= since)
 
     def _heard(self, channel: str, item: SlackItem) -> ChatMessage:
-        thread, mentions = thread_of(channel, item.thread_ts or item.ts), markup.mentions(item.text)
-        text = markup.to_plain(markup.without_mention(item.text, self.user_id)).strip()
+        thread, mentions = thread_of(channel, item.thread_ts or item.ts), mrkdwn.mentions(item.text)
+        text = mrkdwn.to_plain(mrkdwn.without_mention(item.text, self.user_id)).strip()
         return ChatMessage(
             id=f"{channel}:{item.ts}",
             remote_id=item.ts,

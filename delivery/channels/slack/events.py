@@ -8,7 +8,7 @@ from pydantic import BaseModel, Json
 
 from delivery.channels.chat import PRESS, Event, NotAuthentic, Received, Webhook, is_recent
 from delivery.channels.slack.blocks import ID_PREFIX
-from delivery.channels.slack.markup import mentions
+from delivery.channels.slack.mrkdwn import mentions
 from delivery.channels.slack.wire import SlackItem, Timestamp
 
 

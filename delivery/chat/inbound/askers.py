@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from delivery.channels.chat import Action, ChatMessage, Choices, Scope
 from delivery.chat import consent, handoff, offers, small_talk
-from delivery.chat.inbound.threads import conversation_key, conversation_of
+from delivery.chat.inbound.thread_lookups import conversation_key, conversation_of
 from delivery.chat.language import language_after
 from delivery.chat.outbox import awaiting_choices, say
 from delivery.ledger.states import Overtaken

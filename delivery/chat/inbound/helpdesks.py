@@ -14,7 +14,7 @@ from delivery.accounts import note_contact
 from delivery.channels.chat import ChatMessage, Helpdesk, Holder, Role
 from delivery.channels.protocol import ChannelError
 from delivery.chat import handoff, questions
-from delivery.chat.inbound.threads import conversation_of
+from delivery.chat.inbound.thread_lookups import conversation_of
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
 from delivery.models import Account, Attempt, Conversation, Handoff, HelpdeskTicket, Message

@@ -12,7 +12,7 @@ from delivery.chat.asker_messages import recall, revise
 from delivery.chat.inbound.askers import hear_asker, is_for_us
 from delivery.chat.inbound.inboxes import lock_inbox
 from delivery.chat.inbound.staff_replies import hear_staff
-from delivery.chat.inbound.threads import attempt_behind, conversation_of, conversations_in, was_heard
+from delivery.chat.inbound.thread_lookups import attempt_behind, conversation_of, conversations_in, was_heard
 from delivery.chat.outbox import awaiting_choices
 from delivery.models import Account, Message
 from provenance.captures import message_key

@@ -12,7 +12,7 @@ from delivery.channels.service import ServiceError
 from delivery.chat.inbound.deletions import read_with_deletions
 from delivery.chat.inbound.helpdesks import give_way_to_the_team
 from delivery.chat.inbound.incoming_messages import hear_all
-from delivery.chat.inbound.threads import attempt_behind, was_heard
+from delivery.chat.inbound.thread_lookups import attempt_behind, was_heard
 from delivery.ledger.preflight import before_sending
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move

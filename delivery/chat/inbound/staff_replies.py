@@ -7,7 +7,7 @@ from django.db.models import Max, Q
 
 from delivery.channels.chat import ChatMessage, Scope
 from delivery.chat import staff
-from delivery.chat.inbound.threads import conversations_in
+from delivery.chat.inbound.thread_lookups import conversations_in
 from delivery.chat.outbox import expects_the_ai
 from delivery.models import Account, Conversation, Message
 from provenance.captures import observe_message

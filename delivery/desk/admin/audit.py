@@ -13,7 +13,7 @@ from delivery.desk import audit
 from delivery.desk.admin.base import ReadOnlyAdmin
 from delivery.desk.admin.exporting import Exportable
 from delivery.desk.insight.trail import LOG_COLUMNS, log_records
-from delivery.desk.signin.events import SIGN_IN_EVENTS
+from delivery.desk.signin.signin_log import SIGN_IN_EVENTS
 
 
 class EventFilter(admin.SimpleListFilter):

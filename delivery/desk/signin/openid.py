@@ -22,7 +22,7 @@ from django.views.decorators.cache import never_cache
 from delivery.desk import audit
 from delivery.desk.models import ExternalIdentity
 from delivery.desk.origin import own_origin
-from delivery.desk.signin import events
+from delivery.desk.signin import signin_log
 from provenance.runtime.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     try:
         user = _member(claims)
         if not user.is_active or not user.groups.exists():
-            events.note(request, user, events.FAILED)
+            signin_log.note(request, user, signin_log.FAILED)
             raise Refused(_no_role() if user.is_active else _("Your access to the desk is switched off."))
     except Refused as refusal:
         return _back(request, str(refusal))

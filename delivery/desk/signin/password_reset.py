@@ -13,7 +13,7 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 
 from delivery.desk.origin import own_origin
-from delivery.desk.signin import events, lockouts
+from delivery.desk.signin import lockouts, signin_log
 from provenance.runtime.limits import LimitReached, client_address, spend
 
 PER_MAILBOX, PER_ADDRESS, PERIOD = 3, 30, timedelta(hours=1)
@@ -65,6 +65,6 @@ class SetNewPassword(views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         lockouts.lift(form.user)
-        events.note(self.request, form.user, events.PASSWORD_RESET)
+        signin_log.note(self.request, form.user, signin_log.PASSWORD_RESET)
         messages.success(self.request, _("Your password is set. Log in with it."))
         return super().form_valid(form)

@@ -10,13 +10,13 @@ from delivery.chat.hours import next_opening
 from delivery.ledger.outgoing import likely_replies
 from delivery.models import Attempt, Conversation, Message
 from delivery.web.api.json_shapes import MessageJson, StatusJson, SummaryJson, TranscriptJson, TranslationJson
-from delivery.web.api.markup import as_html
+from delivery.web.api.reply_html import as_html
 from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
 from receipts.json_shapes import ReceiptJson
 from receipts.models import EvidenceRecord, Receipt, Translation
 from receipts.presenting import related_pages, shown_receipt
-from receipts.records.parts import parts_of
+from receipts.records.receipt_parts import parts_of
 
 TITLE_CHARACTERS = 80
 _WITH_RECEIPTS = Joined(Message, "capture", "attempt", "attempt__receipt", "attempt__receipt__draft")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from heapq import nlargest
 
 from provenance.text.sentences import FENCED_CODE
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Sentence, read, words_of
 from receipts.statements.framing import is_closed_question, without_manners
 from receipts.statements.prose import plain
@@ -48,7 +48,7 @@ class AskedFor:
         text = plain(question)
         lower = text.lower()
         self.is_closed = not text or is_closed_question(text)
-        self.scope = scope.scope_of(text)
+        self.scope = qualifiers.scope_of(text)
         self.kinds = {
             kind for pattern, kinds in _WANTS.items() if re.search(pattern, lower) for kind in kinds.split()
         }

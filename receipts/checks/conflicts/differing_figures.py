@@ -8,7 +8,7 @@ from receipts.checks.conflicts import subjects
 from receipts.checks.conflicts.asked import AskedFor
 from receipts.checks.conflicts.disputes import DisputedSentences
 from receipts.checks.grounding.polarity import has_opposite_word
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Figure, Sentence
 from receipts.statements.prose import table_cells
 from receipts.statements.quantities import COUNT, RANGE, Quantity, agree
@@ -110,7 +110,9 @@ def _differ_elsewhere(figure: Figure, other: Figure) -> bool:
 def _allows(figure: Figure, source: list[Sentence]) -> bool:
     """Whether the other source gives this value too: as it is, roughly, or within a range."""
     value = figure.quantity
-    theirs = [each for one in source for each in one.figures if not scope.differ(figure.scope, each.scope)]
+    theirs = [
+        each for one in source for each in one.figures if not qualifiers.differ(figure.scope, each.scope)
+    ]
     for other in theirs:
         if agree(value, other.quantity) and value.kind in (other.quantity.kind, COUNT):
             return True

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from receipts.checks.conflicts.asked import AskedFor
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Sentence, words_of
 from receipts.statements.quantities import agree
 from receipts.statements.words import content_words, is_everyday, substance, weight
@@ -34,9 +34,9 @@ def own_matter(asked: AskedFor, words: frozenset[str], other: Sentence) -> float
     return substance(words - other.all_words - asked.words - words_of(_UNITS))
 
 
-def scopes_meet(asked: AskedFor, first: scope.Scope, second: scope.Scope) -> bool:
+def scopes_meet(asked: AskedFor, first: qualifiers.Scope, second: qualifiers.Scope) -> bool:
     return not any(
-        scope.differ(*pair) for pair in ((first, second), (first, asked.scope), (second, asked.scope))
+        qualifiers.differ(*pair) for pair in ((first, second), (first, asked.scope), (second, asked.scope))
     )
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from provenance.text.characters import language_of
 from receipts.checks.grounding.comparison import Comparison
 from receipts.checks.grounding.near_copies import shared_start
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Figure, Sentence, words_of
 from receipts.statements.lexicon import COUNTED
 from receipts.statements.quantities import COUNT, DATE, INTERVAL, VERSION, Quantity, agree, quantities
@@ -32,7 +32,7 @@ def wrong_figure(comparison: Comparison) -> str:
             continue
         if not same:
             return _("The sources do not give “%(value)s”.") % wording
-        same = [figure for figure in same if not scope.differ(figure.scope, claimed.scope)]
+        same = [figure for figure in same if not qualifiers.differ(figure.scope, claimed.scope)]
         if not same or (claimed.quantity.kind != INTERVAL and _belongs_elsewhere(claimed, same, rivals)):
             return _("The sources give “%(value)s” for something else.") % wording
         if all({figure.quantity.bound, claimed.quantity.bound} == {"most", "least"} for figure in same):
@@ -93,7 +93,7 @@ def _belongs_elsewhere(claimed: Figure, same: list[Figure], rivals: list[Figure]
     """Whether the evidence gives another value for what the claim is about."""
     also_claimed = [figure.quantity for figure in claimed.sentence.figures if figure is not claimed]
     for rival in rivals:
-        if scope.differ(rival.scope, claimed.scope):
+        if qualifiers.differ(rival.scope, claimed.scope):
             continue
         taken = any(agree(rival.quantity, other) for other in also_claimed)
         if all(_fits_better(claimed, rival, figure, taken=taken) for figure in same):
@@ -102,7 +102,7 @@ def _belongs_elsewhere(claimed: Figure, same: list[Figure], rivals: list[Figure]
 
 
 def _fits_better(claimed: Figure, rival: Figure, match: Figure, *, taken: bool) -> bool:
-    own = scope.scope_of(claimed.text)
+    own = qualifiers.scope_of(claimed.text)
     if by_scope := len(own & rival.scope) - len(own & match.scope):
         return by_scope > 0 and not taken
     place, matched_place = _shared_surroundings(claimed, rival), _shared_surroundings(claimed, match)

@@ -5,7 +5,7 @@ import re
 from django.utils.translation import gettext as _
 
 from receipts.checks.grounding.comparison import Comparison
-from receipts.statements import scope
+from receipts.statements import qualifiers
 from receipts.statements.clauses import Clause, Sentence, words_of
 from receipts.statements.lexicon import OPPOSITES
 from receipts.statements.quantities import quantities
@@ -41,7 +41,7 @@ def reversal(comparison: Comparison) -> str:
         elsewhere = all(_elsewhere(clause, other) for other, _sentence in counterparts)
         if elsewhere and not _is_denied_in_scope(clause, comparison.sentences):
             return _("The sources say this of another plan, platform or audience.")
-        counterparts = [pair for pair in counterparts if not scope.differ(clause.scope, pair[0].scope)]
+        counterparts = [pair for pair in counterparts if not qualifiers.differ(clause.scope, pair[0].scope)]
         if counterparts and all(
             _reverses(clause, claim, other, sentence) for other, sentence in counterparts
         ):
@@ -56,13 +56,13 @@ def opposite_of(original: Sentence) -> str:
 def _elsewhere(clause: Clause, other: Clause) -> bool:
     # Figures have had their own check, and "only on Pro" does mean "not on Free".
     excluded = clause.is_negative and not other.is_negative and _ONLY.search(other.text)
-    return scope.differ(clause.scope, other.scope) and not excluded and not quantities(clause.text)
+    return qualifiers.differ(clause.scope, other.scope) and not excluded and not quantities(clause.text)
 
 
 def _is_denied_in_scope(clause: Clause, sentences: list[Sentence]) -> bool:
     """As by "viewers cannot edit them", though "editors can edit pages" shares more words."""
     return clause.is_negative and any(
-        other.is_negative and denies(other, clause) and not scope.differ(clause.scope, other.scope)
+        other.is_negative and denies(other, clause) and not qualifiers.differ(clause.scope, other.scope)
         for sentence in sentences
         for other in sentence.clauses
     )
@@ -115,7 +115,7 @@ def _closeness(clause: Clause, claim: Sentence, other: Clause, sentence: Sentenc
         own
         + 0.5 * around
         - 0.02 * len(other.words - clause.words)
-        - 0.25 * scope.differ(clause.scope, other.scope)
+        - 0.25 * qualifiers.differ(clause.scope, other.scope)
     )
 
 

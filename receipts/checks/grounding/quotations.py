@@ -10,7 +10,7 @@ from receipts.checks.grounding.comparison import Comparison, labels_of
 from receipts.statements.clauses import Sentence, read, whole_sentence_spans, words_of
 from receipts.statements.negation import is_negative
 from receipts.statements.prose import plain
-from receipts.statements.scope import scope_of
+from receipts.statements.qualifiers import scope_of
 from receipts.values import Evidence
 
 _LABEL = re.compile(r"[^:：\n]{1,160}[:：]\**\s*")

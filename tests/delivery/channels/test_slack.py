@@ -10,7 +10,7 @@ from delivery.channels.chat import Malformed, NotAuthentic
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.slack import SlackChannel
 from delivery.channels.slack.events import signature
-from delivery.channels.slack.markup import from_markdown
+from delivery.channels.slack.mrkdwn import from_markdown
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, buttons_of, error
 

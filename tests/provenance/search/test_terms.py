@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from provenance.text.questions import read_question
+from provenance.text.question_terms import read_question
 from provenance.text.terms import terms
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from delivery.web.api.markup import as_html
+from delivery.web.api.reply_html import as_html
 from provenance.kinds import Kind
 from receipts.values import Evidence
 

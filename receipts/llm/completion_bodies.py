@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from provenance.text.characters import storable
-from receipts.llm.server import ModelFailed
+from receipts.llm.endpoint import ModelFailed
 
 _Count = Annotated[int, Field(ge=0, le=100_000_000)] | None
 _OPENING_FENCE = re.compile(r"\A\s*(?:```(?:json)?\s*)?", re.IGNORECASE)
