@@ -44,7 +44,13 @@ app.conf.update(
     broker_use_ssl=VERIFIED_TLS.get(settings.CELERY_BROKER_URL.partition(":")[0].lower(), False),
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 5, "socket_timeout": 10, "socket_keepalive": True},
+    broker_transport_options={
+        "socket_connect_timeout": 5,
+        "socket_timeout": 10,
+        "socket_keepalive": True,
+        # With it, a worker that holds waiting messages when Redis goes away dies trying to put them back.
+        "ack_emulation": False,
+    },
     task_publish_retry=False,
     task_ignore_result=True,
     task_queues=[kombu.Queue(queue.value, routing_key=queue.value) for queue in Queue],

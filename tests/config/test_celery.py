@@ -60,3 +60,16 @@ def test_a_killed_workers_question_is_answered_once_by_the_next(program, ask, mo
         model.running.set()
         worker.start()
         assert replies() == ["ai"]
+
+
+def test_a_worker_that_holds_waiting_messages_outlives_redis(program, broker, ask, model):
+    model.running.clear()
+    replies = [ask() for _ in range(5)]  # four are drafted, and the worker holds the fifth
+    worker = celery("worker", "--queues=draft", "--pool=threads", "--concurrency=4")
+    with program(celery("beat")), program(worker):
+        wait_for(lambda: len(model.calls("draft")) == 4, "every thread to be busy")
+        broker.stop()
+        broker.start()
+        model.running.set()
+        assert [each() for each in replies] == [["ai"]] * 5
+        assert ask()() == ["ai"]
