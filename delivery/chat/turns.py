@@ -1,6 +1,5 @@
 """What the AI takes up next in a conversation: one question, in however many messages it came."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from delivery.chat.transcript import as_turn, context_among
 from delivery.models import Account, Conversation, Message
 from provenance.runtime.joined import Joined
 from provenance.scope import Scope
+from provenance.text.sentences import is_question
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.requests import MAX_QUESTION
@@ -22,7 +22,6 @@ _LATEST = """
     ORDER BY (this.status = 'open' AND this.ai_consent IS TRUE AND this.answer_id IS NULL) DESC, this.id DESC
     LIMIT %s
 """
-_ASKS = re.compile(r"(?:[?？]|か。?)\s*\Z")
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,6 @@ def _waits(message: Message) -> bool:
 
 def _first_question(waiting: Sequence[Message]) -> Sequence[Message]:
     """Details belong to the question before them. A second question gets an answer of its own."""
-    asking = [place for place, message in enumerate(waiting) if _ASKS.search(message.text)]
+    asking = [place for place, message in enumerate(waiting) if is_question(message.text, as_typed=True)]
     others = [place for place in asking[1:] if len(waiting[place].text.encode()) > LONGEST_AFTERTHOUGHT]
     return waiting[: others[0]] if others else waiting

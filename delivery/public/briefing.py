@@ -9,7 +9,7 @@ from delivery.public.observing import Observation
 from delivery.public.opt_outs import has_opted_out
 from provenance.models import Capture
 from provenance.text.characters import language_of
-from provenance.text.sentences import sentences
+from provenance.text.sentences import is_question, sentences
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.values import Turn, Use
@@ -21,7 +21,6 @@ CUT = " [cut]"
 
 _HANDLES_AND_LINKS = re.compile(r"(?<![A-Za-z0-9_/])@[A-Za-z0-9_-]+|https?://[!-~]+")
 _HEADING = re.compile(r"^(?:#+ .*|\*\*.*\*\*)\s*$", re.MULTILINE)
-_ASKS = re.compile(r"(?:[?？]|か。?)\W*$")
 
 
 def inquiry_for(account: Account, purpose: str, seen: Observation) -> Inquiry:
@@ -60,14 +59,14 @@ def turns(original: Capture, others: Sequence[Capture], *, is_article: bool) -> 
 def _wordings(account: Account, seen: Observation, others: Sequence[Capture]) -> list[str]:
     """What is asked. An article is too long to search with, so the likeliest parts are tried in turn."""
     text = seen.original.readable[:ARTICLE_CHARACTERS]
-    asking = [sentence for sentence in sentences(text) if _ASKS.search(sentence)]
+    asking = [sentence for sentence in sentences(text) if is_question(sentence, as_typed=True)]
     parts = [text, *asking]
     if seen.thread.is_article:
         to_us = [each.readable for each in others if f"@{account.handle}".lower() in each.readable.lower()]
         parts = [*to_us[-1:], *asking[: MAX_QUESTION_READINGS - 3], seen.original.title, text]
     elif title := seen.original.title:  # an issue: its form's headings are questions, but not the asker's
         text = _HEADING.sub("", text)
-        asking = [sentence for sentence in (title, *sentences(text)) if _ASKS.search(sentence)]
+        asking = [each for each in (title, *sentences(text)) if is_question(each, as_typed=True)]
         parts = [*asking[: MAX_QUESTION_READINGS - 2], title, text]
     readings = list(dict.fromkeys(filter(None, map(_searchable, parts))))[:MAX_QUESTION_READINGS]
     return readings or [seen.original.readable.strip()[:TURN_CHARACTERS]]

@@ -12,6 +12,7 @@ _END = re.compile(r"[。！？]+[」』）)\"”]*|[.!?]+[\"”’')]*(?=\s|\[|$
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|approx|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Fig|Inc|Ltd|Co|[A-HJ-Z](?:\.[A-Z])*)|^\s*\d+)\.$"
 )
+_TYPED_QUESTION = re.compile(r"[?？か][^\w?？]*\Z")
 _NUMBERED = re.compile(r"\bNo\. \d")
 
 
@@ -31,8 +32,9 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
-def is_question(sentence: str) -> bool:
-    return sentence.endswith(("?", "？", "か。"))
+def is_question(sentence: str, *, as_typed: bool = False) -> bool:
+    """People also end one with a bare か or an emoji. Drafts may not, since a question goes unchecked."""
+    return bool(_TYPED_QUESTION.search(sentence)) if as_typed else sentence.endswith(("?", "？", "か。"))
 
 
 def _prose_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

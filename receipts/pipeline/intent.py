@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from provenance.text.japanese import LETTERS
 from provenance.text.question_terms import commonness
+from provenance.text.sentences import is_question
 from provenance.text.terms import terms
 
 _LONGEST = 160  # characters
@@ -91,7 +92,7 @@ def intent_of(message: str) -> Intent:
         return Intent.ACKNOWLEDGEMENT if is_declined else Intent.WANTS_PERSON
     if "blame" in has or {"denial", "praise"} <= has or any(each in text for each in _THUMB_DOWN):
         return Intent.NOT_HELPFUL
-    is_asking = text.rstrip("!。 ").endswith(("?", "か"))
+    is_asking = is_question(text, as_typed=True)
     if "thanks" in has and not is_asking:
         return Intent.THANKS
     if "greeting" in has or (is_asking and words <= _WORDS["filler"] | {"support"} and "help" in words):
