@@ -79,12 +79,13 @@ class Answering:
                 small_talk.respond(self.conversation, self.asked.fragments, intent)
             return
         run = Run(inquiry)
+        still_claimed = Conversation.objects.filter(pk=self.conversation.pk, due_at=self.claimed)
+        fragments = self._fragments().filter(conversation__in=still_claimed)
         with may_be_lost(), transaction.atomic():
             run.issue()
-            if Conversation.with_account(self.conversation.pk).due_at != self.claimed:
-                raise Overtaken
             # Shown now, so that the asker can read the receipt while the answer is being worded.
-            self._fragments().update(receipt=run.receipt)
+            if not fragments.update(receipt=run.receipt):
+                raise Overtaken
         self.receipt = run.receipt
         run.draft()
         with self._settling():
