@@ -182,11 +182,11 @@ def _scalars(values: Mapping[str, Any], depth: int = 5) -> Iterator[tuple[str, A
 @lru_cache(maxsize=20)
 def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     """A malformed line matches nothing, as in git."""
-    spec = GitIgnoreSpec.from_lines([])
+    patterns: list[Any] = []
     for line in lines:
         with suppress(ValueError, re.error):
-            spec += GitIgnoreSpec.from_lines([line])
-    return spec
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
 
 
 @lru_cache(maxsize=2)
