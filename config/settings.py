@@ -44,6 +44,8 @@ except OSError as error:
         f"COUNTERFOIL_DATA_DIR must be a folder that can be written to: {error}"
     ) from None
 
+COUNTERFOIL_CREDENTIAL_KEY = env.text("COUNTERFOIL_CREDENTIAL_KEY")
+
 DEBUG = False
 
 # Where people reach this install. The host names and all that depends on TLS follow from it.

@@ -1,0 +1,55 @@
+"""Credentials that are kept in the database are encrypted, under a key that is kept outside it.
+
+The key is not the session secret, so that one can be changed without losing anything.
+"""
+
+import os
+import tempfile
+from base64 import urlsafe_b64encode
+from contextlib import suppress
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from provenance.runtime.errors import Refused
+
+KEY_FILE = "credential_key"
+
+
+def encrypt(credential: str) -> str:
+    return _cipher(_key() or _new_key()).encrypt(credential.encode()).decode() if credential else ""
+
+
+def decrypt(stored: str) -> str:
+    try:
+        return _cipher(_key()).decrypt(stored).decode() if stored else ""
+    except InvalidToken:
+        raise Refused(
+            _(
+                "A stored credential was encrypted under another key. Restore the file credential_key in "
+                "the data folder, set COUNTERFOIL_CREDENTIAL_KEY, or enter the credential again."
+            )
+        ) from None
+
+
+def _cipher(key: str) -> Fernet:
+    return Fernet(urlsafe_b64encode(sha256(key.encode()).digest()))
+
+
+def _key() -> str:
+    path = settings.COUNTERFOIL_DATA_DIR / KEY_FILE
+    return settings.COUNTERFOIL_CREDENTIAL_KEY or (path.read_text().strip() if path.exists() else "")
+
+
+def _new_key() -> str:
+    # Linked into place whole, so processes that start together agree on one key.
+    with tempfile.NamedTemporaryFile("w", dir=settings.COUNTERFOIL_DATA_DIR) as candidate:
+        candidate.write(token_urlsafe(48))
+        candidate.flush()
+        os.fsync(candidate.fileno())
+        with suppress(FileExistsError):
+            os.link(candidate.name, settings.COUNTERFOIL_DATA_DIR / KEY_FILE)
+    return _key()
