@@ -4,14 +4,17 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PACKAGES := config delivery provenance receipts
 
-.PHONY: demo test lint messages translations constraints
+.PHONY: demo test test-all lint messages translations constraints
 
 # make demo ARGS="--docs ./docs --port 8080"
 demo: translations
 	@$(BIN)/counterfoil demo $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
+
+test-all: .venv/has-test
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

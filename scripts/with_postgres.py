@@ -1,4 +1,4 @@
-"""Runs a command against a throwaway PostgreSQL server: python -m scripts.with_postgres make test
+"""Runs a command against a throwaway PostgreSQL server: python -m scripts.with_postgres make test-all
 
 With --pgvector before the command, the server has that extension. That needs micromamba.
 """

@@ -3,12 +3,16 @@
 import subprocess
 import sys
 
+import pytest
+
 from delivery.chat.asker_messages import receive
 from delivery.chat.transcript import published
 from delivery.web.api import conversations
 from delivery.web.api.access import start_conversation
 from provenance.runtime.jobs import drain
 from receipts.api.keys import issue_key
+
+pytestmark = pytest.mark.slow
 
 # Real ids and tokens, so that generated input gets past the door.
 CONFIGURATION = """

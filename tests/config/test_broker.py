@@ -9,6 +9,8 @@ import pytest
 from tests.processes import ROOT, Process, Redis, environment, free_port
 from tests.support import unavailable
 
+pytestmark = pytest.mark.slow
+
 TICKS = """
 from config import celery
 celery.UNSERVED = 60

@@ -10,7 +10,10 @@ from delivery.models import Message
 from tests.processes import Process, Redis, celery, counterfoil, free_port, wait_for
 from tests.support import unavailable
 
-pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="Celery installs run on PostgreSQL")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(connection.vendor != "postgresql", reason="Celery installs run on PostgreSQL"),
+]
 
 
 @pytest.fixture

@@ -88,6 +88,7 @@ def test_demo_names_a_wrong_argument(transactional_db, arguments, cause):
         run("demo", *arguments)
 
 
+@pytest.mark.slow
 def test_demo_sets_up_from_nothing_and_its_printed_login_works(tmp_path):
     port = free_port()
     command = counterfoil("demo", "--port", port)

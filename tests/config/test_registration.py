@@ -10,6 +10,8 @@ import pytest
 
 from tests.processes import ROOT, environment
 
+pytestmark = pytest.mark.slow
+
 LISTING = """
 import json
 from config.celery import app

@@ -8,6 +8,8 @@ from django.core.management import CommandError
 from tests.processes import Process, counterfoil, free_port
 from tests.support import run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(child_environment, tmp_path):

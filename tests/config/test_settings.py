@@ -5,6 +5,8 @@ import pytest
 
 from tests.processes import ROOT, counterfoil, environment
 
+pytestmark = pytest.mark.slow
+
 
 def start(tmp_path, *arguments, **settings):
     return subprocess.run(

@@ -43,6 +43,9 @@ waiting.handoffs.create(reason="review_required", waiting_since=timezone.now())
 
 call_command("migrate", verbosity=0)
 from delivery.models import Attempt, Message
+import pytest
+
+pytestmark = pytest.mark.slow
 
 questions = Message.objects.filter(kind="user").values_list("native_id", "status", "answer__state")
 print(json.dumps([list(questions), Attempt.objects.get(target="a").state]))

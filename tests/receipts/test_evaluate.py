@@ -10,7 +10,7 @@ from receipts.evaluation.usefulness import holds_answer
 from receipts.models import ModelUsage, Purpose, Receipt
 from tests.support import run
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 LIMITS, SSO = "https://docs.example.com/limits", "https://docs.example.com/sso"
 CORPUS = [

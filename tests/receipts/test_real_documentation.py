@@ -7,7 +7,7 @@ from receipts.presenting import decision_json
 from receipts.requests import parse_request
 from tests.support import shared_data
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 FAQ, COMPUTED = ("/about/faq",), ("/computed", "/watchers")
 ANSWERS = {

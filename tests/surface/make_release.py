@@ -1,9 +1,9 @@
-"""Uses a checkout of 1.0.0 as its users would, and keeps what it stored for the upgrade tests.
+"""Uses a checkout of a release as its users would, and keeps what it stored for the upgrade tests.
 
-    python -m tests.surface.make_release CHECKOUT [URL_OF_AN_EMPTY_POSTGRESQL_DATABASE]
+    python -m tests.surface.make_release COMMIT CHECKOUT [URL_OF_AN_EMPTY_POSTGRESQL_DATABASE]
 
 The archive holds the data folder, and `seen.json`: what the release itself showed of those records.
-`1.0.0-names.txt` lists its public surface.
+`6a3ed22-names.txt` lists the first release's public surface.
 """
 
 import json
@@ -21,6 +21,7 @@ from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.surface.install import Install
 
 RELEASES = Path(__file__).parent / "releases"
+COMMITS = ["6a3ed22", "1f84a55"]
 STAFF = {"username": "staff", "password": "a password for tests"}
 ANSWERED = {
     "What is the maximum file size on the Pup plan?": "2 GB",
@@ -43,7 +44,10 @@ from delivery.chat.staff import reply
 from delivery.models import Handoff
 from receipts.faqs import approve_faq
 from receipts.models import ConflictRecord, Faq, Purpose
-from receipts.rulings import rule_on
+try:
+    from receipts.policy.rulings import rule_on
+except ImportError:
+    from receipts.rulings import rule_on
 
 staff = User.objects.create_superuser(**{STAFF!r})
 for question, answer in {FAQ!r}.items():
@@ -113,15 +117,17 @@ def dump(folder, database_url):
     return "counterfoil.sqlite3"
 
 
-def main(checkout, database_url=""):
+def main(commit, checkout, database_url=""):
     with tempfile.TemporaryDirectory(prefix="counterfoil-release-") as name:
         folder = Path(name)
         install = Install(folder, checkout, DATABASE_URL=database_url)
         seen = use(install, checkout)
-        (RELEASES / "1.0.0-names.txt").write_text("\n".join(sorted(public_names(install, checkout))) + "\n")
+        if commit == COMMITS[0]:
+            names = sorted(public_names(install, checkout))
+            (RELEASES / f"{commit}-names.txt").write_text("\n".join(names) + "\n")
         (folder / "seen.json").write_text(json.dumps(seen, ensure_ascii=False, indent=1))
         vendor = "postgresql" if database_url else "sqlite"
-        with tarfile.open(RELEASES / f"1.0.0-{vendor}.tar.xz", "w:xz") as archive:
+        with tarfile.open(RELEASES / f"{commit}-{vendor}.tar.xz", "w:xz") as archive:
             for member in (dump(folder, database_url), "secret_key", "seen.json", "vault"):
                 archive.add(folder / member, member)
 

@@ -60,6 +60,7 @@ def test_every_python_name_that_is_promised_exists():
         assert [name for name in re.findall(r"`(\w+)`", names) if not hasattr(module, name)] == []
 
 
+@pytest.mark.slow
 def test_the_tutorial_and_the_extensions_in_the_manual_run_as_printed(tmp_path):
     install = Install(tmp_path / "data")
     steps = [each for each in code_in(DOCS / "tutorial.md", "sh") if not re.search("pip |serve", each)]

@@ -1,4 +1,4 @@
-"""What 1.0.0 stored opens whole after `migrate` alone. `make_release.py` made the archives."""
+"""What each release stored opens whole after `migrate` alone. `make_release.py` made the archives."""
 
 import json
 import os
@@ -12,7 +12,9 @@ import psycopg
 import pytest
 
 from tests.surface.install import Install
-from tests.surface.make_release import ANSWERED, FAQ, RELEASES, RULED_ON, STAFF, UNRULED
+from tests.surface.make_release import ANSWERED, COMMITS, FAQ, RELEASES, RULED_ON, STAFF, UNRULED
+
+pytestmark = pytest.mark.slow
 
 SERVER = os.environ.get("DATABASE_URL", "")
 VENDOR = "postgresql" if SERVER.startswith("postgres") else "sqlite"
@@ -32,10 +34,10 @@ def restored(dump):
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
+@pytest.fixture(scope="module", params=COMMITS)
+def upgraded(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(RELEASES / f"1.0.0-{VENDOR}.tar.xz") as archive:
+    with tarfile.open(RELEASES / f"{request.param}-{VENDOR}.tar.xz") as archive:
         archive.extraction_filter = lambda member, path: member
         archive.extractall(folder)
     with restored(folder / "database.sql") if VENDOR == "postgresql" else nullcontext("") as url:

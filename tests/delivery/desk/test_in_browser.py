@@ -11,6 +11,8 @@ from tests.delivery.desk.staff import member, page_of, signed_in
 from tests.delivery.factories import ConversationFactory
 from tests.delivery.web.chatting import ask
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["tests.browser"]
 
 

@@ -136,6 +136,7 @@ def test_during_the_call_nobody_can_free_the_target_or_lose_its_reply(qiita, art
 
 
 @shared_database
+@pytest.mark.slow
 def test_a_worker_killed_after_the_send_leaves_unknown(qiita, article, settings):
     def kill_the_sender(request):
         worker.kill()

@@ -2,6 +2,7 @@ import json
 import re
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -13,6 +14,8 @@ from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
+
+pytestmark = pytest.mark.slow
 
 pytest_plugins = ["tests.browser"]
 

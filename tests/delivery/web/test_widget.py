@@ -16,6 +16,8 @@ from tests.fakes.llm import data_in, drafted
 from tests.fakes.server import FakeServer, Response
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["tests.browser"]
 
 

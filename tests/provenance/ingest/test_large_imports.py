@@ -35,6 +35,7 @@ def test_a_long_document_is_written_in_turns_and_completed_after_a_crash(tmp_pat
     assert ingest_path(tmp_path).unchanged == Source.objects.get().captures.count() == 1
 
 
+@pytest.mark.slow
 def test_other_processes_read_as_this_one_does(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "BATCH_DOCUMENTS", 1)
     rows = [

@@ -14,6 +14,8 @@ from tests.surface.install import Install, Site
 from tests.surface.make_release import RELEASES
 from tests.surface.test_upgrade import SERVER, VENDOR
 
+pytestmark = pytest.mark.slow
+
 UNEMBEDDED = "print(Passage.objects.filter(embedding=None).count(), Passage.objects.count())"
 
 
@@ -67,7 +69,7 @@ def test_the_demo_answers_while_it_embeds_and_says_when_it_is_done(tmp_path, doc
 
 
 def test_a_server_embeds_what_the_first_release_stored(tmp_path):
-    with tarfile.open(RELEASES / "1.0.0-sqlite.tar.xz") as archive:
+    with tarfile.open(RELEASES / "6a3ed22-sqlite.tar.xz") as archive:
         archive.extraction_filter = lambda member, path: member
         archive.extractall(tmp_path)
     install = Install(tmp_path)
@@ -83,7 +85,7 @@ def test_a_server_embeds_what_the_first_release_stored(tmp_path):
 
 def test_pgvector_is_taken_up_once_a_superuser_creates_it_and_can_be_dropped(tmp_path, docs):
     if VENDOR != "postgresql":
-        pytest.skip("needs pgvector: python -m scripts.with_postgres --pgvector make test")
+        pytest.skip("needs pgvector: python -m scripts.with_postgres --pgvector make test-all")
     name, address = f"plain_{uuid.uuid4().hex}", urlsplit(SERVER)._replace(query="")
     with psycopg.connect(SERVER, autocommit=True) as superuser:
         if not superuser.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():

@@ -22,6 +22,8 @@ from tests.processes import counterfoil, environment
 from tests.provenance.search.pages import add_page
 from tests.support import unavailable
 
+pytestmark = pytest.mark.slow
+
 
 def nearest_texts(question, limit=1):
     cosines = nearest(encoder().queries([question])[0], Selection(frozenset(Kind)), limit)

@@ -11,7 +11,7 @@ from provenance.search.index import remove_passages
 from tests.provenance.search.pages import add_page, relevant
 from tests.support import unavailable
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 
 @pytest.fixture

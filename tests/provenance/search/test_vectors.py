@@ -148,7 +148,7 @@ def test_vectors_of_two_models_never_mix(settings, embeddings_server):
 def test_with_pgvector_the_server_searches_its_index_and_no_worker_holds_the_vectors(monkeypatch, settings):
     offered = "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
     if connection.vendor != "postgresql" or not connection.cursor().execute(offered).fetchone():
-        pytest.skip("needs pgvector: python -m scripts.with_postgres --pgvector make test")
+        pytest.skip("needs pgvector: python -m scripts.with_postgres --pgvector make test-all")
     settings.COUNTERFOIL_EMBEDDING_MODEL = "with an index of its own"
     monkeypatch.delattr(vector_matrix, "nearest")
     add_page("Help", "backups run nightly", *(f"word {number}" for number in range(100)))
