@@ -34,7 +34,7 @@ from provenance.search.searcher import look, reranked  # noqa: E402
 from provenance.search.windows import window  # noqa: E402
 from receipts.evaluation.sets import QuestionRow  # noqa: E402
 from receipts.evaluation.usefulness import holds_answer  # noqa: E402
-from receipts.pipeline.understand import readings_of  # noqa: E402
+from receipts.pipeline.without_model.follow_ups import queries_for  # noqa: E402
 
 _WORDS = [
     "bm25", "bm25_around", "in_body", "in_sentence", "weight_in_sentence", "heading_asked", "phrasing",
@@ -90,7 +90,7 @@ def gather(data: Path, work: Path) -> list[Case]:
 
 
 def _case(labelled: Labelled, row: QuestionRow) -> Case:
-    reading = readings_of(row.question, [turn.value for turn in row.conversation or []])[0]
+    reading = queries_for(row.question, [turn.value for turn in row.conversation or []])[0]
     query, found = look(reading.text, list(Kind), Scope(), reading.subject, str)
     found = [each for each in found if not is_near_miss(query, each)]
     tier = tier_of(found) if found else "words"

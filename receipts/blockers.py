@@ -31,7 +31,12 @@ class Code(TextChoices):
     NO_CITATION = "no_citation", _("The draft cites no source.")
     UNKNOWN_EVIDENCE = "unknown_evidence", _("The draft cites a source that is not on the receipt.")
     UNKNOWN_LINK = "unknown_link", _("The draft links to a page that is not among its sources.")
-    UNSUPPORTED_CLAIM = "unsupported_claim", _("The draft says something that its sources do not support.")
+    UNSUPPORTED_CLAIM = (
+        "unsupported_claim",
+        _("Something in the draft could not be confirmed in its sources."),
+    )
+    CHECKER_OBJECTED = "checker_objected", _("The check found that the draft could mislead.")
+    CHECKER_FAILED = "checker_failed", _("The draft could not be checked.")
     MODERATION_HOLD = "moderation_hold", _("The answer needs a person's check before it is sent.")
 
 

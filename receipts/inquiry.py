@@ -34,9 +34,14 @@ class Inquiry:
 
     # From staff who only try a question out
     may_discover: bool = True  # pages, through the web search
-    may_consult: bool = True  # a language model, while searching
+    may_consult: bool = True  # a language model, to read and to word
 
     # From a public thread
     other_wordings: Sequence[str] = ()  # tried in turn when the question finds nothing
     article: Capture | None = None  # what is replied to; it joins the evidence
     target: Turn | None = None  # the post as a model drafter reads it, after the context
+
+    @property
+    def may_be_small_talk(self) -> bool:
+        """A post, and a question that comes with its candidates or its draft, are taken as questions."""
+        return self.via != Receipt.Via.PUBLIC and self.candidates is None and not self.draft

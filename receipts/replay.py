@@ -10,7 +10,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from django.conf import settings
 from django.db import connection
 from django.db.models import Model
 
@@ -21,7 +20,7 @@ from provenance.scope import Scope
 from provenance.trust import TrustRules, reclassify
 from receipts.evaluation.scratch import sqlite_copy
 from receipts.inquiry import Inquiry
-from receipts.llm import same_replies
+from receipts.llm import drafting_server, same_replies
 from receipts.models import Receipt
 from receipts.pipeline import decide
 from receipts.values import Evidence
@@ -46,7 +45,7 @@ def recent_questions() -> list[tuple[UUID, int]]:
     rows = receipts.values_list("pk", "question", "query", "purpose", "audience", "product", "version")
     latest: dict[tuple[str, ...], UUID] = {}
     times = Counter(latest.setdefault(row[1:], row[0]) for row in rows[:MOST_RECEIPTS])
-    most = MOST_QUESTIONS_FOR_A_MODEL if settings.COUNTERFOIL_LLM_URL else MOST_QUESTIONS
+    most = MOST_QUESTIONS_FOR_A_MODEL if drafting_server() else MOST_QUESTIONS
     return list(times.items())[:most]
 
 

@@ -77,7 +77,16 @@ class Part:
 class Support(StrEnum):
     SUPPORTED = "supported"
     UNSUPPORTED = "unsupported"
-    NOT_A_CLAIM = "not_a_claim"  # a greeting, or a question back to the asker
+    NOT_A_CLAIM = "not_a_claim"  # a heading, or what a checking model found to state no fact
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Where code found a quotation: `start:end` of that evidence's excerpt."""
+
+    evidence_id: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,7 @@ class Verdict:
     start: int = 0
     end: int = 0
     reason: str = ""
+    quotes: tuple[Quote, ...] = ()  # further support, where one span is not all of it
 
 
 class Use(StrEnum):

@@ -36,7 +36,6 @@ def model(settings):
         settings.COUNTERFOIL_LLM_URL = f"{fake.url}/v1"
         settings.COUNTERFOIL_LLM_MODEL = "fake-model"
         settings.COUNTERFOIL_LLM_KEY = "model-key-for-tests"
-        settings.COUNTERFOIL_DRAFTER = "receipts.drafters.model.ModelDrafter"
         yield fake
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
@@ -27,9 +28,8 @@ from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
 from receipts.decisions import Decision
 from receipts.models import Receipt
-from receipts.pipeline import Run
+from receipts.pipeline import conclude, gather, issue, write_draft
 from receipts.pipeline.intent import Intent
-from receipts.pipeline.understand import intent_in
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +56,7 @@ class Answering:
     def __init__(self, conversation: Conversation, claimed: datetime, asked: Asked) -> None:
         self.conversation, self.claimed, self.asked = conversation, claimed, asked
         self.receipt: Receipt | None = None
+        self.language = conversation.language
 
     def run(self) -> None:
         try:
@@ -74,22 +75,24 @@ class Answering:
 
     def _answer(self) -> None:
         inquiry = self.asked.inquiry(self.conversation)
-        if (intent := intent_in(inquiry)) != Intent.QUESTION:
+        basis = gather(inquiry)
+        # Notices exist in few languages, and fall back to English.
+        self.language = basis.language if basis.language in dict(settings.LANGUAGES) else "en"
+        if basis.intent != Intent.QUESTION:
             with self._settling():
-                small_talk.respond(self.conversation, self.asked.fragments, intent)
+                small_talk.respond(self.conversation, self.asked.fragments, basis.intent)
             return
-        run = Run(inquiry)
         still_claimed = Conversation.objects.filter(pk=self.conversation.pk, due_at=self.claimed)
         fragments = self._fragments().filter(conversation__in=still_claimed)
         with may_be_lost(), transaction.atomic():
-            run.issue()
+            receipt = issue(inquiry, basis)
             # Shown now, so that the asker can read the receipt while the answer is being worded.
-            if not fragments.update(receipt=run.receipt):
+            if not fragments.update(receipt=receipt):
                 raise Overtaken
-        self.receipt = run.receipt
-        run.draft()
+        self.receipt = receipt
+        written = write_draft(inquiry, basis, receipt)
         with self._settling():
-            self._act_on(run.conclude())
+            self._act_on(conclude(basis, receipt, written))
 
     @contextmanager
     def _settling(self) -> Iterator[None]:
@@ -98,8 +101,8 @@ class Answering:
             if conversation.lock().due_at != self.claimed:
                 raise Overtaken
             questions.set_due(conversation, self.asked.more_wait)
-            conversation.updated_at = timezone.now()
-            conversation.save(update_fields=["due_at", "updated_at"])
+            conversation.language, conversation.updated_at = self.language, timezone.now()
+            conversation.save(update_fields=["due_at", "language", "updated_at"])
             yield
 
     def _act_on(self, decision: Decision) -> None:

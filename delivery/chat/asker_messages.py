@@ -25,6 +25,7 @@ from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.pipeline import decide
 from receipts.pipeline.intent import Intent, intent_of
+from receipts.pipeline.models_in_use import is_read_by_model
 from receipts.policy.purposes import purpose_named
 from receipts.requests import MAX_QUESTION, checked_text
 
@@ -87,12 +88,13 @@ def is_settled_at_once(conversation: Conversation, message: Message) -> bool:
     """Responds to a request for a person, and to small talk that would otherwise be asked for consent.
 
     With consent, small talk is left to the job, which knows whether "yes" replies to a question of ours.
+    So is every message, where a model will read it.
     """
     intent = intent_of(message.text)
-    would_be_asked = conversation.state == Conversation.State.AI and not (
-        conversation.ai_consent and conversation.purpose
-    )
-    if intent == Intent.WANTS_PERSON or (intent != Intent.QUESTION and would_be_asked):
+    is_with_ai = conversation.state == Conversation.State.AI
+    would_be_asked = is_with_ai and not (conversation.ai_consent and conversation.purpose)
+    wants_person = intent == Intent.WANTS_PERSON and not (is_with_ai and is_read_by_model())
+    if wants_person or (intent != Intent.QUESTION and would_be_asked):
         small_talk.respond(conversation, [message], intent)
         return True
     return False

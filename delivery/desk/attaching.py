@@ -17,8 +17,8 @@ from provenance.text.characters import storable
 from receipts.excerpts import excerpt_for
 from receipts.inquiry import Inquiry
 from receipts.models import EvidenceRecord, Receipt
-from receipts.pipeline.gather import Basis
-from receipts.pipeline.issue import issue
+from receipts.pipeline import issue
+from receipts.pipeline.results import Basis
 from receipts.policy.moderation import Moderator
 from receipts.records.originals import status_now
 from receipts.requests import MAX_QUESTION

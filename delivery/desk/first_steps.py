@@ -9,7 +9,9 @@ from django.utils.translation import gettext as _
 from delivery.models import Attempt, Conversation
 from provenance.kinds import Kind
 from provenance.models import Source
+from receipts.llm import drafting_server
 from receipts.models import Receipt
+from receipts.pipeline.models_in_use import failed_trials
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ def first_steps(user: User) -> list[FirstStep]:
         page = "provenance_trustrule_add"
     return [
         FirstStep(_("Add your sources"), hint, reverse(f"admin:{page}"), has_sources),
+        FirstStep(
+            _("Connect a language model"),
+            _("It answers far more questions, in any language. Without one, answers are quotations."),
+            reverse("admin:language_model"),
+            drafting_server() is not None and not failed_trials(),
+        ),
         FirstStep(
             _("Try some questions"),
             _("See what customers would get, and why. Nothing is sent."),

@@ -50,6 +50,7 @@ def sections(
         ("knowledge", _("Playground"), "admin:try_question", "receipts.view_receipt"),
         ("knowledge", _("Test set"), "admin:test_set", "desk.view_savedquestion"),
         ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
+        ("setup", _("Language model"), "admin:language_model", "receipts.view_modelconnection"),
         ("setup", _("Widget"), "admin:widget", "delivery.view_account"),
     ]:
         if request.user.has_perm(permission):

@@ -31,6 +31,7 @@ APPROVE = "delivery.approve_attempt"
 RULE = "receipts.add_ruling"
 ERASE = "provenance.delete_source"
 CONFIGURE_ACCOUNT = "delivery.change_account"
+CONNECT_MODEL = "receipts.change_modelconnection"
 RUN_TESTS = "desk.change_savedquestion"
 AUDIT = "admin.view_logentry"
 

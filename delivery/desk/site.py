@@ -16,6 +16,7 @@ from delivery.desk.screens.erasing import EraseScreen
 from delivery.desk.screens.failure import FailureScreen
 from delivery.desk.screens.inbox import InboxScreen, NextScreen
 from delivery.desk.screens.insight import InsightScreen
+from delivery.desk.screens.language_model import LanguageModelScreen
 from delivery.desk.screens.playground import PlaygroundScreen
 from delivery.desk.screens.public_reply import PublicReplyScreen
 from delivery.desk.screens.question_set import QuestionSetScreen
@@ -71,6 +72,7 @@ class DeskAdminSite(admin.AdminSite):
         screens = [
             ("next/", NextScreen, "next"),
             ("widget/", WidgetScreen, "widget"),
+            ("model/", LanguageModelScreen, "language_model"),
             ("insight/", InsightScreen, "insight"),
             ("recalls/", RecallsScreen, "recalls"),
             ("erase/", EraseScreen, "erase"),

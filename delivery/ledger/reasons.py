@@ -34,8 +34,6 @@ class Reason(TextChoices):
     DRAFTED = "drafted", _("It is written, and waits for the checker.")
     PREPARED_AGAIN = "prepared_again", _("It is being prepared again.")
     CHECKED = "checked", _("The checker passed it.")
-    CHECKER_OBJECTED = "checker_objected", _("The checker's model objected to the draft.")
-    CHECKER_FAILED = "checker_failed", _("The checker could not finish.")
     PAGE_CHECKED = "page_checked", _("A person saw no comment of ours on the page.")
     HANDED_OVER = "handed_over", _("The text is with a person, who posts it.")
     SENDING = "sending", _("The call to the channel is about to be made.")

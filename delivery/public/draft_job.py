@@ -23,7 +23,7 @@ from delivery.public.pre_send_checks import require_welcome
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
-from receipts.pipeline import prepare
+from receipts.pipeline import decide
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def _prepare(attempt: Attempt) -> None:
     changes: dict[str, Any] = {}
     if attempt.kind == Attempt.Kind.AI:
         purpose = attempt.extras.get("purpose") or getattr(attempt.account.purpose, "code", PUBLIC_PURPOSE)
-        prepared = prepare(inquiry_for(attempt.account, purpose, seen))
+        prepared = decide(inquiry_for(attempt.account, purpose, seen), check=False)
         receipt = prepared.receipt
         changes = {"receipt": receipt, "language": receipt.language}
         if prepared.draft is None:

@@ -19,7 +19,6 @@ REVISIONS = {
     ENGLISH_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
     MULTILINGUAL_ENCODER: "d0638e6c9b1f30388df3fd3187951b547c422883",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
-    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 }
 TORCH_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors")
 

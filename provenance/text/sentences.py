@@ -28,6 +28,19 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return [_trimmed(text, start, end) for start, end in spans if text[start:end].strip()]
 
 
+def whole_sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Rejoins a sentence that was wrapped over several lines, so that no half passes for a whole."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sentence_spans(text):
+        last = spans[-1][1] if spans else 0
+        unfinished = last and (text[last - 1].isalnum() or text[last - 1] in ",、")
+        continues = text[start].islower() or "ぁ" <= text[start] <= "ん" or text[last - 1] in ",、"
+        if unfinished and continues and text.count("\n", last, start) == 1:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 

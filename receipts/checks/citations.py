@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from provenance.text.sentences import FENCED_CODE, INLINE_CODE
-from receipts.statements.clauses import whole_sentence_spans
+from provenance.text.sentences import FENCED_CODE, INLINE_CODE, whole_sentence_spans
 from receipts.values import Evidence
 
 ID_PATTERN = r"[\w.:#/-]{1,100}"

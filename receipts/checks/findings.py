@@ -13,13 +13,13 @@ from provenance.runtime.errors import Refused
 from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
 from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in
-from receipts.checks.grounding import ground_sentence
-from receipts.checks.yes_or_no import is_belied
-from receipts.requirements import Policy, citation_blockers
+from receipts.checks.judgement import Judge, Judgement, Sentence, quotes_of
+from receipts.requirements import CommunityUse, Policy, citation_blockers
 from receipts.values import Draft, Evidence, Support, Verdict
 
-_TAGS = re.compile(r"[A-Za-z-]+(?:, [A-Za-z-]+)*\.?")
+MOST_NAMED = 5  # sentences, in a blocker's detail
 _LINE_OPENING = re.compile(r"(?:[-*+>]|#+|\d+[.)])\s+")
+_LAYOUT = re.compile(r"[-|:*_= ]+")  # a rule, or the line under a table's header
 
 
 @dataclass(frozen=True)
@@ -32,97 +32,82 @@ class Findings:
 
 def examine(
     draft: Draft,
-    question: str,
     evidence: Sequence[Evidence],
     policy: Policy,
+    judge: Judge,
     *,
     now: datetime,
-    community_label: str,
     off_limits: Collection[str] = (),
 ) -> Findings:
     """`off_limits` are ids that exist but may not be cited: withheld from this audience, or overruled."""
     known = {item.id: item for item in evidence}
-    markers = find_markers(draft.text, evidence)
-    notes = [
-        sentence
-        for note in draft.limitations
-        for sentence in cited_sentences(note, find_markers(note, evidence))
-    ]
-    named = [each for marker in markers for each in marker.ids] + list(draft.used_evidence_ids)
-    named += [
-        each for note in draft.limitations for marker in find_markers(note, evidence) for each in marker.ids
-    ]
+    texts = [draft.text, *draft.limitations]
+    markers = [find_markers(text, evidence) for text in texts]
+    named = [each for found in markers for marker in found for each in marker.ids]
+    named += draft.used_evidence_ids
     used = [known[each] for each in dict.fromkeys(named) if each in known]
-
-    order: list[str] = []
-    verdicts, basis, to_label = [], [], []
-    sentences = cited_sentences(draft.text, markers) if used else []
-    context = "\n".join([question, *(sentence.text for sentence in sentences), *draft.limitations])
 
     def sources_of(sentence: CitedSentence) -> list[Evidence]:
         return [known[each] for each in sentence.ids if each in known] if sentence.ids else used
 
-    for sentence in filter(sources_of, sentences):
-        verdict, rests_on = _ground(sentence.text, sources_of(sentence), policy, context)
-        verdicts.append(verdict)
-        order += sentence.ids or [verdict.evidence_id]
-        if verdict.support != Support.NOT_A_CLAIM:
-            basis.append(rests_on)
-            if policy.official_required and rests_on.kind == Kind.COMMUNITY:
-                to_label.append(sentence)
-
-    if basis and is_belied(question, [each.sentence for each in verdicts]):
-        reason = _("Its yes or no does not agree with what the sources say.")
-        verdicts[0] = Verdict(verdicts[0].sentence, Support.UNSUPPORTED, reason=reason)
-    noted = (_ground(note.text, sources_of(note), policy, context)[0] for note in filter(sources_of, notes))
-    verdicts += [each for each in noted if each.support == Support.UNSUPPORTED and not _is_only_tags(each)]
+    answer, *limitations = (
+        [
+            each
+            for each in cited_sentences(text, found)
+            if sources_of(each) and not _LAYOUT.fullmatch(each.text)
+        ]
+        for text, found in zip(texts, markers, strict=True)
+    )
+    sentences = [Sentence(each.text, sources_of(each)) for part in (answer, *limitations) for each in part]
+    judgement = judge(sentences) if answer else Judgement([])
+    claims = [
+        (sentence, verdict)
+        for sentence, verdict in zip(answer, judgement.verdicts, strict=False)
+        if verdict.support != Support.NOT_A_CLAIM
+    ]
+    basis = [_rests_on(verdict, sources_of(sentence)) for sentence, verdict in claims]
+    from_community = [
+        sentence
+        for (sentence, _verdict), item in zip(claims, basis, strict=True)
+        if policy.official_required and item.kind == Kind.COMMUNITY
+    ]
 
     blockers = [
         *_id_blockers(named, known, off_limits),
         *citation_blockers(policy, cited=used, basis=basis or used, now=now),
-        *_link_blockers("\n".join([draft.text, *draft.limitations]), evidence),
+        *_link_blockers("\n".join(texts), evidence),
+        *_judged_blockers(judgement),
     ]
-    if used and not sentences:
+    if used and not any(cited_sentences(draft.text, markers[0])):
         blockers.append(Blocker(Code.NO_CITATION))  # markers alone: there is nothing that they could back
-    if not basis and any(is_question(each.sentence) for each in verdicts):
-        blockers.append(Blocker(Code.DRAFT_FAILED, staff_note=_("The draft only asks a question.")))
-    elif unsupported := _unsupported(verdicts):
-        blockers.append(Blocker(Code.UNSUPPORTED_CLAIM, " / ".join(unsupported)[:500]))
+    elif answer and all(is_question(sentence.text.rstrip("* ")) for sentence, _verdict in claims):
+        blockers.append(
+            Blocker(Code.DRAFT_FAILED, staff_note=_("The draft states nothing from its sources."))
+        )
+    order = [
+        each
+        for sentence, verdict in zip(answer, judgement.verdicts, strict=False)
+        for each in sentence.ids or [quote.evidence_id for quote in quotes_of(verdict)]
+    ]
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)
-    return Findings(
-        _labelled(draft.text, to_label, community_label), cited_ids, tuple(verdicts), tuple(blockers)
-    )
+    labelled = _labelled(draft.text, from_community, _community_label(policy))
+    return Findings(labelled, cited_ids, tuple(judgement.verdicts), tuple(blockers))
 
 
-def _ground(
-    sentence: str, sources: Sequence[Evidence], policy: Policy, context: str
-) -> tuple[Verdict, Evidence]:
+def _rests_on(verdict: Verdict, cited: Sequence[Evidence]) -> Evidence:
     """A sentence counts as official only if the official sources carry it without help."""
-    is_quoted = any(sentence in item.excerpt for item in sources)
-    for link in () if is_quoted else links_in(sentence):
-        if _page(link) in {_page(item.url) for item in sources}:
-            sentence = sentence.replace(f"({link})", "").replace(link, "")
-    official = [item for item in sources if item.is_official]
-    if policy.official_required and 0 < len(official) < len(sources):
-        verdict = ground_sentence(sentence, official, context)
-        if verdict.support != Support.UNSUPPORTED:
-            return verdict, official[0]
-        verdict = ground_sentence(sentence, sources, context)
-        others = [item for item in sources if not item.is_official]
-        return verdict, others[0] if verdict.support == Support.SUPPORTED else official[0]
-    return ground_sentence(sentence, sources, context), sources[0]
+    quoted = [item for item in cited if item.id in {quote.evidence_id for quote in quotes_of(verdict)}]
+    if quoted:
+        return min(quoted, key=lambda item: (item.kind != Kind.COMMUNITY, item.is_official))
+    return max(cited, key=lambda item: item.is_official)
 
 
-def _is_only_tags(limitation: Verdict) -> bool:
-    """Single words, such as a drafter's name, state nothing. A score of 0 is a veto, which still counts."""
-    return limitation.score > 0 and bool(_TAGS.fullmatch(limitation.sentence))
-
-
-def _unsupported(verdicts: Sequence[Verdict]) -> list[str]:
-    """A bare "Yes." is no claim beside the sentence that backs it. On its own, nothing backs it."""
-    if all(each.support == Support.NOT_A_CLAIM for each in verdicts):
-        return [each.sentence for each in verdicts]
-    return [each.sentence for each in verdicts if each.support == Support.UNSUPPORTED]
+def _judged_blockers(judgement: Judgement) -> list[Blocker]:
+    blockers = [Blocker(Code.CHECKER_OBJECTED, judgement.objection)] if judgement.objection else []
+    if faults := [each for each in judgement.verdicts if each.support == Support.UNSUPPORTED]:
+        detail = " / ".join(f"“{each.sentence[:200]}”: {each.reason}" for each in faults[:MOST_NAMED])
+        blockers.insert(0, Blocker(Code.UNSUPPORTED_CLAIM, detail))
+    return blockers
 
 
 def _id_blockers(named: Sequence[str], known: Collection[str], off_limits: Collection[str]) -> list[Blocker]:
@@ -150,6 +135,12 @@ def _page(link: str) -> str:
         return canonical_url(link).removesuffix("/")
     except Refused:
         return link
+
+
+def _community_label(policy: Policy) -> str:
+    if policy.community_use == CommunityUse.CAUTION:
+        return _("Caution from community experience: ")
+    return _("Community experience: ")
 
 
 def _labelled(text: str, sentences: Sequence[CitedSentence], label: str) -> str:

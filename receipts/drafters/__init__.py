@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from django.conf import settings
-from django.utils.module_loading import import_string
-
 from receipts.llm.deadline import Deadline
 from receipts.values import Draft, Evidence, Part, Turn
 
@@ -45,7 +42,3 @@ class Redrafter(Protocol):
     """A drafter that can use a second try."""
 
     def redraft(self, brief: Brief, rejected: Draft, faults: Sequence[str]) -> Draft: ...
-
-
-def drafter() -> Drafter:
-    return import_string(settings.COUNTERFOIL_DRAFTER)()

@@ -1,6 +1,5 @@
 """The default drafter: it quotes the part of the evidence that helps, and needs no model."""
 
-import re
 from collections.abc import Sequence
 from math import inf
 
@@ -12,6 +11,7 @@ from provenance.text.characters import fold
 from provenance.text.question_terms import Question, read_question
 from provenance.text.sentences import FENCED_CODE
 from provenance.text.terms import terms
+from receipts.checks.own_words import SECTION_NUMBER
 from receipts.drafters import Brief, DraftFailed
 from receipts.drafters.helpful_part import helpful_blocks, is_table, shortened
 from receipts.values import Draft, Evidence
@@ -20,7 +20,6 @@ from receipts.values import Draft, Evidence
 _SAME_PAGE, _OTHER_PAGE = 0.45, 0.75
 _SUPPLEMENT = 600  # characters, so that it does not outweigh the answer
 _LABELS = 120  # characters, for a heading, a version and a marker
-_SECTION_NUMBER = re.compile(r"^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+) ")
 
 
 class QuotingDrafter:
@@ -58,7 +57,7 @@ def _answer(
 
     def quote(item: Evidence, within: float) -> str:
         said = fold("\n".join(text for _, text in (*earlier, *quotes)))
-        blocks = [block for block in _helpful(question, item)[0] if fold(block) not in said]
+        blocks = _unsaid(_helpful(question, item)[0], said)
         return _fitted(question, blocks, item, lead, within) if blocks else ""
 
     if text := quote(lead, min(room, enough + _LABELS)):
@@ -74,6 +73,16 @@ def _answer(
         if text and len(text) <= left:
             quotes.append((item.id, text))
     return quotes
+
+
+def _unsaid(blocks: Sequence[str], said: str) -> list[str]:
+    """A block that is new keeps its introduction, even if the same words have introduced another."""
+    kept: list[str] = []
+    is_next_kept = False
+    for block in reversed(blocks):
+        if is_next_kept := fold(block) not in said or (is_next_kept and leads_on(block)):
+            kept.insert(0, block)
+    return kept
 
 
 def _may_be_meant(item: Evidence, lead: Evidence) -> bool:
@@ -120,7 +129,7 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
     lines = [text + ("\n\n" if is_closed else " ") + f"[{evidence.id}]"]
     is_another_page = evidence.kind == lead.kind and evidence.title != lead.title
     heading = evidence.heading.rpartition(" > ")[2] or (evidence.title if is_another_page else "")
-    heading = _SECTION_NUMBER.sub("", heading)
+    heading = SECTION_NUMBER.sub("", heading)
     is_told = set(terms(heading)) <= set(terms(f"{lead.title}\n{text}"))
     if heading and (
         not is_told

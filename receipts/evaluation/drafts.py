@@ -1,6 +1,6 @@
 """Putting whole answers through every check, as the gate in front of another bot would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from provenance.kinds import Kind
@@ -21,7 +21,7 @@ def measure_drafts(labelled: DraftSet, advance: Callable[[], None]) -> Result:
     with scratch_database():
         for row in labelled.rows:
             try:
-                decision = _check(row)
+                decision = decision_on(row.question, row.evidence, row.draft)
             except Refused as refusal:
                 raise Refused(f"{labelled.name}, draft {row.id}: {refusal}") from None
             sent = not decision.receipt.blockers
@@ -34,12 +34,13 @@ def measure_drafts(labelled: DraftSet, advance: Callable[[], None]) -> Result:
     return Result(labelled.name, "drafts", len(labelled.rows), figures, mistakes)
 
 
-def _check(row: DraftRow) -> Decision:
+def decision_on(question: str, evidence: Sequence[str], draft: str) -> Decision:
+    """The evidence counts as official, and the draft as citing all of it."""
     candidates = [
-        {"id": f"E{n}", "url": f"{CORPUS_URL}{n}", "excerpt": text} for n, text in enumerate(row.evidence, 1)
+        {"id": f"E{n}", "url": f"{CORPUS_URL}{n}", "excerpt": text} for n, text in enumerate(evidence, 1)
     ]
-    draft = {"text": row.draft, "used_evidence_ids": [each["id"] for each in candidates]}
-    request = {"question": row.question, "purpose": PURPOSE, "candidates": candidates, "draft": draft}
+    cited = {"text": draft, "used_evidence_ids": [each["id"] for each in candidates]}
+    request = {"question": question, "purpose": PURPOSE, "candidates": candidates, "draft": cited}
     inquiry = parse_request(request).inquiry()
     official = [replace(each, kind=Kind.OFFICIAL) for each in inquiry.candidates or ()]
     return decide(replace(inquiry, candidates=official))

@@ -5,25 +5,35 @@ from collections.abc import Callable, Sequence
 from django.utils import timezone
 
 from provenance.kinds import Kind
-from receipts.checks.conflicts import find_conflicts
-from receipts.checks.grounding import ground_sentence
+from receipts.evaluation.answers import PURPOSE
+from receipts.evaluation.drafts import decision_on
 from receipts.evaluation.results import Mistake, Result, share
+from receipts.evaluation.scratch import scratch_database
 from receipts.evaluation.sets import ConflictSet, GroundingSet
+from receipts.inquiry import Inquiry
+from receipts.pipeline import gather
 from receipts.values import Evidence, Support
 
+NO_QUESTION = "?"
 
+
+@scratch_database()
 def measure_grounding(labelled: GroundingSet, advance: Callable[[], None]) -> Result:
     correct: dict[bool, list[bool]] = {True: [], False: []}
     mistakes = []
     for row in labelled.rows:
-        verdict = ground_sentence(row.claim, _as_evidence(row.evidence))
-        passed = verdict.support != Support.UNSUPPORTED
+        draft = decision_on(NO_QUESTION, row.evidence, row.claim).draft
+        verdicts = draft.verdicts if draft else []
+        reasons = [each["reason"] for each in verdicts if each["support"] == Support.UNSUPPORTED]
+        passed = bool(verdicts) and not reasons
         correct[row.supported].append(passed == row.supported)
         if passed != row.supported:
-            fault = "Passed an unsupported sentence" if passed else f"Held a supported one: {verdict.reason}"
+            fault = (
+                "Passed an unsupported sentence" if passed else f"Held a supported one: {' '.join(reasons)}"
+            )
             expected = "Supported" if row.supported else "Not supported"
             mistakes.append(
-                Mistake(row.id, fault, row.claim, "\n".join(row.evidence), expected, verdict.score)
+                Mistake(row.id, fault, row.claim, "\n".join(row.evidence), expected, float(passed))
             )
         advance()
     kept, held = share(correct[True]), share(correct[False])
@@ -36,10 +46,12 @@ def measure_grounding(labelled: GroundingSet, advance: Callable[[], None]) -> Re
     return Result(labelled.name, "grounding", len(labelled.rows), figures, mistakes)
 
 
+@scratch_database()
 def measure_conflicts(labelled: ConflictSet, advance: Callable[[], None]) -> Result:
     outcomes, mistakes = [], []
     for row in labelled.rows:
-        found = bool(find_conflicts(row.question or "", _as_evidence([row.a, row.b])))
+        inquiry = Inquiry(row.question or NO_QUESTION, PURPOSE, candidates=_as_evidence([row.a, row.b]))
+        found = bool(gather(inquiry).disputed)
         outcomes.append((row, found))
         if found != row.conflict and (found or row.clear is not False):
             fault, expected = ("False alarm", "No conflict") if found else ("Missed a conflict", "A conflict")

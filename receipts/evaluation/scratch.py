@@ -18,6 +18,8 @@ from provenance.models import Source
 from provenance.outbound import rehearsal
 from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
+from receipts.llm import drafting_server
+from receipts.models import ModelConnection
 
 # Where a corpus folder's files count as published. Labels name them by their path in the folder.
 CORPUS_URL = "https://corpus.example/"
@@ -30,11 +32,24 @@ def scratch_database() -> Iterator[None]:
     """Within it, this thread's queries go to a new, migrated SQLite file, in a data folder of its own."""
     with (
         _scratch_file() as file,
-        override_settings(COUNTERFOIL_DATA_DIR=file.parent, **_NO_SIDE_EFFECTS),
+        override_settings(COUNTERFOIL_DATA_DIR=file.parent, **_NO_SIDE_EFFECTS, **_connected_model()),
         connected_to(file),
     ):
         call_command("migrate", verbosity=0)
         yield
+
+
+def _connected_model() -> dict[str, str]:
+    """A model that was connected in the desk is a row of the install's own database."""
+    server = (
+        drafting_server()
+        if ModelConnection._meta.db_table in connection.introspection.table_names()
+        else None
+    )
+    if server and server.problem:
+        raise Refused(server.problem)
+    parts = {"URL": server.url, "MODEL": server.model, "KEY": server.key} if server else {}
+    return {f"COUNTERFOIL_LLM_{name}": value for name, value in parts.items()}
 
 
 @contextmanager

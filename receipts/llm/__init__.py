@@ -2,7 +2,17 @@
 
 from receipts.llm.completions import complete
 from receipts.llm.deadline import Deadline
-from receipts.llm.endpoint import ModelFailed, Server
+from receipts.llm.endpoint import BadReply, ModelFailed, Server
 from receipts.llm.repeats import same_replies
+from receipts.llm.servers import drafting_server, separate_checker
 
-__all__ = ["Deadline", "ModelFailed", "Server", "complete", "same_replies"]
+__all__ = [
+    "BadReply",
+    "Deadline",
+    "ModelFailed",
+    "Server",
+    "complete",
+    "drafting_server",
+    "same_replies",
+    "separate_checker",
+]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from provenance.text.characters import storable
-from receipts.llm.endpoint import ModelFailed
+from receipts.llm.endpoint import BadReply, ModelFailed
 
 _Count = Annotated[int, Field(ge=0, le=100_000_000)] | None
 _OPENING_FENCE = re.compile(r"\A\s*(?:```(?:json)?\s*)?", re.IGNORECASE)
@@ -48,17 +48,20 @@ def usage_in(body: Any) -> Usage:
 
 
 def content_in(body: Any, role: str) -> str:
-    choices = _Completion.model_validate(body).choices
+    try:
+        choices = _Completion.model_validate(body).choices
+    except ValidationError:
+        raise ModelFailed("The reply is no chat completion. The address usually ends in /v1.") from None
     if not choices:
         raise ModelFailed("The reply has no choices.")
     message, finish_reason = choices[0].message or _Message(), choices[0].finish_reason
     parts = message.content if isinstance(message.content, list) else [_Part(text=message.content)]
     if refusal := message.refusal or "".join(part.refusal or "" for part in parts):
-        raise ModelFailed(f"The model refused: {storable(refusal[:500])}")
+        raise BadReply(f"The model refused: {storable(refusal[:500])}")
     if finish_reason == "content_filter":
         raise ModelFailed("The server's content filter stopped the reply.")
     if finish_reason == "length":
-        raise ModelFailed(
+        raise BadReply(
             "The model ran out of tokens, which its reasoning spends too. "
             f"Raise COUNTERFOIL_{role}_MAX_TOKENS, "
             f"or lower reasoning_effort in COUNTERFOIL_{role}_EXTRA_BODY."
@@ -78,4 +81,4 @@ def object_in(content: str) -> Any:
             continue
         if "{" not in text[end:] and "</think>" not in text[end:]:
             return found
-    raise ModelFailed(f"The reply is not one JSON object: {content[:200]!r}")
+    raise BadReply(f"The reply is not one JSON object: {content[:200]!r}")

@@ -28,12 +28,17 @@ class NotServed(ModelFailed):
     """The server did no work, so nothing was spent."""
 
 
+class BadReply(ModelFailed):
+    """The server worked, and what the model wrote cannot be used."""
+
+
 @dataclass(frozen=True)
 class Server:
     url: str
     model: str
     key: str = field(repr=False)
     role: str = "LLM"
+    problem: str = ""  # why no call can be made
 
     @classmethod
     def configured(cls, role: str) -> Self | None:
@@ -45,6 +50,8 @@ class Server:
 
     def post(self, path: str, body: dict[str, Any], deadline: Deadline | None = None) -> Any:
         """All tries and waits end within COUNTERFOIL_LLM_TIMEOUT, and by `deadline`."""
+        if self.problem:
+            raise NotServed(self.problem)
         own = Deadline.after(settings.COUNTERFOIL_LLM_TIMEOUT)
         deadline = min(own, deadline or own)
         failure: ModelFailed = NotServed("No time was left of COUNTERFOIL_ANSWER_TIMEOUT.")

@@ -16,9 +16,15 @@ def turn_data(turn: Turn) -> dict[str, str]:
 
 
 def evidence_data(item: Evidence) -> dict[str, str]:
-    where = {"section": item.heading, "product": item.product, "version": item.version}
+    where = {
+        "title": item.title,
+        "url": item.url,
+        "section": item.heading,
+        "product": item.product,
+        "version": item.version,
+    }
     return (
-        {"id": item.id, "kind": Kind(item.kind).value, "title": item.title, "url": item.url}
+        {"id": item.id, "kind": Kind(item.kind).value}
         | {name: value for name, value in where.items() if value}
         | {"excerpt": item.excerpt}
     )

@@ -15,8 +15,8 @@ from receipts.inquiry import Inquiry
 from receipts.models import Purpose
 from receipts.pipeline import decide
 from receipts.pipeline.evidence import from_hit
-from receipts.pipeline.retrieve import retrieve
-from receipts.pipeline.understand import Reading
+from receipts.pipeline.results import Query
+from receipts.pipeline.search import retrieve
 from receipts.policy.moderation import Moderator
 from receipts.policy.rulings import overruled_ids
 from receipts.presenting import decision_json
@@ -81,7 +81,7 @@ def search(arguments: SearchArguments, audience: str) -> dict[str, Any]:
     inquiry = Inquiry(arguments.query, DEFAULT_PURPOSE, audience=audience, scope=arguments.as_scope())
     found = [
         replace(from_hit(hit, arguments.query), id=str(place))
-        for place, hit in enumerate(retrieve(inquiry, Reading(arguments.query), Moderator().mask))
+        for place, hit in enumerate(retrieve(inquiry, Query(arguments.query), Moderator().mask))
         if hit.kind in visible_kinds(audience)  # an outside searcher may return more than it was asked for
     ]
     overruled = overruled_ids(found)

@@ -1,5 +1,6 @@
 from receipts.models.faqs import Faq
 from receipts.models.keys import ApiKey
+from receipts.models.language_models import ModelConnection, ModelTrial
 from receipts.models.policies import ModerationRule, Purpose, PurposeRule
 from receipts.models.receipts import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling
 from receipts.models.translations import Translation
@@ -11,6 +12,8 @@ __all__ = [
     "DraftRecord",
     "EvidenceRecord",
     "Faq",
+    "ModelConnection",
+    "ModelTrial",
     "ModelUsage",
     "ModerationRule",
     "Purpose",

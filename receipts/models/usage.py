@@ -5,7 +5,7 @@ from django.utils import timezone
 class ModelUsage(models.Model):
     """One call to a language model."""
 
-    job = models.CharField(max_length=20)  # rewrite, select, draft, redraft, check or translate
+    job = models.CharField(max_length=20)  # read, choose, compare, draft, redraft, check or translate
     model = models.TextField(blank=True)
     prompt_tokens = models.PositiveIntegerField(default=0)
     completion_tokens = models.PositiveIntegerField(default=0)

@@ -1,60 +1,126 @@
 """The one path from a question to a decision.
 
-    understand -> retrieve <-> select -> issue the receipt -> draft -> check
+    read -> policy -> search -> choose -> issue the receipt -> draft -> check
 
-Chat, the API, `evaluate` and public replies all call it, and only map its `Decision`.
+Chat, the API, `evaluate` and public replies all take it, and only map its `Decision`. The stages that read
+are in `with_model` and in `without_model`. When a model fails, the stage is done without it.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from django.conf import settings
 from django.db import transaction
 
+from provenance.ingest.websearch import discover
+from provenance.kinds import Audience, visible_kinds
+from receipts import llm
+from receipts.blockers import Blocker, Code
+from receipts.checks.conflicts import texts_in_conflict
 from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
-from receipts.pipeline.check import judge_draft
+from receipts.pipeline.basis import basis_for, without_a_question
 from receipts.pipeline.draft import write_draft
-from receipts.pipeline.gather import gather
-from receipts.pipeline.issue import issue
-from receipts.pipeline.store_draft import store_draft
+from receipts.pipeline.evidence import with_article
+from receipts.pipeline.intent import Intent
+from receipts.pipeline.issue import conclude, issue
+from receipts.pipeline.models_in_use import log_failure, models_for
+from receipts.pipeline.results import Basis, Chosen, Reading
+from receipts.pipeline.search import search
+from receipts.pipeline.with_model.asking import Model
+from receipts.pipeline.with_model.choose import choose as choose_by_model
+from receipts.pipeline.with_model.conflicts import compare
+from receipts.pipeline.with_model.read import read as read_by_model
+from receipts.pipeline.with_model.read import sample_titles
+from receipts.pipeline.without_model.choose import choose
+from receipts.pipeline.without_model.read import questions_in, read
+from receipts.policy.moderation import Moderator
+from receipts.policy.purposes import Purposes
+from receipts.requirements import Policy
 
-__all__ = ["Run", "decide", "prepare"]
+__all__ = ["conclude", "decide", "gather", "issue", "write_draft"]
 
-
-class Run:
-    """One question's way through the stages, for a caller who writes rows of its own along with ours.
-
-    `issue` and `conclude` only write, and need a transaction. All that is slow happens outside one.
-    """
-
-    def __init__(self, inquiry: Inquiry) -> None:
-        self.inquiry = inquiry
-        self.basis = gather(inquiry)
-
-    def issue(self) -> None:
-        self.receipt = issue(self.inquiry, self.basis)
-
-    def draft(self, *, check: bool = True) -> None:
-        self._draft = write_draft(self.inquiry, self.basis, self.receipt)
-        self._blockers = judge_draft(self._draft, self.basis.moderator) if self._draft and check else []
-
-    def conclude(self) -> Decision:
-        if self._draft:
-            store_draft(self._draft, self._blockers)
-        unanswered = [part.question for part in self.basis.parts if not part.evidence_ids]
-        return Decision(self.receipt, self._draft, self.basis.trace, unanswered)
+T = TypeVar("T")
 
 
-def decide(inquiry: Inquiry) -> Decision:
-    return _run(inquiry, check=True)
-
-
-def prepare(inquiry: Inquiry) -> Decision:
-    """All but the check, which public replies run as another job. Nothing may be sent on this alone."""
-    return _run(inquiry, check=False)
-
-
-def _run(inquiry: Inquiry, *, check: bool) -> Decision:
-    run = Run(inquiry)
+def decide(inquiry: Inquiry, *, check: bool = True) -> Decision:
+    """Public replies pass `check=False`, and check in a job of their own. Nothing may be sent before that."""
+    basis = gather(inquiry)
     with transaction.atomic():
-        run.issue()
-    run.draft(check=check)
+        receipt = issue(inquiry, basis)
+    written = write_draft(inquiry, basis, receipt, check=check)
     with transaction.atomic():
-        return run.conclude()
+        return conclude(basis, receipt, written)
+
+
+def gather(inquiry: Inquiry) -> Basis:
+    """Every stage before the receipt."""
+    purposes, moderator = Purposes(), Moderator()
+    policy = purposes.policy(inquiry.purpose, also=inquiry.other_purposes)
+    if not inquiry.ai_consent:
+        return Basis(policy, [Blocker(Code.CONSENT_DECLINED)], moderator)
+    deadline = llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
+    models = models_for(inquiry, moderator.mask, deadline)
+    model = models.reader
+
+    reading = _read(model, inquiry)
+    if reading.intent != Intent.QUESTION:
+        return without_a_question(inquiry, reading, policy, moderator)
+
+    wordings = [inquiry.question, *(query.whole for query in reading.queries)]
+    policy = purposes.tightened(policy, "\n".join(wordings))
+    policy = replace(policy, needs_review=policy.needs_review or inquiry.needs_review)
+
+    if inquiry.candidates is not None:
+        chosen = _supplied(model, inquiry, reading)
+    else:
+        chosen = _search_and_choose(model, inquiry, reading, policy, moderator.mask)
+        # An internal question stays inside: it is not sent to a search engine.
+        may_discover = inquiry.may_discover and inquiry.audience == Audience.CUSTOMER
+        is_unanswered = not chosen.evidence and not chosen.clarification
+        if is_unanswered and may_discover and discover(moderator.mask(chosen.query)):
+            chosen = _search_and_choose(model, inquiry, reading, policy, moderator.mask)
+
+    basis = basis_for(inquiry, reading, with_article(chosen, inquiry.article), policy, moderator)
+    return replace(basis, has_model=models.may_draft, deadline=deadline)
+
+
+def _read(model: Model | None, inquiry: Inquiry) -> Reading:
+    if inquiry.draft and inquiry.candidates is not None:
+        model = None  # there is nothing to search for, and nothing to word
+    by_model = _tried("read", model, lambda it: read_by_model(it, inquiry, sample_titles(inquiry.audience)))
+    return by_model or read(inquiry)
+
+
+def _search_and_choose(
+    model: Model | None, inquiry: Inquiry, reading: Reading, policy: Policy, mask: Callable[[str], str]
+) -> Chosen:
+    found = search(inquiry, reading.queries, mask)
+    if not reading.by_model:
+        return choose(reading, found, policy)
+    if chosen := _tried("choose", model, lambda it: choose_by_model(it, inquiry, reading, found, policy)):
+        return chosen
+    # A threshold says nothing of a model's wording, which may have changed the question.
+    plain = replace(reading, questions=questions_in(inquiry))
+    return choose(plain, search(inquiry, plain.queries, mask), policy)
+
+
+def _supplied(model: Model | None, inquiry: Inquiry, reading: Reading) -> Chosen:
+    """A caller's candidates are taken as relevant, so they are only compared."""
+    query = " ".join(question.queries[0].whole for question in reading.questions)
+    candidates = inquiry.candidates or ()
+    visible = [item for item in candidates if item.kind in visible_kinds(inquiry.audience)]
+    conflicts = _tried("compare", model, lambda it: compare(it, query, visible))
+    return Chosen(
+        query, candidates, (), texts_in_conflict(query, visible) if conflicts is None else conflicts
+    )
+
+
+def _tried(job: str, model: Model | None, stage: Callable[[Model], T]) -> T | None:
+    """None when there is no model, or when it fails."""
+    try:
+        return stage(model) if model else None
+    except llm.ModelFailed as failure:
+        log_failure(job, failure)
+        return None

@@ -1,48 +1,39 @@
-"""The last stage: checking a draft. It gets the draft and the stored originals, and no reasons."""
+"""The one checker, for chat, the API and public replies. It gets the stored originals, and no reasons."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from provenance.text.characters import sha256
+from receipts import llm
 from receipts.blockers import Blocker, Code
 from receipts.checks.findings import Findings, examine
+from receipts.checks.judgement import Judge, Judgement, Sentence, held, quotes_of
+from receipts.checks.own_words import by_own_words
+from receipts.checks.quotations import text_of
+from receipts.checks.vetoes import veto
 from receipts.models import DraftRecord, EvidenceRecord, Receipt
+from receipts.pipeline.with_model.asking import Model
+from receipts.pipeline.with_model.check import by_model
+from receipts.pipeline.with_model.trial import trial_of
 from receipts.policy.moderation import Moderator
 from receipts.records.originals import status_now
-from receipts.requirements import CommunityUse, Policy
-from receipts.values import Draft, Evidence, Support
+from receipts.values import Evidence, Support, Turn, Verdict
 
 
-def draft_faults(draft: Draft, question: str, evidence: Sequence[Evidence], policy: Policy) -> list[Blocker]:
-    """What rewording could put right, before anything is stored. Each `message` tells a drafter why.
-
-    It releases nothing: moderation, review and the originals are left to `check_draft`.
-    """
-    with translation.override("en"):
-        findings = _examine(draft, question, evidence, policy)
-    reasons = [
-        f"“{verdict.sentence}”: {verdict.reason}"
-        for verdict in findings.verdicts
-        if verdict.support == Support.UNSUPPORTED
-    ]
-    details: dict[str, str] = {Code.UNSUPPORTED_CLAIM: "\n".join(reasons)}
-    return [
-        Blocker(each.code, details.get(each.code) or each.detail or each.staff_note)
-        for each in findings.blockers
-    ]
-
-
-def check_draft(draft_id: int) -> Receipt:
-    """Returns the receipt with every blocker on it. `receipt.draft.answer` is the text to send."""
+def check_draft(draft_id: int, turns: Sequence[Turn]) -> Receipt:
+    """For a stored draft. Returns the receipt with every blocker; `receipt.draft.answer` is what to send."""
     draft = DraftRecord.objects.select_related("receipt").get(pk=draft_id)
     receipt = draft.receipt
     if draft.checked_at:
         return receipt
-    blockers = judge_draft(draft, Moderator())
+    checking = Check(receipt, Moderator(), turns)
+    blockers = checking.finish(draft, checking.examine(draft))
     results = {name: getattr(draft, name) for name in ("answer", "cited_ids", "verdicts", "checked_at")}
     with transaction.atomic(savepoint=False):
         DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
@@ -51,55 +42,109 @@ def check_draft(draft_id: int) -> Receipt:
     return receipt
 
 
-def judge_draft(draft: DraftRecord, moderator: Moderator) -> list[Blocker]:
-    """Re-reads the originals, notes the results on `draft` and returns its blockers. It stores nothing."""
-    receipt = draft.receipt
-    policy = receipt.applied_policy
-    records = receipt.evidence_with_originals()
-    off_limits = [*receipt.withheld_ids, *(record.ref for record in records if record.overruled)]
-    with translation.override(receipt.language):
-        findings = _examine(
-            draft.value, receipt.question, [each.value for each in records], policy, off_limits
+@dataclass
+class Check:
+    """For the drafts of one receipt. It stores nothing."""
+
+    receipt: Receipt
+    moderator: Moderator
+    turns: Sequence[Turn]  # what was said before the question
+    deadline: llm.Deadline | None = None
+
+    def examine(self, draft: DraftRecord) -> Findings:
+        """By a model that has passed its trial, or else by the sources' own words."""
+        own_checker = llm.separate_checker(for_public_thread=self.receipt.via == Receipt.Via.PUBLIC)
+        if draft.quoted and not own_checker and not (quoted := self._by_own_words(draft)).blockers:
+            return quoted
+        server = own_checker or llm.drafting_server()
+        if server is None:
+            return self._by_own_words(draft)
+        deadline = self.deadline or llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
+        model = Model(server, self.moderator.mask, deadline)
+        try:
+            if not trial_of(model).passed:
+                return self._by_own_words(draft, has_failed_model=True)
+            return self._examine(draft, lambda each: self._by_model(model, each))
+        except llm.ModelFailed as failure:
+            if not own_checker and not (quoted := self._by_own_words(draft)).blockers:
+                return quoted
+            findings = self.examine_by_code(draft)
+            unchecked = Blocker(Code.CHECKER_FAILED, staff_note=str(failure))
+            return replace(findings, verdicts=(), blockers=(*findings.blockers, unchecked))
+
+    def examine_by_code(self, draft: DraftRecord) -> Findings:
+        """The faults that need no reading to find. A draft without any is still unchecked."""
+
+        def vetoes(sentences: Sequence[Sentence]) -> Judgement:
+            faults = [
+                (each, veto(each.text, each.sources, asked=self.receipt.question)) for each in sentences
+            ]
+            return Judgement(
+                [held(each, why) if why else Verdict(each.text, Support.SUPPORTED) for each, why in faults]
+            )
+
+        return self._examine(draft, vetoes)
+
+    def finish(self, draft: DraftRecord, findings: Findings) -> list[Blocker]:
+        """Notes the findings on `draft`, and adds what no rewording could cure to their blockers."""
+        cited = [record for record in self._records if record.ref in findings.cited_ids]
+        blockers = list(findings.blockers)
+        if outdated := [record.ref for record in cited if not _still_stands(record)]:
+            blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
+        # A blocked term must not get out by being translated, so the originals are moderated too.
+        support = (text_of(quote, self._evidence) for each in findings.verdicts for quote in quotes_of(each))
+        originals = [self.moderator.mask(text) for text in support if text not in draft.text]
+        blockers += self.moderator.blockers(
+            "\n".join([draft.text, *draft.limitations, *originals]),
+            published="\n".join(record.excerpt for record in cited if record.value.is_official),
         )
-    cited = [record for record in records if record.ref in findings.cited_ids]
-    blockers = list(findings.blockers)
-    if outdated := [record.ref for record in cited if not _still_stands(record)]:
-        blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
-    blockers += moderator.blockers(
-        "\n".join([draft.text, *draft.limitations]),
-        published="\n".join(record.excerpt for record in cited if record.value.is_official),
-    )
-    if policy.needs_review:
-        blockers.append(Blocker(Code.REVIEW_REQUIRED))
+        if self.receipt.applied_policy.needs_review:
+            blockers.append(Blocker(Code.REVIEW_REQUIRED))
+        draft.answer, draft.cited_ids = findings.answer, list(findings.cited_ids)
+        draft.verdicts, draft.checked_at = [asdict(verdict) for verdict in findings.verdicts], timezone.now()
+        return blockers
 
-    draft.answer, draft.cited_ids = findings.answer, list(findings.cited_ids)
-    draft.verdicts, draft.checked_at = [asdict(verdict) for verdict in findings.verdicts], timezone.now()
-    return blockers
+    def _by_own_words(self, draft: DraftRecord, *, has_failed_model: bool = False) -> Findings:
+        def judge(sentences: Sequence[Sentence]) -> Judgement:
+            if has_failed_model:
+                why = _("It is not in the source's own words, and the checking model failed its trial.")
+            else:
+                why = _("It is not in the source's own words, and no model is connected to check it.")
+            return by_own_words(sentences, why)
 
+        return self._examine(draft, judge)
 
-def _examine(
-    draft: Draft,
-    question: str,
-    evidence: Sequence[Evidence],
-    policy: Policy,
-    off_limits: Collection[str] = (),
-) -> Findings:
-    return examine(
-        draft,
-        question,
-        evidence,
-        policy,
-        now=timezone.now(),
-        community_label=_community_label(policy),
-        off_limits=off_limits,
-    )
+    def _by_model(self, model: Model, sentences: Sequence[Sentence]) -> Judgement:
+        """It also reads the rest of the cited pages that is on the receipt, where an exception may stand."""
+        cited = {item for sentence in sentences for item in sentence.sources}
+        pages = {item.capture_id for item in cited} - {None}
+        standing = [record.value for record in self._records if not record.overruled or record.value in cited]
+        evidence = [item for item in standing if item in cited or item.capture_id in pages]
+        published = "\n".join(item.excerpt for item in evidence if item.is_official)
+        masked = [
+            replace(each, text=self.moderator.mask(each.text))
+            if self.moderator.objections(each.text, published=published)
+            else each
+            for each in sentences
+        ]
+        return by_model(model, self.receipt.question, self.turns, evidence, masked)
+
+    def _examine(self, draft: DraftRecord, judge: Judge) -> Findings:
+        off_limits = [*self.receipt.withheld_ids, *(each.ref for each in self._records if each.overruled)]
+        policy = self.receipt.applied_policy
+        with translation.override(self.receipt.language):
+            return examine(
+                draft.value, self._evidence, policy, judge, now=timezone.now(), off_limits=off_limits
+            )
+
+    @cached_property
+    def _records(self) -> list[EvidenceRecord]:
+        return self.receipt.evidence_with_originals()
+
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        return [record.value for record in self._records]
 
 
 def _still_stands(record: EvidenceRecord) -> bool:
     return sha256(record.excerpt) == record.excerpt_hash and status_now(record) == record.Status.CURRENT
-
-
-def _community_label(policy: Policy) -> str:
-    if policy.community_use == CommunityUse.CAUTION:
-        return _("Caution from community experience: ")
-    return _("Community experience: ")

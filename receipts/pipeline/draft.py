@@ -1,66 +1,98 @@
-"""Wording an answer from a receipt's evidence."""
+"""Wording an answer from a receipt's evidence, with one more try if the check finds a fault."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone, translation
+from django.utils.module_loading import import_string
 
 from receipts.blockers import Blocker, Code
-from receipts.drafters import Brief, DraftDeclined, Drafter, DraftFailed, Redrafter, drafter
+from receipts.checks.findings import Findings
+from receipts.drafters import Brief, DraftDeclined, Drafter, DraftFailed, Redrafter
+from receipts.drafters.model import ModelDrafter
+from receipts.drafters.quoting import QuotingDrafter
 from receipts.inquiry import Inquiry
 from receipts.models import DraftRecord, Receipt
-from receipts.pipeline.check import draft_faults
-from receipts.pipeline.gather import Basis
-from receipts.pipeline.model_consultation import masked_evidence, masked_turns
+from receipts.pipeline.check import Check
+from receipts.pipeline.models_in_use import MODEL_DRAFTER
+from receipts.pipeline.results import Basis
+from receipts.pipeline.with_model.asking import masked_evidence, turns_of
 from receipts.values import Draft
 
 logger = logging.getLogger(__name__)
 
 
-def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt) -> DraftRecord | None:
-    """Not yet stored. None when the receipt is blocked, or when the drafter fails, which then blocks it."""
+@dataclass(frozen=True)
+class Written:
+    """Not yet stored."""
+
+    draft: DraftRecord | None = None
+    blockers: Sequence[Blocker] = ()
+
+
+def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt, *, check: bool = True) -> Written:
+    """Without `check`, only code looks for faults to put right, and the draft is left unchecked."""
+    checking = Check(receipt, basis.moderator, turns_of(inquiry), basis.deadline)
     if inquiry.draft and inquiry.ai_consent:
-        return _record(receipt, inquiry.draft, drafter="supplied")
+        record = _record(receipt, inquiry.draft, "supplied")
+        return Written(record, checking.finish(record, checking.examine(record)))
     if receipt.blockers:
-        return None
-    writer = drafter()
+        return Written()
+
+    writer = _drafter(basis)
     brief = _brief(inquiry, basis, receipt, writer)
-    if not brief.evidence:
-        receipt.add_blockers([Blocker(Code.NO_EVIDENCE)])
-        return None
     try:
+        if not brief.evidence:
+            raise DraftDeclined
         with translation.override(receipt.language):
-            draft = writer.draft(brief)
-            if isinstance(writer, Redrafter):
-                draft = _put_right(draft, writer, brief, basis)
+            record = _record(receipt, writer.draft(brief), writer.name, quoted=writer.quotes)
     except DatabaseError:
         raise
     except DraftDeclined as reason:
-        receipt.add_blockers([Blocker(Code.NO_EVIDENCE, staff_note=str(reason))])
-        return None
+        return Written(blockers=[Blocker(Code.NO_EVIDENCE, staff_note=str(reason))])
     except Exception as failure:  # whatever goes wrong in a drafter, the asker must get a person
         if not isinstance(failure, DraftFailed):
             logger.exception("The drafter crashed on receipt %s", receipt.pk)
-        receipt.add_blockers([Blocker(Code.DRAFT_FAILED, staff_note=str(failure) or type(failure).__name__)])
+        return Written(
+            blockers=[Blocker(Code.DRAFT_FAILED, staff_note=str(failure) or type(failure).__name__)]
+        )
+
+    examine = checking.examine if check else checking.examine_by_code
+    findings = examine(record)
+    if second := _second_try(writer, brief, record, findings, basis):
+        record = _record(receipt, second, writer.name, quoted=writer.quotes)
+        findings = examine(record)
+    return Written(record, checking.finish(record, findings) if check else ())
+
+
+def _drafter(basis: Basis) -> Drafter:
+    if settings.COUNTERFOIL_DRAFTER not in ("", MODEL_DRAFTER):
+        return import_string(settings.COUNTERFOIL_DRAFTER)()
+    return ModelDrafter() if basis.has_model else QuotingDrafter()
+
+
+def _second_try(
+    writer: Drafter, brief: Brief, first: DraftRecord, findings: Findings, basis: Basis
+) -> Draft | None:
+    faults = [each.message for each in findings.blockers]
+    if brief.max_characters and len(first.text) > brief.max_characters:
+        faults.append(f"It has {len(first.text)} characters, and {brief.max_characters} fit.")
+    is_unchecked = any(each.code == Code.CHECKER_FAILED for each in findings.blockers)
+    if not faults or is_unchecked or not isinstance(writer, Redrafter):
         return None
-    return _record(receipt, draft, drafter=writer.name, quoted=writer.quotes)
-
-
-def _put_right(draft: Draft, writer: Redrafter, brief: Brief, basis: Basis) -> Draft:
-    """One more try for a draft that the check would hold. Whichever is returned is checked in full."""
-    offered = {item.id for item in brief.evidence}
-    originals = [item for item in basis.evidence if item.id in offered]
-    faults = [fault.message for fault in draft_faults(draft, basis.question, originals, basis.policy)]
-    if brief.max_characters and len(draft.text) > brief.max_characters:
-        faults.append(f"It has {len(draft.text)} characters, and {brief.max_characters} fit.")
-    if not faults:
-        return draft
     try:
         # A reason may quote an excerpt as it is stored.
-        return writer.redraft(brief, draft, [basis.moderator.mask(fault) for fault in faults])
-    except DraftFailed:
-        return draft  # staff can correct it, and see why it was held
+        with translation.override(brief.language):
+            return writer.redraft(brief, first.value, [basis.moderator.mask(fault) for fault in faults])
+    except DatabaseError:
+        raise
+    except Exception as failure:  # staff can correct the first draft, and see why it was held
+        if not isinstance(failure, DraftFailed):
+            logger.exception("The drafter crashed on receipt %s", first.receipt_id)
+        return None
 
 
 def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) -> Brief:
@@ -82,14 +114,13 @@ def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) ->
     mask = basis.moderator.mask
     return replace(
         brief,
-        # A model's query served the search. What is answered is what the asker wrote.
-        question=basis.question if basis.is_reworded else brief.question,
-        context=masked_turns(inquiry, mask),
+        question=basis.question,  # as the asker wrote it; the turns before it say what it continues
+        context=tuple(replace(turn, text=mask(turn.text)) for turn in turns_of(inquiry)),
         evidence=tuple(masked_evidence(item, mask) for item in evidence),
     )
 
 
-def _record(receipt: Receipt, draft: Draft, *, drafter: str, quoted: bool = False) -> DraftRecord:
+def _record(receipt: Receipt, draft: Draft, drafter: str, *, quoted: bool = False) -> DraftRecord:
     return DraftRecord(
         receipt=receipt,
         drafter=drafter,

@@ -1,9 +1,13 @@
 """What search found, or a thread showed, as evidence. Ids are given once the list is complete."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from provenance.models import Capture
 from provenance.search import Hit
 from provenance.trust import TrustRules
 from receipts.excerpts import excerpt_for
+from receipts.pipeline.results import Chosen
 from receipts.values import Evidence
 
 
@@ -25,7 +29,23 @@ def from_hit(hit: Hit, question: str) -> Evidence:
     )
 
 
-def from_article(article: Capture, question: str) -> Evidence:
+def numbered(groups: Sequence[Sequence[Evidence]]) -> tuple[list[Evidence], list[tuple[str, ...]]]:
+    """All of them as E1, E2, … with each excerpt once, and the ids of each group."""
+    once: dict[tuple[int | None, str], Evidence] = {}
+    for item in (item for group in groups for item in group):
+        once.setdefault((item.capture_id, item.excerpt), replace(item, id=f"E{len(once) + 1}"))
+    ids = [tuple(once[item.capture_id, item.excerpt].id for item in group) for group in groups]
+    return list(once.values()), ids
+
+
+def with_article(chosen: Chosen, article: Capture | None) -> Chosen:
+    if article is None:
+        return chosen
+    item = replace(_from_article(article, chosen.query), id=f"E{len(chosen.evidence) + 1}")
+    return replace(chosen, evidence=[*chosen.evidence, item])
+
+
+def _from_article(article: Capture, question: str) -> Evidence:
     trust = TrustRules().classify(article.origin)
     return Evidence(
         id="",

@@ -1,4 +1,4 @@
-"""Fixing the evidence and the policy in a receipt, before anything is drafted."""
+"""The two writes: the receipt, before anything is drafted, and then the draft with its check."""
 
 from dataclasses import asdict
 
@@ -8,9 +8,11 @@ from django.utils import timezone
 from provenance.erasure import any_erased
 from provenance.text.characters import language_of
 from receipts.blockers import Blocker, Code
+from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
 from receipts.models import ConflictRecord, EvidenceRecord, Receipt
-from receipts.pipeline.gather import Basis
+from receipts.pipeline.draft import Written
+from receipts.pipeline.results import Basis
 
 _Context = Receipt.context.through
 
@@ -21,7 +23,7 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
         purpose=inquiry.purpose,
         policy=asdict(basis.policy),
         audience=inquiry.audience,
-        language=inquiry.language or language_of(inquiry.question),
+        language=basis.language or inquiry.language or language_of(inquiry.question),
         question=basis.question,
         query="" if basis.trace.query == basis.question else basis.trace.query,
         product=inquiry.scope.product,
@@ -55,6 +57,23 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
             for dispute in basis.disputed
         )
     return receipt
+
+
+def conclude(basis: Basis, receipt: Receipt, written: Written) -> Decision:
+    """The caller holds a transaction."""
+    draft, blockers = written.draft, written.blockers
+    if draft:
+        locked = Receipt.objects.select_for_update().values_list("erased_at", flat=True)
+        receipt.erased_at = locked.get(pk=receipt.pk)
+        if receipt.erased_at:  # its source or question was erased while it was being written
+            draft.text, draft.answer, draft.limitations, draft.verdicts = "", "", [], []
+            blockers = [Blocker(Code.EVIDENCE_CHANGED)]
+        draft.save(force_insert=True)
+        if draft.cited_ids:
+            receipt.evidence.filter(ref__in=draft.cited_ids).update(cited=True)
+    receipt.add_blockers(blockers)
+    unanswered = [part.question for part in basis.parts if not part.evidence_ids]
+    return Decision(receipt, draft, basis.trace, unanswered)
 
 
 def _blank(receipt: Receipt) -> Receipt:

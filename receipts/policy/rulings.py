@@ -10,7 +10,7 @@ from django.db.models import Min, OuterRef, Q, Subquery
 from django.dispatch import Signal
 
 from provenance.text.characters import fold, sha256
-from receipts.checks.conflicts import find_conflicts, repeats
+from receipts.checks.conflicts import repeats
 from receipts.models import ConflictRecord, EvidenceRecord, Ruling
 from receipts.values import Claim, Conflict, Evidence
 
@@ -25,10 +25,11 @@ class Dispute:
     overruled_id: str  # empty when there is no ruling, or staff found that the two agree
 
 
-def disputes(question: str, evidence: Sequence[Evidence]) -> list[Dispute]:
+def disputes(conflicts: Sequence[Conflict], evidence: Sequence[Evidence]) -> list[Dispute]:
+    """Those among `evidence`, each with its ruling."""
     by_id = {item.id: item for item in evidence}
     found = []
-    for conflict in find_conflicts(question, evidence):
+    for conflict in (each for each in conflicts if by_id.keys() >= {each.first_id, each.second_id}):
         first = fingerprint(by_id[conflict.first_id], conflict.first_claim)
         second = fingerprint(by_id[conflict.second_id], conflict.second_claim)
         key = sha256("".join(sorted([first, second])))

@@ -2,10 +2,11 @@
 
 from provenance.text.characters import sha256
 from receipts.checks.citations import cited_sentences, find_markers
-from receipts.checks.grounding import ground_sentence
+from receipts.checks.quotations import find_quotation
+from receipts.checks.vetoes import veto
 from receipts.models import EvidenceRecord, Receipt
 from receipts.records.recall import replacement_for
-from receipts.values import Support
+from receipts.values import Evidence
 
 _CARRIED = ("question", "product", "version", "purpose", "policy", "audience", "language")
 
@@ -21,11 +22,22 @@ def for_an_edit(receipt: Receipt, text: str) -> Receipt | None:
     old = [record.value for record in receipt.evidence.filter(cited=True)]
     records = _replacements(receipt)
     new = [record.value for record in records]
+    excerpts = {item.id: item.excerpt for item in old}
+    support = {
+        each["sentence"]: excerpts[each["evidence_id"]][each["start"] : each["end"]]
+        for each in getattr(getattr(receipt, "draft", None), "verdicts", ())
+        if each["evidence_id"] in excerpts
+    }
     for sentence in cited_sentences(text, find_markers(text, old)):
-        then, now = (ground_sentence(sentence.text, evidence).support for evidence in (old, new))
-        if (then, now) == (Support.SUPPORTED, Support.UNSUPPORTED):
+        original = support.get(sentence.text, sentence.text)
+        lost_its_source = _is_in(original, old) and not _is_in(original, new)
+        if lost_its_source or (veto(sentence.text, new) and not veto(sentence.text, old)):
             return receipt
     return _store(receipt, records)
+
+
+def _is_in(sentence: str, evidence: list[Evidence]) -> bool:
+    return any(find_quotation(sentence, item) for item in evidence)
 
 
 def _replacements(receipt: Receipt) -> list[EvidenceRecord]:

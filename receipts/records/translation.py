@@ -38,7 +38,7 @@ class Wording(BaseModel):
 
 
 def can_translate() -> bool:
-    return llm.Server.configured("LLM") is not None
+    return llm.drafting_server() is not None
 
 
 def _language_code(tag: str) -> str:
@@ -102,7 +102,7 @@ def translate(row_id: int) -> None:
 
 
 def _translated(row: Translation) -> Wording:
-    server = llm.Server.configured("LLM")
+    server = llm.drafting_server()
     if server is None:
         raise llm.ModelFailed("No model is configured.")
     mask = Moderator().mask

@@ -14,8 +14,8 @@ _HAS_MONTH = re.compile("|".join(_MONTHS))
 _WORDED_DATES = [
     re.compile(pattern)
     for pattern in (
-        rf"\b{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-        rf"\b{_MONTH} {_DAY}(?:,? {_YEAR})?",
+        rf"\b{_DAY} (?:of )?{_MONTH}(?: ?,? {_YEAR})?",
+        rf"\b{_MONTH} {_DAY}(?: ?,? {_YEAR})?",
         rf"\b{_MONTH},? (?:of )?{_YEAR}",
     )
 ]

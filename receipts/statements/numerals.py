@@ -15,7 +15,10 @@ _VALUES = (
 _SCALES = {"十": 10, "百": 100, "千": 1000, "hundred": 100}
 _GROUPS = {"万": 1e4, "億": 1e8, "兆": 1e12, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d+)?"
+# A comma before three digits groups them, and a lone point never does: 1,500 is 1500, and 1.500 is 1.5.
+_DECIMAL_COMMA = r"(?<!,)(?:\d{1,3}(?:[. ]\d{3})+|\d{1,40}),\d{1,2}(?![.,]?\d)"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+)(?!\d)"
+_DIGITS = rf"(?:{_DECIMAL_COMMA}|(?:{_GROUPED}|\d{{1,40}})(?:\.\d+)?)"
 _SCALE_WORDS = r"(?: (?:hundred|thousand|million|billion)\b)*"
 NUMBER = (
     rf"(?<![a-z0-9_])(?:(?:(?<![^ (=:])-)?{_DIGITS}(?:[千万億兆]+(?:{_DIGITS})?)*(?:k\b)?{_SCALE_WORDS}"
@@ -23,13 +26,24 @@ NUMBER = (
     rf"|{'|'.join(_SMALL[1:])})\b{_SCALE_WORDS})"
     r"|(?<![\u3400-\u9fff])(?!十分)[一二三四五六七八九十百千][〇一二三四五六七八九十百千万億]*"
 )
-_PIECE = re.compile(r"[\d.]+|[a-z]+|[^\s-]")
+_PIECE = re.compile(r"\d+(?:\.\d+)?|[a-z]+|[^\s-]")
+
+
+def without_grouping(written: str) -> str:
+    """With a decimal point, and nothing between the thousands."""
+    return re.sub(_DIGITS, lambda digits: _ungrouped(digits[0]), written)
+
+
+def _ungrouped(digits: str) -> str:
+    if re.fullmatch(_DECIMAL_COMMA, digits):
+        return re.sub(r"[. ]", "", digits).replace(",", ".")
+    return re.sub(r"[, ]", "", digits)
 
 
 def number_of(written: str) -> float:
     """The value of a match of NUMBER."""
     total = group = current = 0.0
-    for piece in _PIECE.findall(written.replace(",", "")):
+    for piece in _PIECE.findall(without_grouping(written)):
         if piece in _GROUPS:
             total += (group + current or 1) * _GROUPS[piece]
             group = current = 0

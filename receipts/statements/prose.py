@@ -9,6 +9,7 @@ _LINE_START = re.compile(r"^ *(?:> *|#{1,6} +|[-*+] +|[•・] *|\d{1,2}[.)](?: 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?:\s+\"[^\"]*\")?\)")
 _EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w*])[*_]+(?=\w)([^*_\n]+)(?<=\S)[*_]+(?![A-Za-z0-9*])")
 _FOOTNOTE = re.compile(r"(?<![A-Za-z0-9_`\]])\[(?:注 ?)?\d{1,3}\]")
+_LOOSE_SPACE = re.compile(r"(?<=[\u3000-\u9fff|]) | (?=[\u3000-\u9fff|])")
 _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "〜": "~"})
 
 
@@ -21,14 +22,14 @@ def plain(text: str) -> str:
     return " ".join(text.replace("`", "").split())
 
 
+def comparable(text: str) -> str:
+    """The plain text of a sentence, without its full stop or the spaces that Japanese may or may not have."""
+    return _LOOSE_SPACE.sub("", plain(text)).rstrip(".。")
+
+
 def inline_code(text: str) -> list[str]:
     return [plain(code[0]) for code in INLINE_CODE.finditer(text)]
 
 
 def is_fenced(text: str) -> bool:
     return text.lstrip().startswith(("```", "~~~"))
-
-
-def table_cells(text: str) -> list[str]:
-    """Empty unless the text is a table row."""
-    return [cell.strip() for cell in text[1:].removesuffix("|").split("|")] if text.startswith("|") else []

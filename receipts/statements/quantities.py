@@ -2,16 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from receipts.statements.calendar import calendar_values
-from receipts.statements.numerals import NUMBER, number_of
+from receipts.statements.numerals import NUMBER, number_of, without_grouping
 from receipts.statements.units import UNITS, Unit
-from receipts.statements.words import content_words
 
-COUNT, VERSION, DATE, INTERVAL = "count", "version", "date", "interval"
+COUNT, VERSION, DATE = "count", "version", "date"
 YEAR_RANGE = range(1000, 2200)
 
 
@@ -25,21 +23,12 @@ class Quantity:
     digits: str = ""  # As written, because version 2.10 is not version 2.1.
     parts: tuple[int, ...] = ()  # Of a version, date or time; -1 for a part that is left open.
     unit: Unit | None = None
-    noun: str = ""  # What a count counts.
     period: str = ""  # The "month" of "per month".
     bound: str = ""  # "most" or "least".
 
     @property
     def kind(self) -> str:
         return self.dimension.partition(":")[0]
-
-    @property
-    def size(self) -> float:
-        return self.number * (self.unit.sizes[0] if self.unit else 1)
-
-    @property
-    def is_spelled(self) -> bool:
-        return self.dimension == COUNT and not self.digits
 
 
 _UNIT = "|".join(
@@ -57,10 +46,8 @@ _VERSION = re.compile(
 _VERSIONED_NAME = re.compile(r"(?<![A-Za-z])(?:[a-z]*[A-Z][A-Za-z]+(?:\.js)?) $")
 _NOT_A_NAME = re.compile(r"\b(?:The|About|Only|All|In|On|At|Over|Under|Of|For|From|To|With|Up|Use|Max) $")
 _OPEN_ENDED = re.compile(r" ?(?:\+|(?:or|and) (?:later|newer|higher|above|up|earlier|older)|以降|以上|以前)")
-_COUNTER = re.compile(r" ?(人|名|文字|字|台|[件個回つ本枚頭匹点通])(?:の([ァ-ー\u3400-\u9fff]+))?")
-_COUNTER_NOUNS = {"人": "member", "名": "member", "文字": "charact", "字": "charact"}
-_NOUN = re.compile(r"[ -]((?:[a-z]+ ?){1,2})| ?([ァ-ー]+|[\u3400-\u9fff]+)")
-RANGE = re.compile(r" ?(?:[-–~]|to|and|or|から) ?")
+_COUNTER = re.compile(r" ?(?:文字|[人名字台件個回つ本枚頭匹点通])")
+_RANGE = re.compile(r" ?(?:[-–~]|to|and|or|から) ?")
 _PERIODS = {
     "second": r"(?:per |/ ?|\ba |each |every )(?:second|sec|s)\b|毎秒|1 ?秒間?(?:あたり|に)|/ ?秒",
     "minute": r"(?:per |/ ?|\ba |each |every )(?:minute|min)\b|毎分|1 ?分間?(?:あたり|に)|/ ?分",
@@ -76,7 +63,7 @@ _PERIODS = {
     ),
     "year": r"(?:per |/ ?|\ba |each |every )(?:year|yr)\b|yearly|annual(?:ly)?|毎年|年額|(?<!\d)年間|/ ?年",
 }
-PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()))
+_PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()))
 _BOUND_BEFORE = re.compile(
     r"(?:(?P<most>up to|at most|within|limited to|no more than|maximum of"
     r"|(?<!no )(?:less|fewer) than|最大|最長)"
@@ -87,20 +74,10 @@ _BOUND_AFTER = re.compile(
     r"|以内|未満|以前|まで)"
     r"|(?P<least>(?:or|and) (?:more|later|newer|higher|above)|以上|以降))"
 )
-_VERSION_BOUND = re.compile(r"\b(?:(?P<most>until|before)|(?P<least>from|since|after)) $")
-_WORTH_READING = re.compile(
-    NUMBER + r"|\d|day\b|曜|毎|(?:dai|hour|week|month|year|annual)ly|\b(?:every|each) "
-)
-
-
-def may_hold_a_figure(lower: str) -> bool:
-    return bool(_WORTH_READING.search(lower))
 
 
 def quantities(text: str) -> list[Quantity]:
     lower = text.lower() if len(text.lower()) == len(text) else text
-    if not may_hold_a_figure(lower):
-        return []
     found = [
         Quantity(text[start:end], start, end, dimension, parts=parts)
         for start, end, dimension, parts in calendar_values(text, lower)
@@ -108,15 +85,12 @@ def quantities(text: str) -> list[Quantity]:
     for match in _VERSION.finditer(_without(lower, found)):
         found.append(_version(text, *match.span(), match[1] or match[2]))
     rest = _without(lower, found)
-    rates = [rate.span() for rate in PERIOD.finditer(rest)]
+    rates = [rate.span() for rate in _PERIOD.finditer(rest)]
     for match in _AMOUNT.finditer(rest):
         if not any(start <= match.start() < end for start, end in rates):
             found += _amount(text, lower, match)
     found.sort(key=lambda quantity: quantity.start)
-    found = [_qualified(quantity, lower, found) for quantity in _with_range_units(found, lower)]
-    if not any(quantity.period or quantity.kind in ("money", "weekday") for quantity in found):
-        found = sorted([*found, *_intervals(text, lower)], key=lambda quantity: quantity.start)
-    return found
+    return [_qualified(quantity, lower, found) for quantity in _with_range_units(found, lower)]
 
 
 def agree(first: Quantity, second: Quantity) -> bool:
@@ -146,14 +120,6 @@ def _same_parts(first: Quantity, second: Quantity) -> bool:
     return bool(shared) and all(one == other for one, other in shared)
 
 
-def _intervals(text: str, lower: str) -> Iterator[Quantity]:
-    """ "Daily" on its own says how often."""
-    for match in PERIOD.finditer(lower):
-        if re.search("ly|毎|every|each", match[0]):
-            start, end = match.span()
-            yield Quantity(text[start:end], start, end, INTERVAL, 1, unit=UNITS[match.lastgroup or ""])
-
-
 def _without(text: str, found: list[Quantity]) -> str:
     for quantity in found:
         text = text[: quantity.start] + "\0" * (quantity.end - quantity.start) + text[quantity.end :]
@@ -168,7 +134,7 @@ def _version(text: str, start: int, end: int, digits: str) -> Quantity:
 def _amount(text: str, lower: str, match: re.Match[str]) -> list[Quantity]:
     start, end = match.span()
     written, number = match["number"], number_of(match["number"])
-    digits = written.replace(",", "") if any(map(str.isdigit, written)) else ""
+    digits = without_grouping(written) if any(map(str.isdigit, written)) else ""
     unit = UNITS.get((match["currency"] or match["unit"] or "").strip())
     if match["currency"] and match["unit"] and UNITS[match["unit"]] != unit:
         end = match.end("number")
@@ -177,9 +143,7 @@ def _amount(text: str, lower: str, match: re.Match[str]) -> list[Quantity]:
         if decade or match["unit"] == "年" or (not unit and number >= 1700 and not _counts(lower, end)):
             return [Quantity(text[start:end], start, end, DATE, number, digits, (int(number), -1, -1))]
     if unit:
-        repeats = lower.endswith("every ", 0, start) or lower.startswith(("ごと", "おき", "毎"), end)
-        dimension = INTERVAL if repeats and unit.dimension == "duration" else unit.dimension
-        return [Quantity(text[start:end], start, end, dimension, number, digits, unit=unit)]
+        return [Quantity(text[start:end], start, end, unit.dimension, number, digits, unit=unit)]
     counter = _COUNTER.match(lower, end)
     if not digits and not counter and (number == 1 or not written.isascii()):
         return []  # "one of them", 一般, 十分
@@ -188,7 +152,7 @@ def _amount(text: str, lower: str, match: re.Match[str]) -> list[Quantity]:
     numbered = "." in written or _OPEN_ENDED.match(lower, end) or not _counts(lower, end)
     if named and numbered and not counter and re.fullmatch(r"\d+(?:\.\d+)?", written):
         return [_version(text, start, end, written)]
-    return [Quantity(text[start:end], start, end, COUNT, number, digits, noun=_noun(lower, end))]
+    return [Quantity(text[start:end], start, end, COUNT, number, digits)]
 
 
 def _counts(lower: str, end: int) -> bool:
@@ -197,22 +161,12 @@ def _counts(lower: str, end: int) -> bool:
     )
 
 
-def _noun(lower: str, end: int) -> str:
-    if counter := _COUNTER.match(lower, end):
-        return "".join(content_words(counter[2] or "")[-1:]) or _COUNTER_NOUNS.get(counter[1], "")
-    following = _NOUN.match(lower, end)
-    if not following or not content_words(following[0].split()[0]):
-        return ""
-    plural = re.match(r"(?:[a-z]+ )??[a-z]+s\b", following[1] or "")
-    return content_words(plural[0])[-1] if plural else content_words(following[0])[0]
-
-
 def _with_range_units(found: list[Quantity], lower: str) -> list[Quantity]:
     """In "3 to 5 days", the 3 is days too."""
     found = list(found)
     for index, (low, high) in enumerate(pairwise(found)):
-        if low.dimension == COUNT and not high.parts and RANGE.fullmatch(lower, low.end, high.start):
-            found[index] = replace(low, dimension=high.dimension, unit=high.unit, noun=high.noun)
+        if low.dimension == COUNT and not high.parts and _RANGE.fullmatch(lower, low.end, high.start):
+            found[index] = replace(low, dimension=high.dimension, unit=high.unit)
     return found
 
 
@@ -221,11 +175,9 @@ def _qualified(quantity: Quantity, lower: str, found: list[Quantity]) -> Quantit
     right = min([quantity.end + 40] + [other.start for other in found if other.start >= quantity.end])
     before, after = lower[left : quantity.start], lower[quantity.end : right + 1]
     bound = _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(after)
-    if quantity.dimension == VERSION:
-        bound = bound or _VERSION_BOUND.search(before)
     period = None
-    if not quantity.parts and quantity.kind not in ("duration", INTERVAL):
-        period = PERIOD.search(re.split(r"[,;、(]| and | or |または", after)[0]) or PERIOD.search(
+    if not quantity.parts and quantity.kind != "duration":
+        period = _PERIOD.search(re.split(r"[,;、(]| and | or |または", after)[0]) or _PERIOD.search(
             re.split(r"[,;、(]| and | or |または", before)[-1] + quantity.text[:1]
         )
     return replace(quantity, bound=_group_name(bound), period=_group_name(period))

@@ -17,7 +17,7 @@ from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
-from tests.fakes.llm import data_in, drafted
+from tests.fakes.llm import chosen, data_in, drafted
 from tests.fakes.server import Response
 
 
@@ -100,6 +100,7 @@ def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
 
 def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, chat, model):
     store_text(url="https://docs.example.com/limits", title="上限", text="Proプランの上限は500人です。")
+    model.choose = chosen("P1")
     receive(chat, "上限は？", purpose="product_spec", ai_consent=True)
     while_drafting(lambda: receive(chat, "Proプランです", purpose="product_spec", ai_consent=True))
     assert kinds(chat) == ["user", "user", "ai"]

@@ -11,6 +11,7 @@ from tests.fakes.server import FakeServer
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MAX_STRING_TOKENS = 40
 MAX_ITEMS = 2
+SCALARS = {"boolean": [" true", " false"], "integer": list("123456789")}
 
 
 class SmallModel(FakeServer):
@@ -49,22 +50,28 @@ class Writing:
     def object(self, schema):
         written = {}
         for name, spec in schema["properties"].items():
-            self.force(f'{"," if written else "{"} "{name}":')
-            written[name] = self.array(spec["items"]) if spec["type"] == "array" else self.string(spec, ' "')
+            self.force(f'{"," if written else "{"}"{name}":')
+            written[name] = self.value(spec)
+        self.force("}")
         return written
 
+    def value(self, spec):
+        if spec["type"] in SCALARS:
+            self.force(text := self.likeliest(SCALARS[spec["type"]]))
+            return json.loads(text)
+        return getattr(self, spec["type"])(spec)
+
     def array(self, spec):
-        if self.likeliest([' ["', " []"]) == " []":
-            self.force(" []")
-            return []
-        items = [self.string(spec, ' ["')]
-        while len(items) < MAX_ITEMS and self.likeliest([",", "]"]) == ",":
-            items.append(self.string(spec, ', "'))
+        self.force("[")
+        items = []
+        while len(items) < MAX_ITEMS and (not items or self.likeliest([",", "]"]) == ","):
+            self.force("," if items else " ")
+            items.append(self.value(spec["items"]))
         self.force("]")
         return items
 
-    def string(self, spec, opening):
-        self.force(opening)
+    def string(self, spec):
+        self.force(' "')
         options = [self.encode(option) for option in spec.get("enum", [])]
         tokens = []
         while len(tokens) < MAX_STRING_TOKENS and tokens not in options:

@@ -28,3 +28,17 @@ def checked(text, ids=(), candidates=(OFFICIAL, COMMUNITY), limitations=(), **fi
 
 def codes(result):
     return [blocker["code"] for blocker in result["receipt"]["blockers"]]
+
+
+def on_pages(text, *pages, question="How does it work?", limitations=(), **fields):
+    """A supplied draft that cites official pages a, b, …"""
+    ids = "abcdef"[: len(pages)]
+    candidates = [
+        {"id": name, "url": f"https://docs.example.com/{name}", "excerpt": page, **fields}
+        for name, page in zip(ids, pages, strict=True)
+    ]
+    return checked(text, ids, candidates, limitations, question=question)
+
+
+def reasons(result):
+    return " ".join(blocker["message"] for blocker in result["receipt"]["blockers"])

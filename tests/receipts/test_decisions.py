@@ -64,9 +64,9 @@ def test_an_excerpt_is_never_longer_than_the_maximum():
         (f"{FACT} [a]", ["a"], []),
         (FACT, ["a"], []),
         ("A group holds up to 200 members [a].", [], []),
-        (f"{FACT} [a] See [Limits](https://docs.example.com/limits#groups).", ["a"], []),
-        (f"Yes. {FACT} [a]", ["a"], []),
-        ("Which plan are you on?", ["a"], ["draft_failed"]),
+        (f"{FACT} [a] See [Limits](https://docs.example.com/limits#groups).", ["a"], ["unsupported_claim"]),
+        (f"Yes. {FACT} [a]", ["a"], ["unsupported_claim"]),
+        ("Which plan are you on?", ["a"], ["unsupported_claim", "draft_failed"]),
         ("No. [a]", ["a"], ["unsupported_claim"]),
         ("[a]", ["a"], ["no_citation"]),
         (FACT, [], ["no_citation"]),
@@ -152,7 +152,7 @@ def claiming(first, second):
 
 def test_supplied_claims_conflict_only_when_they_differ_after_trimming_and_folding(model):
     assert codes(decision(candidates=claiming("Pro", "Free"))) == ["evidence_conflict"]
-    assert model.requests == []
+    assert model.jobs == ["read"]
     assert codes(decision(candidates=claiming("Pro", " PRO "))) == []
 
 

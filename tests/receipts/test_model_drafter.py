@@ -27,7 +27,7 @@ def test_the_model_gets_only_usable_evidence_fenced_and_labelled(model):
 
 def test_a_paraphrase_goes_out(model):
     result = decision()
-    assert (codes(result), model.jobs) == ([], ["draft"])
+    assert (codes(result), model.jobs) == ([], ["read", "choose", "draft", "check"])
     assert "200 members" in result["text"]
     assert OFFICIAL["excerpt"] not in result["text"]
 
@@ -35,17 +35,17 @@ def test_a_paraphrase_goes_out(model):
 def test_a_draft_that_fails_is_told_why_and_tried_once_more(model):
     model.reply = [drafted("A group holds up to 900 members. [E1]"), drafted(TEXT)]
     assert decision()["text"] == TEXT
-    first, second = (data_in(request) for request in model.requests)
+    first, second = (data_in(request) for request in (*model.calls("draft"), *model.calls("redraft")))
     assert second["evidence"] == first["evidence"]
     assert "900" in " ".join(second["rejected_draft"]["faults"])
-    assert "900" not in model.requests[1].json["messages"][0]["content"]
+    assert "900" not in model.calls("redraft")[0].json["messages"][0]["content"]
     assert DraftRecord.objects.get().text == TEXT
 
 
 @pytest.mark.parametrize("second", [drafted("A group holds up to 800 members. [E1]"), completion("Sorry.")])
 def test_a_second_failure_is_held_for_its_fault(model, second):
     model.reply = [drafted("A group holds up to 900 members. [E1]"), second]
-    assert (codes(decision()), model.jobs) == (["unsupported_claim"], ["draft", "redraft"])
+    assert (codes(decision()), model.jobs.count("redraft")) == (["unsupported_claim"], 1)
 
 
 def test_a_draft_that_only_repeats_the_question_is_held(model):
@@ -55,7 +55,7 @@ def test_a_draft_that_only_repeats_the_question_is_held(model):
 
 def test_a_model_may_decline(model):
     model.reply = drafted("", ids=[])
-    assert (codes(decision()), model.jobs) == (["no_evidence"], ["draft"])
+    assert (codes(decision()), model.jobs) == (["no_evidence"], ["read", "choose", "draft"])
 
 
 def test_limitations_reach_the_reader(model):
@@ -98,20 +98,20 @@ def test_fences_and_reasoning_around_the_draft_are_removed(model, content):
 def test_a_failure_that_no_wait_cures_is_a_handoff_after_one_call(model, reply):
     model.reply = reply
     result = decision()
-    assert (codes(result), len(model.requests)) == (["draft_failed"], 1)
+    assert (codes(result), model.jobs[2:]) == (["draft_failed"], ["draft"])
     note = Receipt.objects.get().blocker_list[0].staff_note
     assert note not in json.dumps(result)
     assert "model-key-for-tests" not in note
 
 
 def test_a_stalled_model_is_a_handoff(model, settings):
-    settings.COUNTERFOIL_LLM_TIMEOUT = 0.05
+    settings.COUNTERFOIL_LLM_TIMEOUT = 0.2
     model.running.clear()
     assert codes(decision()) == ["draft_failed"]
 
 
 def test_no_call_is_made_once_the_daily_budget_is_spent(model, settings):
-    settings.COUNTERFOIL_LLM_DAILY_TOKENS = 340
-    model.reply = drafted(TEXT)
+    calls = 6  # the trial's two, and an answer's four
+    settings.COUNTERFOIL_LLM_DAILY_TOKENS = calls * 340
     assert [codes(decision()) for _ in range(2)] == [[], ["draft_failed"]]
-    assert (len(model.requests), ModelUsage.objects.get().prompt_tokens) == (1, 300)
+    assert (len(model.requests), ModelUsage.objects.count()) == (calls, calls)

@@ -29,7 +29,7 @@ def staff_note():
 
 
 def spent():
-    return sum(each.prompt_tokens + each.completion_tokens for each in ModelUsage.objects.all())
+    return sum(each.prompt_tokens + each.completion_tokens for each in ModelUsage.objects.filter(job="draft"))
 
 
 @pytest.mark.parametrize("failure", [*(Response("", status) for status in (408, 409, 429, 500, 503)), RESET])
@@ -37,7 +37,7 @@ def test_a_passing_failure_is_tried_twice_more(model, waits, failure):
     model.reply = [failure, failure, drafted(TEXT)]
     assert decision()["text"] == TEXT
     model.reply = failure
-    assert (codes(decision()), len(model.requests), len(waits)) == (["draft_failed"], 6, 4)
+    assert (codes(decision()), len(model.calls("draft")), len(waits)) == (["draft_failed"], 6, 4)
     assert spent() == 340
 
 
@@ -63,7 +63,7 @@ def test_no_wait_outlasts_the_answers_deadline(model, waits, settings):
 def test_the_answers_deadline_ends_a_stalled_call_which_still_counts(model, settings):
     settings.COUNTERFOIL_ANSWER_TIMEOUT = 1.5
     model.running.clear()
-    assert (codes(decision(candidates=[OFFICIAL])), len(model.requests)) == (["draft_failed"], 1)
+    assert (codes(decision(candidates=[OFFICIAL])), len(model.calls("draft"))) == (["draft_failed"], 1)
     assert spent() > 200
 
 
@@ -80,7 +80,7 @@ def test_a_server_that_refuses_max_tokens_gets_the_other_field_from_then_on(mode
     refusal = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
     model.reply = [Response({"error": {"message": refusal}}, 400), drafted(TEXT), drafted(TEXT)]
     assert [decision()["text"] for _ in range(2)] == [TEXT, TEXT]
-    assert [[key for key in request.json if "tokens" in key] for request in model.requests] == [
+    assert [[key for key in request.json if "tokens" in key] for request in model.calls("draft")] == [
         ["max_tokens"],
         ["max_completion_tokens"],
         ["max_completion_tokens"],

@@ -143,14 +143,14 @@ def test_an_excerpt_never_holds_half_a_fence():
 
 
 @pytest.mark.django_db
-def test_two_things_with_a_page_each_are_compared_from_both_pages():
+def test_two_things_with_a_page_each_are_not_compared_from_one():
     add_page("Channels", "A channel is open to everyone in the workspace.")
     add_page("Groups", "A group is private, and you join it by invitation.")
 
-    text = decision("What is the difference between a channel and a group?")["text"]
+    result = decision("What is the difference between a channel and a group?")
 
-    assert "A channel is open to everyone" in text
-    assert "A group is private" in text
+    assert result["kind"] == "handoff"
+    assert {page["title"] for page in result["related"]} == {"Channels", "Groups"}
 
 
 @pytest.mark.django_db

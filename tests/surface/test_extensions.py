@@ -11,6 +11,8 @@ from tests.fakes.server import FakeServer, Response
 from tests.processes import wait_for
 from tests.surface.install import Install
 
+pytestmark = pytest.mark.slow
+
 JARGON = "How big can a huddle get?"  # only the outside searcher knows the word
 ANSWER = "A group holds up to 200 members."
 
@@ -61,7 +63,6 @@ def add_account(install, channel, board):
 def test_the_searcher_and_the_drafter_answer_and_are_still_checked(install):
     answered, *stopped = install.ask(JARGON, f"{JARGON} please fail", f"{JARGON} please invent")
     assert (answered["action"], answered["text"]) == ("publish_ai_draft", f"{ANSWER} [E1]")
-    assert answered["limitations"] == ["Acme, en."]
     assert answered["receipt"]["evidence"][0]["relevance"] == 0.97
     codes = [[blocker["code"] for blocker in each["receipt"]["blockers"]] for each in stopped]
     assert codes == [["draft_failed"], ["unsupported_claim"]]

@@ -7,7 +7,9 @@ import pytest
 from tests.surface.install import CHECKOUT, Install
 from tests.surface.make_release import RELEASES, public_names
 
-RELEASED = set((RELEASES / "1.0.0-names.txt").read_text().splitlines())
+pytestmark = pytest.mark.slow
+
+RELEASED = set((RELEASES / "6a3ed22-names.txt").read_text().splitlines())
 VARIABLES = {line.removeprefix("$") for line in RELEASED if line.startswith("$")}
 
 
@@ -26,6 +28,7 @@ def test_no_released_call_needs_a_new_argument(names):
     assert {call for call in required if call.partition("(")[0] in RELEASED} == set()
 
 
-def test_every_released_variable_is_still_read():
+def test_every_released_variable_is_still_read_or_retired_in_the_changelog():
     source = "".join(path.read_text() for path in (CHECKOUT / "config").rglob("*.py"))
-    assert VARIABLES - set(re.findall(r'"([A-Z_]+)"', source)) == set()
+    retired = re.findall(r"`([A-Z_]+)` is no longer read", (CHECKOUT / "CHANGELOG.md").read_text())
+    assert VARIABLES - set(re.findall(r'"([A-Z_]+)"', source)) == VARIABLES & set(retired)

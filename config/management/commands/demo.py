@@ -14,6 +14,7 @@ from config.http.serving import serve
 from provenance.ingest.terminal import report
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
+from receipts.llm import drafting_server
 
 USERNAME = "demo"
 
@@ -50,6 +51,10 @@ class Command(CounterfoilCommand):
             f"\n  Password:    {_new_staff_password()}"
             f"\n  Data folder: {settings.COUNTERFOIL_DATA_DIR}\n\n"
         )
+        if not drafting_server():
+            self._say(
+                f"Answers are quotations until you connect a language model: {address}/admin/model/\n\n"
+            )
         watch_embedding(self._say)
         serve(port)
 

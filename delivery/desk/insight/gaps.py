@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.conf import settings
 from django.db.models import QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -15,8 +14,10 @@ from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.runtime.errors import Refused
 from receipts.blockers import Code
+from receipts.llm import drafting_server
 from receipts.models import Receipt
-from receipts.pipeline.gather import Basis, gather
+from receipts.pipeline import gather
+from receipts.pipeline.results import Basis
 from receipts.replay import asked_again
 
 MOST_QUESTIONS = 2_000
@@ -88,7 +89,7 @@ def _searched_today(receipt: Receipt) -> Basis | None:
 def _is_answered(receipt: Receipt, basis: Basis) -> bool:
     if not any(blocker.code in UNANSWERED for blocker in basis.blockers):
         # A model or a drafter may have read these very passages, and found no answer in them.
-        may_have_declined = settings.COUNTERFOIL_LLM_URL or (
+        may_have_declined = drafting_server() or (
             receipt.stop_reason == Code.NO_EVIDENCE and receipt.evidence.exists()
         )
         evidence = Capture.objects.filter(pk__in=[item.capture_id for item in basis.evidence])

@@ -8,6 +8,7 @@ from delivery.desk import inbox
 from delivery.desk.alerts import recent_failure
 from delivery.desk.first_steps import first_steps
 from delivery.desk.screens.base import Screen
+from receipts.pipeline.models_in_use import failed_trials
 
 _PLACE = "inbox_place"
 
@@ -21,7 +22,7 @@ class InboxScreen(Screen):
         return super().page(status)
 
     def context(self) -> dict[str, Any]:
-        return self.live_context() | {"first_steps": first_steps(self.user)}
+        return self.live_context() | {"first_steps": first_steps(self.user), "failed_trials": failed_trials()}
 
     def live_context(self) -> dict[str, Any]:
         show = self.request.GET.get("show", "")

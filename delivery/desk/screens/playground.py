@@ -18,6 +18,7 @@ from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
 from receipts.models import Purpose, Receipt
 from receipts.pipeline import decide
+from receipts.pipeline.models_in_use import failed_trials
 from receipts.presenting import stop_notice
 from receipts.requests import MAX_QUESTION
 from receipts.values import Turn, Use
@@ -68,6 +69,7 @@ class PlaygroundScreen(RulesOnConflicts):
         context = {
             "title": _("Playground"),
             "form": self.form or TrialForm(initial=as_asked(real) if real else {}),
+            "failed_trials": failed_trials(),
             "has_sources": Source.objects.filter(role=Source.Role.DOCUMENT).exists(),
         }
         if self.decision is None:

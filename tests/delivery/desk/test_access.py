@@ -13,7 +13,7 @@ from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
 from provenance.outbound import rehearsal
 from provenance.runtime.jobs import drain
-from receipts.models import Purpose
+from receipts.models import ModelConnection, Purpose
 from tests.delivery.desk.staff import Form, act, page_of, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.fakes.faults import Fault
@@ -48,8 +48,15 @@ ACTIONS = [
     ("resume", "stopped_account", {}, ADMINISTRATOR),
     ("settle", "failure", {}, AGENT),
     ("run", "question_set", {}, AGENT),
+    ("disconnect", "connected_model", {}, ADMINISTRATOR),
     ("erase", "erasure", {"understood": "on"}, ADMINISTRATOR),
 ]
+
+
+@pytest.fixture
+def connected_model(db):
+    ModelConnection.objects.create(url="http://127.0.0.1:9/v1")
+    return "/admin/model/"
 
 
 @pytest.fixture

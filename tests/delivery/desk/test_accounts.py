@@ -28,7 +28,7 @@ def test_the_home_leads_from_empty_to_live(administrator, agent):
     def steps():
         return [step.text_content() for step in select(administrator.get("/admin/"), "//ol/li")]
 
-    assert ["Done" in step for step in steps()] == [False] * 3
+    assert ["Done" in step for step in steps()] == [False] * 4
     assert not select(agent.get("/admin/"), "//ol/li")
     store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members.")
     assert "Add a trust rule" in steps()[0]
@@ -36,7 +36,7 @@ def test_the_home_leads_from_empty_to_live(administrator, agent):
     administrator.post(
         "/admin/try/", {"question": GROUP_SIZE, "purpose": "product_spec", "audience": "customer"}
     )
-    assert ["Done" in step for step in steps()] == [True, True, False]
+    assert ["Done" in step for step in steps()] == [True, False, True, False]
 
     page = administrator.get("/admin/widget/")
     assert (

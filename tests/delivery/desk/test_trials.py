@@ -186,9 +186,9 @@ def test_every_kind_of_rule_is_replayed_on_searched_and_supplied_sources(admin_c
 
 def test_a_model_is_asked_once_where_the_edit_changes_nothing_that_it_reads(admin_client, model):
     asked(GROUP_SIZE)
-    calls = len(model.requests)
+    calls = len(model.jobs)
     assert replayed(admin_client, page_of(Purpose.objects.get(code="billing")), needs_review=[])[1] == []
-    assert len(model.requests) == 2 * calls > 0
+    assert len(model.jobs) == 2 * calls > 0
 
 
 def test_others_can_write_during_a_replay_and_never_see_the_edit(transactional_db, admin_client, monkeypatch):

@@ -1,7 +1,5 @@
 """AI replies: what the drafter reads, and the checker that is kept apart from it."""
 
-import json
-
 import pytest
 
 from delivery.models import Attempt
@@ -12,7 +10,7 @@ from provenance.models import Capture
 from provenance.runtime.jobs import drain
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
 from tests.fakes import x as x_fake
-from tests.fakes.llm import FakeModel, completion, data_in, drafted, rewritten, selected
+from tests.fakes.llm import FakeModel, chosen, completion, data_in, drafted, judged, read_as
 from tests.fakes.server import Response
 from tests.support import run
 
@@ -21,7 +19,6 @@ from tests.support import run
 def checker(settings):
     with FakeModel() as fake:
         settings.COUNTERFOIL_CHECKER_URL = f"{fake.url}/v1"
-        fake.reply = completion(json.dumps({"approved": True, "problems": []}))
         yield fake
 
 
@@ -41,10 +38,19 @@ def test_the_checker_reads_the_thread_and_all_that_will_be_posted(qiita, article
         "[E1] Official source: Limits https://docs.example.com/limits"
         in qiita.our_comments(article["id"])[0]["body"]
     )
-    [request] = checker.requests
-    assert data_in(request)["reply"] == f"{TEXT} [E1]"
+    [request] = checker.calls("check")
+    assert [each["text"] for each in data_in(request)["draft"]] == [
+        TEXT,
+        "The sources do not mention guests.",
+    ]
     assert article["body"] in checker.everything_seen
-    assert data_in(request)["limitations"] == ["The sources do not mention guests."]
+    assert "check" not in model.jobs
+
+
+def test_by_default_the_drafters_server_checks_in_the_checkers_job(qiita, article, pages, model):
+    seen = []
+    attempt = answered(qiita, article["url"], before_check=lambda: seen.extend(model.jobs))
+    assert (attempt.state, seen, model.jobs[3:]) == ("verified", ["read", "choose", "draft"], ["check"])
 
 
 def test_a_checker_that_crashes_holds_the_reply(qiita, article, pages, monkeypatch):
@@ -112,13 +118,13 @@ def test_the_drafter_reads_each_record_with_its_use_and_no_draft_or_opted_out_po
 @pytest.mark.parametrize(
     ("opinion", "reason"),
     [
-        (completion(json.dumps({"approved": False, "problems": ["It misreads them."]})), "checker_objected"),
+        (judged([TEXT], objection="It misreads them."), "checker_objected"),
         (completion("Looks fine to me!"), "checker_failed"),
         (Response("", 500), "checker_failed"),
     ],
 )
 def test_anything_but_the_checkers_approval_holds(qiita, article, pages, checker, opinion, reason):
-    checker.reply = opinion
+    checker.check = opinion
     assert outcome(answered(qiita, article["url"])) == ("held", reason)
 
 
@@ -152,8 +158,6 @@ def test_the_checker_has_request_fields_of_its_own(qiita, article, pages, model,
 
 
 def test_a_public_reply_never_asks_back(qiita, article, pages, model):
-    model.rewrite = rewritten("group export")
-    model.select = selected("clarify", clarifying_question="Which do you mean?", choices=["Limits", "Export"])
+    model.read, model.choose = read_as("group members", "export"), chosen("P1", "P2", ambiguous=True)
     attempt = answered(qiita, article["url"])
     assert (attempt.state, attempt.receipt.clarification) == ("verified", None)
-    assert '"clarify"' not in model.calls("select")[0].json["messages"][0]["content"]

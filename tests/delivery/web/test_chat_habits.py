@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -15,7 +16,9 @@ from receipts.models import Purpose, Receipt
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA
 from tests.delivery.web.chatting import ask, question_box, say
-from tests.fakes.llm import selected
+from tests.fakes.llm import chosen
+
+pytestmark = pytest.mark.slow
 
 pytest_plugins = ["tests.browser"]
 
@@ -69,12 +72,11 @@ def test_a_clarifying_question_has_choices_to_press(chat, model):
     for plan, days in (("Basic", 30), ("Premium", 90)):
         text = f"On the {plan} plan, backups are kept for {days} days."
         store_text(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
-    asks = selected("clarify", clarifying_question="Which plan do you mean?", choices=["Basic", "Premium"])
-    model.select = [asks, model.select]
+    model.choose = [chosen("P1", "P2", ambiguous=True), chosen("P1")]
     ask(chat, "For how long do you hold on to my old backups?")
-    expect(chat.locator(".message.is-ai")).to_contain_text("Which plan do you mean?")
+    expect(chat.locator(".message.is-ai")).to_contain_text("Which of these do you mean?")
 
-    chat.get_by_role("button", name="Premium", exact=True).click()
+    chat.get_by_role("button", name="Premium plan", exact=True).click()
 
     expect(chat.locator(".message.is-ai").last).to_contain_text("90 days")
     assert Conversation.objects.get().state == "ai"

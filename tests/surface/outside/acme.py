@@ -53,9 +53,8 @@ class FirstExcerptDrafter:
             return Draft(f"A group holds up to 900 members. [{best.id}]", (best.id,))
         assert best.is_official
         assert all(turn.use and turn.text for turn in brief.context)
-        return Draft(
-            f"{best.excerpt[: brief.max_characters]} [{best.id}]", (best.id,), (f"Acme, {brief.language}.",)
-        )
+        assert brief.language == "en"
+        return Draft(f"{best.excerpt[: brief.max_characters]} [{best.id}]", (best.id,))
 
 
 class Board:

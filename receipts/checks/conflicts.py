@@ -1,0 +1,195 @@
+"""Sources that disagree, as far as code can tell: supplied claims, differing figures and plain negation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise, product
+
+from provenance.text.characters import fold
+from provenance.text.question_terms import Question, read_question
+from provenance.text.sentences import whole_sentence_spans
+from provenance.text.terms import terms
+from receipts.statements.prose import is_fenced, plain
+from receipts.statements.quantities import Quantity, agree, quantities
+from receipts.values import Claim, Conflict, Evidence
+
+MOST_EXCERPTS = 20  # whose text is compared. The work grows with the square of this.
+LONGEST_STATEMENT = 220  # A longer sentence has too much of its own to be another's plain opposite.
+_MOST_STATEMENTS = 3  # of one excerpt
+_ON_TOPIC = 0.5  # the share of the question that a statement speaks of, with its headings
+# How much of their words two statements share: in general, and where the question asks for a figure.
+_ALIKE, _ALIKE_IF_ASKED = 0.6, 0.3
+_PLAIN_DENIAL = 0.75  # of its words are in the statement that it denies
+
+_NOT = re.compile(r"(?i)\b(?:not|cannot|never|no|without)\b|n't\b|ません|[な無](?:い|けれ)")
+
+
+def claims_in_conflict(evidence: Sequence[Evidence]) -> list[Conflict]:
+    """By the claims that a caller supplied."""
+    return [
+        Conflict(first.id, second.id, first.claim, second.claim)
+        for first, second in combinations(evidence, 2)
+        if first.claim
+        and second.claim
+        and _are_for_one_thing(first, second)
+        and fold(first.claim.key) == fold(second.claim.key)
+        and fold(first.claim.value) != fold(second.claim.value)
+    ]
+
+
+def can_disagree(first: Evidence, second: Evidence) -> bool:
+    """Whether their texts are to be compared. Where both came with a claim, those decide alone."""
+    is_one_capture = first.capture_id is not None and first.capture_id == second.capture_id
+    is_one_page = bool(first.url) and first.url.partition("#")[0] == second.url.partition("#")[0]
+    has_claims = first.claim and second.claim
+    return _are_for_one_thing(first, second) and not (is_one_capture or is_one_page or has_claims)
+
+
+def texts_in_conflict(question: str, evidence: Sequence[Evidence]) -> list[Conflict]:
+    """Statements on what was asked that say the same but for a figure or a "not". One for each two pages."""
+    pairs = [pair for pair in combinations(evidence[:MOST_EXCERPTS], 2) if can_disagree(*pair)]
+    asked = read_question(question)
+    said = {item.id: _on_topic(asked, item) for item in {item for pair in pairs for item in pair}}
+    found = (next(_disputes(asked, said[first.id], said[second.id]), None) for first, second in pairs)
+    return list(filter(None, found))
+
+
+def repeats(evidence: Evidence, claim: Claim, made_in: str) -> bool:
+    """Whether an excerpt makes a claim that was found in `made_in`: in that sentence, or on its topic."""
+    if not claim.extracted:  # The caller's value need not be in the text at all.
+        return made_in in evidence.excerpt or evidence.excerpt in made_in
+    value = claim.value.removesuffix("…")
+    figure = next((each for each in quantities(value) if each.text == value), None)
+    if figure is None:
+        return plain(value) in plain(evidence.excerpt)
+    topic, original = set(terms(claim.key)), plain(made_in)
+    return any(
+        any(agree(figure, each) for each in statement.figures)
+        and (statement.text in original or 2 * len(topic & statement.context) >= len(topic))
+        for statement in _statements(evidence)
+    )
+
+
+@dataclass(frozen=True)
+class _Statement:
+    text: str
+    source: Evidence
+
+    @cached_property
+    def figures(self) -> list[Quantity]:
+        return quantities(self.text)
+
+    @cached_property
+    def wording(self) -> Question:
+        """Its weighted words, without its figures."""
+        text = self.text
+        for figure in self.figures:
+            text = text.replace(figure.text, " ")
+        return read_question(text)
+
+    @cached_property
+    def context(self) -> set[str]:
+        """Its terms, with those of its headings."""
+        return set(terms(f"{self.source.title}\n{self.source.heading}\n{self.text}"))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Also in its headings, which may say which setting or plan it is about."""
+        labels = read_question(f"{self.source.title}, {self.source.heading}")
+        return self.wording.names | labels.identifiers
+
+    @property
+    def is_negative(self) -> bool:
+        return len(_NOT.findall(self.text)) % 2 == 1
+
+
+def _statements(item: Evidence) -> list[_Statement]:
+    written = (item.excerpt[start:end] for start, end in whole_sentence_spans(item.excerpt))
+    prose = (plain(each) for each in written if not (is_fenced(each) or each.startswith("#")))
+    return [_Statement(text, item) for text in prose if not text.endswith(("?", ":"))]
+
+
+def _on_topic(asked: Question, item: Evidence) -> list[_Statement]:
+    short = [each for each in _statements(item) if len(each.text) <= LONGEST_STATEMENT]
+    on_topic = [each for each in short if _share(asked, each.context) >= _ON_TOPIC]
+    on_topic = [each for each in on_topic if not each.wording.names or not asked.names - each.context]
+    return sorted(on_topic, key=lambda each: -_share(asked, set(terms(each.text))))[:_MOST_STATEMENTS]
+
+
+def _disputes(asked: Question, firsts: list[_Statement], seconds: list[_Statement]) -> Iterator[Conflict]:
+    # What both pages say is agreed, and may be about another case than the rest.
+    agreed = {each.text for each in firsts} & {each.text for each in seconds}
+    firsts, seconds = ([each for each in side if each.text not in agreed] for side in (firsts, seconds))
+    for first, second in product(firsts, seconds):
+        values = _differing_figures(asked, first, second) or _negation(asked, first, second)
+        if values and not _are_about_two_things(first, second):
+            shared = [word.written for term, word in first.wording.words.items() if term in second.context]
+            claims = [Claim(" ".join(shared), value, extracted=True) for value in values]
+            yield Conflict(first.source.id, second.source.id, *claims)
+
+
+def _differing_figures(asked: Question, first: _Statement, second: _Statement) -> tuple[str, str] | None:
+    """One figure each. Two that differ, such as a version and its limit, are about two things."""
+    ones, others = (
+        [figure for figure in one.figures if not any(agree(figure, each) for each in other.figures)]
+        for one, other in ((first, second), (second, first))
+    )
+    pairs = [(one, other) for one, other in product(ones, others) if _are_comparable(one, other)]
+    if len(pairs) != 1 or _likeness(asked, first, second) < (_ALIKE_IF_ASKED if asked.expects else _ALIKE):
+        return None
+    return pairs[0][0].text, pairs[0][1].text
+
+
+def _are_comparable(one: Quantity, other: Quantity) -> bool:
+    periods = {one.period, other.period} - {""}
+    return (
+        one.dimension == other.dimension
+        and len(periods) < 2
+        and {one.bound, other.bound} != {"most", "least"}
+    )
+
+
+def _negation(asked: Question, first: _Statement, second: _Statement) -> tuple[str, str] | None:
+    """A denial that says more, such as "if it is pinned", is an exception and no dispute."""
+    if first.is_negative == second.is_negative:
+        return None
+    denial, statement = (first, second) if first.is_negative else (second, first)
+    is_plain = _share(denial.wording, statement.context | set(asked.weights)) >= _PLAIN_DENIAL
+    is_asked = all(_share(asked, set(each.wording.words)) >= _ALIKE for each in (first, second))
+    return (first.text, second.text) if is_plain and is_asked and denial.wording.words else None
+
+
+def _likeness(asked: Question, first: _Statement, second: _Statement) -> float:
+    """How much of the wordier one the other says too, or the question does."""
+    sides = [(first.wording, second.context), (second.wording, first.context)]
+    return min(_share(own, theirs | set(asked.weights)) if own.words else 0 for own, theirs in sides)
+
+
+def _are_about_two_things(first: _Statement, second: _Statement) -> bool:
+    """Each has a name of its own, or its own word before a shared one: access and refresh tokens."""
+    sides = [(first, second), (second, first)]
+    narrowed = [
+        {
+            word
+            for before, word in pairwise(one.wording.words)
+            if not _is_in(before, one.wording, other.context)
+        }
+        for one, other in sides
+    ]
+    return bool(narrowed[0] & narrowed[1]) or all(one.names - other.context for one, other in sides)
+
+
+def _is_in(term: str, words: Question, held: set[str]) -> bool:
+    return not held.isdisjoint([term, *words.words[term].synonyms])
+
+
+def _share(words: Question, held: set[str]) -> float:
+    """How much of their weight is among `held`, as it is or as a synonym. All, if there are none."""
+    found = [term for term in words.words if _is_in(term, words, held)]
+    return sum(words.weights[term] for term in found) / sum(words.weights.values()) if words.weights else 1
+
+
+def _are_for_one_thing(first: Evidence, second: Evidence) -> bool:
+    scopes = ((first.product, second.product), (first.version, second.version))
+    return not any(one and other and fold(one) != fold(other) for one, other in scopes)

@@ -1,0 +1,93 @@
+"""From what was chosen to what the receipt will say, under the audience, staff's rulings and the policy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from provenance.kinds import Kind, visible_kinds
+from provenance.search import Hit
+from receipts.blockers import Blocker, Code
+from receipts.checks.conflicts import claims_in_conflict
+from receipts.decisions import Trace
+from receipts.inquiry import Inquiry
+from receipts.pipeline.intent import Intent
+from receipts.pipeline.results import Basis, Chosen, Reading
+from receipts.policy.moderation import Moderator
+from receipts.policy.rulings import Dispute, disputes, overruled_ids
+from receipts.requirements import CommunityUse, Policy, evidence_blockers
+from receipts.values import Clarification, Evidence
+
+MAX_RELATED = 3
+RELATED_RELEVANCE = 0.08  # below this a page shares little but a word with the question
+
+
+def basis_for(
+    inquiry: Inquiry, reading: Reading, chosen: Chosen, policy: Policy, moderator: Moderator
+) -> Basis:
+    mask = moderator.mask
+    question, query = mask(inquiry.question), mask(chosen.query)
+    parts = [replace(part, question=mask(part.question)) for part in chosen.parts]
+    evidence = [item for item in chosen.evidence if item.kind in visible_kinds(inquiry.audience)]
+    withheld = [item.id for item in chosen.evidence if item not in evidence]
+    disputed = disputes([*claims_in_conflict(evidence), *chosen.conflicts], evidence)
+    overruled = frozenset({each.overruled_id for each in disputed} | overruled_ids(evidence))
+    blockers = _blockers(policy, [item for item in evidence if item.id not in overruled], disputed)
+    if withheld and not evidence:
+        blockers.append(Blocker(Code.SOURCE_NOT_ALLOWED))
+    clarification = chosen.clarification
+    if clarification and moderator.blockers("\n".join(clarification.choices)):
+        clarification = None
+    blockers += moderator.fault_blockers()
+    return Basis(
+        policy,
+        [Blocker(Code.NEEDS_CLARIFICATION)] if clarification else blockers,
+        moderator,
+        question=question,
+        language=reading.language,
+        parts=parts,
+        evidence=evidence,
+        withheld_ids=withheld,
+        overruled_ids=overruled,
+        disputed=disputed,
+        related_ids=() if evidence or clarification else _related(chosen.hits, policy),
+        clarification=clarification,
+        trace=Trace(query, chosen.hits),
+    )
+
+
+def without_a_question(inquiry: Inquiry, reading: Reading, policy: Policy, moderator: Moderator) -> Basis:
+    """Small talk is no handoff. It gets a question back, since only an answer may be published."""
+    basis = Basis(policy, [], moderator, moderator.mask(inquiry.question), reading.intent, reading.language)
+    handoffs = {Intent.WANTS_PERSON: Code.PERSON_REQUESTED, Intent.NOT_HELPFUL: Code.NOT_HELPFUL}
+    if reading.intent in handoffs:
+        return replace(basis, blockers=[Blocker(handoffs[reading.intent])])
+    with translation.override(reading.language):
+        reply = (
+            _("Hello! What would you like to know?")
+            if reading.intent == Intent.GREETING
+            else _("Is there anything else that I can help with?")
+        )
+    return replace(basis, blockers=[Blocker(Code.NO_QUESTION)], clarification=Clarification(reply))
+
+
+def _blockers(policy: Policy, standing: Sequence[Evidence], disputed: Sequence[Dispute]) -> list[Blocker]:
+    blockers = evidence_blockers(policy, standing, timezone.now())
+    ids = {item.id for item in standing}
+    sides = [(each.conflict.first_id, each.conflict.second_id) for each in disputed if not each.ruling]
+    if open_sides := [each for pair in sides if ids.issuperset(pair) for each in pair]:
+        blockers.append(Blocker.about(Code.EVIDENCE_CONFLICT, open_sides))
+    return blockers
+
+
+def _related(hits: Sequence[Hit], policy: Policy) -> list[int]:
+    """A list of links shows no kind, so it keeps to official pages unless others may carry an answer."""
+    near = (
+        hit.source_id
+        for hit in hits
+        if hit.url
+        and hit.relevance >= RELATED_RELEVANCE
+        and (hit.kind != Kind.COMMUNITY or policy.community_use == CommunityUse.BASIS)
+    )
+    return list(dict.fromkeys(near))[:MAX_RELATED]

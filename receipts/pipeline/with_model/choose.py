@@ -1,0 +1,127 @@
+"""A model says which passages answer, and whether any disagree.
+
+It returns ids and quotations. What it may read, and what each passage counts as, stay with code.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from pydantic import BaseModel
+
+from provenance.kinds import visible_kinds
+from provenance.search import Hit
+from provenance.text.sentences import is_question, sentences
+from receipts import llm
+from receipts.inquiry import Inquiry
+from receipts.pipeline.evidence import from_hit, numbered
+from receipts.pipeline.results import Chosen, Found, Query, Question, Reading
+from receipts.pipeline.with_model.asking import Model
+from receipts.pipeline.with_model.conflicts import WHAT_DISAGREES, Reported, verified
+from receipts.pipeline.with_model.passages import Pages, fused
+from receipts.requests import Short
+from receipts.requirements import Policy
+from receipts.values import Clarification, Conflict, Evidence, Part, Use
+
+MAX_PICKED = 4  # for each question
+ROOM, ROOM_FOR_ANOTHER = 12_000, 6_000  # characters of passages: for one question, and for each further one
+CHOICES = range(2, 5)
+
+INSTRUCTIONS = f"""\
+Choose the evidence for a support answer. Do not write the answer.
+- "answers" has a list for each question, in order: the ids of the fewest passages that answer it, wholly or \
+in its main part, best first, {MAX_PICKED} at most. Add any that makes an exception to that answer or warns \
+about it. Prefer "faq", then "official". A passage that says no, or gives the way to the asker's goal, \
+answers. One about a similar product, plan, setting or error does not: if none answers, the list is empty.
+- "ambiguous" is true only if the listed passages answer different things that the asker may mean, and no \
+short answer could cover them all.
+{WHAT_DISAGREES}"""
+
+
+class _Choice(BaseModel):
+    answers: list[list[Short]]
+    ambiguous: bool = False
+    conflicts: list[Reported] = []
+
+
+def choose(
+    model: Model, inquiry: Inquiry, reading: Reading, found: Mapping[Query, Found], policy: Policy
+) -> Chosen:
+    asked = [question.queries[0].whole for question in reading.questions]
+    query = " ".join(asked)
+    hits = _in_turn([_ranked(question, found) for question in reading.questions])
+    visible = [hit for hit in hits if hit.kind in visible_kinds(inquiry.audience)]
+    usable = [hit for hit in visible if policy.usable([from_hit(hit, "")], timezone.now())]
+    pages = Pages(usable)
+
+    # Staff wrote an FAQ for this very question, often because the sources fell short or disagreed.
+    faqs = [_faq_for(question, found) for question in reading.questions]
+    picks: Sequence[list[Evidence]] = faqs
+    conflicts: list[Conflict] = []
+    near_faqs = {each.faq.capture_id: each.faq for each in found.values() if each.faq}.values()
+    units = pages.units(usable, query, ROOM + ROOM_FOR_ANOTHER * (len(asked) - 1))
+    offered = {f"P{n}": replace(item, id=f"P{n}") for n, item in enumerate([*near_faqs, *units], 1)}
+    if offered and not all(faqs):
+        reply = _ask(model, asked, offered)
+        listed = [[offered[each] for each in dict.fromkeys(ids)][:MAX_PICKED] for ids in reply.answers]
+        picks = [faq or own for faq, own in zip(faqs, listed, strict=True)]
+        conflicts = verified(reply.conflicts, list(offered.values()), model.mask)
+        is_open = reply.ambiguous and len(picks) == 1 and not conflicts
+        if is_open and (clarification := _clarification(picks[0], inquiry, reading, policy)):
+            return Chosen(query, clarification=clarification, hits=hits)
+    if not any(picks) and not conflicts:
+        # What the policy kept from the model is named, so that the handoff gives the real reason.
+        barred = [hit for hit in visible if hit not in usable and hit.relevance >= policy.min_relevance]
+        return Chosen(query, numbered([[from_hit(hit, query) for hit in barred[:MAX_PICKED]]])[0], hits=hits)
+
+    # Both sides go on the receipt, whichever the model listed: to leave one out would be to pick the other.
+    sides = [[offered[each.first_id], offered[each.second_id]] for each in conflicts]
+    evidence, ids = numbered([*(own + pages.warnings(own) for own in picks), *sides])
+    parts = [Part(question.as_written, own) for question, own in zip(reading.questions, ids, strict=False)]
+    conflicts = [
+        replace(conflict, first_id=first, second_id=second)
+        for conflict, (first, second) in zip(conflicts, ids[len(picks) :], strict=True)
+    ]
+    return Chosen(query, evidence, parts if len(parts) > 1 else (), conflicts, hits=hits)
+
+
+def _ask(model: Model, asked: Sequence[str], offered: Mapping[str, Evidence]) -> _Choice:
+    data = {"passages": model.shown_evidence(list(offered.values())), "questions": [*map(model.mask, asked)]}
+    reply = model.ask("choose", INSTRUCTIONS, _Choice, data)
+    answers = reply.answers or [[] for _question in asked]
+    if len(answers) != len(asked) or not offered.keys() >= set(chain(*answers)):
+        raise llm.BadReply("The reply does not fit the questions and passages that were sent.")
+    return reply.model_copy(update={"answers": answers})
+
+
+def _faq_for(question: Question, found: Mapping[Query, Found]) -> list[Evidence]:
+    """By the question itself. One that only a model's query matches is offered like a passage."""
+    own = (found[query].faq for query in (question.queries[0], Query(question.as_written)))
+    return list(filter(None, own))[:1]
+
+
+def _ranked(question: Question, found: Mapping[Query, Found]) -> list[Hit]:
+    """Relevance 0 marks a near miss, such as another error code. No other wording brings one back."""
+    misses = {(hit.capture_id, hit.text) for hit in found[question.queries[0]].hits if hit.relevance <= 0}
+    hits = fused([hit for hit in found[query].hits if hit.relevance > 0] for query in question.queries)
+    return [hit for hit in hits if (hit.capture_id, hit.text) not in misses]
+
+
+def _in_turn(rankings: Sequence[Sequence[Hit]]) -> list[Hit]:
+    return list(filter(None, chain(*zip_longest(*rankings))))
+
+
+def _clarification(
+    meant: Sequence[Evidence], inquiry: Inquiry, reading: Reading, policy: Policy
+) -> Clarification | None:
+    """Nobody reviews it, so it is our own question and official headings. Two in a row would interrogate."""
+    ours = [turn.text for turn in inquiry.context if turn.use == Use.OUR_REPLY]
+    just_asked = bool(ours) and any(map(is_question, sentences(ours[-1])))
+    headings = [item.heading.rpartition(" > ")[2] or item.title for item in meant if item.is_official]
+    is_clear = len(set(headings)) == len(meant) and len(meant) in CHOICES and all(headings)
+    if not (inquiry.may_clarify and is_clear) or policy.needs_review or just_asked:
+        return None
+    with translation.override(reading.language):
+        return Clarification(_("Which of these do you mean?"), tuple(headings))

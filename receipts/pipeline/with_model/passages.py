@@ -1,0 +1,152 @@
+"""What a model is given to read: whole units of a page, each once, and the page's warnings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from provenance.models import Capture
+from provenance.passages import Span, block_spans
+from provenance.search import Hit
+from provenance.search.windows import leads_on
+from receipts.excerpts import MAX_EXCERPT
+from receipts.pipeline.evidence import from_hit
+from receipts.policy.rulings import overruled_ids
+from receipts.values import Evidence
+
+SHORT_PAGE = 2_000  # characters. It is read whole, so that no exception further down is missed.
+LONGEST_PAGE = 500_000  # Taking a longer one apart for each question would be slow.
+MAX_WARNINGS, LONGEST_WARNING = 2, 600  # from a page's other sections
+_RANK_DAMPING = 5  # of reciprocal rank fusion
+# As importers label a page's callouts.
+_WARNING = re.compile(r"\W*(?:warning|caution|danger|important|警告|注意|重要)\W{0,2}[:：]", re.IGNORECASE)
+
+
+def fused(rankings: Iterable[Sequence[Hit]]) -> list[Hit]:
+    """By rank, because relevances to different queries do not compare. A section gains from each query."""
+    scores: dict[tuple[int, str], float] = defaultdict(float)
+    best: dict[tuple[int, str], tuple[float, Hit]] = {}
+    for hits in rankings:
+        credits = {(hit.capture_id, hit.heading): 1 / (_RANK_DAMPING + n) for n, hit in _last_first(hits)}
+        for section, credit in credits.items():
+            scores[section] += credit
+        for place, hit in enumerate(hits):
+            earlier = best.get((hit.capture_id, hit.text), (0.0, hit))
+            better = max(hit, earlier[1], key=lambda each: each.relevance)
+            best[hit.capture_id, hit.text] = earlier[0] + 1 / (_RANK_DAMPING + place), better
+    ranked = sorted(best.values(), key=lambda pair: -pair[0] - scores[pair[1].capture_id, pair[1].heading])
+    return [hit for _score, hit in ranked]
+
+
+def _last_first(hits: Sequence[Hit]) -> list[tuple[int, Hit]]:
+    return list(enumerate(hits))[::-1]
+
+
+class Pages:
+    """The stored pages behind some hits."""
+
+    def __init__(self, hits: Sequence[Hit]) -> None:
+        captures = Capture.objects.filter(pk__in={hit.capture_id for hit in hits})
+        self._pages = {each.pk: _Page(each.readable) for each in captures.only("text", "extracted")}
+
+    def units(self, hits: Sequence[Hit], query: str, room: int) -> list[Evidence]:
+        """Best first, as many as fit in `room` characters. Hits that overlap become one unit."""
+        units: list[tuple[Span, Evidence]] = []
+        for hit in hits:
+            span, item = self._unit(from_hit(hit, query))
+            extended = _with(units, span, item, self._pages.get(hit.capture_id, _Page("")))
+            if sum(len(each.excerpt) for _span, each in extended) <= room:
+                units = extended
+        return [item for _span, item in units]
+
+    def warnings(self, chosen: Sequence[Evidence]) -> list[Evidence]:
+        """The nearest that the chosen units' pages give elsewhere, each under its own heading."""
+        found = []
+        for capture_id, item in {each.capture_id: each for each in reversed(chosen)}.items():
+            page = self._pages.get(capture_id or 0, _Page(""))
+            here = page.text.find(item.excerpt)
+            nearest = sorted(page.warnings, key=lambda warning: abs(warning[0] - here))
+            new = [each for each in nearest if not any(each[2] in unit.excerpt for unit in chosen)]
+            address = item.url.partition("#")[0]
+            found += [
+                replace(item, heading=heading, url=address, excerpt=text)
+                for _start, heading, text in new[:MAX_WARNINGS]
+            ]
+        return found
+
+    def _unit(self, item: Evidence) -> tuple[Span, Evidence]:
+        page = self._pages.get(item.capture_id or 0, _Page(""))
+        start = page.text.find(item.excerpt)
+        if start < 0:
+            return (0, 0), item
+        whole = replace(item, heading="", excerpt=page.text)
+        # A ruling against one statement leaves the rest of its page in use.
+        if len(page.text) <= SHORT_PAGE and not overruled_ids([whole]):
+            return (0, len(page.text)), whole
+        span = page.whole_blocks((start, start + len(item.excerpt)))
+        return span, replace(item, excerpt=page.text[span[0] : span[1]])
+
+
+@dataclass
+class _Page:
+    text: str
+
+    @cached_property
+    def blocks(self) -> list[Span]:
+        return block_spans(self.text) if len(self.text) <= LONGEST_PAGE else []
+
+    @cached_property
+    def warnings(self) -> list[tuple[int, str, str]]:
+        """Each with its place and its heading."""
+        found, heading = [], ""
+        for start, end in self.blocks:
+            block = self.text[start:end]
+            if block.startswith("#"):
+                heading = block.partition("\n")[0].lstrip("# ")
+            elif _WARNING.match(block) and len(block) <= LONGEST_WARNING and not leads_on(block):
+                found.append((start, heading, block))
+        return found
+
+    def whole_blocks(self, span: Span) -> Span:
+        """With what introduces its first block and what its last one introduces, as far as that fits."""
+        inside = [n for n, (start, end) in enumerate(self.blocks) if start < span[1] and end > span[0]]
+        if not inside:
+            return span
+        first, last = inside[0], inside[-1]
+        while last + 1 < len(self.blocks) and self._leads_on(last):
+            last += 1
+        if self.blocks[last][1] - self.blocks[first][0] > MAX_EXCERPT:
+            last = inside[-1]
+            while last > first and self._leads_on(last):
+                last -= 1
+        is_introduced = first and self._leads_on(first - 1) and self.text[self.blocks[first - 1][0]] != "#"
+        starts = [self.blocks[first - 1 if is_introduced else first][0], self.blocks[first][0]]
+        end = self.blocks[last][1]
+        return next(((start, end) for start in starts if end - start <= MAX_EXCERPT), span)
+
+    def _leads_on(self, place: int) -> bool:
+        return leads_on(self.text[slice(*self.blocks[place])])
+
+
+def _with(
+    units: Sequence[tuple[Span, Evidence]], span: Span, item: Evidence, page: _Page
+) -> list[tuple[Span, Evidence]]:
+    """The units with one more. No text stands twice, not even where two pages repeat one another."""
+    start, end = span
+    own = [n for n, (_span, each) in enumerate(units) if each.capture_id == item.capture_id]
+    touched = [n for n in own if units[n][0][0] < end and start < units[n][0][1]]
+    if not touched:
+        is_copy = any(
+            (each.kind, each.title, each.excerpt) == (item.kind, item.title, item.excerpt)
+            for _, each in units
+        )
+        return list(units) if is_copy else [*units, (span, item)]
+    joined = [(span, item), *(units[n] for n in touched)]
+    (start, _end), opening = min(joined, key=lambda unit: unit[0][0])
+    end = max(each[1] for each, _item in joined)
+    if end - start > MAX_EXCERPT:
+        return list(units)
+    merged = replace(units[touched[0]][1], heading=opening.heading, excerpt=page.text[start:end])
+    kept = [unit for n, unit in enumerate(units) if n not in touched]
+    return [*kept[: touched[0]], ((start, end), merged), *kept[touched[0] :]]

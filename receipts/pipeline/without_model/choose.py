@@ -1,0 +1,77 @@
+"""Choosing the evidence by the purpose's relevance threshold, or choosing none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from django.utils import timezone
+
+from provenance.kinds import OFFICIAL_KINDS
+from provenance.search import Hit
+from provenance.text.question_terms import read_question
+from receipts.checks.conflicts import texts_in_conflict
+from receipts.pipeline.evidence import from_hit, numbered
+from receipts.pipeline.results import Chosen, Found, Query, Question, Reading
+from receipts.requirements import Policy, evidence_blockers
+from receipts.values import Evidence, Part
+
+MAX_EVIDENCE = 5
+_A_TIE, _NEAR = 0.6, 0.25  # as shares of the best passage's odds
+
+
+def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Chosen:
+    each = [_for_one(question, found, policy) for question in reading.questions]
+    answered = [one for one in each if not evidence_blockers(policy, one.evidence, timezone.now())]
+    if len(each) == 1 or not answered:
+        chosen = max(each, key=lambda one: bool(one.evidence))
+        chosen = replace(chosen, evidence=numbered([chosen.evidence])[0])
+    else:
+        evidence, ids = numbered([one.evidence if one in answered else () for one in each])
+        parts = [Part(one.as_written, own) for one, own in zip(reading.questions, ids, strict=True)]
+        query = " ".join(part.question for part in parts if part.evidence_ids)
+        chosen = Chosen(query, evidence, parts, hits=[hit for one in each for hit in one.hits])
+    return replace(chosen, conflicts=texts_in_conflict(chosen.query, chosen.evidence))
+
+
+def _for_one(question: Question, found: Mapping[Query, Found], policy: Policy) -> Chosen:
+    """By the first query that finds something. Between several pages, the subject so far may decide."""
+    tried = [(query, _by_threshold(query.whole, found[query], policy)) for query in question.queries]
+    successes = [(query, chosen) for query, chosen in tried if chosen.evidence]
+    if not successes:
+        return tried[0][1]
+    (query, first), *later = successes
+    if query.subject or len(_pages(first)) == 1 or read_question(query.text).names:
+        return first
+    continued = (chosen for each, chosen in later if each.subject and each.text == query.text)
+    return next((each for each in continued if each.evidence[0].capture_id in _pages(first)), first)
+
+
+def _by_threshold(query: str, found: Found, policy: Policy) -> Chosen:
+    if found.faq:
+        return Chosen(query, [found.faq])
+    relevant = [hit for hit in found.hits if hit.relevance >= policy.min_relevance]
+    if not relevant:
+        return Chosen(query, hits=found.hits)
+    evidence = [from_hit(hit, query) for hit in _shortlist(relevant)]
+    near = [from_hit(hit, query) for hit in found.hits if 0 < hit.relevance < policy.min_relevance]
+    return Chosen(query, [*evidence, *_dissenters(query, evidence[0], near)], hits=found.hits)
+
+
+def _dissenters(query: str, best: Evidence, near: Sequence[Evidence]) -> list[Evidence]:
+    """A page that only just misses the threshold, and says otherwise, must not be settled by that."""
+    rivals = [
+        each for each in near if each.capture_id != best.capture_id and each.odds_against(best) >= _NEAR
+    ]
+    return [each for each in rivals[:2] if texts_in_conflict(query, numbered([[best, each]])[0])]
+
+
+def _pages(chosen: Chosen) -> set[int | None]:
+    """Those that fit the question about equally."""
+    best = chosen.evidence[0]
+    return {item.capture_id for item in chosen.evidence if item.odds_against(best) >= _A_TIE}
+
+
+def _shortlist(hits: Sequence[Hit]) -> list[Hit]:
+    """The best few, keeping a place for the best official hit and for the best of any other kind."""
+    best_of_each = {hit.kind in OFFICIAL_KINDS: hit for hit in reversed(hits)}.values()
+    others = [hit for hit in hits if hit not in best_of_each][: MAX_EVIDENCE - len(best_of_each)]
+    return [hit for hit in hits if hit in best_of_each or hit in others]

@@ -1,0 +1,73 @@
+"""Query "yes", or "and on Pro?", against what was said before."""
+
+import re
+from collections.abc import Sequence
+
+from provenance.text.question_terms import read_question
+from provenance.text.sentences import is_question, sentences
+from receipts.pipeline.intent import Intent, intent_of
+from receipts.pipeline.results import Query
+from receipts.values import Turn, Use
+
+# In the weight of a question's words, where an everyday word counts for about a third and a rare one for 1.
+_SAYS_NOTHING = 0.7
+_SAYS_LITTLE = 2.0
+
+_NO = re.compile(r"\W*(?:no(?:pe)?\b|いいえ|違います)", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    rf"^(?:{_NO.pattern}|\W*(?:(?:yes|yeah|yep|ok(?:ay)?|sure)\b|はい|ええ|そうです))", re.IGNORECASE
+)
+_POINTS_BACK = re.compile(
+    r"^\W*(?:and|but|also|then|so|yes|no|yeah|ok(?:ay)?|on|for|with|in|what about|how about)\b"
+    r"|\b(?:it(?! (?:possible|ok|safe|true|necessary)\b)|its|that|this|those|these|they|them)\b"
+    r"|^\W*(?:はい|いいえ|では|じゃあ|あと|逆に)|それ|その|これ|この|(?:[^にと]は|だと|なら|です)[?？。]?\s*$",
+    re.IGNORECASE,
+)
+
+
+def queries_for(question: str, context: Sequence[Turn]) -> list[Query]:
+    """What the question may mean, likeliest first: as it stands, or continuing the exchange before it."""
+    alone = Query(question)
+    asked = [turn.text for turn in context if turn.use == Use.ASKER and _is_a_question(turn.text)]
+    if not asked:
+        return [alone]
+    subjects = [topic := _topic(asked)]
+    if (ours := our_question(context)) and not _NO.match(question):
+        subjects.insert(0, f"{topic} {ours}")
+    continued = [Query(question, subject) for subject in subjects]
+    return continued if _is_fragment(question) else [alone, *continued]
+
+
+def our_question(context: Sequence[Turn]) -> str:
+    """What we asked last, if it was about something. "Anything else?" is not."""
+    said = sentences(context[-1].text) if context and context[-1].use == Use.OUR_REPLY else []
+    ours = [each for each in said if not each.startswith("- ")][-1:]  # its choices follow it
+    asked = next((turn.text for turn in reversed(context) if turn.use == Use.ASKER), "")
+    return ours[0] if ours and is_question(ours[0]) and _is_a_question(asked) else ""
+
+
+def _is_a_question(text: str) -> bool:
+    return bool(_weight(text)) and intent_of(text) == Intent.QUESTION
+
+
+def _topic(asked: Sequence[str]) -> str:
+    """The last question that stood on its own. After "And the Heron?", it is about the Heron."""
+    first = max((place for place, text in enumerate(asked) if not _is_fragment(text)), default=0)
+    topic = read_question(asked[first])
+    later = next((each for each in map(read_question, reversed(asked[first + 1 :])) if each.names), None)
+    if later is None:
+        return topic.text
+    text = topic.text
+    for name in topic.names:
+        text = re.sub(re.escape(topic.words[name].written), "", text, flags=re.IGNORECASE)
+    return f"{text} {later.text}"
+
+
+def _weight(text: str) -> float:
+    return sum(read_question(_YES_OR_NO.sub("", text)).weights.values())
+
+
+def _is_fragment(text: str) -> bool:
+    """Whether it cannot be understood alone."""
+    weight = _weight(text)
+    return weight < _SAYS_NOTHING or (weight <= _SAYS_LITTLE and bool(_POINTS_BACK.search(text)))
