@@ -69,7 +69,12 @@ def unpack(file: Path, folder: Path, allowance: UnpackBudget, depth: int) -> Pat
 def _names(members: list[zipfile.ZipInfo]) -> list[str]:
     """Windows and macOS write names in their own encoding, and do not say which."""
     unmarked = [each.orig_filename.encode("cp437") for each in members if not each.flag_bits & _UTF8_NAME]
-    decoded = iter(decode(b"\n".join(name.replace(b"\n", b" ") for name in unmarked)).split("\n"))
+    try:
+        decoded = iter(decode(b"\n".join(name.replace(b"\n", b" ") for name in unmarked)).split("\n"))
+    except Refused:
+        raise Refused(
+            _("The encoding of its files' names cannot be told for sure. Import it unzipped.")
+        ) from None
     return [
         (each.filename if each.flag_bits & _UTF8_NAME else next(decoded)).replace("\\", "/")
         for each in members

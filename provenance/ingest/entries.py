@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from provenance.ingest.readers.document import Document
 
 # Raise it when a reader improves: every source is then read again by its next import or refresh.
-READERS_VERSION = 2
+READERS_VERSION = 3
 _READ_BY = f"r{READERS_VERSION}:"
 
 

@@ -42,6 +42,7 @@ _SUFFIX_OF_TYPE = {
     "application/pdf": ".pdf",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
 }
 _ERROR_PATH = re.compile(
     r"/(?:maintenance|log-?in|sign[-_]?in|sso|sorry|errors?|40[34]|50[03])(?:[/.]|$)", re.I

@@ -3,9 +3,11 @@
 import errno
 import stat
 import time
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,15 +15,21 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
-from provenance.ingest.archives import UnpackBudget, place_in
+from provenance.ingest.archives import MAX_FILES, MAX_FOLDERS_DEEP, UnpackBudget, place_in
 from provenance.ingest.fetching.guard import GuardedPool
 from provenance.ingest.fetching.safe import MAX_SECONDS, explained
+from provenance.ingest.fetching.visitor import MAX_REDIRECTS
+from provenance.ingest.git_packs import require_within_limits
 from provenance.ingest.summary import Summary
 from provenance.outbound import require_no_transaction
 from provenance.runtime.errors import Refused
 
 MAX_DOWNLOAD_BYTES = 500_000_000
 MAX_DOWNLOAD_SECONDS = 600
+_LARGEST_TREE = 15_000_000  # bytes; one folder's listing, which would name too many files
+_LONGEST_NAME = 300  # bytes; more than any file system takes
+_REFS = "/info/refs?service=git-upload-pack"
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:"
 _FILE_PAGES = {"github.com": "blob", "gitlab.com": "-/blob"}
 
 
@@ -60,29 +68,80 @@ def copy_files(
     still_working: Callable[[], None],
 ) -> Path:
     """Returns the top of the copy."""
-    from dulwich.object_store import iter_tree_contents, peel_sha  # slow to import, and seldom needed
+    from dulwich.object_store import peel_sha  # slow to import, and seldom needed
     from dulwich.repo import Repo
 
     (files := scratch / "files").mkdir()
     with closing(Repo.init_bare(scratch / "objects", mkdir=True)) as copy:
         commit: Any = peel_sha(copy.object_store, _download(repository, headers, copy, still_working))[1]
-        allowance = UnpackBudget()
-        for entry in iter_tree_contents(copy.object_store, commit.tree):
-            name = entry.path.decode(errors="replace")
-            if stat.S_ISREG(entry.mode):
-                data = copy.object_store[entry.sha].as_raw_string()
-                allowance.take(1, len(data))
+        for name, mode, sha in _listing(copy.object_store, commit.tree):
+            is_wanted = name.startswith(repository.folder)
+            if not stat.S_ISREG(mode):
+                if is_wanted:
+                    summary.skip(name, _("It is a link or a submodule."))
+            elif (data := copy.object_store.get_raw(sha)[1]).startswith(_LFS_POINTER):
+                if is_wanted:
+                    summary.skip(name, _("It is kept in Git LFS, which is not fetched."))
+            else:
                 try:
                     place_in(files, name).write_bytes(data)
                 except OSError as error:
                     if error.errno != errno.ENAMETOOLONG:  # a full disk must not pass for deleted files
                         raise
-                    if name.startswith(repository.folder):
+                    if is_wanted:
                         summary.fail(name, error.strerror)
-                still_working()
-            elif name.startswith(repository.folder):
-                summary.skip(name, _("It is a link or a submodule."))
+            still_working()
     return files
+
+
+def _listing(store: Any, top: bytes) -> list[tuple[str, int, Any]]:
+    """Measured before anything is written: a few objects can name one another a billion times over."""
+
+    @cache
+    def size(sha: bytes) -> int:
+        return len(store.get_raw(sha)[1])
+
+    @cache
+    def entries(tree: bytes) -> list[Any]:
+        return store[tree].items()
+
+    found, waiting, budget, folders = [], [("", top)], UnpackBudget(), 0
+    while waiting:
+        folder, tree = waiting.pop()
+        folders += 1
+        if (
+            folders + len(waiting) > MAX_FILES
+            or folder.count("/") > MAX_FOLDERS_DEEP
+            or size(tree) > _LARGEST_TREE
+        ):
+            raise Refused(_("It holds too many folders, or they are too large or too deep."))
+        for path, mode, sha in entries(tree):
+            name = folder + path[:_LONGEST_NAME].decode(errors="replace")
+            if stat.S_ISDIR(mode):
+                waiting.append((f"{name}/", sha))
+            else:
+                budget.take(1, size(sha) if stat.S_ISREG(mode) else 0)
+                found.append((name, mode, sha))
+    return sorted(found)
+
+
+def _located(url: str, pool: GuardedPool) -> str:
+    """A repository that was renamed redirects. Its token must not follow it to another origin."""
+    for _step in range(MAX_REDIRECTS):
+        with pool.urlopen(
+            "GET", url + _REFS, headers=pool.headers, timeout=MAX_SECONDS, preload_content=False
+        ) as response:
+            status, location = response.status, response.get_redirect_location()
+        if status in (200, 401, 404):  # dulwich's own request tells these apart
+            return url
+        if not location:
+            raise Refused(_("The server answered HTTP %d.") % status)
+        target = parse_url(location, url + _REFS)
+        moved = target.origin + target.pathname.removesuffix("/info/refs")
+        if target.origin != parse_url(url).origin or not target.pathname.endswith("/info/refs"):
+            raise Refused(_("It redirects elsewhere, to %s.") % moved)
+        url = moved
+    raise Refused(_("It redirects more than %d times.") % MAX_REDIRECTS)
 
 
 def _download(
@@ -114,16 +173,19 @@ def _download(
     pack, finish, _abort = copy.object_store.add_pack()
     with GuardedPool() as pool, explained(repository.url), pack:
         pool.headers = dict(headers)
-        client = Urllib3HttpGitClient(repository.url, pool_manager=pool, timeout=MAX_SECONDS)
+        url = _located(repository.url, pool)
+        client = Urllib3HttpGitClient(url, pool_manager=pool, timeout=MAX_SECONDS)
         try:
-            client.fetch_pack(
-                parse_url(repository.url).pathname, wants, copy.get_graph_walker(), write, depth=1
-            )
+            client.fetch_pack(parse_url(url).pathname, wants, copy.get_graph_walker(), write, depth=1)
         except (HTTPUnauthorized, HTTPProxyUnauthorized):
             raise Refused(_("The server asks for a login. Give a token.")) from None
         except (GitProtocolError, NotGitRepository) as error:
             if error.__cause__:
                 raise error.__cause__ from None
+            raise Refused(_("There is no git repository that can be read at this address.")) from None
+        try:
+            require_within_limits(pack)
+        except zlib.error:
             raise Refused(_("There is no git repository that can be read at this address.")) from None
         finish()
     return wanted[0]

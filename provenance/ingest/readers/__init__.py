@@ -38,6 +38,7 @@ READERS: dict[str, Reader] = {
     ".txt": _reader("plain.read_plain"),
     ".pdf": _reader("pdf.read_pdf", None),
     ".docx": _reader("word.read_word", None),
+    ".pptx": _reader("slides.read_slides", None),
     **dict.fromkeys((".csv", ".tsv"), _reader("tables.read_csv")),
     **dict.fromkeys((".xlsx", ".xlsm"), _reader("workbooks.read_workbook", None)),
     **dict.fromkeys((".json", ".yaml", ".yml"), _reader("openapi.read_openapi")),

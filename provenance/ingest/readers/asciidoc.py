@@ -1,9 +1,12 @@
 """The common part of AsciiDoc. The established converter for Python would run a page's macros."""
 
+import csv
+import io
 import re
 from collections import Counter, deque
 from html import escape
 from textwrap import dedent
+from typing import Any
 
 from provenance.ingest.readers.asciidoc_text import inline_html, prepared_lines
 from provenance.ingest.readers.document import Document, first_heading
@@ -11,7 +14,7 @@ from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.snippets import NOTE_KINDS, PLAIN, code_html, labelled, note
 from provenance.ingest.readers.surroundings import Surroundings
 
-_DELIMITER = re.compile(r"([-.=*_+/])\1{3,}|--|[|,]={3,}|```\w*")
+_DELIMITER = re.compile(r"([-.=*_+/])\1{3,}|--|[|,:]={3,}|```\w*")
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(.+?)(?: +=+)?")
 _STYLE = re.compile(r"\[(?!\[)(.*)\]")
 _ANCHOR = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]")
@@ -19,6 +22,7 @@ _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.|<\d+>) +(.*)")
 _TERM = re.compile(r"\s*(?!//)(\S.{0,200}?)(:{2,4}|;;)(?: +(.*))?")
 _NOTE = re.compile(r"(NOTE|TIP|IMPORTANT|WARNING|CAUTION): +")
 _CELL = re.compile(r"(?:(?:^|(?<=\s))(\d*)(?:\.(\d+))?([+*])?[<^>.]*[adehlms]?)?(?<!\\)\|", re.M)
+_SEPARATORS = {"csv": ",", "tsv": "\t", "dsv": ":"}
 _UNDERLINES = {"=": 1, "-": 2, "~": 3, "^": 4}
 
 Lines = deque[str]
@@ -36,6 +40,18 @@ def _marker(line: str) -> str:
         return re.sub(r"\d+", "1", item[1])
     term = _TERM.fullmatch(line)
     return term[2] if term else ""
+
+
+def _with_bars(table: str, mark: str, style: str) -> str:
+    """A table of comma, tab or colon-separated values, written as an ordinary one."""
+    form = re.search(r"format=\"?(csv|tsv|dsv)", style)
+    if (mark := _SEPARATORS[form[1]] if form else mark) == "|":
+        return table
+    chosen = re.search(r"separator=\"?(\\t|.)", style)
+    separator = chosen[1].replace("\\t", "\t") if chosen else mark
+    escaping: dict[str, Any] = {"quoting": csv.QUOTE_NONE, "escapechar": "\\"} if mark == ":" else {}
+    rows = csv.reader(io.StringIO(table), delimiter=separator, skipinitialspace=True, **escaping)
+    return "\n".join("".join("|" + cell.replace("|", "\\|") + " " for cell in row) for row in rows)
 
 
 class _Blocks:
@@ -105,8 +121,8 @@ class _Blocks:
             while lines and (following := lines.popleft()) != (line[:3] if line[0] == "`" else line):
                 inner.append(following)
             text = "\n".join(inner)
-            if line[0] in "|,":
-                return self._table(text if line[0] == "|" else re.sub(r"(?m)^(?=.)|,", "|", text), style)
+            if line[0] in "|,:":
+                return self._table(_with_bars(text, line[0], style), style)
             if line[0] in "/+":
                 return text if line[0] == "+" else ""
             if line[0] in ".`" or line.startswith("---") or style.startswith("source"):

@@ -1,6 +1,7 @@
 """A spreadsheet's cell as it is displayed."""
 
 import calendar
+import operator
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -9,6 +10,15 @@ from typing import Any
 _LITERAL = r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
 _NUMBER_PART = re.compile(rf"{_LITERAL}|(?P<code>General|[#0?][#0?,.]*|\.[#0?]+)", re.I)
 _DATE_PART = re.compile(rf"{_LITERAL}|(?P<code>y+|m+|d+|h+|s+|AM/PM)", re.I)
+_CONDITION = re.compile(r"\[(<>|[<>]=?|=)(-?\d+(?:\.\d+)?)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
 # These follow the reader's own settings, in which 04/05 may be April or May, or use a calendar of eras.
 _LOCAL_DATE = re.compile(r"^(?:mm-dd-yy|m/d/yy h:mm|General)$|F800|\bg+e|aaa", re.I)
 
@@ -40,14 +50,39 @@ def _literal(part: re.Match[str]) -> str:
     return part["quoted"] or part["escaped"] or part["currency"] or ""
 
 
-def _number(value: float, formats: str) -> str:
-    sections = formats.split(";")  # for positive, negative and zero values
+def _section(value: float, formats: str) -> tuple[str, str]:
+    """The part of the format that applies, and the sign if that part does not write one."""
+    sections = formats.split(";")
+    if _CONDITION.search(formats):
+        for section in sections:
+            test = _CONDITION.search(section)
+            if not test or _COMPARISONS[test[1]](value, float(test[2])):
+                return section, "-" * (value < 0 and "-" not in section)
+        return "General", "-" * (value < 0)
+    # Otherwise they are for positive, negative and zero values.
     place = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
-    section = sections[place]
+    return sections[place], "-" * (value < 0 and not place)
+
+
+def _digit_groups(digits: str, section: str, codes: list[str]) -> str:
+    """A postcode or a telephone number. Its digits fill the groups from the right."""
+    groups = []
+    for code in codes[:0:-1]:
+        groups.append(digits[-len(code) :].zfill(code.count("0")))
+        digits = digits[: -len(code)]
+    groups.append(digits.zfill(codes[0].count("0")))
+    return _NUMBER_PART.sub(lambda part: groups.pop() if part["code"] else _literal(part), section).strip()
+
+
+def _number(value: float, formats: str) -> str:
+    section, sign = _section(value, formats)
     codes = [part["code"] for part in _NUMBER_PART.finditer(section) if part["code"]]
-    if len(codes) > 1 or "@" in section or re.search(r"\[[<>=]", formats):  # fractions, exponents, conditions
+    bare = re.sub(_LITERAL, "", section)
+    if len(codes) > 1 and value == int(value) and not re.search(r"[/Ee.,%]", bare):
+        return sign + _digit_groups(str(abs(int(value))), section, codes)
+    if len(codes) > 1 or "@" in section:  # fractions and exponents
         return f"{value:.15g}"
-    amount = Decimal(f"{abs(value):.15g}") * (100 if "%" in re.sub(_LITERAL, "", section) else 1)
+    amount = Decimal(f"{abs(value):.15g}") * (100 if "%" in bare else 1)
 
     def written(part: re.Match[str]) -> str:
         code = part["code"]
@@ -64,7 +99,7 @@ def _number(value: float, formats: str) -> str:
             else ""
         )
 
-    return ("-" if value < 0 and not place else "") + _NUMBER_PART.sub(written, section).strip()
+    return sign + _NUMBER_PART.sub(written, section).strip()
 
 
 def _moment(value: date | time, formats: str) -> str:

@@ -1,47 +1,47 @@
-"""Turning bytes into text, in the encoding that is declared or else detected."""
+"""Turning bytes into text: in the charset that is declared, or else in the one that chardet is sure of."""
 
-from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 from django.utils.translation import gettext as _
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from provenance.runtime.errors import Refused
 
-# What English and Japanese get saved as. Left to guess among all encodings, short files are misread.
-_USUAL = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jis_2004", "cp1252"]
 _SAMPLE_BYTES = 1_000_000
 _REPLACEMENT = "\ufffd"
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     if declared:
-        return decode_page(data, declared)
-    return _whole(data.decode(_encoding(data), "replace"), data).removeprefix("\ufeff")
+        text = html_to_unicode(f"text/html; charset={declared}", data)[1]  # as a browser reads that name
+    else:
+        text = data.decode(_detected(data), "replace")
+    if text.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode()):
+        raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
+    return text
 
 
 def decode_page(data: bytes, declared: str | None) -> str:
-    return _whole(html_to_unicode(declared and f"text/html; charset={declared}", data)[1], data)
+    """HTML and XML may declare their own charset."""
+    return decode(data, declared or html_body_declared_encoding(data))
 
 
 def encoding_of(file: Path) -> str:
     """For a file that is too large to hold, and is read a line at a time."""
     with open(file, "rb") as stream:
-        sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-        if b"\x00" in sample[:4]:  # UTF-16 or UTF-32, in which the sample may end inside a character
-            sample += stream.read(-len(sample) % 4)
-    return _encoding(sample)
+        encoding = _detected(stream.read(_SAMPLE_BYTES))
+    return "utf-8" if encoding == "ascii" else encoding  # the rest may hold more than the sample
 
 
-def _encoding(data: bytes) -> str:
-    # No threshold, or UTF-8 that is mostly symbols is ruled out as too messy. best() would also misread it.
-    fitting = from_bytes(data, cp_isolation=_USUAL, threshold=inf, preemptive_behaviour=False)
-    return min((each.encoding for each in fitting), key=lambda name: name != "utf_8", default="utf_8")
-
-
-def _whole(text: str, data: bytes) -> str:
-    """Text that lost characters in decoding is not usable evidence."""
-    if text.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode()):
-        raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
-    return text
+def _detected(data: bytes) -> str:
+    if not data:
+        return "utf-8"
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), compat_names=False
+    )
+    if not found["encoding"]:
+        raise Refused(_("It holds too many control characters to be read as text. Save it as UTF-8."))
+    if found["confidence"] <= chardet.MINIMUM_THRESHOLD:
+        raise Refused(_("It is not UTF-8, and its encoding cannot be told for sure. Save it as UTF-8."))
+    return found["encoding"]

@@ -105,14 +105,19 @@ class TreeBuilder:
     def _list(self, element: HtmlElement) -> list[Node]:
         if next(element.iterdescendants("h1", "h2", "h3", "h4"), None) is not None and element.tag == "ul":
             return self.inside(element)  # it lays out sections
-        items: list[list[Node]] = []
+        lists = [Items([], _number(element.get("start")) if element.tag == "ol" else None)]
         for child in element:
+            first, items = lists[-1].first_number, lists[-1].items
+            if (
+                first is not None
+                and "value" in child.attrib
+                and _number(child.get("value")) != first + len(items)
+            ):
+                lists.append(Items(items := [], _number(child.get("value"))))
             if child.tag == "li" or not items:
                 items.append([])
             items[-1] += self._block(child) + paragraph(child.tail or "")
-        start = element.get("start", "")
-        first = int(start) if start.isdecimal() and len(start) < 9 else 1
-        return [*paragraph(element.text or ""), Items(items, first if element.tag == "ol" else None)]
+        return [*paragraph(element.text or ""), *(each for each in lists if each.items)]
 
     def _definitions(self, element: HtmlElement) -> list[Node]:
         """An entry that can be linked to, or a long one, is a section: it is about its term alone."""
@@ -190,6 +195,10 @@ class TreeBuilder:
             text.startswith("`") and text.endswith("`") and ("//" not in href or "title" in element.attrib)
         )
         return text if is_name or not href or href == "#" else link(text, self.surroundings.address(href))
+
+
+def _number(text: str | None) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 9 else 1
 
 
 def _is_code_block(element: HtmlElement) -> bool:

@@ -11,6 +11,7 @@ from provenance.ingest.readers.boilerplate import main_content, strip_boilerplat
 from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
 from provenance.ingest.readers.elements import TreeBuilder
 from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.streaming import put_in_place
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.widgets import label_widgets
@@ -20,8 +21,8 @@ _TEMPLATE_TAG = re.compile(r"\{%-? *(?:extends|block|macro|import|include|set|if
 _PROSE = "//text()[contains(., '{%')][not(ancestor::pre | ancestor::code | ancestor::script)]"
 
 
-def parse_html(text: str) -> HtmlElement:
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+def parse_html(text: str, *, comments: bool = False) -> HtmlElement:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=not comments, remove_pis=True)
     page = lxml.etree.fromstring(text.replace("\x00", "").encode(), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise Refused(_("Its HTML is nested too deeply or holds too long a run of text."))
@@ -29,7 +30,9 @@ def parse_html(text: str) -> HtmlElement:
 
 
 def read_html(text: str, surroundings: Surroundings) -> Document:
-    page = parse_html(text)
+    page = parse_html(text, comments=True)
+    put_in_place(page)
+    lxml.etree.strip_tags(page, lxml.etree.Comment)
     if surroundings.project and "{%" in text and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
         raise LeftOut(_("It is a template, not a page."))
     meta = {
@@ -38,9 +41,11 @@ def read_html(text: str, surroundings: Surroundings) -> Document:
     }
     title = one_line(page.findtext("head/title") or "")
     for base in page.xpath("head/base/@href")[:1]:
-        surroundings = Surroundings(surroundings.address(base) or surroundings.url)
+        surroundings = Surroundings(
+            surroundings.address(base) or surroundings.url, left_out=surroundings.left_out
+        )
     label_widgets(page)
-    nodes = TreeBuilder(surroundings).inside(main_content(page))
+    nodes = TreeBuilder(surroundings).inside(main_content(page, surroundings))
     first = next((node for node in nodes if isinstance(node, Heading)), None)
     if first and one_line(first.text).replace("`", "") == title:
         first.level = 0  # DocBook gives a page's title and its sections one level
@@ -62,5 +67,5 @@ def html_nodes(text: str, surroundings: Surroundings) -> list[Node]:
     for aside in page.xpath(".//aside[not(@class)]"):  # as Notion exports a callout
         aside.set("class", "callout")
     label_widgets(page)
-    strip_boilerplate(page)
+    strip_boilerplate(page, surroundings)
     return TreeBuilder(surroundings).inside(page)

@@ -14,6 +14,7 @@ from provenance.ingest.readers.document import Document, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, lines_of
+from provenance.ingest.readers.pdf_words import Word, words_of
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
@@ -34,7 +35,7 @@ def read_pdf(data: bytes, surroundings: Surroundings) -> Document:
                 raise Refused(_("It is protected by a password.")) from None
             raise
         with closing(pdf):
-            pages, facts = _pages(pdf), pdf.get_metadata_dict()
+            pages, facts = _pages(pdf, surroundings), pdf.get_metadata_dict()
     if not any(pages):
         raise Refused(_("It holds no text. A scanned PDF needs OCR first."))
     original = "\f".join("\n".join(map(text_of, lines_of(runs))) for runs in pages)
@@ -46,44 +47,44 @@ def read_pdf(data: bytes, surroundings: Surroundings) -> Document:
     return Document(original, nodes, "pdf", title, author, stated_time(modified and modified[1]))
 
 
-def _pages(pdf: pypdfium2.PdfDocument) -> list[list[TextRun]]:
+def _pages(pdf: pypdfium2.PdfDocument, surroundings: Surroundings) -> list[list[TextRun]]:
     if len(pdf) > MAX_PAGES:
         raise Refused(_("It has more than %d pages.") % MAX_PAGES)
     deadline, pages = time.monotonic() + MAX_SECONDS, []
     for page in pdf:
         with closing(page):
-            pages.append(_runs(page.get_textpage(), page.get_rotation()))
+            seen, unseen = words_of(page)
+        pages.append(_runs(seen))
+        if unseen:
+            text = "".join(" " * word.follows_space + word.text for word in unseen)
+            surroundings.report(_("Hidden text or a watermark: %s") % _as_typed(text))
         if time.monotonic() > deadline:
             raise Refused(_("Reading it takes more than %d seconds. Split it.") % MAX_SECONDS)
     return pages
 
 
-def _runs(text: pypdfium2.PdfTextPage, rotation: int) -> list[TextRun]:
+def _runs(words: list[Word]) -> list[TextRun]:
     runs: list[TextRun] = []
-    space = ""
-    for place in range(text.count_chars()):
-        character = chr(pypdfium2.raw.FPDFText_GetUnicode(text, place)).replace("\x02", "-")
-        if character.isspace() or character == "\x00":
-            space = " "
-            continue
-        left, bottom, right, top = text.get_charbox(place, loose=True)
-        for _turn in range(rotation // 90):
-            left, bottom, right, top = bottom, -right, top, -left
-        last, height = runs[-1] if runs else None, max(top - bottom, 1)
+    for word in words:
+        left, bottom, right = word.upright
+        last, height = runs[-1] if runs else None, max(word.height, 1)
         if (
             last
             and abs(bottom - last.bottom) < 0.5 * height
-            and -1.5 * height < left - last.right < 0.8 * height
+            and -1.5 * height < left - last.right < 0.5 * height
         ):
-            last.text, last.right = last.text + space + character, max(right, last.right)
-            last.pitch = last.pitch if abs(right - left - last.pitch) < 0.06 * height else 0
+            last.text, last.right = last.text + " " * word.follows_space + word.text, max(right, last.right)
+            last.pitch = last.pitch if abs(word.pitch - last.pitch) < 0.06 * height else 0
         else:
-            runs.append(TextRun(character, left, right, bottom, height, right - left))
-        space = ""
+            runs.append(TextRun(word.text, left, right, bottom, height, word.pitch))
     for run in runs:
-        whole = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        run.text = _GLYPH_FORMS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), whole)
+        run.text = _as_typed(run.text)
     return runs
+
+
+def _as_typed(text: str) -> str:
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _GLYPH_FORMS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), whole)
 
 
 def _without_margins(pages: list[list[TextRun]]) -> list[list[TextRun]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import inf
 
 from provenance.ingest.readers.inline import one_line
@@ -12,6 +12,7 @@ from provenance.ingest.readers.tree import CodeBlock, Heading, Items, Node, Page
 
 _ITEM = re.compile(r"[-–*•●■◦\uf0b7] +|[・•]|\(?(\d{1,3})[.)] +")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){6,} *\w+$")
+_LINES_AROUND = 8
 _FINISHED = tuple(".。!?！？:：")
 
 
@@ -39,7 +40,7 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
         flow.turn_to(number)
         kept = [line for line in lines if not _CONTENTS_LINE.search(text_of(line))]
         lines = kept if 2 * len(kept) > len(lines) else []  # or the whole page is a table of contents
-        widest = max((line[-1].right - line[0].left for line in lines), default=0)
+        edges = {id(line): _column_edge(lines, place) for place, line in enumerate(lines)}
         for cells, group in groupby(lines, lambda line: 0 if shows_code and _is_code(line) else len(line)):
             rows = list(group)
             if not cells:
@@ -47,7 +48,7 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
                 code = (" " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows)
                 flow.add(CodeBlock("\n".join(code)))
                 continue
-            if cells > 1 and len(rows) > 2:
+            if cells > 1 and len(rows) > 2 and not _is_justified(rows):
                 header, *body = [[run.text for run in row] for row in rows]
                 flow.add(Table(header, body))
                 continue
@@ -56,8 +57,27 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
                 if size > 1.18 * usual and len(text) < 100 and not text.endswith((".", "。", ",")):
                     flow.add(Heading(1000 - size, text))
                 elif text:
-                    flow.add_line(text, line, widest)
+                    flow.add_line(text, line, edges[id(line)])
     return flow.nodes
+
+
+def _is_justified(rows: list[Line]) -> bool:
+    """A narrow column spreads its words apart, as far as a table's cells, and fills every line."""
+    ends = [row[-1].right for row in rows]
+    gaps = ([after.left - run.right for run, after in pairwise(row)] for row in rows)
+    is_even = all(len(each) > 1 and max(each) - min(each) < 1 for each in gaps)
+    has_words = all(" " not in run.text and run.text[0].isalpha() for row in rows for run in row)
+    return is_even and has_words and max(ends) - min(ends) < 1
+
+
+def _column_edge(lines: list[Line], place: int) -> float:
+    """How far to the right a line could have gone, as the lines around it show."""
+    first = lines[place][0]
+    return max(
+        line[-1].right
+        for line in lines[max(0, place - _LINES_AROUND) : place + _LINES_AROUND]
+        if abs(line[0].left - first.left) < 3 * first.height and abs(line[0].height - first.height) < 2
+    )
 
 
 class _Flow:
@@ -68,6 +88,7 @@ class _Flow:
         self.page: Page | None = None  # until the first block that begins on it
         self._open: Paragraph | None = None
         self._above: Line = []
+        self._edge = 0.0  # of the column that the line above is in
 
     def turn_to(self, number: int) -> None:
         self.page = Page(number)
@@ -77,9 +98,9 @@ class _Flow:
         self.nodes += [self.page, node] if self.page else [node]
         self.page = self._open = None
 
-    def add_line(self, text: str, line: Line, widest: float) -> None:
+    def add_line(self, text: str, line: Line, edge: float) -> None:
         item = _ITEM.match(text)
-        if self._open and not item and self._goes_on(self._open.text, text, line, widest):
+        if self._open and not item and self._goes_on(self._open.text, text, line):
             before = self._open.text
             is_broken_word = re.search(r"[a-z]{2}-$", before[-3:]) and text[0].islower()
             self._open.text = (
@@ -97,16 +118,20 @@ class _Flow:
             else:
                 self.add(Items([[paragraph]], number) if item else paragraph)
             self._open = paragraph
-        self._above = line
+        self._above, self._edge = line, edge
 
-    def _goes_on(self, before: str, text: str, line: Line, widest: float) -> bool:
+    def _goes_on(self, before: str, text: str, line: Line) -> bool:
         above, run = self._above[0], line[0]
         drop, is_finished = above.bottom - run.bottom, before.endswith(_FINISHED)
-        is_full = self._above[-1].right - above.left > 0.8 * min(
-            widest, 1.1 * (line[-1].right - run.left) + 8 * run.height
+        first_word = len(run.text.split()[0]) if run.text[0].isascii() else 1
+        needed = (run.right - run.left) * first_word / len(run.text) + 1.5 * run.height
+        room, width = self._edge - self._above[-1].right, self._edge - above.left
+        had_to_wrap = (
+            room < max(needed, 0.2 * width)
+            and width > 8 * run.height
+            and abs(above.height - run.height) < 0.1 * run.height
         )
-        if drop < 0:  # the next column or page
-            return not is_finished and (text[0].islower() or (is_full and widest > 15 * run.height))
-        if text[0].islower() and not is_finished:
-            return drop < 2.6 * run.height
-        return drop < 1.65 * run.height and is_full
+        if is_finished:
+            return had_to_wrap and 0 < drop < 1.4 * run.height
+        # A step back up is to the next column or page.
+        return drop < 2.6 * run.height and (text[0].islower() or (had_to_wrap and drop < 2 * run.height))

@@ -1,16 +1,24 @@
-"""Putting the runs of text on a PDF's page into reading order: column by column, and a table row by row."""
+"""Putting the runs of text on a PDF's page into reading order: column by column, and a table row by row.
 
+Most programs draw text in reading order, so that order is kept unless the page contradicts it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 
+_SENTENCE_END = re.compile(r"\.(?: |$)|。")
 _FEWEST_ROWS = 3
-_NARROWEST_COLUMN = 9  # in heights of its letters
+_NARROWEST_COLUMN = 6  # in heights of its letters
+_BLOCKS_COMPARED = 200  # a page may have thousands, as a map does
 
 
 @dataclass(slots=True)
 class TextRun:
-    """Text on one baseline, with no wide gap in it. `bottom` grows upwards."""
+    """Text on one baseline, with no wide gap in it. `bottom` is the baseline, and grows upwards."""
 
     text: str
     left: float
@@ -23,32 +31,86 @@ class TextRun:
 Line = list[TextRun]
 
 
-def lines_of(runs: list[TextRun], depth: int = 0) -> list[Line]:
-    rows = _rows(runs)
+def lines_of(runs: list[TextRun]) -> list[Line]:
+    """`runs` are in the order in which they were drawn."""
+    placed: list[list[Line]] = []
+    for strand in _with_tables_joined(_strands(runs)):
+        for block in _blocks(_by_column(strand)):
+            recent = range(max(0, len(placed) - _BLOCKS_COMPARED), len(placed))
+            below = (place for place in recent if _is_above(block[-1], placed[place][0]))
+            placed.insert(next(below, len(placed)), block)
+    return [_joined(line) for block in placed for line in block]
+
+
+def _strands(runs: list[TextRun]) -> list[list[Line]]:
+    """The lines that were drawn one below another. A step back up starts a column, or a cell."""
+    strands: list[list[Line]] = []
+    for run in runs:
+        last = strands[-1][-1][0] if strands else None
+        if last and _is_level(last, run):
+            strands[-1][-1].append(run)
+        elif last and run.bottom < last.bottom:
+            strands[-1].append([run])
+        else:
+            strands.append([[run]])
+    return [[sorted(line, key=lambda run: run.left) for line in strand] for strand in strands]
+
+
+def _with_tables_joined(strands: list[list[Line]]) -> list[list[Line]]:
+    """A table that was drawn a column at a time gets its rows back."""
+    joined = strands[:1]
+    for strand in strands[1:]:
+        pairs = [
+            (row, line)
+            for line in strand
+            for row in joined[-1]
+            if _is_level(row[0], line[0]) and row[-1].right < line[0].left
+        ]
+        if len(pairs) >= _FEWEST_ROWS and not any(map(_is_prose, zip(*pairs, strict=True))):
+            for row, line in pairs:
+                row += line
+                line.clear()
+        if rest := list(filter(None, strand)):
+            joined.append(rest)
+    return joined
+
+
+def _by_column(rows: list[Line], depth: int = 0) -> list[Line]:
+    """Columns of prose that were drawn a row at a time are taken apart."""
     gutter = _gutter(rows) if depth < 3 else None
     if gutter is None:
         return rows
     lines: list[Line] = []
-    for crosses, group in groupby(rows, lambda row: _crosses(row, gutter)):
+    for crosses, group in groupby(rows, lambda row: any(run.left < gutter < run.right for run in row)):
         band = list(group)
         left, right = (
-            [run for row in band for run in row if (run.left < gutter) == side] for side in (True, False)
+            [part for row in band if (part := [run for run in row if (run.left < gutter) == side])]
+            for side in (True, False)
         )
         if not crosses and _is_prose(left) and _is_prose(right):
-            lines += lines_of(left, depth + 1) + lines_of(right, depth + 1)
+            lines += _by_column(left, depth + 1) + _by_column(right, depth + 1)
         else:
             lines += band
     return lines
 
 
-def _rows(runs: list[TextRun]) -> list[Line]:
-    rows: list[Line] = []
-    for run in sorted(runs, key=lambda run: -run.bottom):
-        if rows and rows[-1][0].bottom - run.bottom < 0.45 * min(run.height, rows[-1][0].height):
-            rows[-1].append(run)
+def _blocks(lines: list[Line]) -> list[list[Line]]:
+    blocks: list[list[Line]] = []
+    for line in lines:
+        if blocks and 0 < blocks[-1][-1][0].bottom - line[0].bottom < 2 * line[0].height:
+            blocks[-1].append(line)
         else:
-            rows.append([run])
-    return [_joined(sorted(row, key=lambda run: run.left)) for row in rows]
+            blocks.append([line])
+    return blocks
+
+
+def _is_level(one: TextRun, other: TextRun) -> bool:
+    return abs(one.bottom - other.bottom) < 0.45 * max(one.height, other.height)
+
+
+def _is_above(one: Line, other: Line) -> bool:
+    overlap = min(one[-1].right, other[-1].right) - max(one[0].left, other[0].left)
+    return overlap > 0 and one[0].bottom > other[0].bottom + other[0].height / 2
 
 
 def _joined(row: Line) -> Line:
@@ -67,31 +129,26 @@ def _joined(row: Line) -> Line:
     return line
 
 
-def _crosses(row: Line, gutter: float) -> bool:
-    return any(run.left < gutter < run.right for run in row)
-
-
 def _gutter(rows: list[Line]) -> float | None:
-    """Just before the place where most lines begin, of those that have other lines wholly to their left."""
-    runs = [run for row in rows for run in row]
-    if len(runs) < 2 * _FEWEST_ROWS:
-        return None
-    margin = min(run.left for run in runs)
-    starts = sorted(round(run.left) for run in runs if run.left - margin > _NARROWEST_COLUMN * run.height)
-    count, start = max(((len(list(same)), -start) for start, same in groupby(starts)), default=(0, 0))
-    return -start - 1.0 if count >= _FEWEST_ROWS else None
+    """Just before the place where most runs begin, of those that have others to their left."""
+    starts = Counter(
+        round(run.left)
+        for row in rows
+        for run in row[1:]
+        if run.left - row[0].left > _NARROWEST_COLUMN * run.height
+    )
+    return next((start - 1.0 for start, count in starts.most_common(1) if count >= _FEWEST_ROWS), None)
 
 
-def _is_prose(runs: list[TextRun]) -> bool:
+def _is_prose(lines: Sequence[Line]) -> bool:
     """A table's cells are short or stand alone. A column's lines are long, and run on into one another."""
-    if (
-        len(runs) < _FEWEST_ROWS
-        or median((run.right - run.left) / run.height for run in runs) < _NARROWEST_COLUMN
-    ):
+    widths = [(line[-1].right - line[0].left) / line[0].height for line in lines]
+    if len(lines) < _FEWEST_ROWS or median(widths) < _NARROWEST_COLUMN:
         return False
     run_on = sum(
-        not above.text.endswith((".", "。")) and (below.text[0].islower() or not below.text[0].isascii())
-        for above, below in pairwise(runs)
+        not above[-1].text.endswith((".", "。"))
+        and (below[0].text[0].islower() or below[0].text[0] > "\u2fff")
+        for above, below in pairwise(lines)
     )
-    has_sentences = any("." in run.text or "。" in run.text for run in runs)
-    return has_sentences and run_on >= len(runs) / 4
+    has_sentences = any(_SENTENCE_END.search(run.text) for line in lines for run in line)
+    return has_sentences and run_on >= len(lines) / 4

@@ -5,6 +5,7 @@ from html import escape
 from textwrap import dedent
 from typing import Any
 
+from django.utils.translation import gettext as _
 from docutils import nodes
 from docutils.core import publish_parts
 from docutils.parsers import rst
@@ -17,7 +18,9 @@ from provenance.ingest.readers.directives import Directive, meaning_of, role_htm
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.surroundings import Surroundings
+from provenance.runtime.errors import Refused
 
+MAX_LINE = 100_000
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?([\w:+.-]+?) ?::(?=\s|$)")
 _ROLE = re.compile(r":([\w.+-]+(?::[\w.+-]+){0,3}):(?=`)")
 _LEFT_TO_DOCUTILS = ("list-table", "csv-table", "table", "replace", "unicode", "line-block", "sectnum")
@@ -33,7 +36,7 @@ _SETTINGS = {
     "syntax_highlight": "none",
     "stylesheet_path": [],
     "strip_comments": True,
-    "line_length_limit": 100_000,
+    "line_length_limit": MAX_LINE,
 }
 
 
@@ -46,6 +49,10 @@ def read_restructured(text: str, surroundings: Surroundings) -> Document:
 
 
 def restructured_html(text: str, surroundings: Surroundings) -> str:
+    for number, line in enumerate(string2lines(text, convert_whitespace=True), start=1):
+        if len(line) > MAX_LINE:  # docutils would read nothing at all
+            reason = _("Line %(line)d is longer than %(most)d characters.")
+            raise Refused(reason % {"line": number, "most": MAX_LINE})
     _register_names_in(text)
     settings = _SETTINGS | {"surroundings": surroundings, "include_chain": ()}
     return publish_parts(text, parser=_Parser(), writer="html5", settings_overrides=settings)["body"]

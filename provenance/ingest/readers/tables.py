@@ -10,6 +10,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.facts import as_answers, header_of, neatness
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
@@ -65,7 +66,24 @@ def read_csv(text: str, surroundings: Surroundings) -> Document:
                 document = Document(text, [], "csv")
                 add_entries(document, rows, columns, surroundings)
                 return document
-    raise no_columns()
+    delimiter = max(",\t;|", key=lambda each: neatness(list(_csv_reader(text, each, strict=False))))
+    rows = list(_csv_reader(text, delimiter, strict=False))
+    _require_sound_csv(text, delimiter, rows, Columns(_header_of_facts(rows) + 1, []))
+    document = Document(text, [], "csv")
+    add_facts(document, rows, surroundings)
+    return document
+
+
+def add_facts(document: Document, rows: Rows, surroundings: Surroundings) -> None:
+    answers = as_answers(rows, _header_of_facts(rows), surroundings)
+    if columns := _named_columns(answers):
+        add_entries(document, answers, columns, surroundings)
+
+
+def _header_of_facts(rows: Rows) -> int:
+    if (start := header_of(rows)) is None:
+        raise no_columns()
+    return start
 
 
 def columns_of(rows: Rows) -> Columns | None:

@@ -2,53 +2,104 @@
 
 import csv
 import io
+import re
 import warnings
 from typing import Any
 
 import lxml.etree
 import openpyxl
 from django.utils.translation import gettext as _
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from provenance.ingest.readers.cells import shown
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.office import open_package
+from provenance.ingest.readers.office import MAX_TEXT, Parts, packed, parts_of, too_large
 from provenance.ingest.readers.surroundings import Surroundings
-from provenance.ingest.readers.tables import HEADER_WITHIN, add_entries, columns_of, no_columns
+from provenance.ingest.readers.tables import (
+    HEADER_WITHIN,
+    MAX_ROWS,
+    Rows,
+    add_entries,
+    add_facts,
+    columns_of,
+    no_columns,
+)
+from provenance.ingest.readers.tree import Heading
+from provenance.runtime.errors import Refused
 
 MAX_COLUMNS = 100
+MAX_XML_BYTES = 100_000_000
+MAX_ELEMENTS = 4_000_000
+_LAST_ROW = 1_048_576  # Excel's own
+_VALUE = re.compile(rb"<(?:\w{1,20}:)?(?:v|is)>")
 
 
 def read_workbook(data: bytes, surroundings: Surroundings) -> Document:
-    open_package(data)
-    document, original = Document("", [], "excel"), io.StringIO()
+    parts = parts_of(data, MAX_XML_BYTES, MAX_ELEMENTS)
+    _require_few_rows(parts)
+    sheets: dict[str, Rows] = {}
+    room = MAX_TEXT
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not know
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, rich_text=True)
-        for sheet in book.worksheets:
+        book = openpyxl.load_workbook(packed(parts), read_only=True, data_only=True, rich_text=True)
+        for sheet in {each._worksheet_path: each for each in book.worksheets}.values():
             if sheet.sheet_state != "visible":
                 surroundings.report(_("The hidden sheet %s") % sheet.title)
+            elif rows := _visible_rows(sheet, surroundings, room):
+                sheets[sheet.title] = rows
+                room -= sum(len(cell) for row in rows for cell in row)
+    return _document_of(sheets, surroundings)
+
+
+def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Document:
+    """Beside a sheet of answers, the others are usually its authors' working papers."""
+    document, original, refusals = Document("", [], "excel"), io.StringIO(), []
+    has_answers = any(map(columns_of, sheets.values()))
+    for title, rows in sheets.items():
+        if columns := columns_of(rows):
+            add_entries(document, rows, columns, surroundings)
+        elif has_answers:
+            surroundings.report(f"{title}: {no_columns()}")
+            continue
+        else:
+            document.nodes += [Heading(1, title)] if len(sheets) > 1 else []
+            try:
+                add_facts(document, rows, surroundings)
+            except Refused as refusal:
+                refusals.append(refusal)
+                surroundings.report(f"{title}: {refusal}")
                 continue
-            rows = _visible_rows(sheet, surroundings)
-            if columns := columns_of(rows):
-                add_entries(document, rows, columns, surroundings)
-                csv.writer(original, lineterminator="\n").writerows(rows)
-            elif rows:
-                surroundings.report(f"{sheet.title}: {no_columns()}")
-    if not original.tell():
-        raise no_columns()
+        csv.writer(original, lineterminator="\n").writerows(rows)
+    if refusals and not original.tell():
+        raise refusals[0]
     document.original = original.getvalue()
     return document
 
 
-def _visible_rows(sheet: Any, surroundings: Surroundings) -> list[list[str]]:
+def _require_few_rows(parts: Parts) -> None:
+    """Counts the rows that hold a value, which is many times quicker than parsing them."""
+    for part in parts.values():
+        rows = position = 0
+        while (value := _VALUE.search(part, position)) and (position := part.find(b"row>", value.end())) > 0:
+            if (rows := rows + 1) > MAX_ROWS:
+                raise Refused(_("It has more than %d rows.") % MAX_ROWS)
+
+
+def _visible_rows(sheet: Any, surroundings: Surroundings, room: int) -> list[list[str]]:
     hidden_rows, hidden_columns = _hidden(sheet)
     sheet.reset_dimensions()  # some programs state them wrongly
     rows: list[list[str]] = []
     withheld, header = [], None
-    for number, row in enumerate(sheet.iter_rows(), start=1):
-        cells = [
-            cell for column, cell in enumerate(row[:MAX_COLUMNS], start=1) if column not in hidden_columns
-        ]
+    last = None
+    for number, row in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS), start=1):
+        if row is last:  # every row that the file omits is the same empty one
+            continue
+        last, width = row, len(row)
+        while width and row[width - 1] is EMPTY_CELL:
+            width -= 1
+        cells = [cell for column, cell in enumerate(row[:width], start=1) if column not in hidden_columns]
         texts = list(map(shown, cells))
+        if (room := room - sum(map(len, texts))) < 0:  # many cells can share one long string
+            raise too_large(MAX_TEXT)
         struck = {
             place
             for place, cell in enumerate(cells)
@@ -76,6 +127,8 @@ def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
             is_hidden = element.get("hidden") in ("1", "true")
             if element.tag.endswith("row"):
                 number = int(element.get("r") or number + 1)
+                if number > _LAST_ROW:
+                    raise ValueError(f"There is no row {number}.")
                 rows |= {number} if is_hidden else set()
             elif is_hidden:
                 columns.update(range(int(element.get("min")), min(int(element.get("max")), MAX_COLUMNS) + 1))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from html import escape
 
 from lxml.html.defs import tags as html_tags
 
@@ -53,13 +54,17 @@ def with_enclosures(prose: str, surroundings: Surroundings) -> str:
             parents = parents[:-1] or parents if partner else parents
             parts.append(tag.html)
         elif partner is None:
-            parts.append(_alone(tag, prose[tag.start : tag.end], surroundings))
+            is_last = not prose[tag.end : tag.end + 200].partition("\n")[0].strip()
+            is_label = is_last and (not margin.strip() or margin.lstrip().startswith("#"))
+            parts.append(_alone(tag, prose[tag.start : tag.end], surroundings, is_label))
         elif tag.family == "liquid" and component.name in (*_ONLY_A_TOOL_KNOWS, "comment"):
             parts.append("" if component.name == "comment" else surroundings.gap(prose[tag.start : tag.end]))
             position = partner.end
         else:
             opening, closing = component.wrapping(parents[-1])
             parents.append(component)
+            if component.has_unread_attributes:
+                surroundings.report(prose[tag.start : tag.end])
             follows_another = (
                 len(parts) > 1 and not parts[-1].strip() and parts[-2].rstrip(" ").endswith("\n\n")
             )
@@ -69,6 +74,7 @@ def with_enclosures(prose: str, surroundings: Surroundings) -> str:
                 opening, partner.html = (
                     (f'<a href="{address}">', "</a>") if address else (label and f"{label}: ", "")
                 )
+                partner.html += f" ({escape(component.facts)})" if component.facts and not label else ""
                 parts.append(opening)
                 continue
             margin = margin[: len(margin) - len(margin.lstrip())]
@@ -193,7 +199,8 @@ def _paired(tags: list[_Tag]) -> list[_Tag]:
     return tags
 
 
-def _alone(tag: _Tag, markup: str, surroundings: Surroundings) -> str:
+def _alone(tag: _Tag, markup: str, surroundings: Surroundings, is_label: bool) -> str:
+    """`is_label` says that it has its own line or ends a heading, and so is no part of a sentence."""
     component = tag.component
     if tag.family == "html":  # attributes such as @click are no HTML to CommonMark, which would show the tag
         address = component.first("href")
@@ -203,4 +210,9 @@ def _alone(tag: _Tag, markup: str, surroundings: Surroundings) -> str:
     if tag.family in ":/" and component.name in NOTE_KINDS:
         return f"{component.first('title') or component.name.title()}:"
     text = component.as_text()
+    if text is None and is_label and tag.family == "empty" and component.facts and not component.scripted:
+        surroundings.report(markup)  # its tool may show more than this
+        return f"({escape(component.facts)})"
+    if text is not None and component.has_unread_attributes:
+        surroundings.report(markup)
     return surroundings.gap(markup) if text is None else text

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 from textwrap import indent
 
+from django.utils.translation import gettext as _
 from lxml.html import tostring
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -22,8 +23,11 @@ from provenance.ingest.readers.markdown.masking import outside_code
 from provenance.ingest.readers.markdown.variables import with_known_values, with_values, without_script
 from provenance.ingest.readers.snippets import code_html, labelled
 from provenance.ingest.readers.surroundings import Surroundings
+from provenance.runtime.errors import Refused
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).use(deflist_plugin)
+_MAX_NESTING = 200  # a list takes two levels
+_PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
+_PARSER.use(deflist_plugin)
 _ANY_DIALECT = re.compile(
     r"\{|<[A-Z!]|<<|8<|\s[@#][\w.]+=|class=\"expr"
     r"|:::|///|!!!|\?\?\?|=== ?\S|^(?:import|export) |^\(|^\*\[|^%",
@@ -68,6 +72,8 @@ class Renderer:
                 ),
             )
         tokens = _PARSER.parse(text, {"references": self.references})
+        if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser skips all that follows
+            raise Refused(_("Its lists or quotations are nested %d deep or more.") % (_MAX_NESTING // 2))
         closed = set(re.findall(r"</([\w-]+)>", text))
         in_group = False
         for place, token in enumerate(tokens):

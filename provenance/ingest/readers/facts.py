@@ -1,0 +1,106 @@
+"""Plain tables of facts, such as regions or prices, written as a table of answers: one answer for each row.
+
+The row's own cells stay beside its answer, so a column that holds a row back does so here too.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.runtime.errors import Refused
+from provenance.text.characters import fold
+
+Rows = Sequence[Sequence[str]]
+
+_HEADER_WITHIN = 50
+_MOST_COLUMNS, _MOST_CELLS = 100, 500_000
+_LONGEST_NAME = 100
+# A column that says whom a row is about, or which of their dealings it is.
+_OF_A_PERSON = re.compile(
+    r"(?:customer|client|user|member|subscriber|employee|contact|requester|reporter|assignee|agent|person"
+    r"|ticket|case|order|invoice|account)(?:name|id|number|no)?|(?:first|last|full|given|family|sur)name"
+    r"|\w*(?:email|phone|mobile)(?:address|number)?|(?:dateof)?birth(?:date|day)?|salary|password|subject"
+    r"|(?:顧客|お客様|会員|社員|ユーザー?|担当者?|依頼者|注文|チケット)(?:名|id|番号)?"
+    r"|氏名|お?名前|姓|メール(?:アドレス)?|電話(?:番号)?|生年月日|パスワード|件名"
+)
+_ADDRESS_OF_A_PERSON = re.compile(r"[\w.+-]@[\w-]+\.\w|^(?:\+\d[\d ()-]{8,}|\(?\d{2,4}\)?[ -]\d{2,4}-\d{4})$")
+_FOR_STAFF = re.compile(
+    r"\b(?:internal|private|confidential|staff|agents?|memo)\b|社内|内部|社外秘|非公開|メモ$"
+)
+
+
+def header_of(rows: Rows) -> int | None:
+    """The first row that is as wide as most. Titles above it are narrower."""
+    filled = [[column for column, cell in enumerate(row) if cell.strip()] for row in rows[:_HEADER_WITHIN]]
+    ends = Counter(columns[-1] for columns in filled if len(columns) > 1)
+    if ends.total() < 2:
+        return None
+    usual = ends.most_common(1)[0][0]
+    return next(place for place, columns in enumerate(filled) if len(columns) > 1 and columns[-1] >= usual)
+
+
+def neatness(rows: Rows) -> tuple[int, int]:
+    """How many rows are as wide as the header, and how wide that is. The right separator gives the most."""
+    if (start := header_of(rows)) is None:
+        return 0, 0
+    return sum(len(row) == len(rows[start]) for row in rows[start:]), len(rows[start])
+
+
+def as_answers(rows: Rows, start: int, surroundings: Surroundings) -> list[list[str]]:
+    width = max(map(len, rows[start:]))
+    if width > _MOST_COLUMNS or width * len(rows) > _MOST_CELLS:
+        reason = _("It has more than %(columns)d columns or %(cells)d cells.")
+        raise Refused(reason % {"columns": _MOST_COLUMNS, "cells": _MOST_CELLS})
+    header, *body = (
+        [*map(one_line, row), *[""] * (width - len(row))] for row in rows[start:] if any(map(str.strip, row))
+    )
+    body = [row for row in body if row != header]
+    _require_names(header, body)
+    shown = _shown_columns(header, body, surroundings)
+    for row in rows[:start]:
+        if text := " ".join(row).strip():
+            surroundings.report(_("Above the header: %s") % text)
+    # A row goes by the first column that has words, and so not by its serial number.
+    named = (column for column in shown if any(any(map(str.isalpha, row[column])) for row in body))
+    key = next(named, next(iter(shown), 0))
+    answers = [["Question", "Answer", *header]]
+    for row in body:
+        cells = [(header[column], row[column]) for column in shown if row[column]]
+        facts = "; ".join(f"{name}: {value}" if name and len(cells) > 1 else value for name, value in cells)
+        answers.append([row[key][:_LONGEST_NAME] if facts else "", facts, *row])
+    return answers
+
+
+def _require_names(header: list[str], body: Rows) -> None:
+    """A first row of data would give its values to the others as names."""
+
+    def form(cell: str) -> str:
+        return re.sub(r"\d[\d,.]*", "0", cell)
+
+    for column, name in enumerate(header):
+        is_figure = form(name) != name and not re.fullmatch(r"(?:19|20)\d\d", name)
+        if len(name) > _LONGEST_NAME or (is_figure and any(form(row[column]) == form(name) for row in body)):
+            raise Refused(_("No header row names its columns. Add one above the first row."))
+
+
+def _shown_columns(header: list[str], body: Rows, surroundings: Surroundings) -> list[int]:
+    shown = []
+    for column, name in enumerate(header):
+        cells = [row[column] for row in body if row[column]]
+        addresses = sum(bool(_ADDRESS_OF_A_PERSON.search(cell)) for cell in cells)
+        if _OF_A_PERSON.fullmatch(re.sub(r"\(.*\)|[\W_]", "", fold(name))) or 2 * addresses > len(cells):
+            reason = _(
+                'Its column "%s" makes it look like a list of people or tickets, which is no source. '
+                "If it is public, remove that column or put the table in a page."
+            )
+            raise Refused(reason % (name or column + 1))
+        if _FOR_STAFF.search(fold(name).replace("_", " ")) or (not name and any(header[:column])):
+            if cells:
+                surroundings.report(_("A column for staff, or with no name: %s") % (name or column + 1))
+        else:
+            shown.append(column)
+    return shown

@@ -1,0 +1,225 @@
+"""The words on a PDF's page, and which of them a reader sees. The page is drawn to find that out."""
+
+import ctypes
+import math
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+import numpy
+import pypdfium2
+from pypdfium2 import raw
+
+from provenance.ingest.readers.colours import LEAST_CONTRAST, contrast
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+_SMALLEST = 2  # points
+_MOST_PIXELS = 2000  # along the longer side
+_MOST_COVERS = 100
+_MOST_SLANT = 8  # degrees; a scan is seldom straight
+_FAINT = 100  # a contrast, out of 255, below which large text is a stamp
+
+
+@dataclass(slots=True)
+class Ink:
+    """How one of the page's text objects is painted."""
+
+    text_object: bytes  # its handle
+    colours: list[tuple[int, ...]]  # as RGBA: its fill, its outline, both or neither
+    size: float  # of its font, in points
+    angle: int  # clockwise, in degrees
+    is_watermark: bool  # the PDF says so
+    has_own_font: bool
+
+    @property
+    def turns(self) -> int:
+        return round(self.angle / 90) % 4
+
+    @property
+    def is_slanted(self) -> bool:
+        return abs((self.angle + 45) % 90 - 45) > _MOST_SLANT
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    box: Box
+    origin: tuple[float, float]  # where its baseline starts
+    ink: Ink
+    follows_space: bool
+    pitch: float  # the width of its letters, if they all have the same
+
+    @property
+    def upright(self) -> tuple[float, float, float]:
+        """Its left, baseline and right, with the page turned so that it can be read."""
+        (left, bottom, right, top), (x, y) = self.box, self.origin
+        return ((left, y, right), (-top, x, -bottom), (-right, -y, -left), (bottom, -x, top))[self.ink.turns]
+
+    @property
+    def height(self) -> float:
+        """Boxes differ from font to font, but a font that is made of bitmaps states no real size."""
+        left, bottom, right, top = self.box
+        measured = right - left if self.ink.turns % 2 else top - bottom
+        return 1.15 * self.ink.size if measured < 3 * self.ink.size else measured
+
+
+def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
+    """Those that are read, and those that are hidden or are a watermark."""
+    words, edges = _words(page.get_textpage()), page.get_bbox()
+    level = [
+        word
+        for word in words
+        if _touches(word.box, edges) and not (word.ink.is_slanted or word.ink.is_watermark)
+    ]
+    covers = _covers(page)
+    painted = [
+        word
+        for word in level
+        if word.ink.colours
+        and max(word.height, word.pitch) >= _SMALLEST
+        and not any(_is_within(word, box) for box in covers.get(word.ink.text_object, ()))
+    ]
+    seen = _standing_out(painted, page) if painted else []
+    if 2 * len(seen) < len(level):  # a scan's text layer is not painted, and lies over its picture
+        pictures, shown = _pictures(page), set(map(id, seen))
+        seen = [
+            word
+            for word in level
+            if id(word) in shown or (not word.ink.colours and any(_is_within(word, box) for box in pictures))
+        ]
+    # What runs across the rest is a stamp in the margin.
+    turns = Counter(word.ink.turns for word in seen).most_common(1)
+    seen = [word for word in seen if word.ink.turns == turns[0][0]]
+    shown = set(map(id, seen))
+    return seen, [word for word in words if id(word) not in shown]
+
+
+def _words(text: pypdfium2.PdfTextPage) -> list[Word]:
+    words: list[Word] = []
+    handle, box, follows_space = text.raw, raw.FS_RECTF(), False
+    ink: Ink | None = None
+    x, y = ctypes.c_double(), ctypes.c_double()
+    for place in range(text.count_chars()):
+        character = chr(raw.FPDFText_GetUnicode(handle, place)).replace("\x02", "-")
+        if character.isspace() or character == "\x00":
+            follows_space = True
+            continue
+        text_object = raw.FPDFText_GetTextObject(handle, place)
+        if ink is None or bytes(text_object) != ink.text_object:
+            ink = _ink(handle, place, text_object)
+        raw.FPDFText_GetLooseCharBox(handle, place, box)
+        left, bottom, right, top = box.left, box.bottom, box.right, box.top
+        last = words[-1] if words and words[-1].ink is ink and not follows_space else None
+        if last and left - last.box[2] < max(top - bottom, ink.size) / 2:
+            was = last.box
+            last.text += character
+            last.box = min(left, was[0]), min(bottom, was[1]), max(right, was[2]), max(top, was[3])
+            last.pitch = last.pitch if abs(right - left - last.pitch) < 0.06 * (top - bottom) else 0
+        else:
+            raw.FPDFText_GetCharOrigin(handle, place, x, y)
+            origin = x.value, y.value
+            words.append(
+                Word(character, (left, bottom, right, top), origin, ink, follows_space, right - left)
+            )
+        follows_space = False
+    return words
+
+
+def _ink(text: Any, place: int, text_object: Any) -> Ink:
+    mode, colours = raw.FPDFTextObj_GetTextRenderMode(text_object), []
+    # The modes count fill, outline and both, and then the same again with clipping.
+    for get_colour, modes in ((raw.FPDFText_GetFillColor, (0, 2)), (raw.FPDFText_GetStrokeColor, (1, 2))):
+        parts = [ctypes.c_uint() for _part in "RGBA"]
+        if mode % 4 in modes and get_colour(text, place, *parts) and parts[3].value:
+            colours.append(tuple(part.value for part in parts))
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(text, place, matrix)
+    angle = round(-math.degrees(math.atan2(matrix.b, matrix.a)))  # of the baseline, which italics leave alone
+    marks = range(raw.FPDFPageObj_CountMarks(text_object))
+    is_watermark = any(_subtype(raw.FPDFPageObj_GetMark(text_object, each)) == "Watermark" for each in marks)
+    has_own_font = raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text_object)) == 1
+    size = abs(raw.FPDFText_GetFontSize(text, place)) * math.hypot(matrix.c, matrix.d)
+    return Ink(bytes(text_object), colours, size, angle, is_watermark, has_own_font)
+
+
+def _subtype(mark: Any) -> str:
+    name = (raw.FPDF_WCHAR * 32)()
+    raw.FPDFPageObjMark_GetParamStringValue(mark, b"Subtype", name, ctypes.sizeof(name), ctypes.c_ulong())
+    return bytes(name).decode("utf-16-le", "replace").rstrip("\x00")
+
+
+def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
+    """Those that differ from their background: not white on white, painted over, clipped or switched off."""
+    page.set_rotation(0)
+    page_left, _bottom, _right, page_top = page.get_bbox()
+    scale = min(1, _MOST_PIXELS / max(page.get_size()))
+    pixels = page.render(scale, rev_byteorder=True, draw_annots=False, may_draw_forms=False).to_numpy()
+    usual_height = median(word.height for word in words)
+
+    def stands_out(word: Word) -> bool:
+        left, bottom, right, top = word.box
+        rows = _span(page_top - top, page_top - bottom, word.height, scale)
+        columns = _span(left - page_left, right - page_left, word.height, scale)
+        patch = pixels[rows, columns, :3]
+        if not patch.size:
+            return True
+        # A font that the file does not carry may have no stand-in here, and then nothing is drawn.
+        if (patch == patch[0, 0]).all() and (word.ink.has_own_font or word.text.isascii()):
+            return False
+        return _contrast(word, patch) >= (_FAINT if word.height > 2 * usual_height else LEAST_CONTRAST)
+
+    return list(filter(stands_out, words))
+
+
+def _span(start: float, end: float, least: float, scale: float) -> slice:
+    """The box of a dash or a full stop may hold nothing but ink, so it is widened."""
+    margin = max(0, max(least, 8) - (end - start)) / 2
+    return slice(max(0, int((start - margin) * scale)), math.ceil((end + margin) * scale))
+
+
+def _contrast(word: Word, patch: numpy.ndarray) -> float:
+    """Letters cover less than half of their box, so its middling colour is the background."""
+    colours = numpy.sort(patch.reshape(-1, 3), axis=0)
+    behind = colours[len(colours) // 2].tolist()
+    return max(contrast(colour[:3], behind) * colour[3] / 255 for colour in word.ink.colours)
+
+
+def _covers(page: pypdfium2.PdfPage) -> dict[bytes, list[Box]]:
+    """The opaque rectangles drawn after each text object. New wording is often typed over a white one."""
+    covers: dict[bytes, list[Box]] = {}
+    later: list[Box] = []
+    for each in reversed(list(page.get_objects(max_depth=1))):
+        if each.type == raw.FPDF_PAGEOBJ_TEXT and later:
+            bounds = each.get_bounds()
+            covers[bytes(each.raw)] = [box for box in later if _touches(box, bounds)]
+        elif each.type == raw.FPDF_PAGEOBJ_PATH and len(later) < _MOST_COVERS and _is_opaque_rectangle(each):
+            later.append(each.get_bounds())
+    return covers
+
+
+def _is_opaque_rectangle(path: pypdfium2.PdfObject) -> bool:
+    fill = ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, fill, ctypes.c_int())
+    is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(path)) > 0
+    is_plain = not (is_clipped or raw.FPDFPageObj_HasTransparency(path) or raw.FPDFPageObj_CountMarks(path))
+    return bool(fill.value) and is_plain and raw.FPDFPath_CountSegments(path) == 5
+
+
+def _pictures(page: pypdfium2.PdfPage) -> list[Box]:
+    boxes = []
+    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        while picture.container:  # only the outermost form is measured in the page's own units
+            picture = picture.container
+        boxes.append(picture.get_bounds())
+    return boxes
+
+
+def _touches(one: Box, other: Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def _is_within(word: Word, box: Box) -> bool:
+    left, bottom, right, top = word.box
+    return box[0] <= (left + right) / 2 <= box[2] and box[1] <= (bottom + top) / 2 <= box[3]

@@ -1,0 +1,127 @@
+"""One slide with the layout, master and theme behind it, which decide what can be seen on it."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from django.utils.translation import gettext as _
+
+from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
+from provenance.ingest.readers.office import Element, Parts, links_of, xml_of
+from provenance.ingest.readers.slides.shapes import Shape, box_of, holds, overlap, shapes_in
+from provenance.runtime.errors import Refused
+
+MAX_SHAPES = 2000
+ON, OFF = ("1", "true"), ("0", "false")
+_SMALLEST = 200  # hundredths of a point
+_FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill", "{*}noFill")
+
+
+def reference(element: Element, name: str = "id") -> str:
+    return next((value for key, value in element.attrib.items() if key.endswith(f"}}{name}")), "")
+
+
+class Deck:
+    def __init__(self, parts: Parts, size: Mapping[str, str]) -> None:
+        self.parts, self.box = parts, box_of(size)
+        self.xml = cache(lambda name: xml_of(parts, name))
+        self.links = cache(lambda name: links_of(parts, name))
+
+    def take(self, name: str) -> Element:
+        """For a part that belongs to one slide, so that it cannot be read over and over."""
+        root = xml_of(self.parts, name)
+        self.parts.pop(name, None)
+        return root
+
+
+class Slide:
+    def __init__(self, deck: Deck, name: str) -> None:
+        self.deck, self.root, self.links = deck, deck.take(name), deck.links(name)
+        layout = self.links.get("slideLayout", "")
+        master = deck.links(layout).get("slideMaster", "")
+        self._layers = [self.root, deck.xml(layout), deck.xml(master)]
+        self._theme = deck.xml(deck.links(master).get("theme", ""))
+        if sum(len(layer.findall(".//{*}cNvPr")) for layer in self._layers) > MAX_SHAPES:
+            raise Refused(_("A slide has more than %d shapes.") % MAX_SHAPES)
+        self.shapes, *behind = (
+            [shape for tree in layer.iterfind("*/{*}spTree") for shape in shapes_in(tree, self._patterns)]
+            for layer in self._layers
+        )
+        self._front_to_back = self.shapes[::-1] + [
+            each for layer in behind for each in layer[::-1] if not each.role
+        ]
+        self._background = cache(self._behind)
+
+    def shows(self, shape: Shape) -> bool:
+        names = (
+            each.find("*/{*}cNvPr") for each in (shape.element, *shape.element.iterancestors("{*}grpSp"))
+        )
+        is_hidden = any(name is not None and name.get("hidden") in ON for name in names)
+        return not is_hidden and (shape.box is None or overlap(shape.box, self.deck.box))
+
+    def hides(self, looks: Element, shape: Shape) -> bool:
+        """Whether a run with this formatting is tiny, unpainted, or in the colour of what is behind it."""
+        if int(looks.get("sz", _SMALLEST)) < _SMALLEST:
+            return True
+        if looks.find("{*}ln/{*}solidFill") is not None or looks.find("{*}highlight") is not None:
+            return False
+        if looks.find("{*}noFill") is not None or looks.find("{*}solidFill/*/{*}alpha[@val='0']") is not None:
+            return True
+        colour = self._colour(looks.find("{*}solidFill"))
+        if (cell := next(looks.iterancestors("{*}tc"), None)) is not None:  # the table's style may fill it
+            return blends_in(colour, self._colour(cell.find("{*}tcPr/{*}solidFill")))
+        return colour is not None and blends_in(colour, self._background(shape))
+
+    def _patterns(self, element: Element) -> list[Element]:
+        if (own := element.find("*/{*}nvPr/{*}ph")) is None:
+            return []
+        keys = (
+            ("idx", "0"),
+            ("type", "body"),
+        )  # a layout's placeholder is found by the one, a master's by the other
+        return [
+            each.getparent().getparent().getparent()
+            for layer, key in zip(self._layers[1:], keys, strict=True)
+            for each in layer.iter("{*}ph")
+            if each.get(*key) == own.get(*key)
+        ]
+
+    def _behind(self, shape: Shape) -> Colour | None:
+        for other in self._front_to_back[self._front_to_back.index(shape) :]:
+            if other is shape or (shape.box and other.box and overlap(shape.box, other.box)):
+                fill = _fill_of(other)
+                if fill is not None and not fill.tag.endswith("noFill"):
+                    return self._colour(fill) if other is shape or holds(other.box, shape.box) else None
+        for layer in self._layers:
+            if (background := layer.find("*/{*}bg")) is not None:
+                plain = background.find("{*}bgRef[@idx='1001']")
+                return self._colour(background.find("*/{*}solidFill") if plain is None else plain)
+        return WHITE
+
+    def _colour(self, fill: Element | None) -> Colour | None:
+        """None unless it is one plain colour."""
+        if fill is None or len(fill) != 1 or len(colour := fill[0]):  # a child would lighten or darken it
+            return None
+        if colour.tag.endswith("schemeClr"):
+            maps = (
+                each for layer in self._layers for each in layer.iter("{*}overrideClrMapping", "{*}clrMap")
+            )
+            name = next((each.get(colour.get("val")) for each in maps), None) or colour.get("val")
+            colour = self._theme.find(f".//{{*}}clrScheme/{{*}}{name}/*")
+        if colour is None:
+            return None
+        return (
+            WHITE
+            if colour.get("val") == "white"
+            else from_hex(colour.get("lastClr") or colour.get("val", ""))
+        )
+
+
+def _fill_of(shape: Shape) -> Element | None:
+    if not shape.element.tag.endswith("}sp"):  # a picture, a table or a chart
+        return shape.element
+    for element in (shape.element, *shape.patterns):
+        for looks in element.iterfind("{*}spPr"):
+            for fill in looks.iterchildren(*_FILLS):
+                return fill
+    style = shape.element.find("{*}style/{*}fillRef")
+    return None if style is None or style.get("idx") == "0" else style

@@ -1,0 +1,85 @@
+"""Word documents. What mammoth would get wrong is settled in their XML, and then it converts them."""
+
+import re
+
+import lxml.etree
+import mammoth
+from django.utils.translation import gettext as _
+
+from provenance.ingest.readers.document import Document, first_heading
+from provenance.ingest.readers.html import html_nodes
+from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.office import (
+    MAX_TEXT,
+    Element,
+    links_of,
+    packed,
+    parts_of,
+    properties_of,
+    too_large,
+    xml_of,
+)
+from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.word.hidden import remove_hidden_text
+from provenance.ingest.readers.word.numbering import STEP, write_numbers
+from provenance.ingest.readers.word.styles import Styles, attribute, new_run, text_of
+
+_STYLES = """
+p[style-name='Title'] => h1.title:fresh
+p[style-name^='toc'] => !
+p[style-name='HTML Preformatted'] => pre:separator('\\n')
+p[style-name='Source Code'] => pre:separator('\\n')
+p[style-name='Code'] => pre:separator('\\n')
+p[style-name='List Bullet'] => ul > li:fresh
+"""
+
+
+def read_word(data: bytes, surroundings: Surroundings) -> Document:
+    parts = parts_of(data)
+    name = links_of(parts, "").get("officeDocument", "word/document.xml")
+    links = links_of(parts, name)
+
+    def part(kind: str) -> Element:
+        return xml_of(parts, links.get(kind, f"word/{kind}.xml"))
+
+    body, styles = xml_of(parts, name), Styles(part("styles"))
+    # Mammoth reads the fallback, which says the same. Left in, both would be numbered.
+    lxml.etree.strip_elements(body, "{*}Choice", with_tail=False)
+    notes = {kind: part(f"{kind}s") for kind in ("footnote", "endnote")}
+    for root in (body, *notes.values()):
+        for text in remove_hidden_text(root, styles):
+            surroundings.report(_("Hidden text: %s") % text)
+    write_numbers(body, part("numbering"), styles)
+    for kind, root in notes.items():
+        _write_notes(body, kind, root, styles)
+    parts[name] = lxml.etree.tostring(body)
+    html = mammoth.convert_to_html(
+        packed(parts),
+        style_map=_STYLES,
+        convert_image=lambda image: [],
+        include_embedded_style_map=False,
+    ).value
+    html = STEP.sub(r"\1. ", re.sub(f"<li>{STEP.pattern}", r'<li value="\1">', html))
+    nodes = html_nodes(html, surroundings)
+    title, author, modified = properties_of(parts)
+    return Document(html, nodes, "word", first_heading(nodes) or title, author, modified)
+
+
+def _write_notes(body: Element, kind: str, notes: Element, styles: Styles) -> None:
+    """A note often limits what it is attached to, so it is written there, in brackets."""
+    texts = {
+        attribute(note, "id"): one_line(" ".join(map(text_of, note.iterfind(".//{*}p")))) for note in notes
+    }
+    references = list(body.iter(f"{{*}}{kind}Reference"))
+    if sum(len(texts.get(attribute(each, "id"), "")) for each in references) > MAX_TEXT:
+        raise too_large(MAX_TEXT)
+    for reference in reversed(references):
+        run, paragraph = reference.getparent(), next(reference.iterancestors("{*}p"))
+        run.remove(reference)
+        if not (text := texts.get(attribute(reference, "id"))):
+            continue
+        if styles.is_heading(paragraph):
+            paragraph.addnext(below := paragraph.makeelement(paragraph.tag))
+            below.append(new_run(paragraph, text))
+        else:
+            run.addnext(new_run(paragraph, f" ({text})"))
