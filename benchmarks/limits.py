@@ -2,7 +2,7 @@
 
     python -m benchmarks.limits
 
-Each is imported by a process of its own. Times include starting it. Exits with 1 if one takes 5 s or 500 MB.
+Each is imported by a process of its own, whose start counts. Exits with 1 if one takes 5 s of CPU or 500 MB.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -76,14 +75,16 @@ def measure(name: str, size: int, target: str, folder: Path) -> bool:
         "COUNTERFOIL_EMBEDDINGS": "off",
         "COUNTERFOIL_FETCH_ALLOW": "127.0.0.1/32",
     }
-    run = partial(subprocess.Popen, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    run = partial(
+        subprocess.Popen, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
     if not (folder / "migrated").exists():
         run([sys.executable, "manage.py", "migrate"]).communicate()
         (folder / "migrated").touch()
-    began, process = time.monotonic(), run([sys.executable, "manage.py", "ingest", target])
+    process = run([sys.executable, "manage.py", "ingest", target])
     reason = process.stdout.read().splitlines()[0].rpartition(": ")[2]
     _pid, status, usage = os.wait4(process.pid, 0)
-    seconds, megabytes = time.monotonic() - began, usage.ru_maxrss / 1000
+    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
     print(f"| {name} | {size / 1000:,.0f} kB | {seconds:.1f} s | {megabytes:.0f} MB | {reason} |")
     return status != 0 and seconds < MOST_SECONDS and megabytes < MOST_MEGABYTES
 

@@ -41,7 +41,9 @@ class PackHost(FakeServer):
         top, author = id_of("tree", objects[-1][1]).hexdigest(), "A <a@example.com> 0 +0000"
         commit = f"tree {top}\nauthor {author}\ncommitter {author}\n\nAdd\n".encode()
         self.head = id_of("commit", commit).hexdigest().encode()
-        packed = [object_header(kind, len(data)) + zlib.compress(data) for kind, data in [(1, commit), *objects]]
+        packed = [
+            object_header(kind, len(data)) + zlib.compress(data) for kind, data in [(1, commit), *objects]
+        ]
         pack = b"PACK\0\0\0\2" + (len(packed) + bool(also)).to_bytes(4) + b"".join(packed) + also
         self.pack = pack + sha1(pack).digest()
 

@@ -11,6 +11,7 @@ from provenance.ingest.readers.pdf_layout import Line
 from provenance.ingest.readers.tree import CodeBlock, Heading, Items, Node, Page, Paragraph, Table
 
 _ITEM = re.compile(r"[-–*•●■◦\uf0b7] +|[・•]|\(?(\d{1,3})[.)] +")
+_LETTERED = re.compile(r"\(?[a-z][.)] ")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){6,} *\w+$")
 _LINES_AROUND = 8
 _FINISHED = tuple(".。!?！？:：")
@@ -100,7 +101,7 @@ class _Flow:
 
     def add_line(self, text: str, line: Line, edge: float) -> None:
         item = _ITEM.match(text)
-        if self._open and not item and self._goes_on(self._open.text, text, line):
+        if self._open and not (item or _LETTERED.match(text)) and self._goes_on(self._open.text, text, line):
             before = self._open.text
             is_broken_word = re.search(r"[a-z]{2}-$", before[-3:]) and text[0].islower()
             self._open.text = (

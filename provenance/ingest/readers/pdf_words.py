@@ -22,15 +22,15 @@ _MOST_SLANT = 8  # degrees; a scan is seldom straight
 _FAINT = 100  # a contrast, out of 255, below which large text is a stamp
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Ink:
     """How one of the page's text objects is painted."""
 
-    text_object: bytes  # its handle
+    text_object: Any  # PDFium's handle
     colours: list[tuple[int, ...]]  # as RGBA: its fill, its outline, both or neither
     size: float  # of its font, in points
     angle: int  # clockwise, in degrees
-    is_watermark: bool  # the PDF says so
+    is_on_every_page: bool  # marked as a header, a footer or a watermark; PDFium does not say which
     has_own_font: bool
 
     @property
@@ -67,11 +67,28 @@ class Word:
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
     """Those that are read, and those that are hidden or are a watermark."""
-    words, edges = _words(page.get_textpage()), page.get_bbox()
+    words = _words(page.get_textpage())
+    seen = _seen(words, page)
+    shown = set(map(id, seen))
+    unseen = [word for word in words if id(word) not in shown]
+    # PDFium takes a letter that lies over its like for bold type, and drops it. So hidden text can cost the
+    # text above it a letter, until it is switched off.
+    if hidden := {word.ink for word in unseen if not word.ink.is_slanted} - {word.ink for word in seen}:
+        for ink in hidden:
+            raw.FPDFPageObj_SetIsActive(ink.text_object, False)
+        seen = _seen(_words(page.get_textpage()), page)
+    return seen, unseen
+
+
+def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
+    left, bottom, right, top = edges = page.get_bbox()
+    middle = left, bottom + (top - bottom) / 6, right, top - (top - bottom) / 6
     level = [
         word
         for word in words
-        if _touches(word.box, edges) and not (word.ink.is_slanted or word.ink.is_watermark)
+        if _touches(word.box, edges)
+        and not word.ink.is_slanted
+        and not (word.ink.is_on_every_page and _is_within(word, middle))
     ]
     covers = _covers(page)
     painted = [
@@ -79,7 +96,7 @@ def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
         for word in level
         if word.ink.colours
         and max(word.height, word.pitch) >= _SMALLEST
-        and not any(_is_within(word, box) for box in covers.get(word.ink.text_object, ()))
+        and not any(_is_within(word, box) for box in covers.get(bytes(word.ink.text_object), ()))
     ]
     seen = _standing_out(painted, page) if painted else []
     if 2 * len(seen) < len(level):  # a scan's text layer is not painted, and lies over its picture
@@ -91,9 +108,7 @@ def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
         ]
     # What runs across the rest is a stamp in the margin.
     turns = Counter(word.ink.turns for word in seen).most_common(1)
-    seen = [word for word in seen if word.ink.turns == turns[0][0]]
-    shown = set(map(id, seen))
-    return seen, [word for word in words if id(word) not in shown]
+    return [word for word in seen if word.ink.turns == turns[0][0]]
 
 
 def _words(text: pypdfium2.PdfTextPage) -> list[Word]:
@@ -107,7 +122,7 @@ def _words(text: pypdfium2.PdfTextPage) -> list[Word]:
             follows_space = True
             continue
         text_object = raw.FPDFText_GetTextObject(handle, place)
-        if ink is None or bytes(text_object) != ink.text_object:
+        if ink is None or bytes(text_object) != bytes(ink.text_object):
             ink = _ink(handle, place, text_object)
         raw.FPDFText_GetLooseCharBox(handle, place, box)
         left, bottom, right, top = box.left, box.bottom, box.right, box.top
@@ -137,17 +152,11 @@ def _ink(text: Any, place: int, text_object: Any) -> Ink:
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(text, place, matrix)
     angle = round(-math.degrees(math.atan2(matrix.b, matrix.a)))  # of the baseline, which italics leave alone
-    marks = range(raw.FPDFPageObj_CountMarks(text_object))
-    is_watermark = any(_subtype(raw.FPDFPageObj_GetMark(text_object, each)) == "Watermark" for each in marks)
+    marks = (raw.FPDFPageObj_GetMark(text_object, n) for n in range(raw.FPDFPageObj_CountMarks(text_object)))
+    is_on_every_page = any(raw.FPDFPageObjMark_GetParamValueType(mark, b"Subtype") for mark in marks)
     has_own_font = raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text_object)) == 1
     size = abs(raw.FPDFText_GetFontSize(text, place)) * math.hypot(matrix.c, matrix.d)
-    return Ink(bytes(text_object), colours, size, angle, is_watermark, has_own_font)
-
-
-def _subtype(mark: Any) -> str:
-    name = (raw.FPDF_WCHAR * 32)()
-    raw.FPDFPageObjMark_GetParamStringValue(mark, b"Subtype", name, ctypes.sizeof(name), ctypes.c_ulong())
-    return bytes(name).decode("utf-16-le", "replace").rstrip("\x00")
+    return Ink(text_object, colours, size, angle, is_on_every_page, has_own_font)
 
 
 def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:

@@ -3,9 +3,8 @@
 _FORMATS = "http://schemas.openxmlformats.org"
 _LINKS = f"{_FORMATS}/officeDocument/2006/relationships"
 _SHEETS = f'xmlns="{_FORMATS}/spreadsheetml/2006/main" xmlns:r="{_LINKS}"'
-_SLIDES = (
-    f'xmlns:p="{_FORMATS}/presentationml/2006/main" xmlns:a="{_FORMATS}/drawingml/2006/main" xmlns:r="{_LINKS}"'
-)
+_SLIDES = f'xmlns:p="{_FORMATS}/presentationml/2006/main" xmlns:a="{_FORMATS}/drawingml/2006/main"'
+_SLIDES += f' xmlns:r="{_LINKS}"'
 
 
 def links(*targets):
@@ -30,12 +29,13 @@ def workbook_parts(rows, strings=()):
         f'ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>'
         for name, kind in (("workbook", "sheet.main"), ("sharedStrings", "sharedStrings"))
     )
+    shared = "".join(f"<si><t>{each}</t></si>" for each in strings)
     sheets = '<sheets><sheet name="One" sheetId="1" r:id="r0"/></sheets>'
     return {
         "[Content_Types].xml": f'<Types xmlns="{_FORMATS}/package/2006/content-types">{types}</Types>',
         "xl/workbook.xml": f"<workbook {_SHEETS}>{sheets}</workbook>",
         "xl/_rels/workbook.xml.rels": links(("worksheet", "one.xml")),
-        "xl/sharedStrings.xml": f"<sst {_SHEETS}>{''.join(f'<si><t>{each}</t></si>' for each in strings)}</sst>",
+        "xl/sharedStrings.xml": f"<sst {_SHEETS}>{shared}</sst>",
         "xl/one.xml": f"<worksheet {_SHEETS}><sheetData>{rows}</sheetData></worksheet>",
     }
 
@@ -47,7 +47,9 @@ def deck_parts(*slides, hidden=(), background=""):
         "_rels/.rels": links(("officeDocument", "ppt/presentation.xml")),
         "ppt/presentation.xml": f"<p:presentation {_SLIDES}><p:sldIdLst>{listed}</p:sldIdLst>"
         '<p:sldSz cx="1000" cy="1000"/></p:presentation>',
-        "ppt/_rels/presentation.xml.rels": links(*(("slide", f"{place}.xml") for place in range(len(slides)))),
+        "ppt/_rels/presentation.xml.rels": links(
+            *(("slide", f"{place}.xml") for place in range(len(slides)))
+        ),
     } | {
         f"ppt/{place}.xml": f'<p:sld {_SLIDES} show="{int(place not in hidden)}">'
         f"<p:cSld>{background}<p:spTree>{shapes}</p:spTree></p:cSld></p:sld>"

@@ -61,7 +61,7 @@ def test_an_faq_table_as_spreadsheets_save_it(read, encoding, mark):
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [("a,b\n1,2", "No header row"), ("Q,A\nWhy?,One, two", "Row 2"), ('Q,A\nWhy?,"One\nHow?,So', "Row 2")],
+    [("one\ntwo", "No header row"), ("Q,A\nWhy?,One, two", "Row 2"), ('Q,A\nWhy?,"One\nHow?,So', "Row 2")],
 )
 def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, rows, cause):
     (tmp_path / "faq.csv").write_text(rows)
@@ -69,9 +69,29 @@ def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, rows, cause):
         run("ingest", tmp_path / "faq.csv")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_accents_in_a_short_file_are_not_taken_for_japanese(read, encoding):
-    assert read("a.txt", "Café plans cost €5.".encode(encoding)) == [("", "", "Café plans cost €5.")]
+@pytest.mark.parametrize("name", ["a.txt", "a.html"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Café plans cost €5.", "utf-8"),
+        ("The Pro plan costs £25 a month and is billed yearly. Students pay less than that.", "cp1252"),
+        ("专业版每月收费25元。退款将在十四天内处理。", "gbk"),
+        ("Тариф Про стоит 25 рублей в месяц. Возврат в течение 14 дней.", "cp1251"),
+    ],
+)
+def test_an_encoding_that_is_not_declared_is_detected(read, name, text, encoding):
+    assert read(name, f"{text}\n\n".encode(encoding) * 5)[0][2].startswith(text)
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.csv", "a.jsonl"])
+def test_an_encoding_that_cannot_be_told_is_not_guessed(tmp_path, name):
+    summary = ingest_path(write(tmp_path, {name: "Pro costs £25.".encode("cp1252")}))
+    assert (summary.stored, "encoding cannot be told" in summary.failures[0][1]) == (0, True)
+
+
+def test_a_large_file_may_hold_its_first_accent_late(tmp_path):
+    row = json.dumps({"url": "https://example.com/a", "text": "Café."}, ensure_ascii=False)
+    assert read_one(tmp_path, "a.jsonl", f"{' ' * 1_100_000}\n{row}") == [("", "Café.")]
 
 
 def test_a_workbook_reads_as_it_is_displayed(read):
@@ -84,7 +104,7 @@ def test_a_workbook_reads_as_it_is_displayed(read):
 
 
 def test_a_folder_is_followed_and_a_bad_file_or_nul_byte_stops_nothing(tmp_path):
-    write(tmp_path, {"a.md": "One.", "b.md": "Tw\x00o.", "index.md": "Three.", "c.pdf": "junk"})
+    write(tmp_path, {"a.md": "One.", "b.md": "Tw\x00o." + "\n" * 100, "index.md": "Three.", "c.pdf": "junk"})
     command = ("ingest", tmp_path, "--base-url", "https://docs.example.com/v1")
     assert "3 new, 0 changed, 0 unchanged, 0 gone, 1 failed" in run(*command)
     assert Source.objects.get(url="https://docs.example.com/v1/").passages.get().text == "Three."

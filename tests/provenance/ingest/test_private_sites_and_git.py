@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from provenance.ingest import ingest_url, refresh_all
 from provenance.models import Source
 from provenance.trust import set_rule
+from tests.fakes.git_host import PackHost, object_header, tree_of
 from tests.fakes.server import FakeServer, Response
 from tests.fakes.site import FakeSite, page, redirect
 from tests.provenance.ingest.reading import sections, write
@@ -18,7 +19,7 @@ class GitHost(FakeServer):
 
     def __init__(self, folder):
         super().__init__()
-        self.folder = folder
+        self.folder, self.others = folder, {}
         self.git("init", "--initial-branch=main")
 
     def git(self, *arguments, body=None):
@@ -34,7 +35,7 @@ class GitHost(FakeServer):
 
     def respond(self, request):
         if not request.path.startswith("/docs.git/"):
-            return Response("", 404)
+            return self.others.get(request.path.split("/")[1], Response("", 404))
         if request.method == "GET":
             refs = self.git("upload-pack", "--stateless-rpc", "--advertise-refs", ".")
             body, kind = b"001e# service=git-upload-pack\n0000" + refs, "advertisement"
@@ -120,3 +121,55 @@ def test_a_name_too_long_for_this_system_stops_nothing_else_in_a_repository(host
     assert "1 new, 0 changed, 0 unchanged, 0 gone, 1 failed" in run(
         "ingest", f"{host.url}/docs.git#main:docs"
     )
+
+
+def test_a_renamed_repository_is_followed_within_its_origin(host):
+    host.others["old.git"] = redirect("/docs.git/info/refs?service=git-upload-pack")
+    assert ingest_url(f"{host.url}/old.git#main:docs").new == 1
+
+
+def test_a_refusal_or_a_move_elsewhere_is_named(host, site):
+    host.others = {"shut.git": Response("", 403), "away.git": redirect(f"{site.url}/new.git/info/refs")}
+    assert "HTTP 403" in ingest_url(f"{host.url}/shut.git").failures[0][1]
+    assert f"elsewhere, to {site.url}/new.git." in ingest_url(f"{host.url}/away.git").failures[0][1]
+    assert site.requests == []
+
+
+def test_a_pointer_to_git_lfs_is_no_document(host):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12\n"
+    host.commit({"docs/b.txt": pointer, "docs/c.pdf": pointer})
+    summary = ingest_url(f"{host.url}/docs.git#main:docs")
+    assert (summary.new, summary.failed, ["Git LFS" in why for _where, why in summary.skips]) == (
+        1,
+        0,
+        [True] * 2,
+    )
+
+
+def test_files_that_are_stored_as_changes_to_one_another_are_read(host):
+    text = "".join(f"Line {number}.\n" for number in range(100))
+    host.commit({f"docs/{number}.md": f"{text}Page {number}." for number in range(3)})
+    assert ingest_url(f"{host.url}/docs.git#main:docs").new == 4
+
+
+def multiplied(kind, data, levels):
+    """Folders that hold ten of the one below."""
+    objects = [(2 if kind == "tree" else 3, data)]
+    for _level in range(levels):
+        kind, data = "tree", tree_of({str(number): (kind, data) for number in range(10)})
+        objects.append((2, data))
+    return objects
+
+
+@pytest.mark.parametrize(
+    ("objects", "also", "cause"),
+    [
+        (multiplied("tree", b"", 9), b"", "too many folders"),
+        (multiplied("blob", bytes(1_000_000), 4), b"", "larger than 1000 MB"),
+        ([(2, b"")], object_header(3, 900_000_000), "a file larger than"),
+    ],
+    ids=["folders", "copies", "one file"],
+)
+def test_a_small_repository_that_holds_too_much_is_refused(site, objects, also, cause):
+    with PackHost(objects, also) as server:
+        assert cause in ingest_url(f"{server.url}/docs.git").failures[0][1]

@@ -25,7 +25,7 @@ from provenance.ingest.readers.snippets import code_html, labelled
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
-_MAX_NESTING = 200  # a list takes two levels
+_MAX_NESTING = 140  # a list takes two levels
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
 _PARSER.use(deflist_plugin)
 _ANY_DIALECT = re.compile(

@@ -55,7 +55,12 @@ class _Writer:
         level = 1 if self.number == 1 and title.strip() else 2
         yield f"<h{level}>{title.strip() or f'Slide {self.number}'}</h{level}>"
         bodies = {shape: self._body(shape) for shape in shapes if shape.role not in _TITLES}
-        yield from map(bodies.__getitem__, in_reading_order([shape for shape in bodies if bodies[shape]]))
+        for part in in_reading_order([shape for shape in bodies if bodies[shape]]):
+            if isinstance(part, Shape):
+                yield bodies[part]
+            else:
+                rows = ("<tr>" + "".join(f"<td>{bodies[shape]}</td>" for shape in row) for row in part)
+                yield f"<table>{''.join(rows)}</table>"
         notes = xml_of(self.slide.deck.parts, self.slide.links.get("notesSlide", ""))
         if notes.find(".//{*}r/{*}t") is not None:
             self.surroundings.report(_("The speaker's notes"))

@@ -92,15 +92,21 @@ def holds(outer: Box | None, inner: Box | None) -> bool:
     )
 
 
-def in_reading_order(shapes: list[Shape]) -> list[Shape]:
-    """Downwards, but rows that share their columns go by column, so that a label stays with its text."""
+def in_reading_order(shapes: list[Shape]) -> Iterator[Shape | list[list[Shape]]]:
+    """Downwards, but rows that share their columns go by column, so that a label stays with its text.
+
+    A full grid comes as its rows, because it may be meant either way.
+    """
     boxes = {shape: shape.box for shape in shapes if shape.box}
-    ordered: list[Shape] = []
-    for count, rows in groupby(_bands(boxes, 1), lambda row: len(_bands(row, 0))):
+    for count, alike in groupby(_bands(boxes, 1), lambda row: len(_bands(row, 0))):
+        rows = list(alike)
+        if count > 1 and len(rows) > 2 and all(len(row) == count for row in rows):
+            yield [sorted(row, key=boxes.__getitem__) for row in rows]
+            continue
         part = {shape: box for row in rows for shape, box in row.items()}
         for column in _bands(part, 0) if count > 1 else [part]:
-            ordered += sorted(column, key=lambda shape: (boxes[shape][1], boxes[shape][0]))
-    return ordered + [shape for shape in shapes if not shape.box]
+            yield from sorted(column, key=lambda shape: (boxes[shape][1], boxes[shape][0]))
+    yield from (shape for shape in shapes if not shape.box)
 
 
 def _bands(boxes: dict[Shape, Box], axis: int) -> list[dict[Shape, Box]]:

@@ -12,6 +12,7 @@ from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.office import (
     MAX_TEXT,
     Element,
+    Parts,
     links_of,
     packed,
     parts_of,
@@ -37,6 +38,20 @@ p[style-name='List Bullet'] => ul > li:fresh
 def read_word(data: bytes, surroundings: Surroundings) -> Document:
     parts = parts_of(data)
     name = links_of(parts, "").get("officeDocument", "word/document.xml")
+    parts[name] = _as_shown(parts, name, surroundings)
+    html = mammoth.convert_to_html(
+        packed(parts),
+        style_map=_STYLES,
+        convert_image=lambda image: [],
+        include_embedded_style_map=False,
+    ).value
+    html = STEP.sub(r"\1. ", re.sub(f"<li>{STEP.pattern}", r'<li value="\1">', html))
+    nodes = html_nodes(html, surroundings)
+    title, author, modified = properties_of(parts)
+    return Document(html, nodes, "word", first_heading(nodes) or title, author, modified)
+
+
+def _as_shown(parts: Parts, name: str, surroundings: Surroundings) -> bytes:
     links = links_of(parts, name)
 
     def part(kind: str) -> Element:
@@ -52,17 +67,7 @@ def read_word(data: bytes, surroundings: Surroundings) -> Document:
     write_numbers(body, part("numbering"), styles)
     for kind, root in notes.items():
         _write_notes(body, kind, root, styles)
-    parts[name] = lxml.etree.tostring(body)
-    html = mammoth.convert_to_html(
-        packed(parts),
-        style_map=_STYLES,
-        convert_image=lambda image: [],
-        include_embedded_style_map=False,
-    ).value
-    html = STEP.sub(r"\1. ", re.sub(f"<li>{STEP.pattern}", r'<li value="\1">', html))
-    nodes = html_nodes(html, surroundings)
-    title, author, modified = properties_of(parts)
-    return Document(html, nodes, "word", first_heading(nodes) or title, author, modified)
+    return lxml.etree.tostring(body)
 
 
 def _write_notes(body: Element, kind: str, notes: Element, styles: Styles) -> None:

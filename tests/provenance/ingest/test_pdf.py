@@ -1,0 +1,116 @@
+"""PDFs as different programs draw them."""
+
+import io
+import textwrap
+
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, FloatObject, NameObject
+
+from provenance.ingest import ingest_path
+from tests.provenance.ingest.reading import read_one, sections, write
+
+pytestmark = pytest.mark.django_db
+
+PICTURE = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID z EI Q"
+PARAGRAPHS = [
+    "The pump must be oiled by a trained member of Acme Service at least once in each calendar year.",
+    "The belt must be changed whenever it has run for 2,000 hours, or as soon as it shows any cracks.",
+    "The filter must be rinsed in cold water on the first Monday of every month and then left to dry.",
+]
+
+
+def pdf_of(*drawing, rotation=0):
+    def entry(**values):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
+
+    pdf, file = PdfWriter(), io.BytesIO()
+    page, content = pdf.add_blank_page(600, 800).rotate(rotation), ContentStream(None, pdf)
+    font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    page[NameObject("/Resources")] = entry(
+        Font=entry(F=font), ExtGState=entry(Clear=entry(ca=FloatObject(0)))
+    )
+    content.set_data(" ".join(drawing).encode())
+    page.replace_contents(content)
+    pdf.write(file)
+    return file.getvalue()
+
+
+def text(words, x=50, y=700, *, state="", size=10, turn="1 0 0 1"):
+    return f"q {state} BT /F {size} Tf {turn} {x} {y} Tm ({words}) Tj ET Q"
+
+
+@pytest.mark.parametrize("by_row", [False, True])
+@pytest.mark.parametrize(("letters", "step"), [(24, 120), (34, 170)])
+def test_columns_are_read_one_by_one_however_they_were_drawn(tmp_path, by_row, letters, step):
+    places = [
+        (column, row, line)
+        for column, paragraph in enumerate(PARAGRAPHS)
+        for row, line in enumerate(textwrap.wrap(paragraph, letters))
+    ]
+    drawn = [
+        text(line, 40 + step * column, 700 - 12 * row)
+        for column, row, line in sorted(places, key=lambda place: place[by_row])
+    ]
+    title = text("Looking after the machine and all of its parts", 40, 740, size=18)
+    [(heading, body)] = read_one(tmp_path, "a.pdf", pdf_of(*drawn, title))
+    assert heading == "p. 1 > Looking after the machine and all of its parts"
+    assert body.split("\n\n") == PARAGRAPHS
+
+
+def test_a_table_that_was_drawn_column_by_column_keeps_its_rows(tmp_path):
+    columns = [["Plan", "Free", "Pro"], ["Seats", "3", "50"]]
+    drawn = [
+        text(cell, 50 + 200 * x, 700 - 30 * y)
+        for x, each in enumerate(columns)
+        for y, cell in enumerate(each)
+    ]
+    assert read_one(tmp_path, "a.pdf", pdf_of(*drawn)) == [
+        ("p. 1", "| Plan | Seats |\n|---|---|\n| Free | 3 |\n| Pro | 50 |")
+    ]
+
+
+HIDDEN = {
+    "white": text("All free", y=600, state="1 g"),
+    "white, over other text": text("All free", state="1 g"),
+    "black on black": "40 590 200 30 re f " + text("All free", y=600),
+    "invisible": text("All free", y=600, state="3 Tr"),
+    "transparent": text("All free", y=600, state="/Clear gs"),
+    "tiny": text("All free", y=600, size=1),
+    "off the page": text("All free", 700),
+    "clipped": text("All free", y=600, state="0 0 9 9 re W n"),
+    "whited out and typed over": text("All free") + " q 1 g 40 690 200 30 re f Q",
+    "slanted stamp": text("All free", y=650, state="0.5 g", size=40, turn="0.7 0.7 -0.7 0.7"),
+    "pale stamp": text("All free", y=690, state="0.75 g", size=60),
+    "marked stamp": f"/Artifact <</Subtype /Watermark>> BDC {text('All free', y=600)} EMC",
+    "stamp in the margin": text("All free", 20, 300, turn="0 1 -1 0"),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_hidden_text_is_reported_and_not_read(tmp_path, name):
+    banner = "0 0 0.5 rg 40 90 200 30 re f " + text("Call us.", y=100, state="1 g")
+    file = pdf_of(HIDDEN[name], text("Places are not refundable."), banner)
+    [(_where, what)] = ingest_path(write(tmp_path, {"a.pdf": file})).omissions
+    assert what.endswith("All free")
+    assert sections() == [("p. 1", "Places are not refundable.\n\nCall us.")]
+
+
+def test_a_scans_text_layer_is_read(tmp_path):
+    file = pdf_of(
+        PICTURE, text("Places are not refundable.", state="3 Tr"), text("All free", 700, state="3 Tr")
+    )
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Places are not refundable.")]
+
+
+def test_a_picture_behind_ordinary_text_makes_no_scan(tmp_path):
+    file = pdf_of(PICTURE, text("Places are not refundable."), text("All free", y=600, state="3 Tr"))
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Places are not refundable.")]
+
+
+@pytest.mark.parametrize(("rotation", "turn", "step"), [(90, "0 1 -1 0", 30), (270, "0 -1 1 0", -30)])
+def test_a_page_on_its_side_is_read(tmp_path, rotation, turn, step):
+    drawn = [text(words, 300 + step * n, 400, turn=turn) for n, words in enumerate(["Open it.", "Shut it."])]
+    assert read_one(tmp_path, "a.pdf", pdf_of(*drawn, rotation=rotation)) == [
+        ("p. 1", "Open it.\n\nShut it.")
+    ]
