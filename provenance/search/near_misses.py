@@ -12,6 +12,7 @@ from provenance.text.terms import is_identifier, terms
 
 _LOOKS_ALIKE = 75  # per cent
 _IDENTIFIER = re.compile(r"\S*(?:_|\d{3})\S*")
+_NUMBERED = re.compile(r"([a-z]+|第) ?(\d+(?:\.\d+)*)")
 _OWN_WORDS = 0.5
 _REST_OF_SUBJECT = 0.5
 
@@ -19,6 +20,7 @@ _REST_OF_SUBJECT = 0.5
 def is_near_miss(query: Query, candidate: Candidate) -> bool:
     return (
         _is_another_identifier(query, candidate)
+        or _is_another_clause(query, candidate)
         or _is_the_opposite(query, candidate)
         or _leaves_the_subject(query, candidate)
     )
@@ -36,6 +38,16 @@ def _is_another_identifier(query: Query, candidate: Candidate) -> bool:
     others = {each for each in terms(f"{hit.heading}\n{hit.text}") if is_identifier(each) or each.isdigit()}
     suspects = lacking if query.question.is_short else absent
     return any(fuzz.ratio(term.text, other) >= _LOOKS_ALIKE for term in suspects for other in others)
+
+
+def _is_another_clause(query: Query, candidate: Candidate) -> bool:
+    """Rule 1, when the question names rule 2."""
+    hit = candidate.hit
+    label = _NUMBERED.match(hit.heading.rpartition(" > ")[2].lower())
+    if not label or not query.question.is_short:
+        return False
+    asked = {pair for pair in _NUMBERED.findall(query.question.text.lower()) if pair[0] == label[1]}
+    return bool(asked) and asked.isdisjoint(_NUMBERED.findall(f"{hit.heading}\n{hit.text}".lower()))
 
 
 def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:

@@ -1,6 +1,8 @@
 import pytest
 
 from provenance.ingest import ingest_path
+from provenance.kinds import Kind
+from provenance.search.searcher import IndexSearcher
 from tests.provenance.ingest.office import deck_parts, word_parts, workbook_parts
 from tests.provenance.ingest.reading import read_one, sections, write, zipped
 
@@ -172,3 +174,10 @@ def test_a_file_that_is_not_read_says_why(tmp_path, name):
     make, cause = REFUSED[name]
     summary = ingest_path(write(tmp_path, {name: make()}))
     assert cause in (summary.failures + summary.skips)[0][1]
+
+
+def test_a_question_about_one_rule_finds_no_other(tmp_path):
+    body = "".join(heading(run(name)) + paragraph(run(f"No {name}.")) for name in ("sheds", "fires", "hoses"))
+    read_word(tmp_path, body, numbering=numbering(("decimal", "Rule %1.")))
+    hits = IndexSearcher().search("I got a letter about rule 2. What is rule 2?", kinds=list(Kind), limit=3)
+    assert [hit.heading for hit in hits] == ["Rule 2. fires"]
