@@ -39,7 +39,7 @@ class AddContentForm(forms.Form):
         label=_("Or a file"),
         required=False,
         help_text=_(
-            "Markdown, HTML, Word, PDF, text, an FAQ table as CSV or Excel, or a zip file of such files."
+            "Markdown, HTML, Word, PowerPoint, PDF, text, a CSV or Excel table, or a zip file of such files."
         ),
     )
     replaces = forms.CharField(label=_("Same name"), required=False, widget=forms.HiddenInput)

@@ -47,9 +47,14 @@ _MAIN = (
 def main_content(page: HtmlElement, surroundings: Surroundings) -> HtmlElement:
     body = page.find("body")
     root = page if body is None else body
+    visibility = Visibility(page)
     for path in _MAIN:
-        found = root.xpath(path)
-        outermost = [each for each in found[:50] if not any(above in found for above in each.iterancestors())]
+        found = [
+            each
+            for each in root.xpath(path)[:50]
+            if not any(map(visibility.hides, each.xpath("ancestor-or-self::*[ancestor::body]")))
+        ]
+        outermost = [each for each in found if not any(above in found for above in each.iterancestors())]
         if len(outermost) == 1 and outermost[0].text_content().strip():
             strip_boilerplate(outermost[0], surroundings)
             return outermost[0]

@@ -82,7 +82,7 @@ def add_facts(document: Document, rows: Rows, surroundings: Surroundings) -> Non
 
 def _header_of_facts(rows: Rows) -> int:
     if (start := header_of(rows)) is None:
-        raise no_columns()
+        raise Refused(_("No header row names two or more columns, with rows under it."))
     return start
 
 

@@ -67,6 +67,12 @@ def test_content_stays_whatever_it_is_called(tmp_path, tags):
     assert imported(tmp_path, f"{tags}Not on Free.") == ("Shown.\n\nNot on Free.", [])
 
 
+def test_a_hidden_article_is_not_the_main_content(tmp_path):
+    assert read_one(tmp_path, "a.html", "<p>Shown.</p><div hidden><article>Old.</article>") == [
+        ("", "Shown.")
+    ]
+
+
 def test_links_for_getting_around_go_without_a_report(tmp_path):
     links = "<a href=1>The page before.</a> <a href=3>The page after.</a>"
     assert imported(tmp_path, f"<div id=pagination>{links}</div><aside>{links}</aside>") == ("Shown.", [])

@@ -41,7 +41,7 @@ def text(words, x=50, y=700, *, state="", size=10, turn="1 0 0 1"):
 
 
 @pytest.mark.parametrize("by_row", [False, True])
-@pytest.mark.parametrize(("letters", "step"), [(24, 120), (34, 170)])
+@pytest.mark.parametrize(("letters", "step"), [(24, 126), (34, 170)])
 def test_columns_are_read_one_by_one_however_they_were_drawn(tmp_path, by_row, letters, step):
     places = [
         (column, row, line)

@@ -72,7 +72,7 @@ class Renderer:
                 ),
             )
         tokens = _PARSER.parse(text, {"references": self.references})
-        if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser skips all that follows
+        if any(token.level + token.nesting >= _MAX_NESTING for token in tokens):  # the parser skips the rest
             raise Refused(_("Its lists or quotations are nested %d deep or more.") % (_MAX_NESTING // 2))
         closed = set(re.findall(r"</([\w-]+)>", text))
         in_group = False
