@@ -23,6 +23,7 @@ from delivery.ledger.reasons import Reason
 from delivery.models import Account, Inbox
 from delivery.models.attempts import State
 from provenance.addresses import parse_url
+from provenance.credentials import seal
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.policy.purposes import purpose_named
@@ -158,6 +159,7 @@ def state_of(account: Account) -> AccountState:
     # No call of ours can show that a wrong signing secret was put right.
     if not error and (inbox := Inbox.objects.filter(account=account).exclude(bad_signature="").first()):
         error, at = inbox.bad_signature, inbox.bad_signature_at
+    error = account.key_problem or error
     if account.is_stopped:
         return AccountState("stopped", _("Stopped"), error, at)
     if error:
@@ -183,7 +185,9 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
             )
         if option:
             check_option(fields[key], option)
-    account.options = {key: value for key, value in {**account.options, **options}.items() if value}
+    changed = {key: value for key, value in options.items() if not value or value != account.option(key)}
+    sealed = {key: seal(value) for key, value in changed.items() if fields[key].secret}
+    account.options = {key: value for key, value in (account.options | changed | sealed).items() if value}
     if missing := account.missing_options:
         raise Refused(f"{account.channel} needs " + " ".join(f"--set {key}=…" for key in missing))
     for name, value in choices.items():

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from provenance.runtime.errors import Refused
 
 KEY_FILE = "credential_key"
+SEALED = "encrypted:"
 
 
 def encrypt(credential: str) -> str:
@@ -26,13 +27,23 @@ def encrypt(credential: str) -> str:
 def decrypt(stored: str) -> str:
     try:
         return _cipher(_key()).decrypt(stored).decode() if stored else ""
-    except InvalidToken:
+    except (InvalidToken, ValueError):
         raise Refused(
             _(
                 "A stored credential was encrypted under another key. Restore the file credential_key in "
                 "the data folder, set COUNTERFOIL_CREDENTIAL_KEY, or enter the credential again."
             )
         ) from None
+
+
+def seal(value: str) -> str:
+    """A credential as it is stored. `env:VAR` only names one, and stays readable."""
+    return value if not value or value.startswith("env:") else SEALED + encrypt(value)
+
+
+def unseal(stored: str) -> str:
+    """Values that were never sealed come back as they are."""
+    return decrypt(stored.removeprefix(SEALED)) if stored.startswith(SEALED) else stored
 
 
 def _cipher(key: str) -> Fernet:

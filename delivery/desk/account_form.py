@@ -53,7 +53,7 @@ class AccountForm(forms.Form):
             del self.fields[name]
 
     def _option_field(self, option: Option) -> forms.Field:
-        stored = self.account.options.get(option.name, "")
+        stored = self.account.option(option.name)
         common: dict[str, Any] = {"label": option.label or option.name, "help_text": option.help}
         if option.secret:
             hint = _("Stored. Leave it empty to keep it.") if stored else ""
@@ -115,7 +115,5 @@ def _initial(account: Account) -> dict[str, Any]:
         values |= {"mode": Account.Mode.REVIEW, "daily_cap": PUBLIC_DAILY_CAP}
     for option in account.traits.fields:
         if not option.secret:
-            values[_PREFIX + option.name] = account.options.get(
-                option.name, "" if account.pk else option.default
-            )
+            values[_PREFIX + option.name] = account.option(option.name) if account.pk else option.default
     return values

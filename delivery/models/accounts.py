@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -7,7 +8,9 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from delivery.channels.protocol import Channel, ChannelConfig, ChannelError, Traits
+from provenance.credentials import unseal
 from provenance.kinds import Audience
+from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 
 
@@ -21,7 +24,7 @@ class Account(models.Model):
     name = models.SlugField(_("name"), max_length=100, unique=True)
     channel = models.CharField(_("channel"), max_length=50)
     base_url = models.TextField(_("base URL"), blank=True)
-    options = models.JSONField(default=dict, blank=True)  # may hold secrets: never show it
+    options = models.JSONField(default=dict, blank=True)  # its credentials are sealed: read it with `option`
     mode = models.CharField(_("mode"), max_length=16, choices=Mode, default=Mode.AUTO)
     audience = models.CharField(_("audience"), max_length=16, choices=Audience, default=Audience.CUSTOMER)
     purpose = models.ForeignKey(
@@ -78,11 +81,28 @@ class Account(models.Model):
     def missing_options(self) -> list[str]:
         return [key for key in self.traits.required_options if not self.options.get(key)]
 
+    def option(self, key: str) -> str:
+        """As it was entered. Empty if the key that encrypted it is lost, so that it is asked for again."""
+        with suppress(Refused):
+            return unseal(self.options.get(key, ""))
+        return ""
+
+    @property
+    def key_problem(self) -> str:
+        try:
+            for value in self.options.values():
+                unseal(value)
+        except Refused as refusal:
+            return str(refusal)
+        return ""
+
     def open_channel(self) -> Channel:
-        """Raises `ChannelError` when an option is missing, or names an environment variable that is."""
+        """Raises `ChannelError` when an option is missing or unreadable, or names an unset variable."""
         if self.missing_options:
             raise ChannelError(f"Missing options: {', '.join(self.missing_options)}")
-        options = {key: _resolved(value) for key, value in self.options.items()}
+        if problem := self.key_problem:
+            raise ChannelError(problem)
+        options = {key: _resolved(self.option(key)) for key in self.options}
         if missing := [self.options[key] for key, value in options.items() if self._is_unset(key, value)]:
             raise ChannelError(f"Not set in the environment: {', '.join(missing)}")
         present = {key: value for key, value in options.items() if value is not None}
@@ -97,7 +117,7 @@ class Account(models.Model):
     def without_secrets(self, text: str) -> str:
         """Services sometimes echo a credential in an error."""
         for key in self.traits.secret_options:
-            if secret := (_resolved(self.options.get(key, "")) or "").strip():
+            if secret := (_resolved(self.option(key)) or "").strip():
                 text = text.replace(secret, "[secret]")
         return text
 

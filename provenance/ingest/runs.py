@@ -22,7 +22,7 @@ from provenance.ingest.files import ingest_path
 from provenance.ingest.folders import exclusions
 from provenance.ingest.pages import PageReader
 from provenance.ingest.repositories import Repository, copy_files
-from provenance.ingest.site_credentials import headers_for
+from provenance.ingest.site_credentials import headers_for, is_same_login
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
@@ -126,6 +126,8 @@ def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetim
         fields["kind"] = Kind.COMMUNITY if may_be_internal else run.kind
     if choices.headers and not run.headers:
         fields.setdefault("kind", Kind.INTERNAL)
+    if is_same_login(run.headers, choices.headers):
+        fields.pop("headers", None)
     is_same = not created and scope in (Import.Scope.AUTO, run.scope)
     is_same = is_same and all(getattr(run, name) == value for name, value in fields.items())
     if scope not in (Import.Scope.AUTO, run.scope):

@@ -2,28 +2,39 @@
 
 import os
 from base64 import b64encode
+from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.credentials import seal, unseal
 from provenance.models import Import
 from provenance.runtime.errors import Refused
 
 
 def login_headers(token: str = "", cookie: str = "") -> dict[str, str]:
-    """As they are stored, with `env:NAME` not yet looked up."""
+    """As they are stored: encrypted, or with `env:NAME` not yet looked up."""
     headers = {
         name: value.strip() for name, value in (("Authorization", token), ("Cookie", cookie)) if value.strip()
     }
     for value in headers.values():
         _looked_up(value)
-    return headers
+    return {name: seal(value) for name, value in headers.items()}
+
+
+def is_same_login(stored: dict[str, str], given: dict[str, str]) -> bool:
+    """Encrypting one credential twice gives two texts."""
+    with suppress(Refused):
+        return stored.keys() == given.keys() and all(
+            unseal(stored[key]) == unseal(given[key]) for key in given
+        )
+    return False
 
 
 def headers_for(url: str, login: Import | None) -> dict[str, str]:
     if not login or parse_url(url).origin != parse_url(login.target.removeprefix("git+")).origin:
         return {}
-    headers = {name: _looked_up(value) for name, value in login.headers.items()}
+    headers = {name: _looked_up(unseal(value)) for name, value in login.headers.items()}
     if (token := headers.get("Authorization")) and " " not in token:
         # Git hosts take a token as the password of any user.
         pair = token if ":" in token else f"token:{token}" if login.scope == Import.Scope.GIT else ""

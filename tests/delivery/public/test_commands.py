@@ -14,7 +14,7 @@ QIITA = ["--channel", "qiita", "--base-url", "http://127.0.0.1:9/", "--set", "to
 def test_a_public_account_starts_in_review_with_a_cap_and_shows_no_secret():
     said = run("account", "add", "devrel", *QIITA) + run("account", "list")
     account = Account.objects.get()
-    assert (account.mode, account.daily_cap, account.options) == ("review", 100, {"token": "hush=hush"})
+    assert (account.mode, account.daily_cap, account.option("token")) == ("review", 100, "hush=hush")
     assert account.base_url == "http://127.0.0.1:9"
     assert "hush" not in said
 
