@@ -4,15 +4,23 @@ from axes.backends import AxesStandaloneBackend
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
+from delivery.desk.signin.lockouts import as_a_newcomer
+from provenance.runtime.limits import client_address
+
 
 class LockoutBackend(AxesStandaloneBackend):
-    """Refuses a name at an address after too many wrong passwords. A call from code has no address."""
+    """Refuses a sign-in after too many failures from its address. A call from code has no address."""
 
     def authenticate(self, request: HttpRequest | None, **credentials: Any) -> None:
         if request is None:
             return
         try:
             super().authenticate(request, **credentials)
+            if as_a_newcomer(credentials.get("username", ""), client_address(request)):
+                vars(request)["axes_locked_out"] = (
+                    True  # so that the try is not counted, and the page says why
+                )
+                raise PermissionDenied
         except PermissionDenied:
             vars(request)["was_already_locked_out"] = True
             raise

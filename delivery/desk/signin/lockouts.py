@@ -1,7 +1,10 @@
-"""Too many wrong passwords stop one name at one address. django-axes counts them."""
+"""Wrong passwords stop one name at one address, and wrong names stop every newcomer there.
+
+django-axes counts the failures.
+"""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import ceil
 from typing import Any
 
@@ -9,13 +12,17 @@ from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.db.models import Max, Sum
+from django.db.models import Max, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from delivery.desk.signin import signin_log
 from provenance.runtime.limits import client_address
+
+NAMES_PER_ADDRESS = 10
+KNOWN_FOR = timedelta(days=90)
 
 
 @dataclass(frozen=True)
@@ -30,16 +37,24 @@ class Lockout:
 
 
 def lockouts(**only: Any) -> list[Lockout]:
-    recent = AccessAttempt.objects.filter(
-        attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME, **only
-    )
-    counted = recent.values("username", "ip_address").annotate(
-        failures=Sum("failures_since_start"), latest=Max("attempt_time")
+    counted = (
+        _recent(**only)
+        .values("username", "ip_address")
+        .annotate(failures=Sum("failures_since_start"), latest=Max("attempt_time"))
     )
     return [
         Lockout(str(row["username"]), str(row["ip_address"]), row["latest"] + settings.AXES_COOLOFF_TIME)
         for row in counted.filter(failures__gte=settings.AXES_FAILURE_LIMIT)
     ]
+
+
+def as_a_newcomer(username: str, address: str) -> Lockout | None:
+    """An office shares one address, so whoever has lately signed in from there is let through."""
+    names = _recent(ip_address=address).values("username").annotate(latest=Max("attempt_time"))
+    last_counted = names.order_by("-latest")[NAMES_PER_ADDRESS - 1 :].first()
+    if last_counted is None or signin_log.was_at(username, address, since=timezone.now() - KNOWN_FOR):
+        return None
+    return Lockout(username, address, last_counted["latest"] + settings.AXES_COOLOFF_TIME)
 
 
 def lift(user: User) -> bool:
@@ -50,9 +65,15 @@ def lift(user: User) -> bool:
 
 
 def locked_out_page(request: HttpRequest, response: Any, credentials: dict[str, Any] | None) -> HttpResponse:
-    own = lockouts(username=(credentials or {}).get("username"), ip_address=client_address(request))
-    seconds = own[0].seconds_left if own else 1
-    context = {**admin.site.each_context(request), "title": _("Locked out"), "minutes": ceil(seconds / 60)}
+    username, address = (credentials or {}).get("username", ""), client_address(request)
+    own, shared = lockouts(username=username, ip_address=address), as_a_newcomer(username, address)
+    seconds = max((each.seconds_left for each in [*own, shared] if each), default=1)
+    context = {**admin.site.each_context(request), "title": _("Locked out")}
+    context |= {"minutes": ceil(seconds / 60), "is_shared": shared is not None}
     page = render(request, "desk/signin/locked_out.html", context, status=429)
     page["Retry-After"] = seconds
     return page
+
+
+def _recent(**only: Any) -> QuerySet[AccessAttempt]:
+    return AccessAttempt.objects.filter(attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME, **only)

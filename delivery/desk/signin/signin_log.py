@@ -1,7 +1,9 @@
 """Signing in and out, in the audit log."""
 
+from datetime import datetime
 from typing import Any
 
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in, user_logged_out, user_login_failed
 from django.dispatch import receiver
@@ -22,6 +24,16 @@ def note(request: HttpRequest | None, user: User | None, event: str) -> None:
     """A call from code has no address, and is no sign-in."""
     if user and request and (address := client_address(request)):
         audit.record_for(user.pk, user, event, name=f"{user} ({address})")
+
+
+def was_at(username: str, address: str, *, since: datetime) -> bool:
+    """Whether this person has proved who they are from that address."""
+    return LogEntry.objects.filter(
+        user__username=username,
+        object_repr=f"{username} ({address})",
+        change_message__in=(SIGNED_IN, PASSWORD_RESET),
+        action_time__gt=since,
+    ).exists()
 
 
 @receiver(user_logged_in)

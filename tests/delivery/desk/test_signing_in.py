@@ -48,6 +48,28 @@ def test_a_lockout_stops_one_name_at_one_address_and_says_for_how_long():
     assert LogEntry.objects.filter(change_message="Failed to sign in.").count() == 10
 
 
+def test_guesses_over_many_names_close_an_address_to_all_but_those_who_work_there():
+    colleague("aoi"), colleague("ben")
+    assert log_in("aoi").status_code == 302
+    assert [log_in(f"guess-{number}", "wrong").status_code for number in range(14)] == [200] * 10 + [429] * 4
+
+    refused = log_in("ben")
+    assert (refused.status_code, "Too many names" in refused.text) == (429, True)
+    assert 890 < int(refused["Retry-After"]) <= 900
+    assert [log_in("aoi", "a slip").status_code, log_in("aoi").status_code] == [200, 302]
+    assert log_in("ben", address=HOME).status_code == 302
+    assert log_in("ben").status_code == 429
+
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=15))
+    assert log_in("ben").status_code == 302
+
+
+def test_an_office_in_which_everyone_mistypes_once_is_not_locked_out():
+    for number in range(14):
+        name = colleague(f"agent-{number}").username
+        assert [log_in(name, "a slip").status_code, log_in(name).status_code] == [200, 302]
+
+
 def test_an_administrator_lifts_a_lockout(administrator):
     chosen = {"action": "lift_lockouts", "_selected_action": colleague("aoi").pk}
     lock_out("aoi")
@@ -81,6 +103,8 @@ def test_an_emailed_link_sets_a_password_once_and_lifts_the_lockout(client, mail
     settings.COUNTERFOIL_PUBLIC_URL = "http://support.example.com"
     colleague("aoi")
     lock_out("aoi")
+    for number in range(10):
+        log_in(f"guess-{number}", "wrong")
     asked = [
         words(client.post("/admin/password/forgotten/", {"email": email}, follow=True))
         for email in ["nobody@example.com", *["AOI@example.com"] * 4]
@@ -89,7 +113,8 @@ def test_an_emailed_link_sets_a_password_once_and_lifts_the_lockout(client, mail
     assert [message["To"] for message in mail_server] == ["aoi@example.com"] * 3
 
     link = re.search(r"http://support\.example\.com(\S+)", mail_server[0].get_content())[1]
-    client.post(client.get(link).url, {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD})
+    typed = {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    client.post(client.get(link).url, typed, REMOTE_ADDR=OFFICE)
     assert log_in("aoi", NEW_PASSWORD).status_code == 302
     assert "This link has been used" in Client().get(link, follow=True).text
 
