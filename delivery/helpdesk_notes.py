@@ -16,6 +16,7 @@ from delivery.ledger.states import SYSTEM, begin
 from delivery.models import Attempt, Handoff
 from provenance.kinds import Kind
 from receipts.models import Receipt
+from receipts.presenting import door_for
 from receipts.records.erasure import drafts_erased
 
 NOTE_SLOT = "note:"
@@ -60,9 +61,13 @@ def _note(handoff: Handoff, number: int) -> str:
             [_("Handoff %(number)d:") % {"number": number}, *(reasons or [asked or explain(handoff.reason)])]
         )
     ]
-    for record in receipt.evidence.all() if receipt else ():
-        quoted = "\n".join(f"> {line}" for line in record.excerpt.splitlines())
-        parts.append(f"[{record.ref}] {Kind(record.kind).label}: {record.title} {record.url}\n{quoted}")
+    records = receipt.evidence.all() if receipt else ()
+    door = door_for(records)
+    for shown in (door.evidence(record.value) for record in records):
+        quoted = "\n".join(f"> {line}" for line in shown["excerpt"].splitlines())
+        parts.append(
+            f"[{shown['id']}] {Kind(shown['kind']).label}: {shown['title']} {shown['url']}\n{quoted}"
+        )
     if receipt:
         parts.append(_("Receipt %(id)s") % {"id": receipt.pk})
     return "\n\n".join(parts)

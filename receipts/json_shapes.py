@@ -56,7 +56,9 @@ class EvidenceJson(Shape):
     version: str
     excerpt: str
     excerpt_hash: str
-    """SHA-256 of the UTF-8 excerpt, in hex."""
+    """SHA-256 of the UTF-8 excerpt as it is shown here, in hex."""
+    masked: bool
+    """A secret in the excerpt was replaced by •••."""
     retrieved_at: Moment
     updated_at: Moment | None
     """As the source itself says."""

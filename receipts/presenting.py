@@ -1,11 +1,13 @@
 """Receipts and decisions as JSON, in the receipt's language."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from receipts.decisions import Decision, DecisionKind
+from receipts.door import Door
 from receipts.json_shapes import (
     BlockerJson,
     ClaimJson,
@@ -14,8 +16,10 @@ from receipts.json_shapes import (
     EvidenceJson,
     ReceiptJson,
     RelatedJson,
+    SpanJson,
 )
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
+from receipts.policy.moderation import Moderator, merged
 from receipts.records.receipt_parts import ReceiptParts
 from receipts.values import Support
 
@@ -36,48 +40,66 @@ def decision_json(
     """Anyone but the operator sees nothing of a draft that was held."""
     sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
     receipt, shown_draft = decision.receipt, decision.draft if for_operator else sent
+    parts = _parts_of(receipt)
+    door, notice = door_for(parts.evidence), stop_notice(receipt)
     return DecisionJson(
         id=request_id,
         action=decision.action,
         kind=decision.kind,
-        text=sent.answer if sent else stop_notice(receipt),
+        text=door.text(sent.answer) if sent else door.text(notice) if receipt.clarification else notice,
         quoted=bool(sent and sent.quoted),
         used_evidence_ids=sent.cited_ids if sent else [],
-        limitations=sent.limitations if sent else [],
-        choices=(receipt.clarification or {}).get("choices", []),
-        related=related_pages(receipt),
-        unanswered=list(decision.unanswered) if sent else [],
-        receipt=shown_receipt(receipt, _parts_of(receipt), draft=shown_draft, for_operator=for_operator),
+        limitations=door.fields(sent.limitations) if sent else [],
+        choices=door.fields((receipt.clarification or {}).get("choices", [])),
+        related=related_pages(receipt, door),
+        unanswered=door.fields(decision.unanswered) if sent else [],
+        receipt=shown_receipt(receipt, parts, door, draft=shown_draft, for_operator=for_operator),
     ).as_json()
 
 
 def receipt_json(
-    receipt: Receipt, *, draft: DraftRecord | None = None, for_operator: bool = False
+    receipt: Receipt,
+    *,
+    draft: DraftRecord | None = None,
+    for_operator: bool = False,
+    door: Door | None = None,
 ) -> dict[str, Any]:
-    return shown_receipt(receipt, _parts_of(receipt), draft=draft, for_operator=for_operator).as_json()
+    parts = _parts_of(receipt)
+    door = door or door_for(parts.evidence)
+    return shown_receipt(receipt, parts, door, draft=draft, for_operator=for_operator).as_json()
 
 
-def related_pages(receipt: Receipt) -> list[RelatedJson]:
-    return [RelatedJson(**page) for page in receipt.related]
+def door_for(evidence: Iterable[EvidenceRecord], moderator: Moderator | None = None) -> Door:
+    return Door((record.value for record in evidence), moderator)
+
+
+def related_pages(receipt: Receipt, door: Door) -> list[RelatedJson]:
+    return [RelatedJson(**door.fields(page)) for page in receipt.related]
 
 
 def shown_receipt(
-    receipt: Receipt, parts: ReceiptParts, *, draft: DraftRecord | None, for_operator: bool = False
+    receipt: Receipt,
+    parts: ReceiptParts,
+    door: Door,
+    *,
+    draft: DraftRecord | None,
+    for_operator: bool = False,
 ) -> ReceiptJson:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
-    verdicts = draft.verdicts if draft else []
+    excerpts = {record.ref: record.excerpt for record in parts.evidence}
+    verdicts = [_shown_verdict(verdict, excerpts, door) for verdict in (draft.verdicts if draft else [])]
     refs = {record.pk: record.ref for record in parts.evidence}
     with translation.override(receipt.language):
         blockers = [
-            BlockerJson(code=blocker.code, message=blocker.message if for_operator else blocker.summary)
-            for blocker in receipt.blocker_list
+            BlockerJson(code=each.code, message=door.text(each.message) if for_operator else each.summary)
+            for each in receipt.blocker_list
         ]
     return ReceiptJson.of(
         receipt,
         requires_human=receipt.requires_human,
         blockers=blockers,
-        evidence=[_shown_evidence(record, verdicts) for record in parts.evidence],
-        conflicts=[_shown_conflict(conflict, refs) for conflict in parts.conflicts],
+        evidence=[_shown_evidence(record, verdicts, door, for_operator) for record in parts.evidence],
+        conflicts=[_shown_conflict(conflict, refs, door) for conflict in parts.conflicts],
         sentences=verdicts,
         recalled=receipt.recalled_at is not None,
     )
@@ -87,30 +109,35 @@ def _parts_of(receipt: Receipt) -> ReceiptParts:
     return ReceiptParts(list(receipt.evidence.all()), list(receipt.conflicts.all()))
 
 
-def _shown_evidence(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> EvidenceJson:
-    spans = _supporting_spans(record, verdicts)
-    return EvidenceJson.of(record, id=record.ref, relevance=round(record.relevance, 4), spans=spans)
+def _shown_verdict(verdict: dict[str, Any], excerpts: dict[str, str], door: Door) -> dict[str, Any]:
+    def placed(quote: dict[str, Any]) -> dict[str, Any]:
+        start, end = door.span(excerpts.get(quote["evidence_id"], ""), quote["start"], quote["end"])
+        return quote | {"start": start, "end": end}
+
+    return placed(door.fields(verdict)) | {"quotes": [placed(each) for each in verdict.get("quotes", [])]}
 
 
-def _supporting_spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[dict[str, int]]:
-    """In order and merged, so that a client can highlight them in one pass."""
-    spans: list[dict[str, int]] = []
-    for start, end in sorted(
-        (verdict["start"], min(verdict["end"], len(record.excerpt)))
+def _shown_evidence(
+    record: EvidenceRecord, verdicts: list[dict[str, Any]], door: Door, for_operator: bool
+) -> EvidenceJson:
+    shown = door.evidence(record.value)
+    if for_operator and record.status == EvidenceRecord.Status.ERASED:
+        del shown["excerpt_hash"]  # the tombstone's stands
+    # In order and merged, so that a client can highlight them in one pass.
+    supporting = merged(
+        (quote["start"], min(quote["end"], len(shown["excerpt"])))
         for verdict in verdicts
-        if verdict["evidence_id"] == record.ref and verdict["support"] == Support.SUPPORTED
-    ):
-        if spans and start <= spans[-1]["end"]:
-            spans[-1]["end"] = max(end, spans[-1]["end"])
-        elif start < end:
-            spans.append({"start": start, "end": end})
-    return spans
+        for quote in (verdict, *verdict["quotes"])
+        if quote["evidence_id"] == record.ref and verdict["support"] == Support.SUPPORTED
+    )
+    spans = [SpanJson(start=start, end=end) for start, end in supporting]
+    return EvidenceJson.of(record, **shown | {"relevance": round(record.relevance, 4), "spans": spans})
 
 
-def _shown_conflict(conflict: ConflictRecord, refs: dict[int, str]) -> ConflictJson:
+def _shown_conflict(conflict: ConflictRecord, refs: dict[int, str], door: Door) -> ConflictJson:
     sides = ((conflict.first_id, conflict.first_claim), (conflict.second_id, conflict.second_claim))
     claims = [
-        ClaimJson(evidence_id=refs[pk], key=claim["key"], value=claim["value"], unverified=claim["extracted"])
+        ClaimJson(evidence_id=refs[pk], unverified=claim["extracted"], **door.fields(claim))
         for pk, claim in sides
     ]
     return ConflictJson(ruled_on=conflict.ruling_id is not None, claims=claims)

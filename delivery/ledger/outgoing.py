@@ -1,5 +1,8 @@
 """An attempt and its receipt as the plain values that an adapter formats."""
 
+from dataclasses import fields
+from typing import Any
+
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -7,7 +10,9 @@ from delivery.channels.protocol import CitedSource, Outgoing, RelatedPage
 from delivery.models import Attempt
 from delivery.models.attempts import Extras, Offer
 from provenance.kinds import Kind
+from receipts.door import Door
 from receipts.models import DraftRecord
+from receipts.presenting import door_for
 
 
 def author_label(attempt: Attempt, draft: DraftRecord | None) -> str:
@@ -27,36 +32,36 @@ def outgoing(attempt: Attempt) -> Outgoing:
     draft = DraftRecord.objects.filter(receipt=receipt).first() if receipt else None
     # A notice says why we stopped. It shows nothing of the draft that was held.
     is_answer = attempt.kind != Attempt.Kind.SYSTEM
-    records = receipt.evidence.filter(cited=True) if receipt and is_answer else ()
-    related = receipt.related if receipt and not is_answer else []
+    records = list(receipt.evidence.all()) if receipt else []
+    door = door_for(records)
+    cited = [door.evidence(record.value) for record in records if record.cited and is_answer]
+    related = door.fields(receipt.related) if receipt and not is_answer else []
+    limitations = door.fields(draft.limitations) if draft and attempt.kind == Attempt.Kind.AI else []
     with translation.override(attempt.language):
         return Outgoing(
             key=attempt.key,
             kind=str(attempt.kind),
-            text=attempt.text,
+            text=shown_text(attempt, door),
             address=attempt.address,
             label=author_label(attempt, draft),
             language=attempt.language,
             receipt_id=str(receipt.pk) if receipt else "",
             purpose=receipt.purpose if receipt else "",
-            sources=tuple(
-                CitedSource(
-                    record.ref,
-                    record.kind,
-                    str(Kind(record.kind).label),
-                    record.title,
-                    record.url,
-                    record.excerpt,
-                    record.excerpt_hash,
-                    record.retrieved_at,
-                )
-                for record in records
-            ),
-            limitations=tuple(draft.limitations) if draft and attempt.kind == Attempt.Kind.AI else (),
-            extras=attempt.extras | _replies_to_pick(attempt),
+            sources=tuple(map(_source, cited)),
+            limitations=tuple(limitations),
+            extras=attempt.extras | _replies_to_pick(attempt, door),
             related=tuple(RelatedPage(**page) for page in related),
             related_label=_("Related pages. They are not an answer:") if related else "",
         )
+
+
+def shown_text(attempt: Attempt, door: Door) -> str:
+    return door.text(attempt.text) if attempt.kind == Attempt.Kind.AI else door.own_words(attempt.text)
+
+
+def _source(shown: dict[str, Any]) -> CitedSource:
+    shown = shown | {"kind": str(shown["kind"]), "kind_label": str(Kind(shown["kind"]).label)}
+    return CitedSource(**{field.name: shown[field.name] for field in fields(CitedSource)})
 
 
 def likely_replies(attempt: Attempt) -> list[str]:
@@ -65,10 +70,10 @@ def likely_replies(attempt: Attempt) -> list[str]:
     return list(asks["choices"]) if asks else []
 
 
-def _replies_to_pick(attempt: Attempt) -> Extras:
+def _replies_to_pick(attempt: Attempt, door: Door) -> Extras:
     picks: list[Offer] = [
         {
-            "label": label,
+            "label": door.text(label),
             "reply": str(number),
             "data": {"action": "choose", "pick": f"{attempt.key}:{number}"},
         }

@@ -11,8 +11,11 @@ from django.utils.translation import gettext as _
 
 from delivery.desk import attaching, reason_labels
 from delivery.desk.receipt_panels import Pieces
+from delivery.ledger.outgoing import shown_text
+from delivery.models import Attempt
 from provenance.kinds import Kind
 from receipts.models import EvidenceRecord, Purpose
+from receipts.presenting import door_for
 
 register = template.Library()
 register.filter("why", reason_labels.why)
@@ -45,6 +48,14 @@ def kept(context: Any, do: str, field: str, default: str = "") -> str:
 @register.simple_tag(takes_context=True)
 def source_token(context: Any, record: EvidenceRecord) -> str:
     return attaching.token(context["conversation"].pk, record)
+
+
+@register.filter
+def loses_a_secret(attempt: Attempt) -> bool:
+    return (
+        shown_text(attempt, door_for(attempt.receipt.evidence.all() if attempt.receipt else ()))
+        != attempt.text
+    )
 
 
 @register.filter

@@ -45,7 +45,10 @@ SECRETS = {
         r"(?=[!-~]*\d)(?=[!-~]*[a-z])[!-~]{6,}",
         r"(?<=://)[^\s/:@]+:[^\s/@]+(?=@)",
     ],
-    "Private keys": [r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)"],
+    "Private keys": [
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
+        r"[A-Za-z0-9+/=\s]*-----END [A-Z ]*PRIVATE KEY-----",
+    ],
 }
 
 PERSONAL_DATA = {

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 MASK = "•••"
 _RULES = Joined(ModerationRule)
-_REMEMBERED = 64  # one question is masked many times, while an export masks every row once
+_REMEMBERED = 256  # one question is masked many times, while an export masks every row once
 
 
 def holds_term(text: str, terms: str) -> str:
@@ -37,29 +37,24 @@ class Moderator:
         """Loads the active rules unless others are given."""
         self._rules = _RULES.where("is_active ORDER BY id", []) if rules is None else list(rules)
         self._faults: dict[str, str] = {}
-        self._masked: dict[str, str] = {}
+        self._matches: dict[tuple[str, bool], list[patterns.Span]] = {}
 
     def mask(self, text: str) -> str:
-        if text not in self._masked:
-            if len(self._masked) >= _REMEMBERED:
-                self._masked.clear()
-            self._masked[text] = self._mask(text)
-        return self._masked[text]
+        """Hides secrets and personal data."""
+        return masked(text, self._matched(text, only_secrets=False))
 
-    def _mask(self, text: str) -> str:
-        narrow = _narrow(text)
-        hidden = {
-            position
-            for rule in self._rules
-            for span in self._spans(rule, narrow)
-            for position in range(*span)
-        }
-        if not hidden:
-            return text
-        return "".join(
-            character if position not in hidden else "" if position - 1 in hidden else MASK
-            for position, character in enumerate(text)
-        )
+    def secrets_in(self, text: str) -> list[patterns.Span]:
+        return self._matched(text, only_secrets=True)
+
+    def _matched(self, text: str, *, only_secrets: bool) -> list[patterns.Span]:
+        key = (text, only_secrets)
+        if text and key not in self._matches:
+            if len(self._matches) >= _REMEMBERED:
+                self._matches.clear()
+            narrow = _narrow(text)
+            rules = [rule for rule in self._rules if not only_secrets or rule.type == rule.Type.SECRET]
+            self._matches[key] = merged(span for rule in rules for span in self._spans(rule, narrow))
+        return self._matches.get(key, [])
 
     def objections(self, text: str, *, published: str = "") -> list[str]:
         """Contact details that an official source has `published` are not personal data."""
@@ -125,6 +120,24 @@ class _Result(BaseModel):
 
 class _Moderation(BaseModel):
     results: list[_Result] = Field(min_length=1)
+
+
+def merged(spans: Iterable[patterns.Span]) -> list[patterns.Span]:
+    """In order, with those that overlap or touch made one."""
+    result: list[patterns.Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = (result[-1][0], max(end, result[-1][1]))
+        elif start < end:
+            result.append((start, end))
+    return result
+
+
+def masked(text: str, spans: list[patterns.Span]) -> str:
+    """`spans` are `merged`."""
+    for start, end in reversed(spans):
+        text = text[:start] + MASK + text[end:]
+    return text
 
 
 def rule_patterns(rule_type: str, lines: str) -> list[tuple[int, str]]:

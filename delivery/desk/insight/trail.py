@@ -12,9 +12,10 @@ from django.utils import translation
 
 from delivery.desk import audit
 from delivery.models import Attempt
-from receipts.models import ModerationRule, Receipt
+from receipts.door import Door
+from receipts.models import Receipt
 from receipts.policy.moderation import Moderator
-from receipts.presenting import receipt_json
+from receipts.presenting import door_for, receipt_json
 
 RECEIPT_COLUMNS = (
     *("id", "created_at", "via", "purpose", "audience", "question", "requires_human", "recalled", "draft"),
@@ -24,8 +25,7 @@ LOG_COLUMNS = ("at", "user", "action", "record_type", "record_id", "record", "ch
 
 
 def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
-    # A held draft may be held because it contains a secret.
-    mask = Moderator(ModerationRule.objects.filter(type=ModerationRule.Type.SECRET, is_active=True)).mask
+    moderator = Moderator()
     receipts = (
         receipts.select_related("draft")
         .prefetch_related("evidence", "conflicts", "context", "attempts__history")
@@ -34,20 +34,21 @@ def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
     )
     for receipt in receipts.iterator(chunk_size=200):
         draft = getattr(receipt, "draft", None)
-        record = receipt_json(receipt, draft=draft, for_operator=True) | {
+        door = door_for(receipt.evidence.all(), moderator)
+        record = receipt_json(receipt, draft=draft, for_operator=True, door=door) | {
             "via": receipt.via,
             "audience": receipt.audience,
-            "question": receipt.question,
+            "question": door.text(receipt.question),
             "policy": receipt.policy,
-            "draft": draft.text if draft else "",
+            "draft": door.text(draft.text) if draft else "",
             "drafter": draft.drafter if draft else "",
             "captures": [
                 {"id": capture.pk, "sha256": capture.sha256, "observed_at": capture.observed_at}
                 for capture in receipt.context.all()
             ],
-            "deliveries": [_delivery(attempt) for attempt in receipt.attempts.all()],
+            "deliveries": [_delivery(attempt, door) for attempt in receipt.attempts.all()],
         }
-        yield {column: _masked(record[column], mask) for column in RECEIPT_COLUMNS}
+        yield {column: record[column] for column in RECEIPT_COLUMNS}
 
 
 def log_records(entries: QuerySet[LogEntry]) -> Iterator[dict[str, Any]]:
@@ -67,12 +68,10 @@ def log_records(entries: QuerySet[LogEntry]) -> Iterator[dict[str, Any]]:
         }
 
 
-def _delivery(attempt: Attempt) -> dict[str, Any]:
+def _delivery(attempt: Attempt, door: Door) -> dict[str, Any]:
     return {
-        **{
-            name: getattr(attempt, name)
-            for name in ("id", "target", "slot", "kind", "state", "text", "remote_id")
-        },
+        **{name: getattr(attempt, name) for name in ("id", "target", "slot", "kind", "state", "remote_id")},
+        "text": door.text(attempt.text),
         "account": attempt.account.name,
         "approved_by": attempt.approved_by.get_username() if attempt.approved_by else None,
         "history": [
@@ -80,11 +79,3 @@ def _delivery(attempt: Attempt) -> dict[str, Any]:
             for step in attempt.history.all()
         ],
     }
-
-
-def _masked(value: Any, mask: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _masked(each, mask) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each, mask) for each in value]
-    return mask(value) if isinstance(value, str) else value

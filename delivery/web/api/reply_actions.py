@@ -80,9 +80,9 @@ class TranslationView(VisitorEndpoint):
         if declined or may_quote_the_withheld(message):
             raise PermissionDenied(_("Translation uses AI, so it needs your consent."))
         spend(f"translate:{client_address(request)}", limit=TRANSLATIONS_PER_ADDRESS, per=MINUTE)
-        limitations = messages_json([message])[0].limitations
+        [shown] = messages_json([message])
         try:
-            row = request_translation(_receipt_of(message), message.text, limitations, asked["language"])
+            row = request_translation(_receipt_of(message), shown.text, shown.limitations, asked["language"])
         except Refused as refusal:
             raise HttpConflict(str(refusal)) from None
         return Response(translation_json(row), status=202 if row.state == Translation.State.PENDING else 200)
@@ -95,7 +95,8 @@ class TranslationView(VisitorEndpoint):
     )
     def get(self, request: Request, conversation_id: UUID, message_id: int) -> Response:
         message = self.own_reply(conversation_id, message_id)
-        row = stored_translation(_receipt_of(message), message.text, request.query_params.get("language", ""))
+        [shown] = messages_json([message])
+        row = stored_translation(_receipt_of(message), shown.text, request.query_params.get("language", ""))
         if row is None:
             raise NotFound(_("This translation has not been asked for."))
         return Response(translation_json(row))

@@ -7,15 +7,17 @@ from django.db.models import Max, Q
 from django.db.models.functions import Left
 
 from delivery.chat.hours import next_opening
-from delivery.ledger.outgoing import likely_replies
+from delivery.ledger.outgoing import likely_replies, shown_text
 from delivery.models import Attempt, Conversation, Message
 from delivery.web.api.json_shapes import MessageJson, StatusJson, SummaryJson, TranscriptJson, TranslationJson
 from delivery.web.api.reply_html import as_html
 from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
+from receipts.door import Door
 from receipts.json_shapes import ReceiptJson
 from receipts.models import EvidenceRecord, Receipt, Translation
-from receipts.presenting import related_pages, shown_receipt
+from receipts.policy.moderation import Moderator
+from receipts.presenting import door_for, related_pages, shown_receipt
 from receipts.records.receipt_parts import parts_of
 
 TITLE_CHARACTERS = 80
@@ -65,23 +67,31 @@ def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
         receipts |= Receipt.objects.in_bulk(unanswered)
     parts = parts_of(receipts)
     sent = {each.attempt.receipt_id for each in messages if each.attempt and each.kind == Message.Kind.AI}
+    moderator = Moderator() if any(each.attempt or each.receipt_id for each in messages) else Moderator(())
+    doors: dict[UUID | None, Door] = {pk: door_for(parts[pk].evidence, moderator) for pk in receipts}
+    doors[None] = Door((), moderator)
     shown: dict[UUID | None, ReceiptJson] = {
-        pk: shown_receipt(receipt, parts[pk], draft=getattr(receipt, "draft", None) if pk in sent else None)
-        for pk, receipt in receipts.items()
+        pk: shown_receipt(
+            each, parts[pk], doors[pk], draft=getattr(each, "draft", None) if pk in sent else None
+        )
+        for pk, each in receipts.items()
     }
     results = []
     for message in messages:
         if attempt := message.attempt:
-            evidence = parts[attempt.receipt_id].evidence if attempt.receipt_id else []
-            results.append(_reply(message, attempt, shown.get(attempt.receipt_id), evidence))
+            pk = attempt.receipt_id
+            results.append(
+                _reply(message, attempt, shown.get(pk), parts[pk].evidence if pk else [], doors[pk])
+            )
         else:
             results.append(_question(message, shown.get(message.receipt_id)))
     return results
 
 
 def translation_json(row: Translation) -> TranslationJson:
-    html = as_html(row.translated.get("text", ""), [record.value for record in row.receipt.evidence.all()])
-    return TranslationJson.of(row, **{**row.translated, "html": html})
+    evidence = [record.value for record in row.receipt.evidence.all()]
+    translated = Door(evidence).fields(row.translated)
+    return TranslationJson.of(row, **translated, html=as_html(translated.get("text", ""), evidence))
 
 
 def _question(message: Message, receipt: ReceiptJson | None) -> MessageJson:
@@ -95,24 +105,29 @@ def _question(message: Message, receipt: ReceiptJson | None) -> MessageJson:
 
 
 def _reply(
-    message: Message, attempt: Attempt, receipt: ReceiptJson | None, evidence: Sequence[EvidenceRecord]
+    message: Message,
+    attempt: Attempt,
+    receipt: ReceiptJson | None,
+    evidence: Sequence[EvidenceRecord],
+    door: Door,
 ) -> MessageJson:
     is_ai, is_notice = message.kind == Message.Kind.AI, message.kind == Message.Kind.SYSTEM
     draft = getattr(attempt.receipt, "draft", None) if is_ai else None
+    text = shown_text(attempt, door)
     return MessageJson.of(
         message,
-        text=attempt.text,
-        language=attempt.language if is_notice else language_of(attempt.text),
+        text=text,
+        language=attempt.language if is_notice else language_of(text),
         receipt=receipt,
         status=None,
         purpose=None,
-        html=as_html(attempt.text, [record.value for record in evidence], as_typed=not is_ai),
+        html=as_html(text, [record.value for record in evidence], as_typed=not is_ai),
         quoted=bool(draft and draft.quoted),
         approved=is_ai and attempt.approved_by_id is not None,
-        limitations=draft.limitations if draft else [],
+        limitations=door.fields(draft.limitations) if draft else [],
         notice=attempt.extras.get("notice"),
         offers_person=attempt.extras.get("offers_person", False),
         corrects=attempt.corrects.message.pk if attempt.corrects else None,
-        choices=likely_replies(attempt),
-        related=related_pages(attempt.receipt) if attempt.receipt and is_notice else [],
+        choices=door.fields(likely_replies(attempt)),
+        related=related_pages(attempt.receipt, door) if attempt.receipt and is_notice else [],
     )
