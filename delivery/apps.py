@@ -16,7 +16,7 @@ LISTENERS = [
     "delivery.desk.signin.signin_log",
     "delivery.desk.trials.question_set",
     "delivery.desk.trials.replays",
-    "delivery.erasure",
+    "delivery.erasure.erasers",
     "delivery.helpdesk_notes",
     "delivery.ledger.corrections",
     "delivery.ledger.reconciling",

@@ -2,22 +2,18 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.chat.handoff import handoff_opened
 from delivery.chat.inbound.helpdesks import is_helpdesk
-from delivery.erasure import erase_attempts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.sending import release
 from delivery.ledger.states import SYSTEM, begin
 from delivery.models import Attempt, Handoff
 from provenance.kinds import Kind
-from receipts.models import Receipt
 from receipts.presenting import door_for
-from receipts.records.erasure import drafts_erased
 
 NOTE_SLOT = "note:"
 
@@ -44,12 +40,6 @@ def leave_a_note(handoff: Handoff, **signal: Any) -> None:
     )
     if is_new:
         release(note, actor=SYSTEM)
-
-
-@receiver(drafts_erased)
-def erase_notes(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> None:
-    """Unlike other notices, a note quotes its receipt."""
-    erase_attempts(Attempt.objects.filter(receipt__in=receipts, slot__startswith=NOTE_SLOT), actor=actor)
 
 
 def _note(handoff: Handoff, number: int) -> str:

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 # Every module with a job, a chore, a pre-send check or a signal receiver. Importing it registers them.
 LISTENERS = [
+    "provenance.erasure_queue",
     "provenance.ingest.refresh",
     "provenance.ingest.runs",
     "provenance.retention",

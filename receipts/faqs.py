@@ -11,7 +11,6 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from provenance.captures import observe
-from provenance.erasure import erase_source, source_erasing
 from provenance.ingest import withdraw
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
@@ -97,13 +96,6 @@ def _evidence_of(pk: int) -> list[Evidence]:
 @receiver(source_changed)
 def suspend_what_rests_on(source: Source, **signal: Any) -> None:
     _suspend(_active().filter(sources=source), Faq.Cause.SOURCE_CHANGED)
-
-
-@receiver(source_erasing)
-def erase_faq(source: Source, actor: str, **signal: Any) -> None:
-    Faq.objects.filter(record=source).delete()
-    for resting_on_it in Source.objects.filter(faq__sources=source):  # it may repeat the source's words
-        erase_source(resting_on_it, actor=actor)
 
 
 @chore(Queue.FETCH, every=timedelta(minutes=10))

@@ -21,6 +21,10 @@ from receipts.records.recall import lift, receipts_recalled
 from receipts.records.renewal import renewed
 
 NO_CORRECTION_NEEDED = "no_correction_needed"
+# An erased answer is still on an outside service. It can be corrected there, unless its asker is erased too.
+_HAS_A_READER = Q(erased_at=None) | (
+    Q(original__isnull=False, original__erased_at=None) & ~Q(account__channel="web")
+)
 
 
 @receiver(receipts_recalled)
@@ -51,6 +55,7 @@ def needing_correction() -> QuerySet[Any]:
             state__in=[State.UNKNOWN, State.VERIFIED],
         )
         .exclude(kind=Attempt.Kind.SYSTEM)
+        .filter(_HAS_A_READER)
     )
 
 
@@ -67,6 +72,8 @@ def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
     if attempt.state != State.VERIFIED:
         raise Refused(_("Only an answer that is known to be published can be corrected."))
     lock_conversation(attempt)
+    if not Attempt.objects.filter(_HAS_A_READER, pk=attempt.pk).exists():
+        raise Refused(_("The text was erased."))
     correction, is_new = begin(
         attempt.account,
         attempt.target,

@@ -132,6 +132,7 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
             models.Index(fields=["state", "due_at"]),
             models.Index(fields=["account", "sent_at"]),
             models.Index(fields=["account", "target"]),  # SQLite cannot use the partial one for a lookup
+            models.Index(fields=["remote_id"], name="attempt_public_id"),
         ]
         permissions = [("approve_attempt", "Can approve drafts and settle deliveries")]
         verbose_name = _("delivery")

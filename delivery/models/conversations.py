@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -50,6 +51,10 @@ class Conversation(models.Model):
             models.UniqueConstraint(
                 fields=["account", "key"], condition=~models.Q(key=""), name="one_per_thread"
             )
+        ]
+        indexes = [  # An erasure finds a visitor by their address, in any letter case.
+            models.Index(Lower("contact_email"), name="conversation_email"),
+            models.Index(Lower("asker_id"), name="conversation_asker"),
         ]
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")

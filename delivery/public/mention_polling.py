@@ -17,8 +17,10 @@ from delivery.models import Account
 from delivery.public.observing import confirm_identity
 from delivery.public.opt_outs import has_opted_out, note_request_to_stop
 from delivery.public.replies import queue_reply
-from provenance.erasure import erase_source
+from provenance.erasure import erase_sources
+from provenance.erasure_queue import erase
 from provenance.models import Capture, Source
+from provenance.retention import expire
 from provenance.runtime.jobs import Queue, chore, claim, job
 
 POLLER = "polling"
@@ -89,13 +91,16 @@ def erase_deleted_posts() -> None:
 def _erase_deleted(account: Account) -> None:
     stored = Source.objects.filter(channel=account.channel, account=account.name, erased_at=None)
     if days := int(account.options.get(KEEP_DAYS.name, 0)):
-        for source in stored.filter(current__observed_at__lt=timezone.now() - timedelta(days=days)):
-            erase_source(source, actor=f"kept for {days} days")
+        old = stored.filter(current__observed_at__lt=timezone.now() - timedelta(days=days))
+        expire(old, erase_sources, actor=f"kept for {days} days")
     stale = stored.filter(current__last_seen_at__lte=timezone.now() - LOOK_AGAIN_AFTER)
     sources = list(stale.order_by("current__last_seen_at"))
     for start in range(0, len(sources), LOOKUP_BATCH):
         batch = {source.native_id: source for source in sources[start : start + LOOKUP_BATCH]}
-        for native_id in cast(MentionFeed, account.open_channel()).deleted(list(batch)):
-            erase_source(batch.pop(native_id), actor=f"deleted on {account.channel}")
+        if deleted := cast(MentionFeed, account.open_channel()).deleted(list(batch)):
+            erase(
+                {erase_sources: [batch.pop(each).pk for each in deleted]},
+                actor=f"deleted on {account.channel}",
+            )
         still_there = [source.current_id for source in batch.values() if source.current_id]
         Capture.objects.filter(pk__in=still_there).update(last_seen_at=timezone.now())

@@ -1,3 +1,4 @@
+from provenance.models.erasures import Erasure, ErasureBatch
 from provenance.models.heartbeats import Heartbeat
 from provenance.models.imports import Import, Lead
 from provenance.models.index import Embedding, IndexEntry
@@ -10,6 +11,8 @@ __all__ = [
     "AppendOnly",
     "Capture",
     "Embedding",
+    "Erasure",
+    "ErasureBatch",
     "Heartbeat",
     "Import",
     "IndexEntry",

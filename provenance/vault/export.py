@@ -35,7 +35,7 @@ class Shelf:
 
 def _captures() -> QuerySet[Capture]:
     return Capture.objects.select_related("source").annotate(
-        revision=Case(When(erased_at=None, then=0), default=1)
+        revision=Case(When(erased_at=None, then=0), When(author_id="", then=2), default=1)
     )
 
 

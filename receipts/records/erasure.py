@@ -1,70 +1,115 @@
-"""Removing erased text from receipts, and from everything that was drafted from it."""
+"""Removing erased text from receipts, and from everything that was drafted from it.
 
+The functions that find copies change nothing, so the preview uses them too.
+"""
+
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
-from provenance.erasure import after_erasure, source_erasing
-from provenance.models import Capture, Source
-from provenance.retention import ACTOR, cutoff
+from provenance.erasure import erase_sources, sources_erasing
+from provenance.erasure_queue import erase, eraser
+from provenance.models import Source
+from provenance.retention import cutoff, expire
 from provenance.runtime.jobs import Queue, chore
-from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Recall, Receipt, Ruling, Translation
-
-BATCH = 500
+from receipts.models import (
+    ConflictRecord,
+    DraftRecord,
+    EvidenceRecord,
+    Faq,
+    Recall,
+    Receipt,
+    Ruling,
+    Translation,
+)
+from receipts.records.recall import judge
 
 # With `receipts`, a queryset, and `actor`: their drafts are gone, so every copy of those must go too.
 drafts_erased = Signal()
 
+_Context = Receipt.context.through
 
-@receiver(source_erasing)
-def erase_what_came_from(source: Source, actor: str, **signal: Any) -> None:
-    copies = Q(capture__source=source)
-    if source.url:  # a caller may have supplied the same page as a candidate
-        copies |= Q(capture=None) & (Q(url=source.url) | Q(url__startswith=f"{source.url}#"))
-    evidence = EvidenceRecord.objects.filter(copies)
-    informed = Receipt.objects.filter(context__source=source)
-    Receipt.objects.filter(pk__in=informed).update(question="", query="")
-    # A drafter may repeat what it read without citing it. A quoted answer to a later question cannot.
-    later = Capture.objects.filter(pk__gt=source.current_id or 0, informed_receipts=OuterRef("pk"))
-    spared = informed.filter(
-        Exists(later), draft__quoted=True, draft__limitations=[], clarification__isnull=True
+
+def excerpts_of(sources: Collection[Source]) -> dict[int, UUID]:
+    """The id of each excerpt, and of its receipt."""
+    copies = [Q(capture__source__in=sources)]
+    for url in filter(
+        None, (source.url for source in sources)
+    ):  # a caller may have supplied it as a candidate
+        copies.append(Q(capture=None) & (Q(url=url) | Q(url__startswith=f"{url}#")))
+    return dict(
+        row for each in copies for row in EvidenceRecord.objects.filter(each).values_list("pk", "receipt")
     )
-    drafted_from_it = Q(pk__in=informed.exclude(pk__in=spared)) | Q(pk__in=evidence.values("receipt"))
-    _erase_drafts(Receipt.objects.filter(drafted_from_it), actor)
+
+
+def drafted_after(sources: Collection[Source]) -> set[UUID]:
+    """A drafter may repeat what it read without citing it. A quoted answer to a later question cannot."""
+    read = _Context.objects.filter(capture__source__in=sources)
+    later = _Context.objects.filter(
+        receipt=OuterRef("receipt"), capture__gt=OuterRef("capture__source__current")
+    )
+    spared = read.filter(
+        Exists(later),
+        receipt__draft__quoted=True,
+        receipt__draft__limitations=[],
+        receipt__clarification__isnull=True,
+    )
+    return set(read.exclude(pk__in=spared).values_list("receipt", flat=True))
+
+
+def faqs_resting_on(sources: Collection[Source]) -> list[int]:
+    """The ids of their records. They may repeat the source's words."""
+    return list(Source.objects.filter(faq__sources__in=sources).values_list("pk", flat=True))
+
+
+@receiver(sources_erasing)
+def erase_what_came_from(sources: list[Source], actor: str, **signal: Any) -> None:
+    Faq.objects.filter(record__in=sources).delete()
+    Receipt.objects.filter(context__source__in=sources).update(question="", query="")
+    _erase_drafts(drafted_after(sources), actor)
+    erase({erase_sources: faqs_resting_on(sources), erase_excerpts: excerpts_of(sources)}, actor=actor)
+
+
+@eraser(size=100)
+def erase_excerpts(ids: list[int], actor: str) -> None:
+    """With the drafts on their receipts."""
+    evidence = EvidenceRecord.objects.filter(pk__in=ids)
+    judge(evidence.filter(capture__source__role__in=[Source.Role.DOCUMENT, Source.Role.FAQ]))
+    _erase_drafts(set(evidence.values_list("receipt", flat=True)), actor)
     _erase_evidence(evidence)
 
 
-@transaction.atomic
-def erase_receipts(receipts: QuerySet[Receipt], *, actor: str) -> None:
+@eraser(size=100)
+def erase_receipts(ids: list[UUID], actor: str) -> None:
     """Erases the question, the excerpts and the draft. Codes, hashes and times stay."""
-    receipts = Receipt.objects.filter(pk__in=list(receipts.values_list("pk", flat=True)))
-    receipts.update(question="", query="")
-    _erase_drafts(receipts, actor)
-    _erase_evidence(EvidenceRecord.objects.filter(receipt__in=receipts))
-    after_erasure()
+    Receipt.objects.filter(pk__in=ids).update(question="", query="")
+    _erase_drafts(ids, actor)
+    _erase_evidence(EvidenceRecord.objects.filter(receipt__in=ids))
 
 
 @chore(Queue.FETCH, every=timedelta(hours=1))
 def expire_receipts() -> None:
     if before := cutoff(settings.COUNTERFOIL_RETAIN_RECEIPT_DAYS):
-        with_text = Q(erased_at=None) | ~Q(question="") | Q(evidence__excerpt__gt="")
-        expired = Receipt.objects.filter(with_text, created_at__lt=before).distinct()
-        while expired.exists():
-            erase_receipts(expired[:BATCH], actor=ACTOR)
+        excerpts = EvidenceRecord.objects.filter(receipt=OuterRef("pk")).exclude(excerpt="")
+        with_text = Q(erased_at=None) | ~Q(question="") | Exists(excerpts)
+        expire(Receipt.objects.filter(with_text, created_at__lt=before), erase_receipts)
 
 
-def _erase_drafts(receipts: QuerySet[Receipt], actor: str) -> None:
+def _erase_drafts(ids: Collection[UUID], actor: str) -> None:
+    receipts = Receipt.objects.filter(pk__in=ids)
     receipts.filter(erased_at=None).update(erased_at=timezone.now(), clarification=None)
-    for receipt in receipts.exclude(stop_reason="").only("blockers"):
-        codes = [{"code": blocker["code"]} for blocker in receipt.blockers]
-        Receipt.objects.filter(pk=receipt.pk).update(blockers=codes)
-    DraftRecord.objects.filter(receipt__in=receipts).update(text="", answer="", limitations=[], verdicts=[])
-    Translation.objects.filter(receipt__in=receipts).delete()
+    stopped = list(receipts.exclude(stop_reason="").only("blockers"))
+    for receipt in stopped:
+        receipt.blockers = [{"code": blocker["code"]} for blocker in receipt.blockers]
+    Receipt.objects.bulk_update(stopped, ["blockers"])
+    DraftRecord.objects.filter(receipt__in=ids).update(text="", answer="", limitations=[], verdicts=[])
+    Translation.objects.filter(receipt__in=ids).delete()
     drafts_erased.send(Receipt, receipts=receipts, actor=actor)
 
 

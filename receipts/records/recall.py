@@ -15,21 +15,22 @@ from provenance.models import Source
 from provenance.signals import source_changed
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
 from receipts.policy.rulings import ruled, upheld_against
-from receipts.records.originals import Status, in_its_place, reads_the_same, status_now
+from receipts.records.originals import Status, in_its_place, is_overruled_since, reads_the_same, status_now
 
 receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transaction
 
 
 @receiver(source_changed)
 def recall_what_relied_on(source: Source, **signal: Any) -> None:
-    _judge(EvidenceRecord.objects.filter(capture__source=source))
+    if not source.erased_at:  # An erasure judges its excerpts a batch at a time.
+        judge(EvidenceRecord.objects.filter(capture__source=source))
 
 
 @receiver(ruled)
 def recall_what_was_overruled(conflict: ConflictRecord, **signal: Any) -> None:
     for side in (conflict.first, conflict.second):
         same_page = Q(capture=side.capture_id) if side.capture_id else Q(capture=None, url=side.url)
-        _judge(EvidenceRecord.objects.filter(same_page))
+        judge(EvidenceRecord.objects.filter(same_page), on_a_ruling=True)
 
 
 def lift(receipt: Receipt) -> None:
@@ -41,8 +42,9 @@ def replacement_for(record: EvidenceRecord) -> EvidenceRecord | None:
     """An unsaved record of what stands in the place of a cited excerpt, if anything does."""
     status = status_now(record)
     if status == Status.CURRENT:
-        standing = upheld_against([record.value]).get(record.ref, record)
-        return EvidenceRecord(**_copied(standing))
+        unchallenged = None if is_overruled_since(record) else record
+        standing = upheld_against([record.value]).get(record.ref, unchallenged)
+        return EvidenceRecord(**_copied(standing)) if standing else None
     current = record.capture.source.current if record.capture else None
     if status != Status.CHANGED or not current or not (text := _says_now(record)):
         return None
@@ -54,13 +56,16 @@ def _copied(record: EvidenceRecord) -> dict[str, Any]:
     return {name: value for name, value in asdict(record.value).items() if name != "id"}
 
 
-def _judge(evidence: QuerySet[EvidenceRecord]) -> None:
-    evidence, now = evidence.exclude(status=Status.ERASED), timezone.now()
+def judge(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = False) -> None:
+    standing, now = evidence.exclude(status=Status.ERASED), timezone.now()
     # A popular excerpt is on thousands of receipts, and is judged once.
-    for same in list(evidence.order_by().values("capture", "excerpt_hash", "kind").distinct()):
-        records = evidence.filter(**same)
+    for same in list(standing.order_by().values("capture", "excerpt_hash", "kind").distinct()):
+        records = standing.filter(**same)
         record = records.select_related("capture__source__current")[0]
-        status, cited = status_now(record), records.filter(cited=True)
+        status, cited = status_now(record), records.filter(cited=True, receipt__erased_at=None)
+        if status == Status.CURRENT and not on_a_ruling:
+            # A ruling lapses when its pages change, but that makes no answer right that it went against.
+            cited = cited.exclude(status=Status.CURRENT, recall__new_text="")
         if cited.exists():
             holds = status == Status.CURRENT and not upheld_against([record.value])
             says = record.excerpt if holds else _says_now(record) if status == Status.CHANGED else ""
@@ -74,11 +79,11 @@ def _judge(evidence: QuerySet[EvidenceRecord]) -> None:
                     Recall(evidence_id=pk, new_text=says, created_at=now) for pk in first_time
                 )
         records.exclude(status=status).update(status=status)
-    news = Recall.objects.filter(created_at=now)
+    news = Recall.objects.filter(evidence__in=evidence, created_at=now)
     in_doubt = Recall.objects.exclude(new_text=F("evidence__excerpt"), evidence__status=Status.CURRENT)
     touched = Receipt.objects.filter(pk__in=news.values("evidence__receipt"))
     touched.filter(~Exists(in_doubt.filter(evidence__receipt=OuterRef("pk")))).update(recalled_at=None)
-    recalled = Receipt.objects.filter(pk__in=in_doubt.filter(created_at=now).values("evidence__receipt"))
+    recalled = Receipt.objects.filter(pk__in=(in_doubt & news).values("evidence__receipt"))
     if recalled.update(recalled_at=now):
         receipts_recalled.send(Receipt, receipts=recalled)
 

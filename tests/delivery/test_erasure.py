@@ -10,7 +10,7 @@ from django.utils import timezone
 from delivery.chat import handoff, staff
 from delivery.chat.answer_job import answer_conversation
 from delivery.chat.asker_messages import receive
-from delivery.erasure import expire_conversations
+from delivery.erasure.erasers import expire_conversations
 from delivery.ledger.states import begin
 from delivery.models import Attempt, Conversation, Note
 from provenance.captures import observe_message
@@ -180,6 +180,11 @@ def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
     assert tables_holding("Nightjar") == []
 
 
+def is_waiting():
+    with connection.cursor() as cursor:
+        return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
+
+
 class OvertakenSearcher:
     def search(self, question, *, kinds, limit):
         hits = IndexSearcher().search(question, kinds=kinds, limit=limit)
@@ -209,10 +214,6 @@ def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, 
         with closing(connection):
             run("erase", "--source", URL)
 
-    def is_waiting():
-        with connection.cursor() as cursor:
-            return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
-
     def pause(execute, sql, *rest):
         if sql.startswith(paused_at) and not erasing:
             erasing.append(threads.submit(erase))
@@ -221,6 +222,30 @@ def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, 
 
     with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
         answer_conversation(chat.pk)
+    erasing[0].result()
+    assert tables_holding("Nightjar") == []
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.parametrize("text", ["It is Nightjar.", "It is Nightjar Two."], ids=["unchanged", "changed"])
+def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
+    store_text(url=URL, title="Codename", text="It is Nightjar.")
+    erasing = []
+
+    def erase():
+        with closing(connection):
+            run("erase", "--source", URL)
+
+    def pause(execute, sql, *rest):
+        """Once the import has written its first row, the erasure runs into it."""
+        result = execute(sql, *rest)
+        if sql.startswith("UPDATE") and not erasing:
+            erasing.append(threads.submit(erase))
+            wait_for(lambda: erasing[0].done() or is_waiting(), "the erasure to end, or to wait")
+        return result
+
+    with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
+        store_text(url=URL, title="Codename", text=text)
     erasing[0].result()
     assert tables_holding("Nightjar") == []
 

@@ -7,6 +7,7 @@ from delivery.chat import staff
 from delivery.ledger import corrections
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account
+from provenance.errors import Refused
 from provenance.ingest import store_text, withdraw
 from provenance.models import Capture, Source
 from provenance.trust import set_rule
@@ -16,6 +17,7 @@ from receipts.presenting import receipt_json
 from receipts.records.originals import outdated_ids
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.support import run
 
 URL = "https://docs.example.com/handbook"
 HANDBOOK = """\
@@ -231,6 +233,36 @@ def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
     rule_on(conflict, "second", by=agent)
     correction = corrections.send_correction(answer, "The other page is right.", by=agent)
     assert correction.receipt.evidence.get().excerpt == conflict.second.excerpt
+
+
+def test_an_overruled_answer_keeps_its_warning_when_other_sections_are_edited(answers):
+    other = "## Groups\n\nA group holds up to 500 members.\n\n## Exports\n\nExports take a day."
+    store_text(url=f"{URL}-2", title="Groups", text=other)
+    ask(ConversationFactory(), GROUP_SIZE)
+    conflict, answer = ConflictRecord.objects.get(), answers["groups"]
+    rule_on(conflict, "first" if "500" in conflict.first.excerpt else "second", by=StaffFactory())
+    assert is_warned(answer)
+
+    store_text(url=f"{URL}-2", title="Groups", text=other.replace("a day", "an hour"))
+    publish(HANDBOOK.replace("weekdays", "Sundays"))
+
+    assert (recalled(), is_warned(answer)) == ([answer], True)
+    correction = corrections.send_correction(answer, "It is 500.", by=StaffFactory())
+    assert not EvidenceRecord.objects.filter(receipt=correction.receipt, excerpt__contains="200")
+
+
+@pytest.mark.parametrize("is_erased_first", [True, False])
+def test_no_correction_is_asked_for_or_sent_to_an_erased_asker(answers, is_erased_first):
+    answer = answers["groups"]
+    acts = [
+        lambda: run("erase", "--author", answer.conversation_id),
+        lambda: publish(HANDBOOK.replace("200", "50")),
+    ]
+    for act in acts if is_erased_first else reversed(acts):
+        act()
+    assert (recalled(), Recall.objects.exists()) == ([], not is_erased_first)
+    with pytest.raises(Refused, match="erased"):
+        corrections.send_correction(answer, "The limit is now 50.", by=StaffFactory())
 
 
 def test_an_upgrade_lifts_the_warnings_that_staff_had_dismissed(answers):

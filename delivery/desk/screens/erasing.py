@@ -2,23 +2,39 @@
 
 from typing import Any
 
-from django.db.models import Model, QuerySet
-from django.shortcuts import get_object_or_404
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.desk import audit, roles
-from delivery.desk.erasure_preview import preview, sources_at
+from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
-from delivery.erasure import erase_message
+from delivery.erasure import requests
+from delivery.erasure.erasers import erase_conversations
+from delivery.erasure.preview import Preview, preview
 from delivery.ledger.states import Overtaken
-from delivery.models import Message
-from provenance.erasure import erase_author, erase_source, written_by
-from provenance.models import Source
+from delivery.models import Attempt, Conversation, Message, Note
+from provenance.erasure import erase_sources
+from provenance.erasure_queue import erase, under_way
+from provenance.models import Capture, Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
+from receipts.models import Faq
 
 SHOWN = 50  # of each kind
+SECONDS_ON_SCREEN = 3  # then a worker goes on with it
+ERASED = gettext_noop("Erased the text.")
+_LISTS: dict[str, type[Model]] = {
+    "conversations": Conversation,
+    "sources": Source,
+    "replies": Attempt,
+    "notes": Note,
+    "faqs": Faq,
+    "test_questions": SavedQuestion,
+    "faqs_to_read": Faq,
+}
 
 
 class EraseScreen(Screen):
@@ -26,54 +42,59 @@ class EraseScreen(Screen):
     template = "desk/erase.html"
 
     def context(self) -> dict[str, Any]:
-        message = self._message()
-        context: dict[str, Any] = {"title": _("Erase"), "shown": f":{SHOWN}", "most": SHOWN}
+        context: dict[str, Any] = {"title": _("Erase"), "most": SHOWN, "under_way": under_way()}
         try:
-            first = self._sources().select_related("current").first()
+            named = self._named()
         except Refused as refusal:
             return context | {"problem": str(refusal)}
-        capture = message.capture if message else first.current if first else None
+        going = preview(named)
+        captures = Capture.objects.filter(source__in=named.get(erase_sources, [])[:1]).exclude(author_id="")
         return context | {
-            "preview": preview(self._erase) if (message and message.text) or first else None,
-            "by_author": capture if capture and capture.author_id and not self._asked("author") else None,
+            "preview": going,
+            "shown": _first_rows(going),
+            "is_cut": any(len(getattr(going, name)) > SHOWN for name in _LISTS),
+            "by_author": None if self._asked("author") else captures.last(),
         }
 
-    @action(roles.ERASE, gettext_noop("Erased the text."))
+    @action(roles.ERASE, ERASED, calls_out=True)  # It makes its own transactions.
     def do_erase(self) -> Model:
         if not self.field("understood"):
             raise Refused(_("Tick the box to confirm. Erasure cannot be undone."))
-        message = self._message()
-        subjects: list[Model] = [message] if message else list(self._sources())
-        if not subjects:
+        named = self._named()
+        if not (going := preview(named)):
             raise Refused(_("Nothing matches."))
-        if self.field("seen") != preview(self._erase).digest:
+        if self.field("seen") != going.digest:
             raise Overtaken(_("What this would erase has changed. Nothing was erased: read the list again."))
-        self._erase()
-        for subject in subjects[1:]:
-            audit.record(self.request, subject, "Erased the text.")
+        subjects = self._subjects(named)
+        with transaction.atomic():  # first, because the erasure outlives a request that is cut off
+            for subject in subjects:
+                audit.record(self.request, subject, ERASED)
+        self.is_logged = True
+        if not erase(named, actor=self.user.get_username(), seconds=SECONDS_ON_SCREEN):
+            self.outcome = (messages.SUCCESS, _("The erasure has begun, and goes on in the background."))
         return subjects[0]
-
-    def _erase(self) -> None:
-        actor = self.user.get_username()
-        if message := self._message():
-            erase_message(message, actor=actor)
-        elif author := self._asked("author"):
-            erase_author(author, channel=self._asked("channel"), actor=actor)
-        else:
-            for source in self._sources():
-                erase_source(source, actor=actor)
 
     def _asked(self, name: str) -> str:
         return storable(self.request.GET.get(name, "")).strip()
 
-    def _message(self) -> Message | None:
-        number = self._asked("message")
-        return get_object_or_404(Message, pk=number[:20]) if number.isdecimal() else None
-
-    def _sources(self) -> QuerySet[Source]:
-        standing = Source.objects.filter(erased_at=None).order_by("id")
-        if author := self._asked("author"):
-            return standing & written_by(author, self._asked("channel"))
+    def _named(self) -> requests.Named:
+        if self._asked("message").isdecimal():
+            return requests.message(int(self._asked("message")[:20]))
         if self._asked("source").isdecimal():
-            return standing.filter(pk=self._asked("source")[:20])
-        return standing & sources_at(self._asked("address"))
+            return requests.source(int(self._asked("source")[:20]))
+        if author := self._asked("author"):
+            return requests.person(author, self._asked("channel"))
+        return requests.sources_at(self._asked("address"))
+
+    def _subjects(self, named: requests.Named) -> list[Model]:
+        if self._asked("message").isdecimal():
+            return [Message.objects.get(pk=self._asked("message")[:20])]
+        conversations = Conversation.objects.in_bulk(named.get(erase_conversations, []))
+        return list((conversations or Source.objects.in_bulk(named[erase_sources])).values())
+
+
+def _first_rows(going: Preview) -> dict[str, Any]:
+    return {
+        name: model._default_manager.filter(pk__in=getattr(going, name)[:SHOWN]).order_by("pk")
+        for name, model in _LISTS.items()
+    }

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from delivery.desk.models import SavedQuestion, SetResult, SetRun
 from delivery.ledger.states import Overtaken
-from provenance.erasure import source_erasing
+from provenance.erasure import sources_erasing
 from provenance.models import Source
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
@@ -84,9 +84,9 @@ def _ask(saved: SavedQuestion) -> Receipt | None:
         return None
 
 
-@receiver(source_erasing)
-def forget_questions_from(source: Source, **signal: Any) -> None:
-    SavedQuestion.objects.filter(origin__context__source=source).delete()
+@receiver(sources_erasing)
+def forget_questions_from(sources: list[Source], **signal: Any) -> None:
+    SavedQuestion.objects.filter(origin__context__source__in=sources).delete()
 
 
 @receiver(drafts_erased)

@@ -14,7 +14,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from delivery.desk.models import Replay, ReplayChange
-from provenance.erasure import source_erasing
+from provenance.erasure import sources_erasing
 from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore, claim, job
 from receipts.models import Receipt
@@ -81,9 +81,9 @@ def _erased_meanwhile(receipt: Receipt, read: QuerySet[Source]) -> bool:
     )
 
 
-@receiver(source_erasing)
-def forget_answers_from(source: Source, **signal: Any) -> None:
-    ReplayChange.objects.filter(Q(sources=source) | Q(receipt__context__source=source)).delete()
+@receiver(sources_erasing)
+def forget_answers_from(sources: list[Source], **signal: Any) -> None:
+    ReplayChange.objects.filter(Q(sources__in=sources) | Q(receipt__context__source__in=sources)).delete()
 
 
 @receiver(drafts_erased)

@@ -2,13 +2,14 @@ from argparse import ArgumentParser
 from typing import Any
 from uuid import UUID
 
-from delivery.desk.erasure_preview import Preview, preview, sources_at
-from delivery.erasure import erase_message
+from delivery.erasure import requests
+from delivery.erasure.preview import Preview, preview
 from delivery.ledger.listing import COMMAND_LINE
-from delivery.models import Message
-from provenance.erasure import erase_author, erase_source, written_by
+from provenance.erasure_queue import erase, finish_all
 from provenance.management.base import CounterfoilCommand
+from provenance.models import Source
 from provenance.runtime.errors import Refused
+from provenance.text.characters import storable
 from receipts.models import Receipt
 from receipts.records.erasure import erase_receipts
 
@@ -19,8 +20,10 @@ class Command(CounterfoilCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         what = parser.add_mutually_exclusive_group(required=True)
         what.add_argument("--message", type=int, metavar="ID", help="a chat message, by its id in the API")
-        what.add_argument("--source", metavar="URL_OR_PATH", help="a page, file or post")
-        what.add_argument("--author", metavar="ID_OR_NAME", help="everything from one author")
+        what.add_argument("--source", type=storable, metavar="URL_OR_PATH", help="a page, file or post")
+        what.add_argument(
+            "--author", type=storable, metavar="WHO", help="one person, by their id, email address or name"
+        )
         what.add_argument(
             "--receipt", type=UUID, metavar="ID", help="a receipt's question, excerpts and draft"
         )
@@ -30,46 +33,38 @@ class Command(CounterfoilCommand):
         )
 
     def handle(self, *, dry_run: bool, **options: Any) -> None:
-        if options["author"] is not None:
-            found: list[Any] = list(written_by(options["author"], options["channel"]))
-        elif options["source"] is not None:
-            found = list(sources_at(options["source"]))
-        elif options["message"] is not None:
-            found = list(Message.objects.filter(pk=options["message"]))
-        else:
-            found = list(Receipt.objects.filter(pk=options["receipt"]))
-        if not found:
+        named = _named(options)
+        # After the search, or finishing an interrupted run of this same command would leave nothing to match.
+        if not dry_run and (finished := finish_all()):
+            self.stdout.write(f"Finished earlier erasures: {finished}.")
+        if not named:
             raise Refused("Nothing matches, so nothing was erased.")
-        going = preview(lambda: _erase(found, options))
-        for line in _lines(going):
-            self.stdout.write(line)
+        self.stdout.write("\n".join(_lines(preview(named))))
         if not dry_run:
-            _erase(found, options)
-        self.stdout.write(
-            f"{'Would erase' if dry_run else 'Erased'} {len(found)}, and what was drafted from it."
-        )
+            erase(named, actor=COMMAND_LINE)
+        count = next(len(ids) for ids in named.values() if ids)
+        self.stdout.write(f"{'Would erase' if dry_run else 'Erased'} {count}, and what was drafted from it.")
+
+
+def _named(options: dict[str, Any]) -> requests.Named:
+    if options["author"] is not None:
+        return requests.person(options["author"], options["channel"])
+    if options["source"] is not None:
+        return requests.sources_at(options["source"])
+    if options["message"] is not None:
+        return requests.message(options["message"])
+    return {erase_receipts: [options["receipt"]]} if Receipt.objects.filter(pk=options["receipt"]) else {}
 
 
 def _lines(going: Preview) -> list[str]:
     """It names records and quotes none, since output is often logged."""
     return [
-        *(f"source {source.key}" for source in going.sources),
-        *(f"delivery {reply.pk}" for reply in going.replies),
-        *(f"note {note.pk}" for note in going.notes),
-        *(f"faq {faq.pk}" for faq in going.faqs),
-        *(f"test question {question.pk}" for question in going.test_questions),
-        f"receipts that lose their draft: {going.receipts}",
-        *(f"faq {faq.pk} stays, and repeats one of these replies: read it" for faq in going.faqs_to_read),
+        *(f"conversation {pk}, with its asker's name, id and email address" for pk in going.conversations),
+        *(f"source {source.key}" for source in Source.objects.in_bulk(going.sources).values()),
+        *(f"delivery {pk}" for pk in going.replies),
+        *(f"note {pk}" for pk in going.notes),
+        *(f"faq {pk}" for pk in going.faqs),
+        *(f"test question {pk}" for pk in going.test_questions),
+        f"receipts that lose their draft: {len(going.receipts)}",
+        *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in going.faqs_to_read),
     ]
-
-
-def _erase(found: list[Any], options: dict[str, Any]) -> None:
-    if options["author"] is not None:
-        erase_author(options["author"], channel=options["channel"], actor=COMMAND_LINE)
-    elif options["source"] is not None:
-        for source in found:
-            erase_source(source, actor=COMMAND_LINE)
-    elif options["message"] is not None:
-        erase_message(found[0], actor=COMMAND_LINE)
-    else:
-        erase_receipts(Receipt.objects.filter(pk=options["receipt"]), actor=COMMAND_LINE)

@@ -22,7 +22,6 @@ from delivery.chat import handoff, staff
 from delivery.chat.answer_job import answer_conversation
 from delivery.chat.asker_messages import keep_from_the_ai, recall, receive
 from delivery.desk import inbox
-from delivery.erasure import erase_message
 from delivery.ledger import review
 from delivery.ledger.sending import send_attempt
 from delivery.ledger.states import Overtaken
@@ -30,7 +29,7 @@ from delivery.models import Account, Attempt, Conversation, Message
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import drain
 from receipts.drafters.quoting import QuotingDrafter
-from tests.delivery.chatting import GROUP_SIZE, REFUND
+from tests.delivery.chatting import GROUP_SIZE, REFUND, erase_message
 from tests.delivery.desk.staff import page_of
 from tests.delivery.factories import StaffFactory
 

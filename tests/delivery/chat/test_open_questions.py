@@ -6,12 +6,11 @@ from delivery.channels.plain_text import with_receipt
 from delivery.chat import handoff, staff
 from delivery.chat.asker_messages import receive
 from delivery.chat.language import language_after
-from delivery.erasure import erase_message
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
+from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, erase_message, kinds, last
 from tests.delivery.desk.staff import Form, act, inbox, signed_in
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, PIZZA, Visitor

@@ -7,11 +7,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from delivery.chat import staff
-from delivery.erasure import erase_message
 from delivery.ledger.corrections import send_correction
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.ingest import store_text
 from receipts.models import Purpose, Receipt
+from tests.delivery.chatting import erase_message
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA
 from tests.delivery.web.chatting import ask, question_box, say

@@ -6,11 +6,11 @@ from django.test import Client
 
 from delivery.accounts import check_account, state_of
 from delivery.chat.inbound.events import recover_lost_events
-from delivery.erasure import erase_message
 from delivery.models import Attempt, Message
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN, run_when_due
+from tests.delivery.chatting import erase_message
 from tests.fakes.chatwoot import AGENT
 from tests.fakes.faults import Fault
 

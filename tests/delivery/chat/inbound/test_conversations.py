@@ -7,7 +7,6 @@ from django.apps import apps
 from django.db import connection
 
 from delivery.chat import handoff, staff
-from delivery.erasure import erase_message
 from delivery.models import Account, Attempt, InboundEvent, Message
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
@@ -21,6 +20,7 @@ from tests.delivery.chat.inbound.places import (
     TencentDirect,
     run_when_due,
 )
+from tests.delivery.chatting import erase_message
 from tests.delivery.factories import StaffFactory
 from tests.fakes.faults import Fault
 from tests.fakes.llm import data_in

@@ -1,0 +1,124 @@
+"""What an erasure would take with it. It follows the same copies as the erasers, and only reads."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from delivery.desk.models import SavedQuestion
+from delivery.erasure import copies
+from delivery.erasure.erasers import erase_attempts, erase_conversations
+from delivery.erasure.requests import Named
+from delivery.models import Attempt, Note
+from provenance.erasure import erase_sources
+from provenance.erasure_queue import in_batches
+from provenance.models import Source
+from provenance.text.characters import sha256
+from receipts.models import Faq, Receipt
+from receipts.policy.moderation import Moderator
+from receipts.records.erasure import drafted_after, erase_receipts, excerpts_of, faqs_resting_on
+
+IDS_PER_QUERY = 500
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Each list holds ids, in order."""
+
+    conversations: list[UUID]  # They lose their asker's name, id and email address.
+    sources: list[int]  # messages, posts and pages
+    replies: list[int]  # sent or not
+    notes: list[int]  # deleted, or with the quotation taken out
+    faqs: list[int]  # deleted, or with one wording taken out
+    test_questions: list[int]
+    receipts: list[UUID]
+    faqs_to_read: list[int]  # They stay, and repeat a staff reply that goes.
+    is_of_pages: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.conversations or self.sources or self.replies or self.receipts)
+
+    @property
+    def digest(self) -> str:
+        """To refuse a confirmation when more has come to depend on the text since it was shown.
+
+        A page's answers are left out, or one that is much asked about could never be confirmed.
+        """
+        replies = [] if self.is_of_pages else self.replies
+        return sha256(
+            str([self.conversations, self.sources, replies, self.notes, self.faqs, self.test_questions])
+        )
+
+
+@dataclass
+class _Reach:
+    sources: dict[int, Source] = field(default_factory=dict)
+    receipts: set[UUID] = field(default_factory=set)
+    replies: set[int] = field(default_factory=set)
+    notes: set[int] = field(default_factory=set)
+    reworded_faqs: set[int] = field(default_factory=set)
+
+    def add_sources(self, ids: Iterable[int]) -> None:
+        for batch in in_batches(set(ids) - self.sources.keys(), IDS_PER_QUERY):
+            sources = list(Source.objects.filter(pk__in=batch, erased_at=None))
+            self.sources |= {source.pk: source for source in sources}
+            quoted = copies.quotations_of(sources)
+            self.notes |= quoted.notes.keys()
+            self.reworded_faqs |= quoted.faq_questions.keys()
+            self.add_receipts(drafted_after(sources) | set(excerpts_of(sources).values()))
+            self.add_replies(copies.replies_to(sources) | quoted.replies)
+            self.add_sources([*faqs_resting_on(sources), *quoted.faq_records])
+
+    def add_receipts(self, ids: Iterable[UUID]) -> None:
+        for batch in in_batches(set(ids) - self.receipts, IDS_PER_QUERY):
+            self.receipts.update(batch)
+            self.add_replies(copies.answers_on(batch))
+
+    def add_replies(self, ids: Iterable[int]) -> None:
+        for batch in in_batches(set(ids) - self.replies, IDS_PER_QUERY):
+            self.replies.update(batch)
+            self.add_sources(copies.echoes_of(batch))
+
+
+def preview(named: Named) -> Preview:
+    reach, conversations = _Reach(), named.get(erase_conversations, [])
+    for batch in in_batches(conversations, IDS_PER_QUERY):
+        sources, replies = copies.said_in(batch)
+        reach.add_sources(sources)
+        reach.add_replies(replies)
+    reach.add_sources(named.get(erase_sources, []))
+    reach.add_receipts(named.get(erase_receipts, []))
+    reach.add_replies(named.get(erase_attempts, []))
+
+    roles = {source.role for source in reach.sources.values()}
+    with_text = Attempt.objects.exclude(text="")
+    by_staff = _among(with_text.filter(kind=Attempt.Kind.STAFF), reach.replies, column="text")
+    said = copies.pattern_of(by_staff, Moderator())
+    deleted_faqs = _among(Faq.objects.all(), reach.sources, by="record")
+    repeating = (
+        [pk for pk, answer in Faq.objects.values_list("pk", "answer") if said.search(answer)] if said else []
+    )
+    return Preview(
+        conversations=conversations,
+        sources=sorted(pk for pk, source in reach.sources.items() if source.role != Source.Role.FAQ),
+        replies=sorted(_among(with_text, reach.replies)),
+        notes=sorted(reach.notes | _among(Note.objects.all(), conversations, by="conversation")),
+        faqs=sorted(reach.reworded_faqs | deleted_faqs),
+        test_questions=sorted(
+            _among(SavedQuestion.objects.all(), reach.sources, by="origin__context__source")
+            | _among(SavedQuestion.objects.all(), named.get(erase_receipts, []), by="origin")
+        ),
+        receipts=sorted(_among(Receipt.objects.filter(erased_at=None), reach.receipts)),
+        faqs_to_read=sorted(set(repeating) - deleted_faqs),
+        is_of_pages=Source.Role.DOCUMENT in roles and not conversations,
+    )
+
+
+def _among(rows: QuerySet[Any], ids: Collection[Any], *, by: str = "pk", column: str = "pk") -> set[Any]:
+    return {
+        value
+        for batch in in_batches(ids, IDS_PER_QUERY)
+        for value in rows.filter(**{f"{by}__in": batch}).values_list(column, flat=True)
+    }

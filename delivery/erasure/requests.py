@@ -1,0 +1,116 @@
+"""The rows that a request for erasure names: a message, a page or a person. Empty when nothing matches."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
+from django.utils.translation import gettext as _
+
+from delivery.chat.transcript import CONTEXT_MESSAGES
+from delivery.erasure.erasers import erase_attempts, erase_conversations
+from delivery.models import Conversation, Message
+from provenance.addresses import canonical_url
+from provenance.erasure import erase_sources
+from provenance.erasure_queue import Eraser
+from provenance.models import Capture, Source
+from provenance.runtime.errors import Refused
+from receipts.records.erasure import erase_receipts
+
+Named = dict[Eraser, list[Any]]  # ids, by what erases them
+
+
+def message(pk: int) -> Named:
+    found = Message.objects.filter(pk=min(pk, 2**63 - 1)).first()
+    if found is None or found.attempt is None:
+        return _of_sources(Source.objects.filter(captures__message=found)) if found else {}
+    # Our replies are no captures, so the receipts that had this one as context are found by position.
+    later = found.conversation.messages.filter(pk__gt=pk).exclude(kind=Message.Kind.SYSTEM)
+    receipts = {found.attempt.receipt_id, *later.values_list("receipt", flat=True)[:CONTEXT_MESSAGES]}
+    return {erase_attempts: [found.attempt.pk], erase_receipts: list(filter(None, receipts))}
+
+
+def source(pk: int) -> Named:
+    return _of_sources(Source.objects.filter(pk=min(pk, 2**63 - 1)))
+
+
+def sources_at(place: str) -> Named:
+    """Those with this URL or path."""
+    if not place.strip():
+        return {}
+    spellings = {place, str(Path(place).resolve())}
+    with suppress(Refused):
+        # A comment's link differs from its article's only by the fragment, so the exact link comes first.
+        if "#" not in place and not Source.objects.filter(url=place).exists():
+            spellings.add(canonical_url(place))
+    return _of_sources(
+        Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
+    )
+
+
+def person(who: str, channel: str = "") -> Named:
+    """`who` is an id, one of their conversations, an email address or a name. Two people are never one."""
+    if not (who := who.strip()):
+        raise Refused(_("The author is empty."))
+    for as_asker, as_author in (
+        (Q(asker_id=who) | Q(pk__in=_as_uuid(who)), Q(author_id=who)),
+        (_is("contact_email", who) | _is("asker_id", who), Q(pk__in=[])),
+        (Q(asker_name=who), Q(author=who)),
+    ):
+        askers, authors = _askers(as_asker, channel), _authors(as_author, channel)
+        if askers or authors:
+            break
+    else:
+        return {}
+    # A visitor who never signed in writes under their conversation's id, which tells of nobody.
+    anonymous = {str(each.pk) for each in askers if not each.asker_id}
+    people = {(each.account.channel, each.asker_id) for each in askers if each.asker_id}
+    people |= {(place, identity) for _pk, place, identity in authors if identity not in anonymous}
+    if len(people) > 1:
+        choices = ", ".join(
+            f"{identity or who} on {place or 'documents'}" for place, identity in sorted(people)
+        )
+        raise Refused(
+            _("“%(who)s” names more than one author: %(choices)s. Give the id and the channel.")
+            % {"who": who, "choices": choices}
+        )
+    for place, identity in people:
+        if identity:
+            askers += _askers(Q(asker_id=identity), place) if place else []
+            authors = [each for each in _authors(Q(author_id=identity), place) if each[1] == place]
+    # Nobody checks an address that is left, so it never leads on to another person's signed id.
+    for address in {text for each in askers for text in (each.contact_email, each.asker_id) if "@" in text}:
+        askers += [each for each in _askers(_is("contact_email", address), channel) if not each.asker_id]
+    return {
+        erase_conversations: sorted({each.pk for each in askers}),
+        erase_sources: sorted({each[0] for each in authors}),
+    }
+
+
+def _askers(matching: Q, channel: str) -> list[Conversation]:
+    found = Conversation.objects.filter(matching).select_related("account")
+    return [each for each in found if channel in ("", each.account.channel)]
+
+
+def _authors(matching: Q, channel: str) -> list[tuple[int, str, str]]:
+    found = Capture.objects.filter(matching).values_list("source", "source__channel", "author_id")
+    return [each for each in found if channel in ("", each[1])]
+
+
+def _is(column: str, address: str) -> Q:
+    """In any letter case, and in the form that has an index."""
+    return Q(Exact(Lower(column), Lower(Value(address))))
+
+
+def _as_uuid(text: str) -> list[UUID]:
+    with suppress(ValueError):
+        return [UUID(text)]
+    return []
+
+
+def _of_sources(sources: QuerySet[Source]) -> Named:
+    ids = list(sources.order_by("pk").values_list("pk", flat=True))
+    return {erase_sources: ids} if ids else {}

@@ -1,0 +1,206 @@
+"""Erasure goes a batch at a time: what it costs, how it is previewed, and how it ends when it is cut off."""
+
+import random
+import sqlite3
+import subprocess
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from delivery.chat import handoff, staff
+from delivery.desk.screens import erasing
+from delivery.erasure import requests
+from delivery.erasure.erasers import expire_conversations
+from delivery.erasure.preview import preview
+from delivery.models import Attempt, Message, Note
+from provenance.erasure_queue import erase
+from provenance.ingest import store_text
+from provenance.models import Capture, Erasure, Passage, Source
+from provenance.retention import expire_captures
+from provenance.runtime.jobs import drain
+from receipts.models import Faq, Receipt
+from receipts.records.erasure import erase_receipts, expire_receipts
+from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
+from tests.delivery.desk.staff import Form, signed_in, words
+from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.test_erasure import CODENAME, URL, approved_faq
+from tests.support import run
+from tests.tables import tables_holding
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("pages")]
+on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks into SQLite's engine.")
+
+
+@pytest.fixture
+def asker(pages):
+    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    ask(chat := ConversationFactory(asker_id="u-7", asker_name="Plover"), CODENAME)
+    staff.reply(chat, "Hello, Plover.", by=StaffFactory())
+
+
+def let_time_pass():
+    Erasure.objects.update(due_at=timezone.now())
+    drain()
+
+
+def cut_off(*arguments, in_batch):
+    batches = []
+
+    def stop(execute, sql, *rest):
+        batches.extend([sql] * sql.startswith('DELETE FROM "provenance_erasurebatch"'))
+        if len(batches) == in_batch:
+            raise KeyboardInterrupt
+        return execute(sql, *rest)
+
+    with pytest.raises(KeyboardInterrupt), connection.execute_wrapper(stop):
+        run("erase", *arguments)
+
+
+@pytest.mark.parametrize("in_batch", [1, 2])
+@pytest.mark.parametrize(("what", "word"), [(f"--source={URL}", "Nightjar"), ("--author=u-7", "Plover")])
+@pytest.mark.parametrize("is_run_again", [False, True])
+def test_an_interrupted_erasure_is_finished_by_a_worker_or_a_second_run(
+    asker, what, word, in_batch, is_run_again
+):
+    cut_off(what, in_batch=in_batch)
+    assert tables_holding(word)
+    run("erase", what) if is_run_again else let_time_pass()
+    assert (tables_holding(word), Erasure.objects.count()) == ([], 0)
+
+
+def test_the_desk_leaves_a_long_erasure_to_a_worker_and_says_so(asker, monkeypatch):
+    monkeypatch.setattr(erasing, "SECONDS_ON_SCREEN", 0)
+    form = Form(signed_in("Administrator"), f"/admin/erase/?address={URL}", "erase")
+    ask(ConversationFactory(), CODENAME)  # A page that is in use can still be confirmed.
+    assert "still under way: 1" in words(form.send(understood="on"))
+    drain()
+    assert tables_holding("Nightjar") == []
+
+
+@pytest.mark.parametrize("what", [f"--source={URL}", "--author=u-7"])
+def test_a_preview_only_reads(asker, what):
+    with CaptureQueriesContext(connection) as queries:
+        run("erase", what, "--dry-run")
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+def standing():
+    """By the preview's names, the rows that hold text."""
+    sources = Source.objects.filter(erased_at=None).exclude(role="faq")
+    return {
+        "sources": set(sources.values_list("pk", "key")),
+        "replies": set(Attempt.objects.exclude(text="").values_list("pk", "text")),
+        "notes": set(Note.objects.values_list("pk", "text")),
+        "faqs": set(Faq.objects.values_list("pk", "question")),
+        "receipts": set(Receipt.objects.filter(erased_at=None).values_list("pk", "purpose")),
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_the_preview_lists_exactly_what_goes(pages, seed):
+    chance, agent = random.Random(seed), StaffFactory()
+    chats = [ConversationFactory(asker_id=f"u-{number % 3}") for number in range(4)]
+    for number in range(12):
+        chat = chance.choice(chats)
+        text = ask(chat, chance.choice([GROUP_SIZE, REFUND, f"Is lane number {number} served today?"])).text
+        if chance.random() < 0.5:
+            Note.objects.create(conversation=chat, author=agent, text=f"{chance.choice([text, ''])} Odd.")
+            staff.reply(chat, chance.choice([f"You asked: {text}", "Yes."]), by=agent)
+            handoff.hand_back(chat, by=agent)
+        if chance.random() < 0.3:
+            faq = approved_faq(chance.choice([text, f"Which lanes?\n{text}"]))
+            faq.sources.add(chance.choice(list(pages.values())))
+    for _ in range(10):
+        named = chance.choice(
+            [
+                requests.message(chance.choice(Message.objects.all()).pk),
+                requests.person(str(chance.choice(chats).pk)),
+                requests.sources_at(chance.choice(list(pages))),
+                {erase_receipts: [chance.choice(Receipt.objects.order_by("created_at")).pk]},
+            ]
+        )
+        going, before = preview(named), standing()
+        erase(named, actor="test")
+        for name, left in standing().items():
+            assert getattr(going, name) == sorted(pk for pk, _text in before[name] - left), name
+
+
+def test_a_long_document_loses_its_passages_in_turns():
+    store_text(
+        url=URL, title="Log", text="\n\n".join(f"## {each}\n\nNightjar {each}." for each in range(600))
+    )
+    cut_off(f"--source={URL}", in_batch=3)
+    assert Passage.objects.filter(source__url=URL).count() == 100
+    let_time_pass()
+    assert tables_holding("Nightjar") == []
+
+
+def engine_steps(work):
+    steps = []
+    connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+    try:
+        work()
+    finally:
+        connection.connection.set_progress_handler(None, 0)
+    return len(steps)
+
+
+@on_sqlite
+@pytest.mark.slow
+def test_an_erasure_costs_no_more_as_history_grows():
+    def costs(name):
+        page = store_text(url=f"{URL}/{name}", title=name, text=f"The {name} nests in spring.")
+        chat = ConversationFactory(contact_email=f"{name}@example.com")
+        ask(chat, f"When does the {name} nest?")
+        question = ask(chat, "Which pizza is best?")
+        return [
+            engine_steps(lambda find=find: [preview(find()), erase(find(), actor="test")])
+            for find in (
+                lambda: requests.source(page.pk),
+                lambda: requests.message(question.pk),
+                lambda: requests.person(chat.contact_email),
+            )
+        ]
+
+    early, others = costs("kestrel"), 90
+    for number in range(others):
+        ask(ConversationFactory(asker_id=number), [GROUP_SIZE, "Which pizza is best?"][number % 2])
+    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    assert [
+        late - first for first, late in zip(early, costs("osprey"), strict=True) if late > first + others
+    ] == []
+
+
+def test_retention_takes_the_same_few_queries_for_many_messages_as_for_one(settings):
+    settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = settings.COUNTERFOIL_RETAIN_RECEIPT_DAYS = 30
+
+    def queries_for(messages):
+        for _ in range(messages):
+            ask(ConversationFactory(), GROUP_SIZE)
+        Capture.objects.update(observed_at=timezone.now() - timedelta(days=31))
+        Receipt.objects.update(created_at=timezone.now() - timedelta(days=31))
+        with CaptureQueriesContext(connection) as queries:
+            expire_captures(), expire_receipts(), expire_conversations()
+        assert tables_holding(GROUP_SIZE) == []
+        return len(queries)
+
+    assert queries_for(1) == queries_for(5)
+
+
+@on_sqlite
+def test_a_long_reader_holds_nobody_up_and_the_log_is_emptied_after_it(asker):
+    database = Path(connection.settings_dict["NAME"])
+    with closing(sqlite3.connect(database)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM provenance_source").fetchone()
+        run("erase", "--source", URL)
+    assert Erasure.objects.exists()
+    let_time_pass()
+    # Read by another process, because closing a file would drop this one's locks on it.
+    files = [database, f"{database}-wal"]
+    assert subprocess.run(["grep", "-l", "release is Nightjar", *files], capture_output=True).returncode == 1
