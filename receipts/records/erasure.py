@@ -9,7 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Left, StrIndex
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
@@ -119,4 +120,6 @@ def _erase_evidence(evidence: QuerySet[EvidenceRecord]) -> None:
     nothing = {"key": "", "value": "", "extracted": False}
     conflicts.update(first_claim=nothing, second_claim=nothing)
     Recall.objects.filter(evidence__in=evidence).update(new_text="")
+    # An anchor is a heading in another spelling.
+    evidence.filter(url__contains="#").update(url=Left("url", StrIndex("url", Value("#")) - 1))
     evidence.update(excerpt="", title="", heading="", claim=None, status=EvidenceRecord.Status.ERASED)

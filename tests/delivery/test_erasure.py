@@ -44,7 +44,9 @@ def places_holding(text, vault):
 
 
 def test_an_erased_source_is_in_no_table_and_no_vault_file(pages, tmp_path):
-    store_text(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar.")
+    store_text(
+        url=URL, title="Nightjar", text="## Nightjar\n\nThe internal codename of the release is Nightjar."
+    )
     chat = ConversationFactory()
     ask(chat, "What is the internal codename of the release?")
     store_text(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar Two.")
