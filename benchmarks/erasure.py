@@ -55,7 +55,13 @@ def fill(total):
         capture = Capture(source=source, number=1, text=question, author_id=chat.pk, observed_at=at)
         receipt = Receipt(via="chat", question=question, purpose="product_spec", policy=policy, created_at=at)
         cited = {"ref": "E1", "kind": "official", "cited": True, "url": page.url, "retrieved_at": at}
-        sent = {"account": account, "state": "verified", "target": name, "remote_id": number, "created_at": at}
+        sent = {
+            "account": account,
+            "state": "verified",
+            "target": name,
+            "remote_id": number,
+            "created_at": at,
+        }
         attempt = Attempt(conversation=chat, receipt=receipt, original=capture, text=answer, **sent)
         asked = {"kind": "user", "status": "answered", "native_id": name, "ai_consent": True}
         return [

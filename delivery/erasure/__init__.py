@@ -1,1 +1,1 @@
-"""Erasure in conversations and the ledger: what a request names, its copies, its preview, and the erasing."""
+"""Erasure in conversations and the ledger: what a request names, its copies, and the erasing."""

@@ -1,5 +1,8 @@
 """Encrypts the credentials of accounts and of private sites, and clears what the database kept of them."""
 
+from collections.abc import Collection
+from typing import Any
+
 from django.conf import settings
 from django.db import migrations
 from django.utils.module_loading import import_string
@@ -9,19 +12,19 @@ from provenance.credentials import SEALED, seal
 READ_AS_STORED = {"poll_minutes", "keep_days"}
 
 
-def secret_options(account):
+def secret_options(account: Any) -> Collection[str]:
     try:
         return import_string(settings.COUNTERFOIL_CHANNELS[account.channel]).traits.secret_options
     except (KeyError, ImportError):  # with its adapter away, any option may be a secret
         return account.options.keys() - READ_AS_STORED
 
 
-def sealed(values, names):
+def sealed(values: dict[str, str], names: Collection[str]) -> dict[str, str]:
     clear = {name: value for name, value in values.items() if name in names and not value.startswith(SEALED)}
     return values | {name: seal(value) for name, value in clear.items()}
 
 
-def encrypt_credentials(apps, schema_editor):
+def encrypt_credentials(apps: Any, schema_editor: Any) -> None:
     for account in apps.get_model("delivery", "Account").objects.all():
         clear, account.options = account.options, sealed(account.options, secret_options(account))
         for name, value in clear.items():
@@ -33,7 +36,7 @@ def encrypt_credentials(apps, schema_editor):
         run.save(update_fields=["headers"])
 
 
-def clear_old_rows(apps, schema_editor):
+def clear_old_rows(apps: Any, schema_editor: Any) -> None:
     """An overwritten row stays in the file, and in SQLite's log, until its place is used again."""
     options = apps.get_model("delivery", "Account").objects.values_list("options", flat=True)
     headers = apps.get_model("provenance", "Import").objects.values_list("headers", flat=True)

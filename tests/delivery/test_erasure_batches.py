@@ -8,15 +8,16 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.core.management import CommandError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from delivery.chat import handoff, staff
+from delivery.desk.erasure_preview import preview
 from delivery.desk.screens import erasing
 from delivery.erasure import requests
 from delivery.erasure.erasers import expire_conversations
-from delivery.erasure.preview import preview
 from delivery.models import Attempt, Message, Note
 from provenance.erasure_queue import erase
 from provenance.ingest import store_text
@@ -57,7 +58,7 @@ def cut_off(*arguments, in_batch):
             raise KeyboardInterrupt
         return execute(sql, *rest)
 
-    with pytest.raises(KeyboardInterrupt), connection.execute_wrapper(stop):
+    with pytest.raises(CommandError, match="Interrupted"), connection.execute_wrapper(stop):
         run("erase", *arguments)
 
 

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.desk import audit, roles
+from delivery.desk.erasure_preview import Preview, preview
 from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import requests
 from delivery.erasure.erasers import erase_conversations
-from delivery.erasure.preview import Preview, preview
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
 from provenance.erasure import erase_sources

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 from uuid import UUID
 
+from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
-from delivery.erasure.preview import Preview, preview
 from delivery.ledger.listing import COMMAND_LINE
 from provenance.erasure_queue import erase, finish_all
 from provenance.management.base import CounterfoilCommand
@@ -41,7 +41,10 @@ class Command(CounterfoilCommand):
             raise Refused("Nothing matches, so nothing was erased.")
         self.stdout.write("\n".join(_lines(preview(named))))
         if not dry_run:
-            erase(named, actor=COMMAND_LINE)
+            try:
+                erase(named, actor=COMMAND_LINE)
+            except KeyboardInterrupt:
+                raise Refused("Interrupted. A worker will finish it, or run this command again.") from None
         count = next(len(ids) for ids in named.values() if ids)
         self.stdout.write(f"{'Would erase' if dry_run else 'Erased'} {count}, and what was drafted from it.")
 
