@@ -66,7 +66,7 @@ def person(who: str, channel: str = "") -> Named:
     else:
         return {}
     # A visitor who never signed in writes under their conversation's id, which tells of nobody.
-    anonymous = {str(each.pk) for each in askers if not each.asker_id}
+    anonymous = {str(each.pk) for each in askers}
     people = {(each.account.channel, each.asker_id) for each in askers if each.asker_id}
     people |= {(place, identity) for _pk, place, identity in authors if identity not in anonymous}
     if len(people) > 1:

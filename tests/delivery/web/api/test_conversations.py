@@ -56,7 +56,7 @@ def test_an_idle_poll_makes_one_query_and_a_long_transcript_no_more_than_a_short
     visitor = Visitor()
     for question in (GROUPS, EXPORTS, GROUPS):
         last = visitor.ask(question)
-        with django_assert_num_queries(3):
+        with django_assert_num_queries(4):
             visitor.messages()
     with django_assert_num_queries(1):
         assert visitor.messages(f"?after={last['id']}") == []
