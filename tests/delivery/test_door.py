@@ -4,8 +4,10 @@ import json
 import random
 import re
 from base64 import b64encode
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.test import Client
 
 from delivery.chat import staff
@@ -213,6 +215,15 @@ def test_an_approver_is_told_and_staff_can_still_hand_out_a_password_of_their_ow
     staff.reply(Conversation.objects.get(), "Use the password: plover22", by=approver.user)
     approved, typed = visitor.messages()[-2:]
     assert ("has the •••" in approved["text"], typed["text"]) == (True, "Use the password: plover22")
+
+
+def test_an_upgrade_adds_a_keys_ending_to_the_rule_once():
+    rule = ModerationRule.objects.filter(name="Private keys")
+    today = rule.get().pattern
+    rule.update(pattern=today.splitlines()[0])
+    for _ in range(2):
+        import_module("receipts.migrations.0020_key_endings").add_the_ending(apps, None)
+    assert rule.get().pattern == today
 
 
 def test_a_new_rule_covers_old_receipts():
