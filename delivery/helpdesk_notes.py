@@ -2,21 +2,18 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.chat.handoff import handoff_opened
 from delivery.chat.inbound.helpdesks import is_helpdesk
-from delivery.erasure import erase_attempts
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.sending import release
 from delivery.ledger.states import SYSTEM, begin
 from delivery.models import Attempt, Handoff
 from provenance.kinds import Kind
-from receipts.models import Receipt
-from receipts.records.erasure import drafts_erased
+from receipts.presenting import door_for
 
 NOTE_SLOT = "note:"
 
@@ -45,12 +42,6 @@ def leave_a_note(handoff: Handoff, **signal: Any) -> None:
         release(note, actor=SYSTEM)
 
 
-@receiver(drafts_erased)
-def erase_notes(receipts: QuerySet[Receipt], actor: str, **signal: Any) -> None:
-    """Unlike other notices, a note quotes its receipt."""
-    erase_attempts(Attempt.objects.filter(receipt__in=receipts, slot__startswith=NOTE_SLOT), actor=actor)
-
-
 def _note(handoff: Handoff, number: int) -> str:
     receipt = handoff.receipt
     asked = _("The customer asked for a person.") if handoff.reason == Reason.PERSON_REQUESTED else ""
@@ -60,9 +51,13 @@ def _note(handoff: Handoff, number: int) -> str:
             [_("Handoff %(number)d:") % {"number": number}, *(reasons or [asked or explain(handoff.reason)])]
         )
     ]
-    for record in receipt.evidence.all() if receipt else ():
-        quoted = "\n".join(f"> {line}" for line in record.excerpt.splitlines())
-        parts.append(f"[{record.ref}] {Kind(record.kind).label}: {record.title} {record.url}\n{quoted}")
+    records = receipt.evidence.all() if receipt else ()
+    door = door_for(records)
+    for shown in (door.evidence(record.value) for record in records):
+        quoted = "\n".join(f"> {line}" for line in shown["excerpt"].splitlines())
+        parts.append(
+            f"[{shown['id']}] {Kind(shown['kind']).label}: {shown['title']} {shown['url']}\n{quoted}"
+        )
     if receipt:
         parts.append(_("Receipt %(id)s") % {"id": receipt.pk})
     return "\n\n".join(parts)
