@@ -53,11 +53,12 @@ class ModelForm(forms.Form):
         self.stored = stored
 
     def clean(self) -> dict[str, Any]:
-        """A typed address wins over the list, so that a key never goes where it was not meant to."""
         values = self.cleaned_data
         typed = values.get("url") or values.get("provider")
         if self.errors:
             return values
+        if values.get("provider") not in ("", typed):  # so that a key never goes where it was not meant to
+            raise forms.ValidationError({"url": _("Clear the address, or pick “Another server” above.")})
         if not typed:
             raise forms.ValidationError({"url": _("Give the server's address.")})
         try:

@@ -114,4 +114,5 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Pieces:
 
 
 def _spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[tuple[int, int]]:
-    return [(each["start"], each["end"]) for each in verdicts if each["evidence_id"] == record.ref]
+    quotes = [quote for verdict in verdicts for quote in (verdict, *verdict.get("quotes", ()))]
+    return [(each["start"], each["end"]) for each in quotes if each["evidence_id"] == record.ref]

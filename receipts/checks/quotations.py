@@ -20,7 +20,8 @@ def find_quotation(
 ) -> Quote | None:
     """The sentences, rows, steps or lines of code that it spans. `mask` is as the model saw them."""
     wanted = "".join(_letters(quoted[start:end]) for start, end in _pieces(quoted))
-    units = [(span, letters) for span in _pieces(item.excerpt) if (letters := _of(span, item, mask))]
+    pieces = ((span, _letters(mask(item.excerpt[slice(*span)]))) for span in _pieces(item.excerpt))
+    units = [(span, letters) for span, letters in pieces if letters]
     edges = list(accumulate((len(letters) for _span, letters in units), initial=0))
     for found in (
         re.finditer(re.escape(wanted), "".join(letters for _span, letters in units)) if wanted else ()
@@ -43,11 +44,6 @@ def _follows_a_label(quoted: str, unit: str) -> bool:
 
 def text_of(quote: Quote, evidence: Sequence[Evidence]) -> str:
     return next(item.excerpt for item in evidence if item.id == quote.evidence_id)[quote.start : quote.end]
-
-
-def _of(span: Span, item: Evidence, mask: Callable[[str], str]) -> str:
-    text = item.excerpt[span[0] : span[1]]
-    return _letters(text if item.is_official else mask(text))
 
 
 def _pieces(text: str) -> Iterator[Span]:

@@ -61,7 +61,7 @@ def gather(inquiry: Inquiry) -> Basis:
     if not inquiry.ai_consent:
         return Basis(policy, [Blocker(Code.CONSENT_DECLINED)], moderator)
     deadline = llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
-    models = models_for(inquiry, moderator.mask, deadline)
+    models = models_for(inquiry, moderator, deadline)
     model = models.reader
 
     reading = _read(model, inquiry)

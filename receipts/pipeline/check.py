@@ -60,7 +60,7 @@ class Check:
         if server is None:
             return self._by_own_words(draft)
         deadline = self.deadline or llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
-        model = Model(server, self.moderator.mask, deadline)
+        model = Model(server, self.moderator, deadline)
         try:
             if not trial_of(model).passed:
                 return self._by_own_words(draft, has_failed_model=True)

@@ -116,7 +116,7 @@ def _brief(inquiry: Inquiry, basis: Basis, receipt: Receipt, writer: Drafter) ->
         brief,
         question=basis.question,  # as the asker wrote it; the turns before it say what it continues
         context=tuple(replace(turn, text=mask(turn.text)) for turn in turns_of(inquiry)),
-        evidence=tuple(masked_evidence(item, mask) for item in evidence),
+        evidence=tuple(masked_evidence(item, basis.moderator) for item in evidence),
     )
 
 

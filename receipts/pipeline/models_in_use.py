@@ -1,7 +1,6 @@
 """Whether a question has a language model, and for which stages."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -11,6 +10,7 @@ from receipts.inquiry import Inquiry
 from receipts.models import ModelTrial, Receipt
 from receipts.pipeline.with_model.asking import Model
 from receipts.pipeline.with_model.trial import stored_trial, trial_of
+from receipts.policy.moderation import Moderator
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ class ModelsInUse:
     may_draft: bool = False
 
 
-def models_for(inquiry: Inquiry, mask: Callable[[str], str], deadline: llm.Deadline) -> ModelsInUse:
+def models_for(inquiry: Inquiry, moderator: Moderator, deadline: llm.Deadline) -> ModelsInUse:
     """None once the checking model has failed its trial, since nothing reworded could go out."""
     server = llm.drafting_server() if inquiry.may_consult and (_model_drafts() or _model_reads()) else None
     if server is None:
@@ -32,12 +32,12 @@ def models_for(inquiry: Inquiry, mask: Callable[[str], str], deadline: llm.Deadl
     share = llm.Deadline.after(deadline.remaining * SHARE_FOR_READING)
     checker = llm.separate_checker(for_public_thread=inquiry.via == Receipt.Via.PUBLIC) or server
     try:
-        if not trial_of(Model(checker, mask, share)).passed:
+        if not trial_of(Model(checker, moderator, share)).passed:
             return ModelsInUse()
     except llm.ModelFailed as failure:
         log_failure("trial", failure)
         return ModelsInUse(may_draft=True)
-    return ModelsInUse(Model(server, mask, share) if _model_reads() else None, may_draft=True)
+    return ModelsInUse(Model(server, moderator, share) if _model_reads() else None, may_draft=True)
 
 
 def failed_trials() -> list[ModelTrial]:

@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
@@ -13,6 +13,7 @@ from receipts import llm
 from receipts.blockers import Blocker, Code
 from receipts.models import ModerationRule
 from receipts.policy import patterns
+from receipts.values import Evidence
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,10 @@ class Moderator:
     def mask(self, text: str) -> str:
         """Hides secrets and personal data."""
         return masked(text, self._matched(text, only_secrets=False))
+
+    def mask_for(self, source: Evidence) -> Callable[[str], str]:
+        """For what a model reads of it. An official source's support address is not personal data."""
+        return (lambda text: masked(text, self.secrets_in(text))) if source.is_official else self.mask
 
     def secrets_in(self, text: str) -> list[patterns.Span]:
         return self._matched(text, only_secrets=True)

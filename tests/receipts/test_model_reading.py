@@ -204,3 +204,10 @@ def test_a_question_back_is_our_own_words_and_the_sources_headings(ambiguous):
 def test_no_question_back_where_a_person_reviews_or_after_another(ambiguous, change):
     result = decision("What is the limit?", **change)
     assert (result["choices"], len(result["receipt"]["evidence"])) == ([], 2)
+
+
+def test_a_secret_on_an_official_page_reaches_no_model_and_its_support_address_does(model):
+    text = "The demo group signs in with password: hunter2-otter and writes to help@example.com."
+    store_text(url="https://docs.example.com/demo", title="Demo", text=text)
+    decision("How does the demo group sign in?")
+    assert ("hunter2" in model.everything_seen, "help@example.com" in model.everything_seen) == (False, True)

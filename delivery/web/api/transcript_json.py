@@ -15,7 +15,7 @@ from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
 from receipts.door import Door
 from receipts.json_shapes import ReceiptJson
-from receipts.models import EvidenceRecord, Receipt, Translation
+from receipts.models import DraftRecord, EvidenceRecord, Receipt, Translation
 from receipts.policy.moderation import Moderator
 from receipts.presenting import door_for, related_pages, shown_receipt
 from receipts.records.receipt_parts import parts_of
@@ -104,6 +104,11 @@ def _question(message: Message, receipt: ReceiptJson | None) -> MessageJson:
     )
 
 
+def _language(text: str, draft: DraftRecord | None) -> str:
+    """A quotation is in its source's language, and a worded answer in the asker's."""
+    return draft.receipt.language if draft and not draft.quoted else language_of(text)
+
+
 def _reply(
     message: Message,
     attempt: Attempt,
@@ -117,7 +122,7 @@ def _reply(
     return MessageJson.of(
         message,
         text=text,
-        language=attempt.language if is_notice else language_of(text),
+        language=attempt.language if is_notice else _language(text, draft),
         receipt=receipt,
         status=None,
         purpose=None,

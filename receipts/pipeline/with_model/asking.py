@@ -1,6 +1,6 @@
 """Putting one question's calls to a model, with all that people wrote masked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,14 +8,18 @@ from receipts import llm
 from receipts.inquiry import Inquiry
 from receipts.llm.completions import Shape
 from receipts.llm.prompt_data import evidence_data, turn_data
+from receipts.policy.moderation import Moderator
 from receipts.values import Evidence, Turn
 
 
 @dataclass(frozen=True)
 class Model:
     server: llm.Server
-    mask: Callable[[str], str]
+    moderator: Moderator
     deadline: llm.Deadline
+
+    def mask(self, text: str) -> str:
+        return self.moderator.mask(text)
 
     def ask(self, job: str, instructions: str, shape: type[Shape], data: Mapping[str, Any]) -> Shape:
         """Raises `ModelFailed`."""
@@ -28,17 +32,15 @@ class Model:
 
     def shown_evidence(self, evidence: Sequence[Evidence]) -> list[dict[str, str]]:
         # An address tells a reader little that the title does not, and only a drafter may need it.
-        return [evidence_data(replace(masked_evidence(item, self.mask), url="")) for item in evidence]
+        return [evidence_data(replace(masked_evidence(item, self.moderator), url="")) for item in evidence]
 
 
 def turns_of(inquiry: Inquiry) -> list[Turn]:
     return [*inquiry.context, *filter(None, [inquiry.target])]
 
 
-def masked_evidence(item: Evidence, mask: Callable[[str], str]) -> Evidence:
-    """What an official source publishes, such as a support address, is no secret."""
-    if item.is_official:
-        return item
+def masked_evidence(item: Evidence, moderator: Moderator) -> Evidence:
+    mask = moderator.mask_for(item)
     return replace(
         item,
         title=mask(item.title),

@@ -102,7 +102,7 @@ def _verdict(sentence: Sentence, opinions: Sequence[_Opinion], model: Model) -> 
     official_first = sorted(sentence.sources, key=lambda item: not item.is_official)
     quotes = []
     for quoted in opinion.quotes:
-        found = (find_quotation(quoted, item, model.mask) for item in official_first)
+        found = (find_quotation(quoted, item, model.moderator.mask_for(item)) for item in official_first)
         if quote := next(filter(None, found), None):
             quotes.append(quote)
         elif not any(is_label(quoted, item) for item in official_first):  # a heading may go with its support

@@ -67,7 +67,7 @@ def choose(
         reply = _ask(model, asked, offered)
         listed = [[offered[each] for each in dict.fromkeys(ids)][:MAX_PICKED] for ids in reply.answers]
         picks = [faq or own for faq, own in zip(faqs, listed, strict=True)]
-        conflicts = verified(reply.conflicts, list(offered.values()), model.mask)
+        conflicts = verified(reply.conflicts, list(offered.values()), model.moderator)
         is_open = reply.ambiguous and len(picks) == 1 and not conflicts
         if is_open and (clarification := _clarification(picks[0], inquiry, reading, policy)):
             return Chosen(query, clarification=clarification, hits=hits)

@@ -1,6 +1,6 @@
 """A model may report that two excerpts disagree, by quoting both. Code finds both quotations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 from pydantic import BaseModel
@@ -9,6 +9,7 @@ from provenance.kinds import Kind
 from receipts.checks.conflicts import MOST_EXCERPTS, can_disagree
 from receipts.checks.quotations import find_quotation
 from receipts.pipeline.with_model.asking import Model
+from receipts.policy.moderation import Moderator
 from receipts.requests import Short, Text
 from receipts.values import Claim, Conflict, Evidence
 
@@ -41,11 +42,13 @@ def compare(model: Model, question: str, evidence: Sequence[Evidence]) -> list[C
     if not any(can_disagree(*pair) for pair in combinations(compared, 2)):
         return []
     data = {"passages": model.shown_evidence(compared), "question": model.mask(question)}
-    return verified(model.ask("compare", INSTRUCTIONS, _Comparison, data).conflicts, compared, model.mask)
+    return verified(
+        model.ask("compare", INSTRUCTIONS, _Comparison, data).conflicts, compared, model.moderator
+    )
 
 
 def verified(
-    reported: Sequence[Reported], evidence: Sequence[Evidence], mask: Callable[[str], str]
+    reported: Sequence[Reported], evidence: Sequence[Evidence], moderator: Moderator
 ) -> list[Conflict]:
     """Those whose two quotations are really there, once for each two excerpts."""
     by_id = {item.id: item for item in evidence}
@@ -54,7 +57,10 @@ def verified(
         first, second = by_id.get(each.first_id), by_id.get(each.second_id)
         if not (first and second and first is not second and can_disagree(first, second)):
             continue
-        ours, theirs = _claim(each.first_quote, first, mask), _claim(each.second_quote, second, mask)
+        ours, theirs = (
+            _claim(each.first_quote, first, moderator),
+            _claim(each.second_quote, second, moderator),
+        )
         if ours and theirs and Kind.FAQ not in (first.kind, second.kind):  # an FAQ is staff's own ruling
             conflicts.setdefault(
                 frozenset([first.id, second.id]), Conflict(first.id, second.id, ours, theirs)
@@ -62,9 +68,9 @@ def verified(
     return list(conflicts.values())
 
 
-def _claim(quoted: str, item: Evidence, mask: Callable[[str], str]) -> Claim | None:
+def _claim(quoted: str, item: Evidence, moderator: Moderator) -> Claim | None:
     """In the source's own words, since askers may see it. Part of a sentence is enough to stop an answer."""
-    quote = find_quotation(quoted, item, mask, whole=False)
+    quote = find_quotation(quoted, item, moderator.mask_for(item), whole=False)
     if quote is None:
         return None
     said = item.excerpt[quote.start : quote.end]

@@ -17,6 +17,7 @@ from receipts.inquiry import Inquiry
 from receipts.pipeline.with_model.asking import Model
 from receipts.pipeline.with_model.read import read
 from receipts.pipeline.with_model.trial import hold_trial, sample_page
+from receipts.policy.moderation import Moderator
 
 QUESTION = "未開封の荷物は何日以内なら返品できますか？"
 
@@ -59,7 +60,9 @@ def try_roles(server: llm.Server | None) -> list[Outcome]:
 
 def _outcome(role: Role, server: llm.Server, task: Callable[[Model], list[str]]) -> Outcome:
     try:
-        faults = task(Model(server, str, llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)))
+        faults = task(
+            Model(server, Moderator(rules=[]), llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT))
+        )
     except llm.BadReply as failure:
         return Outcome(role, server.model, [str(failure)])
     except llm.ModelFailed as failure:

@@ -73,6 +73,11 @@ def test_bad_input_is_marked_and_nothing_is_sent(administrator, server, typed):
     assert (page.status_code, server.requests, ModelConnection.objects.exists()) == (400, [], False)
 
 
+def test_a_providers_key_does_not_go_to_an_address_that_was_left_in_the_form(administrator, server):
+    page = connect(administrator, server, provider="http://localhost:8080/v1")
+    assert ("Clear the address" in words(page), server.requests) == (True, [])
+
+
 def test_staff_see_why_a_model_failed_its_trial(administrator, agent, server):
     server.trial = completion("I am a little model.")
     assert "Failed its trial" in words(connect(administrator, server))
