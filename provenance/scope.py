@@ -1,9 +1,11 @@
 """Which sources a question may draw on: by kind, product and version."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -28,56 +30,83 @@ class Scope:
         return f"{self.product} {self.version}".strip()
 
 
+class Edition(NamedTuple):
+    """The sources that share these fields."""
+
+    kind: str
+    product: str
+    manual: str
+    version: str
+
+    def is_rival_of(self, other: "Edition") -> bool:
+        """A version that staff gave has no manual, and stands for the whole of its product."""
+        manuals = {self.manual, other.manual}
+        is_one_manual = len(manuals) == 1 or bool(self.product and "" in manuals)
+        return self.kind == other.kind and fold(self.product) == fold(other.product) and is_one_manual
+
+
 @dataclass(frozen=True)
 class Selection:
-    """The sources of these kinds, less those of the products and versions in `excluded`."""
+    """The sources of these kinds, less those of the editions in `excluded`."""
 
     kinds: frozenset[Kind]
-    excluded: frozenset[Scope] = frozenset()
+    excluded: frozenset[Edition] = frozenset()
 
     def q(self, prefix: str = "") -> Q:
         """For a query on sources, or with a prefix such as `source__` on what belongs to them."""
         allowed = Q(**{f"{prefix}kind__in": sorted(self.kinds)})
-        for scope in sorted(self.excluded, key=str):
-            allowed &= ~Q(**{f"{prefix}product": scope.product, f"{prefix}version": scope.version})
+        manuals = defaultdict(list)
+        for each in sorted(self.excluded):
+            manuals[each.kind, each.product, each.version].append(each.manual)
+        for (kind, product, version), names in manuals.items():
+            fields = {"kind": kind, "product": product, "version": version, "manual__in": names}
+            allowed &= ~Q(**{prefix + name: value for name, value in fields.items()})
         return allowed
 
 
 def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple[list[str], Selection]:
-    """Keeps to the product and version that the scope or the question names, or else to the newest.
+    """Keeps to the product and version that the scope or the question names, or else to each manual's newest.
 
     `texts` are the question and then what it continues; the first that names one counts. They come back
     without their version, which is settled and which pages seldom repeat.
     """
-    known = {Scope(*row) for row in _scopes_of(frozenset(kinds)).all()} if kinds else set()
-    products = {scope.product for scope in known} - {""}
+    known = {Edition(*row) for row in _editions_of(frozenset(kinds)).all()} if kinds else set()
+    products = {each.product for each in known} - {""}
     mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)
     named = {fold(asked.product)} - {""} or next(filter(None, mentioned), set())
-    kept = {scope for scope in known if not named or not scope.product or fold(scope.product) in named}
-    versioned = {scope for scope in kept if scope.version}
+    kept = {each for each in known if not named or not each.product or fold(each.product) in named}
+    versioned = {each for each in kept if each.version}
     mention = _version_mention(versioned)
     wanted = (
         [asked.version] if asked.version else next(filter(None, map(mention.findall, map(fold, texts))), [])
     )
     fitting = [each for each in versioned if not wanted or any(_fits(each.version, one) for one in wanted)]
-    newest = {fold(each.product): _order(each.version) for each in sorted(fitting, key=_order_of)}
-    kept -= {each for each in versioned if _order_of(each) != newest.get(fold(each.product))}
+    kept -= versioned - _newest(frozenset(fitting))
     if versioned and fitting and not asked.version and wanted:
         texts = [mention.sub(" ", text) for text in texts]
     return list(texts), Selection(frozenset(kinds), frozenset(known - kept))
 
 
+@lru_cache(maxsize=64)
+def _newest(editions: frozenset[Edition]) -> frozenset[Edition]:
+    return frozenset(
+        each
+        for each in editions
+        if not any(each.is_rival_of(it) and _order(it.version) > _order(each.version) for it in editions)
+    )
+
+
 @cache
-def _scopes_of(kinds: frozenset[Kind]) -> Prepared:
+def _editions_of(kinds: frozenset[Kind]) -> Prepared:
     scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
-    return Prepared(scoped.values_list("product", "version").distinct())
+    return Prepared(scoped.values_list(*Edition._fields).distinct())
 
 
 def _names(question: str, product: str) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(fold(product))}(?![a-z0-9])", fold(question)))
 
 
-def _version_mention(scopes: Collection[Scope]) -> re.Pattern[str]:
+def _version_mention(scopes: Collection[Edition]) -> re.Pattern[str]:
     after_product = [rf"(?<={re.escape(fold(each.product))} )" for each in scopes if each.product]
     return re.compile(f"(?:{'|'.join([_VERSION_WORD, *after_product])}){_NUMBER}", re.IGNORECASE)
 
@@ -87,10 +116,6 @@ def _order(version: str) -> tuple[float, ...]:
     if numbers := re.findall(r"\d+", version):
         return tuple(map(float, numbers))
     return (float("inf"),) if fold(version) in ("latest", "stable", "current") else ()
-
-
-def _order_of(scope: Scope) -> tuple[float, ...]:
-    return _order(scope.version)
 
 
 def _fits(version: str, wanted: str) -> bool:

@@ -13,12 +13,12 @@ from django.utils.translation import gettext as _
 from provenance.addresses import host_of, parse_url
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Source, TrustRule
-from provenance.paths import scope_in_path
+from provenance.paths import manual_of, scope_in_path
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.signals import source_changed
 
-CLASSIFIED = ("kind", "first_hand", "product", "version")
+CLASSIFIED = ("kind", "first_hand", "product", "version", "manual")
 _PATTERN = re.compile(
     r"(?:https?://)?(?P<any>\*\.)?(?P<host>\[[^\]]+\]|[^/:@\s\\?#]+)(?::(?P<port>\d{1,5}))?(?P<path>/[^*?#\s]*)?",
     re.IGNORECASE,
@@ -103,6 +103,9 @@ class TrustRules:
             if pattern.matches(parsed, any_case=rule.kind != Kind.OFFICIAL)
         ]
 
+    def covers(self, url: str) -> bool:
+        return bool(self._matching(url))
+
     def classify(self, url: str) -> Trust:
         parse_url(url)  # refuses what is no address, even where there is no rule
         rules = self._matching(url)
@@ -124,6 +127,10 @@ class TrustRules:
         for each in scopes:
             product, version = product or each.product, version or each.version
         source.product, source.version = product, version
+        is_named = source.declared_version or any(rule.version for rule in rules)
+        source.manual = (
+            manual_of(source.url, source.path, source.location) if version and not is_named else ""
+        )
 
 
 def checked_scope(product: str | None, version: str | None) -> Scope:
@@ -157,20 +164,32 @@ def set_rule(
 
 
 @transaction.atomic
-def delete_rules(rules: QuerySet[TrustRule]) -> None:
+def delete_rules(rules: QuerySet[TrustRule]) -> int:
     rules.delete()
-    reclassify()
+    return reclassify()
+
+
+def count_internal() -> int:
+    return Source.objects.filter(kind=Kind.INTERNAL, erased_at=None).count()
+
+
+def widening_note(count: int) -> str:
+    return (
+        _("Documents that were internal, and that customers may now be given: %d.") % count
+        if count > 0
+        else ""
+    )
 
 
 @transaction.atomic
-def reclassify(sources: QuerySet[Source] | None = None) -> None:
-    """Brings stored documents in line with the rules."""
-    rules = TrustRules()
+def reclassify(sources: QuerySet[Source] | None = None) -> int:
+    """Brings stored documents in line with the rules. Returns how many stop being internal."""
+    rules, widened = TrustRules(), 0
     documents = (Source.objects.all() if sources is None else sources).filter(
         role=Source.Role.DOCUMENT, erased_at=None
     )
     stored = documents.only(
-        "url", "path", "declared_kind", "declared_product", "declared_version", *CLASSIFIED
+        "url", "path", "location", "declared_kind", "declared_product", "declared_version", *CLASSIFIED
     )
     for pk in [source.pk for source in stored.iterator() if _changes(rules, source)]:
         source = Source.objects.select_for_update().get(pk=pk)
@@ -178,7 +197,9 @@ def reclassify(sources: QuerySet[Source] | None = None) -> None:
         rules.apply(source)
         source.save(update_fields=CLASSIFIED)
         if source.kind != kind:
+            widened += kind == Kind.INTERNAL
             source_changed.send(Source, source=source)
+    return widened
 
 
 def _changes(rules: TrustRules, source: Source) -> bool:

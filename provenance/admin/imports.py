@@ -27,7 +27,7 @@ class ImportAdmin(RecordAdmin):
     ordering = ["-started_at"]
     actions = ["run_again", "stop_imports"]
     fields = readonly_fields = (
-        *("target", "state", "outcome", "scope", "kind", "product", "version"),
+        *("target", "state", "outcome", "scope", "product", "version"),
         *("started_at", "finished_at"),
     )
 
@@ -43,7 +43,8 @@ class ImportAdmin(RecordAdmin):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = AddContentForm(request.POST, request.FILES) if request.method == "POST" else AddContentForm()
+        sent = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = AddContentForm(*sent, may_add_rules=request.user.has_perm("provenance.add_trustrule"))
         if form.is_valid():
             try:
                 run = form.queue()
@@ -51,6 +52,10 @@ class ImportAdmin(RecordAdmin):
                 form.add_error(None, str(refusal))
             else:
                 self.log_addition(request, run, gettext("Content added."))
+                if form.rule:
+                    note = gettext("A new trust rule makes %s official.") % form.rule
+                    self.log_addition(request, form.rule, note)
+                    self.message_user(request, note)
                 return redirect("admin:provenance_import_change", run.pk)
         context = {"title": _("Add content"), "form": form, "opts": self.opts}
         return TemplateResponse(
@@ -76,7 +81,9 @@ class ImportAdmin(RecordAdmin):
     @admin.display(description=_("result"))
     def outcome(self, run: Import) -> str:
         kinds = [(Kind(kind).label, count) for kind, count in run.summary.get("kinds", {}).items()]
-        context = {"run": run, "summary": run.summary, "counts": self.counts(run), "kinds": kinds}
+        summary = Summary(**run.summary)
+        context = {"run": run, "summary": summary, "counts": self.counts(run), "kinds": kinds}
+        context["is_all_community"] = list(summary.kinds) == [Kind.COMMUNITY]
         return render_to_string("admin/provenance/import/outcome.html", context)
 
     @admin.action(description=_("Import again"), permissions=["add"])

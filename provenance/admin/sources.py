@@ -12,13 +12,16 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.admin.captures import rendered
 from provenance.admin.records import RecordAdmin
+from provenance.ingest.declarations import set_kind
+from provenance.ingest.links import check_links
 from provenance.ingest.pages import schedule
 from provenance.ingest.refresh import refresh_soon
 from provenance.ingest.restoring import restore
 from provenance.ingest.withdrawal import withdraw
+from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.search.embeddings import notice
-from provenance.trust import reclassify
+from provenance.trust import reclassify, widening_note
 
 _STATES = {
     "live": (_("In use"), Q(withdrawn_at=None, erased_at=None)),
@@ -64,10 +67,18 @@ class SourceAdmin(RecordAdmin):
     list_display = ["__str__", "url", "kind", "state", "last_seen", "last_error"]
     list_filter = [StateFilter, "kind", RoleFilter]
     search_fields = ["title", "key"]
-    actions = ["refresh_now", "withdraw_sources", "restore"]
+    actions = [
+        "refresh_now",
+        "withdraw_sources",
+        "restore",
+        "make_official",
+        "make_internal",
+        "make_community",
+        "test_links",
+    ]
     readonly_fields = [
         *("title", "url", "location", "kind", "first_hand", "product", "version", "state", "last_error"),
-        *("failing_since", "last_seen", "history", "due_at", "omissions", "as_read"),
+        *("failing_since", "last_seen", "history", "due_at", "deprecation", "omissions", "as_read"),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -140,4 +151,37 @@ class SourceAdmin(RecordAdmin):
         withdrawn = list(sources.filter(role=Source.Role.DOCUMENT, excluded=True, erased_at=None))
         for source in withdrawn:
             restore(source)
-        self.record(request, withdrawn, gettext("Restored. A web page returns as soon as it is fetched."))
+        self.record(request, withdrawn, gettext("Documents restored."))
+        if still_out := sum(
+            not each.is_live for each in Source.objects.filter(pk__in=[one.pk for one in withdrawn])
+        ):
+            reason = gettext("Still out of use until an import finds a text that may be used: %d.")
+            self.message_user(request, reason % still_out, messages.WARNING)
+
+    @admin.action(description=_("Make official: ours, for customers"), permissions=["change"])
+    def make_official(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        self._set_kind(request, sources, Kind.OFFICIAL)
+
+    @admin.action(description=_("Make internal: ours, for staff only"), permissions=["change"])
+    def make_internal(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        self._set_kind(request, sources, Kind.INTERNAL)
+
+    @admin.action(description=_("Make community: someone else's"), permissions=["change"])
+    def make_community(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        self._set_kind(request, sources, Kind.COMMUNITY)
+
+    def _set_kind(self, request: HttpRequest, sources: QuerySet[Source], kind: Kind) -> None:
+        documents = list(sources.filter(role=Source.Role.DOCUMENT, erased_at=None))
+        widened = sum(set_kind(source, kind) for source in documents)
+        self.record(request, documents, gettext("Kind set to: %s.") % kind.label)
+        if note := widening_note(widened):
+            self.message_user(request, note, messages.WARNING)
+        if others := Source.objects.filter(pk__in=[each.pk for each in documents]).exclude(kind=kind).count():
+            reason = gettext("Of another kind, as the trust rules decide for their address: %d.")
+            self.message_user(request, reason % others, messages.WARNING)
+
+    @admin.action(description=_("Test a sample of citation links"), permissions=["change"])
+    def test_links(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        all_open, lines = check_links(sources)
+        for line in lines:
+            self.message_user(request, line, messages.SUCCESS if all_open else messages.WARNING)

@@ -1,14 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from provenance.kinds import Kind
 from provenance.models import TrustRule
 from provenance.runtime.errors import Refused
-from provenance.trust import Pattern, delete_rules, reclassify
+from provenance.trust import Pattern, delete_rules, reclassify, widening_note
 
 
 class TrustRuleForm(forms.ModelForm):
@@ -31,10 +31,14 @@ class TrustRuleAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: TrustRule, form: Any, change: bool) -> None:
         obj.save()
-        reclassify()
+        self._report(request, reclassify())
 
     def delete_model(self, request: HttpRequest, obj: TrustRule) -> None:
-        delete_rules(TrustRule.objects.filter(pk=obj.pk))
+        self.delete_queryset(request, TrustRule.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[TrustRule]) -> None:
-        delete_rules(queryset)
+        self._report(request, delete_rules(queryset))
+
+    def _report(self, request: HttpRequest, widened: int) -> None:
+        if note := widening_note(widened):
+            self.message_user(request, note, messages.WARNING)

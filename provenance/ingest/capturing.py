@@ -1,15 +1,16 @@
 """Turning a batch of parsed entries into sources, captures and passages, inside the store's transaction."""
 
 from datetime import datetime
-from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from provenance.ingest import passage_rows
+from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
 from provenance.ingest.readers.page_links import links_in
 from provenance.ingest.readings import ParsedEntry
+from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
@@ -19,17 +20,21 @@ from provenance.trust import TrustRules
 
 
 def capture_all(
-    fresh: list[tuple[Source, Entry, ParsedEntry]], said: dict[str, Any]
+    fresh: list[tuple[Source, Entry, ParsedEntry]], declaration: Declaration, started: datetime
 ) -> list[tuple[Source, ParsedEntry]]:
-    """`said` are fields that the import sets. Returns those whose passages are still to be written."""
+    """Returns those whose passages are still to be written."""
     rules, now = TrustRules(), timezone.now()
     changed = []
     short, long_ones, replaced = [], [], []
     for source, entry, parsed in fresh:
         previous, kind = source.current if source.current_id else None, source.kind
         was_withdrawn = source.withdrawn_at
-        _describe(source, entry, parsed, said)
+        _describe(source, entry, parsed, declaration)
+        source.checked_at = started
         rules.apply(source)
+        if source.excluded:  # its text is kept for a restore, and not searched
+            source.save()
+            continue
         # The same original, read by a better reader, is no change to the source.
         if previous and (was_withdrawn or previous.sha256 != parsed.sha256 or source.kind != kind):
             changed.append(source)
@@ -57,10 +62,12 @@ def capture_all(
     return long_ones
 
 
-def _describe(source: Source, entry: Entry, parsed: ParsedEntry, said: dict[str, Any]) -> None:
-    vars(source).update(parsed.fields, **said)
+def _describe(source: Source, entry: Entry, parsed: ParsedEntry, declaration: Declaration) -> None:
+    vars(source).update(parsed.fields, **declaration.scope_fields)
+    declared = Kind.INTERNAL if entry.stays_internal else source.declared_kind
+    source.declared_kind = declaration.kind_for(entry.location, declared)
     source.url, source.location, source.title = entry.url, entry.location, parsed.title
-    source.withdrawn_at = source.failing_since = None
+    source.withdrawn_at, source.failing_since = source.withdrawn_at if source.excluded else None, None
     source.last_error = source.etag = source.last_modified = ""
 
 
@@ -78,7 +85,8 @@ def says_the_same(source: Source, entry: Entry, parsed: ParsedEntry) -> bool:
         return False
     if (capture.title, capture.readable) != (parsed.title, parsed.readable):
         return False
-    if set(source.passages.values_list("fragment", flat=True)) != {each.fragment for each in parsed.pieces}:
+    stored = set(source.passages.values_list("fragment", "expires_at"))
+    if stored != {(each.fragment, each.expires_at) for each in parsed.pieces}:
         return False
     # Many servers stamp each response with a token or the time. That is no change to what the page says.
     return capture.sha256 == parsed.sha256 or (

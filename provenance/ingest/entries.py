@@ -1,13 +1,14 @@
 """A document that an import has found, and how one that was read before is recognised."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from provenance.ingest.readers.document import Document
+from provenance.text.characters import sha256
 
 # Raise it when a reader improves: every source is then read again by its next import or refresh.
-READERS_VERSION = 2
+READERS_VERSION = 3
 _READ_BY = f"r{READERS_VERSION}:"
 
 
@@ -25,12 +26,19 @@ class Entry:
     fragment: str = ""  # set when the whole document is one part of a page
     redirects: list[str] = field(default_factory=list)
     path: str = ""  # a file's place in the folder that is imported
-    former_key: str = ""  # the same file's key if its documentation tool is not taken into account
+    identity: str = ""  # see `identity_of`; a fetched page has only its address
+    aliases: Collection[str] = ()  # other addresses that commonly give the same page
+    stays_internal: bool = False  # it was internal at another address, or as another file
     is_known: bool = False  # a source has its key
 
     @property
     def is_fetched(self) -> bool:
         return self.location == self.url
+
+
+def identity_of(location: str, row: str = "") -> str:
+    """Of a file, or of the row in it that gives this address. No base URL or suffix changes it."""
+    return sha256(f"{location}\n{row}") if location else ""
 
 
 def fingerprint_of(data: bytes) -> str:

@@ -9,15 +9,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
 from provenance.ingest.archives import UnpackBudget, unpack
-from provenance.ingest.entries import Entry, fingerprint_of
+from provenance.ingest.declarations import Declaration, declare, sources_under
+from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.folders import SUFFIXES, Listing, exclusions
-from provenance.ingest.projects.project import Project, Projects
-from provenance.ingest.projects.routes import plain_url
+from provenance.ingest.missing import withdraw_missing
+from provenance.ingest.projects.project import Project, Projects, Publishing
+from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.rows import Row
@@ -26,7 +27,6 @@ from provenance.ingest.readings import ReaderPool
 from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
-from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.paths import scope_in_path
@@ -45,6 +45,8 @@ def ingest_path(
     page_suffix: str | None = None,
     scope: Scope | None = None,
     exclude: Sequence[str] = (),
+    rewrites: Sequence[Sequence[str]] = (),
+    withdraws_missing: bool = False,
     stored_as: str = "",
     ceiling: Path | None = None,
     processes: int = 0,
@@ -61,9 +63,14 @@ def ingest_path(
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
+    publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), exclusions(exclude))
+    declaration = Declaration(location, kind, scope)
+    if kind == Kind.INTERNAL:  # at once, and also for what is withdrawn or cannot be read today
+        declaration.remember()
+        declare(sources_under(location), declared_kind=kind)
     with closing(ReaderPool(processes)) as readers:
-        store = Store(summary, kind, scope=scope, readers=readers)
-        files = _Files(store, base_url, page_suffix, exclude, progress, ceiling and ceiling.resolve())
+        store = Store(summary, declaration, readers=readers)
+        files = _Files(store, publishing, progress, ceiling and ceiling.resolve())
         if given.is_dir():
             files.add_folder(given.resolve(), location)
         else:
@@ -73,9 +80,11 @@ def ingest_path(
                 file, files.projects_under(file.parent).of(file.parent), file.name, location, is_whole=True
             )
         store.flush()
-    _withdraw_missing(location, store)
-    if not (summary.stored or summary.gone or summary.failed or summary.skipped) and given.is_dir():
+    withdraw_missing(location, store, is_confirmed=withdraws_missing)
+    if not (summary.stored or summary.gone or summary.is_failure) and given.is_dir():
         raise Refused(_("%(path)s holds no file of a known type: %(types)s.") % _types(path))
+    if summary.stored:
+        declaration.remember()
     summary.note_overruled(kind)
     return summary
 
@@ -83,7 +92,7 @@ def ingest_path(
 def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> Source:
     """Stores one Markdown document, as a JSON Lines row is stored."""
     summary = Summary()
-    store = Store(summary, kind)
+    store = Store(summary, Declaration(kind=kind))
     entry = row_entry(Row(url, title, text), fingerprint_of(f"{title}\n{text}".encode(errors="replace")), url)
     store.add(entry)
     store.flush()
@@ -96,9 +105,7 @@ def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> 
 @dataclass
 class _Files:
     store: Store
-    base_url: str
-    page_suffix: str | None
-    exclude: Sequence[str]
+    publishing: Publishing
     progress: Progress
     ceiling: Path | None
     label: str = ""  # of the zip file that these came from
@@ -107,16 +114,21 @@ class _Files:
     done: int = 0
     total: int = 0
 
+    @property
+    def base_url(self) -> str:
+        return self.publishing.base_url
+
     def projects_under(self, root: Path) -> Projects:
-        return Projects(root, self.base_url, self.page_suffix, self.ceiling)
+        return Projects(root, self.publishing, self.ceiling)
 
     def add_folder(self, root: Path, location: str) -> None:
         projects, summary = self.projects_under(root), self.store.summary
-        listing = Listing(root, projects, exclusions(self.exclude), summary, self.label)
+        listing = Listing(root, projects, self.publishing.excluded, summary, self.label)
         sizes = {file: os.path.getsize(file) if file.is_file() else 0 for file in listing.files()}
         self.store.unread.update(
             os.path.normpath(os.path.join(location, each)) for each in listing.unreadable
         )
+        self.store.passed_over.update(os.path.join(location, each) for each in listing.passed_over)
         self.total += sum(sizes.values())
         for file, size in sizes.items():
             name = storable(file.relative_to(root).as_posix())
@@ -156,7 +168,7 @@ class _Files:
             base_url = self.base_url if is_whole or self.depth else ""
             inner = replace(
                 self,
-                base_url=base_url,
+                publishing=replace(self.publishing, base_url=base_url),
                 ceiling=top,
                 label=f"{label}/",
                 depth=self.depth + 1,
@@ -194,10 +206,9 @@ def _file_entry(file: Path, project: Project, name: str, label: str, location: s
     fingerprint = fingerprint_of(data + project.digest)
     read = partial(_read_file, data, url, file, project)
     entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
-    if url and url != (plain := plain_url(project.base_url, storable(name), project.page_suffix)):
-        entry.former_key = plain
-    if project.config.unreleased and file.is_relative_to(project.config.unreleased):
-        name = f"version-next/{name}"
+    entry.identity = identity_of(location)
+    if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
+        name = f"{versions}/version-next/{name}"
     elif scope_in_path(f"{project.root.name}/"):
         name = f"{project.root.name}/{name}"
     entry.path = storable(name)
@@ -208,18 +219,3 @@ def _read_file(data: bytes, url: str, file: Path, project: Project) -> Document:
     document = READERS[suffix_of(file.name)](data, Surroundings(url, file=file, project=project))
     document.title = document.title or storable(_NOTION_ID.sub("", file.stem))
     return document
-
-
-def _withdraw_missing(root: str, store: Store) -> None:
-    there = Source.objects.filter(Q(location=root) | Q(location__startswith=os.path.join(root, "")))
-    missing = there.filter(checked_at__lt=store.started, withdrawn_at=None, erased_at=None)
-    for pk, key, location in list(missing.values_list("pk", "key", "location")):
-        if key in store.found:  # an import that began earlier, and overlaps this one, set its date back
-            continue
-        # The comparison above ignores case on SQLite.
-        if _is_within(location, root) and not any(_is_within(location, place) for place in store.unread):
-            store.summary.gone += withdraw(Source(pk=pk), until_seen=True)
-
-
-def _is_within(location: str, place: str) -> bool:
-    return location == place or location.startswith(os.path.join(place, ""))

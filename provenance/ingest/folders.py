@@ -34,6 +34,7 @@ class Listing:
     summary: Summary
     label: str  # of the zip file that the folder came from
     unreadable: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
     _followed: set[Path] = field(default_factory=set)
 
     def files(self) -> Iterator[Path]:
@@ -51,6 +52,7 @@ class Listing:
         name = path.relative_to(self.root).as_posix() + "/" * is_folder
         if reason := self._why_not(path, name, is_folder):
             self.summary.skip(self.label + name, reason)
+            self.passed_over.append(storable(name))
         return not reason
 
     def _why_not(self, path: Path, name: str, is_folder: bool) -> str:

@@ -14,6 +14,7 @@ from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
 from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
@@ -23,13 +24,12 @@ from provenance.ingest.readers.page_links import links_in
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.site_credentials import headers_for
-from provenance.ingest.store import Store, declare, declared_fields, mark_seen, note_failure
+from provenance.ingest.store import Store, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Import, Source
 from provenance.runtime.errors import Refused
-from provenance.scope import Scope
 from provenance.text.characters import storable
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)
@@ -71,9 +71,8 @@ class PageReader:
 
     visitor: Visitor
     summary: Summary
-    kind: str = ""
+    declaration: Declaration = field(default_factory=Declaration)
     started: datetime = field(default_factory=timezone.now)
-    scope: Scope = field(default_factory=Scope)
     login: Import | None = None  # the import whose token or cookie is sent
 
     def visit(
@@ -95,7 +94,7 @@ class PageReader:
             if may_be_sitemap and (sitemap := read_sitemap(page.body, page.url)):
                 return Visit(page.url, sitemap=sitemap)
             if page.url == url:
-                return self._keep(page, known, self.kind, login)
+                return self._keep(page, known, login)
             return self._redirected(page, known, accepts, login)
         except Busy:
             raise
@@ -120,8 +119,8 @@ class PageReader:
         if not known and not accepts(page.url):
             self.summary.skip(page.redirects[0], _("It redirects elsewhere, to %s.") % page.url)
             return Visit()
-        stays_internal = known and known.declared_kind == Kind.INTERNAL
-        visit = self._keep(page, _source(page.url), Kind.INTERNAL if stays_internal else self.kind, login)
+        stays_internal = known is not None and known.declared_kind == Kind.INTERNAL
+        visit = self._keep(page, _source(page.url), login, stays_internal)
         if known:
             if not (moved := _source(page.url)) or not moved.is_live:
                 raise Refused(_("It redirects to %s, which could not be read.") % page.url)
@@ -133,11 +132,17 @@ class PageReader:
         self.summary.gone += withdraw(source, until_seen=True)
         schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
 
-    def _keep(self, page: Fetched, known: Source | None, kind: str, login: Import | None) -> Visit:
+    def _keep(
+        self, page: Fetched, known: Source | None, login: Import | None, stays_internal: bool = False
+    ) -> Visit:
         if known:
-            declare(Source.objects.filter(pk=known.pk), declared_fields(kind, self.scope))
+            one = Source.objects.filter(pk=known.pk)
+            if stays_internal:
+                declare(one, declared_kind=Kind.INTERNAL)
+            self.summary.widened += self.declaration.apply(one)
+            known.refresh_from_db(fields=["kind"])
             if login:
-                Source.objects.filter(pk=known.pk).update(login=login)
+                one.update(login=login)
         if known and known.checked_at == self.started:
             return stored_visit(known)
         if page.status == 304:
@@ -160,10 +165,12 @@ class PageReader:
         fingerprint = fingerprint_of(page.body)
         if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
             return visit
-        store = Store(self.summary, kind, self.started, self.scope)
+        store = Store(self.summary, self.declaration, self.started)
         url, read = page.url, partial(_read, page, suffix, known)
         redirects = [*page.redirects, url] if page.redirects else []
-        store.add(Entry(url, url, url, url, fingerprint, len(page.body), read, redirects=redirects))
+        entry = Entry(url, url, url, url, fingerprint, len(page.body), read, redirects=redirects)
+        entry.stays_internal, entry.aliases = stays_internal, () if known else _spellings(url)
+        store.add(entry)
         store.flush()
         if source := _source(page.url):
             # An error page's validators would make the next 304 vouch for the capture before it.
@@ -210,6 +217,12 @@ def _aliases(url: str) -> set[str]:
     bare = url.partition("?")[0]
     folder = re.sub(r"index[.\w-]*$", "", bare).rstrip("/")
     return {bare, folder, f"{folder}/", f"{folder}/index.html"} - {url}
+
+
+def _spellings(url: str) -> set[str]:
+    """Addresses that differ from it only by the page's suffix. A query may name another page."""
+    stem = re.sub(r"(?:/index)?\.(?:html?|md)$|/$", "", url)
+    return {stem + suffix for suffix in ("", "/", ".html", ".md", "/index.html")} - {url}
 
 
 def _suffix(page: Fetched) -> str | None:

@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
@@ -28,6 +29,7 @@ class Piece(NamedTuple):
     start: int
     section_start: int
     section_end: int
+    expires_at: datetime | None
     terms: str
 
 
@@ -36,11 +38,11 @@ def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
     for section, start, end in document.bodies:
         heading, anchor = storable(" > ".join(section.path)), storable(fragment or section.anchor)
         body = document.readable[start:end]
+        expires_at = document.end_of(section)
         for first, last in passage_spans(body):
             text = body[first:last]
-            pieces.append(
-                Piece(heading, anchor, text, start + first, start, end, entry_text(title, heading, text))
-            )
+            terms = entry_text(title, heading, text)
+            pieces.append(Piece(heading, anchor, text, start + first, start, end, expires_at, terms))
     return pieces
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import django
 from django.utils.translation import gettext as _
 
+from provenance.ingest.currency import as_of_today
 from provenance.ingest.entries import Entry
 from provenance.ingest.passage_rows import Piece, pieces_of
 from provenance.ingest.readers.document import LeftOut
@@ -46,6 +47,7 @@ class ParsedEntry:
 class Unread:
     reason: str
     is_fault: bool = True
+    is_blank: bool = False
 
 
 def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
@@ -55,9 +57,11 @@ def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
 def _read(entry: Entry) -> ParsedEntry | Unread:
     try:
         document = entry.read()
+        deprecation = as_of_today(document)
         left_out = list(dict.fromkeys(document.left_out))[:MAX_LEFT_OUT]
         if document.is_empty:
-            raise LeftOut(" ".join([_("It holds no readable text."), *left_out[:3]]))
+            reason = " ".join([_("It holds no readable text."), *left_out[:3]])
+            return Unread(reason, is_fault=False, is_blank=not left_out)
     except Refused as refusal:
         return Unread(str(refusal), is_fault=not isinstance(refusal, LeftOut))
     except Exception as error:  # parsers of outside formats raise anything; the other files go on
@@ -67,8 +71,10 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         storable, (document.original, document.title[:MAX_TITLE], document.author[:MAX_TITLE])
     )
     fields = {
-        # Its own bytes cannot vouch for a page that draws on other files.
-        "fingerprint": "" if document.draws_on_others else entry.fingerprint,
+        # Its own bytes cannot vouch for a page that draws on other files, or on the date.
+        "fingerprint": "" if document.draws_on_others or document.is_dated else entry.fingerprint,
+        **({"identity": entry.identity} if entry.identity else {}),
+        "deprecation": storable(deprecation),
         "path": entry.path,
         "is_changelog": lists_changes(entry.path or entry.url, title),
         "left_out": storable("\n".join(left_out)),

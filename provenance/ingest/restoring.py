@@ -1,10 +1,12 @@
 """Bringing back a source that staff withdrew."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from django.utils import timezone
 
+from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
 from provenance.ingest.readers import READERS
 from provenance.ingest.readers.document import Document
@@ -14,35 +16,42 @@ from provenance.ingest.store import Store
 from provenance.ingest.summary import Summary
 from provenance.models import Capture, Source
 from provenance.passages import block_spans
+from provenance.runtime.errors import Refused
 
-_SUFFIX_OF_METHOD = {"markdown": ".md", "html": ".html", "restructuredtext": ".rst", "asciidoc": ".adoc"}
+_SUFFIX_OF_METHOD = {
+    "markdown": ".md", "html": ".html", "restructuredtext": ".rst", "asciidoc": ".adoc", "csv": ".csv",
+    "excel": ".csv",
+}  # fmt: skip
 
 
 def restore(source: Source) -> None:
-    """A web page is fetched again at once. Anything else returns from its last capture."""
-    due_at = timezone.now() if source.is_fetched else None
-    Source.objects.filter(pk=source.pk, erased_at=None).update(excluded=False, due_at=due_at)
-    if source.current and not source.is_fetched:
-        key, read = source.key, partial(_as_captured, source.current, source.url)
-        fragment = key.partition("#")[2] if source.url else ""
-        store = Store(Summary())
+    """It returns from its last capture, with that capture's date. A web page is then fetched again."""
+    one = Source.objects.filter(pk=source.pk, erased_at=None)
+    one.update(excluded=False)
+    if capture := source.current:
+        key, read = source.key, partial(_as_captured, capture, source.url)
         # With no fingerprint, the next import reads the file itself again.
-        store.add(Entry(key, source.url, source.location, key, "", 0, read, fragment, path=source.path))
+        entry = Entry(key, source.url, source.location, key, "", 0, read, path=source.path)
+        entry.fragment = key.partition("#")[2] if source.url else ""
+        store = Store(Summary(), Declaration())
+        store.add(entry)
         store.flush()
+        Capture.objects.filter(pk=capture.pk).update(last_seen_at=capture.last_seen_at)
+    one.update(due_at=timezone.now() if source.is_fetched else None)
 
 
 def _as_captured(capture: Capture, url: str) -> Document:
-    nodes = _nodes_of(capture, url)
-    return Document(capture.text, nodes, capture.method, capture.title, capture.author, capture.updated_at)
-
-
-def _nodes_of(capture: Capture, url: str) -> list[Node]:
-    """The original gives the anchors too, but cannot be read alone if it is binary or drew on other files."""
+    """The original gives anchors and dates too, but not if it is binary or drew on other files."""
+    nodes = _written_nodes(capture.readable)
+    document = Document(
+        capture.text, nodes, capture.method, capture.title, capture.author, capture.updated_at
+    )
     if (suffix := _SUFFIX_OF_METHOD.get(capture.method)) and "\n\f\n" not in capture.text:
-        nodes = READERS[suffix](capture.text.encode(), Surroundings(url, "utf-8")).nodes
-        if Document("", nodes, "").readable == capture.readable:
-            return nodes
-    return _written_nodes(capture.readable)
+        with suppress(Refused):
+            again = READERS[suffix](capture.text.encode(), Surroundings(url, "utf-8"))
+            document.settings, document.ends = again.settings, again.ends
+            document.nodes = again.nodes if again.readable == capture.readable else nodes
+    return document
 
 
 def _written_nodes(readable: str) -> list[Node]:

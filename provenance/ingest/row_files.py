@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, parse_url
-from provenance.ingest.entries import Entry, fingerprint_of
+from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, finished
 from provenance.ingest.readers.decoding import encoding_of
 from provenance.ingest.readers.document import Document
@@ -46,16 +46,16 @@ def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) 
 
 def row_entry(row: Row, fingerprint: str, label: str, location: str = "", base_url: str = "") -> Entry:
     key, url, fragment = _address(row.url, base_url)
-    read = partial(_read_row, row.title, row.text, url)
-    return Entry(key, url, location, label, fingerprint, len(row.text), read, fragment)
+    read, identity = partial(_read_row, row, url), identity_of(location, storable(row.url))
+    return Entry(key, url, location, label, fingerprint, len(row.text), read, fragment, identity=identity)
 
 
 def article_entry(address: str, article: Document, label: str, location: str, base_url: str) -> Entry:
     key, url, fragment = _address(address, base_url)
-    content = f"{article.title}\n{article.original}".encode(errors="replace")
-    return Entry(
-        key, url, location, label, fingerprint_of(content), len(content), partial(as_read, article), fragment
-    )
+    content = f"{article.title}\n{article.original}\n{article.settings}".encode(errors="replace")
+    entry = Entry(key, url, location, label, fingerprint_of(content), len(content), partial(as_read, article))
+    entry.fragment, entry.identity = fragment, identity_of(location, storable(address))
+    return entry
 
 
 def as_read(document: Document) -> Document:
@@ -68,9 +68,10 @@ def _address(given: str, base_url: str) -> tuple[str, str, str]:
     return f"{url}#{fragment}" if fragment else url, url, fragment
 
 
-def _read_row(title: str, text: str, url: str) -> Document:
+def _read_row(row: Row, url: str) -> Document:
     surroundings = Surroundings(url)
-    document = finished(read_markdown(storable(text.replace("\x00", "")), surroundings), surroundings)
-    document.original, document.title = text, one_line(title) or document.title or url
+    document = finished(read_markdown(storable(row.text.replace("\x00", "")), surroundings), surroundings)
+    document.original, document.title = row.text, one_line(row.title) or document.title or url
+    document.settings |= row.settings
     document.draws_on_others = False  # a row has no files around it
     return document

@@ -17,10 +17,12 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
 from provenance.ingest.crawl import Crawl
+from provenance.ingest.declarations import Declaration
 from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.files import ingest_path
 from provenance.ingest.folders import exclusions
 from provenance.ingest.pages import PageReader
+from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.repositories import Repository, copy_files
 from provenance.ingest.site_credentials import headers_for
 from provenance.ingest.store import MAX_KEY_BYTES
@@ -52,11 +54,15 @@ class ImportChoices:
     page_suffix: str | None = None
     exclude: Sequence[str] | None = None
     headers: dict[str, str] = field(default_factory=dict, repr=False)
+    rewrites: Sequence[Sequence[str]] = ()
+    withdraws_missing: bool = False
 
     def fields(self) -> dict[str, Any]:
         exclusions(self.exclude or ())
         said = {"kind": self.kind, "base_url": self.base_url, "headers": self.headers, **vars(self.about)}
+        said["rewrites"] = [list(each) for each in checked_rewrites(self.rewrites)]
         given = {
+            "withdraws_missing": self.withdraws_missing,
             "page_suffix": self.page_suffix,
             "excludes": None if self.exclude is None else list(self.exclude),
         }
@@ -79,10 +85,7 @@ def ingest_url(
     scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
     choices = choices or ImportChoices()
     run = prepare_url(url, scope, choices, due_at=lease_end())
-    summary = work(run, progress)
-    if choices.kind == Kind.OFFICIAL and run.scope != Import.Scope.GIT:
-        summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
-    return summary
+    return work(run, progress)
 
 
 def queue_url(url: str, scope: str, choices: ImportChoices) -> Import:
@@ -116,14 +119,10 @@ def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetim
     target, scope = (str(repository), Import.Scope.GIT) if repository else (canonical_url(url.strip()), scope)
     if len(target) > MAX_KEY_BYTES:
         raise Refused(_("Its address is longer than %d bytes.") % MAX_KEY_BYTES)
-    if choices.base_url and not repository:
+    if (choices.base_url or choices.rewrites) and not repository:
         raise Refused(_("A base URL is for files. A web page is cited at the URL it was fetched from."))
     run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
     fields = choices.fields()
-    if choices.kind == Kind.OFFICIAL and not repository:
-        # It lifts `internal`, and leaves the rest to the rules.
-        may_be_internal = choices.headers or run.headers or run.kind == Kind.INTERNAL
-        fields["kind"] = Kind.COMMUNITY if may_be_internal else run.kind
     if choices.headers and not run.headers:
         fields.setdefault("kind", Kind.INTERNAL)
     is_same = not created and scope in (Import.Scope.AUTO, run.scope)
@@ -187,12 +186,24 @@ def work(run: Import, progress: Progress = no_progress, turn_seconds: float = fl
                 return summary
         except Refused as refusal:
             summary.fail(run.target, refusal)
-        if run.scope not in _OF_FILES and not run.headers:
-            summary.note_overruled(run.kind)
+        if run.scope not in _OF_FILES:
+            if summary.stored or run.kind == Kind.INTERNAL:
+                _declaration(run).remember()
+            summary.note_overruled(None if run.kind == Kind.OFFICIAL else run.kind)
+            if run.kind == Kind.OFFICIAL and Kind.COMMUNITY in summary.kinds:
+                summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))
         _finish(run, summary)
         return summary
     summary.notes.append(_("It was stopped, or another process has taken it over."))
     return summary
+
+
+def _declaration(run: Import) -> Declaration:
+    """On the web, `official` lifts `internal` and leaves the rest to the rules."""
+    # One page's kind does not cover the pages below it.
+    root = f"{run.target}#" if run.scope == Import.Scope.PAGE else run.target
+    kind = Kind.COMMUNITY if run.kind == Kind.OFFICIAL else run.kind
+    return Declaration(root, kind, Scope(run.product, run.version))
 
 
 def _pause_note(until: datetime) -> str:
@@ -203,9 +214,9 @@ def _pause_note(until: datetime) -> str:
 def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: float) -> datetime | None:
     """Returns when to go on, or None at the end."""
     began, spent = time.monotonic(), run.seconds
-    about, login = Scope(run.product, run.version), run if run.headers else None
+    login = run if run.headers else None
     with Visitor() as visitor:
-        crawl = Crawl(run, PageReader(visitor, summary, run.kind, run.started_at, about, login))
+        crawl = Crawl(run, PageReader(visitor, summary, _declaration(run), run.started_at, login))
         try:
             while crawl.step():
                 elapsed = time.monotonic() - began
@@ -253,6 +264,8 @@ def _read_files(run: Import, shown: Progress) -> Summary:
                 page_suffix=run.page_suffix,
                 scope=Scope(run.product, run.version),
                 exclude=run.excludes,
+                rewrites=run.rewrites,
+                withdraws_missing=run.withdraws_missing,
                 stored_as=stored_as,
                 ceiling=top,
                 progress=progress,
@@ -265,7 +278,9 @@ def _finish(run: Import, summary: Summary) -> None:
     now, hours = timezone.now(), settings.COUNTERFOIL_REFRESH_HOURS
     state = Import.State.FAILED if summary.is_failure else Import.State.DONE
     due_at = now + timedelta(hours=hours) if run.scope in FOLLOWED and hours > 0 else None
-    _save(run, summary, state=state, finished_at=now, upload=b"", due_at=due_at)
+    # Its place now has the kind. A scheduled run that gave it again would undo what staff have said since.
+    once = {"kind": "" if summary.stored else run.kind, "upload": b"", "withdraws_missing": False}
+    _save(run, summary, state=state, finished_at=now, due_at=due_at, **once)
 
 
 def _save(run: Import, summary: Summary, **changes: Any) -> None:

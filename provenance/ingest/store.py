@@ -13,13 +13,15 @@ from django.utils.translation import gettext as _
 
 from provenance.ingest import passage_rows
 from provenance.ingest.capturing import capture_all, says_the_same, with_ids
+from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
+from provenance.ingest.identity import Read, Recogniser
 from provenance.ingest.readings import ParsedEntry, ReaderPool, Unread
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
+from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.runtime.bulk import new_row
-from provenance.scope import Scope
 from provenance.text.characters import storable
 from provenance.trust import reclassify
 
@@ -27,10 +29,6 @@ BATCH_DOCUMENTS = 500
 BATCH_UNCHANGED = 5000
 BATCH_BYTES = 1_000_000
 MAX_KEY_BYTES = 2000  # PostgreSQL cannot index much more
-_KNOWN = ("pk", "key", "fingerprint", "location", "left_out", "withdrawn_at", "erased_at", "excluded")
-
-
-Read = tuple[Entry, ParsedEntry]
 
 
 class Store:
@@ -39,16 +37,16 @@ class Store:
     def __init__(
         self,
         summary: Summary,
-        kind: str | None = None,
+        declaration: Declaration,
         started: datetime | None = None,
-        scope: Scope | None = None,
         readers: ReaderPool | None = None,
     ) -> None:
-        self.summary = summary
-        self.declared = declared_fields(kind, scope)
+        self.summary, self.declaration = summary, declaration
         self.started = started or timezone.now()
         self.found: dict[str, str] = {}  # fingerprints by key
         self.unread: set[str] = set()  # locations; what is missing from them may still be there
+        self.passed_over: set[str] = set()  # locations that are there, and are left out on purpose
+        self._recogniser = Recogniser(declaration, summary)
         self._readers = readers or ReaderPool()
         self._batches: deque[tuple[list[int], list[Entry], Future[list[ParsedEntry | Unread]]]] = deque()
         self._unchanged: list[int] = []
@@ -92,10 +90,11 @@ class Store:
         """Has the waiting entries read, and stores all but the last `may_wait` batches."""
         entries, unchanged = self._waiting, self._unchanged
         self._waiting, self._unchanged, self._size = {}, [], 0
-        _follow_moves(entries)
-        unchanged += self._set_aside_known(entries)
-        to_read = list(entries.values())
-        self._batches.append((unchanged, to_read, self._readers.submit(to_read)))
+        to_read, same, barred = self._recogniser.sort(list(entries.values()))
+        for entry in barred:  # a second source of the same file goes too
+            self.found.pop(entry.key, None)
+            self.passed_over.add(entry.location)
+        self._batches.append((unchanged + same, to_read, self._readers.submit(to_read)))
         while len(self._batches) > may_wait:
             unchanged, batch, outcomes = self._batches.popleft()
             read = []
@@ -105,6 +104,7 @@ class Store:
                 else:
                     self.summary.leave_out(entry.label, outcome.fields["left_out"].splitlines())
                     read.append((entry, outcome))
+            read = self._recogniser.without_copies(read)
             try:
                 long_ones = self._commit(
                     unchanged, read, [entry.key for entry, _parsed in read if entry.is_known]
@@ -114,28 +114,6 @@ class Store:
             for source, parsed in long_ones:
                 passage_rows.replace_in_turns(source, parsed.pieces, parsed.fields["fingerprint"])
 
-    def _set_aside_known(self, entries: dict[str, Entry]) -> list[int]:
-        """Removes the entries that need no reading, and returns the unchanged ones' ids."""
-        unchanged = []
-        for source in Source.objects.filter(key__in=entries).values_list(*_KNOWN, named=True):
-            entry = entries[source.key]
-            if source.erased_at:
-                self.summary.skip(entry.label, _("It was erased, and stays erased."))
-            elif source.excluded:
-                self.summary.skip(entry.label, _("Staff withdrew it. Restore it in the admin to use it."))
-            elif (
-                source.fingerprint == entry.fingerprint
-                and source.location == entry.location
-                and not source.withdrawn_at
-            ):
-                unchanged.append(source.pk)
-                self.summary.leave_out(entry.label, source.left_out.splitlines())
-            else:
-                entry.is_known = True
-                continue
-            del entries[source.key]
-        return unchanged
-
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first() if entry.is_known else None
         # An emptied file is gone, but a blank page is a fault.
@@ -144,7 +122,10 @@ class Store:
             note_failure(entry.key, unread.reason, checked_at=self.started)
         else:
             self.summary.skip(entry.label, unread.reason)
-            self.summary.gone += bool(known and withdraw(known, until_seen=True))
+            if unread.is_blank:  # it counts among the missing
+                self.found.pop(entry.key, None)
+            elif known:
+                self.summary.gone += withdraw(known, until_seen=True)
 
     def _commit(
         self, unchanged: list[int], read: list[Read], keys: list[str]
@@ -156,46 +137,41 @@ class Store:
             seen, fresh = list(unchanged), []
             for entry, parsed in read:
                 source = known.get(entry.key)
-                if source and (source.erased_at or source.excluded):
+                if source and source.erased_at:
                     continue
                 if source and source.is_live and says_the_same(source, entry, parsed):
                     seen.append(source.pk)
                     one = Source.objects.filter(pk=source.pk)
                     one.update(location=entry.location, **parsed.fields)
-                    if source.path != entry.path:
+                    if entry.stays_internal:
+                        declare(one, declared_kind=Kind.INTERNAL)
+                    if (source.path, source.location) != (entry.path, entry.location):
                         reclassify(one)
                 else:
                     fresh.append((source or new_row(Source, key=entry.key), entry, parsed))
-            new = sum(not source.is_live for source, _entry, _parsed in fresh)
+            counted = [source for source, _entry, _parsed in fresh if not source.excluded]
+            new = sum(not source.is_live for source in counted)
+            internal = [source for source in counted if source.kind == Kind.INTERNAL]
             kinds: Counter[str] = Counter()
+            widened = 0
             if seen:
                 sources = with_ids(seen)
                 mark_seen(sources, checked_at=self.started)
-                declare(sources, self.declared)
+                widened = self.declaration.apply(sources)
                 kinds.update(sources.values_list("kind", flat=True))
-            long_ones = capture_all(fresh, {**self.declared, "checked_at": self.started}) if fresh else []
-        self.summary.count_kinds(kinds + Counter(str(source.kind) for source, _entry, _parsed in fresh))
+            long_ones = capture_all(fresh, self.declaration, self.started) if fresh else []
+        self.summary.widened += widened + sum(source.kind != Kind.INTERNAL for source in internal)
+        self.summary.count_kinds(kinds + Counter(str(source.kind) for source in counted))
         self.summary.new += new
-        self.summary.changed += len(fresh) - new
+        self.summary.changed += len(counted) - new
         self.summary.unchanged += len(seen)
         return long_ones
 
 
-def declared_fields(kind: str | None, scope: Scope | None) -> dict[str, str]:
-    """What an import says of its sources. What it does not say stays as an earlier one said it."""
-    scope = scope or Scope()
-    fields = {"declared_kind": kind, "declared_product": scope.product, "declared_version": scope.version}
-    return {name: value for name, value in fields.items() if value}
-
-
-def declare(sources: QuerySet[Source], fields: dict[str, str]) -> None:
-    if fields and sources.exclude(**fields).update(**fields):
-        reclassify(sources)
-
-
 def mark_seen(sources: QuerySet[Source], **changes: Any) -> None:
-    Capture.objects.filter(pk__in=sources.values("current")).update(last_seen_at=timezone.now())
+    # Sources before captures, as erasure locks them.
     sources.update(last_error="", failing_since=None, **changes)
+    Capture.objects.filter(pk__in=sources.values("current")).update(last_seen_at=timezone.now())
 
 
 def note_failure(key: str, reason: str, **changes: Any) -> None:
@@ -204,13 +180,3 @@ def note_failure(key: str, reason: str, **changes: Any) -> None:
     Source.objects.filter(key=key, withdrawn_at=None, erased_at=None).update(
         last_error=storable(reason), failing_since=since, **changes
     )
-
-
-def _follow_moves(entries: dict[str, Entry]) -> None:
-    """A file whose address is corrected stays the same source, with its history and what staff decided."""
-    moved = {entry.former_key: entry for entry in entries.values() if entry.former_key}
-    for pk, key, location in Source.objects.filter(key__in=moved).values_list("pk", "key", "location"):
-        entry = moved[key]
-        if location == entry.location and not Source.objects.filter(key=entry.key).exists():
-            Source.objects.filter(pk=pk).update(key=entry.key, url=entry.url)
-            reclassify(Source.objects.filter(pk=pk))

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
 from provenance.text.characters import storable
+from provenance.trust import widening_note
 
 MAX_STORED = 1000
 
@@ -18,10 +19,14 @@ class Summary:
     gone: int = 0
     failed: int = 0
     skipped: int = 0
+    moved: int = 0
+    widened: int = 0  # were internal, and are no longer
+    stopped: str = ""  # why it needs confirming
     # (where, why)
     failures: list[tuple[str, str]] = field(default_factory=list)
     skips: list[tuple[str, str]] = field(default_factory=list)
     omissions: list[tuple[str, str]] = field(default_factory=list)  # parts of documents that were stored
+    copies: list[tuple[str, str]] = field(default_factory=list)  # of internal documents
     kinds: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -42,13 +47,24 @@ class Summary:
 
     def note_overruled(self, kind: str | None) -> None:
         for other, count in self.kinds.items():
-            if kind and other != kind:
+            if other == Kind.INTERNAL != kind:
+                note = _(
+                    "Internal, as an earlier import, a trust rule or staff said: %d. To change that, "
+                    "import what was imported as internal with another kind, or use Sources in the admin."
+                )
+                self.notes.append(note % count)
+            elif kind and other != kind:
                 note = _(
                     "Stored as %(other)s, not %(kind)s, because a trust rule covers their URL: %(count)d."
                 )
                 self.notes.append(
                     note % {"other": Kind(other).label, "kind": Kind(kind).label, "count": count}
                 )
+
+    @property
+    def remarks(self) -> list[str]:
+        moved = _("Documents with a new address: %d.") % self.moved if self.moved else ""
+        return list(filter(None, [moved, widening_note(self.widened), *self.notes]))
 
     def for_storage(self) -> dict[str, Any]:
         return {
@@ -62,7 +78,7 @@ class Summary:
 
     @property
     def is_failure(self) -> bool:
-        return bool(self.failed or self.skipped) and not self.stored and not self.gone
+        return bool(self.stopped or ((self.failed or self.skipped) and not self.stored and not self.gone))
 
     def include(self, other: "Summary") -> None:
         for name, value in vars(other).items():

@@ -30,6 +30,8 @@ def ingest_showing_progress(
     scope: Scope | None = None,
     exclude: Sequence[str] | None = None,
     headers: dict[str, str] | None = None,
+    rewrites: Sequence[Sequence[str]] = (),
+    withdraws_missing: bool = False,
     embed: bool = True,
 ) -> Summary:
     """Imports a path or a URL, with a progress bar on standard error."""
@@ -38,7 +40,14 @@ def ingest_showing_progress(
     with progress_bar() as progress:
         if "://" in target:
             choices = ImportChoices(
-                kind or "", scope or Scope(), base_url, page_suffix, exclude, headers or {}
+                kind or "",
+                scope or Scope(),
+                base_url,
+                page_suffix,
+                exclude,
+                headers or {},
+                rewrites,
+                withdraws_missing,
             )
             summary = ingest_url(target, crawl=crawl, choices=choices, progress=progress)
         elif headers or target.startswith("git@"):
@@ -51,6 +60,8 @@ def ingest_showing_progress(
                 page_suffix=page_suffix,
                 scope=scope,
                 exclude=exclude or (),
+                rewrites=rewrites,
+                withdraws_missing=withdraws_missing,
                 processes=spare_processes(),
                 progress=progress,
             )
@@ -91,10 +102,12 @@ def report(summary: Summary, *, in_full: bool = False) -> str:
     by_reason: dict[str, list[str]] = {}
     for where, why in summary.skips:
         by_reason.setdefault(why, []).append(f"Skipped: {where}: {why}")
-    for group in (*by_reason.values(), [f"Left out: {where}: {what}" for where, what in summary.omissions]):
+    copies = [f"Internal: {where}: {why}" for where, why in summary.copies]
+    omissions = [f"Left out: {where}: {what}" for where, what in summary.omissions]
+    for group in (*by_reason.values(), copies, omissions):
         lines += group if in_full else group[:LISTED_ALIKE]
         if not in_full and len(group) > LISTED_ALIKE:
             lines.append(f"… and {len(group) - LISTED_ALIKE} more like these. -v 2 lists them all.")
-    lines += [*summary.notes, f"{summary}."]
+    lines += [*summary.remarks, f"{summary}."]
     # Names come from files and servers, and must not be able to steer the terminal.
     return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)

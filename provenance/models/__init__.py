@@ -1,5 +1,5 @@
 from provenance.models.heartbeats import Heartbeat
-from provenance.models.imports import Import, Lead
+from provenance.models.imports import Import, Lead, Place
 from provenance.models.index import Embedding, IndexEntry
 from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
@@ -15,6 +15,7 @@ __all__ = [
     "IndexEntry",
     "Lead",
     "Passage",
+    "Place",
     "Source",
     "TrustRule",
     "Vault",

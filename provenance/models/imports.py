@@ -38,6 +38,8 @@ class Import(models.Model):
     base_url = models.TextField(_("published under"), blank=True)
     page_suffix = models.CharField(max_length=20, null=True, blank=True)  # noqa: DJ001
     excludes = models.JSONField(_("excluded"), default=list, blank=True)
+    rewrites = models.JSONField(default=list, blank=True)  # pairs of a pattern and its replacement
+    withdraws_missing = models.BooleanField(default=False)  # confirmed, for this run only
     headers = models.JSONField(default=dict, blank=True)  # a token or cookie; never shown
     upload = models.BinaryField(default=b"")  # in the database so that any worker can read it; then emptied
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.WAITING)
@@ -60,6 +62,19 @@ class Import(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in (self.State.WAITING, self.State.RUNNING, self.State.PAUSED)
+
+
+class Place(models.Model):
+    """A folder, file or URL whose kind was given. The nearest one covers all that is read from below it."""
+
+    location = models.TextField(unique=True)
+    kind = models.CharField(max_length=16)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.location
 
 
 class Lead(models.Model):

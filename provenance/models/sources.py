@@ -65,6 +65,7 @@ class Source(models.Model):
     first_hand = models.BooleanField(_("first-hand"), default=False)
     product = models.CharField(_("product"), max_length=100, blank=True)
     version = models.CharField(_("version"), max_length=50, blank=True)
+    manual = models.TextField(blank=True)  # what stands before the version in its address
     current = models.OneToOneField(
         "Capture", models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("current capture")
     )
@@ -79,11 +80,13 @@ class Source(models.Model):
 
     # Documents
     location = models.TextField(_("read from"), blank=True)  # a file's path, or the URL that is fetched
+    identity = models.CharField(max_length=64, blank=True)  # of its file or row, whatever its address
     declared_kind = models.CharField(_("kind given at import"), max_length=16, choices=Kind, blank=True)
     declared_product = models.CharField(_("product given at import"), max_length=100, blank=True)
     declared_version = models.CharField(_("version given at import"), max_length=50, blank=True)
     path = models.TextField(blank=True)  # a file's place in the folder that was imported
     is_changelog = models.BooleanField(_("changelog or release notes"), default=False)
+    deprecation = models.TextField(_("deprecated"), blank=True)  # the page's own warning
     left_out = models.TextField(_("left out"), blank=True)  # what its reader could not resolve, a line each
     # The import whose token or cookie fetches it
     login = models.ForeignKey(
@@ -107,7 +110,10 @@ class Source(models.Model):
     failing_since = models.DateTimeField(_("failing since"), null=True, blank=True, db_index=True)
 
     class Meta:
-        indexes = [models.Index(fields=["product", "version"], condition=_SCOPED, name="source_scope")]
+        indexes = [
+            models.Index(fields=["product", "version"], condition=_SCOPED, name="source_scope"),
+            models.Index(fields=["identity"], name="source_identity"),
+        ]
         verbose_name = _("source")
         verbose_name_plural = _("sources")
 
@@ -148,6 +154,7 @@ class Capture(AppendOnly):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "number"], name="capture_number_once")]
+        indexes = [models.Index(fields=["sha256"], name="capture_text")]
         verbose_name = _("capture")
         verbose_name_plural = _("captures")
 
@@ -176,6 +183,7 @@ class Passage(models.Model):
     start = models.PositiveIntegerField(default=0)
     section_start = models.PositiveIntegerField(default=0)
     section_end = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField(null=True, blank=True)  # as its page or row says
 
     def __str__(self) -> str:
         return self.heading or self.text[:60]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from django.utils import timezone
 
 from provenance.kinds import Kind
 from provenance.models import Passage
@@ -24,7 +25,7 @@ _COLUMNS = (
     "pk", "heading", "fragment", "text", "start", "section_start", "section_end", "capture_id", "source_id",
     "index_entry__id", "index_entry__terms", "capture__last_seen_at", "capture__updated_at", "source__kind",
     "source__first_hand", "source__title", "source__url", "source__product", "source__version",
-    "source__is_changelog",
+    "source__is_changelog", "source__deprecation", "expires_at",
 )  # fmt: skip
 
 
@@ -35,6 +36,7 @@ class Candidate:
     span: Span
     section: Span
     is_changelog: bool
+    deprecation: str
     tokens: str
     cosine: float | None  # None when the model has not read it, or cannot
     features: dict[str, float] = field(default_factory=dict)
@@ -46,7 +48,7 @@ def candidates(query: Query, selection: Selection, mask: Callable[[str], str]) -
         cosines = _by_meaning(query, selection, found, mask)
     except Unavailable:
         cosines = {}
-    return _read({*found, *cosines}, cosines, selection)
+    return read_candidates({*found, *cosines}, cosines, selection)
 
 
 def _by_meaning(
@@ -62,9 +64,14 @@ def _by_meaning(
     return {pk: scaled(model, cosine) for pk, cosine in cosines.items()}
 
 
-def _read(ids: Collection[int], cosines: dict[int, float], selection: Selection) -> list[Candidate]:
+def read_candidates(ids: Collection[int], cosines: dict[int, float], selection: Selection) -> list[Candidate]:
     rows = (dict(zip(_COLUMNS, row, strict=True)) for row in _passages_of(selection).among(ids))
-    return [_candidate(row, cosines.get(row["pk"])) for row in rows]
+    now = timezone.now()
+    return [
+        _candidate(row, cosines.get(row["pk"]))
+        for row in rows
+        if not row["expires_at"] or row["expires_at"] > now
+    ]
 
 
 @lru_cache(maxsize=256)
@@ -95,6 +102,7 @@ def _candidate(row: dict[str, Any], cosine: float | None) -> Candidate:
         span=(row["start"], row["start"] + len(hit.text)),
         section=(row["section_start"], row["section_end"]),
         is_changelog=row["source__is_changelog"],
+        deprecation=row["source__deprecation"],
         tokens=row["index_entry__terms"] or "",
         cosine=cosine,
     )

@@ -16,6 +16,7 @@ from provenance.search.hits import Hit
 from provenance.search.near_misses import is_near_miss
 from provenance.search.query import Query
 from provenance.search.relevance import Judged, judge, tier_of
+from provenance.search.replacements import current_first
 from provenance.search.rerank import reranker
 from provenance.search.windows import window
 
@@ -37,13 +38,22 @@ class IndexSearcher:
     ) -> list[Hit]:
         """`subject` is what a follow-up continues. `mask` is applied to all that a model is given."""
         query, found = look(question, kinds, scope or Scope(), subject, mask)
-        misses = [each for each in found if is_near_miss(query, each)]
-        if not (fitting := [each for each in found if each not in misses]):
-            return [each.hit for each in misses[:limit]]
-        judged = judge(query, fitting, tier_of(fitting))
-        if chosen := reranked(mask(query.text), judged):
-            judged = judge(query, chosen, "reranked")
-        return _widened(_varied(judged, limit))
+        hits = _best(query, found, limit, mask)
+        warnings = {each.hit.source_id: each.deprecation for each in found if each.deprecation}
+        if any(hit.source_id in warnings for hit in hits):
+            _texts, selection = narrow([question, subject], kinds, scope or Scope())
+            return current_first(query, hits, warnings, selection)
+        return hits
+
+
+def _best(query: Query, found: list[Candidate], limit: int, mask: Callable[[str], str]) -> list[Hit]:
+    misses = [each for each in found if is_near_miss(query, each)]
+    if not (fitting := [each for each in found if each not in misses]):
+        return [each.hit for each in misses[:limit]]
+    judged = judge(query, fitting, tier_of(fitting))
+    if chosen := reranked(mask(query.text), judged):
+        judged = judge(query, chosen, "reranked")
+    return _widened(_varied(judged, limit))
 
 
 def look(

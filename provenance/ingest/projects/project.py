@@ -1,6 +1,7 @@
 """The pages around a file: which are published, at what address, and what they may include."""
 
 import json
+import os
 import re
 import unicodedata
 import uuid
@@ -14,9 +15,18 @@ from typing import Any
 from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
+from dulwich.ignore import IgnoreFilterManager
 from pathspec import GitIgnoreSpec
 
-from provenance.ingest.projects.routes import SOURCE_SUFFIXES, joined, plain_url, route_of
+from provenance.ingest.projects.hugo import why_not_built
+from provenance.ingest.projects.routes import (
+    SOURCE_SUFFIXES,
+    Rewrites,
+    joined,
+    plain_url,
+    rewritten,
+    route_of,
+)
 from provenance.ingest.projects.site_tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
 from provenance.runtime.errors import Refused
@@ -28,18 +38,40 @@ _TITLE = r"(?:[^\w\s]{3,}\n)? *(\S.*)\n[^\w\s]{3,}$"
 _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\(([^\s()]+)\)=\s+#+ (.*)")
 
 
+@dataclass(frozen=True)
+class Publishing:
+    """What an import says about where its files are published, and which are not."""
+
+    base_url: str
+    page_suffix: str | None
+    rewrites: Rewrites
+    excluded: GitIgnoreSpec
+
+
 @dataclass
 class Project:
     root: Path  # the imported folder
     boundary: Path  # nothing outside it is read
     config: SiteTool
-    base_url: str = ""
-    page_suffix: str | None = None
+    publishing: Publishing
+    repository: Path | None  # the outermost folder whose .gitignore counts
     run: str = field(default_factory=lambda: uuid.uuid4().hex)  # what is cached lasts for one import
 
     @property
     def tool(self) -> str:
         return self.config.name
+
+    @property
+    def anchors(self) -> str:
+        return self.config.anchors or self.tool
+
+    @property
+    def base_url(self) -> str:
+        return self.publishing.base_url
+
+    @property
+    def page_suffix(self) -> str | None:
+        return self.publishing.page_suffix
 
     @property
     def variables(self) -> Mapping[str, Any]:
@@ -48,10 +80,8 @@ class Project:
     @cached_property
     def digest(self) -> bytes:
         """What, besides its own bytes and address, decides how a page reads."""
-        return json.dumps(
-            [self.tool, self.base_url, self.page_suffix, list(islice(_scalars(self.variables), 10_000))],
-            default=str,
-        ).encode()
+        addressing = [self.tool, self.anchors, self.base_url, self.page_suffix, self.publishing.rewrites]
+        return json.dumps([*addressing, list(islice(_scalars(self.variables), 10_000))], default=str).encode()
 
     @property
     def shows_files(self) -> bool:
@@ -60,7 +90,7 @@ class Project:
         return "/blob/" in self.base_url if suffix is None else suffix.lower() in MARKDOWN_SUFFIXES
 
     def pages_around(self, file: Path) -> Path | None:
-        return next((folder for folder in self.config.routes if file.is_relative_to(folder)), None)
+        return next((folder for folder in file.parents if folder in self.config.routes), None)
 
     def why_unpublished(self, file: Path) -> str:
         pages = self.pages_around(file)
@@ -71,11 +101,16 @@ class Project:
         is_asked_for = pages in self.root.parents and patterns.match_file(f"{self.root.relative_to(pages)}/")
         if not is_asked_for and patterns.match_file(file.relative_to(pages)):
             return _("It is no page of its own: a partial, a menu, or excluded by the site's configuration.")
-        return ""
+        if _patterns(tuple(self.config.unpublished_in.get(pages, ()))).match_file(file.relative_to(pages)):
+            return _("The site's configuration leaves it out.")
+        if self.config.listed and file not in self.config.listed:
+            return _("SUMMARY.md does not list it, so GitBook does not publish it.")
+        return why_not_built(file, pages, self.config) if self.tool == "hugo" else ""
 
     def url_of(self, file: Path) -> str:
-        if not self.base_url:
-            return ""
+        return self.base_url and rewritten(self._usual_url(file), self.base_url, self.publishing.rewrites)
+
+    def _usual_url(self, file: Path) -> str:
         pages = self.pages_around(file) or self.root
         if self.shows_files or self.root.is_relative_to(pages):
             top, base = self.root, self.base_url
@@ -93,6 +128,28 @@ class Project:
         )
 
     def find(self, name: str, beside: Path) -> Path | None:
+        """A file to include. It raises `Refused` if the file is there, and is not for publishing."""
+        found = self._locate(name, beside)
+        if found and self._is_excluded(found):
+            raise Refused(_("It is excluded."))
+        if found and self._is_ignored(found):
+            raise Refused(_("Git ignores it."))
+        return found
+
+    def _is_excluded(self, file: Path) -> bool:
+        """A file outside the imported folder is named from the top of its repository, or with ../."""
+        tops = [self.root] if file.is_relative_to(self.root) else [self.root, self.boundary]
+        return any(self.publishing.excluded.match_file(os.path.relpath(file, top)) for top in tops)
+
+    def _is_ignored(self, file: Path) -> bool:
+        """Rules that ignore the imported folder itself, such as a build's, say nothing about its files."""
+        for top in (self.repository or self.boundary, self.root):
+            rules = IgnoreFilterManager(str(top), [], ignorecase=False)
+            if top == self.root or not rules.is_ignored(f"{self.root.relative_to(top).as_posix()}/"):
+                return file.is_relative_to(top) and bool(rules.is_ignored(file.relative_to(top).as_posix()))
+        return False
+
+    def _locate(self, name: str, beside: Path) -> Path | None:
         """Tools start from the page, the top of the pages, the configuration or the repository."""
         pages, home = self.pages_around(beside) or self.root, self.config.home
         starts = [pages, home, self.boundary, home / "snippets", home / "_includes"]
@@ -111,13 +168,13 @@ class Project:
         path, mark, fragment = href.partition("#")
         if "//" in path or suffix_of(path) not in SOURCE_SUFFIXES:
             return None
-        found = self.find(unquote(path), beside)
+        found = self._locate(unquote(path), beside)
         return self._address(found, mark + fragment) if found else ""
 
     def title_of(self, label: str, beside: Path) -> tuple[str, str] | None:
         """The title and address of one of Sphinx's labels, or of `doc:name`."""
         if label.startswith("doc:"):
-            page = self.find(f"{label[4:]}.rst", beside) or self.find(f"{label[4:]}.md", beside)
+            page = self._locate(f"{label[4:]}.rst", beside) or self._locate(f"{label[4:]}.md", beside)
             title = page and re.search(rf"(?m)^(?:# (.*)|{_TITLE})", _source_text(page))
             return ((title[1] or title[2]) if title else "", self._address(page, "")) if page else None
         known = _labels(self.pages_around(beside) or self.root, self.run).get(label.lower())
@@ -133,7 +190,7 @@ class Project:
 class Projects:
     """Finds each folder's project, by the nearest configuration at or above it."""
 
-    def __init__(self, root: Path, base_url: str, page_suffix: str | None, ceiling: Path | None) -> None:
+    def __init__(self, root: Path, publishing: Publishing, ceiling: Path | None) -> None:
         """With a `ceiling`, that folder is the whole repository."""
         above = [root, *root.parents][: LEVELS_ABOVE + 1]
         if ceiling:
@@ -141,7 +198,11 @@ class Projects:
         else:
             inside = len(list(takewhile(lambda folder: not (folder / ".git").exists(), above)))
             self._above = above[: inside + 1]
-        self._ceiling, self._root, self._options = ceiling, root, (base_url, page_suffix)
+        self._ceiling, self._root = ceiling, root
+        self._options = (
+            publishing,
+            self._above[-1] if ceiling or (self._above[-1] / ".git").exists() else None,
+        )
         self._known: dict[Path, Project] = {}
 
     def of(self, folder: Path) -> Project:

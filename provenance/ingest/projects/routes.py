@@ -2,17 +2,26 @@
 
 import posixpath
 import re
+import unicodedata
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+
+import regex
+from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
+from provenance.ingest.projects.hugo import hugo_route
 from provenance.ingest.projects.site_tools import SiteTool
 from provenance.ingest.readers import MARKDOWN_SUFFIXES
-from provenance.ingest.readers.front_matter import split_front_matter
+from provenance.ingest.readers.front_matter import settings_of
+from provenance.runtime.errors import Refused
 
 SOURCE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst", ".adoc", ".asciidoc", ".ipynb")
 _ORDER_PREFIX = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
-_HEAD_BYTES = 8192
+_NUXT_ORDER = re.compile(r"\d+\.(?!x$)[^\W\d]")
+
+Rewrites = tuple[tuple[str, str], ...]
 
 
 def joined(base_url: str, name: str) -> str:
@@ -35,32 +44,55 @@ def route_of(file: Path, name: str, tool: SiteTool, page_suffix: str | None) -> 
     page = PurePosixPath(re.sub(r"(?<=\.rst)\.txt$", "", name))
     folders, stem, is_markdown = list(page.parent.parts), page.stem, page.suffix.lower() in MARKDOWN_SUFFIXES
     suffix = (tool.suffix if tool.name or is_markdown else ".html") if page_suffix is None else page_suffix
-    settings = _addressing(file) if is_markdown and tool.name in ("", "docusaurus", "hugo") else {}
     if tool.name == "hugo":
-        if translated := re.fullmatch(r"(.+)\.([a-z]{2}(?:-[a-z]{2})?)", stem):
-            stem, folders = translated[1], [translated[2]] * (translated[2] != tool.language) + folders
-        if stem == "index" and "slug" in settings and folders:  # a bundle is named by its folder
-            stem = folders.pop()
-        *folders, stem = (re.sub(r"\s+", "-", each.lower()) for each in (*folders, stem))
-        if own := settings.get("url"):
-            return "/" + own.lstrip("/")
+        return hugo_route(file, page, tool, suffix)
+    if tool.name == "nuxt" or (not tool.name and any(map(_NUXT_ORDER.match, (*folders, stem)))):
+        *folders, stem = map(_nuxt_part, (*folders, stem))
+        return "/".join(folders if stem == "index" else [*folders, stem + suffix])
+    settings = settings_of(file) if is_markdown and tool.name in ("", "docusaurus") else {}
+    settings = {key: value for key, value in settings.items() if isinstance(value, str) and value}
     is_index = stem.lower() in ("index", "_index") or (
         stem.lower() == "readme"
-        and tool.name not in ("sphinx", "vitepress", "hugo")
+        and tool.name not in ("sphinx", "vitepress")
         and not any(file.parent.glob("index.md*"))
     )
     if tool.name == "docusaurus" or (not tool.name and page.suffix == ".mdx"):
-        is_index = is_index or folders[-1:] == [stem]
+        is_index = is_index or page.parent.name.lower() == stem.lower()
         folders = [_ORDER_PREFIX.sub("", each) for each in folders]
         stem = settings.get("id") or _ORDER_PREFIX.sub("", stem)
+    # GitBook puts a group's name before its pages, unless their folder has that name.
+    if (group := tool.listed.get(file)) and group != file.relative_to(next(iter(tool.routes))).parts[0]:
+        folders = ["/" + group, *file.parent.relative_to(next(iter(tool.routes))).parts]
     if slug := settings.get("slug"):
         route = posixpath.normpath(posixpath.join(*folders, slug))
         return route if route == "/" else route + suffix
     return "".join(f"{each}/" for each in folders) + ("" if is_index else stem + suffix)
 
 
-def _addressing(file: Path) -> dict[str, str]:
-    with open(file, "rb") as stream:
-        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    settings = split_front_matter(head)[0] if re.search(r"(?m)^(?:slug|id|url) *[:=]", head) else {}
-    return {key: value for key, value in settings.items() if isinstance(value, str) and value}
+def _nuxt_part(name: str) -> str:
+    if re.fullmatch(r"\d+(?:\.\d+)*(?:\.x)?", name):  # a version
+        return name
+    letters = unicodedata.normalize("NFKD", re.sub(r"^\d+\.", "", name).lower().replace("&", "and"))
+    return re.sub(r"[\s-]+", "-", re.sub(r"[^\w\s$*+~.()'!:@-]", "", letters).strip(" -"))
+
+
+def checked_rewrites(rewrites: Sequence[Sequence[str]]) -> Rewrites:
+    for pattern, replacement in rewrites:
+        try:
+            regex.compile(pattern)
+            re.sub(pattern, replacement, "")
+        except (re.error, regex.error, IndexError) as error:
+            raise Refused(
+                _("The rewrite rule %(rule)s is not valid: %(error)s") % {"rule": pattern, "error": error}
+            ) from None
+    return tuple((pattern, replacement) for pattern, replacement in rewrites)
+
+
+def rewritten(url: str, base_url: str, rewrites: Rewrites) -> str:
+    """Each rule is applied in turn to what follows the base URL."""
+    if not rewrites or not url.startswith(base_url):
+        return url
+    route = unquote(url.removeprefix(base_url))
+    for pattern, replacement in rewrites:
+        route = regex.sub(pattern, replacement, route, timeout=1)
+    return joined(base_url, route.lstrip("/"))

@@ -1,6 +1,7 @@
 """Reading each documentation tool's configuration. Where that is a program, only its literals are read."""
 
 import ast
+import glob
 import json
 import re
 from collections.abc import Callable
@@ -8,7 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
+from django.utils.text import slugify
+
+from provenance.ingest.projects.script_literals import literal, literal_list, objects_after
 from provenance.ingest.readers.front_matter import settings_in
 
 MAX_CONFIG_BYTES = 1_000_000
@@ -25,13 +30,28 @@ class SiteTool:
     variables: dict[str, Any] = field(default_factory=dict)
     site_url: str = ""
     language: str = ""  # the one whose pages have no prefix
-    unreleased: Path | None = None  # the folder of the next version
+    languages: list[str] = field(default_factory=list)
+    anchors: str = ""  # how headings get their ids, where that is not the tool's usual way
+    unpublished_in: dict[Path, list[str]] = field(default_factory=dict)  # more patterns, by folder of pages
+    unreleased: dict[Path | None, str] = field(
+        default_factory=dict
+    )  # the next version, and its elders' folder
+    listed: dict[Path, str] = field(default_factory=dict)  # if only these are pages: each with its group
+    cascade: object = None  # front matter for every page
 
 
 def tool_in(folder: Path) -> SiteTool | None:
     for names, read in _CONFIGS:
         for name in names.split():
             if (text := _text(folder / name)) is not None and (tool := read(folder, text)):
+                return tool
+    # A Docusaurus site often stands beside its pages, as website/ does beside docs/.
+    with suppress(OSError):
+        for file in sorted(folder.glob("*/docusaurus.config.*")):
+            tool = _docusaurus(file.parent, _text(file) or "")
+            if any(
+                each.is_relative_to(folder) and not each.is_relative_to(tool.home) for each in tool.routes
+            ):
                 return tool
     return None
 
@@ -51,11 +71,6 @@ def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _literal(script: str, name: str) -> str | None:
-    found = re.search(rf"(?m)^(?:(?!//).)*?\b{name} *: *(?:[\"'`]([^\"'`$]*)[\"'`]|(true|false))", script)
-    return found and (found[2] or found[1])
-
-
 def _mkdocs(home: Path, text: str) -> SiteTool:
     config = settings_in(text)
     if isinstance(parent := config.get("INHERIT"), str):
@@ -69,29 +84,63 @@ def _mkdocs(home: Path, text: str) -> SiteTool:
     }
     variables |= _mapping(config.get("extra"))
     routes = {_folder(home, config.get("docs_dir"), "docs"): ""}
-    return SiteTool(
-        "mkdocs", home, routes, suffix, ["/templates/", *patterns], variables, str(config.get("site_url", ""))
+    unpublished, site_url = ["/templates/", *patterns], str(config.get("site_url", ""))
+    anchors = _anchors_of_mkdocs(text)
+    return SiteTool("mkdocs", home, routes, suffix, unpublished, variables, site_url, anchors=anchors)
+
+
+def _anchors_of_mkdocs(text: str) -> str:
+    """A function is named by a YAML tag, which the parser drops."""
+    function = re.search(r"(?m)^[^#\n]*slugify: *!!python/\S*(pymdownx|unicode)(\S*)", text)
+    if not function or function[1] == "unicode":
+        return "unicode" if function else "mkdocs"
+    return (
+        "lower" if function[2].endswith("uslugify") or re.search(r"case: *\W?(lower|fold)", text) else "cased"
     )
 
 
 def _docusaurus(home: Path, text: str) -> SiteTool:
-    route = _literal(re.split(r"\bblog *: *\{", text)[0], "routeBasePath")
-    route = f"{'docs' if route is None else route.strip('/')}/".lstrip("/")
-    versions = re.findall(r'"([^"/]+)"', _text(home / "versions.json") or "")
-    shown = _literal(text, "lastVersion") or next(iter(versions), "current")
-    suffix = "/" if _literal(text, "trailingSlash") == "true" else ""
+    suffix = "/" if literal(text, "trailingSlash") == "true" else ""
     tool = SiteTool("docusaurus", home, {home / "src/pages": ""}, suffix, ["_*"])
-    translations = {
-        f"{each.parent.name}/": each for each in home.glob("i18n/*/docusaurus-plugin-content-docs")
-    }
-    for version in ("current", *versions):
-        name = version if version == "current" else f"version-{version}"
-        prefix = route + ("" if version == shown else "next/" if version == "current" else f"{version}/")
-        tool.routes[home / "docs" if version == "current" else home / "versioned_docs" / name] = prefix
-        tool.routes |= {folder / name: language + prefix for language, folder in translations.items()}
-    tool.site_url = (_literal(text, "url") or "") + (_literal(text, "baseUrl") or "")
-    tool.unreleased = home / "docs" if shown != "current" else None
+    tool.site_url = (literal(text, "url") or "") + (literal(text, "baseUrl") or "")
+    instances = objects_after(text, r"\bdocs[\"']? *:|content-docs[\"']\)? *,")
+    if literal(text, "docs") != "false" and all(literal(each, "id") for each in instances):
+        instances.append("")  # the preset's, with no options
+    # Themes have options called `docs` too. Those say none of this, and so come first.
+    for options in {literal(each, "id"): each for each in sorted(instances, key=_says_where)}.values():
+        _add_docs(tool, options)
     return tool
+
+
+def _says_where(options: str) -> bool:
+    return bool(re.search(r"\b(path|routeBasePath|sidebarPath|exclude|\w+Versions?) *:", options))
+
+
+def _add_docs(tool: SiteTool, options: str) -> None:
+    """One instance of Docusaurus's docs plugin, with its versions and translations."""
+    home, own = tool.home, literal(options, "id") or "default"
+    mark, plugin = ("", "") if own == "default" else (f"{own}_", f"-{own}")
+    route = literal(options, "routeBasePath")
+    route = f"{'docs' if route is None else route.strip('/')}/".lstrip("/")
+    versions = re.findall(r'"([^"/]+)"', _text(home / f"{mark}versions.json") or "")
+    shown = literal(options, "lastVersion") or next(iter(versions), "current")
+    translations = list(home.glob(f"i18n/*/docusaurus-plugin-content-docs{glob.escape(plugin)}"))
+    for version in ("current", *versions):
+        is_current = version == "current"
+        name = version if is_current else f"version-{version}"
+        prefix = route + ("" if version == shown else "next/" if is_current else f"{version}/")
+        folder = (
+            _folder(home, literal(options, "path"), "docs")
+            if is_current
+            else home / f"{mark}versioned_docs" / name
+        )
+        routes = {folder: prefix} | {each / name: f"{each.parent.name}/{prefix}" for each in translations}
+        is_built = not is_current or literal(options, "includeCurrentVersion") != "false"
+        excluded = [f"/{each}" for each in literal_list(options, "exclude") or ()]
+        tool.routes |= routes
+        tool.unpublished_in |= dict.fromkeys(routes, excluded if is_built else ["*"])
+        if is_current and shown != "current":
+            tool.unreleased |= dict.fromkeys(routes, f"{mark}versioned_docs")
 
 
 def _sphinx(home: Path, text: str) -> SiteTool | None:
@@ -120,8 +169,8 @@ def _sphinx(home: Path, text: str) -> SiteTool | None:
 
 
 def _vitepress(home: Path, text: str) -> SiteTool:
-    routes = {_folder(home, _literal(text, "srcDir"), "."): ""}
-    return SiteTool("vitepress", home, routes, "" if _literal(text, "cleanUrls") == "true" else ".html", [])
+    routes = {_folder(home, literal(text, "srcDir"), "."): ""}
+    return SiteTool("vitepress", home, routes, "" if literal(text, "cleanUrls") == "true" else ".html", [])
 
 
 def _hugo(home: Path, text: str) -> SiteTool | None:
@@ -133,10 +182,25 @@ def _hugo(home: Path, text: str) -> SiteTool | None:
         return None
     language = str(config.get("defaultcontentlanguage", "en"))
     is_prefixed = str(config.get("defaultcontentlanguageinsubdir")).lower() == "true"
+    languages = _mapping(config.get("languages"))
+    for file in sorted(home.glob("config/_default/languages.*")):
+        languages |= settings_in(_text(file) or "", is_toml=file.suffix == ".toml")
     routes = {content / language: f"{language}/" * is_prefixed, content: ""}
+    for code, options in languages.items():
+        own = {key.lower(): value for key, value in _mapping(options).items()}.get("contentdir")
+        if own:
+            routes[_folder(home, own, "")] = f"{code.lower()}/" * (is_prefixed or code != language)
     suffix = ".html" if str(config.get("uglyurls")).lower() == "true" else "/"
     variables, site_url = _mapping(config.get("params")), str(config.get("baseurl", ""))
-    return SiteTool("hugo", home, routes, suffix, [], variables, site_url, language)
+    tool = SiteTool("hugo", home, routes, suffix, [], variables, site_url, language)
+    tool.languages, tool.cascade = [code.lower() for code in languages], config.get("cascade")
+    return tool
+
+
+def _nuxt(home: Path, text: str) -> SiteTool | None:
+    if not (home / "content").is_dir():
+        return None
+    return SiteTool("nuxt", home, {home / "content": ""}, "", ["_*", "-*", "*.draft", "*.draft.*"])
 
 
 def _mdbook(home: Path, text: str) -> SiteTool:
@@ -149,14 +213,26 @@ def _gitbook(home: Path, text: str) -> SiteTool | None:
         return None
     pages = _folder(home, settings_in(text).get("root"), ".")
     variables = settings_in(_text(pages / ".gitbook/vars.yaml") or "")
-    return SiteTool("gitbook", home, {pages: ""}, "", ["/SUMMARY.md"], variables)
+    structure = _mapping(settings_in(text).get("structure"))
+    listed, group = {}, ""
+    for line in (_text(_folder(pages, structure.get("summary"), "SUMMARY.md")) or "").splitlines():
+        if heading := re.match(r'##+ +(.*?)(?:<a [^>]*id="([^"]+)".*)?$', line):
+            group = heading[2] or slugify(heading[1].replace("&", " and "))
+        elif re.fullmatch(r"\*{3,}|-{3,}", line.strip()):  # it ends a group
+            group = ""
+        elif link := re.match(r"\s*[*+-] +\[.*\]\((?:<([^>#]+)|([^\s#]+?)[\s#)])", line):
+            listed[_folder(pages, unquote(link[1] or link[2]).replace("\\", "").lstrip("/"), ".")] = group
+    if listed:
+        listed.setdefault(_folder(pages, structure.get("readme"), "README.md"), "")
+    return SiteTool("gitbook", home, {pages: ""}, "", ["/SUMMARY.md"], variables, listed=listed)
 
 
 def _mintlify(home: Path, text: str) -> SiteTool | None:
     with suppress(ValueError, RecursionError):
         if "navigation" in (config := _mapping(json.loads(text))):
             ignored = (_text(home / ".mintignore") or "").splitlines()
-            unpublished = ["/snippets/", "/drafts/", "*.draft.mdx", *ignored]
+            unpublished = ["/snippets/", "/drafts/", "*.draft.mdx", "tmp/", "build/", "README.md"]
+            unpublished += ["CHANGELOG.md", "CONTRIBUTING.md", "LICENSE.md", *ignored]
             return SiteTool("mintlify", home, {home: ""}, "", unpublished, _mapping(config.get("variables")))
     return None
 
@@ -168,9 +244,11 @@ _CONFIGS: list[tuple[str, Callable[[Path, str], SiteTool | None]]] = [
     (".vitepress/config.ts .vitepress/config.mts .vitepress/config.js .vitepress/config.mjs", _vitepress),
     (
         "hugo.toml hugo.yaml hugo.json config.toml config.yaml"
-        " config/_default/hugo.toml config/_default/config.toml",
+        " config/_default/hugo.toml config/_default/config.toml"
+        " config/_default/hugo.yaml config/_default/config.yaml config/_default/hugo.json",
         _hugo,
     ),
+    ("nuxt.config.ts nuxt.config.js nuxt.config.mjs content.config.ts", _nuxt),
     ("book.toml", _mdbook),
     ("docs.json mint.json", _mintlify),
     (".gitbook.yaml SUMMARY.md", _gitbook),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from django.utils.functional import cached_property
 
@@ -28,6 +29,9 @@ class Document:
     left_out: list[str] = field(default_factory=list)  # what could not be resolved, for the import's report
     articles: list[tuple[str, "Document"]] = field(default_factory=list)  # rows that name their own URL
     draws_on_others: bool = False  # it includes other files, or tried to
+    settings: dict[str, Any] = field(default_factory=dict)  # its front matter, or its row's other fields
+    ends: dict[str, datetime] = field(default_factory=dict)  # by heading; "" stands for all of it
+    is_dated: bool = False  # it may read differently on another day
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -58,6 +62,9 @@ class Document:
     @property
     def is_empty(self) -> bool:
         return not self.bodies
+
+    def end_of(self, section: Section) -> datetime | None:
+        return min((self.ends[each] for each in ("", *section.headings) if each in self.ends), default=None)
 
 
 def first_heading(nodes: list[Node]) -> str:

@@ -2,10 +2,13 @@
 
 import re
 import tomllib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import yaml
 
+_HEAD_BYTES = 16_384
 _BLOCK = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:[\w\"'#-]|\1))(.*?)^\1[ \t]*$", re.S | re.M)
 
 
@@ -27,9 +30,9 @@ def settings_in(text: str, *, is_toml: bool = False) -> dict[str, Any]:
     return values if isinstance(values, dict) else {}
 
 
-def is_draft(settings: dict[str, Any]) -> bool:
-    said = {
-        name.lower(): str(value).lower() for name, value in settings.items() if isinstance(value, str | bool)
-    }
-    is_held_back = any(said.get(name) in ("true", "yes", "on") for name in ("draft", "hidden", "headless"))
-    return is_held_back or said.get("published") in ("false", "no") or said.get("status") == "draft"
+def settings_of(file: Path) -> dict[str, Any]:
+    """A file's front matter, without reading the rest of it."""
+    with suppress(OSError), open(file, "rb") as stream:
+        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+        return split_front_matter(head.replace("\r\n", "\n"))[0]
+    return {}

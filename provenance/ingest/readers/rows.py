@@ -1,7 +1,8 @@
 """JSON Lines: one document a line, as `{"url", "title", "text"}`."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,7 @@ class Row:
     url: str
     title: str
     text: str
+    settings: dict[str, Any] = field(default_factory=dict)  # any other fields
 
 
 def read_row(line: str) -> Row:
@@ -28,5 +30,5 @@ def read_row(line: str) -> Row:
     for name in ("url", "text"):
         if not isinstance(values.get(name), str) or not values[name].strip():
             raise Refused(_('"%s" is missing, empty or not a string.') % name)
-    title = values.get("title")
-    return Row(values["url"].strip(), storable(str(title or "")), values["text"])
+    url, title, text = values.pop("url"), values.pop("title", None), values.pop("text")
+    return Row(url.strip(), storable(str(title or "")), text, values)

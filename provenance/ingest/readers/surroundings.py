@@ -30,6 +30,9 @@ class Neighbours(Protocol):
     @property
     def variables(self) -> Mapping[str, Any]: ...
 
+    @property
+    def anchors(self) -> str: ...
+
     def find(self, name: str, beside: Path) -> Path | None: ...
 
     def address_of_link(self, href: str, beside: Path) -> str | None: ...
@@ -72,8 +75,9 @@ class Surroundings:
     def include(self, name: str, chain: tuple[Path, ...] = ()) -> tuple[str, tuple[Path, ...]]:
         """A file's text, or none with a report, and the `chain` of includes that leads to it."""
         self.includes += 1
-        found = self.project.find(name.strip(), chain[-1] if chain else self.file) if self.project else None
         try:
+            beside = chain[-1] if chain else self.file
+            found = self.project.find(name.strip(), beside) if self.project else None
             if found is None:
                 raise Refused(_("It is not a file inside this documentation's repository."))
             self._included_bytes += found.stat().st_size

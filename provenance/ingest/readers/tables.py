@@ -13,10 +13,12 @@ from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
+from provenance.ingest.readers.publication import end_in, start_in, why_withheld
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Labelled, Node
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
+from provenance.text.links import without_links
 
 MAX_ROWS = 100_000
 HEADER_WITHIN = 50
@@ -31,9 +33,9 @@ _LANGUAGE = re.compile(
     r"^(?:en|ja|jp)[\W_]+|[\W_]+(?:en|ja|jp)(?:[-_](?:us|gb|jp))?$|english|japanese|英語|日本語"
 )
 _ADDRESS = re.compile(r"(?:article|html|public|page)?(?:url|permalink)")
-_STATUS = re.compile(r"(?:publish|article)?(?:status|state)|visibility|ステータス|状態|公開(?:状態|設定)")
-_UNPUBLISHED = re.compile(
-    r"draft|unpublished|archived?|hidden|private|internal|deleted|下書き|非公開|アーカイブ"
+_OF_A_TICKET = re.compile(
+    r"ticket|(?:ticket|case|conversation)(?:id|number|no)|(?:チケット|問い?合わ?せ|受付)(?:id|番号)"
+    r"|(?:requester|sender)(?:name|email|id)?|(?:customer|contact)(?:name|email)|顧客名|お客様名|依頼者"
 )
 _CATEGORY = re.compile(r"category|topic|section|カテゴリー?|分類")
 _HTML = re.compile(r"</(?:p|div|li|a|b|strong|h[1-6]|td|pre)>|<br\s*/?>", re.I)
@@ -110,6 +112,13 @@ def _named_columns(rows: Rows) -> Columns | None:
             [column for column, name in enumerate(names) if pattern.fullmatch(name)]
             for pattern in (_QUESTION, _ANSWER, _TITLE, _BODY)
         )
+        if (questions or titles or bodies) and any(map(_OF_A_TICKET.fullmatch, names)):
+            raise Refused(
+                _(
+                    "It looks like support tickets, as it has a column for the ticket or its customer. "
+                    "A reply to one customer is no source for another. Import only general answers."
+                )
+            )
         firsts, seconds = (questions or titles, answers) if answers else (titles or questions, bodies)
         if firsts and seconds:
             if len(firsts) != len(seconds):
@@ -148,19 +157,30 @@ def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: 
     header = rows[columns.first_row - 1] if columns.first_row else None
     for pair in columns.pairs:
         nodes: list[Node] = []
-        category = ""
+        category, withheld, asked = "", "", ""
         for row in rows[columns.first_row :]:
             question, answer = (row[column].strip() if column < len(row) else "" for column in pair)
             if row == header or not (question or answer):
                 continue
-            if _is_unpublished(row, columns):
-                surroundings.report(_("Not published: %s") % question)
-                continue
+            settings = {
+                name: cell.strip()
+                for column, (name, cell) in enumerate(zip(header or (), row, strict=False))
+                if column not in pair
+            }
             url = columns.cell(row, _ADDRESS) if columns.are_articles and len(columns.pairs) == 1 else ""
             body = _body(answer, Surroundings(url or surroundings.url), columns.are_articles)
             if url and surroundings.project:  # a table from the web has no say in where its rows came from
-                document.articles.append((url, Document(answer, body, document.method, one_line(question))))
+                article = Document(answer, body, document.method, one_line(question), settings=settings)
+                document.articles.append((url, article))
                 continue
+            end, asked = end_in(settings), question or asked
+            document.is_dated |= bool(end or start_in(settings))
+            # A row with no question goes on with the answer above, and shares its fate.
+            if withheld := why_withheld(settings) or ("" if question else withheld):
+                surroundings.report(f"{asked[:100]}: {withheld}")
+                continue
+            if end:
+                document.ends[without_links(one_line(asked))] = end
             # A merged cell is filled only in its first row.
             if columns.cell(row, _CATEGORY) not in ("", category):
                 nodes.append(Heading(2, category := columns.cell(row, _CATEGORY)))
@@ -169,14 +189,6 @@ def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: 
             else:
                 nodes.append(Labelled(question, body))
         document.nodes.append(Labelled("", nodes))
-
-
-def _is_unpublished(row: Sequence[str], columns: Columns) -> bool:
-    return bool(
-        _UNPUBLISHED.fullmatch(fold(columns.cell(row, _STATUS)))
-        or fold(columns.cell(row, "(?:is)?(?:draft|archived|hidden|internal)|下書き")) in ("true", "yes", "1")
-        or fold(columns.cell(row, "(?:is)?(?:published|public)|公開")) in ("false", "no", "0")
-    )
 
 
 def _body(text: str, surroundings: Surroundings, is_article: bool) -> list[Node]:

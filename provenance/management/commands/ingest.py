@@ -2,12 +2,15 @@ from argparse import BooleanOptionalAction
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.utils import timezone
 
+from provenance.ingest.links import check_links
 from provenance.ingest.repositories import Repository
 from provenance.ingest.site_credentials import login_headers
 from provenance.ingest.terminal import ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
+from provenance.models import Source
 from provenance.trust import checked_scope
 
 
@@ -29,6 +32,22 @@ class Command(CounterfoilCommand):
             "--page-suffix", metavar="SUFFIX", help="what replaces .md in a published URL, such as .html or /"
         )
         parser.add_argument(
+            "--rewrite",
+            action="append",
+            nargs=2,
+            default=[],
+            dest="rewrites",
+            metavar=("PATTERN", "REPLACEMENT"),
+            help="a regular expression to replace in what follows the base URL",
+        )
+        parser.add_argument("--check-links", action="store_true", help="then try a sample of citation links")
+        parser.add_argument(
+            "--withdraw-missing",
+            action="store_true",
+            dest="withdraws_missing",
+            help="withdraw what is missing, even if that is most of the earlier import",
+        )
+        parser.add_argument(
             "--crawl",
             action=BooleanOptionalAction,
             help="follow links under the URL (default: when it ends in / or index.html)",
@@ -44,7 +63,8 @@ class Command(CounterfoilCommand):
         parser.add_argument("--cookie", default="", help="for a private site, as name=value or env:NAME")
 
     def handle(self, *args: Any, target: str, **options: Any) -> None:
-        choices = {name: options[name] for name in ("base_url", "kind", "page_suffix", "crawl", "exclude")}
+        names = ("base_url", "kind", "page_suffix", "crawl", "exclude", "rewrites", "withdraws_missing")
+        choices = {name: options[name] for name in names}
         choices["scope"] = checked_scope(options["product"], options["product_version"])
         choices["headers"] = login_headers(options["token"], options["cookie"])
         if options["branch"] or options["folder"]:
@@ -52,10 +72,18 @@ class Command(CounterfoilCommand):
                 raise CommandError("--branch and --folder are for a git repository's URL.")
             branch, folder = options["branch"] or given.branch, options["folder"].strip("/") or given.folder
             target = str(Repository(given.url, branch, folder))
+        started = timezone.now()
         try:
             summary = ingest_showing_progress(target, **choices)
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run the same command to go on.", returncode=130) from None
         self.stdout.write(report(summary, in_full=options["verbosity"] > 1))
+        if summary.stopped:
+            raise CommandError(summary.stopped)
         if summary.is_failure:
             raise CommandError(f"Nothing was imported. {(summary.failures or summary.skips)[0][1]}")
+        if options["check_links"]:
+            all_open, lines = check_links(Source.objects.filter(checked_at__gte=started))
+            self.stdout.write("\n".join(lines))
+            if not all_open:
+                raise CommandError("Check --base-url, --page-suffix and --rewrite.")

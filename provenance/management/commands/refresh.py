@@ -13,3 +13,5 @@ class Command(CounterfoilCommand):
             summary = refresh_all(progress)
         embed_showing_progress(summary)
         self.stdout.write(report(summary, in_full=options["verbosity"] > 1))
+        if summary.stopped:
+            self.stdout.write(summary.stopped)

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
-from provenance.trust import set_rule
+from provenance.trust import count_internal, set_rule, widening_note
 
 
 class Command(CounterfoilCommand):
@@ -26,5 +26,8 @@ class Command(CounterfoilCommand):
 
     def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
         product, version = options["product"], options["product_version"]
+        before = count_internal()
         rule = set_rule(pattern, kind, first_hand=first_hand, product=product, version=version)
         self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")
+        if note := widening_note(before - count_internal()):
+            self.stdout.write(note)

@@ -17,7 +17,7 @@ ADMIN = "/admin/provenance"
 
 def test_adding_a_site_shows_progress_and_then_errors(admin_client, site):
     site.pages["/"] = page("Home", "Welcome.", "missing")
-    screen = admin_client.post(f"{ADMIN}/import/add/", {"url": site.url}).url
+    screen = admin_client.post(f"{ADMIN}/import/add/", {"url": site.url, "kind": "official"}).url
     assert "<progress" in admin_client.get(screen).text
     drain([Queue.FETCH])
     assert "1 new" in admin_client.get(screen).text
@@ -33,7 +33,8 @@ def test_an_upload_becomes_a_source(admin_client):
 
 
 def upload(client, text, **values):
-    response = client.post(f"{ADMIN}/import/add/", {"file": SimpleUploadedFile("README.md", text), **values})
+    values = {"file": SimpleUploadedFile("README.md", text), "kind": "official", **values}
+    response = client.post(f"{ADMIN}/import/add/", values)
     drain([Queue.FETCH])
     return response
 

@@ -68,7 +68,7 @@ def changes():
         ({".vitepress/config.ts": "export default {}", "guide/a.md": "T"}, ".", ["guide/a.html"]),
         (
             {
-                "hugo.toml": "title = 'L'",
+                "hugo.toml": "title = 'L'\n[languages.en]\n[languages.ja]",
                 "content/A/_index.md": "T",
                 "content/b.ja.md": "T",
                 "content/c.md": "+++\nurl = '/x/'\n+++\nT",

@@ -9,7 +9,7 @@ from provenance.erasure import erase_source
 from provenance.ingest import store_text, withdraw
 from provenance.kinds import Kind
 from provenance.models import Embedding, Passage, Source
-from provenance.scope import Scope, Selection
+from provenance.scope import Edition, Selection
 from provenance.search import vector_matrix
 from provenance.search.embeddings import embed_missing, embed_new_passages, notice
 from provenance.search.encoders import encoder, passage_text
@@ -57,7 +57,7 @@ def test_another_version_is_left_out():
     Source.objects.filter(pk=old.pk).update(version="1")
     embed_missing()
 
-    selection = Selection(frozenset(Kind), frozenset([Scope(version="1")]))
+    selection = Selection(frozenset(Kind), frozenset([Edition(old.kind, "", "", "1")]))
     assert found("the limit is ten", selection, limit=1) == ["the limit is now twenty"]
 
 

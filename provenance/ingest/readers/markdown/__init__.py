@@ -2,10 +2,8 @@
 
 import re
 
-from django.utils.translation import gettext as _
-
-from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
-from provenance.ingest.readers.front_matter import is_draft, split_front_matter
+from provenance.ingest.readers.document import Document, first_heading, stated_time
+from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import as_typed, one_line, paragraph
 from provenance.ingest.readers.markdown.rendering import Renderer
@@ -24,8 +22,6 @@ def read_markdown(text: str, surroundings: Surroundings) -> Document:
     if not settings:
         nodes = markdown_nodes(body, surroundings)
         return Document(text, nodes, "markdown", title=first_heading(nodes))
-    if is_draft(settings):
-        raise LeftOut(_("It is marked as a draft, or hidden."))
     myst = settings.get("myst")
     for values in (settings, settings.get("vars"), isinstance(myst, dict) and myst.get("substitutions")):
         surroundings.variables |= values if isinstance(values, dict) else {}
@@ -35,7 +31,8 @@ def read_markdown(text: str, surroundings: Surroundings) -> Document:
     )
     title = one_line(with_values(title, surroundings)) or first_heading(nodes)
     dates = (stated_time(each) for each in map(settings.get, _DATES) if not isinstance(each, list | dict))
-    return Document(text, nodes, "markdown", title, one_line(author), next(filter(None, dates), None))
+    updated_at = next(filter(None, dates), None)
+    return Document(text, nodes, "markdown", title, one_line(author), updated_at, settings=settings)
 
 
 def markdown_nodes(text: str, surroundings: Surroundings) -> list[Node]:

@@ -74,7 +74,7 @@ class Renderer:
             if token.type == "inline":
                 self._clean(token, closed)
                 if tokens[place - 1].type == "heading_open":
-                    tokens[place - 1].attrSet("id", anchor_of(token, self.surroundings.tool, self.anchors))
+                    tokens[place - 1].attrSet("id", anchor_of(token, self.surroundings, self.anchors))
                 elif place > 1 and tokens[place - 2].type == "blockquote_open":
                     _mark_alert(tokens[place - 2], token)
             elif token.type == "html_block":

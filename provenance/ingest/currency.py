@@ -1,0 +1,115 @@
+"""What of a document holds today: it may be held back, have run out, or have been replaced."""
+
+import re
+from datetime import datetime
+
+from django.utils import timezone
+
+from provenance.ingest.readers.document import Document, LeftOut
+from provenance.ingest.readers.publication import end_in, expiry_note, moments_in, start_in, why_withheld
+from provenance.ingest.readers.sections import Section
+from provenance.text.characters import language_of
+from provenance.text.deprecation import label_for
+from provenance.text.links import without_links
+
+_OPENING_BLOCKS = 3
+_OPENING_CHARACTERS = 600
+_DAY = (
+    r"\d{4} ?[年/.-] ?\d\d? ?[月/.-] ?\d\d?日?"
+    r"|\d\d?(?:st|nd|rd|th)? \w+,? \d{4}|\w+ \d\d?(?:st|nd|rd|th)?, \d{4}"
+)
+# These patterns speak of the text that they open: "This offer ends", and not "The trial ends".
+_THIS = r"(?:^|[.:!] )(?:this|these)(?: [\w-]+){1,3}"
+_KONO = r"(?:^|[。:：] ?)(?:この|本|当)\w{1,12}は[^。]{0,30}?"
+_OWN_END = re.compile(
+    rf"(?:{_THIS} (?:end(?:s|ed)?|expire[sd]?|(?:is|are|was) (?:only )?(?:valid|available)|runs?"
+    rf"|apply|applies) (?:on|until|through)|^valid (?:until|through):?) (?:\w+day,? )?({_DAY})"
+    rf"|{_KONO}({_DAY})[^。\d]{{0,8}}(?:まで(?:です|有効|と|。|の)|終了)",
+    re.I,
+)
+_RETIRED = (
+    r"deprecated|obsolete|superseded|retired|discontinued|replaced by|out of date|outdated"
+    r"|no longer (?:actively )?(?:maintained|supported|updated)"
+)
+_OWN_WARNING = re.compile(
+    r"^(?:[\w ]{1,20}: )?\W*(?:deprecated|deprecation (?:notice|warning)|obsolete|superseded|非推奨|廃止)"
+    r"(?:[:：.。!]|$| since| in favou?r| by )"
+    rf"|{_THIS} (?:is|are|was|has been|have been)(?: now)? (?:{_RETIRED})"
+    rf"|{_KONO}(?:非推奨(?:です|と|に)|廃止(?:されました|予定|と))",
+    re.I,
+)
+
+
+def as_of_today(document: Document) -> str:
+    """Marks what runs out and what is deprecated, and returns the page's warning if it has one.
+
+    It raises `LeftOut` if none of it is for everyone today.
+    """
+    if reason := why_withheld(document.settings):
+        raise LeftOut(reason)
+    sections = [section for section in document.sections if section.blocks]
+    lead = sections[0] if sections and _opens_the_page(sections[0], document) else None
+    _note_ends(document, sections, lead)
+    warning = _warning(document, lead)
+    if warning:
+        _mark(sections, warning)
+        vars(document).pop("_written", None)  # it is written afresh, with the marks
+    return warning
+
+
+def _opens_the_page(section: Section, document: Document) -> bool:
+    """It stands under no heading, or under one that all the page is under."""
+    tops = {each.headings[0] for each in document.sections if each.headings}
+    is_entry = document.method in ("csv", "excel") and not document.title  # a table's only row
+    return not section.headings or (len(section.headings) == len(tops) == 1 and not is_entry)
+
+
+def _opening(section: Section) -> list[str]:
+    return [block[:_OPENING_CHARACTERS] for block in section.blocks[:_OPENING_BLOCKS] if "```" not in block]
+
+
+def _note_ends(document: Document, sections: list[Section], lead: Section | None) -> None:
+    stated: list[tuple[str, datetime | None]] = [("", end_in(document.settings))]
+    for section in sections:
+        if section is lead or section.headings:
+            found = filter(None, map(_OWN_END.search, _opening(section)[: None if section is lead else 1]))
+            ends = [end for each in found for end in moments_in(each[1] or each[2], whole_day=True)]
+            stated.append(("" if section is lead else section.headings[-1], max(ends, default=None)))
+    for heading, end in stated:
+        if end:
+            document.ends[heading] = min(end, document.ends.get(heading, end))
+    document.is_dated |= bool(document.ends or start_in(document.settings))
+    for heading, end in document.ends.items():
+        if end <= timezone.now():
+            if not heading:
+                raise LeftOut(expiry_note(end))
+            document.left_out.append(f"{heading}: {expiry_note(end)}")
+
+
+def _warning(document: Document, lead: Section | None) -> str:
+    said = (block for block in (_opening(lead) if lead else ()) if _OWN_WARNING.search(without_links(block)))
+    if warning := next(said, ""):
+        return " ".join(warning.split())
+    settings = {str(name).lower(): str(value).strip() for name, value in document.settings.items() if value}
+    is_flagged = settings.get("deprecated", "false").lower() not in ("false", "no", "0")
+    if is_flagged or re.fullmatch(_RETIRED, settings.get("status", ""), re.I):
+        # In the page's language, whoever imports it.
+        return (
+            "このページは非推奨です。"
+            if language_of(document.readable) == "ja"
+            else "This page is deprecated."
+        )
+    return ""
+
+
+def _mark(sections: list[Section], warning: str) -> None:
+    """Any block may be quoted alone. So each is labelled, and a section's first has the whole warning."""
+    label = f"{label_for(warning)}:"
+    whole = warning if warning.startswith(label) else f"{label} {warning}"
+    for section in sections:
+        unmarked = [not " ".join(block.split()).startswith((label, warning)) for block in section.blocks]
+        for place, block in enumerate(section.blocks):
+            if unmarked[place]:
+                mark = whole if place == 0 and all(unmarked) else label
+                gap = " " if mark == label and "\n" not in block else "\n"
+                section.blocks[place] = mark + gap + block

@@ -1,0 +1,39 @@
+"""Withdrawing what an earlier import found in a place, and this one did not."""
+
+from django.utils.translation import gettext as _
+
+from provenance.ingest.declarations import at_or_above, sources_under
+from provenance.ingest.store import Store
+from provenance.ingest.withdrawal import withdraw
+from provenance.models import Source
+
+
+def withdraw_missing(root: str, store: Store, *, is_confirmed: bool) -> None:
+    """A failed build or mount looks like a removal, so the loss of most of it has to be confirmed."""
+    summary, in_use = store.summary, sources_under(root).filter(withdrawn_at=None)
+    unseen = in_use.filter(checked_at__lt=store.started).values_list(
+        "pk", "key", "location", "current__sha256"
+    )
+    # An import that began earlier, and overlaps this one, may have set the date of a found one back.
+    missing = [
+        (pk, location, digest)
+        for pk, key, location, digest in unseen
+        if key not in store.found and store.unread.isdisjoint(at_or_above(location))
+    ]
+    if not missing:
+        return
+    renamed = set(in_use.filter(checked_at__gte=store.started).values_list("current__sha256", flat=True))
+    lost = {
+        pk
+        for pk, location, digest in missing
+        if digest not in renamed and store.passed_over.isdisjoint(at_or_above(location))
+    }
+    held = in_use.count() - summary.new + summary.gone
+    if not is_confirmed and 2 * len(lost) > held and (len(lost) > 1 or not summary.stored):
+        summary.stopped = _(
+            "%(lost)d of the %(held)d documents from here are missing or empty, and were not withdrawn. "
+            "If that is intended, import again with --withdraw-missing, or tick Withdraw what is missing."
+        ) % {"lost": len(lost), "held": held}
+    for pk, _location, _digest in missing:
+        if not (summary.stopped and pk in lost):
+            summary.gone += withdraw(Source(pk=pk), until_seen=True)
