@@ -11,6 +11,7 @@ from provenance.ingest.readers.sections import Section
 from provenance.text.characters import language_of
 from provenance.text.deprecation import label_for
 from provenance.text.links import without_links
+from provenance.text.terms import terms
 
 _OPENING_BLOCKS = 3
 _OPENING_CHARACTERS = 600
@@ -31,13 +32,18 @@ _RETIRED = (
     r"deprecated|obsolete|superseded|retired|discontinued|replaced by|out of date|outdated"
     r"|no longer (?:actively )?(?:maintained|supported|updated)"
 )
-_OWN_WARNING = re.compile(
-    r"^(?:[\w ]{1,20}: )?\W*(?:deprecated|deprecation (?:notice|warning)|obsolete|superseded|非推奨|廃止)"
-    r"(?:[:：.。!]|$| since| in favou?r| by )"
-    rf"|{_THIS} (?:is|are|was|has been|have been)(?: now)? (?:{_RETIRED})"
-    rf"|{_KONO}(?:非推奨(?:です|と|に)|廃止(?:されました|予定|と))",
+_WARNING_LABEL = re.compile(
+    r"(?:[\w ]{1,20}: )?\W*(?:deprecated|deprecation (?:notice|warning)|obsolete|superseded|非推奨|廃止)"
+    r"(?:[:：.。!]|$| since| in favou?r| by )",
     re.I,
 )
+_SUBJECT_IS_RETIRED = re.compile(
+    rf"(?:^|[.:!] )([^.:!]{{1,100}}?),? (?:which )?(?:is|are|has been|have been)(?: now)? (?:{_RETIRED})"
+    r"|(?:^|[。:：、] ?)([^。:：、]{1,40}?)は[^。は]{0,30}"
+    r"(?:非推奨(?:です|とな|にな)|廃止(?:されました|予定|とな))",
+    re.I,
+)
+_POINTS_HERE = re.compile(r"(?:this|these) |この|こちらの|本(?:ページ|機能|記事|書)", re.I)
 
 
 def as_of_today(document: Document) -> str:
@@ -87,7 +93,9 @@ def _note_ends(document: Document, sections: list[Section], lead: Section | None
 
 
 def _warning(document: Document, lead: Section | None) -> str:
-    said = (block for block in (_opening(lead) if lead else ()) if _OWN_WARNING.search(without_links(block)))
+    said = (
+        block for block in (_opening(lead) if lead else ()) if _warns(without_links(block), document.title)
+    )
     if warning := next(said, ""):
         return " ".join(warning.split())
     settings = {str(name).lower(): str(value).strip() for name, value in document.settings.items() if value}
@@ -100,6 +108,15 @@ def _warning(document: Document, lead: Section | None) -> str:
             else "This page is deprecated."
         )
     return ""
+
+
+def _warns(block: str, title: str) -> bool:
+    """Of the page itself, or of what its title names. One option that is deprecated leaves the page sound."""
+    subjects = (found[1] or found[2] for found in _SUBJECT_IS_RETIRED.finditer(block))
+    return bool(_WARNING_LABEL.match(block)) or any(
+        _POINTS_HERE.match(subject) or set() < set(terms(subject)) <= set(terms(title))
+        for subject in subjects
+    )
 
 
 def _mark(sections: list[Section], warning: str) -> None:

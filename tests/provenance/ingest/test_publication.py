@@ -1,0 +1,304 @@
+"""Only what the publisher shows to everyone, today, is answered from."""
+
+import json
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from provenance.ingest import ingest_path, store_text, withdraw
+from provenance.ingest.restoring import restore
+from provenance.models import Passage, Source
+from tests.provenance.ingest.reading import sections, write
+from tests.receipts.asking import decision
+from tests.support import run
+
+pytestmark = pytest.mark.usefixtures("trusted")
+
+DOCS = "https://docs.example.com/"
+EXAMPLES = Path(__file__).with_name("examples")
+LIMIT = "A group holds up to 200 members."
+
+
+def front(settings, text="T"):
+    return f"---\n{settings}\n---\n{text}"
+
+
+@pytest.mark.parametrize("base_url", ["", DOCS])
+@pytest.mark.parametrize("example", sorted(each.name for each in EXAMPLES.iterdir()))
+def test_examples(example, base_url):
+    ingest_path(EXAMPLES / example / "docs", kind="official", base_url=base_url)
+    for ask in json.loads((EXAMPLES / example / "case.json").read_text())["asks"]:
+        result = decision(ask["question"])
+        assert ask["outcome"] in (result["kind"], "not_wrong")
+        if result["kind"] == "answer":
+            assert all(each in result["text"] for each in ask["must"])
+        assert not any(each in json.dumps(result) for each in ask["must_not"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_shown"),
+    [
+        ('groups: ["admin"]', False),
+        ("if: visitor.claims.isStaff", False),
+        ("unlisted: true", False),
+        ("Visibility: Gold partners", False),
+        ("audience: [internal]", False),
+        ("status: In review", False),
+        ("publishDate: 2999-01-01T09:00:00+09:00", False),
+        ("expiryDate: 2020-01-01", False),
+        ("valid_until: 2020年1月31日", False),
+        ("password: hunter2", False),
+        ("groups: []\nvisibility: Everyone\naudience: developers\nstatus: new", True),
+        ("date: 2999-01-01\nexpires: never\nvalid until: March\npublishDate: 2020-01-01", True),
+    ],
+)
+def test_a_page_that_is_held_back_is_withdrawn_and_listed(tmp_path, settings, is_shown):
+    ingest_path(write(tmp_path, {"a.md": "T"}))
+    summary = ingest_path(write(tmp_path, {"a.md": front(settings)}))
+    assert (len(sections()), summary.gone, summary.skipped) == (is_shown, not is_shown, not is_shown)
+    assert "hunter2" not in str(summary.skips)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", json.dumps({"url": f"{DOCS}a", "text": "T", "visibility": "%s"})),
+        ("a.csv", f"Title,Body,URL,Status,Visible to\nA,T,{DOCS}a,Published,%s"),
+        ("a.csv", "質問,回答,公開範囲\nA,T,%s\n,And more.,"),
+    ],
+)
+def test_a_row_that_becomes_restricted_is_withdrawn(tmp_path, name, content):
+    assert ingest_path(write(tmp_path, {name: content % "All users"})).new == 1
+    assert "signed-in users" in run("ingest", write(tmp_path, {name: content % "Signed-in users"}))
+    assert sections() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", front("expiryDate: %s", LIMIT)),
+        ("a.md", f"# Spring\n\nThis promotion is valid until %s.\n\n## Groups\n\n{LIMIT}"),
+        ("a.md", f"# Groups\n\n## Spring\n\nこのキャンペーンは%sまでです。\n\n{LIMIT}"),
+        ("a.csv", f"Question,Answer,Valid until\nHow many members can a group hold?,{LIMIT},%s"),
+    ],
+)
+def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, name, content):
+    now = timezone.now()
+    ingest_path(write(tmp_path, {name: content % (now + timedelta(days=2)).date()}), kind="official")
+    withdraw(Source.objects.get())
+    restore(Source.objects.get())
+    assert "200" in decision()["text"]
+    monkeypatch.setattr(timezone, "now", lambda: now + timedelta(days=4))
+    assert decision()["receipt"]["evidence"] == []
+    assert "last day was" in run("ingest", write(tmp_path, {"b.md": "Other."}))
+
+
+def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch):
+    now = timezone.now()
+    rows = f"Q,A,Valid from\nOne?,Now.,\nTwo?,Later.,{(now + timedelta(days=2)).date()}"
+    ingest_path(write(tmp_path, {"a.csv": rows}))
+    assert len(sections()) == 1
+    monkeypatch.setattr(timezone, "now", lambda: now + timedelta(days=4))
+    ingest_path(tmp_path)
+    assert len(sections()) == 2
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["The old plan ended on 1 May 2020.", "This trial ends on 1 May.", "The `size` option is deprecated."],
+)
+def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
+    store_text(url=DOCS, title="Groups", text=f"{opening}\n\n## Size\n\n{LIMIT}")
+    assert decision()["text"].endswith(f"{LIMIT} [E1]")
+    assert "Deprecated" not in decision()["text"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "warning"),
+    [
+        (front("deprecated: true", ""), "This page is deprecated."),
+        ("!!! warning\n    This feature is no longer supported.", "no longer supported"),
+        ("Classic rooms are deprecated.", "rooms are deprecated"),
+        ("こちらの手順は非推奨となります。", "非推奨となります"),
+    ],
+)
+def test_a_deprecated_page_is_quoted_with_its_warning_and_loses_to_a_current_one(opening, warning):
+    old = store_text(
+        url=f"{DOCS}old", title="Classic rooms", text=f"{opening}\n\n## Size\n\n{LIMIT}\n\nMore."
+    )
+    before = sections()
+    withdraw(old)
+    restore(old)
+    assert sections() == before
+    assert warning in decision()["text"]
+    assert LIMIT in decision()["text"]
+    assert "More." not in before[-1][1].replace(": More.", "")
+    store_text(url=f"{DOCS}new", title="Spaces", text="## Size\n\nA group holds up to 500 members.")
+    assert [each["title"] for each in decision()["receipt"]["evidence"]] == ["Spaces"]
+
+
+def test_the_replacement_is_offered_unless_the_question_names_the_old_page():
+    ingest_path(EXAMPLES / "55-superseded-page/docs", base_url=DOCS)
+    assert [each["title"] for each in decision("How do I authenticate a request?")["related"]] == [
+        "Service tokens"
+    ]
+    assert "no longer works" in decision("How do I create an API key?")["text"]
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "is_read"),
+    [
+        ({".gitignore": "*.local.txt"}, (), False),
+        ({"src/.gitignore": "/a.local.txt"}, (), False),
+        ({".gitignore": "src/"}, (), False),
+        ({}, ("--exclude", "*.local.txt"), False),
+        ({}, ("--exclude", "/src/"), False),
+        ({".gitignore": "*.txt\n!a.local.txt"}, (), True),
+    ],
+)
+def test_includes_obey_exclude_and_gitignore(tmp_path, files, options, is_read):
+    page = 'Text.\n\n--8<-- "src/a.local.txt"'
+    write(tmp_path, {"mkdocs.yml": "a: b", "docs/a.md": page, "src/a.local.txt": "Secret."} | files)
+    assert ("Left out: a.md: src/a.local.txt" not in run("ingest", tmp_path / "docs", *options)) == is_read
+    assert ("Secret" in Source.objects.get().current.text) == is_read
+
+
+@pytest.mark.parametrize(
+    "header", ["Ticket ID,Subject,Reply", "Requester,Subject,Description", "顧客名,質問,回答"]
+)
+def test_a_table_of_tickets_is_refused(tmp_path, header):
+    with pytest.raises(CommandError, match="looks like support tickets"):
+        run("ingest", write(tmp_path, {"a.csv": f"{header}\n1,Refund?,Hi Ann. Done."}))
+
+
+HUGO = "title = 'L'\n"
+PRESET = "export default {presets: [['classic', {docs: {%s}, blog: {path: 'blog'}}]], %s}"
+
+
+@pytest.mark.parametrize(
+    ("files", "folder", "routes"),
+    [
+        (
+            {
+                "hugo.toml": HUGO,
+                "content/later.md": front("date: 2999-01-01"),
+                "content/now.md": front("date: 2999-01-01\npublishDate: 2020-01-01"),
+                "content/never.md": front("build:\n  render: never"),
+                "content/c/_index.md": front("cascade:\n  draft: true"),
+                "content/c/child.md": "T",
+                "content/c/own.md": front("draft: false"),
+                "content/t/_index.md": front("cascade:\n- draft: true\n  target:\n    path: /t/x/**"),
+                "content/t/x/a.md": "T",
+            },
+            ".",
+            ["c/own/", "now/", "t/"],
+        ),
+        (
+            {
+                "config/_default/hugo.yaml": "title: L\nlanguages:\n  ja: {contentDir: content/japanese}",
+                "content/japanese/a.md": "T",
+                "content/node.js.md": "T",
+                "content/a.md": front("slug: What's New, (2)!"),
+                "content/sec/_index.md": front("slug: renamed"),
+                "content/sec/child.md": "T",
+                "content/bundle/index.md": "T",
+                "content/bundle/part.md": "T",
+            },
+            ".",
+            ["bundle/", "ja/a/", "node.js/", "renamed/", "renamed/child/", "whats-new-2/"],
+        ),
+        (
+            {
+                "docusaurus.config.js": PRESET
+                % (
+                    "// path: 'x'\nversions: {current: {path: 'y'}}, path: 'content', exclude: ['old/**']",
+                    "plugins: [['@docusaurus/plugin-content-docs', {id: 'c', path: 'c',"
+                    "routeBasePath: 'club'}]],"
+                    "themeConfig: {docs: {sidebar: {hideable: true}}}",
+                ),
+                "content/Guides/guides.md": "T",
+                "content/old/a.md": "T",
+                "c/a.md": "T",
+            },
+            ".",
+            ["club/a", "docs/Guides/"],
+        ),
+        (
+            {
+                "docusaurus.config.js": PRESET % ("includeCurrentVersion: false", ""),
+                "versions.json": '["1.0"]',
+                "docs/next.md": "T",
+                "versioned_docs/version-1.0/a.md": "T",
+            },
+            ".",
+            ["docs/a"],
+        ),
+        (
+            {"website/docusaurus.config.js": PRESET % ("path: '../docs'", ""), "docs/01-a/02-b.md": "T"},
+            "docs",
+            ["a/b"],
+        ),
+        (
+            {
+                "SUMMARY.md": "* [A](a.md)\n## Set up\n* [B](set-up/b.md)\n## Old things\n* [C](<x/c d.md>)",
+                **dict.fromkeys(["README.md", "a.md", "set-up/b.md", "x/c d.md", "unlisted.md"], "T"),
+            },
+            ".",
+            ["", "a", "old-things/x/c%20d", "set-up/b"],
+        ),
+        (
+            {"docs.json": '{"navigation": {}}'}
+            | dict.fromkeys(["a.mdx", "README.md", "CHANGELOG.md", "tmp/a.md", "build/a.md"], "T"),
+            ".",
+            ["a"],
+        ),
+        (
+            {"nuxt.config.ts": ""}
+            | {
+                f"content/{name}.md": "T"
+                for name in (
+                    "1.index",
+                    "2.guide/3.Poll Types",
+                    "2.guide/0.index",
+                    "3.x/a",
+                    "_part",
+                    "b.draft",
+                )
+            },
+            ".",
+            ["", "3.x/a", "guide", "guide/poll-types"],
+        ),
+        ({"2.guide/3.poll.md": "T", "1.2/a.md": "T"}, ".", ["1.2/a", "guide/poll"]),
+    ],
+)
+def test_a_tools_pages_are_those_that_it_publishes(tmp_path, files, folder, routes):
+    assert ingest_path(write(tmp_path, files) / folder, base_url=DOCS).failures == []
+    assert sorted(Source.objects.values_list("url", flat=True)) == [DOCS + route for route in routes]
+
+
+SLUGIFY = "markdown_extensions:\n- toc:\n    slugify: !!python/"
+
+
+@pytest.mark.parametrize(
+    ("config", "headings", "anchors"),
+    [
+        (
+            {"mkdocs.yml": SLUGIFY + "name:markdown.extensions.toc.slugify_unicode"},
+            ["設定 方法"],
+            ["設定-方法"],
+        ),
+        ({"mkdocs.yml": SLUGIFY + "object/apply:pymdownx.slugs.slugify {}"}, ["Set 方法"], ["Set-方法"]),
+        (
+            {"docs/docs.json": '{"navigation": {}}'},
+            ["Configure docs.json", "CI/CD setup", "Why?", "Why?"],
+            ["configure-docs-json", "ci/cd-setup", "why", "why-2"],
+        ),
+    ],
+)
+def test_anchors_follow_the_tool(tmp_path, config, headings, anchors):
+    write(tmp_path, config | {"docs/a.md": "".join(f"## {each}\n\nT\n\n" for each in headings)})
+    ingest_path(tmp_path / "docs")
+    assert list(Passage.objects.order_by("position").values_list("fragment", flat=True)) == anchors

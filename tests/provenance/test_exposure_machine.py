@@ -1,0 +1,185 @@
+"""After any order of imports, rule changes, withdrawals and erasures, no marked text reaches a customer.
+
+Each document holds a word of its own. The word is marked when staff make the document internal, withdraw it
+or erase it, and only an explicit act takes the mark off again.
+"""
+
+import json
+import shutil
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+from django.db import transaction
+from django.test import Client
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from provenance.models import Import, Passage, Source
+from provenance.runtime.jobs import Queue, drain
+from tests.delivery.web.api.visitor import Visitor
+from tests.provenance.ingest.reading import write
+from tests.support import run
+
+THINGS = {"kb/a.md": "gateway", "kb/deep/b.md": "printer", "open/c.md": "badge", "kb/rows.jsonl": "locker"}
+LATER = {"kb/d.md": "elevator", "kb/deep/e.md": "kettle"}
+FILES = st.sampled_from(sorted(THINGS | LATER))
+FOLDERS = st.sampled_from(["kb", "kb", "kb/deep", "open", ""])
+BASE_URLS = st.sampled_from([None, "docs.example.com/", "docs.example.com/new/", "wiki.example.com/"])
+KINDS = st.sampled_from(["internal", "official", "community"])
+
+
+def word(name):
+    return f"Zq{(THINGS | LATER)[name][::-1]}"
+
+
+class Exposure(RuleBasedStateMachine):
+    def __init__(self, top, staff, seen):
+        super().__init__()
+        self.top, self.staff, self.seen = top, staff, seen
+        self.savepoint = transaction.savepoint()
+        self.key = {"Authorization": f"Bearer {run('apikey', 'add', 'agent').split()[0]}"}
+        self.edits = Counter()
+        self.internal_folders, self.internal, self.removed = set(), set(), set()
+        self.uploaded, self.imported, self.ruled = set(), {}, set()
+        shutil.rmtree(top, ignore_errors=True)
+        run("trust", "docs.example.com", "--kind", "official")
+        run("trust", "wiki.example.com", "--kind", "internal")
+        for name in THINGS:
+            self.edit(name)
+
+    def teardown(self):
+        try:
+            self.ask_by_every_route()
+        finally:
+            transaction.savepoint_rollback(self.savepoint)
+
+    def sources(self, name):
+        return Source.objects.filter(role="document", captures__text__contains=word(name)).distinct()
+
+    def files_in(self, folder):
+        return {name for name in self.edits if f"/{name}".startswith(f"/{folder}/".replace("//", "/"))}
+
+    @property
+    def marked(self):
+        # What staff have uploaded for customers is theirs to publish, unless it was marked by then.
+        return ((self.internal | self.ruled) - self.uploaded) | self.removed
+
+    @initialize(kind=st.sampled_from(["internal", "official", None]), base_url=BASE_URLS)
+    def start(self, kind, base_url):
+        self.ingest("kb", base_url, None, kind)
+
+    @rule(name=FILES)
+    def edit(self, name):
+        self.edits[name] += 1
+        thing = (THINGS | LATER)[name]
+        text = f"The {thing} is named {word(name)}. It has {self.edits[name]} parts."
+        row = json.dumps({"url": "row", "title": word(name), "text": text})
+        write(self.top, {name: row if name.endswith("jsonl") else f"# {word(name)}\n\n{text}"})
+        if any(name in self.files_in(folder) for folder in self.internal_folders) and not self.sources(name):
+            self.internal.add(name)
+
+    @rule(folder=FOLDERS, base_url=BASE_URLS, suffix=st.sampled_from([None, ".html"]), kind=st.none() | KINDS)
+    def ingest(self, folder, base_url, suffix, kind):
+        options = {"--base-url": base_url and f"https://{base_url}", "--page-suffix": suffix, "--kind": kind}
+        with suppress(CommandError):
+            run("ingest", self.top / folder, *(each for pair in options.items() if pair[1] for each in pair))
+        stored = (name for name in self.files_in(folder) if name not in self.removed)
+        for name in stored:
+            if self.sources(name).filter(captures__text__contains=f"has {self.edits[name]} parts"):
+                self.imported[name] = self.edits[name]
+        around = {each for each in self.internal_folders if each in ("", folder, folder.partition("/")[0])}
+        if kind in ("official", "community"):
+            self.ruled.clear()
+        if kind == "internal":
+            self.internal_folders.add(folder)
+            self.internal |= self.files_in(folder)
+        elif kind and around:  # it names what was imported as internal
+            self.internal_folders.discard(folder)
+            inner = (each for each in self.internal_folders - around)
+            self.internal -= self.files_in(folder).difference(*map(self.files_in, inner))
+            self.internal_folders -= around
+
+    @rule(name=FILES, base_url=BASE_URLS, replaces=st.booleans())
+    def upload(self, name, base_url, replaces):
+        """A copy of a file as it was last imported, under another name."""
+        if self.imported.get(name) != self.edits[name]:
+            return
+        file = SimpleUploadedFile(f"copy-{name.replace('/', '-')}", (self.top / name).read_bytes())
+        earlier = Import.objects.filter(target=f"upload:{file.name}").first()
+        # Replacing an upload that is internal with one for customers is an explicit act.
+        form = {"replaces": earlier.pk if replaces and earlier and name not in self.internal else "another"}
+        form |= {"file": file, "kind": "official", "base_url": f"https://{base_url}" if base_url else ""}
+        self.staff.post("/admin/provenance/import/add/", form)
+        drain([Queue.FETCH])
+        if name not in self.marked:
+            self.uploaded.add(name)
+
+    @rule(host=st.sampled_from(["docs.example.com", "docs.example.com/new/", "wiki.example.com"]), kind=KINDS)
+    def trust(self, host, kind):
+        run("trust", host, "--kind", kind)
+        if kind != "internal":
+            self.ruled.clear()
+
+    @rule(name=FILES, erase=st.booleans())
+    def remove(self, name, erase):
+        if sources := list(self.sources(name)):
+            self.removed.add(name)
+            if erase:
+                for source in sources:
+                    run("erase", "--source", source.key)
+            else:
+                chosen = {"action": "withdraw_sources", "_selected_action": [each.pk for each in sources]}
+                self.staff.post("/admin/provenance/source/", chosen)
+
+    @invariant()
+    def no_marked_text_can_be_found(self):
+        public = Passage.objects.exclude(source__kind="internal").values_list("text", flat=True)
+        assert [name for name in self.marked if word(name) in str(list(public))] == []
+        self.ruled |= {
+            name for name in self.edits if {each.kind for each in self.sources(name)} == {"internal"}
+        }
+
+    def ask_by_every_route(self):
+        for name in list(self.edits):
+            thing = (THINGS | LATER)[name]
+            question, purpose = f"What is the {thing} named?", "implementation_experience"
+            vague = {"question": f"Can the {thing} be insured abroad?", "purpose": purpose}
+            visitor = Visitor()
+            visitor.ask(question, purpose=purpose)
+            replies = {
+                "ask": run("ask", question, "--purpose", purpose, "--json"),
+                "api": self.post("/api/v1/receipts/", {"question": question, "purpose": purpose}),
+                "related": str(json.loads(self.post("/api/v1/receipts/", vague))["related"]),
+                "chat": json.dumps(visitor.messages()),
+                "mcp ask": self.call_tool("ask", question=question, purpose=purpose),
+                "mcp search": self.call_tool("search", query=question),
+            }
+            for route, reply in replies.items():
+                assert [each for each in self.marked if word(each) in reply] == [], route
+                self.seen[route] += word(name) in reply
+            self.seen["marked"] += name in self.marked
+
+    def post(self, path, body):
+        response = Client().post(path, body, "application/json", headers=self.key)
+        assert response.status_code < 300, response.text
+        return response.text
+
+    def call_tool(self, name, **arguments):
+        params = {"name": name, "arguments": arguments}
+        return self.post("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+
+
+@pytest.mark.slow
+@pytest.mark.django_db
+def test_no_marked_text_reaches_a_customer(tmp_path, admin_client):
+    seen = Counter()
+    run_state_machine_as_test(
+        lambda: Exposure(tmp_path / "all", admin_client, seen),
+        settings=settings(max_examples=12, stateful_step_count=20),
+    )
+    # Each route does show a word that is not marked, so its silence means something.
+    assert len(+seen) == 7, seen
