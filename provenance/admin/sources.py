@@ -78,7 +78,7 @@ class SourceAdmin(RecordAdmin):
     ]
     readonly_fields = [
         *("title", "url", "location", "kind", "first_hand", "product", "version", "state", "last_error"),
-        *("failing_since", "last_seen", "history", "due_at", "deprecation", "omissions", "as_read"),
+        *("failing_since", "last_seen", "history", "due_at", "omissions", "as_read"),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -46,21 +46,17 @@ _SUBJECT_IS_RETIRED = re.compile(
 _POINTS_HERE = re.compile(r"(?:this|these) |この|こちらの|本(?:ページ|機能|記事|書)", re.I)
 
 
-def as_of_today(document: Document) -> str:
-    """Marks what runs out and what is deprecated, and returns the page's warning if it has one.
-
-    It raises `LeftOut` if none of it is for everyone today.
-    """
+def as_of_today(document: Document) -> None:
+    """Marks what runs out and what is deprecated. It raises `LeftOut` if none of it is for everyone today."""
     if reason := why_withheld(document.settings):
         raise LeftOut(reason)
     sections = [section for section in document.sections if section.blocks]
     lead = sections[0] if sections and _opens_the_page(sections[0], document) else None
     _note_ends(document, sections, lead)
-    warning = _warning(document, lead)
-    if warning:
+    if warning := _warning(document, lead):
+        document.deprecation = warning
         _mark(sections, warning)
         vars(document).pop("_written", None)  # it is written afresh, with the marks
-    return warning
 
 
 def _opens_the_page(section: Section, document: Document) -> bool:

@@ -63,7 +63,7 @@ def ingest_path(
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
-    publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), exclusions(exclude))
+    publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), tuple(exclude))
     declaration = Declaration(location, kind, scope)
     if kind == Kind.INTERNAL:  # at once, and also for what is withdrawn or cannot be read today
         declaration.remember()
@@ -123,7 +123,7 @@ class _Files:
 
     def add_folder(self, root: Path, location: str) -> None:
         projects, summary = self.projects_under(root), self.store.summary
-        listing = Listing(root, projects, self.publishing.excluded, summary, self.label)
+        listing = Listing(root, projects, exclusions(self.publishing.exclude), summary, self.label)
         sizes = {file: os.path.getsize(file) if file.is_file() else 0 for file in listing.files()}
         self.store.unread.update(
             os.path.normpath(os.path.join(location, each)) for each in listing.unreadable

@@ -31,9 +31,9 @@ def withdraw_missing(root: str, store: Store, *, is_confirmed: bool) -> None:
     held = in_use.count() - summary.new + summary.gone
     if not is_confirmed and 2 * len(lost) > held and (len(lost) > 1 or not summary.stored):
         summary.stopped = _(
-            "%(lost)d of the %(held)d documents from here are missing or empty, and were not withdrawn. "
+            "%(lost)d of the %(held)d documents from %(place)s are missing or empty, and were not withdrawn. "
             "If that is intended, import again with --withdraw-missing, or tick Withdraw what is missing."
-        ) % {"lost": len(lost), "held": held}
+        ) % {"lost": len(lost), "held": held, "place": root}
     for pk, _location, _digest in missing:
         if not (summary.stopped and pk in lost):
             summary.gone += withdraw(Source(pk=pk), until_seen=True)

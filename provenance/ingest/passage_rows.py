@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     section_start: int
     section_end: int
     expires_at: datetime | None
+    deprecation: str
     terms: str
 
 
@@ -38,11 +39,11 @@ def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
     for section, start, end in document.bodies:
         heading, anchor = storable(" > ".join(section.path)), storable(fragment or section.anchor)
         body = document.readable[start:end]
-        expires_at = document.end_of(section)
+        standing = document.end_of(section), storable(document.deprecation)
         for first, last in passage_spans(body):
             text = body[first:last]
             terms = entry_text(title, heading, text)
-            pieces.append(Piece(heading, anchor, text, start + first, start, end, expires_at, terms))
+            pieces.append(Piece(heading, anchor, text, start + first, start, end, *standing, terms))
     return pieces
 
 

@@ -57,7 +57,7 @@ def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
 def _read(entry: Entry) -> ParsedEntry | Unread:
     try:
         document = entry.read()
-        deprecation = as_of_today(document)
+        as_of_today(document)
         left_out = list(dict.fromkeys(document.left_out))[:MAX_LEFT_OUT]
         if document.is_empty:
             reason = " ".join([_("It holds no readable text."), *left_out[:3]])
@@ -74,7 +74,6 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         # Its own bytes cannot vouch for a page that draws on other files, or on the date.
         "fingerprint": "" if document.draws_on_others or document.is_dated else entry.fingerprint,
         **({"identity": entry.identity} if entry.identity else {}),
-        "deprecation": storable(deprecation),
         "path": entry.path,
         "is_changelog": lists_changes(entry.path or entry.url, title),
         "left_out": storable("\n".join(left_out)),

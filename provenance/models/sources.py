@@ -86,7 +86,6 @@ class Source(models.Model):
     declared_version = models.CharField(_("version given at import"), max_length=50, blank=True)
     path = models.TextField(blank=True)  # a file's place in the folder that was imported
     is_changelog = models.BooleanField(_("changelog or release notes"), default=False)
-    deprecation = models.TextField(_("deprecated"), blank=True)  # the page's own warning
     left_out = models.TextField(_("left out"), blank=True)  # what its reader could not resolve, a line each
     # The import whose token or cookie fetches it
     login = models.ForeignKey(
@@ -184,6 +183,7 @@ class Passage(models.Model):
     section_start = models.PositiveIntegerField(default=0)
     section_end = models.PositiveIntegerField(default=0)
     expires_at = models.DateTimeField(null=True, blank=True)  # as its page or row says
+    deprecation = models.TextField(blank=True)  # its page's warning
 
     def __str__(self) -> str:
         return self.heading or self.text[:60]

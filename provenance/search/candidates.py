@@ -25,7 +25,7 @@ _COLUMNS = (
     "pk", "heading", "fragment", "text", "start", "section_start", "section_end", "capture_id", "source_id",
     "index_entry__id", "index_entry__terms", "capture__last_seen_at", "capture__updated_at", "source__kind",
     "source__first_hand", "source__title", "source__url", "source__product", "source__version",
-    "source__is_changelog", "source__deprecation", "expires_at",
+    "source__is_changelog", "deprecation", "expires_at",
 )  # fmt: skip
 
 
@@ -102,7 +102,7 @@ def _candidate(row: dict[str, Any], cosine: float | None) -> Candidate:
         span=(row["start"], row["start"] + len(hit.text)),
         section=(row["section_start"], row["section_end"]),
         is_changelog=row["source__is_changelog"],
-        deprecation=row["source__deprecation"],
+        deprecation=row["deprecation"],
         tokens=row["index_entry__terms"] or "",
         cosine=cosine,
     )

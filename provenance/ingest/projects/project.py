@@ -45,7 +45,7 @@ class Publishing:
     base_url: str
     page_suffix: str | None
     rewrites: Rewrites
-    excluded: GitIgnoreSpec
+    exclude: tuple[str, ...]  # not compiled, as it is sent to other processes
 
 
 @dataclass
@@ -139,7 +139,8 @@ class Project:
     def _is_excluded(self, file: Path) -> bool:
         """A file outside the imported folder is named from the top of its repository, or with ../."""
         tops = [self.root] if file.is_relative_to(self.root) else [self.root, self.boundary]
-        return any(self.publishing.excluded.match_file(os.path.relpath(file, top)) for top in tops)
+        patterns = _patterns(tuple(each.removeprefix("./") for each in self.publishing.exclude))
+        return any(patterns.match_file(os.path.relpath(file, top)) for top in tops)
 
     def _is_ignored(self, file: Path) -> bool:
         """Rules that ignore the imported folder itself, such as a build's, say nothing about its files."""

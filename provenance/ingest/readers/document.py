@@ -31,6 +31,7 @@ class Document:
     draws_on_others: bool = False  # it includes other files, or tried to
     settings: dict[str, Any] = field(default_factory=dict)  # its front matter, or its row's other fields
     ends: dict[str, datetime] = field(default_factory=dict)  # by heading; "" stands for all of it
+    deprecation: str = ""  # its own warning
     is_dated: bool = False  # it may read differently on another day
 
     @cached_property

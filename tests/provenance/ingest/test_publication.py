@@ -153,7 +153,7 @@ def test_the_replacement_is_offered_unless_the_question_names_the_old_page():
     [
         ({".gitignore": "*.local.txt"}, (), False),
         ({"src/.gitignore": "/a.local.txt"}, (), False),
-        ({".gitignore": "src/"}, (), False),
+        ({".gitignore": "[z-a]\n!\nsrc/"}, (), False),
         ({}, ("--exclude", "*.local.txt"), False),
         ({}, ("--exclude", "/src/"), False),
         ({".gitignore": "*.txt\n!a.local.txt"}, (), True),
