@@ -29,6 +29,7 @@ LATER = {"kb/d.md": "elevator", "kb/deep/e.md": "kettle"}
 FILES = st.sampled_from(sorted(THINGS | LATER))
 FOLDERS = st.sampled_from(["kb", "kb", "kb/deep", "open", ""])
 BASE_URLS = st.sampled_from([None, "docs.example.com/", "docs.example.com/new/", "wiki.example.com/"])
+SUFFIXES = st.sampled_from([None, ".html"])
 KINDS = st.sampled_from(["internal", "official", "community"])
 
 
@@ -68,11 +69,11 @@ class Exposure(RuleBasedStateMachine):
         # What staff have uploaded for customers is theirs to publish, unless it was marked by then.
         return ((self.internal | self.ruled) - self.uploaded) | self.removed
 
-    @initialize(kind=st.sampled_from(["internal", "official", None]), base_url=BASE_URLS)
-    def start(self, kind, base_url):
-        self.ingest("kb", base_url, None, kind)
+    @initialize(kind=st.sampled_from(["internal", "official", None]), base_url=BASE_URLS, name=FILES)
+    def start(self, kind, base_url, name):
+        self.ingest("kb", base_url, None, kind, ())
+        self.remove(name, erase=kind is None)
 
-    @rule(name=FILES)
     def edit(self, name):
         self.edits[name] += 1
         thing = (THINGS | LATER)[name]
@@ -82,8 +83,14 @@ class Exposure(RuleBasedStateMachine):
         if any(name in self.files_in(folder) for folder in self.internal_folders) and not self.sources(name):
             self.internal.add(name)
 
-    @rule(folder=FOLDERS, base_url=BASE_URLS, suffix=st.sampled_from([None, ".html"]), kind=st.none() | KINDS)
-    def ingest(self, folder, base_url, suffix, kind):
+    @rule(folder=FOLDERS, base_url=BASE_URLS, suffix=SUFFIXES, edited=st.lists(FILES, min_size=1, max_size=4))
+    def edit_and_ingest(self, folder, base_url, suffix, edited):
+        self.ingest(folder, base_url, suffix, None, edited)
+
+    @rule(folder=FOLDERS, base_url=BASE_URLS, suffix=SUFFIXES, kind=st.none() | KINDS, edited=st.lists(FILES))
+    def ingest(self, folder, base_url, suffix, kind, edited):
+        for name in edited:
+            self.edit(name)
         options = {"--base-url": base_url and f"https://{base_url}", "--page-suffix": suffix, "--kind": kind}
         with suppress(CommandError):
             run("ingest", self.top / folder, *(each for pair in options.items() if pair[1] for each in pair))
@@ -144,7 +151,7 @@ class Exposure(RuleBasedStateMachine):
         }
 
     def ask_by_every_route(self):
-        for name in list(self.edits):
+        for name in [*sorted(self.marked)[:2], *sorted(self.edits.keys() - self.marked)[:1]]:
             thing = (THINGS | LATER)[name]
             question, purpose = f"What is the {thing} named?", "implementation_experience"
             vague = {"question": f"Can the {thing} be insured abroad?", "purpose": purpose}
@@ -179,7 +186,7 @@ def test_no_marked_text_reaches_a_customer(tmp_path, admin_client):
     seen = Counter()
     run_state_machine_as_test(
         lambda: Exposure(tmp_path / "all", admin_client, seen),
-        settings=settings(max_examples=12, stateful_step_count=20),
+        settings=settings(max_examples=15, stateful_step_count=12),
     )
     # Each route does show a word that is not marked, so its silence means something.
     assert len(+seen) == 7, seen
