@@ -56,7 +56,7 @@ def as_of_today(document: Document) -> None:
     if warning := _warning(document, lead):
         document.deprecation = warning
         _mark(sections, warning)
-        vars(document).pop("_written", None)  # it is written afresh, with the marks
+    vars(document).pop("_written", None)  # it is written afresh from its sections
 
 
 def _opens_the_page(section: Section, document: Document) -> bool:
@@ -86,6 +86,7 @@ def _note_ends(document: Document, sections: list[Section], lead: Section | None
             if not heading:
                 raise LeftOut(expiry_note(end))
             document.left_out.append(f"{heading}: {expiry_note(end)}")
+            document.sections[:] = [each for each in document.sections if heading not in each.headings]
 
 
 def _warning(document: Document, lead: Section | None) -> str:

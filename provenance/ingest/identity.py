@@ -128,7 +128,7 @@ class Recogniser:
             entry.is_known = True
             if withdraw(source):
                 reason = _("It has the same text as %s, which was erased or withdrawn by staff.")
-                self.summary.skip(entry.label, reason % out.key)
+                self.summary.skip(entry.label, reason % (out.url or out.location))
         elif entry.stays_internal and self.declaration.kind_for(entry.location, "") != Kind.INTERNAL:
-            reason = _("It has the same text as %s, which is internal.") % originals[0].key
-            self.summary.copies.append((entry.label, reason))
+            reason = _("It has the same text as %s, which is internal.")
+            self.summary.copies.append((entry.label, reason % (originals[0].url or originals[0].location)))

@@ -117,7 +117,7 @@ class Store:
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first() if entry.is_known else None
         # An emptied file is gone, but a blank page is a fault.
-        if unread.is_fault or (known and entry.is_fetched):
+        if unread.is_fault or (known and entry.is_fetched and unread.is_blank):
             self.summary.fail(entry.label, unread.reason)
             note_failure(entry.key, unread.reason, checked_at=self.started)
         else:

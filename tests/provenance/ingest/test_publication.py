@@ -8,9 +8,10 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from provenance.ingest import ingest_path, store_text, withdraw
+from provenance.ingest import ingest_path, ingest_url, store_text, withdraw
 from provenance.ingest.restoring import restore
 from provenance.models import Passage, Source
+from tests.fakes.site import page
 from tests.provenance.ingest.reading import sections, write
 from tests.receipts.asking import decision
 from tests.support import run
@@ -96,6 +97,19 @@ def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, n
     assert "last day was" in run("ingest", write(tmp_path, {"b.md": "Other."}))
 
 
+def test_a_section_that_has_run_out_is_not_quoted_with_its_neighbour():
+    text = f"# Groups\n\n{LIMIT}\n\n## Offer\n\nThis offer ended on May 1, 2020.\n\nGroups are free."
+    store_text(url=DOCS, title="Groups", text=text)
+    assert [each["excerpt"] for each in decision()["receipt"]["evidence"]] == [LIMIT]
+
+
+def test_a_web_page_that_has_run_out_is_withdrawn(site):
+    for text in (LIMIT, f"This offer ended on 1 May 2020. {LIMIT}"):
+        site.pages["/a"] = page("Offer", text)
+        summary = ingest_url(f"{site.url}/a")
+    assert (summary.gone, sections()) == (1, [])
+
+
 def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch):
     now = timezone.now()
     rows = f"Q,A,Valid from\nOne?,Now.,\nTwo?,Later.,{(now + timedelta(days=2)).date()}"
@@ -160,8 +174,8 @@ def test_the_replacement_is_offered_unless_the_question_names_the_old_page():
     ],
 )
 def test_includes_obey_exclude_and_gitignore(tmp_path, files, options, is_read):
-    page = 'Text.\n\n--8<-- "src/a.local.txt"'
-    write(tmp_path, {"mkdocs.yml": "a: b", "docs/a.md": page, "src/a.local.txt": "Secret."} | files)
+    text = 'Text.\n\n--8<-- "src/a.local.txt"'
+    write(tmp_path, {"mkdocs.yml": "a: b", "docs/a.md": text, "src/a.local.txt": "Secret."} | files)
     assert ("Left out: a.md: src/a.local.txt" not in run("ingest", tmp_path / "docs", *options)) == is_read
     assert ("Secret" in Source.objects.get().current.text) == is_read
 
