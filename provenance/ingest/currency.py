@@ -43,6 +43,8 @@ _SUBJECT_IS_RETIRED = re.compile(
     r"(?:非推奨(?:です|とな|にな)|廃止(?:されました|予定|とな))",
     re.I,
 )
+# Both patterns are slow, and few pages need them.
+_MAY_END, _MAY_WARN = re.compile(r"\d{4}"), re.compile(rf"{_RETIRED}|deprecation|非推奨|廃止")
 _POINTS_HERE = re.compile(r"(?:this|these) |この|こちらの|本(?:ページ|機能|記事|書)", re.I)
 
 
@@ -66,15 +68,17 @@ def _opens_the_page(section: Section, document: Document) -> bool:
     return not section.headings or (len(section.headings) == len(tops) == 1 and not is_entry)
 
 
-def _opening(section: Section) -> list[str]:
-    return [block[:_OPENING_CHARACTERS] for block in section.blocks[:_OPENING_BLOCKS] if "```" not in block]
+def _opening(section: Section, blocks: int, sign: re.Pattern[str]) -> list[str]:
+    starts = (block[:_OPENING_CHARACTERS] for block in section.blocks[:blocks] if "```" not in block)
+    return [start for start in starts if sign.search(start.lower())]
 
 
 def _note_ends(document: Document, sections: list[Section], lead: Section | None) -> None:
     stated: list[tuple[str, datetime | None]] = [("", end_in(document.settings))]
     for section in sections:
         if section is lead or section.headings:
-            found = filter(None, map(_OWN_END.search, _opening(section)[: None if section is lead else 1]))
+            opening = _opening(section, _OPENING_BLOCKS if section is lead else 1, _MAY_END)
+            found = filter(None, map(_OWN_END.search, opening))
             ends = [end for each in found for end in moments_in(each[1] or each[2], whole_day=True)]
             stated.append(("" if section is lead else section.headings[-1], max(ends, default=None)))
     for heading, end in stated:
@@ -90,9 +94,8 @@ def _note_ends(document: Document, sections: list[Section], lead: Section | None
 
 
 def _warning(document: Document, lead: Section | None) -> str:
-    said = (
-        block for block in (_opening(lead) if lead else ()) if _warns(without_links(block), document.title)
-    )
+    opening = _opening(lead, _OPENING_BLOCKS, _MAY_WARN) if lead else []
+    said = (block for block in opening if _warns(without_links(block), document.title))
     if warning := next(said, ""):
         return " ".join(warning.split())
     settings = {str(name).lower(): str(value).strip() for name, value in document.settings.items() if value}
