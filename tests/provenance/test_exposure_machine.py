@@ -37,6 +37,10 @@ def word(name):
     return f"Zq{(THINGS | LATER)[name][::-1]}"
 
 
+def is_in(name, folder):
+    return not folder or f"{name}/".startswith(f"{folder}/")
+
+
 class Exposure(RuleBasedStateMachine):
     def __init__(self, top, staff, seen):
         super().__init__()
@@ -44,7 +48,7 @@ class Exposure(RuleBasedStateMachine):
         self.savepoint = transaction.savepoint()
         self.key = {"Authorization": f"Bearer {run('apikey', 'add', 'agent').split()[0]}"}
         self.edits = Counter()
-        self.internal_folders, self.internal, self.removed = set(), set(), set()
+        self.folders, self.internal, self.removed = {}, set(), set()
         self.uploaded, self.imported, self.ruled = set(), {}, set()
         shutil.rmtree(top, ignore_errors=True)
         run("trust", "docs.example.com", "--kind", "official")
@@ -62,7 +66,7 @@ class Exposure(RuleBasedStateMachine):
         return Source.objects.filter(role="document", captures__text__contains=word(name)).distinct()
 
     def files_in(self, folder):
-        return {name for name in self.edits if f"/{name}".startswith(f"/{folder}/".replace("//", "/"))}
+        return {name for name in self.edits if is_in(name, folder)}
 
     @property
     def marked(self):
@@ -80,7 +84,7 @@ class Exposure(RuleBasedStateMachine):
         text = f"The {thing} is named {word(name)}. It has {self.edits[name]} parts."
         row = json.dumps({"url": "row", "title": word(name), "text": text})
         write(self.top, {name: row if name.endswith("jsonl") else f"# {word(name)}\n\n{text}"})
-        if any(name in self.files_in(folder) for folder in self.internal_folders) and not self.sources(name):
+        if self.kind_of(name) == "internal" and not self.sources(name):
             self.internal.add(name)
 
     @rule(folder=FOLDERS, base_url=BASE_URLS, suffix=SUFFIXES, edited=st.lists(FILES, min_size=1, max_size=4))
@@ -98,17 +102,26 @@ class Exposure(RuleBasedStateMachine):
         for name in stored:
             if self.sources(name).filter(captures__text__contains=f"has {self.edits[name]} parts"):
                 self.imported[name] = self.edits[name]
-        around = {each for each in self.internal_folders if each in ("", folder, folder.partition("/")[0])}
-        if kind in ("official", "community"):
-            self.ruled.clear()
+        if kind:
+            self.declare(folder, kind)
+
+    def declare(self, folder, kind):
+        """A folder's kind replaces those below it, except internal."""
+        was = self.kind_of(folder)
+        self.folders = {
+            each: said for each, said in self.folders.items() if said == "internal" or not is_in(each, folder)
+        } | {folder: kind}
         if kind == "internal":
-            self.internal_folders.add(folder)
             self.internal |= self.files_in(folder)
-        elif kind and around:  # it names what was imported as internal
-            self.internal_folders.discard(folder)
-            inner = (each for each in self.internal_folders - around)
-            self.internal -= self.files_in(folder).difference(*map(self.files_in, inner))
-            self.internal_folders -= around
+            return
+        self.ruled.clear()
+        if was == "internal":
+            self.internal -= {name for name in self.files_in(folder) if self.kind_of(name) != "internal"}
+
+    def kind_of(self, name):
+        return self.folders.get(
+            max((each for each in self.folders if is_in(name, each)), key=len, default=None)
+        )
 
     @rule(name=FILES, base_url=BASE_URLS, replaces=st.booleans())
     def upload(self, name, base_url, replaces):
