@@ -1,6 +1,6 @@
 from provenance.models.erasures import Erasure, ErasureBatch
 from provenance.models.heartbeats import Heartbeat
-from provenance.models.imports import Import, Lead
+from provenance.models.imports import Import, Lead, Place
 from provenance.models.index import Embedding, IndexEntry
 from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
@@ -18,6 +18,7 @@ __all__ = [
     "IndexEntry",
     "Lead",
     "Passage",
+    "Place",
     "Source",
     "TrustRule",
     "Vault",

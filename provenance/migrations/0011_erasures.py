@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("provenance", "0008_terms"),
+        ("provenance", "0010_identities_and_places"),
     ]
 
     operations = [
