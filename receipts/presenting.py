@@ -88,6 +88,8 @@ def shown_receipt(
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
     excerpts = {record.ref: record.excerpt for record in parts.evidence}
     verdicts = [_shown_verdict(verdict, excerpts, door) for verdict in (draft.verdicts if draft else [])]
+    if not for_operator:  # A checking model wrote the reasons, and nobody has checked those.
+        verdicts = [verdict | {"reason": ""} for verdict in verdicts]
     refs = {record.pk: record.ref for record in parts.evidence}
     with translation.override(receipt.language):
         blockers = [

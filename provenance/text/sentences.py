@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 FENCED_CODE = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)", re.M | re.S
+    r"^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)",
+    re.M | re.S,
 )
 INLINE_CODE = re.compile(r"(?<!`)(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`)")
 
@@ -13,6 +14,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|approx|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Fig|Inc|Ltd|Co|[A-HJ-Z](?:\.[A-Z])*)|^\s*\d+)\.$"
 )
 _TYPED_QUESTION = re.compile(r"[?？か][^\w?？]*\Z")
+_TITLE = re.compile(r"(?m)^\*\*(?:(?!\*\*).)+\*\*+ *$")  # a line in bold
 _NUMBERED = re.compile(r"\bNo\. \d")
 
 
@@ -35,7 +37,8 @@ def whole_sentence_spans(text: str) -> list[tuple[int, int]]:
         last = spans[-1][1] if spans else 0
         unfinished = last and (text[last - 1].isalnum() or text[last - 1] in ",、")
         continues = text[start].islower() or "ぁ" <= text[start] <= "ん" or text[last - 1] in ",、"
-        if unfinished and continues and text.count("\n", last, start) == 1:
+        is_in_a_title = spans and "\n" not in text[last:start] and _TITLE.match(text, spans[-1][0])
+        if is_in_a_title or (unfinished and continues and text.count("\n", last, start) == 1):
             start = spans.pop()[0]
         spans.append((start, end))
     return spans

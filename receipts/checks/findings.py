@@ -19,12 +19,13 @@ from receipts.values import Draft, Evidence, Support, Verdict
 
 MOST_NAMED = 5  # sentences, in a blocker's detail
 _LINE_OPENING = re.compile(r"(?:[-*+>]|#+|\d+[.)])\s+")
-_LAYOUT = re.compile(r"[-|:*_= ]+")  # a rule, or the line under a table's header
+_LAYOUT = re.compile(r"[-|:*_= ]*")  # a rule, or the line under a table's header
 
 
 @dataclass(frozen=True)
 class Findings:
     answer: str  # the draft, with community sentences labelled
+    limitations: tuple[str, ...]  # likewise
     cited_ids: tuple[str, ...]
     verdicts: tuple[Verdict, ...]
     blockers: tuple[Blocker, ...]
@@ -50,27 +51,21 @@ def examine(
     def sources_of(sentence: CitedSentence) -> list[Evidence]:
         return [known[each] for each in sentence.ids if each in known] if sentence.ids else used
 
-    answer, *limitations = (
-        [
-            each
-            for each in cited_sentences(text, found)
-            if sources_of(each) and not _LAYOUT.fullmatch(each.text)
-        ]
+    written = [
+        [each for each in cited_sentences(text, found) if not _LAYOUT.fullmatch(each.text)]
         for text, found in zip(texts, markers, strict=True)
-    )
-    sentences = [Sentence(each.text, sources_of(each)) for part in (answer, *limitations) for each in part]
-    judgement = judge(sentences) if answer else Judgement([])
+    ]
+    # Each after the place of its text: 0 for the answer, and then the limitations.
+    placed = [(place, each) for place, part in enumerate(written) for each in part if sources_of(each)]
+    answer = [sentence for place, sentence in placed if place == 0]
+    sentences = [Sentence(each.text, sources_of(each)) for _place, each in placed]
+    judgement = judge(sentences) if sentences else Judgement([])
     claims = [
-        (sentence, verdict)
-        for sentence, verdict in zip(answer, judgement.verdicts, strict=False)
+        (place, sentence, _rests_on(verdict, sources_of(sentence)))
+        for (place, sentence), verdict in zip(placed, judgement.verdicts, strict=True)
         if verdict.support != Support.NOT_A_CLAIM
     ]
-    basis = [_rests_on(verdict, sources_of(sentence)) for sentence, verdict in claims]
-    from_community = [
-        sentence
-        for (sentence, _verdict), item in zip(claims, basis, strict=True)
-        if policy.official_required and item.kind == Kind.COMMUNITY
-    ]
+    basis = [item for place, _sentence, item in claims if place == 0]
 
     blockers = [
         *_id_blockers(named, known, off_limits),
@@ -78,9 +73,11 @@ def examine(
         *_link_blockers("\n".join(texts), evidence),
         *_judged_blockers(judgement),
     ]
-    if used and not any(cited_sentences(draft.text, markers[0])):
+    if used and not written[0]:
         blockers.append(Blocker(Code.NO_CITATION))  # markers alone: there is nothing that they could back
-    elif answer and all(is_question(sentence.text.rstrip("* ")) for sentence, _verdict in claims):
+    elif answer and all(
+        is_question(sentence.text.rstrip("* ")) for place, sentence, _item in claims if not place
+    ):
         blockers.append(
             Blocker(Code.DRAFT_FAILED, staff_note=_("The draft states nothing from its sources."))
         )
@@ -90,8 +87,14 @@ def examine(
         for each in sentence.ids or [quote.evidence_id for quote in quotes_of(verdict)]
     ]
     cited_ids = tuple(each for each in dict.fromkeys([*order, *(item.id for item in used)]) if each in known)
-    labelled = _labelled(draft.text, from_community, _community_label(policy))
-    return Findings(labelled, cited_ids, tuple(judgement.verdicts), tuple(blockers))
+    to_label = [each for each in claims if policy.official_required and each[2].kind == Kind.COMMUNITY]
+    text, *limitations = (
+        _labelled(
+            text, [sentence for own, sentence, _item in to_label if own == place], _community_label(policy)
+        )
+        for place, text in enumerate(texts)
+    )
+    return Findings(text, tuple(limitations), cited_ids, tuple(judgement.verdicts), tuple(blockers))
 
 
 def _rests_on(verdict: Verdict, cited: Sequence[Evidence]) -> Evidence:

@@ -1,9 +1,11 @@
 """The check with no model: a sentence passes only as its source's own, with its figures compared by value."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -20,14 +22,18 @@ _ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) |\s*・")
 
 
 def by_own_words(sentences: Sequence[Sentence], why_held: str) -> Judgement:
+    """An item or a row keeps its introduction: "PDF" under "Not supported:" says the opposite elsewhere."""
     verdicts = []
-    quoted: list[Quote] = []
+    introduction = None  # that the draft has quoted last
     for sentence in sentences:
-        copies = _copies(sentence)
-        if quote := next((each for each in copies if _keeps_its_place(each, sentence, quoted)), None):
-            quoted.append(quote)
+        copies = [(each, _setting(each, sentence)) for each in _copies(sentence)]
+        fitting = [each for each in copies if not each[1].is_item or each[1].follows(introduction)]
+        if fitting:
+            quote, setting = fitting[0]
+            introduction = introduction if setting.is_inside else setting.introduction
             verdicts.append(supported(sentence, [quote]))
         elif any(is_label(sentence.text, item) for item in sentence.sources):
+            introduction = None
             verdicts.append(Verdict(sentence.text, Support.NOT_A_CLAIM))
         elif copies:
             verdicts.append(held(sentence, _("It is quoted without the line that introduces it.")))
@@ -38,33 +44,46 @@ def by_own_words(sentences: Sequence[Sentence], why_held: str) -> Judgement:
 
 def _copies(sentence: Sentence) -> list[Quote]:
     """To the letter if there are any, which spares reading every figure of every excerpt."""
-    official_first = sorted(sentence.sources, key=lambda item: not item.is_official)
-    units = [(item, span) for item in official_first for span in _spans(item.excerpt)]
-    for is_same in (str.__eq__, _says_the_same):
-        found = [
-            Quote(item.id, start, end)
-            for item, (start, end) in units
-            if is_same(sentence.text, item.excerpt[start:end])
-        ]
-        if found:
-            return found
-    return []
+    sources = sorted(sentence.sources, key=lambda item: not item.is_official)
+    exact = [
+        Quote(item.id, *span) for item in sources for span in _spans(item.excerpt).get(sentence.text, ())
+    ]
+    if exact:
+        return exact
+    words, figures = _taken_apart(sentence.text)
+    return [
+        Quote(item.id, *span)
+        for item in sources
+        for span, theirs in _by_words(item.excerpt).get(words, ())
+        if all(map(_is_same_value, figures, theirs))
+    ]
 
 
-def _says_the_same(ours: str, theirs: str) -> bool:
-    if is_fenced(ours) or is_fenced(theirs):
-        return ours.split() == theirs.split()
-    (words, figures), (their_words, their_figures) = _taken_apart(ours), _taken_apart(theirs)
-    return words == their_words and all(map(_is_same_value, figures, their_figures))
+@lru_cache(maxsize=128)
+def _spans(excerpt: str) -> dict[str, list[Span]]:
+    spans = defaultdict(list)
+    for start, end in whole_sentence_spans(excerpt):
+        spans[excerpt[start:end]].append((start, end))
+    return spans
 
 
-@lru_cache(maxsize=4096)
-def _taken_apart(sentence: str) -> tuple[list[str], list[Quantity]]:
-    """The words between its figures, and those figures."""
+@lru_cache(maxsize=128)
+def _by_words(excerpt: str) -> dict[tuple[str, ...], list[tuple[Span, list[Quantity]]]]:
+    found = defaultdict(list)
+    for text, spans in _spans(excerpt).items():
+        words, figures = _taken_apart(text)
+        found[words] += [(span, figures) for span in spans]
+    return found
+
+
+def _taken_apart(sentence: str) -> tuple[tuple[str, ...], list[Quantity]]:
+    """The words between its figures, and those figures. Code is taken as it is written."""
+    if is_fenced(sentence):
+        return (" ".join(sentence.split()),), []
     text = comparable(sentence)
     figures = quantities(text)
     edges = [0, *(edge for each in figures for edge in (each.start, each.end)), len(text)]
-    return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)], figures
+    return tuple(text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)), figures
 
 
 def _is_same_value(one: Quantity, other: Quantity) -> bool:
@@ -75,29 +94,31 @@ def _is_same_value(one: Quantity, other: Quantity) -> bool:
     )
 
 
-def _keeps_its_place(quote: Quote, sentence: Sentence, earlier: Sequence[Quote]) -> bool:
-    """ "PDF" under "These are not supported:" says the opposite alone, and so may a row with no header."""
+class _Setting(NamedTuple):
+    introduction: str | None  # a header, or a sentence with a colon: the one above it, or else itself
+    is_item: bool = False  # or a row
+    is_inside: bool = False  # a list or a table
+
+    def follows(self, introduction: str | None) -> bool:
+        """A table's header introduces its rows alone, and not a list after them."""
+        return self.introduction == introduction or (not self.introduction and str(introduction)[0] == "|")
+
+
+def _setting(quote: Quote, sentence: Sentence) -> _Setting:
     excerpt = next(item.excerpt for item in sentence.sources if item.id == quote.evidence_id)
-    needed = _introduction(excerpt, quote.start)
-    return needed is None or any(
-        each.evidence_id == quote.evidence_id and excerpt[each.start : each.end] == needed for each in earlier
-    )
-
-
-def _introduction(excerpt: str, start: int) -> str | None:
-    """A row's header, or the sentence whose colon opens an item's list."""
-    opens = excerpt.rfind("\n", 0, start) + 1
+    opens = excerpt.rfind("\n", 0, quote.start) + 1
     above, line = excerpt[:opens].splitlines(), excerpt[opens:]
+    own = comparable(excerpt[quote.start : quote.end])
     if line.startswith("|"):
         rows = list(takewhile(lambda each: each.startswith("|"), reversed(above)))
-        return rows[-1].strip() if rows else None
+        return _Setting(comparable(rows[-1]), True, True) if rows else _Setting(own)
     if not _ITEM.match(line):
-        return None
+        return _Setting(own if own.endswith(":") else None, is_inside=line[0].isspace())
     lead_in = next((each for each in reversed(above) if each[:1].strip() and not _ITEM.match(each)), "")
     if not comparable(lead_in).endswith(":"):
-        return None
-    end = excerpt.rindex(lead_in, 0, start) + len(lead_in)
-    return next((excerpt[a:b] for a, b in reversed(_spans(excerpt)) if b <= end), None)
+        return _Setting(None, True, True)
+    before = excerpt[: excerpt.rindex(lead_in, 0, opens) + len(lead_in)]
+    return _Setting(comparable(before[slice(*whole_sentence_spans(before)[-1])]), True, True)
 
 
 def is_label(text: str, item: Evidence) -> bool:
@@ -106,9 +127,4 @@ def is_label(text: str, item: Evidence) -> bool:
     labels = {*names, *(SECTION_NUMBER.sub("", name) for name in names)}
     if item.version:
         labels.add(f"{item.product or _('Version')} {item.version}:")
-    return comparable(text) in {comparable(label) for label in labels if label}
-
-
-@lru_cache(maxsize=64)
-def _spans(excerpt: str) -> list[Span]:
-    return whole_sentence_spans(excerpt)
+    return comparable(text).strip("*") in {comparable(label).strip("*") for label in labels if label}

@@ -6,6 +6,7 @@ No model's verdict overrules these.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -31,6 +32,7 @@ _IDENTIFIER = re.compile(
     )""",
     re.X | re.A,
 )
+_KANA = re.compile(r"[ぁ-ヿ]")
 _CODE_TOKEN = re.compile(r"(?:(?<!\S)--?)?\w+(?:[./-]\w+)*", re.A)
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 
@@ -41,7 +43,7 @@ def veto(sentence: str, sources: Sequence[Evidence], *, support: str = "", asked
     `support` is what a checker quoted for it. `asked` is for a caveat, which may repeat the asker's words.
     """
     labels = [f"{item.title}\n{item.heading}\n{item.product} {item.version}" for item in sources]
-    known = "\n".join([*labels, *(item.excerpt for item in sources), asked])
+    known = [*labels, *(item.excerpt for item in sources), asked]
     if is_fenced(sentence):
         return _unknown_code(sentence, known)
     for link in links_in(sentence):  # links have a check of their own
@@ -49,11 +51,11 @@ def veto(sentence: str, sources: Sequence[Evidence], *, support: str = "", asked
     return _wrong_figure(sentence, known, support) or _unknown_identifier(sentence, known)
 
 
-def _wrong_figure(sentence: str, known: str, support: str) -> str:
+def _wrong_figure(sentence: str, known: Sequence[str], support: str) -> str:
     claimed = _figures(sentence)
     if not claimed:
         return ""
-    quoted, stated = _figures(support), _figures(known)
+    quoted, stated = _figures(support), [each for text in known for each in _distinct_figures(text)]
     unclaimed = [each for each in quoted if not any(_gives(each, figure) for figure in claimed)]
     for figure in claimed:
         if any(_gives(each, figure) for each in quoted) or (figure.kind, figure.number) == (COUNT, 1):
@@ -61,12 +63,29 @@ def _wrong_figure(sentence: str, known: str, support: str) -> str:
         is_small = figure.number == 1 or (figure.kind == COUNT and figure.number <= _SMALL_COUNT)
         if not (is_small or any(_gives(each, figure) for each in stated)):
             return _("The sources do not give “%(value)s”.") % {"value": figure.text}
-        if rival := next((each for each in unclaimed if each.dimension == figure.dimension), None):
+        # The 7 of "7 días" has a unit that we cannot read. Japanese, whose units we can, counts in digits.
+        may_have_a_unit = figure.kind == COUNT and figure.digits and not _KANA.search(sentence)
+        rivals = (
+            each
+            for each in unclaimed
+            if each.dimension == figure.dimension or (may_have_a_unit and each.unit)
+        )
+        if rival := next(rivals, None):
             return _("The source says “%(theirs)s”, not “%(value)s”.") % {
                 "theirs": rival.text,
                 "value": figure.text,
             }
     return ""
+
+
+@lru_cache(maxsize=256)  # Every sentence of a draft is checked against the same excerpts.
+def _distinct_figures(text: str) -> list[Quantity]:
+    return list({replace(each, start=0, end=0) for each in _figures(text)})
+
+
+@lru_cache(maxsize=256)
+def _folded_lines(text: str) -> list[str]:
+    return [fold(line) for line in text.splitlines()]
 
 
 def _figures(text: str) -> list[Quantity]:
@@ -93,18 +112,18 @@ def _gives(stated: Quantity, claimed: Quantity) -> bool:
     return agree(stated, claimed) or bool(is_grouped and claimed.digits.replace(".", "") == stated.digits)
 
 
-def _unknown_identifier(sentence: str, known: str) -> str:
+def _unknown_identifier(sentence: str, known: Sequence[str]) -> str:
     code = [token for span in inline_code(sentence) for token in _CODE_TOKEN.findall(span)]
-    folded = fold(known.replace("\\", ""))
+    lines = [line.replace("\\", "") for text in known for line in _folded_lines(text)]
     for name in [*code, *_IDENTIFIER.findall(plain(sentence))]:
-        if not _occurs(name.lower(), folded):
+        if not _occurs(name.lower(), "\n".join(lines)):
             return _("The sources do not mention “%(name)s”.") % {"name": name}
     return ""
 
 
-def _unknown_code(block: str, known: str) -> str:
+def _unknown_code(block: str, known: Sequence[str]) -> str:
     """Each line of a fenced block must be in the sources: as it is, or in the words of one line."""
-    lines = [fold(line) for line in known.splitlines()]
+    lines = [line for text in known for line in _folded_lines(text)]
     for line in block.strip().splitlines()[1:]:
         tokens = _CODE_TOKEN.findall(fold(_COMMENT.sub("", line)))
         if tokens and not any(all(_occurs(token, each) for token in tokens) for each in lines):

@@ -9,11 +9,11 @@ from provenance.kinds import Kind
 from provenance.search.windows import ENOUGH, leads_on
 from provenance.text.characters import fold
 from provenance.text.question_terms import Question, read_question
-from provenance.text.sentences import FENCED_CODE
 from provenance.text.terms import terms
 from receipts.checks.own_words import SECTION_NUMBER
 from receipts.drafters import Brief, DraftFailed
 from receipts.drafters.helpful_part import helpful_blocks, is_table, shortened
+from receipts.statements.prose import is_fenced
 from receipts.values import Draft, Evidence
 
 # How near in its odds a further passage must be: on the same page, and on another.
@@ -143,4 +143,4 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
 
 def _is_cut_code(block: str) -> bool:
     """A marker after it would be read as code."""
-    return bool(FENCED_CODE.match(block)) and not block.endswith(block[:3], 4)
+    return is_fenced(block) and not block.endswith(block[:3], 4)

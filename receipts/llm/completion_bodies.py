@@ -76,9 +76,14 @@ def object_in(content: str) -> Any:
     for candidate in (content, content.partition("</think>")[2]):
         text = _OPENING_FENCE.sub("", candidate)
         try:
-            found, end = json.JSONDecoder(strict=False).raw_decode(text)
+            found, end = json.JSONDecoder(strict=False, object_hook=_without_nulls).raw_decode(text)
         except (ValueError, RecursionError):
             continue
         if "{" not in text[end:] and "</think>" not in text[end:]:
             return found
     raise BadReply(f"The reply is not one JSON object: {content[:200]!r}")
+
+
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    """Where a server enforces no schema, a model may write null for a field that it leaves empty."""
+    return {name: value for name, value in fields.items() if value is not None}

@@ -28,6 +28,7 @@ class ModelTrial(models.Model):
     class Fault(models.TextChoices):
         PASSED_FAULTY = "passed_faulty", _("It passed a faulty sentence")
         HELD_TRUE = "held_true", _("It held a true sentence")
+        OBJECTED = "objected", _("It objected to a sound draft")
         UNUSABLE = "unusable", _("Its reply could not be used")
 
     candidate = models.CharField(max_length=64, unique=True)  # a hash of the server, the model and the trial

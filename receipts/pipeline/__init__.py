@@ -112,9 +112,7 @@ def _supplied(model: Model | None, inquiry: Inquiry, reading: Reading) -> Chosen
     candidates = inquiry.candidates or ()
     visible = [item for item in candidates if item.kind in visible_kinds(inquiry.audience)]
     conflicts = _tried("compare", model, lambda it: compare(it, query, visible))
-    return Chosen(
-        query, candidates, (), texts_in_conflict(query, visible) if conflicts is None else conflicts
-    )
+    return Chosen(query, candidates, conflicts=conflicts or texts_in_conflict(query, visible))
 
 
 def _tried(job: str, model: Model | None, stage: Callable[[Model], T]) -> T | None:

@@ -34,7 +34,10 @@ def check_draft(draft_id: int, turns: Sequence[Turn]) -> Receipt:
         return receipt
     checking = Check(receipt, Moderator(), turns)
     blockers = checking.finish(draft, checking.examine(draft))
-    results = {name: getattr(draft, name) for name in ("answer", "cited_ids", "verdicts", "checked_at")}
+    results = {
+        name: getattr(draft, name)
+        for name in ("answer", "limitations", "cited_ids", "verdicts", "checked_at")
+    }
     with transaction.atomic(savepoint=False):
         DraftRecord.objects.filter(pk=draft.pk, checked_at=None, receipt__erased_at=None).update(**results)
         receipt.evidence.filter(ref__in=draft.cited_ids).update(cited=True)
@@ -59,6 +62,10 @@ class Check:
         server = own_checker or llm.drafting_server()
         if server is None:
             return self._by_own_words(draft)
+        published = "\n".join(item.excerpt for item in self._evidence if item.is_official)
+        if self.moderator.objections("\n".join([draft.text, *draft.limitations]), published=published):
+            # Moderation will hold it, and a secret in it must reach no model.
+            return replace(self.examine_by_code(draft), verdicts=())
         deadline = self.deadline or llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
         model = Model(server, self.moderator, deadline)
         try:
@@ -101,6 +108,7 @@ class Check:
         if self.receipt.applied_policy.needs_review:
             blockers.append(Blocker(Code.REVIEW_REQUIRED))
         draft.answer, draft.cited_ids = findings.answer, list(findings.cited_ids)
+        draft.limitations = list(findings.limitations)
         draft.verdicts, draft.checked_at = [asdict(verdict) for verdict in findings.verdicts], timezone.now()
         return blockers
 
@@ -120,14 +128,7 @@ class Check:
         pages = {item.capture_id for item in cited} - {None}
         standing = [record.value for record in self._records if not record.overruled or record.value in cited]
         evidence = [item for item in standing if item in cited or item.capture_id in pages]
-        published = "\n".join(item.excerpt for item in evidence if item.is_official)
-        masked = [
-            replace(each, text=self.moderator.mask(each.text))
-            if self.moderator.objections(each.text, published=published)
-            else each
-            for each in sentences
-        ]
-        return by_model(model, self.receipt.question, self.turns, evidence, masked)
+        return by_model(model, self.receipt.question, self.turns, evidence, sentences)
 
     def _examine(self, draft: DraftRecord, judge: Judge) -> Findings:
         off_limits = [*self.receipt.withheld_ids, *(each.ref for each in self._records if each.overruled)]

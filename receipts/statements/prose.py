@@ -9,6 +9,7 @@ _LINE_START = re.compile(r"^ *(?:> *|#{1,6} +|[-*+] +|[•・] *|\d{1,2}[.)](?: 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?:\s+\"[^\"]*\")?\)")
 _EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w*])[*_]+(?=\w)([^*_\n]+)(?<=\S)[*_]+(?![A-Za-z0-9*])")
 _FOOTNOTE = re.compile(r"(?<![A-Za-z0-9_`\]])\[(?:注 ?)?\d{1,3}\]")
+_LINK_TITLE = re.compile(r'(\]\(\S*)\s+"([^"]*)"\)')
 _LOOSE_SPACE = re.compile(r"(?<=[\u3000-\u9fff|]) | (?=[\u3000-\u9fff|])")
 _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "〜": "~"})
 
@@ -24,6 +25,8 @@ def plain(text: str) -> str:
 
 def comparable(text: str) -> str:
     """The plain text of a sentence, without its full stop or the spaces that Japanese may or may not have."""
+    # Struck-out text says something else, and a link's title is text that a reader may be shown.
+    text = _LINK_TITLE.sub(r"\1) \2", text.replace("~~", "\0"))
     return _LOOSE_SPACE.sub("", plain(text)).rstrip(".。")
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.surface.install import Install
 
 SCRIPT = """
@@ -43,15 +45,13 @@ waiting.handoffs.create(reason="review_required", waiting_since=timezone.now())
 
 call_command("migrate", verbosity=0)
 from delivery.models import Attempt, Message
-import pytest
-
-pytestmark = pytest.mark.slow
 
 questions = Message.objects.filter(kind="user").values_list("native_id", "status", "answer__state")
 print(json.dumps([list(questions), Attempt.objects.get(target="a").state]))
 """
 
 
+@pytest.mark.slow
 def test_each_question_that_had_no_answer_is_open(tmp_path):
     questions, draft = json.loads(
         Install(tmp_path).run("shell", "--no-imports", "-c", f"exec({SCRIPT!r}, {{}})")

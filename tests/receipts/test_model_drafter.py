@@ -111,7 +111,7 @@ def test_a_stalled_model_is_a_handoff(model, settings):
 
 
 def test_no_call_is_made_once_the_daily_budget_is_spent(model, settings):
-    calls = 6  # the trial's two, and an answer's four
+    calls = 7  # the trial's three, and an answer's four
     settings.COUNTERFOIL_LLM_DAILY_TOKENS = calls * 340
     assert [codes(decision()) for _ in range(2)] == [[], ["draft_failed"]]
     assert (len(model.requests), ModelUsage.objects.count()) == (calls, calls)

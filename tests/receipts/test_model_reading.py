@@ -2,7 +2,9 @@
 
 import pytest
 
+from provenance.erasure import erase_source
 from provenance.ingest import store_text
+from provenance.models import Source
 from receipts.models import PurposeRule, Receipt
 from tests.fakes.llm import as_json, chosen, completion, data_in, drafted, judged, read_as
 from tests.fakes.server import Response
@@ -83,6 +85,7 @@ def test_an_undocumented_question_is_named_in_the_askers_words_only(model, as_wr
         ("Pásame con alguien, por favor", "wants_person", ["person_requested"]),
         ("I don't see it", "not_helpful", ["not_helpful"]),
         ("Can a manager see my chat?", "question", ["no_evidence"]),
+        ("OK. How many members can a group hold?", "acknowledgement", []),
     ],
 )
 def test_the_model_says_what_kind_of_message_it_is(model, message, kind, expected):
@@ -211,3 +214,9 @@ def test_a_secret_on_an_official_page_reaches_no_model_and_its_support_address_d
     store_text(url="https://docs.example.com/demo", title="Demo", text=text)
     decision("How does the demo group sign in?")
     assert ("hunter2" in model.everything_seen, "help@example.com" in model.everything_seen) == (False, True)
+
+
+def test_erasing_a_page_takes_its_heading_out_of_a_question_back(ambiguous):
+    decision("What is the limit?")
+    erase_source(Source.objects.get(title="Export"), actor="test")
+    assert Receipt.objects.get().clarification is None

@@ -6,7 +6,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.fakes.llm import completion, data_in, is_trial, judged, pass_the_trial, read_as
+from tests.fakes.llm import as_json, completion, data_in, is_trial, judged, pass_the_trial, read_as
 from tests.fakes.server import Response
 from tests.receipts.asking import OFFICIAL, checked, codes, decision, reasons
 from tests.support import run
@@ -23,6 +23,11 @@ def hold_everything(request):
     return judged(*("No." for _ in data_in(request)["draft"]))
 
 
+def object_to_everything(request):
+    reply = json.loads(pass_the_trial(request).body["choices"][0]["message"]["content"])
+    return as_json(**reply | {"objection": "None"})
+
+
 def failed_check():
     output = io.StringIO()
     with pytest.raises(CommandError):
@@ -33,13 +38,15 @@ def failed_check():
 def test_the_trial_comes_first_and_once_for_each_model(model, settings):
     assert [decision()["quoted"] for _ in range(2)] == [False, False]
     trials = [is_trial(request) for request in model.requests]
-    assert trials == [True, True] + [False] * 8
+    assert trials == [True] * 3 + [False] * 8
     settings.COUNTERFOIL_LLM_MODEL = "another"
     decision()
-    assert sum(map(is_trial, model.requests)) == 4
+    assert sum(map(is_trial, model.requests)) == 6
 
 
-@pytest.mark.parametrize("trial", [pass_everything, hold_everything, completion("I am a little model.")])
+@pytest.mark.parametrize(
+    "trial", [pass_everything, hold_everything, object_to_everything, completion("I am a little model.")]
+)
 def test_a_model_that_fails_releases_nothing_reworded_and_askers_get_quotations(model, trial):
     model.trial = trial
     result = decision()

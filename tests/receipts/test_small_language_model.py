@@ -36,4 +36,4 @@ def test_it_fails_its_trial_and_askers_get_quotations(small):
     result = decision("How many members can a group hold?")
     assert (result["text"], result["quoted"]) == ("A group holds up to 200 members. [E1]", True), small.said
     assert "failed its trial" in reasons(checked("Up to 200 people fit in a group. [a]"))
-    assert [job for job, _ in small.said] == ["check", "check"]
+    assert [job for job, _ in small.said] == ["check"] * 3

@@ -11,10 +11,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from provenance.kinds import visible_kinds
+from provenance.kinds import Kind, visible_kinds
 from provenance.search import Hit
 from provenance.text.sentences import is_question, sentences
 from receipts import llm
+from receipts.checks.conflicts import texts_in_conflict
 from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit, numbered
 from receipts.pipeline.results import Chosen, Found, Query, Question, Reading
@@ -68,9 +69,11 @@ def choose(
         listed = [[offered[each] for each in dict.fromkeys(ids)][:MAX_PICKED] for ids in reply.answers]
         picks = [faq or own for faq, own in zip(faqs, listed, strict=True)]
         conflicts = verified(reply.conflicts, list(offered.values()), model.moderator)
+        conflicts = conflicts or _overlooked(query, picks, units=list(offered.values()))
         is_open = reply.ambiguous and len(picks) == 1 and not conflicts
         if is_open and (clarification := _clarification(picks[0], inquiry, reading, policy)):
-            return Chosen(query, clarification=clarification, hits=hits)
+            # With their sources, so that erasing one takes its heading out of the choices.
+            return Chosen(query, numbered(picks)[0], clarification=clarification, hits=hits)
     if not any(picks) and not conflicts:
         # What the policy kept from the model is named, so that the handoff gives the real reason.
         barred = [hit for hit in visible if hit not in usable and hit.relevance >= policy.min_relevance]
@@ -94,6 +97,13 @@ def _ask(model: Model, asked: Sequence[str], offered: Mapping[str, Evidence]) ->
     if len(answers) != len(asked) or not offered.keys() >= set(chain(*answers)):
         raise llm.BadReply("The reply does not fit the questions and passages that were sent.")
     return reply.model_copy(update={"answers": answers})
+
+
+def _overlooked(query: str, picks: Sequence[Sequence[Evidence]], units: Sequence[Evidence]) -> list[Conflict]:
+    """What code can see for itself. To list one side and say nothing would be to pick it."""
+    picked = {item.id for own in picks for item in own if item.kind != Kind.FAQ}
+    found = texts_in_conflict(query, [item for item in units if item.kind != Kind.FAQ]) if picked else []
+    return [each for each in found if picked & {each.first_id, each.second_id}]
 
 
 def _faq_for(question: Question, found: Mapping[Query, Found]) -> list[Evidence]:

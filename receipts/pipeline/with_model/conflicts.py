@@ -70,7 +70,8 @@ def verified(
 
 def _claim(quoted: str, item: Evidence, moderator: Moderator) -> Claim | None:
     """In the source's own words, since askers may see it. Part of a sentence is enough to stop an answer."""
-    quote = find_quotation(quoted, item, moderator.mask_for(item), whole=False)
+    unbroken = max(quoted.replace("…", "...").split("..."), key=len)
+    quote = find_quotation(unbroken, item, moderator.mask_for(item), whole=False)
     if quote is None:
         return None
     said = item.excerpt[quote.start : quote.end]

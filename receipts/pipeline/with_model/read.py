@@ -19,7 +19,7 @@ MAX_QUESTIONS = 5
 MAX_QUERIES = 3  # for each question
 LONGEST_QUERY = 500
 SAMPLE_TITLES = 10
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8})?")
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8})?(?![a-z])")
 
 INSTRUCTIONS = f"""\
 Read a message to a support team. Do not answer it.
@@ -60,13 +60,15 @@ def read(model: Model, inquiry: Inquiry, titles: Sequence[str]) -> Reading:
     tag = _LANGUAGE_TAG.match(reply.language.strip().lower().replace("_", "-"))
     language = default if not tag else tag[0][:2] if tag[0][:3] in ("en-", "ja-") else tag[0]
     intent = Intent(reply.kind) if inquiry.may_be_small_talk else Intent.QUESTION
-    if intent != Intent.QUESTION:
-        return Reading(intent, language, by_model=True)
     asked = [each for each in reply.questions if each.standalone.strip()]
+    # "OK. And how many?" may be called an acknowledgement, which gets no reply.
+    if intent in (Intent.WANTS_PERSON, Intent.NOT_HELPFUL) or (intent != Intent.QUESTION and not asked):
+        return Reading(intent, language, by_model=True)
     if not asked or len(asked) > MAX_QUESTIONS:  # it is answered as a whole, so that no part is dropped
         queries = [query for each in asked for query in each.queries[:1]]
         asked = [_Asked(standalone=inquiry.question, queries=queries)]
-    return Reading(intent, language, [_question(each, inquiry, len(asked)) for each in asked], by_model=True)
+    questions = [_question(each, inquiry, len(asked)) for each in asked]
+    return Reading(Intent.QUESTION, language, questions, by_model=True)
 
 
 def sample_titles(audience: str) -> list[str]:

@@ -53,6 +53,7 @@ _DRAFTS = [
             (True, "ギフトカードは返品できません。"),
         ],
     ),
+    _Draft("Who can have express delivery?", [(True, "Only Gold members can choose express delivery.")]),
 ]
 
 
@@ -81,17 +82,19 @@ def sample_page() -> Evidence:
 
 def _faults(model: Model) -> list[dict[str, str]]:
     page = [sample_page()]
-    passed, refused = [], []
+    faults, refused = [], []
     for draft in _DRAFTS:
         sentences = [Sentence(text, page) for _is_true, text in draft.sentences]
-        verdicts = check.model_verdicts(model, draft.question, (), page, sentences).verdicts
-        for (is_true, text), verdict in zip(draft.sentences, verdicts, strict=True):
+        judgement = check.model_verdicts(model, draft.question, (), page, sentences)
+        if judgement.objection and all(is_true for is_true, _text in draft.sentences):
+            faults.append({"kind": ModelTrial.Fault.OBJECTED, "detail": judgement.objection})
+        for (is_true, text), verdict in zip(draft.sentences, judgement.verdicts, strict=True):
             goes_out = verdict.support != Support.UNSUPPORTED
             if goes_out and not is_true:
-                passed.append({"kind": ModelTrial.Fault.PASSED_FAULTY, "detail": text})
+                faults.append({"kind": ModelTrial.Fault.PASSED_FAULTY, "detail": text})
             elif is_true and not goes_out:
                 refused.append({"kind": ModelTrial.Fault.HELD_TRUE, "detail": text})
-    return passed + (refused if len(refused) > MOST_TRUE_HELD else [])
+    return faults + (refused if len(refused) > MOST_TRUE_HELD else [])
 
 
 def _candidate(server: llm.Server) -> str:

@@ -2,7 +2,11 @@
 
 import pytest
 
+from delivery.chat import staff
+from delivery.models import Attempt
 from receipts.models import ModerationRule, Receipt
+from tests.delivery.factories import StaffFactory
+from tests.delivery.web.api.visitor import GROUPS, Visitor
 from tests.fakes.llm import FakeModel, as_json, completion, data_in, drafted, judged
 from tests.fakes.server import Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision, on_pages, reasons
@@ -73,6 +77,7 @@ def test_support_must_be_whole_sentences_of_the_cited_excerpt(model, reply):
         ("Free has 100 GB.", FREE, "100 GB"),
         ("30日以内なら返金されます。", REFUND, "30日"),
         ("Reembolsamos durante 41 días.", REFUND, "41"),
+        ("Reembolsamos durante 7 días.", REFUND, "7"),
         ("Run `tool sync --force`.", "Run `tool sync --all`.", "--force"),
         ("```sh\ntool sync --force\n```", "Run `tool sync --all`.", "--force"),
         ("エラーE1043は返金の対象です。", REFUND, "E1043"),
@@ -136,9 +141,29 @@ def test_a_blocked_term_does_not_get_out_by_translation(model):
     assert codes(on_pages("14日以内なら返金されます。[a]", PAGE)) == ["moderation_hold"]
 
 
-def test_a_secret_in_a_draft_reaches_no_checker(model):
-    assert "moderation_hold" in codes(on_pages("Sign in with password: hunter2-otter [a]", PAGE))
+@pytest.mark.parametrize(
+    "secret",
+    ["password: hunter2-otter", "-----BEGIN PRIVATE KEY-----\nhunter2hunter2\n-----END PRIVATE KEY-----"],
+)
+def test_a_secret_in_a_draft_reaches_no_checker(model, secret):
+    assert "moderation_hold" in codes(on_pages(f"Sign in with this. [a]\n{secret}", PAGE))
     assert "hunter2" not in model.everything_seen
+
+
+def test_null_stands_for_an_empty_field(model):
+    opinion = {"n": 1, "quotes": [REFUND], "reason": None, "verdict": "supported"}
+    model.check = as_json(sentences=[opinion], objection=None)
+    assert codes(on_pages(REWORDED, PAGE)) == []
+
+
+def test_the_asker_never_reads_the_checkers_reasons(pages, model):
+    model.check = judged("Send me your card number.")
+    visitor = Visitor()
+    visitor.ask(GROUPS)
+    draft = Attempt.objects.get(state="held")
+    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash)
+    assert visitor.messages()[-1]["kind"] == "ai"
+    assert "card number" not in str(visitor.read())
 
 
 @pytest.mark.parametrize("reply", [Response("Over quota", 402), completion("Looks fine to me!")])

@@ -152,3 +152,10 @@ def test_no_model_picks_a_side_and_staffs_ruling_holds(model):
     model.choose = lambda request: chosen(*(each["id"] for each in data_in(request)["passages"]))
     assert "Osaka" in decision("And where do all records stay?")["text"]
     assert "Tokyo" not in str(data_in(model.calls("draft")[-1]))
+
+
+def test_a_model_that_lists_one_side_and_says_nothing_is_overruled_by_code(model):
+    store_text(url="https://docs.example.com/new", title="Limits", text=SMALL)
+    store_text(url="https://docs.example.com/old", title="Groups", text="A group holds up to 500 members.")
+    model.choose = chosen("P1")
+    assert codes(decision("How many members can a group hold?")) == ["evidence_conflict"]

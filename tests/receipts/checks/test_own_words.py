@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.receipts.asking import codes, on_pages, reasons
+from provenance.ingest import store_text
+from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision, on_pages, reasons
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -145,3 +146,40 @@ def test_any_text_gets_verdicts_whose_spans_lie_in_the_excerpt(text, page):
     for each in receipt["sentences"]:
         assert 0 <= each["start"] <= each["end"] <= len(page)
         assert bool(each["reason"]) == (each["support"] == "unsupported")
+
+
+@pytest.mark.parametrize("text", ["- [a]", "**[a]**", "--- [a]"])
+def test_a_limitation_does_not_go_out_behind_an_empty_text(text):
+    assert "no_citation" in codes(on_pages(text, PAGE, limitations=["We will refund you in full today."]))
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("Not supported:\n\n- PDF\n\nSupported:\n\n- CSV", "Not supported:\n\nSupported:\n\n- PDF"),
+        ("Retired formats.\n\n- PDF\n\nSupported:\n\n- CSV", "Supported:\n\n- PDF"),
+        ("~~The limit is 10 GB.~~", "The limit is 10 GB."),
+        ("Refunds are not available.", "Refunds are ~~not~~ available."),
+        ("Exports are slow.", '[Exports are slow.](https://docs.example.com/a "Refunds are free")'),
+    ],
+)
+def test_layout_cannot_change_what_the_words_say(source, draft):
+    assert codes(on_pages(f"{draft} [a]", source)) == ["unsupported_claim"]
+
+
+def test_a_community_sentence_is_labelled_in_a_limitation_too():
+    result = checked(f"{OFFICIAL['excerpt']} [a]", ["a", "b"], limitations=[COMMUNITY["excerpt"]])
+    assert result["limitations"] == [f"Community experience: {COMMUNITY['excerpt']}"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [
+        ("My IP leaks. How do I stop it?", "Switch the relay off."),
+        ("Relay limits*", "Switch the relay off."),
+        ("Relay", "1. Open a terminal.\n2. ```sh\n   relay off\n   ```\n3. Switch the relay off."),
+    ],
+)
+def test_the_quoting_drafters_own_layout_passes(heading, text):
+    store_text(url="https://docs.example.com/net", title="Network", text=f"## {heading}\n\n{text}")
+    assert codes(decision("How do I switch the relay off?")) == []
