@@ -46,12 +46,19 @@ def can_disagree(first: Evidence, second: Evidence) -> bool:
     return _are_for_one_thing(first, second) and not (is_one_capture or is_one_page or has_claims)
 
 
-def texts_in_conflict(question: str, evidence: Sequence[Evidence]) -> list[Conflict]:
-    """Statements on what was asked that say the same but for a figure or a "not". One for each two pages."""
+def texts_in_conflict(
+    question: str, evidence: Sequence[Evidence], *, only_twins: bool = False
+) -> list[Conflict]:
+    """Statements on what was asked that say the same but for a figure or a "not". One for each two pages.
+
+    `only_twins` is for texts that a model has read too. Code overrules it only where no other word differs.
+    """
     pairs = [pair for pair in combinations(evidence[:MOST_EXCERPTS], 2) if can_disagree(*pair)]
     asked = read_question(question)
     said = {item.id: _on_topic(asked, item) for item in {item for pair in pairs for item in pair}}
-    found = (next(_disputes(asked, said[first.id], said[second.id]), None) for first, second in pairs)
+    found = (
+        next(_disputes(asked, said[first.id], said[second.id], only_twins), None) for first, second in pairs
+    )
     return list(filter(None, found))
 
 
@@ -117,11 +124,15 @@ def _on_topic(asked: Question, item: Evidence) -> list[_Statement]:
     return sorted(on_topic, key=lambda each: -_share(asked, set(terms(each.text))))[:_MOST_STATEMENTS]
 
 
-def _disputes(asked: Question, firsts: list[_Statement], seconds: list[_Statement]) -> Iterator[Conflict]:
+def _disputes(
+    asked: Question, firsts: list[_Statement], seconds: list[_Statement], only_twins: bool
+) -> Iterator[Conflict]:
     # What both pages say is agreed, and may be about another case than the rest.
     agreed = {each.text for each in firsts} & {each.text for each in seconds}
     firsts, seconds = ([each for each in side if each.text not in agreed] for side in (firsts, seconds))
     for first, second in product(firsts, seconds):
+        if only_twins and first.wording.words.keys() != second.wording.words.keys():
+            continue
         values = _differing_figures(asked, first, second) or _negation(asked, first, second)
         if values and not _are_about_two_things(first, second):
             shared = [word.written for term, word in first.wording.words.items() if term in second.context]

@@ -111,8 +111,9 @@ def _supplied(model: Model | None, inquiry: Inquiry, reading: Reading) -> Chosen
     query = " ".join(question.queries[0].whole for question in reading.questions)
     candidates = inquiry.candidates or ()
     visible = [item for item in candidates if item.kind in visible_kinds(inquiry.audience)]
-    conflicts = _tried("compare", model, lambda it: compare(it, query, visible))
-    return Chosen(query, candidates, conflicts=conflicts or texts_in_conflict(query, visible))
+    reported = _tried("compare", model, lambda it: compare(it, query, visible))
+    conflicts = reported or texts_in_conflict(query, visible, only_twins=reported is not None)
+    return Chosen(query, candidates, conflicts=conflicts)
 
 
 def _tried(job: str, model: Model | None, stage: Callable[[Model], T]) -> T | None:

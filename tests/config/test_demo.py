@@ -67,6 +67,7 @@ def test_own_docs_are_official_and_their_neighbours_on_the_host_are_not(db, tmp_
     assert TrustRules().classify("https://pages.example.com/other").kind == Kind.COMMUNITY
 
 
+@pytest.mark.slow
 def test_real_documentation_answers_in_both_languages(db):
     load_own_docs(str(shared_data("vue-guide")), "https://vue.example/")
 

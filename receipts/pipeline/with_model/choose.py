@@ -102,7 +102,8 @@ def _ask(model: Model, asked: Sequence[str], offered: Mapping[str, Evidence]) ->
 def _overlooked(query: str, picks: Sequence[Sequence[Evidence]], units: Sequence[Evidence]) -> list[Conflict]:
     """What code can see for itself. To list one side and say nothing would be to pick it."""
     picked = {item.id for own in picks for item in own if item.kind != Kind.FAQ}
-    found = texts_in_conflict(query, [item for item in units if item.kind != Kind.FAQ]) if picked else []
+    pages = [item for item in units if item.kind != Kind.FAQ]
+    found = texts_in_conflict(query, pages, only_twins=True) if picked else []
     return [each for each in found if picked & {each.first_id, each.second_id}]
 
 

@@ -218,6 +218,7 @@ class Support(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("channel", ["web", "queued"])
+@pytest.mark.slow
 def test_no_question_is_lost(channel, pages, request):
     configured = request.getfixturevalue("settings")
     configured.COUNTERFOIL_DRAFTER = f"{__name__}.InterruptedDrafter"

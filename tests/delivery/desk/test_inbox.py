@@ -77,6 +77,7 @@ def test_staff_without_a_role_see_no_ones_words(client, waiting):
     assert "pizza" not in page.text
 
 
+@pytest.mark.slow
 def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator, pages):
     own = [
         model for model, screen in admin.site._registry.items() if screen.__module__.startswith("delivery.")

@@ -124,6 +124,7 @@ def test_without_a_mail_server_the_page_says_what_to_do_instead(client):
     assert "changepassword" in client.post("/admin/password/forgotten/", {"email": "aoi@example.com"}).text
 
 
+@pytest.mark.slow
 def test_the_last_administrator_stays(administrator):
     page, role = page_of(administrator.user), Group.objects.get(name=StaffRole.ADMINISTRATOR).pk
     for leaving in ({"groups": role}, {"is_active": "on"}):

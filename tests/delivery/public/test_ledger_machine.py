@@ -165,6 +165,7 @@ class Ledger(RuleBasedStateMachine):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_the_ledger_keeps_its_invariants():
     reached = set()
     with FakeQiita() as service:

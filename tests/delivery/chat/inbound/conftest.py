@@ -21,7 +21,11 @@ def opened(kind):
         yield kind(service)
 
 
-@pytest.fixture(params=[TencentDirect, TencentGroup, SlackThread, SlackDirect, ChatwootInbox, DiscordPost])
+# The quick suite takes the shared scenarios through one kind of place.
+OTHER_PLACES = [TencentDirect, TencentGroup, SlackDirect, ChatwootInbox, DiscordPost]
+
+
+@pytest.fixture(params=[SlackThread, *(pytest.param(each, marks=pytest.mark.slow) for each in OTHER_PLACES)])
 def place(request, pages):
     yield from opened(request.param)
 

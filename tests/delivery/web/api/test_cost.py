@@ -39,6 +39,7 @@ def test_a_chat_question_takes_at_most_51_statements(embeddings_server, pages): 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts the steps of SQLite's engine.")
 @pytest.mark.parametrize("question", [GROUPS, PIZZA], ids=["answer", "handoff"])
+@pytest.mark.slow
 def test_a_question_costs_no_more_as_history_grows(pages, question):
     def steps_to_ask():
         steps = []
