@@ -33,7 +33,7 @@ from tests.delivery.test_erasure import CODENAME, URL, approved_faq
 from tests.support import run
 from tests.tables import tables_holding
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("pages")]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("pages")]
 on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks into SQLite's engine.")
 
 
@@ -102,7 +102,6 @@ def standing():
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_preview_lists_exactly_what_goes(pages, seed):
     chance, agent = random.Random(seed), StaffFactory()
@@ -153,7 +152,6 @@ def engine_steps(work):
 
 
 @on_sqlite
-@pytest.mark.slow
 def test_an_erasure_costs_no_more_as_history_grows():
     def costs(name):
         page = store_text(url=f"{URL}/{name}", title=name, text=f"The {name} nests in spring.")

@@ -1,3 +1,4 @@
+import pytest
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
@@ -6,6 +7,8 @@ from provenance.ingest import store_text
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 from tests.fakes.llm import drafted
+
+pytestmark = pytest.mark.slow
 
 
 def tables_holding(text):

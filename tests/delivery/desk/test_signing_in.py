@@ -17,7 +17,7 @@ from delivery.desk.roles import StaffRole
 from tests.delivery.desk.staff import member, page_of, signed_in, words
 from tests.fakes.openid import CLIENT_ID, CLIENT_SECRET, FakeProvider, new_key
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 PASSWORD, NEW_PASSWORD = "the first long password", "the second long password"
 OFFICE, HOME = "192.0.2.1", "192.0.2.2"
@@ -124,7 +124,6 @@ def test_without_a_mail_server_the_page_says_what_to_do_instead(client):
     assert "changepassword" in client.post("/admin/password/forgotten/", {"email": "aoi@example.com"}).text
 
 
-@pytest.mark.slow
 def test_the_last_administrator_stays(administrator):
     page, role = page_of(administrator.user), Group.objects.get(name=StaffRole.ADMINISTRATOR).pk
     for leaving in ({"groups": role}, {"is_active": "on"}):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.utils import timezone
 
@@ -16,6 +17,8 @@ from tests.delivery.desk.staff import Form, act, admin_form, inbox, page_of, sig
 from tests.delivery.desk.test_public_replies import start
 from tests.fakes.faults import Fault
 from tests.fakes.zenn import PATH
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_second_of_two_rulings_is_told_and_can_then_replace_the_first(approver, administrator, conflict):

@@ -23,7 +23,7 @@ from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, se
 from tests.receipts.asking import decision
 from tests.support import run
 
-pytestmark = pytest.mark.usefixtures("pages")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("pages")]
 
 TEST_SET, PIZZA = "/admin/test-set/", "Which pizza topping is best?"
 
