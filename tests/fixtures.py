@@ -1,6 +1,7 @@
 """Fixtures that tests in every package use."""
 
 import pytest
+from django.utils import translation
 
 from provenance.ingest import store_text
 from provenance.runtime.errors import Refused
@@ -48,3 +49,9 @@ def meaning(settings):
     except Refused as refusal:
         unavailable(str(refusal))
     return embed_missing
+
+
+@pytest.fixture(autouse=True)
+def _default_language():
+    """A request leaves its language active in the thread, where the next test would inherit it."""
+    translation.deactivate()
