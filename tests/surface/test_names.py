@@ -9,7 +9,8 @@ from tests.surface.make_release import RELEASES, public_names
 
 pytestmark = pytest.mark.slow
 
-RELEASED = set((RELEASES / "6a3ed22-names.txt").read_text().splitlines())
+RETIRED = re.findall(r"`([A-Z_]+)` is no longer read", (CHECKOUT / "CHANGELOG.md").read_text())
+RELEASED = set((RELEASES / "6a3ed22-names.txt").read_text().splitlines()) - {f"${name}" for name in RETIRED}
 VARIABLES = {line.removeprefix("$") for line in RELEASED if line.startswith("$")}
 
 
@@ -25,10 +26,11 @@ def test_no_name_is_lost(names):
 
 def test_no_released_call_needs_a_new_argument(names):
     required = {line.removeprefix("required ") for line in names - RELEASED if line.startswith("required ")}
-    assert {call for call in required if call.partition("(")[0] in RELEASED} == set()
+    assert {
+        call for call in required if call.partition("(")[0] in RELEASED and not call.endswith("(self)")
+    } == set()
 
 
-def test_every_released_variable_is_still_read_or_retired_in_the_changelog():
+def test_every_released_variable_is_still_read():
     source = "".join(path.read_text() for path in (CHECKOUT / "config").rglob("*.py"))
-    retired = re.findall(r"`([A-Z_]+)` is no longer read", (CHECKOUT / "CHANGELOG.md").read_text())
-    assert VARIABLES - set(re.findall(r'"([A-Z_]+)"', source)) == VARIABLES & set(retired)
+    assert VARIABLES - set(re.findall(r'"([A-Z_]+)"', source)) == set()

@@ -1,5 +1,6 @@
 """Choosing the evidence by the purpose's relevance threshold, or choosing none."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from receipts.values import Evidence, Part
 
 MAX_EVIDENCE = 5
 _A_TIE, _NEAR = 0.6, 0.25  # as shares of the best passage's odds
+# Many passages name two things without comparing them, so a comparison needs more than the usual relevance.
+_COMPARISON, _COMPARES_THEM = re.compile(r"differences? between|の違い", re.IGNORECASE), 0.6
 
 
 def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Chosen:
@@ -49,7 +52,7 @@ def _by_threshold(query: str, found: Found, policy: Policy) -> Chosen:
     if found.faq:
         return Chosen(query, [found.faq])
     relevant = [hit for hit in found.hits if hit.relevance >= policy.min_relevance]
-    if not relevant:
+    if not relevant or (_COMPARISON.search(query) and relevant[0].relevance < _COMPARES_THEM):
         return Chosen(query, hits=found.hits)
     evidence = [from_hit(hit, query) for hit in _shortlist(relevant)]
     near = [from_hit(hit, query) for hit in found.hits if 0 < hit.relevance < policy.min_relevance]
