@@ -10,7 +10,7 @@ from provenance.addresses import canonical_url, parse_url
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, finished
 from provenance.ingest.readers.decoding import encoding_of
-from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.rows import Row, read_row
@@ -52,13 +52,17 @@ def row_entry(row: Row, fingerprint: str, label: str, location: str = "", base_u
 
 def article_entry(address: str, article: Document, label: str, location: str, base_url: str) -> Entry:
     key, url, fragment = _address(address, base_url)
-    content = f"{article.title}\n{article.original}\n{article.settings}".encode(errors="replace")
+    content = f"{article.title}\n{article.original}\n{article.settings}{article.withheld}".encode(
+        errors="replace"
+    )
     entry = Entry(key, url, location, label, fingerprint_of(content), len(content), partial(as_read, article))
     entry.fragment, entry.identity = fragment, identity_of(location, storable(address))
     return entry
 
 
 def as_read(document: Document) -> Document:
+    if document.withheld:
+        raise LeftOut(document.withheld)
     return document
 
 

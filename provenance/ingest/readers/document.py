@@ -18,6 +18,10 @@ class LeftOut(Refused):
     """The file is sound, and is not something to answer from."""
 
 
+class Private(Refused):
+    """The file is about people, so what was read from it before cannot be trusted either."""
+
+
 @dataclass
 class Document:
     original: str
@@ -32,6 +36,7 @@ class Document:
     settings: dict[str, Any] = field(default_factory=dict)  # its front matter, or its row's other fields
     ends: dict[str, datetime] = field(default_factory=dict)  # by heading; "" stands for all of it
     deprecation: str = ""  # its own warning
+    withheld: str = ""  # why its table holds this row back
     is_dated: bool = False  # it may read differently on another day
 
     @cached_property

@@ -5,32 +5,23 @@ The row's own cells stay beside its answer, so a column that holds a row back do
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.inline import one_line
+from provenance.ingest.readers.people import are_allowances, require_no_people
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
-Rows = Sequence[Sequence[str]]
-
 _HEADER_WITHIN = 50
 _MOST_COLUMNS, _MOST_CELLS = 100, 500_000
 _LONGEST_NAME = 100
-# A column that says whom a row is about, or which of their dealings it is.
-_OF_A_PERSON = re.compile(
-    r"(?:customer|client|user|member|subscriber|employee|contact|requester|reporter|assignee|agent|person"
-    r"|ticket|case|order|invoice|account)(?:name|id|number|no)?|(?:first|last|full|given|family|sur)name"
-    r"|\w*(?:email|phone|mobile)(?:address|number)?|(?:dateof)?birth(?:date|day)?|salary|password|subject"
-    r"|(?:顧客|お客様|会員|社員|ユーザー?|担当者?|依頼者|注文|チケット)(?:名|id|番号)?"
-    r"|氏名|お?名前|姓|メール(?:アドレス)?|電話(?:番号)?|生年月日|パスワード|件名"
+_NOTES_OF_STAFF = re.compile(
+    r"\bmemo\b|メモ$|\b(?:staff|agents?|private)\b.*\b(?:notes?|comments?)\b|^staff (?:price|discount)"
 )
-_ADDRESS_OF_A_PERSON = re.compile(r"[\w.+-]@[\w-]+\.\w|^(?:\+\d[\d ()-]{8,}|\(?\d{2,4}\)?[ -]\d{2,4}-\d{4})$")
-_FOR_STAFF = re.compile(
-    r"\b(?:internal|private|confidential|staff|agents?|memo)\b|社内|内部|社外秘|非公開|メモ$"
-)
+_PERHAPS_FOR_STAFF = re.compile(r"(?:^|\(|\bfor )(?:private|staff|agents?)\b")
 
 
 def header_of(rows: Rows) -> int | None:
@@ -59,6 +50,7 @@ def as_answers(rows: Rows, start: int, surroundings: Surroundings) -> list[list[
         [*map(one_line, row), *[""] * (width - len(row))] for row in rows[start:] if any(map(str.strip, row))
     )
     body = [row for row in body if row != header]
+    require_no_people([header, *body], 0)
     _require_names(header, body)
     shown = _shown_columns(header, body, surroundings)
     for row in rows[:start]:
@@ -91,14 +83,13 @@ def _shown_columns(header: list[str], body: Rows, surroundings: Surroundings) ->
     shown = []
     for column, name in enumerate(header):
         cells = [row[column] for row in body if row[column]]
-        addresses = sum(bool(_ADDRESS_OF_A_PERSON.search(cell)) for cell in cells)
-        if _OF_A_PERSON.fullmatch(re.sub(r"\(.*\)|[\W_]", "", fold(name))) or 2 * addresses > len(cells):
-            reason = _(
-                'Its column "%s" makes it look like a list of people or tickets, which is no source. '
-                "If it is public, remove that column or put the table in a page."
-            )
-            raise Refused(reason % (name or column + 1))
-        if _FOR_STAFF.search(fold(name).replace("_", " ")) or (not name and any(header[:column])):
+        label = fold(name).replace("_", " ")
+        if (
+            is_for_staff(name)
+            or _NOTES_OF_STAFF.search(label)
+            or (_PERHAPS_FOR_STAFF.search(label) and not are_allowances(cells))
+            or (not name and any(header[:column]))
+        ):
             if cells:
                 surroundings.report(_("A column for staff, or with no name: %s") % (name or column + 1))
         else:

@@ -1,4 +1,4 @@
-"""Whether a page's front matter, or a row's other fields, show it to everyone today."""
+"""Whether a page's front matter, or a JSON Lines row's other fields, show it to everyone today."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from provenance.text.characters import fold
 
 _YES, _NO = r"true|yes|y|on|1|はい|○", r"false|no|n|off|0|いいえ|×"
 _STAFF = r"internal|private|confidential|restricted|staff|agents?|employees?"
-_EVERYONE = (
+EVERYONE = (
     r"(?:visible to )?(?:public|published|visible|external|open|every(?:one|body)|any(?:one|body)|anonymous"
     r"|(?:all )?(?:customers?|visitors?)|all(?: users)?)|(?:一般|全体|外部)?公開|全員|すべて|全て"
 )
@@ -32,7 +32,7 @@ _WITHHOLDING = [
         # Help desks let their users name audiences, so whatever is not known to mean everyone is a limit.
         (
             r"visibility|visibleto|access(?:level)?|usersegment(?:ids?)?|公開(?:範囲|設定|対象)|閲覧(?:権限|範囲)",
-            rf"(?!(?:{_EVERYONE}|{_YES})$).+",
+            rf"(?!(?:{EVERYONE}|{_YES})$).+",
         ),
         (r"groups|if|viewers|password", rf"(?!(?:{_NO})$).+"),  # Mintlify, GitBook, Fern, encrypted pages
     )
@@ -52,9 +52,13 @@ def why_withheld(settings: Mapping[str, Any]) -> str:
     for name, value in settings.items():
         values = [fold(str(each)) for each in _listed(value)]
         for names, withholding in _WITHHOLDING:
-            if names.fullmatch(_plain(name)) and any(map(withholding.fullmatch, values)):
-                shown = "…" if _plain(name) == "password" else ", ".join(values)[:100]
+            if names.fullmatch(plain_name(name)) and any(map(withholding.fullmatch, values)):
+                shown = "…" if plain_name(name) == "password" else ", ".join(values)[:100]
                 return _("It is not shown to everyone (%s).") % f"{name}: {shown}"
+    return why_not_today(settings)
+
+
+def why_not_today(settings: Mapping[str, Any]) -> str:
     if (start := start_in(settings)) and start > timezone.now():
         return _("It is not published until %s.") % start.date()
     if (end := end_in(settings)) and end <= timezone.now():
@@ -68,7 +72,7 @@ def expiry_note(end: datetime) -> str:
 
 def start_in(settings: Mapping[str, Any]) -> datetime | None:
     """Where 3/4/2027 could be either day, the later."""
-    stated = (value for name, value in settings.items() if _STARTS.fullmatch(_plain(name)))
+    stated = (value for name, value in settings.items() if _STARTS.fullmatch(plain_name(name)))
     return max((moment for value in stated for moment in moments_in(value)), default=None)
 
 
@@ -77,7 +81,7 @@ def end_in(settings: Mapping[str, Any]) -> datetime | None:
     ends = (
         moment
         for name, value in settings.items()
-        if _ENDS.fullmatch(plain := _plain(name))
+        if _ENDS.fullmatch(plain := plain_name(name))
         for moment in moments_in(value, whole_day=not plain.startswith(("expir", "unpublish")))
     )
     return min(ends, default=None)
@@ -99,7 +103,7 @@ def moments_in(value: object, *, whole_day: bool = False) -> list[datetime]:
     return moments
 
 
-def _plain(name: object) -> str:
+def plain_name(name: object) -> str:
     return re.sub(r"\(.*\)|[\W_]", "", fold(str(name)[:100]))
 
 

@@ -11,10 +11,12 @@ from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.facts import as_answers, header_of, neatness
+from provenance.ingest.readers.held_rows import Rows, reasons_to_hold
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
-from provenance.ingest.readers.publication import end_in, start_in, why_withheld
+from provenance.ingest.readers.people import require_no_people
+from provenance.ingest.readers.publication import end_in, start_in, why_not_today, why_withheld
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Labelled, Node
 from provenance.runtime.errors import Refused
@@ -34,14 +36,8 @@ _LANGUAGE = re.compile(
     r"^(?:en|ja|jp)[\W_]+|[\W_]+(?:en|ja|jp)(?:[-_](?:us|gb|jp))?$|english|japanese|英語|日本語"
 )
 _ADDRESS = re.compile(r"(?:article|html|public|page)?(?:url|permalink)")
-_OF_A_TICKET = re.compile(
-    r"ticket|(?:ticket|case|conversation)(?:id|number|no)|(?:チケット|問い?合わ?せ|受付)(?:id|番号)"
-    r"|(?:requester|sender)(?:name|email|id)?|(?:customer|contact)(?:name|email)|顧客名|お客様名|依頼者"
-)
 _CATEGORY = re.compile(r"category|topic|section|カテゴリー?|分類")
 _HTML = re.compile(r"</(?:p|div|li|a|b|strong|h[1-6]|td|pre)>|<br\s*/?>", re.I)
-
-Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -76,10 +72,14 @@ def read_csv(text: str, surroundings: Surroundings) -> Document:
     return document
 
 
-def add_facts(document: Document, rows: Rows, surroundings: Surroundings) -> None:
-    answers = as_answers(rows, _header_of_facts(rows), surroundings)
+def add_facts(document: Document, rows: Rows, surroundings: Surroundings, title: str = "") -> None:
+    start = _header_of_facts(rows)
+    answers = as_answers(rows, start, surroundings)
     if columns := _named_columns(answers):
-        add_entries(document, answers, columns, surroundings)
+        # Each row is judged by its own cells, which follow its question and answer.
+        own = [*rows[:start], *(row[2:] for row in answers)]
+        reasons = reasons_to_hold(title, own, start + 1, starts=[bool(row[0]) for row in answers[1:]])
+        _add_rows(document, answers, columns, reasons, surroundings)
 
 
 def _header_of_facts(rows: Rows) -> int:
@@ -130,13 +130,6 @@ def _named_columns(rows: Rows) -> Columns | None:
             [column for column, name in enumerate(names) if pattern.fullmatch(name)]
             for pattern in (_QUESTION, _ANSWER, _TITLE, _BODY)
         )
-        if (questions or titles or bodies) and any(map(_OF_A_TICKET.fullmatch, names)):
-            raise Refused(
-                _(
-                    "It looks like support tickets, as it has a column for the ticket or its customer. "
-                    "A reply to one customer is no source for another. Import only general answers."
-                )
-            )
         firsts, seconds = (questions or titles, answers) if answers else (titles or questions, bodies)
         if firsts and seconds:
             if len(firsts) != len(seconds):
@@ -169,14 +162,30 @@ def _unnamed_columns(rows: Rows) -> Columns | None:
     return None
 
 
-def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: Surroundings) -> None:
+def add_entries(
+    document: Document, rows: Rows, columns: Columns, surroundings: Surroundings, title: str = ""
+) -> None:
+    texts = {column for pair in columns.pairs for column in pair}
+    if columns.first_row:
+        require_no_people(rows, columns.first_row - 1, texts)
+    starts = [
+        any("".join(row[first : first + 1]).strip() for first, _second in columns.pairs)
+        for row in rows[columns.first_row :]
+    ]
+    reasons = reasons_to_hold(title, rows, columns.first_row, starts, texts)
+    _add_rows(document, rows, columns, reasons, surroundings)
+
+
+def _add_rows(
+    document: Document, rows: Rows, columns: Columns, reasons: list[str], surroundings: Surroundings
+) -> None:
     if len(rows) > MAX_ROWS:
         raise Refused(_("It has more than %d rows.") % MAX_ROWS)
     header = rows[columns.first_row - 1] if columns.first_row else None
     for pair in columns.pairs:
         nodes: list[Node] = []
         category, withheld, asked = "", "", ""
-        for row in rows[columns.first_row :]:
+        for row, reason in zip(rows[columns.first_row :], reasons, strict=True):
             question, answer = (row[column].strip() if column < len(row) else "" for column in pair)
             if row == header or not (question or answer):
                 continue
@@ -187,14 +196,19 @@ def add_entries(document: Document, rows: Rows, columns: Columns, surroundings: 
             }
             url = columns.cell(row, _ADDRESS) if columns.are_articles and len(columns.pairs) == 1 else ""
             body = _body(answer, Surroundings(url or surroundings.url), columns.are_articles)
+            # A row with no question goes on with the answer above, and shares its fate.
+            withheld = reason or why_not_today(settings) or ("" if question or url else withheld)
+            end, asked = end_in(settings), question or asked
             if url and surroundings.project:  # a table from the web has no say in where its rows came from
-                article = Document(answer, body, document.method, one_line(question), settings=settings)
+                # The row has been judged, so front matter's rules get nothing to judge again.
+                kept = {name: cell for name, cell in settings.items() if not why_withheld({name: cell})}
+                article = Document(
+                    answer, body, document.method, one_line(question), settings=kept, withheld=withheld
+                )
                 document.articles.append((url, article))
                 continue
-            end, asked = end_in(settings), question or asked
             document.is_dated |= bool(end or start_in(settings))
-            # A row with no question goes on with the answer above, and shares its fate.
-            if withheld := why_withheld(settings) or ("" if question else withheld):
+            if withheld:
                 surroundings.report(f"{asked[:100]}: {withheld}")
                 continue
             if end:

@@ -12,13 +12,13 @@ from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from provenance.ingest.readers.cells import shown
-from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.document import Document, Private
+from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.office import MAX_TEXT, Parts, packed, parts_of, too_large
 from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tables import (
     HEADER_WITHIN,
     MAX_ROWS,
-    Rows,
     add_entries,
     add_facts,
     columns_of,
@@ -55,22 +55,23 @@ def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Documen
     document, original, refusals = Document("", [], "excel"), io.StringIO(), []
     has_answers = any(map(columns_of, sheets.values()))
     for title, rows in sheets.items():
-        if columns := columns_of(rows):
-            add_entries(document, rows, columns, surroundings)
-        elif has_answers:
+        columns = columns_of(rows)
+        if has_answers and not columns:
             surroundings.report(f"{title}: {no_columns()}")
             continue
+        try:
+            if columns:
+                add_entries(document, rows, columns, surroundings, title)
+            else:
+                document.nodes += [Heading(1, title)] if len(sheets) > 1 and not is_for_staff(title) else []
+                add_facts(document, rows, surroundings, title)
+        except Refused as refusal:
+            refusals.append(refusal)
+            surroundings.report(f"{title}: {refusal}")
         else:
-            document.nodes += [Heading(1, title)] if len(sheets) > 1 else []
-            try:
-                add_facts(document, rows, surroundings)
-            except Refused as refusal:
-                refusals.append(refusal)
-                surroundings.report(f"{title}: {refusal}")
-                continue
-        csv.writer(original, lineterminator="\n").writerows(rows)
+            csv.writer(original, lineterminator="\n").writerows(rows)
     if refusals and not original.tell():
-        raise refusals[0]
+        raise max(refusals, key=lambda each: isinstance(each, Private))
     document.original = original.getvalue()
     return document
 

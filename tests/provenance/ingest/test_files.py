@@ -53,7 +53,7 @@ def test_html_keeps_only_the_main_content(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
 @pytest.mark.parametrize("mark", [",", ";", "\t"])
 def test_an_faq_table_as_spreadsheets_save_it(read, encoding, mark):
-    rows = 'よくある質問\r\n\r\nメモ|回答|質問\r\n社外秘|"はい, 可能です。"|返金できますか？\r\n||\r\n'
+    rows = 'よくある質問\r\n\r\nメモ|回答|質問\r\n要確認|"はい, 可能です。"|返金できますか？\r\n||\r\n'
     assert read("faq.csv", rows.replace("|", mark).encode(encoding)) == [
         ("返金できますか？", "", "はい, 可能です。")
     ]

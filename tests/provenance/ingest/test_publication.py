@@ -184,7 +184,7 @@ def test_includes_obey_exclude_and_gitignore(tmp_path, files, options, is_read):
     "header", ["Ticket ID,Subject,Reply", "Requester,Subject,Description", "顧客名,質問,回答"]
 )
 def test_a_table_of_tickets_is_refused(tmp_path, header):
-    with pytest.raises(CommandError, match="looks like support tickets"):
+    with pytest.raises(CommandError, match="people or tickets"):
         run("ingest", write(tmp_path, {"a.csv": f"{header}\n1,Refund?,Hi Ann. Done."}))
 
 

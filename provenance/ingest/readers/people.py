@@ -1,0 +1,72 @@
+"""Telling a list of people or tickets from a table that is for everyone."""
+
+import re
+from collections.abc import Collection
+
+from django.utils.translation import gettext as _
+
+from provenance.ingest.readers.document import Private
+from provenance.ingest.readers.held_rows import NO, YES, Rows
+from provenance.ingest.readers.publication import EVERYONE, plain_name
+from provenance.text.characters import fold
+
+_CUSTOMER = r"customer|client|user|member|subscriber|顧客|お客様|会員|ユーザー?"
+# These say whom a row is about, or which of their dealings it is, whatever they hold.
+_IDENTIFIES = re.compile(
+    rf"(?:{_CUSTOMER}|employee|ticket|case|conversation|order|invoice|account|社員|注文|チケット|問い?合わ?せ|受付)"
+    rf"(?:id|number|no|番号)|(?:{_CUSTOMER})(?:name|email|名)|(?:requester|sender|reporter)(?:name|email|id)?"
+    r"|ticket|askedby|(?:first|last|full|given|family|sur|contact)name|(?:dateof)?birth(?:date|day)?|salary"
+    r"|依頼者名?|氏名|お名前|姓|生年月日"
+)
+_MAY_IDENTIFY = re.compile(
+    rf"{_CUSTOMER}|(?:email|phone)(?:address|number)?|メール(?:アドレス)?|電話(?:番号)?"
+)
+# Beside an answer these name its author or whom to ask, and are never quoted. Among facts they would be.
+_MAY_IDENTIFY_IF_QUOTED = re.compile(
+    r"(?:employee|contact|assignee|agent|person|case|order|invoice|account)(?:name|id|number|no)?"
+    r"|\w*(?:email|phone|mobile)(?:address|number)?|password|subject"
+    r"|(?:社員|担当者?|注文|チケット)(?:名|id|番号)?|名前|パスワード|件名"
+)
+# Either column is harmless alone, as in "From, To, Fare" or "Error, Resolution".
+_TOGETHER = (
+    (
+        "from|差出人",
+        "question|answer|reply|response|resolution|subject|message|created(?:at|on)?|件名|本文|回答",
+    ),
+    ("name", r"company|organi[sz]ation|\w*balance|amount(?:due|owed|paid)|lastlogin|signedup|question"),
+    ("resolution", "(?:created|opened|closed|resolved)(?:at|on|date)?|assignee"),
+)
+_ADDRESS = re.compile(r"[\w.+-]@([\w-]+\.\w+)|^(?:\+\d[\d ()-]{8,}|\(?\d{2,4}\)?[ -]\d{2,4}-\d{4})$")
+_ALLOWANCE = re.compile(
+    rf"{YES}|{NO}|{EVERYONE}|unlimited|(?:not )?included|custom|無制限|あり"
+    r"|(?:up to )?\d{1,3}(?:,\d{3}|0{1,3})*(?:\+|[-–]\d{1,3}| ?[^\W\d]{1,8})?"
+)
+
+
+def are_allowances(cells: list[str]) -> bool:
+    """Mostly counts, or yes and no: what a plan allows, under a name such as "Agents" or "Email"."""
+    return 2 * sum(bool(_ALLOWANCE.fullmatch(fold(cell))) for cell in cells) >= len(cells)
+
+
+def require_no_people(rows: Rows, start: int, texts: Collection[int] = ()) -> None:
+    """`start` is the header. `texts` are the columns of questions and answers, if it has any."""
+    names = list(map(plain_name, rows[start]))
+    suspects = [first for first, other in _TOGETHER if any(re.fullmatch(other, name) for name in names)]
+    for column, name in enumerate(names):
+        if column in texts:
+            continue
+        cells = [cell for row in rows[start + 1 :] if column < len(row) and (cell := row[column].strip())]
+        domains = [found[1] for cell in cells if (found := _ADDRESS.search(fold(cell)))]
+        is_suspect = (
+            _MAY_IDENTIFY.fullmatch(name)
+            or (not texts and _MAY_IDENTIFY_IF_QUOTED.fullmatch(name))
+            or any(re.fullmatch(each, name) for each in suspects)
+        )
+        # The addresses beside an FAQ are at its owner's domain. Customers write from many.
+        holds_addresses = 2 * len(domains) > len(cells) and (not texts or len(set(domains)) > 1)
+        if _IDENTIFIES.fullmatch(name) or holds_addresses or (is_suspect and not are_allowances(cells)):
+            reason = _(
+                'Its column "%s" makes it look like a list of people or tickets, which is no source. '
+                "If it is public, remove that column or put the table in a page."
+            )
+            raise Private(reason % (rows[start][column].strip() or column + 1))

@@ -1,0 +1,98 @@
+"""Ordinary tables are read whole. What is for staff, or about people, is not."""
+
+import pytest
+
+from provenance.ingest import ingest_path
+from tests.provenance.ingest.reading import read_one, sections, write
+from tests.provenance.ingest.test_tables_of_facts import workbook
+
+pytestmark = pytest.mark.django_db
+
+HELP = "https://help.example.com/"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Plan,Groups,Storage\nFree,3,1 GB\nPro,50,1 TB",
+        "Role,Access,Limit\nViewer,Read only,10\nEditor,Read and write,5",
+        "Plan,Users,Agents,Private projects,Price per agent\nFree,3,1,No,$0\nPro,10,5,Yes,$20",
+        "Plan,Email,Phone\nFree,Yes,No\nPro,Yes,Yes",
+        "Region,Status\nEU,Live\nAsia,Scheduled for May",
+        "From,To,Fare\nLeeds,York,$9",
+        "Error,Resolution\nLocked out,Do not share your password",
+    ],
+)
+def test_an_ordinary_table_keeps_every_cell(tmp_path, rows):
+    header, *body = (row.split(",") for row in rows.split("\n"))
+    facts = ["; ".join(map(": ".join, zip(header, row, strict=True))) for row in body]
+    assert [text for _heading, text in read_one(tmp_path, "a.csv", rows)] == facts
+
+
+@pytest.mark.parametrize("header", ["Question,Answer,Link", "Title,Body,URL"])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("Contact email", "billing@acme.com"),
+        ("Groups", "Billing"),
+        ("Order", "1"),
+        ("Published", "2020-01-01"),
+    ],
+)
+def test_an_ordinary_column_beside_an_answer_changes_nothing(tmp_path, header, name, value):
+    found = read_one(tmp_path, "a.csv", f"{header},{name}\nPay?,By card.,{HELP}a,{value}")
+    assert [text for _heading, text in found] == ["By card."]
+
+
+@pytest.mark.parametrize("header", ["Question,Answer,Link", "Title,Body,URL", "Code,Discount,Link"])
+@pytest.mark.parametrize(
+    ("name", "public", "limited"),
+    [
+        ("Audience", "", "For agents only"),
+        ("Audience", "Everyone", "Support team only"),
+        ("Audience", "Customers", "Admins"),
+        ("Visibility", "Public", ""),
+        ("Visibility,Visibility", "Public,", "Partners,"),
+        ("Access", "Public", "Gold partners"),
+        ("Internal?", "", "x"),
+        ("Internal?", "No", "✓"),
+        ("Public?", "✓", ""),
+        ("Notes", "", "Agents only - do not share"),
+    ],
+)
+def test_a_row_that_is_not_plainly_public_is_held_back_and_listed(tmp_path, header, name, public, limited):
+    rows = f"{header},{name}\nOne,Open,{HELP}a,{public}\nTwo,Secret,{HELP}b,{limited}"
+    summary = ingest_path(write(tmp_path, {"a.csv": rows}))
+    assert ("Open" in str(sections()), "Secret" in str(sections())) == (True, False)
+    assert "Two" in str(summary.omissions + summary.skips)
+
+
+@pytest.mark.parametrize("header", ["Question,Answer", "Plan,Price"])
+@pytest.mark.parametrize(
+    "layout", ["INTERNAL ONLY,\n%s\nPro,Secret", "%s\nFree,Open\nInternal only,\nPro,Secret"]
+)
+def test_a_banner_holds_back_what_is_under_it(tmp_path, header, layout):
+    summary = ingest_path(write(tmp_path, {"a.csv": layout % header}))
+    assert ("Open" in str(sections()), "Secret" in str(sections())) == ("Open" in layout, False)
+    assert "Pro: It is not shown" in str(summary.omissions + summary.skips)
+
+
+@pytest.mark.parametrize("header", ["Question|Answer", "Plan|Price"])
+def test_a_sheet_for_staff_is_held_back(tmp_path, header):
+    book = workbook(**{"Prices": f"{header}\nPro|Open", "Internal - do not share": f"{header}\nPro|Secret"})
+    assert "Internal - do not share" in str(ingest_path(write(tmp_path, {"a.xlsx": book})).omissions)
+    assert ("Open" in str(sections()), "Secret" in str(sections())) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Question,Answer,Customer,Date\nBroken?,Refunded.,Ann Lee,2026-01-01",
+        "Question,Answer,Contact email\nBroken?,Refunded.,ann@example.com\nLate?,Sorry.,bob@example.org",
+        "ID,Created,From,Description,Resolution\n1001,2026-01-01,Ann Lee,Broken,Refunded",
+        "Name,Company,Balance\nAnn Lee,Acme,$400",
+    ],
+)
+def test_tickets_and_customer_lists_are_refused(tmp_path, rows):
+    assert "people or tickets" in ingest_path(write(tmp_path, {"a.csv": rows})).failures[0][1]
+    assert sections() == []
