@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from provenance.ingest.currency import as_of_today
 from provenance.ingest.entries import Entry
 from provenance.ingest.passage_rows import Piece, pieces_of
-from provenance.ingest.readers.document import LeftOut
+from provenance.ingest.readers.document import LeftOut, Private
 from provenance.paths import lists_changes
 from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
@@ -48,6 +48,7 @@ class Unread:
     reason: str
     is_fault: bool = True
     is_blank: bool = False
+    is_private: bool = False
 
 
 def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
@@ -63,7 +64,9 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
             reason = " ".join([_("It holds no readable text."), *left_out[:3]])
             return Unread(reason, is_fault=False, is_blank=not left_out)
     except Refused as refusal:
-        return Unread(str(refusal), is_fault=not isinstance(refusal, LeftOut))
+        return Unread(
+            str(refusal), is_fault=not isinstance(refusal, LeftOut), is_private=isinstance(refusal, Private)
+        )
     except Exception as error:  # parsers of outside formats raise anything; the other files go on
         logger.debug("Could not read %s", entry.label, exc_info=True)
         return Unread(_("It is damaged or not in the format that its name says (%s).") % type(error).__name__)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet, Value
+from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -116,8 +116,15 @@ class Store:
 
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first() if entry.is_known else None
+        if unread.is_private:
+            self.summary.fail(entry.label, unread.reason)
+            # Rows that name their own URL are sources too.
+            earlier = Source.objects.filter(
+                Q(key=entry.key) | Q(location=entry.location), withdrawn_at=None, erased_at=None
+            )
+            self.summary.gone += sum(withdraw(source, until_seen=True) for source in earlier)
         # An emptied file is gone, but a blank page is a fault.
-        if unread.is_fault or (known and entry.is_fetched and unread.is_blank):
+        elif unread.is_fault or (known and entry.is_fetched and unread.is_blank):
             self.summary.fail(entry.label, unread.reason)
             note_failure(entry.key, unread.reason, checked_at=self.started)
         else:

@@ -96,3 +96,16 @@ def test_a_sheet_for_staff_is_held_back(tmp_path, header):
 def test_tickets_and_customer_lists_are_refused(tmp_path, rows):
     assert "people or tickets" in ingest_path(write(tmp_path, {"a.csv": rows})).failures[0][1]
     assert sections() == []
+
+
+@pytest.mark.parametrize("header", ["Question,Answer,Link", "Title,Body,URL"])
+def test_a_table_that_is_refused_for_privacy_is_withdrawn_until_it_is_mended(tmp_path, header):
+    rows = f"{header},%s\nBroken?,Refunded.,{HELP}a,Ann\nLate?,Sorry.,{HELP}b,Bob"
+    ingest_path(write(tmp_path, {"a.csv": rows % "Tag"}))
+    before = sections()
+    ingest_path(write(tmp_path, {"a.csv": rows % "Tag" + ",stray"}))
+    assert sections() == before
+    summary = ingest_path(write(tmp_path, {"a.csv": rows % "Customer"}))
+    assert (summary.failed, summary.stopped, sections()) == (1, "", [])
+    ingest_path(write(tmp_path, {"a.csv": rows % "Tag"}))
+    assert sections() == before != []
