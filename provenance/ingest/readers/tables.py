@@ -62,7 +62,8 @@ def read_csv(text: str, surroundings: Surroundings) -> Document:
             if columns := find(rows):
                 _require_sound_csv(text, delimiter, rows, columns)
                 document = Document(text, [], "csv")
-                add_entries(document, rows, columns, surroundings)
+                own = add_entries(document, rows, columns, surroundings)
+                document.original = as_csv(own) if document.articles else text
                 return document
     delimiter = max(",\t;|", key=lambda each: neatness(list(_csv_reader(text, each, strict=False))))
     rows = list(_csv_reader(text, delimiter, strict=False))
@@ -70,6 +71,12 @@ def read_csv(text: str, surroundings: Surroundings) -> Document:
     document = Document(text, [], "csv")
     add_facts(document, rows, surroundings)
     return document
+
+
+def as_csv(rows: Rows) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def add_facts(document: Document, rows: Rows, surroundings: Surroundings, title: str = "") -> None:
@@ -164,7 +171,8 @@ def _unnamed_columns(rows: Rows) -> Columns | None:
 
 def add_entries(
     document: Document, rows: Rows, columns: Columns, surroundings: Surroundings, title: str = ""
-) -> None:
+) -> Rows:
+    """Returns the rows that the file keeps. One with its own URL is stored once, so that it can be erased."""
     texts = {column for pair in columns.pairs for column in pair}
     if columns.first_row:
         require_no_people(rows, columns.first_row - 1, texts)
@@ -173,19 +181,22 @@ def add_entries(
         for row in rows[columns.first_row :]
     ]
     reasons = reasons_to_hold(title, rows, columns.first_row, starts, texts)
-    _add_rows(document, rows, columns, reasons, surroundings)
+    return _add_rows(document, rows, columns, reasons, surroundings)
 
 
 def _add_rows(
     document: Document, rows: Rows, columns: Columns, reasons: list[str], surroundings: Surroundings
-) -> None:
+) -> Rows:
     if len(rows) > MAX_ROWS:
         raise Refused(_("It has more than %d rows.") % MAX_ROWS)
     header = rows[columns.first_row - 1] if columns.first_row else None
+    elsewhere: set[int] = set()
     for pair in columns.pairs:
+        article: Document | None = None
         nodes: list[Node] = []
         category, withheld, asked = "", "", ""
-        for row, reason in zip(rows[columns.first_row :], reasons, strict=True):
+        for number, reason in enumerate(reasons, start=columns.first_row):
+            row = rows[number]
             question, answer = (row[column].strip() if column < len(row) else "" for column in pair)
             if row == header or not (question or answer):
                 continue
@@ -206,10 +217,18 @@ def _add_rows(
                     answer, body, document.method, one_line(question), settings=kept, withheld=withheld
                 )
                 document.articles.append((url, article))
+                elsewhere.add(number)
                 continue
+            article = None if question else article
+            if article:
+                elsewhere.add(number)
             document.is_dated |= bool(end or start_in(settings))
             if withheld:
                 surroundings.report(f"{asked[:100]}: {withheld}")
+                continue
+            if article:
+                article.nodes += body
+                article.original += f"\n\n{answer}"
                 continue
             if end:
                 document.ends[without_links(one_line(asked))] = end
@@ -221,6 +240,7 @@ def _add_rows(
             else:
                 nodes.append(Labelled(question, body))
         document.nodes.append(Labelled("", nodes))
+    return [row for number, row in enumerate(rows) if number not in elsewhere]
 
 
 def _body(text: str, surroundings: Surroundings, is_article: bool) -> list[Node]:

@@ -1,7 +1,5 @@
 """Excel workbooks: the sheets, rows and columns that are shown."""
 
-import csv
-import io
 import re
 import warnings
 from typing import Any
@@ -21,6 +19,7 @@ from provenance.ingest.readers.tables import (
     MAX_ROWS,
     add_entries,
     add_facts,
+    as_csv,
     columns_of,
     no_columns,
 )
@@ -52,7 +51,7 @@ def read_workbook(data: bytes, surroundings: Surroundings) -> Document:
 
 def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Document:
     """Beside a sheet of answers, the others are usually its authors' working papers."""
-    document, original, refusals = Document("", [], "excel"), io.StringIO(), []
+    document, refusals = Document("", [], "excel"), []
     has_answers = any(map(columns_of, sheets.values()))
     for title, rows in sheets.items():
         columns = columns_of(rows)
@@ -61,7 +60,7 @@ def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Documen
             continue
         try:
             if columns:
-                add_entries(document, rows, columns, surroundings, title)
+                rows = add_entries(document, rows, columns, surroundings, title)
             else:
                 document.nodes += [Heading(1, title)] if len(sheets) > 1 and not is_for_staff(title) else []
                 add_facts(document, rows, surroundings, title)
@@ -69,10 +68,9 @@ def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Documen
             refusals.append(refusal)
             surroundings.report(f"{title}: {refusal}")
         else:
-            csv.writer(original, lineterminator="\n").writerows(rows)
-    if refusals and not original.tell():
+            document.original += as_csv(rows)
+    if refusals and not document.original:
         raise max(refusals, key=lambda each: isinstance(each, Private))
-    document.original = original.getvalue()
     return document
 
 

@@ -2,9 +2,12 @@
 
 import pytest
 
+from provenance.erasure import erase_source
 from provenance.ingest import ingest_path
+from provenance.models import Source
 from tests.provenance.ingest.reading import read_one, sections, write
 from tests.provenance.ingest.test_tables_of_facts import workbook
+from tests.tables import tables_holding
 
 pytestmark = pytest.mark.django_db
 
@@ -109,3 +112,15 @@ def test_a_table_that_is_refused_for_privacy_is_withdrawn_until_it_is_mended(tmp
     assert (summary.failed, summary.stopped, sections()) == (1, "", [])
     ingest_path(write(tmp_path, {"a.csv": rows % "Tag"}))
     assert sections() == before != []
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_an_erased_row_is_not_kept_in_its_files_capture(tmp_path, name):
+    rows = f"Title|Body|URL\nRefunds|Zanzibar|{HELP}a\n|More on Zanzibar|\nPlain|Open|"
+    for more in ("", "\nNew|Added|"):
+        content = workbook(Help=rows + more) if name == "a.xlsx" else rows + more
+        ingest_path(write(tmp_path, {name: content}))
+        if not more:
+            erase_source(Source.objects.get(url=f"{HELP}a"), actor="test")
+        assert tables_holding("Zanzibar") == []
+    assert sections() == [("Plain", "Open"), ("New", "Added")]
