@@ -15,7 +15,8 @@ Rows = Sequence[Sequence[str]]
 
 YES = r"true|yes|y|on|1|x|はい|[○〇◯●✓✔☑✅]\ufe0f?"
 NO = r"false|no|n|off|0|none|n/a|いいえ|なし|[-–—×✗✘☐❌]"
-_STAFF = r"(?:internal|staff|agents?|employees?|team)"
+# "Team" alone is often the name of a plan.
+_STAFF = r"(?:internal|staff|agents?|employees?|(?:support|sales|internal|our) ?team)"
 
 _FLAG = re.compile(
     r"(?:is|for)?(?:(?:draft|hidden|unlisted|archived|internal|private|confidential|restricted)(?:use)?(?:only)?"
@@ -65,7 +66,7 @@ def reasons_to_hold(
     """
     header, body = rows[first_row - 1] if first_row else (), rows[first_row:]
     rules = {
-        column: _rule(plain_name(name), {fold(row[column]) for row in body if column < len(row)})
+        column: _rule(plain_name(name), {fold(row[column]) for row in body if column < len(row)}, bool(texts))
         for column, name in enumerate(header)
         if column not in texts
     }
@@ -92,9 +93,10 @@ def _banner_in(cells: list[str]) -> str:
     return cells[0] if is_banner else ""
 
 
-def _rule(name: str, values: set[str]) -> Callable[[str], object]:
+def _rule(name: str, values: set[str], has_answers: bool) -> Callable[[str], object]:
     """Whether a value of this column holds its row back."""
-    if _FLAG.fullmatch(name):
+    # Among facts, "Agents" counts seats.
+    if _FLAG.fullmatch(name) or (has_answers and re.fullmatch(_STAFF, name)):
         return lambda value: value and not re.fullmatch(NO, value)
     if _STATUS.fullmatch(name):
         return _UNPUBLISHED.fullmatch

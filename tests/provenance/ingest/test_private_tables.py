@@ -22,6 +22,7 @@ HELP = "https://help.example.com/"
         "Plan,Users,Agents,Private projects,Price per agent\nFree,3,1,No,$0\nPro,10,5,Yes,$20",
         "Plan,Email,Phone\nFree,Yes,No\nPro,Yes,Yes",
         "Region,Status\nEU,Live\nAsia,Scheduled for May",
+        "Feature,Plans\nSSO,Team only",
         "From,To,Fare\nLeeds,York,$9",
         "Error,Resolution\nLocked out,Do not share your password",
     ],
@@ -68,6 +69,10 @@ def test_a_row_that_is_not_plainly_public_is_held_back_and_listed(tmp_path, head
     summary = ingest_path(write(tmp_path, {"a.csv": rows}))
     assert ("Open" in str(sections()), "Secret" in str(sections())) == (True, False)
     assert "Two" in str(summary.omissions + summary.skips)
+
+
+def test_beside_an_answer_a_column_named_staff_is_a_flag(tmp_path):
+    assert read_one(tmp_path, "a.csv", "Q,A,Staff\nOne?,Open,\nTwo?,Secret,x") == [("One?", "Open")]
 
 
 @pytest.mark.parametrize("header", ["Question,Answer", "Plan,Price"])
