@@ -19,13 +19,20 @@ _DAY = (
     r"\d{4} ?[年/.-] ?\d\d? ?[月/.-] ?\d\d?日?"
     r"|\d\d?(?:st|nd|rd|th)? \w+,? \d{4}|\w+ \d\d?(?:st|nd|rd|th)?, \d{4}"
 )
-# These patterns speak of the text that they open: "This offer ends", and not "The trial ends".
-_THIS = r"(?:^|[.:!] )(?:this|these)(?: [\w-]+){1,3}"
-_KONO = r"(?:^|[。:：] ?)(?:この|本|当)\w{1,12}は[^。]{0,30}?"
+_PAGE = r"page|guide|article|document(?:ation)?|tutorial|ページ|ガイド|記事|ドキュメント|マニュアル|手順書?"
+_OFFER = (
+    r"offer|promotion|campaign|sale|discount|coupon|deal|notice"
+    r"|キャンペーン|セール|特典|割引|クーポン|お知らせ"
+)
+_NAMES_AN_OFFER = re.compile(rf"(?<![a-z])(?:{_OFFER})(?![a-z])", re.I)
+_START = r"(?:^(?!example|例)(?:\w+[:：]\s?)?|[.!] |。)"  # of a sentence, after a label such as "Note:"
+# A live page must not be lost. So the whole sentence has to say that the page or its offer ends, and no more.
 _OWN_END = re.compile(
-    rf"(?:{_THIS} (?:end(?:s|ed)?|expire[sd]?|(?:is|are|was) (?:only )?(?:valid|available)|runs?"
-    rf"|apply|applies) (?:on|until|through)|^valid (?:until|through):?) (?:\w+day,? )?({_DAY})"
-    rf"|{_KONO}({_DAY})[^。\d]{{0,8}}(?:まで(?:です|有効|と|。|の)|終了)",
+    rf"{_START}(?:this (?:[\w-]+ ){{0,2}}(?:{_PAGE}|{_OFFER}) (?:(?:end|expire)(?:s|e?d)(?: on)?"
+    r"|(?:(?:is|was) (?:only )?(?:valid|available)|runs|applies) (?:until|through))"
+    rf"|^valid (?:until|through):?) (?:\w+day,? )?({_DAY})(?:,? at [\w: ]{{1,15}})?(?:[.!]|$)"
+    rf"|{_START}(?:この|本|当)\w{{0,10}}(?:{_PAGE}|{_OFFER})は、?(?:[\d年月日]+から)?({_DAY})(?:[(（].[)）])?"
+    r"(?:まで(?:有効)?(?:です)?|(?:に|で|をもって)終了(?:です|(?:いた)?しま(?:す|した)))(?:。|$)",
     re.I,
 )
 _RETIRED = (
@@ -73,12 +80,18 @@ def _opening(section: Section, blocks: int, sign: re.Pattern[str]) -> list[str]:
     return [start for start in starts if sign.search(start.lower())]
 
 
+def _own_ends(section: Section, title: str) -> list[re.Match[str] | None]:
+    """After other words, "this offer" may be one that a lasting page mentions. Its heading tells."""
+    if _NAMES_AN_OFFER.search(" ".join((title, *section.headings[-1:]))):
+        return [_OWN_END.search(block) for block in _opening(section, _OPENING_BLOCKS, _MAY_END)]
+    return [_OWN_END.match(block) for block in _opening(section, 1, _MAY_END)]
+
+
 def _note_ends(document: Document, sections: list[Section], lead: Section | None) -> None:
     stated: list[tuple[str, datetime | None]] = [("", end_in(document.settings))]
     for section in sections:
         if section is lead or section.headings:
-            opening = _opening(section, _OPENING_BLOCKS if section is lead else 1, _MAY_END)
-            found = filter(None, map(_OWN_END.search, opening))
+            found = filter(None, _own_ends(section, document.title if section is lead else ""))
             ends = [end for each in found for end in moments_in(each[1] or each[2], whole_day=True)]
             stated.append(("" if section is lead else section.headings[-1], max(ends, default=None)))
     for heading, end in stated:

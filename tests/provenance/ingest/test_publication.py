@@ -110,6 +110,48 @@ def test_a_web_page_that_has_run_out_is_withdrawn(site):
     assert (summary.gone, sections()) == (1, [])
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "This feature is available on 3 March 2026 for all plans.",
+        "These terms apply on 1 January 2025 and after.",
+        "This offer is available on 1 May 2020.",
+        "This migration runs on 1 May 2020.",
+        "This beta ended on 1 May 2020.",
+        "This restriction applies until 1 May 2020.",
+        "This example token expires on 2020-05-01.",
+        "This guide applies until 1 May 2020 invoices are paid.",
+        "This offer ended on 1 May 2020, but members keep their price.",
+        "This page was updated on May 1, 2020.",
+        "We had a launch discount. This offer ended on 1 May 2020.",
+        "Example: This offer ends on 1 May 2020.",
+        "Valid until 1 May 2020 is what an old card shows.",
+        "この機能は2026年3月1日にベータ版を終了し、正式版になりました。",
+        "この記事は2020年5月1日までの請求にも当てはまります。",
+        "このページは2020年5月1日に終了したプランからの移行を説明します。",
+        "本キャンペーンは2020年5月1日に終了する予定でしたが、延長しました。",
+    ],
+)
+def test_a_past_date_alone_does_not_end_a_page(tmp_path, opening):
+    ingest_path(write(tmp_path, {"a.md": f"# Groups\n\n{opening}\n\n{LIMIT}"}))
+    assert LIMIT in str(sections())
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "# Groups\n\nThis page expired on Friday, 1 May 2020 at 17:00 UTC.",
+        "# Groups\n\n!!! note\n    This special offer ends May 1, 2020.",
+        "# Groups\n\nValid until: 2020-05-01",
+        "# Spring sale\n\nJoin now.\n\nIt is free. This offer runs through 1 May 2020.",
+        "# 春\n\n本キャンペーンは、2020年5月1日（金）をもって終了しました。",
+    ],
+)
+def test_a_page_that_plainly_gives_its_last_day_ends(tmp_path, opening):
+    summary = ingest_path(write(tmp_path, {"a.md": f"{opening}\n\n{LIMIT}"}))
+    assert summary.skips == [("a.md", "Its last day was 2020-05-01.")]
+
+
 def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch):
     now = timezone.now()
     rows = f"Q,A,Valid from\nOne?,Now.,\nTwo?,Later.,{(now + timedelta(days=2)).date()}"
