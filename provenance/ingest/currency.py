@@ -39,9 +39,12 @@ _RETIRED = (
     r"deprecated|obsolete|superseded|retired|discontinued|replaced by|out of date|outdated"
     r"|no longer (?:actively )?(?:maintained|supported|updated)"
 )
+_THIS_PAGE = rf"(?:this |these |この|こちらの|本|当)(?:version of the )?(?:{_PAGE}|docs|書)s?"
+# A label speaks of the page unless it goes on to another subject.
 _WARNING_LABEL = re.compile(
     r"(?:[\w ]{1,20}: )?\W*(?:deprecated|deprecation (?:notice|warning)|obsolete|superseded|非推奨|廃止)"
-    r"(?:[:：.。!]|$| since| in favou?r| by )",
+    r"(?: (?:since|in favou?r|by) [^:]*)?"
+    rf"(?:\W*$|[:：.。!]\s*(?:(?:please )?(?:use|see) |代わりに|(?:what )?{_THIS_PAGE}))",
     re.I,
 )
 _SUBJECT_IS_RETIRED = re.compile(
@@ -52,7 +55,9 @@ _SUBJECT_IS_RETIRED = re.compile(
 )
 # Both patterns are slow, and few pages need them.
 _MAY_END, _MAY_WARN = re.compile(r"\d{4}"), re.compile(rf"{_RETIRED}|deprecation|非推奨|廃止")
-_POINTS_HERE = re.compile(r"(?:this|these) |この|こちらの|本(?:ページ|機能|記事|書)", re.I)
+_POINTS_HERE = re.compile(
+    rf"(?:what |the \w+ described [io]n )?{_THIS_PAGE}(?: describes[^,]*|の内容)?", re.I
+)
 
 
 def as_of_today(document: Document) -> None:
@@ -127,7 +132,7 @@ def _warns(block: str, title: str) -> bool:
     """Of the page itself, or of what its title names. One option that is deprecated leaves the page sound."""
     subjects = (found[1] or found[2] for found in _SUBJECT_IS_RETIRED.finditer(block))
     return bool(_WARNING_LABEL.match(block)) or any(
-        _POINTS_HERE.match(subject) or set() < set(terms(subject)) <= set(terms(title))
+        _POINTS_HERE.fullmatch(subject) or set() < set(terms(subject)) <= set(terms(title))
         for subject in subjects
     )
 

@@ -164,7 +164,16 @@ def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(
     "opening",
-    ["The old plan ended on 1 May 2020.", "This trial ends on 1 May.", "The `size` option is deprecated."],
+    [
+        "The old plan ended on 1 May 2020.",
+        "This trial ends on 1 May.",
+        "The `size` option is deprecated.",
+        "This option is deprecated: use `url`.",
+        "A session lasts 30 days. These older tokens are deprecated.",
+        "Deprecated: the `size` option goes in May.",
+        "Some options on this page are deprecated.",
+        "このオプションは非推奨です。",
+    ],
 )
 def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
     store_text(url=DOCS, title="Groups", text=f"{opening}\n\n## Size\n\n{LIMIT}")
@@ -176,7 +185,9 @@ def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
     ("opening", "warning"),
     [
         (front("deprecated: true", ""), "This page is deprecated."),
-        ("!!! warning\n    This feature is no longer supported.", "no longer supported"),
+        ("!!! warning\n    This guide is no longer supported.", "no longer supported"),
+        ("These rooms are deprecated.", "rooms are deprecated"),
+        ("**Deprecated:** use spaces.", "use spaces"),
         ("Classic rooms are deprecated.", "rooms are deprecated"),
         ("こちらの手順は非推奨となります。", "非推奨となります"),
     ],
