@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,6 +17,7 @@ from provenance.ingest.declarations import Declaration, declare, sources_under
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.folders import SUFFIXES, Listing, exclusions
 from provenance.ingest.missing import withdraw_missing
+from provenance.ingest.projects.audiences import Audiences
 from provenance.ingest.projects.project import Project, Projects, Publishing
 from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
@@ -70,7 +71,7 @@ def ingest_path(
         declare(sources_under(location), declared_kind=kind)
     with closing(ReaderPool(processes)) as readers:
         store = Store(summary, declaration, readers=readers)
-        files = _Files(store, publishing, progress, ceiling and ceiling.resolve())
+        files = _Files(store, publishing, progress, ceiling and ceiling.resolve(), Audiences(declaration))
         if given.is_dir():
             files.add_folder(given.resolve(), location)
         else:
@@ -108,6 +109,7 @@ class _Files:
     publishing: Publishing
     progress: Progress
     ceiling: Path | None
+    audiences: Audiences
     label: str = ""  # of the zip file that these came from
     depth: int = 0
     allowance: UnpackBudget = field(default_factory=UnpackBudget)
@@ -153,9 +155,9 @@ class _Files:
                 for position in add_rows(self.store, file, label, location, self.base_url):
                     self.progress(summary, self.done + position, self.total)
             elif suffix in TABLE_SUFFIXES:
-                self._add_table(_file_entry(file, project, name, label, location))
+                self._add_table(_file_entry(file, project, name, label, location, self.audiences))
             else:
-                self.store.add(_file_entry(file, project, name, label, location))
+                self.store.add(_file_entry(file, project, name, label, location, self.audiences))
         except (Refused, OSError) as error:
             summary.fail(label, getattr(error, "strerror", None) or error)
             self.store.unread.add(location)
@@ -199,12 +201,16 @@ def _types(path: object) -> dict[str, object]:
     return {"path": path, "types": ", ".join(SUFFIXES)}
 
 
-def _file_entry(file: Path, project: Project, name: str, label: str, location: str) -> Entry:
+def _file_entry(
+    file: Path, project: Project, name: str, label: str, location: str, audiences: Audiences
+) -> Entry:
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
     data, url = file.read_bytes(), project.url_of(file)
     fingerprint = fingerprint_of(data + project.digest)
-    read = partial(_read_file, data, url, file, project)
+    read = partial(
+        _read_file, data, url, file, project, partial(audiences.why_barred, project, file, location)
+    )
     entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
     entry.identity = identity_of(location)
     if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
@@ -215,7 +221,10 @@ def _file_entry(file: Path, project: Project, name: str, label: str, location: s
     return entry
 
 
-def _read_file(data: bytes, url: str, file: Path, project: Project) -> Document:
-    document = READERS[suffix_of(file.name)](data, Surroundings(url, file=file, project=project))
+def _read_file(
+    data: bytes, url: str, file: Path, project: Project, why_barred: Callable[[Path], str]
+) -> Document:
+    surroundings = Surroundings(url, file=file, project=project, why_barred=why_barred)
+    document = READERS[suffix_of(file.name)](data, surroundings)
     document.title = document.title or storable(_NOTION_ID.sub("", file.stem))
     return document

@@ -170,18 +170,18 @@ class Project:
         if "//" in path or suffix_of(path) not in SOURCE_SUFFIXES:
             return None
         found = self._locate(unquote(path), beside)
-        return self._address(found, mark + fragment) if found else ""
+        return self.address_of(found, mark + fragment) if found else ""
 
     def title_of(self, label: str, beside: Path) -> tuple[str, str] | None:
         """The title and address of one of Sphinx's labels, or of `doc:name`."""
         if label.startswith("doc:"):
             page = self._locate(f"{label[4:]}.rst", beside) or self._locate(f"{label[4:]}.md", beside)
             title = page and re.search(rf"(?m)^(?:# (.*)|{_TITLE})", _source_text(page))
-            return ((title[1] or title[2]) if title else "", self._address(page, "")) if page else None
+            return ((title[1] or title[2]) if title else "", self.address_of(page)) if page else None
         known = _labels(self.pages_around(beside) or self.root, self.run).get(label.lower())
-        return known and (known[0], self._address(known[1], "#" + re.sub(r"[\W_]+", "-", label.lower())))
+        return known and (known[0], self.address_of(known[1], "#" + re.sub(r"[\W_]+", "-", label.lower())))
 
-    def _address(self, file: Path, fragment: str) -> str:
+    def address_of(self, file: Path, fragment: str = "") -> str:
         with suppress(ValueError, OSError, Refused):  # it is outside what was imported
             if file.is_relative_to(self.root) and (url := self.url_of(file)):
                 return url + fragment

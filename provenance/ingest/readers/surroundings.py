@@ -1,7 +1,7 @@
 """What a reader may know about where its bytes came from, and what it could not resolve there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
 from provenance.ingest.readers.decoding import decode
+from provenance.ingest.readers.front_matter import split_front_matter
+from provenance.ingest.readers.publication import why_withheld
 from provenance.runtime.errors import Refused
 
 MAX_INCLUDED_BYTES = 25_000_000
@@ -46,6 +48,7 @@ class Surroundings:
     charset: str | None = None  # as a server declared it
     file: Path = Path()
     project: Neighbours | None = None
+    why_barred: Callable[[Path], str] | None = None  # why this page may not include a file
     variables: dict[str, Any] = field(default_factory=dict)  # the page's own
     left_out: list[str] = field(default_factory=list)
     drawn_on: list[str] = field(default_factory=list)  # the files and values that became part of the page
@@ -80,11 +83,18 @@ class Surroundings:
             found = self.project.find(name.strip(), beside) if self.project else None
             if found is None:
                 raise Refused(_("It is not a file inside this documentation's repository."))
+            if reason := self.why_barred and self.why_barred(found):
+                raise Refused(reason)
             self._included_bytes += found.stat().st_size
             is_endless = found in chain or len(chain) >= MAX_INCLUDE_DEPTH or self.includes > MAX_INCLUDES
             if is_endless or self._included_bytes > MAX_INCLUDED_BYTES:
                 raise Refused(_("The page's includes go in a circle, or are too deep, many or large."))
             text = decode(found.read_bytes()).replace("\r\n", "\n").replace("\x00", "")
+            # In YAML, dashes part documents and mark no front matter.
+            if found.suffix not in (".yaml", ".yml") and (
+                reason := why_withheld(split_front_matter(text)[0])
+            ):
+                raise Refused(reason)
         except (Refused, OSError) as error:
             self.report(f"{name.strip()}: {getattr(error, 'strerror', None) or error}")
             return "", chain

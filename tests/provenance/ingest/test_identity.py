@@ -269,3 +269,40 @@ def test_citation_links_are_tested_and_a_rewrite_mends_them(site, tmp_path, admi
     assert "1 of 1" in run(*command, "--rewrite", r"^pages/\d+_(\w+)", r"help/\1")
     with pytest.raises(CommandError, match="not valid"):
         run(*command, "--rewrite", "a", r"\2")
+
+
+INCLUDING = {"a.md": 'Open.\n\n--8<-- "part.txt"', "part.txt": '--8<-- "int/n.md"', "int/n.md": "Secret."}
+
+
+@pytest.mark.parametrize("stored_as", ["", "git:https://git.example.com/a.git#main:"])
+@pytest.mark.parametrize("act", ["internal", "rule", "withdraw", "erase", "draft"])
+def test_an_include_follows_the_standing_of_its_file(tmp_path, act, stored_as):
+    ingest_path(write(tmp_path, INCLUDING), base_url=DOCS, stored_as=stored_as)
+    assert "Open.\n\nSecret." in public()
+    source = Source.objects.get(url=f"{DOCS}int/n")
+    {
+        "internal": lambda: ingest_path(
+            tmp_path / "int", kind="internal", stored_as=stored_as and f"{stored_as}/int"
+        ),
+        "rule": lambda: set_rule(f"{DOCS}int/", "internal"),
+        "withdraw": lambda: withdraw(source),
+        "erase": lambda: erase_source(source, actor="test"),
+        "draft": lambda: write(tmp_path, {"int/n.md": "---\ndraft: true\n---\nSecret."}),
+    }[act]()
+    summary = ingest_path(tmp_path, base_url=f"{DOCS}moved/", stored_as=stored_as)
+    assert "Secret" not in str(public()) + Source.objects.get(path="a.md").current.text
+    assert "int/n.md: It " in dict(summary.omissions)["a.md"]
+
+
+def test_a_first_import_does_not_include_what_a_rule_makes_internal(tmp_path):
+    set_rule(f"{DOCS}int/", "internal")
+    ingest_path(
+        write(tmp_path, INCLUDING | {"part.txt": "", "a.md": 'Open.\n\n--8<-- "int/n.md"'}), base_url=DOCS
+    )
+    assert public() == ["Open."]
+
+
+def test_an_internal_page_includes_internal_files_and_is_opened_with_them(tmp_path):
+    for kind in ("internal", "official"):
+        assert ingest_path(write(tmp_path, INCLUDING), kind=kind).omissions == []
+    assert "Open.\n\nSecret." in public()
