@@ -18,6 +18,7 @@ from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
+from provenance.text.characters import sha256
 from provenance.trust import TrustRules, reclassify
 
 Read = tuple[Entry, ParsedEntry]
@@ -61,8 +62,9 @@ class Recogniser:
 
     def without_copies(self, read: list[Read]) -> list[Read]:
         """A text that is new to its source takes on what was decided about the same text elsewhere."""
+        digests = {entry.key: _digests(parsed) for entry, parsed in read}
         captures = Capture.objects.filter(
-            sha256__in={parsed.sha256 for _entry, parsed in read}, source__role=Source.Role.DOCUMENT
+            sha256__in=set().union(*digests.values()), source__role=Source.Role.DOCUMENT
         )
         restricted = Q(source__kind=Kind.INTERNAL) | Q(source__excluded=True) | ~Q(source__erased_at=None)
         originals = defaultdict(list)
@@ -70,15 +72,17 @@ class Recogniser:
             originals[capture.sha256].append(capture.source)
         if not originals:
             return read
-        own = set(captures.filter(sha256__in=originals).values_list("sha256", "source__key"))
+        own = set(captures.values_list("sha256", "source__key"))
         # Two versions of a manual share many pages, and one of them may be withdrawn alone.
-        in_use = Source.objects.filter(current__sha256__in=originals, withdrawn_at=None, erased_at=None)
+        in_use = Source.objects.filter(current__in=captures, withdrawn_at=None, erased_at=None)
         public = set(in_use.exclude(kind=Kind.INTERNAL).values_list("current__sha256", flat=True))
         kept = []
         for entry, parsed in read:
-            kin = [] if (parsed.sha256, entry.key) in own else originals[parsed.sha256]
+            same = digests[entry.key]
+            is_own = any((digest, entry.key) in own for digest in same)
+            kin = [] if is_own else [each for digest in sorted(same) for each in originals[digest]]
             erased = [each for each in kin if each.erased_at]
-            if erased or (kin and parsed.sha256 not in public):
+            if erased or (kin and public.isdisjoint(same)):
                 self._treat_as_copy(entry, erased or kin)
             kept += [] if erased else [(entry, parsed)]
         return kept
@@ -132,3 +136,11 @@ class Recogniser:
         elif entry.stays_internal and self.declaration.kind_for(entry.location, "") != Kind.INTERNAL:
             reason = _("It has the same text as %s, which is internal.")
             self.summary.copies.append((entry.label, reason % (originals[0].url or originals[0].location)))
+
+
+def _digests(parsed: ParsedEntry) -> set[str]:
+    """Of the text as each system would end its lines. Of an erased text, only such a hash is left."""
+    text, mark, included = parsed.text.partition("\n\f\n")
+    bare = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    spellings = (each.replace("\n", end) for each in (bare, f"{bare}\n") for end in ("\n", "\r\n"))
+    return {parsed.sha256, *(sha256(each + mark + included) for each in spellings)}

@@ -306,3 +306,16 @@ def test_an_internal_page_includes_internal_files_and_is_opened_with_them(tmp_pa
     for kind in ("internal", "official"):
         assert ingest_path(write(tmp_path, INCLUDING), kind=kind).omissions == []
     assert "Open.\n\nSecret." in public()
+
+
+@pytest.mark.parametrize("is_erased", [False, True])
+@pytest.mark.parametrize(("first", "copy"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_a_copy_is_known_with_other_line_endings(tmp_path, first, copy, is_erased):
+    (tmp_path / "a.md").write_text("# A\n\nSecret.\n", newline=first)
+    (tmp_path / "b.md").write_text("# A\n\nSecret.\n", newline=copy)
+    (tmp_path / "c.md").write_text("# A\n\nSecret.", newline=copy)
+    ingest_path(tmp_path / "a.md", kind="official" if is_erased else "internal")
+    if is_erased:
+        erase_source(Source.objects.get(), actor="test")
+    ingest_path(tmp_path, base_url=DOCS)
+    assert public() == []
