@@ -28,11 +28,12 @@ from provenance.ingest.store import Store, mark_seen, note_failure
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
-from provenance.models import Import, Source
+from provenance.models import Import, Lead, Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)
+_WITNESSES = 5  # other pages that are asked before a missing one is believed
 _SUFFIX_OF_TYPE = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -75,6 +76,8 @@ class PageReader:
     declaration: Declaration = field(default_factory=Declaration)
     started: datetime = field(default_factory=timezone.now)
     login: Import | None = None  # the import whose token or cookie is sent
+    withdraws_missing: bool = False  # even if the whole site is missing
+    _is_missing: dict[str, bool] = field(default_factory=dict)  # by URL
 
     def visit(
         self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
@@ -88,7 +91,7 @@ class PageReader:
             login = self.login or (known.login if known else None)
             page = self.visitor.fetch(url, lambda step: _validators(step) | headers_for(step, login))
             if page.status in (404, 410) and known:
-                self._gone(known, page.status)
+                self._gone(known, page.status, login)
                 return Visit()
             if page.status not in (200, 304):
                 raise Refused(_("The server answered HTTP %d.") % page.status)
@@ -129,9 +132,36 @@ class PageReader:
             Source.objects.filter(pk=known.pk).update(due_at=None, checked_at=self.started)
         return visit
 
-    def _gone(self, source: Source, status: int) -> None:
+    def _gone(self, source: Source, status: int, login: Import | None) -> None:
+        self._is_missing[source.key] = True
+        if source.is_live and not self.withdraws_missing and self._is_site_missing(source.key, login):
+            self.summary.stopped = _(
+                "The site's other pages are missing too, so nothing was withdrawn. If that is intended, "
+                "import the site again with --withdraw-missing, or tick Withdraw what is missing."
+            )
+            raise Refused(self.summary.stopped)
         self.summary.gone += withdraw(source, until_seen=True)
         schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
+
+    def _is_site_missing(self, url: str, login: Import | None) -> bool:
+        """A failed deployment looks like a removal. The first pages of the same import tell them apart."""
+        in_use = Source.objects.filter(withdrawn_at=None, erased_at=None).exclude(key=url).values("key")
+        leads = Lead.objects.filter(run__in=Lead.objects.filter(url=url).values("run"), url__in=in_use)
+        others = list(leads.order_by("pk").values_list("url", flat=True)[:_WITNESSES])
+        for other in others:
+            if other not in self._is_missing:
+                try:
+                    page = self.visitor.fetch(
+                        other, lambda step: _validators(step) | headers_for(step, login)
+                    )
+                    self._is_missing[other] = page.status in (404, 410)
+                except Busy:
+                    raise
+                except Refused:
+                    self._is_missing[other] = False
+            if not self._is_missing[other]:
+                return False
+        return bool(others)
 
     def _keep(
         self, page: Fetched, known: Source | None, login: Import | None, stays_internal: bool = False

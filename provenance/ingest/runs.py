@@ -218,7 +218,8 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     began, spent = time.monotonic(), run.seconds
     login = run if run.headers else None
     with Visitor() as visitor:
-        crawl = Crawl(run, PageReader(visitor, summary, _declaration(run), run.started_at, login))
+        reader = PageReader(visitor, summary, _declaration(run), run.started_at, login, run.withdraws_missing)
+        crawl = Crawl(run, reader)
         try:
             while crawl.step():
                 elapsed = time.monotonic() - began

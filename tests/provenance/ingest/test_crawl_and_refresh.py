@@ -1,6 +1,7 @@
 import gzip
 
 import pytest
+from django.core.management import CommandError
 from django.utils import timezone
 
 from provenance.ingest import ingest_url, refresh_all, withdraw
@@ -152,3 +153,15 @@ def test_importing_an_internal_page_as_official_hands_it_to_the_trust_rules(docs
     for kind in ("internal", "official"):
         run("ingest", f"{docs.url}/docs/a", "--kind", kind)
         assert Source.objects.get().kind == kind
+
+
+def test_a_site_that_is_missing_everywhere_stays_until_that_is_confirmed(docs):
+    run("ingest", f"{docs.url}/docs/")
+    docs.pages.clear()
+    with pytest.raises(CommandError, match="--withdraw-missing"):
+        run("ingest", f"{docs.url}/docs/")
+    assert refresh_all().gone == 0
+    Source.objects.update(due_at=timezone.now())
+    drain([Queue.FETCH])
+    assert titles() == ["A", "B", "Home"]
+    assert "3 gone" in run("ingest", f"{docs.url}/docs/", "--withdraw-missing")
