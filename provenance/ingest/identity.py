@@ -62,7 +62,10 @@ class Recogniser:
 
     def without_copies(self, read: list[Read]) -> list[Read]:
         """A text that is new to its source takes on what was decided about the same text elsewhere."""
-        digests = {entry.key: _digests(parsed) for entry, parsed in read}
+        digests = {
+            entry.key: {parsed.sha256, *_digests(parsed.text), *_digests(parsed.uncut)}
+            for entry, parsed in read
+        }
         captures = Capture.objects.filter(
             sha256__in=set().union(*digests.values()), source__role=Source.Role.DOCUMENT
         )
@@ -138,9 +141,11 @@ class Recogniser:
             self.summary.copies.append((entry.label, reason % (originals[0].url or originals[0].location)))
 
 
-def _digests(parsed: ParsedEntry) -> set[str]:
+def _digests(whole: str) -> set[str]:
     """Of the text as each system would end its lines. Of an erased text, only such a hash is left."""
-    text, mark, included = parsed.text.partition("\n\f\n")
+    if not whole:
+        return set()
+    text, mark, included = whole.partition("\n\f\n")
     bare = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     spellings = (each.replace("\n", end) for each in (bare, f"{bare}\n") for end in ("\n", "\r\n"))
-    return {parsed.sha256, *(sha256(each + mark + included) for each in spellings)}
+    return {sha256(whole), *(sha256(each + mark + included) for each in spellings)}

@@ -41,6 +41,7 @@ class ParsedEntry:
     updated_at: datetime | None
     pieces: list[Piece]
     fields: dict[str, Any]  # of its source
+    uncut: str  # see `Document`
 
 
 @dataclass(slots=True)
@@ -89,6 +90,7 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         document.updated_at,
         pieces,
         fields,
+        storable(document.uncut),
     )
 
 

@@ -59,7 +59,9 @@ def finished(document: Document, surroundings: Surroundings) -> Document:
         close_gaps(document.nodes, surroundings)
         document.title = GAP.sub("…", document.title)
     if surroundings.drawn_on:
-        document.original = "\n\f\n".join([document.original, *dict.fromkeys(surroundings.drawn_on)])
+        parts = [document.original, *dict.fromkeys(surroundings.drawn_on)]
+        document.original = "\n\f\n".join(each for each in parts if each not in surroundings.refused)
+        document.uncut = "\n\f\n".join(parts) if surroundings.refused else ""
     document.left_out += surroundings.left_out
     document.draws_on_others = surroundings.includes > 0
     return document

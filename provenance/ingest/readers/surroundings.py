@@ -52,6 +52,7 @@ class Surroundings:
     variables: dict[str, Any] = field(default_factory=dict)  # the page's own
     left_out: list[str] = field(default_factory=list)
     drawn_on: list[str] = field(default_factory=list)  # the files and values that became part of the page
+    refused: set[str] = field(default_factory=set)  # those of `drawn_on` that must not be stored
     gaps: list[str] = field(default_factory=list)
     includes: int = 0
     _included_bytes: int = 0
@@ -83,23 +84,25 @@ class Surroundings:
             found = self.project.find(name.strip(), beside) if self.project else None
             if found is None:
                 raise Refused(_("It is not a file inside this documentation's repository."))
-            if reason := self.why_barred and self.why_barred(found):
-                raise Refused(reason)
             self._included_bytes += found.stat().st_size
             is_endless = found in chain or len(chain) >= MAX_INCLUDE_DEPTH or self.includes > MAX_INCLUDES
             if is_endless or self._included_bytes > MAX_INCLUDED_BYTES:
                 raise Refused(_("The page's includes go in a circle, or are too deep, many or large."))
             text = decode(found.read_bytes()).replace("\r\n", "\n").replace("\x00", "")
-            # In YAML, dashes part documents and mark no front matter.
-            if found.suffix not in (".yaml", ".yml") and (
-                reason := why_withheld(split_front_matter(text)[0])
-            ):
+            self.drawn_on.append(f"{name.strip()}\n{text}")
+            if reason := self._why_not(found, text):
+                self.refused.add(self.drawn_on[-1])
                 raise Refused(reason)
         except (Refused, OSError) as error:
             self.report(f"{name.strip()}: {getattr(error, 'strerror', None) or error}")
             return "", chain
-        self.drawn_on.append(f"{name.strip()}\n{text}")
         return text, (*chain, found)
+
+    def _why_not(self, file: Path, text: str) -> str:
+        if self.why_barred and (reason := self.why_barred(file)):
+            return reason
+        # In YAML, dashes part documents and mark no front matter.
+        return "" if file.suffix in (".yaml", ".yml") else why_withheld(split_front_matter(text)[0])
 
     def variable(self, name: str) -> str | None:
         for values in (self.variables, self.project.variables if self.project else {}):

@@ -319,3 +319,11 @@ def test_a_copy_is_known_with_other_line_endings(tmp_path, first, copy, is_erase
         erase_source(Source.objects.get(), actor="test")
     ingest_path(tmp_path, base_url=DOCS)
     assert public() == []
+
+
+def test_a_copy_of_an_internal_page_is_known_without_its_refused_include(tmp_path):
+    text = 'Private.\n\n--8<-- "int/n.md"'
+    ingest_path(write(tmp_path, {"int/a.md": text, "int/n.md": "Secret."}), kind="official")
+    ingest_path(tmp_path / "int", kind="internal")
+    ingest_path(write(tmp_path, {"copy.md": text}))
+    assert public() == []
