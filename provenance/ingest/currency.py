@@ -19,22 +19,32 @@ _DAY = (
     r"\d{4} ?[年/.-] ?\d\d? ?[月/.-] ?\d\d?日?"
     r"|\d\d?(?:st|nd|rd|th)? \w+,? \d{4}|\w+ \d\d?(?:st|nd|rd|th)?, \d{4}"
 )
-# These patterns speak of the text that they open: "This offer ends", and not "The trial ends".
-_THIS = r"(?:^|[.:!] )(?:this|these)(?: [\w-]+){1,3}"
-_KONO = r"(?:^|[。:：] ?)(?:この|本|当)\w{1,12}は[^。]{0,30}?"
+_PAGE = r"page|guide|article|document(?:ation)?|tutorial|ページ|ガイド|記事|ドキュメント|マニュアル|手順書?"
+_OFFER = (
+    r"offer|promotion|campaign|sale|discount|coupon|deal|notice"
+    r"|キャンペーン|セール|特典|割引|クーポン|お知らせ"
+)
+_NAMES_AN_OFFER = re.compile(rf"(?<![a-z])(?:{_OFFER})(?![a-z])", re.I)
+_START = r"(?:^(?!example|例)(?:\w+[:：]\s?)?|[.!] |。)"  # of a sentence, after a label such as "Note:"
+# A live page must not be lost. So the whole sentence has to say that the page or its offer ends, and no more.
 _OWN_END = re.compile(
-    rf"(?:{_THIS} (?:end(?:s|ed)?|expire[sd]?|(?:is|are|was) (?:only )?(?:valid|available)|runs?"
-    rf"|apply|applies) (?:on|until|through)|^valid (?:until|through):?) (?:\w+day,? )?({_DAY})"
-    rf"|{_KONO}({_DAY})[^。\d]{{0,8}}(?:まで(?:です|有効|と|。|の)|終了)",
+    rf"{_START}(?:this (?:[\w-]+ ){{0,2}}(?:{_PAGE}|{_OFFER}) (?:(?:end|expire)(?:s|e?d)(?: on)?"
+    r"|(?:(?:is|was) (?:only )?(?:valid|available)|runs|applies) (?:until|through))"
+    rf"|^valid (?:until|through):?) (?:\w+day,? )?({_DAY})(?:,? at [\w: ]{{1,15}})?(?:[.!]|$)"
+    rf"|{_START}(?:この|本|当)\w{{0,10}}(?:{_PAGE}|{_OFFER})は、?(?:[\d年月日]+から)?({_DAY})(?:[(（].[)）])?"
+    r"(?:まで(?:有効)?(?:です)?|(?:に|で|をもって)終了(?:です|(?:いた)?しま(?:す|した)))(?:。|$)",
     re.I,
 )
 _RETIRED = (
     r"deprecated|obsolete|superseded|retired|discontinued|replaced by|out of date|outdated"
     r"|no longer (?:actively )?(?:maintained|supported|updated)"
 )
+_THIS_PAGE = rf"(?:this |these |この|こちらの|本|当)(?:version of the )?(?:{_PAGE}|docs|書)s?"
+# A label speaks of the page unless it goes on to another subject.
 _WARNING_LABEL = re.compile(
     r"(?:[\w ]{1,20}: )?\W*(?:deprecated|deprecation (?:notice|warning)|obsolete|superseded|非推奨|廃止)"
-    r"(?:[:：.。!]|$| since| in favou?r| by )",
+    r"(?: (?:since|in favou?r|by) [^:]*)?"
+    rf"(?:\W*$|[:：.。!]\s*(?:(?:please )?(?:use|see) |代わりに|(?:what )?{_THIS_PAGE}))",
     re.I,
 )
 _SUBJECT_IS_RETIRED = re.compile(
@@ -45,7 +55,9 @@ _SUBJECT_IS_RETIRED = re.compile(
 )
 # Both patterns are slow, and few pages need them.
 _MAY_END, _MAY_WARN = re.compile(r"\d{4}"), re.compile(rf"{_RETIRED}|deprecation|非推奨|廃止")
-_POINTS_HERE = re.compile(r"(?:this|these) |この|こちらの|本(?:ページ|機能|記事|書)", re.I)
+_POINTS_HERE = re.compile(
+    rf"(?:what |the \w+ described [io]n )?{_THIS_PAGE}(?: describes[^,]*|の内容)?", re.I
+)
 
 
 def as_of_today(document: Document) -> None:
@@ -73,12 +85,18 @@ def _opening(section: Section, blocks: int, sign: re.Pattern[str]) -> list[str]:
     return [start for start in starts if sign.search(start.lower())]
 
 
+def _own_ends(section: Section, title: str) -> list[re.Match[str] | None]:
+    """After other words, "this offer" may be one that a lasting page mentions. Its heading tells."""
+    if _NAMES_AN_OFFER.search(" ".join((title, *section.headings[-1:]))):
+        return [_OWN_END.search(block) for block in _opening(section, _OPENING_BLOCKS, _MAY_END)]
+    return [_OWN_END.match(block) for block in _opening(section, 1, _MAY_END)]
+
+
 def _note_ends(document: Document, sections: list[Section], lead: Section | None) -> None:
     stated: list[tuple[str, datetime | None]] = [("", end_in(document.settings))]
     for section in sections:
         if section is lead or section.headings:
-            opening = _opening(section, _OPENING_BLOCKS if section is lead else 1, _MAY_END)
-            found = filter(None, map(_OWN_END.search, opening))
+            found = filter(None, _own_ends(section, document.title if section is lead else ""))
             ends = [end for each in found for end in moments_in(each[1] or each[2], whole_day=True)]
             stated.append(("" if section is lead else section.headings[-1], max(ends, default=None)))
     for heading, end in stated:
@@ -114,7 +132,7 @@ def _warns(block: str, title: str) -> bool:
     """Of the page itself, or of what its title names. One option that is deprecated leaves the page sound."""
     subjects = (found[1] or found[2] for found in _SUBJECT_IS_RETIRED.finditer(block))
     return bool(_WARNING_LABEL.match(block)) or any(
-        _POINTS_HERE.match(subject) or set() < set(terms(subject)) <= set(terms(title))
+        _POINTS_HERE.fullmatch(subject) or set() < set(terms(subject)) <= set(terms(title))
         for subject in subjects
     )
 

@@ -1,7 +1,7 @@
 """What a reader may know about where its bytes came from, and what it could not resolve there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
 from provenance.ingest.readers.decoding import decode
+from provenance.ingest.readers.front_matter import split_front_matter
+from provenance.ingest.readers.publication import why_withheld
 from provenance.runtime.errors import Refused
 
 MAX_INCLUDED_BYTES = 25_000_000
@@ -46,9 +48,11 @@ class Surroundings:
     charset: str | None = None  # as a server declared it
     file: Path = Path()
     project: Neighbours | None = None
+    why_barred: Callable[[Path], str] | None = None  # why this page may not include a file
     variables: dict[str, Any] = field(default_factory=dict)  # the page's own
     left_out: list[str] = field(default_factory=list)
     drawn_on: list[str] = field(default_factory=list)  # the files and values that became part of the page
+    refused: set[str] = field(default_factory=set)  # those of `drawn_on` that must not be stored
     gaps: list[str] = field(default_factory=list)
     includes: int = 0
     _included_bytes: int = 0
@@ -85,11 +89,20 @@ class Surroundings:
             if is_endless or self._included_bytes > MAX_INCLUDED_BYTES:
                 raise Refused(_("The page's includes go in a circle, or are too deep, many or large."))
             text = decode(found.read_bytes()).replace("\r\n", "\n").replace("\x00", "")
+            self.drawn_on.append(f"{name.strip()}\n{text}")
+            if reason := self._why_not(found, text):
+                self.refused.add(self.drawn_on[-1])
+                raise Refused(reason)
         except (Refused, OSError) as error:
             self.report(f"{name.strip()}: {getattr(error, 'strerror', None) or error}")
             return "", chain
-        self.drawn_on.append(f"{name.strip()}\n{text}")
         return text, (*chain, found)
+
+    def _why_not(self, file: Path, text: str) -> str:
+        if self.why_barred and (reason := self.why_barred(file)):
+            return reason
+        # In YAML, dashes part documents and mark no front matter.
+        return "" if file.suffix in (".yaml", ".yml") else why_withheld(split_front_matter(text)[0])
 
     def variable(self, name: str) -> str | None:
         for values in (self.variables, self.project.variables if self.project else {}):
