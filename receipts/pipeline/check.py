@@ -64,8 +64,7 @@ class Check:
             return self._by_own_words(draft)
         published = "\n".join(item.excerpt for item in self._evidence if item.is_official)
         if self.moderator.objections("\n".join([draft.text, *draft.limitations]), published=published):
-            # Moderation will hold it, and a secret in it must reach no model.
-            return replace(self.examine_by_code(draft), verdicts=())
+            return self._unchecked(draft, Blocker(Code.MODERATION_HOLD))  # its secret must reach no model
         deadline = self.deadline or llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
         model = Model(server, self.moderator, deadline)
         try:
@@ -75,9 +74,7 @@ class Check:
         except llm.ModelFailed as failure:
             if not own_checker and not (quoted := self._by_own_words(draft)).blockers:
                 return quoted
-            findings = self.examine_by_code(draft)
-            unchecked = Blocker(Code.CHECKER_FAILED, staff_note=str(failure))
-            return replace(findings, verdicts=(), blockers=(*findings.blockers, unchecked))
+            return self._unchecked(draft, Blocker(Code.CHECKER_FAILED, staff_note=str(failure)))
 
     def examine_by_code(self, draft: DraftRecord) -> Findings:
         """The faults that need no reading to find. A draft without any is still unchecked."""
@@ -111,6 +108,10 @@ class Check:
         draft.limitations = list(findings.limitations)
         draft.verdicts, draft.checked_at = [asdict(verdict) for verdict in findings.verdicts], timezone.now()
         return blockers
+
+    def _unchecked(self, draft: DraftRecord, why: Blocker) -> Findings:
+        findings = self.examine_by_code(draft)
+        return replace(findings, verdicts=(), blockers=(*findings.blockers, why))
 
     def _by_own_words(self, draft: DraftRecord, *, has_failed_model: bool = False) -> Findings:
         def judge(sentences: Sequence[Sentence]) -> Judgement:

@@ -80,7 +80,7 @@ def _second_try(
     faults = [each.message for each in findings.blockers]
     if brief.max_characters and len(first.text) > brief.max_characters:
         faults.append(f"It has {len(first.text)} characters, and {brief.max_characters} fit.")
-    is_unchecked = any(each.code == Code.CHECKER_FAILED for each in findings.blockers)
+    is_unchecked = any(each.code in (Code.CHECKER_FAILED, Code.MODERATION_HOLD) for each in findings.blockers)
     if not faults or is_unchecked or not isinstance(writer, Redrafter):
         return None
     try:
