@@ -69,7 +69,7 @@ def _spans(excerpt: str) -> dict[str, list[Span]]:
 
 @lru_cache(maxsize=128)
 def _by_words(excerpt: str) -> dict[tuple[str, ...], list[tuple[Span, list[Quantity]]]]:
-    found = defaultdict(list)
+    found: dict[tuple[str, ...], list[tuple[Span, list[Quantity]]]] = defaultdict(list)
     for text, spans in _spans(excerpt).items():
         words, figures = _taken_apart(text)
         found[words] += [(span, figures) for span in spans]
