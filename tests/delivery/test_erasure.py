@@ -204,7 +204,7 @@ def test_a_page_that_was_erased_after_the_search_is_not_copied_into_a_receipt(pa
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.parametrize(
-    "paused_at", ['INSERT INTO "receipts_receipt"', 'UPDATE "delivery_conversation" SET "updated']
+    "paused_at", ['INSERT INTO "receipts_receipt"', 'UPDATE "delivery_conversation" SET "language']
 )
 def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, paused_at):
     store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
