@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,11 +20,6 @@ REVISIONS = {
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
 }
 TORCH_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors")
-
-_loaded: dict[tuple[str, str], tuple[Any, Any]] = {}
-_loading = threading.Lock()
-# Hold this while using a tokenizer from `load`: it fails when two threads share it.
-in_use = threading.RLock()
 
 
 class NotAtHand(Refused):
@@ -73,14 +67,6 @@ def torch_folder(name: str, *, download: bool = False) -> Path:
     if not any(path.glob("*.safetensors")) or not (path / "config.json").exists():
         raise NotAtHand(f"The model {name} lacks config.json or weights in safetensors.")
     return path
-
-
-def load(name: str, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:
-    """The tokenizer and the model, loaded once a process."""
-    with _loading:
-        if (name, kind) not in _loaded:
-            _loaded[name, kind] = read(fetch(name), kind)
-        return _loaded[name, kind]
 
 
 def read(path: Path, kind: Literal["classifier", "encoder"]) -> tuple[Any, Any]:

@@ -75,4 +75,4 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
 
     with pytest.raises(Refused, match=r"counterfoil\[models\]"):
-        local_models.load("any-model", "encoder")
+        local_models.fetch("any-model")
