@@ -114,9 +114,9 @@ def _gives(stated: Quantity, claimed: Quantity) -> bool:
 
 def _unknown_identifier(sentence: str, known: Sequence[str]) -> str:
     code = [token for span in inline_code(sentence) for token in _CODE_TOKEN.findall(span)]
-    lines = [line.replace("\\", "") for text in known for line in _folded_lines(text)]
+    sources = "\n".join(line.replace("\\", "") for text in known for line in _folded_lines(text))
     for name in [*code, *_IDENTIFIER.findall(plain(sentence))]:
-        if not _occurs(name.lower(), "\n".join(lines)):
+        if not _occurs(name.lower(), sources):
             return _("The sources do not mention “%(name)s”.") % {"name": name}
     return ""
 
