@@ -12,13 +12,15 @@ _TABLES = MarkdownIt("commonmark").enable("table")
 def with_receipt(message: Outgoing) -> str:
     heading = f"[{message.label}]" if message.label else ""
     limitations = "\n".join(f"※ {limitation}" for limitation in message.limitations)
-    sources = "\n".join(
-        f"[{source.id}] {source.kind_label}: {source.title} {source.url}".rstrip()
-        for source in message.sources
-    )
+    sources = source_lines(message)
     pages = [f"- {page.title} {page.url}" for page in message.related]
     related = "\n".join([message.related_label, *pages]) if pages else ""
     return "\n\n".join(part for part in (heading, message.text, limitations, sources, related) if part)
+
+
+def source_lines(message: Outgoing) -> str:
+    lines = (f"[{each.id}] {each.kind_label}: {each.title} {each.url}" for each in message.sources)
+    return "\n".join(map(str.rstrip, lines))
 
 
 def choices_to_type(message: Outgoing, mention: str = "") -> str:

@@ -14,6 +14,7 @@ from django.utils.encoding import punycode
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from delivery.channels.plain_text import source_lines
 from delivery.chat import forwarding
 from delivery.chat.handoff import open_handoff
 from delivery.ledger.outgoing import outgoing
@@ -122,8 +123,7 @@ def _reply(attempt: Attempt) -> tuple[str, str]:
     reply, receipt = outgoing(attempt), attempt.receipt
     if receipt and any(_is_internal(each.value, receipt) for each in receipt.evidence.filter(cited=True)):
         return reply.label, _("Left out, because it rests on an internal source.")
-    sources = [f"[{each.id}] {each.title} {each.url}".rstrip() for each in reply.sources]
-    return reply.label, "\n".join([reply.text, *sources])
+    return reply.label, f"{reply.text}\n{source_lines(reply)}"
 
 
 def _candidates(handoff: Handoff | None, waiting: Sequence[Message]) -> str:

@@ -6,6 +6,7 @@ from django.utils import translation
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from delivery.channels.plain_text import source_lines
 from delivery.chat.questions import unanswered
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Attempt, Conversation
@@ -21,14 +22,13 @@ def reply_email(attempt: Attempt) -> EmailMessage | None:
     if not (conversation and conversation.contact_email) or attempt.erased_at:
         return None
     reply, questions = outgoing(attempt), _quoted_questions(attempt, conversation)
-    sources = "\n".join(f"[{each.id}] {each.kind_label}: {each.title} {each.url}" for each in reply.sources)
     with translation.override(attempt.language):
         subject = _("A reply to your question")
         asked = "\n".join([_("You asked:"), *questions]) if questions else ""
         footer = _("You left this address in our support chat. To answer, please go back to the chat.")
     # The link holds no token: the conversation opens only in the browser that began it.
     link = conversation.address.get("site") or settings.COUNTERFOIL_PUBLIC_URL
-    parts = [f"{reply.label}:", reply.text, *reply.limitations, sources, asked, footer, link]
+    parts = [f"{reply.label}:", reply.text, *reply.limitations, source_lines(reply), asked, footer, link]
     return EmailMessage(subject, "\n\n".join(filter(None, parts)), to=[conversation.contact_email])
 
 
