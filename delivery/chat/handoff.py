@@ -220,7 +220,7 @@ def _what_happens_next(conversation: Conversation, ending: Handoff.Ending) -> st
     else:
         sentences = [_("The AI will answer your next question.")]
     if len(for_the_ai) < len(waiting) and conversation.goes_to_help_desk:
-        sentences.append(_("Your earlier question stays with our team."))
+        sentences.append(_("Your earlier question is left for a person."))
     elif len(for_the_ai) < len(waiting):
         sentences += [_("Your earlier question stays with our team, who will reply here."), away_notice()]
     elif ending == Handoff.Ending.WITHDRAWN and not (for_the_ai or last_ticket(conversation)):

@@ -70,7 +70,7 @@ def turn_down(conversation: Conversation, press: Message) -> None:
             text = _("That suggestion is no longer open. Please ask your question again.")
             extras = offers.with_an_offer_of_a_person(conversation)
         else:
-            text = _("Our team has this conversation, so the AI does not answer for now.")
+            text = _("This conversation needs a person, so the AI does not answer for now.")
             extras = {} if handoff.taken_at else offers.with_a_handoff(conversation)
     say(
         conversation,

@@ -50,6 +50,7 @@ def chat_wording() -> dict[str, str]:
         "staff": _("Staff reply"),
         "system": _("Automatic message:"),
         "handedOff": _("Passed to our team"),
+        "needsPerson": _("Needs a person"),
         "aiQuestion": _("AI question"),
         "correction": _("Correction"),
         "correctionOf": _("This corrects an earlier answer."),

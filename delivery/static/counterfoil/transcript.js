@@ -14,6 +14,8 @@ export class Transcript {
   constructor(config, actions) {
     Object.assign(this, { config, actions });
     this.node = el("div.log", { role: "log", "aria-label": config.text.conversation });
+    // A help desk has nothing until its ticket has gone, and a notice says when that is.
+    this.labels = config.replies_by_email ? { handedOff: config.text.needsPerson, leftWithStaff: config.text.needsPerson } : config.text;
     this.drawn = new Map();
     this.messages = new Map();
   }
@@ -71,7 +73,7 @@ export class Transcript {
       {},
       el("span.unseen", {}, text.you),
       el("p.bubble", { dir: "auto" }, this.labelOf(message) || text.erasedMessage),
-      message.status === "left" && el("p.quiet", {}, text.leftWithStaff),
+      message.status === "left" && el("p.quiet", {}, this.labels.leftWithStaff),
     );
   }
 
@@ -117,7 +119,7 @@ export class Transcript {
     return el(
       "div.byline",
       {},
-      kind === "system" ? badge("waiting", text.handedOff, "person") : badge(kind, label),
+      kind === "system" ? badge("waiting", this.labels.handedOff, "person") : badge(kind, label),
       message.author && el("b", { dir: "auto" }, message.author),
       message.quoted && el("span", {}, text.quoted),
       message.approved && badge("staff", text.approved, "check"),
