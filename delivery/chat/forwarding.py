@@ -5,7 +5,7 @@ written as it leaves, so it has all that was said by then, and the ledger has no
 """
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -15,11 +15,12 @@ from django.utils.translation import gettext as _
 
 from delivery.channels.options import MAIL_ADDRESS
 from delivery.chat import offers, questions
-from delivery.chat.outbox import attempt_in, cancel, say, target_of
+from delivery.chat.hours import deadline
+from delivery.chat.outbox import attempt_in, cancel, say, target_of, unsent_drafts
 from delivery.chat.waiting import waits
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Step, move, take_steps
-from delivery.models import Attempt, Conversation, Message
+from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import ADDRESS_SLOT, TICKET_SLOT, TICKETS, Extras, State
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import JOBS
@@ -99,6 +100,14 @@ def needs_a_ticket(conversation: Conversation) -> bool:
     return waits(conversation) and _has_news(conversation, sent)
 
 
+def review_ends_at(conversation: Conversation) -> datetime | None:
+    """A team that chose review mode has a held draft to itself, until the asker's wait is overdue."""
+    if conversation.account.mode != Account.Mode.REVIEW:
+        return None
+    draft = unsent_drafts(conversation).filter(state=State.HELD).first()
+    return deadline(draft.created_at) if draft else None
+
+
 def is_in_this_handoff(ticket: Attempt, conversation: Conversation) -> bool:
     return conversation.handoffs.filter(closed_at=None, opened_at__lte=ticket.sent_at).exists()
 
@@ -168,7 +177,8 @@ def _queue(conversation: Conversation, *, at_once: bool) -> None:
     tickets = conversation.attempts.filter(TICKETS)
     queued = tickets.filter(state=State.RESERVED)
     cancel(queued.exclude(extras__reply_to=_mark(conversation)), Reason.SUPERSEDED, actor="asker")
-    due_at = timezone.now() + (timedelta() if at_once else TIME_TO_ADD)
+    review_end = review_ends_at(conversation)
+    due_at = review_end or timezone.now() + (timedelta() if at_once else TIME_TO_ADD)
     # One that may have been sent holds the slot, so nothing follows it until a person has settled it.
     ticket = tickets.filter(state__in=[State.RESERVED, State.UNKNOWN]).first()
     if ticket is None:
@@ -183,11 +193,11 @@ def _queue(conversation: Conversation, *, at_once: bool) -> None:
             extras={"reply_to": _mark(conversation)},
         )
         take_steps(ticket, [Step(State.RESERVED)], {"due_at": due_at})
-    elif at_once and ticket.state == State.RESERVED:
-        move(ticket, State.RESERVED, actor="asker")
+    elif ticket.state == State.RESERVED and (review_end or due_at < (ticket.due_at or due_at)):
+        move(ticket, State.RESERVED, actor="asker", due_at=due_at)
     JOBS["send_ticket"].enqueue(ticket.pk)
     address = {"address": conversation.contact_email}
-    if at_once:
+    if at_once or review_end:  # an approved draft is mailed to that address too
         tell(conversation, "queued", _("Our team will reply to %(address)s.") % address)
     else:
         text = _("In two minutes this goes to our team, who will reply to %(address)s.") % address

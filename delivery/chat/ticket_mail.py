@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from delivery.channels.plain_text import source_lines
 from delivery.chat import forwarding
 from delivery.chat.handoff import open_handoff
+from delivery.chat.outbox import unsent_drafts
 from delivery.ledger.outgoing import outgoing
 from delivery.ledger.reasons import Reason, explain
 from delivery.models import Attempt, Conversation, Handoff, Message
@@ -154,4 +155,6 @@ def _link(conversation: Conversation) -> str:
     if not settings.COUNTERFOIL_PUBLIC_URL:
         return ""
     page = reverse("admin:delivery_conversation_change", args=[conversation.pk])
-    return _("For staff: %(link)s") % {"link": settings.COUNTERFOIL_PUBLIC_URL + page}
+    has_draft = unsent_drafts(conversation).exists()
+    text = _("For staff, with the AI's draft: %(link)s") if has_draft else _("For staff: %(link)s")
+    return text % {"link": settings.COUNTERFOIL_PUBLIC_URL + page}

@@ -19,6 +19,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from delivery.channels.protocol import Outcome
+from delivery.chat.forwarding import review_ends_at
 from delivery.chat.handoff import handoff_opened, open_handoff
 from delivery.chat.hours import deadline
 from delivery.chat.waiting import waiting, with_waits
@@ -103,7 +104,8 @@ def _announce(conversation: Conversation) -> None:
     raised_at = max(now, wait.news_at)
     about = {"conversation": conversation, "handoff": open_handoff(conversation), "raised_at": raised_at}
     for route in _routes():
-        if not conversation.goes_to_help_desk:  # its ticket tells staff, and if none goes, the overdue alert
+        # A ticket tells staff, and if none goes, the overdue alert.
+        if not conversation.goes_to_help_desk or review_ends_at(conversation):
             _plan(Event.OPENED, route, **about)
         Notification.objects.create(event=Event.OVERDUE, route=route, due_at=overdue_at, **about)
 

@@ -39,13 +39,15 @@ def timeline(conversation: Conversation) -> list[TimelineEntry]:
         "capture", "attempt__written_by", "attempt__approved_by", "attempt__receipt"
     ).prefetch_related("attempt__notifications")
     on_their_way = conversation.attempts.filter(state__in=[State.RESERVED, State.UNKNOWN, State.FAILED])
-    rejected = conversation.attempts.filter(state=State.CANCELLED, reason=Reason.REJECTED)
+    dropped = conversation.attempts.filter(
+        state=State.CANCELLED, reason__in=[Reason.REJECTED, Reason.FORWARDED]
+    )
     tickets = conversation.attempts.filter(TICKETS, state=State.VERIFIED)
     entries = [
         *(_published(message) for message in published.order_by("-id")[:MAX_ENTRIES]),
         *(
             _outgoing(attempt, attempt.created_at)
-            for attempt in (on_their_way | rejected | tickets).select_related("written_by", "approved_by")
+            for attempt in (on_their_way | dropped | tickets).select_related("written_by", "approved_by")
         ),
         *(
             TimelineEntry(note.created_at, "note", note.text, note.author.get_username())

@@ -71,7 +71,8 @@ def in_the_inbox(client, asker):
     return page_of(asker.chat) in dict(inbox(client) + inbox(client, "staff"))
 
 
-def test_one_ticket_has_the_conversation_and_nothing_that_is_for_staff(tickets, approver):
+def test_one_ticket_has_the_conversation_and_nothing_that_is_for_staff(tickets, approver, settings):
+    settings.COUNTERFOIL_PUBLIC_URL = "https://chat.example.com"
     asker = Asker(GROUPS)
     asker.ask(REFUNDS, purpose="billing")
     draft = asker.chat.attempts.get(state="held")
@@ -97,7 +98,38 @@ def test_one_ticket_has_the_conversation_and_nothing_that_is_for_staff(tickets, 
     assert not any(each in body for each in ["difficult", "hunter22x", draft.text.partition(" [")[0]])
     assert f"The reply will come to {AOI}" in asker.told
     assert not inbox(approver) + inbox(approver, "staff")
-    assert "Accepted by the mail server" in words(approver.get(page_of(asker.chat)))
+    assert f"with the AI's draft: https://chat.example.com{page_of(asker.chat)}" in body
+    desk = words(approver.get(page_of(asker.chat)))
+    assert all(each in desk for each in ["Accepted by the mail server", draft.text.partition(" [")[0]])
+
+
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_in_review_mode_a_draft_waits_here_until_it_is_overdue(tickets, approver, settings, is_approved):
+    settings.COUNTERFOIL_ALERT_EMAILS = ["team@example.com"]
+    change_account(Account.web(), options={}, mode="review")
+    asker = Asker(GROUPS)
+    asker.leave()
+    asker.ask("It is for a school.")
+    draft = asker.chat.attempts.get(state="held")
+    assert [each["To"] for each in tickets] == ["team@example.com"]
+    assert Attempt.objects.get(TICKETS).due_at == draft.created_at + timedelta(minutes=30)
+    assert "two minutes" not in str(asker.messages())
+
+    if is_approved:
+        act(approver, asker.chat, "approve", attempt=draft.pk, text_hash=draft.text_hash, text=draft.text)
+    later()
+    assert [each["To"] for each in tickets[1:]] == [AOI if is_approved else DESK]
+
+
+def test_in_review_mode_a_question_without_a_draft_does_not_wait(tickets):
+    change_account(Account.web(), options={}, mode="review")
+    asker = Asker(GROUPS)
+    asker.leave()
+    asker.call("delete", "handoff/")
+    asker.ask(PIZZA)
+    assert Attempt.objects.get(TICKETS).due_at <= timezone.now() + timedelta(minutes=2)
+    asker.leave()
+    assert [each["Subject"] for each in tickets] == [PIZZA]
 
 
 def test_no_internal_source_is_named_or_quoted(tickets):
