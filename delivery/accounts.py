@@ -264,7 +264,10 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
 def _require_a_way_to(help_desk: str) -> None:
     if not settings.COUNTERFOIL_EMAIL_URL:
         raise Refused(_("Handoffs go out through a mail server. Set COUNTERFOIL_EMAIL_URL first."))
-    if parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower() == help_desk.lower():
+    sender = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower()
+    if sender.endswith("@localhost"):
+        raise Refused(_("Bounces go to COUNTERFOIL_EMAIL_FROM. Set it to a mailbox that someone reads."))
+    if sender == help_desk.lower():
         raise Refused(_("A help desk drops mail from its own address. Set another COUNTERFOIL_EMAIL_FROM."))
 
 

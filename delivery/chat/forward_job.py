@@ -67,6 +67,17 @@ def send_again(ticket: Attempt, *, by: User, what_was_checked: str) -> None:
     forwarding.forward(conversation, at_once=True)
 
 
+def return_to_the_inbox(bounced: Attempt, conversation: Conversation) -> None:
+    """As after a refusal, only the asker makes a new try. One of our own would bounce again."""
+    arrived = conversation.attempts.filter(TICKETS, state=State.VERIFIED, pk__lt=bounced.pk).last()
+    carried = (arrived.extras["through"] + 1 if arrived else 0, bounced.extras["through"])
+    forwarded = conversation.messages.filter(status=Message.Status.FORWARDED, pk__range=carried)
+    forwarded.update(status=Message.Status.STOPPED)
+    conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=timezone.now())
+    questions.route(conversation)
+    forwarding.tell_of_failure(conversation)
+
+
 @receiver(attempt_moved)
 def follow_the_ticket(attempt: Attempt, **signal: Any) -> None:
     if not attempt.is_ticket or (conversation := attempt.conversation) is None:

@@ -89,7 +89,7 @@ def takes_as_the_address(conversation: Conversation, message: Message) -> bool:
 
 
 def last_ticket(conversation: Conversation) -> Attempt | None:
-    return conversation.attempts.filter(TICKETS, state=State.VERIFIED).last()
+    return conversation.attempts.filter(TICKETS, state=State.VERIFIED).exclude(reason=Reason.BOUNCED).last()
 
 
 def needs_a_ticket(conversation: Conversation) -> bool:

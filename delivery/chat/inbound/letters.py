@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 from delivery.channels.chat import ChatChannel, ChatMessage, Choices, Role, Scope, Thread
 from delivery.channels.mailbox import Bounce, Letter, Mailbox, letter_id
 from delivery.chat import questions
+from delivery.chat.forward_job import return_to_the_inbox
 from delivery.chat.handoff import hand_off, restart_the_wait
 from delivery.chat.inbound.inboxes import lock_inbox
 from delivery.chat.inbound.incoming_messages import hear
@@ -63,13 +64,17 @@ def hear_bounce(account: Account, bounce: Bounce) -> None:
     """The attempt keeps its state, so nothing is sent again. Its questions wait for a person once more."""
     lock_inbox(account)
     unsure = Q(state=State.UNKNOWN, post__payload__message_id__in=list(bounce.message_ids))
-    returned = account.attempts.filter(Q(remote_id__in=bounce.message_ids) | unsure)
+    ours = Attempt.objects.filter(Q(account=account) | TICKETS)  # any account's ticket can come back here
+    returned = ours.filter(Q(remote_id__in=bounce.message_ids) | unsure)
     for attempt in returned.exclude(history__reason=Reason.BOUNCED):
         if attempt.conversation is None:
             continue
         conversation = attempt.conversation.lock()
         attempt.refresh_from_db()
         move(attempt, attempt.state, actor=SYSTEM, reason=Reason.BOUNCED, detail=bounce.status)
+        if attempt.is_ticket:
+            return_to_the_inbox(attempt, conversation)
+            continue
         questions.reopen(attempt)
         leave_to_a_person(conversation, Reason.BOUNCED)
         # A person may have had it already, and believe it to be answered.

@@ -7,8 +7,10 @@ from django.core import serializers
 from django.utils import timezone
 
 from delivery.accounts import change_account
+from delivery.channels.mailbox import Bounce
 from delivery.chat import handoff, staff
 from delivery.chat.forward_job import send_ticket
+from delivery.chat.inbound.letters import hear_bounce
 from delivery.erasure import requests
 from delivery.ledger.reconciling import reconcile_all
 from delivery.models import Account, Attempt, Conversation, Notification
@@ -91,7 +93,7 @@ def test_one_ticket_has_the_conversation_and_nothing_that_is_for_staff(tickets, 
     [ticket] = tickets
     body = ticket.get_content()
     assert (ticket["To"], ticket["Reply-To"], ticket["Subject"]) == (DESK, AOI, REFUNDS)
-    assert tickets.envelopes[0].rcpt_tos == [DESK]
+    assert (tickets.envelopes[0].mail_from, tickets.envelopes[0].rcpt_tos) == ("chat@example.com", [DESK])
     assert "Auto-Submitted" not in ticket
     assert all(each in body for each in [GROUPS, "200", REFUNDS, "My ", "Reason: "])
     assert draft.receipt.evidence.first().url in body.partition("Sources that may help:")[2]
@@ -251,6 +253,24 @@ def test_not_now_is_tried_again_and_a_refusal_stays_in_the_inbox(tickets, approv
     assert (len(tickets), inbox(approver)) == (2, [])
 
 
+@pytest.mark.parametrize("question", [PIZZA, f"{GROUPS} And which pizza is best in Naples?"])
+def test_a_bounce_in_any_mailbox_of_ours_returns_the_conversation(tickets, approver, question):
+    asker = Asker(question)
+    asker.leave()
+    mailbox = Account.objects.create(name="mail", channel="email")
+    for _ in range(2):
+        hear_bounce(mailbox, Bounce((tickets[0]["Message-ID"],), "5.1.1"))
+    mailbox.delete()
+    later()
+    assert (len(tickets), in_the_inbox(approver, asker)) == (1, True)
+    assert "A person will reply here" in asker.told
+    assert "came back undelivered" in words(approver.get(page_of(asker.chat)))
+
+    asker.leave()
+    assert (tickets[1]["In-Reply-To"], tickets[1]["Subject"]) == (None, question)
+    assert not in_the_inbox(approver, asker)
+
+
 @pytest.mark.parametrize(("verdict", "mails"), [("ticket_arrived", 1), ("ticket_missing", 2)])
 def test_a_ticket_that_may_have_gone_waits_for_a_person(tickets, approver, verdict, mails):
     tickets.faults["DATA"] = HANG_UP
@@ -335,6 +355,9 @@ def test_an_address_that_could_not_work_is_refused(tickets, settings):
     for address in ["a@example.com, b@example.com", "env:DESK", "chat@example.com"]:
         with pytest.raises(Refused):
             change_account(Account.web(), options={"handoff_email": address})
+    settings.DEFAULT_FROM_EMAIL = "counterfoil@localhost"
+    with pytest.raises(Refused, match="Bounces"):
+        change_account(Account.web(), options={"handoff_email": "other@example.com"})
     settings.COUNTERFOIL_EMAIL_URL = ""
     with pytest.raises(Refused, match="COUNTERFOIL_EMAIL_URL"):
         change_account(Account.web(), options={"handoff_email": "other@example.com"})
