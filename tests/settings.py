@@ -9,6 +9,7 @@ for name in [name for name in os.environ if name.startswith(("COUNTERFOIL_", "CE
     del os.environ[name]
 os.environ["COUNTERFOIL_DATA_DIR"] = tempfile.mkdtemp(prefix="counterfoil-tests-")
 os.environ["COUNTERFOIL_CRAWL_DELAY"] = "0"
+os.environ["COUNTERFOIL_EMAIL_FROM"] = "chat@example.com"
 os.environ["COUNTERFOIL_EMBEDDINGS"] = "off"  # tests that need the model switch it on
 os.environ["COUNTERFOIL_RERANK"] = "off"
 atexit.register(shutil.rmtree, os.environ["COUNTERFOIL_DATA_DIR"], ignore_errors=True)

@@ -31,10 +31,8 @@ DESK, AOI = "help@example.com", "aoi@example.net"
 @pytest.fixture
 def tickets(settings, pages):
     with Postmaster() as postmaster:
-        settings.COUNTERFOIL_EMAIL_URL, settings.DEFAULT_FROM_EMAIL = (
-            postmaster.url,
-            "Chat <chat@example.com>",
-        )
+        settings.COUNTERFOIL_EMAIL_URL = postmaster.url
+        settings.DEFAULT_FROM_EMAIL = "Chat <chat@example.com>"
         change_account(Account.web(), options={"handoff_email": DESK, "when_unsure": "handoff"})
         yield postmaster
 
@@ -118,7 +116,7 @@ def test_in_review_mode_a_draft_waits_here_until_it_is_overdue(tickets, approver
     assert "two minutes" not in str(asker.messages())
 
     if is_approved:
-        act(approver, asker.chat, "approve", attempt=draft.pk, text_hash=draft.text_hash, text=draft.text)
+        act(approver, asker.chat, "approve")
     later()
     assert [each["To"] for each in tickets[1:]] == [AOI if is_approved else DESK]
 

@@ -7,14 +7,16 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from config.demo.sample_product import EXAMPLES, load_sample
+from delivery.accounts import change_account
 from delivery.chat import staff
-from delivery.models import Attempt, Conversation, Message
+from delivery.models import Account, Attempt, Conversation, Message
 from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
+from tests.fakes.smtp import Postmaster
 
 pytestmark = pytest.mark.slow
 
@@ -229,3 +231,21 @@ def test_a_suggestion_is_pressed_and_none_of_these_then_calls_a_person(chat):
     chat.get_by_role("button", name="None of these").click()
     expect(chat.locator(".handoff")).to_contain_text("You are in the queue")
     expect(suggestion).to_be_disabled()
+
+
+def test_a_help_desk_is_said_to_have_the_question_only_once_it_has(page, pages, settings):
+    with Postmaster() as tickets:
+        settings.COUNTERFOIL_EMAIL_URL = tickets.url
+        change_account(Account.web(), options={"handoff_email": "help@example.com"})
+        page.goto("/")
+        ask(page, REFUNDS, consent="A person only")
+        expect(page.locator(".byline")).to_contain_text("Needs a person")
+        expect(page.locator(".log")).to_contain_text("Leave your address")
+        expect(page.locator(".log")).not_to_contain_text("to our team")
+
+        page.get_by_label("Your email address").fill("aoi@example.net")
+        page.get_by_role("button", name="Send to our team").click()
+
+        expect(page.locator(".log")).to_contain_text("Sent to our team. The reply will come to aoi@")
+        expect(page.locator(".status")).to_contain_text("Our team will reply by email")
+        assert [(each["Subject"], each["Reply-To"]) for each in tickets] == [(REFUNDS, "aoi@example.net")]
