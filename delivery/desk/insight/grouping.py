@@ -1,7 +1,7 @@
 """Which questions ask the same thing: by meaning where a model can read them, and else by their words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,22 +22,29 @@ _MOST_COMPARED = 8
 _BATCH = 200
 
 
-def groups_of(questions: Sequence[str], now_and_then: Callable[[], None] = lambda: None) -> list[list[int]]:
-    """Positions in `questions`. Each joins the group whose first is nearest, so topics do not drift."""
+def groups_of(questions: Sequence[str]) -> list[list[int]]:
+    """Positions in `questions`."""
+    groups = defaultdict(list)
+    for position, leader in enumerate(leaders_of(questions)):
+        groups[leader].append(position)
+    return list(groups.values())
+
+
+def leaders_of(questions: Sequence[str]) -> Iterator[int]:
+    """For each, the position of its group's first. It joins the nearest first, so topics do not drift."""
     models = [encoder_for(question) for question in questions]
     vectors: dict[int, np.ndarray] = {}
     read = cache(read_question)  # its own cache is too small for thousands
-    groups: dict[int, list[int]] = {}
+    leaders: list[int] = []
     leaders_with: dict[str, list[int]] = defaultdict(list)
     for position, question in enumerate(questions):
         if position % _BATCH == 0:
-            now_and_then()
             vectors |= _meanings(questions, models, range(len(questions))[position : position + _BATCH])
         own_terms = set(terms(question))
         # As multiples of what is close enough, so that both measures compare.
         closeness, floor = {}, _same_meaning(models[position])
         if position in vectors:
-            comparable = [each for each in groups if models[each] is models[position] and each in vectors]
+            comparable = [each for each in leaders if models[each] is models[position] and each in vectors]
             closeness = {each: float(vectors[each] @ vectors[position]) / floor for each in comparable}
         sharing = Counter(leader for term in own_terms for leader in leaders_with[term])
         for leader, _ in sharing.most_common(_MOST_COMPARED):
@@ -47,13 +54,11 @@ def groups_of(questions: Sequence[str], now_and_then: Callable[[], None] = lambd
                 closeness[leader] = max(overlap / SAME_WORDS, closeness.get(leader, 0))
         close = sorted((each for each in closeness if closeness[each] >= 1), key=lambda at: -closeness[at])
         nearest = next((each for each in close if not _is_a_near_miss(question, questions[each])), None)
-        if nearest is not None:
-            groups[nearest].append(position)
-        else:
-            groups[position] = [position]
+        if nearest is None:
+            leaders.append(nearest := position)
             for term in own_terms:
                 leaders_with[term].append(position)
-    return list(groups.values())
+        yield nearest
 
 
 def _is_a_near_miss(one: str, other: str) -> bool:

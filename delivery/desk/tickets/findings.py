@@ -46,6 +46,9 @@ def progress_of(run: TicketImport) -> tuple[int, int]:
     """How much of its stage is done, and of how much. Zeros for a stage that is not counted."""
     if run.stage == TicketImport.Stage.ASKING:
         return run.tickets.exclude(outcome="").count(), run.tickets.count()
+    if run.stage == TicketImport.Stage.GROUPING:
+        unanswered = run.tickets.filter(outcome__in=UNANSWERED)
+        return unanswered.exclude(group=None).count(), unanswered.count()
     if run.stage == TicketImport.Stage.PROPOSING:
         return run.groups.filter(is_proposed=True).count(), run.groups.count()
     return 0, 0

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from delivery.desk.tickets.boilerplate import remove_boilerplate
 from delivery.desk.tickets.learning import learn_from_tickets
 from delivery.desk.tickets.mailboxes import tickets_in_mailbox
 from delivery.desk.tickets.tables import tickets_in_table
@@ -35,6 +36,7 @@ def import_tickets(name: str, path: Path, *, purpose: str, may_use_models: bool 
         raise Refused(faults[0].staff_note)
     if not tickets:
         raise Refused(_("It holds no customer's question."))
+    remove_boilerplate(tickets)
     digest = sha256("".join(sorted(map(repr, read))))
     choices = {"purpose": purpose, "may_use_models": may_use_models}
     with transaction.atomic():

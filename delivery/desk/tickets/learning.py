@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from delivery.desk.insight.grouping import groups_of
+from delivery.desk.insight.grouping import leaders_of
 from delivery.desk.tickets.proposals import propose
 from delivery.desk.tickets.wording import gist_of, question_of
 from delivery.models import Ticket, TicketGroup, TicketImport
@@ -45,6 +45,7 @@ class _Work:
     run: TicketImport
     lease: datetime
     until: float
+    on_progress: Callable[[], None]
 
     @property
     def has_time(self) -> bool:
@@ -64,6 +65,7 @@ class _Work:
         with transaction.atomic():
             self.renew()
             yield
+        self.on_progress()
 
 
 def unfinished() -> QuerySet[TicketImport]:
@@ -72,10 +74,14 @@ def unfinished() -> QuerySet[TicketImport]:
 
 @job(Queue.FETCH, rows=unfinished)
 def learn_from_tickets(import_id: int) -> None:
+    work_on(import_id, on_progress=lambda: None)
+
+
+def work_on(import_id: int, *, on_progress: Callable[[], None]) -> None:
     if not (lease := claim(unfinished(), import_id)):
         return
     for run in unfinished().filter(pk=import_id):
-        work = _Work(run, lease, time.monotonic() + SLICE_SECONDS)
+        work = _Work(run, lease, time.monotonic() + SLICE_SECONDS, on_progress)
         stage = {Stage.ASKING: _ask, Stage.GROUPING: _group, Stage.PROPOSING: _propose}[Stage(run.stage)]
         try:
             with suppress(_Overtaken), nullcontext() if run.may_use_models else without_servers():
@@ -136,13 +142,17 @@ def _group(work: _Work) -> None:
             alike[key_of(gists[pk])].append(pk)
     # The commonest wordings lead their groups.
     wordings = sorted(alike.values(), key=len, reverse=True)
-    groups = groups_of([gists[ids[0]] for ids in wordings], now_and_then=work.renew)
-    for batch in in_batches(groups, BATCH):
+    leaders = leaders_of([gists[ids[0]] for ids in wordings])
+    groups: dict[int, int] = {}  # by their leaders
+    for batch in in_batches(zip(wordings, leaders, strict=True), BATCH):
         with work.writing():
-            for places in batch:
-                group = work.run.groups.create()
-                for ids in in_batches((pk for place in places for pk in wordings[place]), BATCH):
-                    Ticket.objects.filter(pk__in=ids).update(group=group)
+            standing = set(undecided.values_list("pk", flat=True))  # An erasure may have emptied one.
+            for same, leader in batch:
+                if groups.get(leader) not in standing:
+                    groups[leader] = work.run.groups.create().pk
+                    standing.add(groups[leader])
+                for ids in in_batches(same, BATCH):
+                    Ticket.objects.filter(pk__in=ids).update(group=groups[leader])
     with work.writing():
         work.run.groups.filter(tickets=None).delete()  # erased meanwhile
         work.update(stage=Stage.PROPOSING)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from email.message import Message
-from email.utils import mktime_tz, parseaddr, parsedate_tz
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 
 from delivery.desk.tickets.wording import PastTicket
@@ -20,7 +20,7 @@ class _Mail:
     sent: float
     sender: str
     answer_to: str  # a contact form's mail names the customer here
-    name: str
+    names: dict[str, str]  # by address
     recipients: list[str]
     subject: str
     text: str
@@ -50,13 +50,22 @@ def _read(message: Message) -> _Mail:
         sent=mktime_tz(date) if date and 1970 <= date[0] <= 9999 else float("inf"),
         sender=sender,
         answer_to=next(iter(reading.addresses(message, "Reply-To")), sender),
-        name=parseaddr(header(message, "From"))[0],
+        names=_names(message),
         recipients=[*reading.addresses(message, "To"), *reading.addresses(message, "Cc")],
         subject=reading.subject_of(message),
         text=reading.new_text(message),
         is_reply=reading.is_reply(message),
         is_by_a_person=reading.origin_of(message) == reading.Origin.PERSON,
     )
+
+
+def _names(message: Message) -> dict[str, str]:
+    names = {}
+    for each in ("To", "From", "Reply-To"):
+        name = header(message, each).rpartition("<")[0].strip(' "')
+        if name and len(addresses := reading.addresses(message, each)) == 1:
+            names[addresses[0]] = name
+    return names
 
 
 def _threads(mails: list[_Mail]) -> list[list[_Mail]]:
@@ -86,4 +95,7 @@ def _ticket(thread: list[_Mail], own: str) -> PastTicket | None:
     if we_began or not (first.is_by_a_person or replies):
         return None
     texts = list(dict.fromkeys(mail.text for mail in replies))
-    return PastTicket(asker, first.name, first.subject, first.text, texts, [mail.name for mail in replies])
+    names = {address: name for mail in reversed(thread) for address, name in mail.names.items()}
+    # The mailbox's own name is often the product's.
+    agents = [names.get(mail.sender, "") for mail in replies if mail.sender != own]
+    return PastTicket(asker, names.get(asker, ""), first.subject, first.text, texts, agents)

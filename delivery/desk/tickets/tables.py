@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from dateutil import parser as dates
 from django.utils.translation import gettext as _
 
-from delivery.desk.tickets.wording import PastTicket
+from delivery.channels.options import MAIL_ADDRESS
+from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
 from delivery.mail.decoding import without_markup
 from delivery.mail.quoting import without_history, without_signature
 from provenance.ingest.readers.decoding import decode
@@ -47,6 +49,8 @@ _COLUMNS = {
     ),
     "address": (_ASKER + _EMAIL, _EMAIL),
     "name": (f"{_ASKER}(?:name|名)|(?:full)?name|氏名|お?名前", _ASKER),
+    "first_name": (f"(?:{_ASKER})?first(?:name)?|名",),
+    "last_name": (f"(?:{_ASKER})?last(?:name)?|姓",),
     "author_address": (_AUTHOR + _EMAIL,),
     "author": (f"{_AUTHOR}(?:name|名)?", f"{_AUTHOR}id"),
     "agent": ("(?:assignee|agent)(?:name)?|assignedto|担当者名?",),
@@ -67,7 +71,6 @@ _STAFF = re.compile(
     r"agent|admin|staff|support|team(?:mate)?|out(?:bound|going)|false|担当者?|エージェント|スタッフ|オペレーター?|送信"
 )
 _NOT_SAID = re.compile(r".*(?:note|private|internal|メモ|非公開|社内).*|lineitem|bot|system|自動返信")
-_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def tickets_in_table(data: bytes, *, is_workbook: bool) -> Iterator[PastTicket | None]:
@@ -124,7 +127,8 @@ def _named(rows: Rows) -> Iterator[Row]:
     start, columns = _header(rows)
     for cells in rows[start + 1 :]:
         row = {key: storable("".join(cells[at : at + 1])).strip() for key, at in columns.items()}
-        if any(row.values()) and cells != rows[start]:
+        # A rule, or a fence around the table, is no row.
+        if any(map(str.isalnum, "".join(row.values()))) and cells != rows[start]:
             yield defaultdict(str, row)
 
 
@@ -133,21 +137,34 @@ def _ticket(thread: list[Row]) -> PastTicket | None:
     if not said or fold(said[0]["status"]) in ("spam", "deleted", "スパム"):
         return None
     sides = [(row, _side(row, said[0])) for row in said]
-    asked = next((row for row, side in sides if side == "customer"), said[0])
+    own = [row for row, side in sides if side == "customer"] or said[:1]
+    asked = next(filter(_asks, own), own[0]) if len(own) > 1 else own[0]
+    later = sides[said.index(asked) :]
     # What staff wrote before the question, such as a campaign, is no reply to it.
-    by_staff = [row for row, side in sides[said.index(asked) :] if side == "staff" and row["message"]]
+    by_staff = [row for row, side in later if side == "staff" and row["message"]]
     if asked in by_staff and not asked["question"]:
         return None
     who = " ".join(asked[key] for key in ("address", "name", "author_address", "author"))
+    name = asked["name"] or f"{asked['first_name']} {asked['last_name']}".strip() or asked["author"]
+    # It may take the customer several messages to ask.
+    more = takewhile(lambda each: each[0] not in by_staff, later[1:])
+    messages = [asked["message"], *(row["message"] for row, side in more if side == "customer")]
+    texts = [asked["question"]] if asked["question"] else dict.fromkeys(messages)
     replies = [*(row["reply"] for row in said), *(row["message"] for row in by_staff)]
     return PastTicket(
-        requester=address[0].lower() if (address := _ADDRESS.search(who)) else "",
-        name=_ADDRESS.sub("", asked["name"] or asked["author"]).strip(' <>"'),
+        requester=address[0].lower() if (address := re.search(MAIL_ADDRESS, who)) else "",
+        name=re.sub(MAIL_ADDRESS, "", name).strip(' <>"'),
         subject=next((row["subject"] for row in thread if row["subject"]), ""),
-        text=_new_text(asked["question"] or asked["message"], is_reply=False),
+        text="\n".join(_new_text(each, is_reply=at > 0) for at, each in enumerate(texts)).strip(),
         replies=[_new_text(each, is_reply=True) for each in dict.fromkeys(replies) if each],
         agents=[asked["agent"], *(row["author"] for row in by_staff)],
     )
+
+
+def _asks(row: Row) -> bool:
+    """A chat often opens with a bare greeting."""
+    said = (row["subject"], without_markup(row["message"]))
+    return bool(row["question"]) or any(map(is_more_than_a_greeting, said))
 
 
 def _was_said(row: Row) -> bool:

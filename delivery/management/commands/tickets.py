@@ -6,7 +6,7 @@ from typing import Any
 
 from delivery.desk.tickets.findings import figures_of, open_groups, progress_of
 from delivery.desk.tickets.importing import import_tickets
-from delivery.desk.tickets.learning import learn_from_tickets, unfinished
+from delivery.desk.tickets.learning import learn_from_tickets, unfinished, work_on
 from delivery.erasure.tickets import delete_import
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import TicketImport
@@ -36,8 +36,7 @@ class Command(CounterfoilCommand):
 
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "import":
-            self.stderr.write("Reading the tickets", style_func=str)
-            report = _report(self._finished(_imported(options)))
+            report = _report(self._finished(options))
             self.write_json(report) if options["json"] else self._write(_lines(report))
         elif action == "list":
             runs = TicketImport.objects.order_by("pk")
@@ -48,24 +47,33 @@ class Command(CounterfoilCommand):
         else:
             raise Refused("There is no such import. `counterfoil tickets list` shows them.")
 
-    def _finished(self, run: TicketImport) -> TicketImport:
+    def _finished(self, options: dict[str, Any]) -> TicketImport:
         """A running server may do part of the work."""
-        stage, logged = "", time.monotonic()
-        try:
-            with progress_bar() as show:
-                while now := unfinished().filter(pk=run.pk).first():
-                    done, total = progress_of(now)
-                    line = now.get_stage_display() + (f": {done:,} of {total:,}" if total else "")
-                    show(line, done, total)
-                    is_news = now.stage != stage or time.monotonic() - logged > LOGGED_EVERY
-                    if is_news and not self.stderr.isatty():
-                        stage, logged = now.stage, time.monotonic()
-                        self.stderr.write(line, style_func=str)
+        stage, logged = "", 0.0
+
+        def tell(doing: str, done: int = 0, total: int = 0) -> None:
+            nonlocal stage, logged
+            line = doing + (f": {done:,} of {total:,}" if total else "")
+            show(line, done, total)
+            if not self.stderr.isatty() and (doing != stage or time.monotonic() - logged > LOGGED_EVERY):
+                stage, logged = doing, time.monotonic()
+                self.stderr.write(line, style_func=str)
+
+        def tell_progress() -> None:
+            for now in unfinished().filter(pk=run.pk):
+                tell(now.get_stage_display(), *progress_of(now))
+
+        with progress_bar() as show:
+            tell("Reading the tickets")
+            run = _imported(options)
+            try:
+                while unfinished().filter(pk=run.pk).exists():
+                    tell_progress()
                     if run.pk not in learn_from_tickets.due():
                         time.sleep(0.5)
-                    learn_from_tickets(run.pk)
-        except KeyboardInterrupt:
-            raise Refused("Interrupted. A worker will finish it, or run this command again.") from None
+                    work_on(run.pk, on_progress=tell_progress)
+            except KeyboardInterrupt:
+                raise Refused("Interrupted. A worker will finish it, or run this command again.") from None
         if done_run := TicketImport.objects.filter(pk=run.pk, stage=TicketImport.Stage.DONE).first():
             return done_run
         raise Refused("The import was deleted meanwhile.")

@@ -130,7 +130,10 @@ document.addEventListener("input", ({ target }) => {
 // Forms under [data-in-place] are sent without leaving the page, unless their button [data-leaves] it.
 // A second press would be refused as someone else's action, which would only confuse.
 let sending = false;
-addEventListener("pageshow", () => { sending = false; });
+addEventListener("pageshow", () => {
+  sending = false;
+  for (const note of all("[data-while-sending]")) note.hidden = true;
+});
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (form.method !== "post") return;
@@ -143,6 +146,7 @@ document.addEventListener("submit", async (event) => {
     sending = false;
   } else {
     if (box) sessionStorage.setItem(SENT, JSON.stringify([keyOf(box), "takesSources" in form.dataset && ATTACHED]));
+    form.querySelector("[data-while-sending]")?.removeAttribute("hidden");
     setTimeout(() => { sending = false; }, 5000);
   }
 });

@@ -3,11 +3,12 @@ import json
 import mailbox
 from datetime import timedelta
 from email.message import EmailMessage
+from io import StringIO
 
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from delivery.desk.tickets import learning
@@ -140,6 +141,83 @@ def test_long_tickets_are_not_grouped_by_a_vague_subject_or_question(table, endi
     assert [each["count"] for each in report["groups"]] == [1, 1]
 
 
+FORM = (
+    "This message was sent through the contact form on our website, at 10:{at}5. Handle it in confidence.\n"
+    "How can we help you today?\nName: {name}\nMessage: {asked}\nI agree to the privacy policy: Yes"
+)
+FORM_JA = (
+    "お問い合わせフォームから送信がありました。担当者は内容を確認のうえ、三営業日以内に対応してください。\n"
+    "■お名前\n{name}\n■お問い合わせ内容\n{asked}"
+)
+ASKED = [DISCOUNT, DISCOUNT, DISCOUNT, "The printer jams on glossy paper.", "My parcel never arrived."]
+ASKED_JA = [*["学生割引はありますか？"] * 3, "荷物が届きません。", "プリンターで紙詰まりが起きます。"]
+
+
+@pytest.mark.parametrize(
+    ("form", "asked"), [(FORM, ASKED), (FORM.replace("\n", " "), ASKED), (FORM_JA, ASKED_JA)]
+)
+def test_a_contact_forms_fixed_text_does_not_make_tickets_alike(table, form, asked):
+    people = enumerate(zip(["Ann Okafor", "Bo Lind", "山田太郎", "Cy Nair", "Di Park"], asked, strict=True))
+    rows = [["New form entry", name, form.format(at=at, name=name, asked=own)] for at, (name, own) in people]
+    report = imported(table([["Subject", "Name", "Description"], *rows]))
+    assert sorted(proposals(report)) == sorted([(3, asked[0], ""), (1, asked[3], ""), (1, asked[4], "")])
+
+
+@pytest.mark.parametrize("around", ["{}", "I run a shop in {town}. {} We sell {town} cheese."])
+def test_a_long_text_that_many_customers_send_is_not_taken_for_a_form(table, around):
+    error = "The printer stops with a paper jam warning on glossy paper. "
+    error += "The tray light then blinks in amber twice."
+    rows = [[around.format(error, town=town)] for town in ("Gouda", "Edam", "Parma", "Cheddar")]
+    imported(table([["Body"], *rows]))
+    assert Ticket.objects.filter(text__contains=error).count() == 4
+
+
+@pytest.mark.parametrize(
+    ("columns", "asked", "reply", "names"),
+    [
+        ({"Full name": "Bo Lind"}, "this is bo lind.", "Good news, Bo: yes.", ["bo lind", "Bo:"]),
+        ({"Name": "ann okafor"}, "", "Yes Ann, there is.", ["Ann,"]),
+        ({"Customer First Name": "Ann", "Customer Last Name": "Okafor"}, "", "Yes, Ms Okafor.", ["Okafor"]),
+        ({}, "Ann Okafor asks.", "Hi Ann,\nStudents pay less, Ann.", ["Ann.", "Okafor"]),
+        ({"氏名": "山田太郎"}, "山田と申しますが、", "学生の山田様は2割引です。", ["山田"]),
+        ({"氏名": "林 愛"}, "", "学生の林さんは2割引です。", ["林さん"]),
+        ({}, "", "鈴木様\n\n学生の鈴木様は2割引です。", ["鈴木"]),
+    ],
+)
+def test_the_customers_name_is_not_stored_however_it_is_written(table, columns, asked, reply, names):
+    rows = [[*columns, "Description", "Reply"], [*columns.values(), f"{asked} {DISCOUNT}", reply]]
+    [(_count, question, answer)] = proposals(imported(table(rows)))
+    assert DISCOUNT in question
+    assert "•••" in answer
+    assert not any(map(tables_holding, names))
+
+
+def test_a_chat_that_opens_with_a_greeting_is_read_up_to_its_answer(table):
+    said = [("lead", "Hi there"), ("admin", "Hello! What can I do for you on this fine and sunny morning?")]
+    said += [
+        ("lead", "I study in Oslo."),
+        ("lead", DISCOUNT),
+        ("admin", OFFER),
+        ("lead", "That worked well."),
+    ]
+    rows = [["conversation_id", "message_author_type", "message_body"], *([7, *each] for each in said)]
+    assert proposals(imported(table(rows))) == [(1, f"I study in Oslo. {DISCOUNT}", OFFER)]
+
+
+def test_a_fence_around_the_table_is_no_ticket(table):
+    plain = imported(path := table())
+    path.write_text(f"```csv\n{path.read_text()}```\n")
+    assert imported(path) == plain
+
+
+def test_the_command_counts_through_every_stage(table, monkeypatch):
+    monkeypatch.setattr(learning, "BATCH", 1)
+    monkeypatch.setattr("delivery.management.commands.tickets.LOGGED_EVERY", -1)
+    call_command("tickets", "import", str(table()), stdout=StringIO(), stderr=(told := StringIO()))
+    for line in ("Reading", "questions: 3 of 5", "Grouping the unanswered: 2 of 4", "FAQs: 1 of 2"):
+        assert line in told.getvalue()
+
+
 def test_a_japanese_export(table):
     asked = "ご担当者様\nお世話になっております。サンプル社の山田です。\n"
     asked += "学生割引はありますか？\nよろしくお願いいたします。"
@@ -169,12 +247,13 @@ def test_a_mailbox_gives_the_threads_that_customers_began(tmp_path, pages):
         box.add(mail)
 
     long = "This text is longer than the real reply, and must not be taken for it."
-    add("r", f"Sam <{us}>", "ann@c.example", f"Hi Ann,\n\n{OFFER}\n\n> {DISCOUNT}", In_Reply_To="<a@x>")
+    add("r", f"Students <{us}>", "ann@c.example", f"Hi Ann,\n\n{OFFER}\n\n> {DISCOUNT}", In_Reply_To="<a@x>")
     add("a", "Ann Okafor <ann@c.example>", us, f"{DISCOUNT}\n\n-- \nAnn Okafor", Subject="Help")
     add("auto", us, "ann@c.example", long, In_Reply_To="<a@x>", Auto_Submitted="auto-replied")
     add("aside", "boss@us.example", us, long, In_Reply_To="<a@x>")
     add("friend", "bo@d.example", "ann@c.example", long, In_Reply_To="<a@x>")
-    add("form", "noreply@us.example", us, DISCOUNT, Reply_To="cy@e.example")
+    form = "Students <noreply@us.example>"  # No person's name, so the word stays in the reply.
+    add("form", form, us, f"{DISCOUNT}\nCy Nair", Reply_To="Cy Nair <cy@e.example>")
     add("r2", "sam@us.example", "cy@e.example", OFFER, In_Reply_To="<form@x>")
     add("news", "news@shop.example", us, "Buy now?", List_Unsubscribe="<https://shop.example/u>")
     add("ours", us, "ken@b.example", "Would you like a demo?")
