@@ -112,7 +112,8 @@ def _no_columns() -> Refused:
 def _header(rows: Rows) -> tuple[int, dict[str, int]]:
     """The row that names the most columns, with their places."""
     found = enumerate(map(_columns, rows[:HEADER_WITHIN]))
-    return max(found, key=lambda each: len(each[1]), default=(0, {}))
+    start, columns = max(found, key=lambda each: len(each[1]), default=(0, {}))
+    return start, columns if columns.keys() & {"subject", "question", "message"} else {}
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:
@@ -120,7 +121,7 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
     for key, patterns in _COLUMNS.items():
         if places := [at for each in patterns for at, name in enumerate(names) if re.fullmatch(each, name)]:
             found[key] = places[0]
-    return found if found.keys() & {"subject", "question", "message"} else {}
+    return found
 
 
 def _named(rows: Rows) -> Iterator[Row]:

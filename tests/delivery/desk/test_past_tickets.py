@@ -271,6 +271,7 @@ def test_a_mailbox_gives_the_threads_that_customers_began(tmp_path, pages):
     [
         ("", "No header row"),
         ("Plan,Price\nFree,0\n", "No header row"),
+        ("conversation_id,message_type\n7,comment\n7,comment\n8,close\n", "No header row"),
         ("Id,Subject\n", "no customer's question"),
         ('Id,Subject\n1,"Open\n2,Next\n', "quotation mark"),
     ],
