@@ -23,6 +23,7 @@ class Letter:
     choices: Choices
     has_attachment: bool = False
     is_doubtful: bool = False  # its sender failed the mail server's check, or its text cannot be made out
+    is_indirect: bool = False  # a list or a program sent it, perhaps for a person
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def source_lines(message: Outgoing) -> str:
     return "\n".join(map(str.rstrip, lines))
 
 
-def choices_to_type(message: Outgoing, mention: str = "") -> str:
+def choices_to_type(message: Outgoing, mention: str = "", *, heading: str = "") -> str:
     """For readers who get no buttons. Under every answer it would only be noise."""
     asks = message.kind == "system" or message.extras.get("is_question")
     choices = message.extras.get("choices") if asks else None
@@ -31,7 +31,7 @@ def choices_to_type(message: Outgoing, mention: str = "") -> str:
         return ""
     lines = [f"{mention}{choice['reply']} → {choice['label']}" for choice in choices]
     with translation.override(message.language):
-        return "\n".join(["\n", _("You can reply with:"), *lines])
+        return "\n".join(["\n", heading or _("You can reply with:"), *lines])
 
 
 def tables_as_code(markdown: str) -> str:

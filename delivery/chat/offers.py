@@ -96,6 +96,7 @@ def typed(text: str, offered: list[Offer]) -> Choices | None:
     for offer in offered:
         choices = Choices.read(offer["data"])
         meanings |= {fold(offer["reply"]): choices, fold(offer["label"]): choices}
+        meanings[fold(f"{offer['reply']} → {offer['label']}")] = choices  # our own line, copied
         if meanings.get(re.sub(f"{_POLITE}$", "", words)) == choices:
             meanings.setdefault(words, choices)
         if choices.ai_consent is not None and choices.ai_consent == yes_or_no(text):

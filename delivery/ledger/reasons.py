@@ -26,6 +26,8 @@ class Reason(TextChoices):
     SENDER_CAP = "sender_cap", _("This address has had its automatic mails for the day.")
     ATTACHMENT = "attachment", _("The AI does not read attached files.")
     NO_CHOICE = "no_choice", _("The asker has not replied to our request for consent or a subject.")
+    UNCLEAR_CHOICE = "unclear_choice", _("The reply was not clearly one of the choices.")
+    INDIRECT_MAIL = "indirect_mail", _("It came from a list or a program, so nothing is sent automatically.")
     BOUNCED = "bounced", _("Our mail came back undelivered.")
     TOO_LONG = "too_long", _("The text is too long for this channel.")
     COULD_NOT_CHECK = "could_not_check", _("The channel could not be read, so nothing is certain.")

@@ -7,7 +7,7 @@ from email.utils import getaddresses
 from enum import StrEnum
 
 from delivery.mail.decoding import header, raw_headers, text_of
-from delivery.mail.quoting import without_history, without_signature
+from delivery.mail.quoting import without_history, without_salutation, without_signature
 
 _SUBJECT_PREFIX = re.compile(r"(?:(?:re|aw|sv|返信)(?:\[\d+\])?\s*[:：]\s*)+", re.IGNORECASE)
 _NOBODY_READS = re.compile(r"(?:.*[-_.+])?(?:no|do[-_.]?not)[-_.]?reply(?:[-_.+].*)?@.*")
@@ -19,7 +19,8 @@ class Origin(StrEnum):
     PERSON = "person"
     BOUNCE = "bounce"
     LIST = "list"
-    AUTOMATIC = "automatic"  # such as an out-of-office reply or a notification
+    AUTO_REPLY = "auto_reply"  # such as an out-of-office reply or a read receipt
+    AUTOMATIC = "automatic"  # such as a notification, or what a contact form sends
 
 
 def origin_of(message: Message) -> Origin:
@@ -33,13 +34,21 @@ def origin_of(message: Message) -> Origin:
     ):
         return Origin.BOUNCE
     precedence = header(message, "Precedence").lower()
+    submitted = header(message, "Auto-Submitted").lower()
+    is_automatic = not re.match(r"no\b|$", submitted)
+    if (
+        is_report
+        or submitted.startswith("auto-replied")
+        or (is_automatic and "In-Reply-To" in message)
+        or precedence == "auto_reply"
+        or any(name in message for name in ("X-Autoreply", "X-Autorespond"))
+    ):
+        return Origin.AUTO_REPLY
     if precedence == "list" or any(name in message for name in ("List-Id", "List-Post", "List-Unsubscribe")):
         return Origin.LIST
     if (
-        is_report
-        or not re.match(r"no\b|$", header(message, "Auto-Submitted").lower())
-        or precedence in ("bulk", "junk", "auto_reply")
-        or any(name in message for name in ("X-Autoreply", "X-Autorespond"))
+        is_automatic
+        or precedence in ("bulk", "junk")
         or re.search(r"\b(?:all|autoreply)\b", header(message, "X-Auto-Response-Suppress").lower())
         or header(message, "Return-Path") == "<>"
         or _NOBODY_READS.fullmatch(sender)
@@ -87,8 +96,9 @@ def unquoted_text(message: Message) -> str:
 
 
 def new_text(message: Message) -> str:
-    """What the writer newly said: without quoted history and signature."""
-    return without_signature(unquoted_text(message), header(message, "From").rpartition("<")[0])
+    """What the writer newly said: without salutation, quoted history and signature."""
+    text = without_signature(unquoted_text(message), header(message, "From").rpartition("<")[0])
+    return without_salutation(text)
 
 
 def has_attachment(message: Message) -> bool:

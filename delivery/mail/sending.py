@@ -22,6 +22,7 @@ from delivery.outcomes import Outcome, Sent
 from provenance.outbound import require_no_transaction
 
 Security = Literal["tls", "starttls", "none"]
+OUR_MARK = "X-Counterfoil-Id"  # repeats the Message-ID, which some servers replace
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def submit_by_own_server(message: Message) -> Sent:
         url["EMAIL_HOST_USER"] or "",
         url["EMAIL_HOST_PASSWORD"] or "",
     )
+    message[OUR_MARK] = message["Message-ID"]  # or an alert to a mailbox that we read would raise the next
     return submit(server, message, timeout=settings.COUNTERFOIL_SEND_TIMEOUT)
 
 

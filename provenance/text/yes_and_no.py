@@ -20,7 +20,9 @@ okです|了解|了解です|お願い|お願いします|おねがいします|
 _NO = """no|nope|nah|no way|not now|not really|rather not|i'd rather not|please don't|don't|i don't agree|
 いいえ|いえ|いや|ううん|いやです|嫌です|違います|結構です|けっこうです|いりません|不要です|
 やめてください|同意しません|許可しません"""
-_POLITE = "(?:please|pls|thanks|thankyou|ありがとう(?:ございます)?)?"
+_POLITE = (
+    "(?:please|pls|thanks|thankyou|ありがとう(?:ございます)?|(?:よろしく|宜しく)お願い(?:いた|致)?します)?"
+)
 _MEANINGS = {
     meaning: re.compile(f"(?:{'|'.join(map(bare, phrases.split('|')))}){{1,2}}{_POLITE}")
     for meaning, phrases in ((True, _YES), (False, _NO))

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, AliasPath, Field, field_validator
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.service import MAX_PAGES, Service, Wire, fields_of, parsed
-from delivery.mail.quoting import without_history, without_signature
+from delivery.mail.quoting import without_history, without_salutation, without_signature
 from provenance.outbound import Reply
 
 PAGE_SIZE = 20
@@ -84,7 +84,7 @@ class ChatwootItem(Wire):
         trimmed = self.mail.plain or self.mail.from_html or self.content or ""
         # Chatwoot's own trimming misses some mail programs and languages.
         new = without_history(trimmed.replace("\r\n", "\n"), is_reply=bool(self.mail.in_reply_to))
-        return without_signature(new, (self.sender and self.sender.name) or "")
+        return without_salutation(without_signature(new, (self.sender and self.sender.name) or ""))
 
 
 class ChatwootPage(Wire):

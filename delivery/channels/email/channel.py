@@ -13,14 +13,14 @@ from delivery.channels.base import Adapter, Sighting
 from delivery.channels.email import incoming
 from delivery.channels.email.imap import Entry, Folders, signed_in
 from delivery.channels.email.options import OPTIONS
-from delivery.channels.email.reply import OUR_MARK, as_mail, as_post
+from delivery.channels.email.reply import as_mail, as_post
 from delivery.channels.email.servers import Provider
 from delivery.channels.mailbox import Bounce, Letter, NewMail
 from delivery.channels.options import HANDOFF_EMAIL
 from delivery.channels.protocol import ChannelError, Identity, Outcome, Outgoing, Post, Sent, Traits
 from delivery.channels.service import ServiceError
 from delivery.mail.reading import addresses, whole_text
-from delivery.mail.sending import connect, sign_in, submit
+from delivery.mail.sending import OUR_MARK, connect, sign_in, submit
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class EmailChannel(Adapter):
 
     def compose(self, message: Outgoing) -> Post:
         if not message.address.get("asker"):
-            raise ChannelError(_("The asker's address was erased."))
+            raise ChannelError(_("The asker's address is erased or unusable."))
         return as_post(message, self.own_address)
 
     def send(self, post: Post) -> Sent:

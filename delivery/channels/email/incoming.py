@@ -1,7 +1,6 @@
 """What a stored mail means: a question, a staff reply, a bounce, or nothing that may be answered."""
 
 import hmac
-import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,15 +11,13 @@ from hashlib import sha256
 
 from delivery.channels.chat import ATTACHMENT, Choices, Role
 from delivery.channels.email.imap import MOST_BYTES
-from delivery.channels.email.reply import OUR_MARK
 from delivery.channels.mailbox import Bounce, Letter
 from delivery.channels.options import MAIL_ADDRESS
 from delivery.mail import reading
 from delivery.mail.decoding import header, raw_headers
 from delivery.mail.reading import Origin, addresses, message_ids
+from delivery.mail.sending import OUR_MARK
 from provenance.text.characters import fold
-
-logger = logging.getLogger(__name__)
 
 FORM_HEADER = "X-Counterfoil-Form"
 MOST_REFERENCES = 20
@@ -41,14 +38,17 @@ def received(content: bytes, at: datetime, options: Mapping[str, str]) -> list[L
     if origin == Origin.BOUNCE:
         return [*_bounce(content)]
     is_form = _is_from_the_form(mail, options.get("form_secret", ""))
-    # A stranger's Reply-To would have us write to anyone that they like.
-    senders = (is_form and addresses(mail, "Reply-To")) or addresses(mail, "From")
-    asker = senders[0] if senders else ""
-    is_ours = OUR_MARK in mail or asker == own
-    is_usable = len(asker) <= LONGEST_ADDRESS and re.fullmatch(MAIL_ADDRESS, asker)
-    if is_ours or not is_usable or (origin != Origin.PERSON and not is_form):
-        logger.info("A mail to %s is left unanswered: %s", own, "our own" if is_ours else origin)
+    senders, recipients = addresses(mail, "From"), [*addresses(mail, "To"), *addresses(mail, "Cc")]
+    if OUR_MARK in mail or (origin == Origin.AUTO_REPLY and not is_form):
         return []
+    # Forms and groups put their own address in From. What they relay gets no automatic mail unless it has
+    # the form's secret, or a stranger's Reply-To would have us write to anyone that they like.
+    is_relayed = origin == Origin.AUTOMATIC or own in senders
+    if is_form or is_relayed or (origin == Origin.LIST and set(senders) & set(recipients)):
+        senders = addresses(mail, "Reply-To") or senders
+    asker = senders[0] if senders else ""
+    if asker == own or len(asker) > LONGEST_ADDRESS or not re.fullmatch(MAIL_ADDRESS, asker):
+        asker = ""
     letter = _letter(mail, content, asker, Role.PERSON, at)
     subject = "" if reading.is_reply(mail) and not is_form else reading.subject_of(mail)
     text = letter.text if subject in letter.text else f"{subject}\n{letter.text}".strip()
@@ -57,10 +57,12 @@ def received(content: bytes, at: datetime, options: Mapping[str, str]) -> list[L
         letter,
         text=text or reading.whole_text(mail) or reading.subject_of(mail) or UNREADABLE,
         choices=Choices(ai_consent=_consent(f"{subject}\n{reading.unquoted_text(mail)}", was_asked)),
-        is_doubtful=not text,
+        is_doubtful=not (text and asker),
     )
     if is_form:  # anyone can type an address in a form, so it joins no thread
         return [replace(letter, references=())]
+    if is_relayed or origin == Origin.LIST:
+        return [replace(letter, references=(), is_indirect=True)]
     if len(senders) > 1 or _failed_dmarc(mail):  # it joins no thread, and no mail can follow it into one
         return [
             replace(letter, references=(), message_id=f"unconfirmed {letter.message_id}", is_doubtful=True)

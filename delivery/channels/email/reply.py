@@ -12,9 +12,8 @@ from markdown_it import MarkdownIt
 
 from delivery.channels.plain_text import choices_to_type, with_receipt
 from delivery.channels.protocol import Outgoing, Post
+from delivery.mail.sending import OUR_MARK
 from provenance.text.characters import sha256
-
-OUR_MARK = "X-Counterfoil-Id"  # repeats the Message-ID, which some servers replace
 
 # No images: loading one would tell its host who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -24,10 +23,12 @@ _BODY = policy.SMTP.clone(cte_type="7bit")
 
 
 def as_post(message: Outgoing, own_address: str) -> Post:
-    choices = choices_to_type(message)
     # Staff replies are numbered, so after a restore one key can stand for other words.
     name = sha256(message.key + message.text)[:32] if message.kind == "staff" else message.key
     with translation.override(message.language):
+        choices = choices_to_type(
+            message, heading=_("To choose, reply with only the words before the arrow:")
+        )
         payload = {
             "message_id": f"<{name}@{own_address.partition('@')[2]}>",
             "plain_subject": _("A reply to your question"),

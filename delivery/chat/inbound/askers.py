@@ -27,7 +27,7 @@ def is_for_us(message: ChatMessage, conversation: Conversation | None) -> bool:
 
 def hear_asker(account: Account, message: ChatMessage) -> None:
     conversation = conversation_of(account, message)
-    if message.is_mail:
+    if message.is_mail and conversation:
         for part in messages_in(conversation, message):
             hear_asker(account, replace(part, is_mail=False))
         return

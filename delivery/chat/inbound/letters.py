@@ -46,10 +46,14 @@ def hear_letter(account: Account, channel: Mailbox, letter: Letter) -> None:
     if letter.choices.ai_consent and refusals.exists():  # the form's word does not outweigh their own
         message = replace(message, choices=Choices())
     hear(account, cast(ChatChannel, channel), message)
-    needs_a_person = is_asker and (letter.has_attachment or letter.is_doubtful)
+    needs_a_person = is_asker and (letter.has_attachment or letter.is_doubtful or letter.is_indirect)
     if needs_a_person and (conversation := conversation_of(account, message)):
         questions.stop_on(conversation.messages.filter(native_id=own_id))
-        if letter.is_doubtful:
+        if letter.is_indirect:
+            if letter.asker == account.help_desk.lower():  # it would get its own mail back as a ticket
+                Conversation.objects.filter(pk=conversation.pk).update(contact_email="")
+            leave_to_a_person(conversation, Reason.INDIRECT_MAIL)
+        elif letter.is_doubtful:
             leave_to_a_person(conversation, Reason.UNCONFIRMED)
         else:
             cancel(

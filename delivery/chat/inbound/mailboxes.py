@@ -64,8 +64,8 @@ def read_mailbox(account: Account, channel: Mailbox) -> bool:
 
 
 @before_sending
-def cap_replies_to_one_sender(attempt: Attempt, channel: Channel, post: Post) -> None:
-    """It ends a loop with a program that does not say that it is one. What staff send does not count."""
+def limit_automatic_mail(attempt: Attempt, channel: Channel, post: Post) -> None:
+    """None answers a list or a program, and a cap ends a loop with one that does not say what it is."""
     account, conversation = attempt.account, attempt.conversation
     if not (conversation and account.traits.mailbox) or attempt.written_by_id or attempt.approved_by_id:
         return
@@ -76,14 +76,18 @@ def cap_replies_to_one_sender(attempt: Attempt, channel: Channel, post: Post) ->
         written_by=None,
         approved_by=None,
     )
-    if sent.count() < int(account.option(REPLIES_PER_SENDER.name) or USUAL_REPLIES_PER_SENDER):
+    if conversation.handoffs.filter(reason=Reason.INDIRECT_MAIL).exists():
+        reason = Reason.INDIRECT_MAIL
+    elif sent.count() >= int(account.option(REPLIES_PER_SENDER.name) or USUAL_REPLIES_PER_SENDER):
+        reason = Reason.SENDER_CAP
+    else:
         return
     if attempt.kind != Attempt.Kind.SYSTEM:
-        raise Hold(Reason.SENDER_CAP)
+        raise Hold(reason)
     with transaction.atomic():
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.SENDER_CAP)
+        move(attempt, State.CANCELLED, actor=SYSTEM, reason=reason)
         if conversation.state == Conversation.State.AI and unanswered(conversation).exists():
-            leave_to_a_person(conversation, Reason.SENDER_CAP)
+            leave_to_a_person(conversation, reason)
     raise Overtaken
 
 

@@ -1,63 +1,50 @@
-"""A choice counts only as a whole message, but in a mail it comes between a greeting and a name."""
+"""A choice counts only as a whole message, but in a mail it comes between a greeting and a signature."""
 
-import re
 from dataclasses import replace
 
 from delivery.channels.chat import ChatMessage
 from delivery.chat import consent, offers
-from delivery.models import Conversation
-from provenance.text.sentences import is_question, sentences
-from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
+from delivery.chat.handoff import hand_off
+from delivery.chat.questions import PROMPT_SLOT
+from delivery.ledger.reasons import Reason
+from delivery.models import Conversation, Message
+from delivery.models.attempts import State
+from provenance.text.courtesy import without_courtesy
+from provenance.text.sentences import is_question
+from provenance.text.yes_and_no import yes_or_no
+from receipts.pipeline.intent import Intent, known_intent
 
 COURTESIES = (Intent.GREETING, Intent.THANKS, Intent.FAREWELL)
-OPENING_LINES = 12
-# What a sentence has, and a name, a title or an address seldom does.
-_PROSE = re.compile(r"\b[a-z]+ +[a-z]+\b|[ぁ-ん]{3}|。")
-# What makes a sentence of a name. A Japanese mail opens with its writer's.
-_INTRODUCTION = re.compile(r"(?:です|と申します|でございます)[。.]?$")
-_FIRST_CLAUSE = re.compile(r"([^,.!、。，！]+)[,.!、。，！](.+)")
 
 
-def messages_in(conversation: Conversation | None, mail: ChatMessage) -> list[ChatMessage]:
-    """A mail that opens with a choice is that choice, and then whatever else it says."""
-    offered = consent.offered(conversation) if conversation else []
-    lines = [line.strip() for line in mail.text.split("\n")]
-    above: list[str] = []
-    for place, line in enumerate(lines[:OPENING_LINES]):
-        for text in _readings(line):
-            typed = offers.typed(text, offered)
-            if above:  # only an answer to our request can be told from the sentences around it
-                is_choice = bool(offered and typed and typed.ai_consent is not None and not typed.purpose)
-            else:
-                is_choice = bool(typed or (conversation and offers.picked(conversation, text, "")))
-            if is_choice:
-                below = mail.text.split("\n")[place + 1 :]
-                return _apart(mail, text, above + (below if any(map(_says_something, below)) else []))
-        if any(is_question(each, as_typed=True) for each in _statements(line)):
-            break  # a "yes" below it may answer anything
-        above += _statements(line)
-    # A call for a person, too, is known only as a whole message.
-    said = [line for line in lines if line and known_intent(line) not in COURTESIES]
-    return [replace(mail, text=said[0]) if len(said) == 1 else mail]
+def messages_in(conversation: Conversation, mail: ChatMessage) -> list[ChatMessage]:
+    """The choice that it opens with, and whatever else it says. We ask once, so doubt calls a person."""
+    offered = consent.offered(conversation)
+
+    def is_choice(line: str) -> bool:
+        return bool(offers.typed(line, offered) or offers.picked(conversation, line, ""))
+
+    # An introduction or a signature that nothing marks is known by having been in an earlier mail.
+    earlier = conversation.messages.filter(kind=Message.Kind.USER).select_related("capture")
+    usual = {line for each in earlier for line in _lines(each.text)[1:] if not is_question(line)}
+    new = [line for line in _lines(mail.text) if line not in usual or is_choice(line)]
+    said = [line for line in new if is_choice(line) or not _is_courtesy(line)]
+    first, *rest = said or [next((line for line in new if known_intent(line) == Intent.THANKS), "")]
+    if is_choice(first) and not rest:
+        return [replace(mail, text=first)]
+    if is_choice(first) and not yes_or_no(first):  # "but" may follow a yes, so that has to stand alone
+        return [replace(mail, id=f"{mail.id}#choice", text=first), replace(mail, text="\n".join(rest))]
+    unsent = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
+    if offered and mail.choices.ai_consent is None and not unsent.exists():
+        hand_off(conversation, Reason.UNCLEAR_CHOICE)
+    # Thanks and a call for a person, too, are known only as a whole message.
+    return [replace(mail, text=first) if first and not rest and known_intent(first) else mail]
 
 
-def _apart(mail: ChatMessage, choice: str, rest: list[str]) -> list[ChatMessage]:
-    if not rest:
-        return [replace(mail, text=choice)]
-    return [replace(mail, id=f"{mail.id}#choice", text=choice), replace(mail, text="\n".join(rest).strip())]
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
 
 
-def _readings(line: str) -> list[str]:
-    """The line, and its first clause if only a courtesy follows."""
-    clauses = _FIRST_CLAUSE.fullmatch(line)
-    return [line, clauses[1]] if clauses and known_intent(clauses[2]) in SMALL_TALK else [line]
-
-
-def _statements(line: str) -> list[str]:
-    return [each for each in sentences(line) if _says_something(_INTRODUCTION.sub("", each))]
-
-
-def _says_something(line: str) -> bool:
-    return (
-        bool(_PROSE.search(line) or is_question(line, as_typed=True)) and known_intent(line) not in SMALL_TALK
-    )
+def _is_courtesy(line: str) -> bool:
+    is_salutation = without_courtesy(line).strip() == ","  # as in "Dear support team,"
+    return is_salutation or known_intent(line) in COURTESIES

@@ -10,6 +10,7 @@ from delivery.accounts import add_account, change_account, state_of
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.chat import staff
+from delivery.chat.handoff import hand_back
 from delivery.chat.inbound.mailboxes import stop_waiting_for_choices
 from delivery.chat.waiting import waiting
 from delivery.desk.account_form import AccountForm
@@ -17,9 +18,10 @@ from delivery.desk.reason_labels import reason_to_wait
 from delivery.erasure import requests
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.reconciling import reconcile_all
-from delivery.mail.sending import submit
-from delivery.models import Account, Attempt, Conversation, Handoff, Message
+from delivery.mail.sending import submit, submit_by_own_server
+from delivery.models import Account, Attempt, Conversation, Message
 from provenance.erasure_queue import erase
+from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, drain
@@ -32,6 +34,8 @@ from tests.processes import Dovecot
 pytestmark = pytest.mark.slow
 
 EVE = "eve@example.net"
+INTRODUCTION = "お世話になっております。アクメの佐藤です。"
+SIGNATURE = "株式会社アクメ 情報システム部\n佐藤 葵"
 BY_FORM = {"sender": "no-reply@example.com", "headers": FROM_THE_FORM | {"Reply-To": AOI}}
 
 
@@ -100,26 +104,48 @@ def test_the_asker_is_asked_once_and_answered_in_their_thread(service, account):
 @pytest.mark.parametrize(
     ("reply", "kept"),
     [
-        ("Yes please\n\nBob Ray\nHead of IT", []),
-        ("はい\n佐藤です", []),
-        ("ご担当者様\n\nお世話になっております。アクメの佐藤です。\n\nはい、よろしくお願いいたします。", []),
-        ("佐藤です\nAI許可でお願いします。", []),
-        ("We are on the Pro plan.\nyes", ["We are on the Pro plan."]),
+        (f"Yes please\n\n{SIGNATURE}", []),
+        (f"ご担当者様\n\nお世話になっております。\n\nはい、よろしくお願いいたします。\n\n{SIGNATURE}", []),
+        (f"AI許可でお願いします。\n\nよろしくお願いいたします。\n\n{SIGNATURE}", []),
+        (f"Dear support team,\nAI許可 → AIを許可\n{SIGNATURE}", []),
+        (f"{INTRODUCTION}\nはい", []),
         (f"Hi,\nallow AI\n\n{REFUND}", [REFUND]),
     ],
 )
-def test_consent_is_heard_among_other_lines_and_they_are_kept(service, account, reply, kept):
-    write(service, GROUP_SIZE)
+def test_consent_is_heard_on_the_first_line_and_what_is_new_is_kept(service, account, reply, kept):
+    write(service, f"{INTRODUCTION}\n{GROUP_SIZE}\n\n{SIGNATURE}")
     write(service, reply, answering=service.posts[0])
     assert Conversation.objects.get().ai_consent
     assert [each.text for each in Message.objects.filter(kind="user")][1:] == kept
 
 
-@pytest.mark.parametrize("reply", ["Yes, but who reads it?", "Did I pay twice?\nyes", "We need seats for\n2"])
-def test_a_yes_to_something_else_is_no_consent(service, account, reply):
+@pytest.mark.parametrize(
+    "reply", ["Yes, but who reads it?", "Yes\nbut not with my data", "Did I pay twice?\nyes", "Hello", "👍"]
+)
+def test_an_unclear_reply_goes_to_a_person_and_nobody_is_asked_twice(service, account, model, reply):
     write(service, GROUP_SIZE)
     write(service, reply, answering=service.posts[0])
-    assert (Conversation.objects.get().ai_consent, Message.objects.filter(kind="user").count()) == (None, 2)
+    write(service, "Anyone there?", answering=service.posts[1])
+    assert ["May an AI" in text_of(mail) for mail in service.posts] == [True, False]
+    assert (reasons_to_wait(), Receipt.objects.count(), model.requests) == ([Reason.UNCLEAR_CHOICE], 0, [])
+    assert Message.objects.filter(kind="user")[1].text == reply
+
+
+def test_a_second_mail_before_our_request_is_no_reply_to_it(service, account):
+    write(service, "We are on the Pro plan.", answering=service.write(GROUP_SIZE))
+    assert (len(service.posts), reasons_to_wait()) == (1, [])
+
+
+def test_thanks_above_an_unmarked_signature_call_nobody(service, account):
+    write(service, f"{GROUP_SIZE}\n\nよろしくお願いいたします。\n\n{SIGNATURE}", **BY_FORM)
+    write(service, f"ありがとうございました。\n\n{SIGNATURE}", answering=service.posts[0])
+    assert (reasons_to_wait(), Receipt.objects.count()) == ([], 1)
+
+
+def test_a_japanese_salutation_is_no_call_for_a_person(service, account):
+    store_text(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
+    write(service, "ご担当者様\n\nグループの上限は何人ですか？", subject="", **BY_FORM)
+    assert "200人" in text_of(service.posts[0])
 
 
 def test_a_new_account_waits_for_approval_and_leaves_old_mail_alone(service, pages, admin_user):
@@ -146,17 +172,56 @@ def test_japanese_html_is_asked_about_in_japanese(service, account):
     assert "AI許可" in text_of(service.posts[0])
 
 
-def test_no_program_gets_a_reply(service, account):
-    for headers in (
-        {"Auto-Submitted": "auto-replied"},
-        {"List-Id": "<news.example.org>"},
-        {"From": "MAILER-DAEMON@example.org"},
-        {"From": SUPPORT.upper()},
-        {"From": ""},
-    ):
-        service.write(GROUP_SIZE, headers=headers)
+def test_an_automatic_reply_and_our_own_alert_are_no_questions(service, account, settings):
+    service.write(GROUP_SIZE, headers={"Auto-Submitted": "auto-replied"})
+    service.write(GROUP_SIZE, sender="MAILER-DAEMON@example.org")
+    with Postmaster() as own_server:
+        settings.COUNTERFOIL_EMAIL_URL = own_server.url
+        submit_by_own_server(letter("Someone waits.", sender="no-reply@example.com"))
+    service.put(*own_server)
     poll()
     assert (service.posts, Conversation.objects.count()) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"List-Id": "<help.example.com>", "Reply-To": "help@example.com"},
+        {
+            "List-Id": "<help.example.com>",
+            "From": "help@example.com",
+            "To": "help@example.com",
+            "Reply-To": AOI,
+        },
+        {"From": "no-reply@example.com", "Reply-To": AOI},
+        {"From": SUPPORT.upper(), "Reply-To": AOI},
+    ],
+)
+def test_what_a_list_or_a_form_relays_is_answered_only_by_a_person(service, account, admin_user, headers):
+    write(service, GROUP_SIZE, headers=headers)
+    assert (reasons_to_wait(), Receipt.objects.count()) == ([Reason.INDIRECT_MAIL], 0)
+    staff.reply(Conversation.objects.get(), "Up to 200.", by=admin_user)
+    drain()
+    hand_back(Conversation.objects.get(), by=admin_user)
+    drain()
+    assert [(mail["To"], "Up to 200." in text_of(mail)) for mail in service.posts] == [(AOI, True)]
+
+
+@pytest.mark.parametrize("sender", ["", SUPPORT, "a!b@example.org"])
+def test_a_mail_with_no_address_to_reply_to_is_still_seen(service, account, sender):
+    write(service, GROUP_SIZE, headers={"From": sender})
+    assert (service.posts, len(reasons_to_wait())) == ([], 1)
+
+
+@pytest.mark.parametrize(("sender", "tickets"), [(AOI, 1), ("desk@example.com", 0), (SUPPORT, 0)])
+def test_a_help_desk_gets_relayed_mail_but_not_its_own(service, account, settings, sender, tickets):
+    with Postmaster() as help_desk:
+        settings.COUNTERFOIL_EMAIL_URL = help_desk.url
+        change_account(account, options={"handoff_email": "desk@example.com"})
+        write(service, GROUP_SIZE, sender=sender, headers={"Auto-Submitted": "auto-generated"})
+        Attempt.objects.filter(state="reserved").update(due_at=timezone.now())
+        drain()
+    assert (len(help_desk), len(reasons_to_wait()), service.posts) == (tickets, 1 - tickets, [])
 
 
 def test_a_program_that_hides_what_it_is_meets_the_cap(service, account):
@@ -241,7 +306,7 @@ def test_a_forward_and_a_forged_staff_reply_silence_nothing(service, account):
     question = service.write(GROUP_SIZE, **BY_FORM)
     service.write("Have a look.", sender=SUPPORT, to="ren@example.com", answering=question, folder="Sent")
     write(service, "It is 5.", sender=SUPPORT, to=AOI, answering=question)
-    assert ("200" in text_of(service.posts[0]), Handoff.objects.count()) == (True, 0)
+    assert ("200" in text_of(service.posts[0]), reasons_to_wait()) == (True, [Reason.INDIRECT_MAIL])
 
 
 def test_a_connection_lost_after_the_final_dot_is_never_sent_again(service, account):

@@ -28,7 +28,7 @@ def questions():
 )
 def test_a_choice_is_heard_above_a_name_and_a_quotation(chatwoot, reply, text, part):
     reply(text, part=part)
-    assert (chatwoot.kinds, questions()) == (["system", "ai"], [GROUP_SIZE])
+    assert (chatwoot.kinds, "200" in chatwoot.last_text) == (["system", "ai"], True)
 
 
 @pytest.mark.parametrize("rest", [EXPORT, "please close my account"])
