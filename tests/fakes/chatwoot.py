@@ -104,6 +104,10 @@ class FakeChatwoot(Faults, FakeServer):
         message |= {"content_type": "incoming_email", "content_attributes": {"email": email}}
         return message
 
+    def echo(self, text):
+        """What staff write in the channel's own app."""
+        return self.store(7, text, None, content_attributes={"external_echo": True})
+
     def fail_to_deliver(self, message):
         message |= {"status": "failed", "content_attributes": {"external_error": f"Error {next(self._ids)}"}}
         return self.event(message, "message_updated")

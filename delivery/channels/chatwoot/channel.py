@@ -174,7 +174,7 @@ class ChatwootChannel(ChatAdapter):
             # Contacts and agents are numbered apart.
             author_id=f"{item.sender.type}:{item.sender.id}" if item.sender else "",
             role=role,
-            text=item.text or (ATTACHMENT if item.attachments else ""),
+            text=item.text or (ATTACHMENT if item.attachments or role == Role.STAFF else ""),
             addressed=role == Role.PERSON,
             recalled=item.is_deleted,
             is_mail=item.mail is not None,

@@ -11,7 +11,7 @@ from django.utils import timezone
 from delivery.accounts import note_contact
 from delivery.channels.chat import Event, EventListing, Helpdesk, Unsupported
 from delivery.channels.protocol import ChannelError
-from delivery.chat.inbound.helpdesks import follow_holder
+from delivery.chat.inbound.helpdesks import follow_holder, read_holder
 from delivery.chat.inbound.history_polling import CATCH_UP, OVERLAP, watch
 from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, lock_inbox, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear
@@ -67,8 +67,9 @@ def _confirm_and_apply(row: InboundEvent) -> None:
     try:
         channel = open_chat(row.account)
         message = channel.confirm(Event(row.event_id, row.claim))
-        read_at = timezone.now()
-        holder = channel.holder(message.thread.address) if message and isinstance(channel, Helpdesk) else None
+        read_at, holder = timezone.now(), None
+        if message and isinstance(channel, Helpdesk):
+            holder = read_holder(row.account, channel, message)
     except Unsupported as error:
         return _settle(row, State.REFUSED, detail=note_contact(row.account, error))
     except ChannelError as error:

@@ -14,7 +14,7 @@ from delivery.accounts import note_contact
 from delivery.channels.chat import ChatMessage, Helpdesk, Holder, Role
 from delivery.channels.protocol import ChannelError
 from delivery.chat import handoff, questions
-from delivery.chat.inbound.thread_lookups import conversation_of
+from delivery.chat.inbound.thread_lookups import conversation_of, conversations_in
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Overtaken, move
 from delivery.models import Account, Attempt, Conversation, Handoff, HelpdeskTicket, Message
@@ -60,6 +60,18 @@ def set_helpdesk_status(ticket_id: int) -> None:
             row.update(opened_at=timezone.now() if is_for_the_team else None)
             again = timezone.now()  # the conversation may have changed hands during the call
     row.filter(due_at=lease).update(due_at=again)
+
+
+def read_holder(account: Account, helpdesk: Helpdesk, message: ChatMessage) -> Holder:
+    """A conversation that staff begin is theirs, though the help desk gives every new one to its bot."""
+    holder = helpdesk.holder(message.thread.address)
+    if holder != Holder.BOT or message.role != Role.STAFF or message.edited_at:
+        return holder
+    asked = Message.objects.filter(kind=Message.Kind.USER, created_at__lte=message.sent_at)
+    if asked.filter(conversation__in=conversations_in(account, message.thread)).exists():
+        return holder  # a reply, which is a handoff like any other
+    helpdesk.give_to(Holder.TEAM, message.thread.address)
+    return Holder.TEAM
 
 
 def follow_holder(account: Account, message: ChatMessage, holder: Holder, read_at: datetime) -> ChatMessage:

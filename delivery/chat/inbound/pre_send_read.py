@@ -40,6 +40,8 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     account = attempt.account
     try:
         since = _start_of_interest(attempt, attempt.conversation)
+        if isinstance(channel, Helpdesk):  # it is not polled, so an earlier reply of staff's may be unheard
+            since = min(since, attempt.created_at - LOOK_BACK)
         messages = read_with_deletions(
             account, channel, attempt.address.get("thread", ""), attempt.address, since
         )

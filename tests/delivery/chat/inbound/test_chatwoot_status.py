@@ -130,16 +130,6 @@ def test_the_check_passes_and_names_the_setting_that_keeps_a_conversation_pendin
     assert "Warning: Set keep_pending_on_bot_failure" in run("account", "check", "chatwoot")
 
 
-@pytest.mark.parametrize(("attributes", "kinds"), [({"external_echo": True}, []), ({}, ["ai"])])
-def test_a_reply_from_the_channels_own_app_silences_the_ai_and_an_automation_does_not(
-    chatwoot, attributes, kinds
-):
-    chatwoot.queue(GROUP_SIZE)
-    chatwoot.service.store(7, "Let me look.", None, content_attributes=attributes)
-    drain()
-    assert chatwoot.kinds == kinds
-
-
 @pytest.mark.parametrize(
     ("kind", "number", "kinds"), [("AgentBot", 4, []), ("AgentBot", 3, ["ai"]), ("User", 4, ["ai"])]
 )
