@@ -92,7 +92,7 @@ def progress_bar() -> Iterator[Callable[[Summary | str, int, int], None]]:
             nonlocal shown
             if time.monotonic() - shown > 0.1:
                 shown = time.monotonic()
-                bar.update(task, completed=done, total=total, description=str(summary))
+                bar.update(task, completed=done, total=total or None, description=str(summary))
 
         yield show
 

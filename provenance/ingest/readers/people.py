@@ -35,6 +35,7 @@ _TOGETHER = (
     ),
     ("name", r"company|organi[sz]ation|\w*balance|amount(?:due|owed|paid)|lastlogin|signedup|question"),
     ("resolution", "(?:created|opened|closed|resolved)(?:at|on|date)?|assignee"),
+    ("priority|assignee|assignedto|優先度", "subject|件名"),
 )
 _ADDRESS = re.compile(r"[\w.+-]@([\w-]+\.\w+)|^(?:\+\d[\d ()-]{8,}|\(?\d{2,4}\)?[ -]\d{2,4}-\d{4})$")
 # An office's telephone number is there to be given out.

@@ -283,9 +283,17 @@ def test_a_file_without_tickets_is_refused(tmp_path, db, content, why):
     assert not TicketImport.objects.exists()
 
 
-def test_ingest_refuses_tickets_and_names_the_command(table):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        TICKETS,
+        [["Subject", "Body", "Status", "Priority"], ["Refund", "This is Ann Okafor.", "Solved", "High"]],
+        [["件名", "本文", "優先度"], ["返金", "山田です。二重に請求されました。", "高"]],
+    ],
+)
+def test_ingest_refuses_tickets_and_names_the_command(table, rows):
     with pytest.raises(CommandError) as refusal:
-        run("ingest", table(), "--kind", "official")
+        run("ingest", table(rows), "--kind", "official")
     assert "tickets import" in str(refusal.value)
 
 
