@@ -23,11 +23,11 @@ from django.db import OperationalError  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
 from delivery.channels.protocol import Outcome, Outgoing  # noqa: E402
+from delivery.channels.testing.faults import Fault  # noqa: E402
 from delivery.ledger.reconciling import read_back  # noqa: E402
 from delivery.ledger.sending import send_attempt  # noqa: E402
 from delivery.models import Account, Attempt  # noqa: E402
 from delivery.models.attempts import State  # noqa: E402
-from tests.fakes.faults import Fault  # noqa: E402
 
 KILL_BEFORE, KILL_AFTER, REPEAT, NONE = "sigkill_before_call", "sigkill_after_call", "repeated_task", "none"
 AT_THE_SERVICE = (

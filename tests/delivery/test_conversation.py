@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from delivery.channels.testing.server import Response
 from delivery.chat import handoff, staff
 from delivery.chat.asker_messages import recall, receive
 from delivery.chat.hours import next_opening
@@ -18,7 +19,6 @@ from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import chosen, data_in, drafted
-from tests.fakes.server import Response
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 from tests.fakes.webhooks import Call
 
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))

@@ -3,7 +3,7 @@
 import zlib
 from hashlib import sha1
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 
 _MODES = {"tree": b"40000", "blob": b"100644"}
 

@@ -5,8 +5,8 @@ import re
 import time
 from datetime import UTC, datetime
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 
 TOKEN = "github-token"
 US = {"id": 4101, "login": "example-bot", "type": "User"}

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 
 TRIAL_PAGE = "Delivery and returns"
 REWORDINGS = {

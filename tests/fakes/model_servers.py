@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 
 KEY = "server-key-for-tests"
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 from joserfc import jwt
 from joserfc.jwk import ECKey
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 
 CLIENT_ID, CLIENT_SECRET = "counterfoil", "client-secret-for-tests"
 

@@ -4,8 +4,8 @@ import itertools
 import re
 import time
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 
 US = {"id": "example_bot", "permanent_id": 4101, "name": ""}
 AUTHOR = {"id": "aoi", "permanent_id": 7, "name": None}

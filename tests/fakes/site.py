@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 
 
 def page(title, text, *links):

@@ -9,8 +9,8 @@ import unicodedata
 from collections import defaultdict
 from urllib.parse import urlencode
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 from tests.fakes.webhooks import Call
 
 OPTIONS = {"bot_token": "xoxb-demo", "signing_secret": "demo-secret"}

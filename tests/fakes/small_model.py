@@ -5,8 +5,8 @@ import json
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
+from delivery.channels.testing.server import FakeServer
 from tests.fakes.llm import completion, job_of
-from tests.fakes.server import FakeServer
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MAX_STRING_TOKENS = 40

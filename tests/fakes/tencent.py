@@ -9,8 +9,8 @@ import time
 import zlib
 from collections import defaultdict
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 from tests.fakes.webhooks import Call
 
 OPTIONS = {

@@ -9,8 +9,8 @@ from xml.sax.saxutils import escape
 
 from oauthlib.oauth1 import RequestValidator, SignatureOnlyEndpoint
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 
 US, ASKER, BYSTANDER = "11", "22", "33"
 HANDLES = {US: "example_bot", ASKER: "aoi", BYSTANDER: "ren"}

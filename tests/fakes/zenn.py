@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from tests.fakes.faults import Faults
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.faults import Faults
+from delivery.channels.testing.server import FakeServer, Response
 
 US = {"id": 8, "username": "example_bot"}
 AUTHOR = {"id": 7, "username": "aoi"}

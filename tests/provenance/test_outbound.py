@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import transaction
 
+from delivery.channels.testing.server import RESET, FakeServer, Response
 from provenance import outbound
 from provenance.outbound import NoReply, call
-from tests.fakes.server import RESET, FakeServer, Response
 
 
 class Service(FakeServer):

@@ -1,12 +1,12 @@
 import pytest
 
+from delivery.channels.testing.server import Response
 from provenance.search import model_problems
 from provenance.search.encoders import fetch_encoder
 from receipts.pipeline.intent import EXAMPLES, SMALL_TALK, Intent, known_intent
 from receipts.pipeline.without_model.classify import classify
 from receipts.pipeline.without_model.regression import file_name
 from tests.fakes.model_servers import KEY, FakeEmbeddings
-from tests.fakes.server import Response
 from tests.receipts.asking import codes, decision
 
 MESSAGES = {

@@ -6,11 +6,11 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from delivery.channels.testing.server import FakeServer
 from provenance.ingest import store_text
 from receipts.mcp import methods
 from receipts.models import ConflictRecord
 from receipts.policy.rulings import rule_on
-from tests.fakes.server import FakeServer
 from tests.support import run
 
 NEW = "2026-07-28"

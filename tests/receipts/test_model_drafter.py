@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from receipts.models import DraftRecord, ModelUsage, Receipt
 from tests.fakes.llm import completion, data_in, drafted
-from tests.fakes.server import Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
 
 pytestmark = pytest.mark.usefixtures("pages")

@@ -2,12 +2,12 @@
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from provenance.erasure import erase_source
 from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import PurposeRule, Receipt
 from tests.fakes.llm import as_json, chosen, completion, data_in, drafted, judged, read_as
-from tests.fakes.server import Response
 from tests.receipts.asking import OFFICIAL, codes, decision
 from tests.receipts.teaching import add_faq
 

@@ -6,9 +6,9 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from config import chat_servers
+from delivery.channels.testing.server import RESET, Response
 from receipts.models import ModelUsage, Receipt
 from tests.fakes.llm import completion, drafted
-from tests.fakes.server import RESET, Response
 from tests.receipts.asking import OFFICIAL, codes, decision
 
 pytestmark = pytest.mark.usefixtures("pages")

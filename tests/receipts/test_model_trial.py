@@ -6,8 +6,8 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from delivery.channels.testing.server import Response
 from tests.fakes.llm import as_json, completion, data_in, is_trial, judged, pass_the_trial, read_as
-from tests.fakes.server import Response
 from tests.receipts.asking import OFFICIAL, checked, codes, decision, reasons
 from tests.support import run
 

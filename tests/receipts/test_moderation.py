@@ -4,11 +4,11 @@ import re
 import pytest
 from hypothesis import given, settings, strategies
 
+from delivery.channels.testing.server import RESET, Response
 from receipts.models import ModerationRule, Receipt
 from receipts.policy import patterns
 from receipts.policy.defaults import PERSONAL_DATA, SECRETS
 from receipts.policy.moderation import Moderator
-from tests.fakes.server import RESET, Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
 
 pytestmark = pytest.mark.usefixtures("trusted")

@@ -16,7 +16,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.fakes.faults import Fault
+from delivery.channels.testing.faults import Fault
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.surface.install import Install
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 import requests
 
-from tests.fakes.server import FakeServer, Response
+from delivery.channels.testing.server import FakeServer, Response
 from tests.processes import wait_for
 from tests.surface.install import Install
 

@@ -6,8 +6,8 @@ from delivery.channels.chat import NotAuthentic
 from delivery.channels.discord import DiscordChannel
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Presence
 from delivery.channels.testing.contract import ChannelContract, ai_message, look_for, staff_message
+from delivery.channels.testing.faults import Fault
 from tests.fakes.discord import BOT, BOT_ROLE, FORUM, OPTIONS, ROOM, SERVER, USERS, FakeDiscord
-from tests.fakes.faults import Fault
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from delivery.channels.github import GitHubChannel
 from delivery.channels.github.inert import inert
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from delivery.channels.testing.server import Response
 from provenance.runtime.errors import Refused
 from tests.fakes.github import AUTHOR, TOKEN, US, FakeGitHub, error
-from tests.fakes.server import Response
 
 
 @pytest.fixture

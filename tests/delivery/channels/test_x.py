@@ -6,10 +6,10 @@ import pytest
 from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, Outcome, Presence
 from delivery.channels.public import ParentMissing, Unconfirmed
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from delivery.channels.testing.faults import Fault
 from delivery.channels.x import XChannel
 from delivery.channels.x import channel as adapter
 from delivery.channels.x.length import is_postable, weighted_length
-from tests.fakes.faults import Fault
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
 from tests.support import shared_data
 

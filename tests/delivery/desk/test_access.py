@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from delivery.accounts import change_account
+from delivery.channels.testing.faults import Fault
 from delivery.chat import staff
 from delivery.chat.forwarding import leave_address
 from delivery.desk.models import SavedQuestion
@@ -23,7 +24,6 @@ from receipts.models import Lesson, ModelConnection, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, member, page_of, signed_in
 from tests.delivery.factories import StaffFactory
-from tests.fakes.faults import Fault
 from tests.fakes.smtp import HANG_UP, Postmaster
 from tests.fakes.zenn import PATH
 

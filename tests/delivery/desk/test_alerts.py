@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
+from delivery.channels.testing.server import FakeServer, Response
 from delivery.chat.transcript import published
 from delivery.erasure import requests
 from delivery.models import Conversation
@@ -13,7 +14,6 @@ from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, last
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, words
 from tests.delivery.web.api.visitor import Visitor
-from tests.fakes.server import FakeServer, Response
 from tests.fakes.smtp import HANG_UP, Postmaster
 
 SATURDAY = datetime(2031, 1, 4, 12, tzinfo=UTC)

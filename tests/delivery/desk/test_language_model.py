@@ -3,11 +3,11 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
+from delivery.channels.testing.server import Response
 from receipts.models import ModelConnection
 from tests.delivery.chatting import GROUP_SIZE, last
 from tests.delivery.desk.staff import Form, act, asked, words
 from tests.fakes.llm import FakeModel, completion, read_as
-from tests.fakes.server import Response
 from tests.receipts.asking import codes, decision
 
 pytestmark = pytest.mark.usefixtures("pages")

@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from delivery.channels.testing.server import Response
 from delivery.desk.tickets import learning
 from delivery.erasure.tickets import expire_tickets
 from delivery.models import Ticket, TicketGroup, TicketImport
@@ -19,7 +20,6 @@ from receipts.models import Faq, Receipt
 from tests.delivery.desk.staff import Form, act, admin_form, select, words
 from tests.fakes.llm import as_json, data_in
 from tests.fakes.model_servers import FakeEmbeddings, FakeRerank
-from tests.fakes.server import Response
 from tests.support import run
 from tests.tables import tables_holding
 

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
+from delivery.channels.testing.faults import Fault
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import drain
 from tests.delivery.desk.staff import act, inbox, page_of, select, words
-from tests.fakes.faults import Fault
 from tests.fakes.qiita import TOKEN
 from tests.fakes.zenn import PATH, US
 

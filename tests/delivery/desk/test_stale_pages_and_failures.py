@@ -6,6 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from delivery.channels.testing.faults import Fault
 from delivery.desk import attaching
 from delivery.desk.roles import StaffRole
 from delivery.models import Account, Attempt, Handoff
@@ -15,7 +16,6 @@ from receipts.models import Faq, Purpose, Ruling
 from tests.delivery.chatting import kinds, last
 from tests.delivery.desk.staff import Form, act, admin_form, inbox, page_of, signed_in, words
 from tests.delivery.desk.test_public_replies import start
-from tests.fakes.faults import Fault
 from tests.fakes.zenn import PATH
 
 pytestmark = pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from delivery.models import Attempt
 from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
@@ -11,7 +12,6 @@ from provenance.runtime.jobs import drain
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
 from tests.fakes import x as x_fake
 from tests.fakes.llm import FakeModel, chosen, completion, data_in, drafted, judged, read_as
-from tests.fakes.server import Response
 from tests.support import run
 
 

@@ -12,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from delivery.accounts import add_account, change_account
 from delivery.channels.qiita import QiitaChannel
+from delivery.channels.testing.faults import Fault
 from delivery.ledger import review
 from delivery.ledger.reconciling import reconcile_all
 from delivery.ledger.sending import send_attempt
@@ -21,7 +22,6 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import let_time_pass
-from tests.fakes.faults import Fault
 from tests.fakes.qiita import TOKEN, FakeQiita
 
 NEXT_STATES = {

@@ -2,6 +2,7 @@
 
 import pytest
 
+from delivery.channels.testing.faults import Fault
 from delivery.ledger.sending import release
 from delivery.ledger.states import begin
 from delivery.models import Attempt
@@ -12,7 +13,6 @@ from provenance.models import Capture
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import TEXT, approved, ledger, outcome, queued, reply, x_link
 from tests.fakes import zenn as zenn_fake
-from tests.fakes.faults import Fault
 from tests.fakes.qiita import AUTHOR, READER, TOKEN, US
 from tests.support import run
 

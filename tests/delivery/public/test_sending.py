@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from delivery.channels.testing.faults import Fault
+from delivery.channels.testing.server import Response
 from delivery.ledger.reconciling import read_back, reconcile_attempt
 from delivery.ledger.review import confirm_not_posted
 from delivery.ledger.sending import release, send_attempt
@@ -19,9 +21,7 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import claim, drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import TEXT, ledger, let_time_pass, outcome, queued, reply, x_link
-from tests.fakes.faults import Fault
 from tests.fakes.qiita import TOKEN
-from tests.fakes.server import Response
 from tests.support import ROOT, database_url, run
 
 shared_database = pytest.mark.django_db(transaction=True)

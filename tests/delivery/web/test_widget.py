@@ -5,6 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from delivery.channels.testing.server import FakeServer, Response
 from delivery.chat import staff
 from delivery.models import Conversation, Message
 from delivery.web.api.identity import sign
@@ -13,7 +14,6 @@ from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import GROUPS
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import data_in, drafted
-from tests.fakes.server import FakeServer, Response
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow

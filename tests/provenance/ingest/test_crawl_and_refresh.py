@@ -4,10 +4,10 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
+from delivery.channels.testing.server import Response
 from provenance.ingest import ingest_url, refresh_all, withdraw
 from provenance.models import Capture, Import, Source
 from provenance.runtime.jobs import Queue, drain
-from tests.fakes.server import Response
 from tests.fakes.site import page, redirect
 from tests.support import run
 

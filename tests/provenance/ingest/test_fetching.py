@@ -6,13 +6,13 @@ import time
 import pytest
 import trustme
 
+from delivery.channels.testing.server import Response
 from provenance.ingest import ingest_url
 from provenance.ingest.fetching import safe
 from provenance.ingest.runs import ImportChoices
 from provenance.ingest.websearch import discover
 from provenance.models import Source
 from provenance.trust import set_rule
-from tests.fakes.server import Response
 from tests.fakes.site import FakeSite, page, redirect
 
 

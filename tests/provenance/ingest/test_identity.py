@@ -7,12 +7,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from delivery.channels.testing.server import Response
 from provenance.erasure import erase_source
 from provenance.ingest import ingest_path, refresh_all, store_text, withdraw
 from provenance.models import Import, Passage, Source, TrustRule
 from provenance.runtime.jobs import Queue, drain
 from provenance.trust import set_rule
-from tests.fakes.server import Response
 from tests.fakes.site import page
 from tests.provenance.ingest.reading import write, zipped
 from tests.receipts.asking import decision

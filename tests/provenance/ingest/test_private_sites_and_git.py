@@ -4,11 +4,11 @@ from base64 import b64encode
 import pytest
 from django.core.management import CommandError
 
+from delivery.channels.testing.server import FakeServer, Response
 from provenance.ingest import ingest_url, refresh_all
 from provenance.models import Source
 from provenance.trust import set_rule
 from tests.fakes.git_host import PackHost, object_header, tree_of
-from tests.fakes.server import FakeServer, Response
 from tests.fakes.site import FakeSite, page, redirect
 from tests.provenance.ingest.reading import sections, write
 from tests.support import run

@@ -3,8 +3,8 @@
 import pytest
 from django.core.management import call_command
 
+from delivery.channels.testing.server import Response
 from provenance.ingest import ingest_path, ingest_url, refresh_all
-from tests.fakes.server import Response
 from tests.fakes.site import FakeSite, page, redirect
 from tests.provenance.ingest.reading import sections, write
 

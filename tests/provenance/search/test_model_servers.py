@@ -2,13 +2,13 @@ import math
 
 import pytest
 
+from delivery.channels.testing.server import RESET, Response
 from provenance.models import Embedding
 from provenance.search import model_servers
 from provenance.search.embeddings import embed_missing, notice
 from provenance.search.encoders import Unavailable, encoder_for
 from provenance.search.rerank import reranker_for
 from tests.fakes.model_servers import KEY, FakeRerank
-from tests.fakes.server import RESET, Response
 from tests.provenance.search.pages import add_page, relevant
 
 pytestmark = pytest.mark.django_db

@@ -2,13 +2,13 @@
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from delivery.chat import staff
 from delivery.models import Attempt
 from receipts.models import ModerationRule, Receipt
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import GROUPS, Visitor
 from tests.fakes.llm import FakeModel, as_json, completion, data_in, drafted, judged
-from tests.fakes.server import Response
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision, on_pages, reasons
 
 pytestmark = pytest.mark.usefixtures("trusted")

@@ -2,12 +2,12 @@
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from provenance.ingest import store_text
 from receipts.models import ConflictRecord
 from receipts.policy.rulings import rule_on
 from tests.delivery.factories import StaffFactory
 from tests.fakes.llm import as_json, chosen, data_in
-from tests.fakes.server import Response
 from tests.receipts.asking import codes, decision
 
 pytestmark = pytest.mark.usefixtures("trusted")

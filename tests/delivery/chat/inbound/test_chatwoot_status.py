@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from delivery.accounts import check_account, state_of
+from delivery.channels.testing.faults import Fault
 from delivery.chat.inbound.events import recover_lost_events
 from delivery.models import Attempt, Message
 from provenance.runtime.jobs import drain
@@ -13,7 +14,6 @@ from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN, run_when_due
 from tests.delivery.chatting import erase_message
 from tests.fakes.chatwoot import AGENT
-from tests.fakes.faults import Fault
 from tests.support import run
 
 

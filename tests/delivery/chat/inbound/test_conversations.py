@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from delivery.channels.testing.faults import Fault
 from delivery.chat import handoff, staff
 from delivery.models import Account, Attempt, InboundEvent, Message
 from provenance.ingest import store_text
@@ -22,7 +23,6 @@ from tests.delivery.chat.inbound.places import (
 )
 from tests.delivery.chatting import erase_message
 from tests.delivery.factories import StaffFactory
-from tests.fakes.faults import Fault
 from tests.fakes.llm import data_in
 
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from delivery.channels.testing.server import Response
 from provenance.models import Capture, Passage
 from provenance.runtime.jobs import drain
 from tests.delivery.web.api.visitor import GROUPS, PIZZA, Visitor
 from tests.fakes.llm import completion, data_in
-from tests.fakes.server import Response
 
 pytestmark = pytest.mark.usefixtures("pages")
 
