@@ -11,11 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, suffix_of
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.held_rows import reasons_to_hold
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.publication import end_in, why_not_today
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tables import Columns, answer_table, as_markdown, columns_of, no_columns
 from provenance.ingest.readers.workbooks import sheets_of
 from provenance.kinds import Audience
@@ -84,7 +84,7 @@ def _tables(name: str, data: bytes, report: Imported) -> Iterator[tuple[str, dic
             raise no_columns()
         yield "", dict(enumerate(table[0], 1)), table[1]
     elif suffix_of(name) in (".xlsx", ".xlsm"):
-        sheets = sheets_of(data, Surroundings(left_out=report.left_out))
+        sheets = sheets_of(data, ReadingContext(left_out=report.left_out))
         found = {title: columns_of([*rows.values()]) for title, rows in sheets.items()}
         if not any(found.values()):
             raise no_columns()

@@ -21,10 +21,10 @@ from provenance.ingest.missing import withdraw_missing
 from provenance.ingest.projects.project import Project, Projects, Publishing
 from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, Private
 from provenance.ingest.readers.publication import noindex_note
 from provenance.ingest.readers.rows import Row
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readings import ReaderPool
 from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
 from provenance.ingest.store import Store
@@ -226,7 +226,7 @@ def _file_entry(
 def _is_noindex(front_page: Path) -> bool:
     """Then the whole site is kept from search engines, and the mark tells no page from another."""
     with suppress(OSError, Refused):
-        return READERS[".html"](front_page.read_bytes(), Surroundings()).is_noindex
+        return READERS[".html"](front_page.read_bytes(), ReadingContext()).is_noindex
     return False
 
 
@@ -236,12 +236,12 @@ def _read_file(
     def why_barred(other: Path, text: str) -> str:
         return audiences.why_barred((location, url), names_of(other, project, file, location), [text])
 
-    surroundings = Surroundings(url, file=file, project=project, why_barred=why_barred)
-    surroundings.read_sheet = partial(project.style_sheet, beside=file)
-    document = READERS[suffix_of(file.name)](data, surroundings)
+    context = ReadingContext(url, file=file, project=project, why_barred=why_barred)
+    context.read_sheet = partial(project.style_sheet, beside=file)
+    document = READERS[suffix_of(file.name)](data, context)
     if document.is_noindex and location != audiences.root and not _is_noindex(project.root / "index.html"):
         raise LeftOut(noindex_note())
-    included = dict.fromkeys(surroundings.included)
+    included = dict.fromkeys(context.included)
     document.includes = [
         names for each in included for names in names_of(each, project, file, location)
     ] or None

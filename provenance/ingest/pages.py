@@ -18,12 +18,12 @@ from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
 from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode_page
 from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.page_links import links_in
 from provenance.ingest.readers.publication import NOINDEX, noindex_note
 from provenance.ingest.readers.sitemaps import Sitemap, read_sitemap
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.site_credentials import headers_for
 from provenance.ingest.store import Store, mark_seen, note_failure
 from provenance.ingest.summary import Summary
@@ -310,8 +310,8 @@ def _is_unlisted(page: Fetched, document: Document) -> bool:
 def _read(
     page: Fetched, suffix: str, known: Source | None, read_sheet: Callable[[str], str | None]
 ) -> Document:
-    surroundings = Surroundings(page.url, page.content_type.get_content_charset(), read_sheet=read_sheet)
-    document = READERS[suffix](page.body, surroundings)
+    context = ReadingContext(page.url, page.content_type.get_content_charset(), read_sheet=read_sheet)
+    document = READERS[suffix](page.body, context)
     if known and known.current and _is_error_page(document, known):
         raise Refused(_("The server sent what looks like an error page."))
     if _is_unlisted(page, document):

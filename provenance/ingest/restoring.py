@@ -12,8 +12,8 @@ from provenance.ingest.currency import as_of_today
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
 from provenance.ingest.readers import READERS
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node, Written
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Summary
@@ -67,7 +67,7 @@ def _as_captured(capture: Capture, source: Source) -> Document:
     document.includes = source.includes
     if (suffix := _SUFFIX_OF_METHOD.get(capture.method)) and PART_BREAK not in capture.text:
         with suppress(Refused):
-            again = READERS[suffix](capture.text.encode(), Surroundings(source.url, "utf-8"))
+            again = READERS[suffix](capture.text.encode(), ReadingContext(source.url, "utf-8"))
             document.settings, document.ends = again.settings, dict(again.ends)
             again.title = capture.title
             as_of_today(again)

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from provenance.addresses import canonical_url, parse_url
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, finished
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import encoding_of
 from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.rows import Row, read_row
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.store import Store
 from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable, storable
@@ -91,8 +91,8 @@ def _address(given: str, base_url: str) -> tuple[str, str, str]:
 
 
 def _read_row(row: Row, url: str) -> Document:
-    surroundings = Surroundings(url)
-    document = finished(read_markdown(storable(row.text.replace("\x00", "")), surroundings), surroundings)
+    context = ReadingContext(url)
+    document = finished(read_markdown(storable(row.text.replace("\x00", "")), context), context)
     document.original, document.title = row.text, one_line(row.title) or document.title or url
     document.settings |= row.settings
     document.draws_on_others = False  # a row has no files around it

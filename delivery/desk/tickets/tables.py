@@ -13,10 +13,10 @@ from delivery.channels.options import MAIL_ADDRESS
 from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
 from delivery.mail.decoding import without_markup
 from delivery.mail.quoting import without_history, without_signature
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.held_rows import NO, YES, Rows
 from provenance.ingest.readers.publication import plain_name
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tables import HEADER_WITHIN, HTML, csv_rows, require_sound_csv
 from provenance.ingest.readers.workbooks import sheets_of
 from provenance.runtime.errors import Refused
@@ -99,7 +99,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
 
 
 def _workbook_rows(data: bytes) -> Iterator[Row]:
-    for numbered in sheets_of(data, Surroundings()).values():
+    for numbered in sheets_of(data, ReadingContext()).values():
         if _header(rows := [*numbered.values()])[1]:
             return _named(rows)
     raise _no_columns()

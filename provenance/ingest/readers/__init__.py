@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
+from provenance.ingest.readers.context import GAP, ReadingContext
 from provenance.ingest.readers.decoding import decode, decode_page
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.surroundings import GAP, Surroundings
 from provenance.ingest.readers.unresolved import close_gaps
 from provenance.text.likeness import PART_BREAK
 
@@ -17,15 +17,15 @@ HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 ROW_SUFFIXES = (".jsonl", ".ndjson")
 
-Reader = Callable[[bytes, Surroundings], Document]
+Reader = Callable[[bytes, ReadingContext], Document]
 
 
 def _reader(name: str, as_text: Callable[[bytes, str | None], Any] | None = decode) -> Reader:
     """By name, because parsers are slow to import and most runs need few of them."""
 
-    def read(data: bytes, surroundings: Surroundings) -> Document:
-        content = as_text(data, surroundings.charset) if as_text else data
-        return finished(import_string(f"{__name__}.{name}")(content, surroundings), surroundings)
+    def read(data: bytes, context: ReadingContext) -> Document:
+        content = as_text(data, context.charset) if as_text else data
+        return finished(import_string(f"{__name__}.{name}")(content, context), context)
 
     return read
 
@@ -54,15 +54,15 @@ def suffix_of(name: str) -> str:
     return ".md" if name == "llms-full.txt" else name[name.rfind(".") :] if "." in name else ""
 
 
-def finished(document: Document, surroundings: Surroundings) -> Document:
+def finished(document: Document, context: ReadingContext) -> Document:
     """Its original also holds what it drew on, so that its hash changes whenever its meaning may have."""
-    if surroundings.gaps:
-        close_gaps(document.nodes, surroundings)
+    if context.gaps:
+        close_gaps(document.nodes, context)
         document.title = GAP.sub("…", document.title)
-    if surroundings.drawn_on:
-        parts = [document.original, *dict.fromkeys(surroundings.drawn_on)]
-        document.original = PART_BREAK.join(each for each in parts if each not in surroundings.refused)
-        document.uncut = PART_BREAK.join(parts) if surroundings.refused else ""
-    document.left_out += surroundings.left_out
-    document.draws_on_others = surroundings.includes > 0
+    if context.drawn_on:
+        parts = [document.original, *dict.fromkeys(context.drawn_on)]
+        document.original = PART_BREAK.join(each for each in parts if each not in context.refused)
+        document.uncut = PART_BREAK.join(parts) if context.refused else ""
+    document.left_out += context.left_out
+    document.draws_on_others = context.includes > 0
     return document

@@ -9,10 +9,10 @@ from textwrap import dedent
 from typing import Any
 
 from provenance.ingest.readers.asciidoc_text import inline_html, prepared_lines
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.snippets import NOTE_KINDS, PLAIN, code_html, labelled, note
-from provenance.ingest.readers.surroundings import Surroundings
 
 _DELIMITER = re.compile(r"([-.=*_+/])\1{3,}|--|[|,:]={3,}|```\w*")
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(.+?)(?: +=+)?")
@@ -28,9 +28,9 @@ _UNDERLINES = {"=": 1, "-": 2, "~": 3, "^": 4}
 Lines = deque[str]
 
 
-def read_asciidoc(text: str, surroundings: Surroundings) -> Document:
-    html = _Blocks(surroundings).all(deque(prepared_lines(text, surroundings)))
-    nodes = html_nodes(html, surroundings)
+def read_asciidoc(text: str, context: ReadingContext) -> Document:
+    html = _Blocks(context).all(deque(prepared_lines(text, context)))
+    nodes = html_nodes(html, context)
     return Document(text, nodes, "asciidoc", title=first_heading(nodes))
 
 
@@ -55,8 +55,8 @@ def _with_bars(table: str, mark: str, style: str) -> str:
 
 
 class _Blocks:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings = surroundings
+    def __init__(self, context: ReadingContext) -> None:
+        self.context = context
 
     def all(self, lines: Lines, *, tabs: bool = False) -> str:
         parts = []
@@ -65,7 +65,7 @@ class _Blocks:
         return "".join(parts)
 
     def _inline(self, text: str) -> str:
-        return inline_html(text, self.surroundings)
+        return inline_html(text, self.context)
 
     def _next(self, lines: Lines, markers: tuple[str, ...], *, tabs: bool = False) -> str:
         """One block, with the lines above it that give its title, anchor and style."""

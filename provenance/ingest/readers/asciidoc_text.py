@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.inline import as_typed
 from provenance.ingest.readers.snippets import between_marks, numbered_lines
-from provenance.ingest.readers.surroundings import Surroundings
 
 _LONGEST_VALUE = 10_000
 _BUILT_IN = {"nbsp": " ", "sp": " ", "empty": "", "zwsp": "", "plus": "+", "asterisk": "*", "vbar": "\\|"}
@@ -29,13 +29,13 @@ _INLINE = re.compile(
 )
 
 
-def prepared_lines(text: str, surroundings: Surroundings, chain: tuple[Path, ...] = ()) -> Iterator[str]:
-    values = surroundings.variables
+def prepared_lines(text: str, context: ReadingContext, chain: tuple[Path, ...] = ()) -> Iterator[str]:
+    values = context.variables
     holds: list[bool] = []
 
     def filled(line: str) -> str:
         def value(found: re.Match[str]) -> str:
-            known = surroundings.variable(found[1])
+            known = context.variable(found[1])
             return _BUILT_IN.get(found[1], found[0]) if known is None else known
 
         return _REFERENCE.sub(value, line)
@@ -49,7 +49,7 @@ def prepared_lines(text: str, surroundings: Surroundings, chain: tuple[Path, ...
             is_set = (all if "+" in names else any)(name in values for name in re.split("[,+]", names))
             is_met = kind != "ifeval" and is_set == (kind == "ifdef")
             if kind == "ifeval":
-                surroundings.report(line)
+                context.report(line)
             if kind == "ifeval" or not rest:
                 holds.append(is_met)
             line = rest if is_met else ""
@@ -62,51 +62,51 @@ def prepared_lines(text: str, surroundings: Surroundings, chain: tuple[Path, ...
             if attribute[1] or attribute[3]:
                 del values[attribute[2]]
         elif include := _INCLUDE.fullmatch(filled(line)):
-            yield from _included(include[1], include[2], surroundings, chain)
+            yield from _included(include[1], include[2], context, chain)
         else:
             yield filled(line)
 
 
-def _included(name: str, options: str, surroundings: Surroundings, chain: tuple[Path, ...]) -> Iterator[str]:
+def _included(name: str, options: str, context: ReadingContext, chain: tuple[Path, ...]) -> Iterator[str]:
     antora = re.sub(r"^(partial|example)\$", r"../\1s/", name)
-    text, chain = surroundings.include(antora, chain)
+    text, chain = context.include(antora, chain)
     if text and (tags := re.search(r"\btags?=\"?([\w;-]+)", options)):
         parts = [between_marks(text, rf"tag::{tag}\[\]", rf"end::{tag}\[\]") for tag in tags[1].split(";")]
         if None in parts:
-            surroundings.report(f"include::{name}[{options}]")
+            context.report(f"include::{name}[{options}]")
         text = "".join(filter(None, parts))
     elif lines := re.search(r"\blines=\"?([\d.;,-]+)", options):
         text = numbered_lines(text, lines[1].replace("..-1", "..").replace(";", ","))
-    return prepared_lines(re.sub(r"(?m)^.*\b(?:tag|end)::[\w-]+\[\].*\n?", "", text), surroundings, chain)
+    return prepared_lines(re.sub(r"(?m)^.*\b(?:tag|end)::[\w-]+\[\].*\n?", "", text), context, chain)
 
 
-def inline_html(text: str, surroundings: Surroundings) -> str:
+def inline_html(text: str, context: ReadingContext) -> str:
     parts: list[str] = []
     position = 0
     for found in _INLINE.finditer(text):
-        parts += _plain(text[position : found.start()], surroundings), _marked_up(found, surroundings)
+        parts += _plain(text[position : found.start()], context), _marked_up(found, context)
         position = found.end()
-    return "".join([*parts, _plain(text[position:], surroundings)])
+    return "".join([*parts, _plain(text[position:], context)])
 
 
-def _plain(text: str, surroundings: Surroundings) -> str:
-    return escape(_REFERENCE.sub(lambda found: surroundings.gap(found[0]), text).replace("\\{", "{"))
+def _plain(text: str, context: ReadingContext) -> str:
+    return escape(_REFERENCE.sub(lambda found: context.gap(found[0]), text).replace("\\{", "{"))
 
 
-def _marked_up(found: re.Match[str], surroundings: Surroundings) -> str:
+def _marked_up(found: re.Match[str], context: ReadingContext) -> str:
     if code := found["code"] or found["code2"]:
         return f"<code>{escape(code)}</code>"
     if address := found["target"] or found["url"] or found["page"]:
         words = re.sub(r", *\w+=.*|\^$", "", found["words"]).strip('"') or re.sub(r"\.adoc\b", "", address)
-        text = inline_html(words, surroundings) if found["words"] else _plain(words, surroundings)
-        return f'<a href="{_plain(address, surroundings)}">{text}</a>'
+        text = inline_html(words, context) if found["words"] else _plain(words, context)
+        return f'<a href="{_plain(address, context)}">{text}</a>'
     if anchor := found["anchor"]:
         words = found["about"] or anchor.replace("_", " ")
         address = anchor if "#" in anchor else f"#{anchor}"
-        return f'<a href="{escape(address)}">{inline_html(words, surroundings)}</a>'
+        return f'<a href="{escape(address)}">{inline_html(words, context)}</a>'
     if macro := found["macro"]:
         if macro in ("image", "footnote", "indexterm", "anchor", "icon"):
             return ""
         gap = " → " if macro == "menu" else " "
         return escape(gap.join(filter(None, [found["subject"], found["detail"]])))
-    return "<br>" if found["break"] else inline_html(found["inside"] or found["marked"] or "", surroundings)
+    return "<br>" if found["break"] else inline_html(found["inside"] or found["marked"] or "", context)

@@ -8,7 +8,7 @@ import re
 from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 
-from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.visibility import Visibility
 
 _NEVER_CONTENT = frozenset(
@@ -44,10 +44,10 @@ _MAIN = (
 )
 
 
-def main_content(page: HtmlElement, surroundings: Surroundings) -> HtmlElement:
+def main_content(page: HtmlElement, context: ReadingContext) -> HtmlElement:
     body = page.find("body")
     root = page if body is None else body
-    visibility = Visibility(page, surroundings)
+    visibility = Visibility(page, context)
     for path in _MAIN:
         found = [
             each
@@ -56,12 +56,12 @@ def main_content(page: HtmlElement, surroundings: Surroundings) -> HtmlElement:
         ]
         outermost = [each for each in found if not any(above in found for above in each.iterancestors())]
         if len(outermost) == 1 and outermost[0].text_content().strip():
-            strip_boilerplate(outermost[0], visibility, surroundings)
+            strip_boilerplate(outermost[0], visibility, context)
             return outermost[0]
     for banner in root.xpath("./header | ./*/header[not(.//h1)] | .//*[@id='header'][not(.//h1)]"):
         if banner.find(".//h1") is None or len(root.findall(".//h1")) > 1:
             banner.drop_tree()
-    strip_boilerplate(root, visibility, surroundings, is_main=False)
+    strip_boilerplate(root, visibility, context, is_main=False)
     # With nothing to mark the content, a list made only of links is taken for a menu.
     for menu in root.xpath(".//ul[count(li) > 2] | .//ol[count(li) > 2]"):
         if _length(menu) and sum(map(_length, menu.iterfind(".//a[@href]"))) >= 0.95 * _length(menu):
@@ -70,7 +70,7 @@ def main_content(page: HtmlElement, surroundings: Surroundings) -> HtmlElement:
 
 
 def strip_boilerplate(
-    root: HtmlElement, visibility: Visibility, surroundings: Surroundings, *, is_main: bool = True
+    root: HtmlElement, visibility: Visibility, context: ReadingContext, *, is_main: bool = True
 ) -> None:
     """`is_main` says that the publisher marked all of it as content, which outweighs a part's name."""
     waiting = root[::-1]
@@ -82,7 +82,7 @@ def strip_boilerplate(
             waiting += element[::-1]
         else:
             if reason and _own_words(element):
-                surroundings.report(reason % " ".join(_texts(element, links=True)))
+                context.report(reason % " ".join(_texts(element, links=True)))
             element.drop_tree()
     for listing in root.xpath(_LISTINGS):
         if sum(map(_length, listing.xpath(".//a[starts-with(@href, '#')]"))) >= 0.9 * _letters(listing):

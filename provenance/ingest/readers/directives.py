@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 from textwrap import dedent
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.snippets import (
     NOTE_BOXES,
     NOTE_KINDS,
@@ -16,7 +17,6 @@ from provenance.ingest.readers.snippets import (
     note,
     numbered_lines,
 )
-from provenance.ingest.readers.surroundings import Surroundings
 
 _OPTION = re.compile(r":([\w-]+):(?: +(.*))?")
 _CODE = """
@@ -79,12 +79,12 @@ class Meaning:
     chain: tuple[Path, ...] = ()
 
 
-def meaning_of(directive: Directive, surroundings: Surroundings, chain: tuple[Path, ...]) -> Meaning:
+def meaning_of(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Meaning:
     name, argument, body = directive.name, directive.argument, directive.body
     if name in _UNSEEN or (name == "only" and not re.search(r"(?<!not )html|not (?!html)", argument)):
         return Meaning()
     if name in ("include", "literalinclude"):
-        return _included(directive, surroundings, chain)
+        return _included(directive, context, chain)
     if name in _CODE:
         caption = f"<p>{escape(directive.options.get('caption', ''))}</p>"
         return Meaning((caption + code_html(body or argument, argument if body else ""), ""))
@@ -114,19 +114,19 @@ def meaning_of(directive: Directive, surroundings: Surroundings, chain: tuple[Pa
     if _OBJECTS.fullmatch(name):
         return _definition(directive, chain)
     # An extension's, such as autodoc's: only running it would show its text. What its author wrote is kept.
-    surroundings.report(f"{name}:: {argument}")
+    context.report(f"{name}:: {argument}")
     if body.strip() and name.startswith("auto") and name != "autosummary":
         return Meaning(labelled(argument), body, chain)
     return Meaning()
 
 
-def role_html(name: str, text: str, surroundings: Surroundings) -> str:
+def role_html(name: str, text: str, context: ReadingContext) -> str:
     name = name.lower().rpartition(":")[2]
     titled = re.fullmatch(r"(.+?)\s*<([^<>]+)>", text, re.S)
     words, target = (titled[1], titled[2]) if titled else (text, text)
     if name in ("ref", "doc", "numref", "any"):
-        project, label = surroundings.project, f"doc:{target}" if name == "doc" else target
-        found = project.title_of(label, surroundings.file) if project else None
+        project, label = context.project, f"doc:{target}" if name == "doc" else target
+        found = project.title_of(label, context.file) if project else None
         if not titled:
             words = _bare(found[0]) if found and found[0] else re.sub(r"[-_]", " ", target.rpartition("/")[2])
         return f'<a href="{escape(found[1] if found else "")}">{escape(words)}</a>'
@@ -163,13 +163,13 @@ def _definition(directive: Directive, chain: tuple[Path, ...]) -> Meaning:
     return Meaning((f"{opening}<p>{'<br>'.join(facts)}</p>", closing), directive.body, chain)
 
 
-def _included(directive: Directive, surroundings: Surroundings, chain: tuple[Path, ...]) -> Meaning:
+def _included(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Meaning:
     if directive.argument.startswith("<"):  # docutils' own lists of characters
         return Meaning()
-    text, chain = surroundings.include(directive.argument, chain)
+    text, chain = context.include(directive.argument, chain)
     part = _chosen_part(text, directive.options) if text else ""
     if part is None:
-        surroundings.report(f"{directive.name}:: {directive.argument} {directive.options}")
+        context.report(f"{directive.name}:: {directive.argument} {directive.options}")
         return Meaning()
     if directive.name == "literalinclude" or {"literal", "code"} & set(directive.options):
         return Meaning((code_html(dedent(part), directive.options.get("language", "")), ""))

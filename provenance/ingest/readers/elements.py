@@ -4,9 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.html_tables import holds_data, read_table, rows_of
 from provenance.ingest.readers.inline import inline_code, link, one_line, paragraph
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Callout, CodeBlock, Heading, Items, Labelled, Node, Paragraph
 from provenance.ingest.readers.widgets import LABEL
 
@@ -37,8 +37,8 @@ _SHORT_DEFINITION = 300
 
 
 class TreeBuilder:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings = surroundings
+    def __init__(self, context: ReadingContext) -> None:
+        self.context = context
         self.anchor = ""  # the last id passed since any text: where a link to the next heading points
 
     def inside(self, element: HtmlElement) -> list[Node]:
@@ -194,7 +194,7 @@ class TreeBuilder:
         is_name = (
             text.startswith("`") and text.endswith("`") and ("//" not in href or "title" in element.attrib)
         )
-        return text if is_name or not href or href == "#" else link(text, self.surroundings.address(href))
+        return text if is_name or not href or href == "#" else link(text, self.context.address(href))
 
 
 def _number(text: str | None) -> int:

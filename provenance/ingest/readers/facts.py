@@ -8,10 +8,10 @@ from collections import Counter
 
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.people import are_allowances, require_no_people
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
@@ -51,7 +51,7 @@ def neatness(rows: Rows) -> tuple[int, int]:
     return sum(len(row) == len(rows[start]) for row in rows[start:]), len(rows[start])
 
 
-def as_answers(rows: Rows, start: int, surroundings: Surroundings) -> list[list[str]]:
+def as_answers(rows: Rows, start: int, context: ReadingContext) -> list[list[str]]:
     width = max(map(len, rows[start:]))
     if width > _MOST_COLUMNS or width * len(rows) > _MOST_CELLS:
         reason = _("It has more than %(columns)d columns or %(cells)d cells.")
@@ -62,10 +62,10 @@ def as_answers(rows: Rows, start: int, surroundings: Surroundings) -> list[list[
     body = [row for row in body if row != header]
     require_no_people([header, *body], 0)
     _require_names(header, body)
-    shown = _shown_columns(header, body, surroundings)
+    shown = _shown_columns(header, body, context)
     for row in rows[:start]:
         if text := " ".join(row).strip():
-            surroundings.report(_("Above the header: %s") % text)
+            context.report(_("Above the header: %s") % text)
     # A row goes by the first column that has words, and so not by its serial number.
     named = (column for column in shown if any(any(map(str.isalpha, row[column])) for row in body))
     key = next(named, next(iter(shown), 0))
@@ -89,7 +89,7 @@ def _require_names(header: list[str], body: Rows) -> None:
             raise Refused(_("No header row names its columns. Add one above the first row."))
 
 
-def _shown_columns(header: list[str], body: Rows, surroundings: Surroundings) -> list[int]:
+def _shown_columns(header: list[str], body: Rows, context: ReadingContext) -> list[int]:
     shown = []
     for column, name in enumerate(header):
         cells = [row[column] for row in body if row[column]]
@@ -101,7 +101,7 @@ def _shown_columns(header: list[str], body: Rows, surroundings: Surroundings) ->
             or (not name and any(header[:column]))
         ):
             if cells:
-                surroundings.report(_("A column for staff, or with no name: %s") % (name or column + 1))
+                context.report(_("A column for staff, or with no name: %s") % (name or column + 1))
         else:
             shown.append(column)
     return shown

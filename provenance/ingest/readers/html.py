@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 
 from provenance.ingest.readers.boilerplate import main_content, strip_boilerplate
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
 from provenance.ingest.readers.elements import TreeBuilder
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.publication import NOINDEX
 from provenance.ingest.readers.streaming import put_in_place
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.visibility import Visibility
 from provenance.ingest.readers.widgets import label_widgets
@@ -31,11 +31,11 @@ def parse_html(text: str, *, comments: bool = False) -> HtmlElement:
     return lxml.html.Element("html") if page is None else page
 
 
-def read_html(text: str, surroundings: Surroundings) -> Document:
+def read_html(text: str, context: ReadingContext) -> Document:
     page = parse_html(text, comments=True)
     put_in_place(page)
     lxml.etree.strip_tags(page, lxml.etree.Comment)
-    if surroundings.project and "{%" in text and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
+    if context.project and "{%" in text and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
         raise LeftOut(_("It is a template, not a page."))
     meta = {
         (each.get("name") or each.get("property") or "").lower(): each.get("content", "")
@@ -43,9 +43,9 @@ def read_html(text: str, surroundings: Surroundings) -> Document:
     }
     title = one_line(page.findtext("head/title") or "")
     for base in page.xpath("head/base/@href")[:1]:
-        surroundings = _based_at(base, surroundings)
+        context = _based_at(base, context)
     label_widgets(page)
-    nodes = TreeBuilder(surroundings).inside(main_content(page, surroundings))
+    nodes = TreeBuilder(context).inside(main_content(page, context))
     first = next((node for node in nodes if isinstance(node, Heading)), None)
     if first and one_line(first.text).replace("`", "") == title:
         first.level = 0  # DocBook gives a page's title and its sections one level
@@ -62,19 +62,19 @@ def read_html(text: str, surroundings: Surroundings) -> Document:
     )
 
 
-def _based_at(base: str, page: Surroundings) -> Surroundings:
-    based = Surroundings(page.address(base) or page.url, left_out=page.left_out)
+def _based_at(base: str, page: ReadingContext) -> ReadingContext:
+    based = ReadingContext(page.address(base) or page.url, left_out=page.left_out)
     if read := page.read_sheet:
         # A file's sheets are beside it, wherever it says that it is published.
         based.read_sheet = read if page.project else lambda href: read(based.address(href))
     return based
 
 
-def html_nodes(text: str, surroundings: Surroundings) -> list[Node]:
+def html_nodes(text: str, context: ReadingContext) -> list[Node]:
     """For HTML that is all content, such as a converter's."""
     page = parse_html(f"<body>{text}")
     for aside in page.xpath(".//aside[not(@class)]"):  # as Notion exports a callout
         aside.set("class", "callout")
     label_widgets(page)
-    strip_boilerplate(page, Visibility(page, surroundings), surroundings)
-    return TreeBuilder(surroundings).inside(page)
+    strip_boilerplate(page, Visibility(page, context), context)
+    return TreeBuilder(context).inside(page)

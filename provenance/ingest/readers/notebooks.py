@@ -3,15 +3,15 @@
 import json
 from typing import Any
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.snippets import fenced
-from provenance.ingest.readers.surroundings import Surroundings
 
 LONGEST_OUTPUT = 2000
 
 
-def read_notebook(text: str, surroundings: Surroundings) -> Document:
+def read_notebook(text: str, context: ReadingContext) -> Document:
     notebook = json.loads(text)
     language = notebook.get("metadata", {}).get("language_info", {}).get("name", "")
     blocks: list[str] = []
@@ -27,7 +27,7 @@ def read_notebook(text: str, surroundings: Surroundings) -> Document:
                 blocks.append(fenced(source, language))
             if "remove-output" not in tags:
                 blocks += [fenced(_printed(each)) for each in cell.get("outputs", ())]
-    document = read_markdown("\n\n".join(filter(None, blocks)), surroundings)
+    document = read_markdown("\n\n".join(filter(None, blocks)), context)
     document.method = "notebook"
     return document
 

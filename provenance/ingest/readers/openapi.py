@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.inline import inline_code, one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Labelled, Node, Table
 from provenance.runtime.errors import Refused
 
@@ -25,11 +25,11 @@ _LIMITS = ("default", "minimum", "maximum", "minLength", "maxLength", "maxItems"
 _COLUMNS = ["Name", "In", "Type", "Required", "Description"]
 
 
-def read_openapi(text: str, surroundings: Surroundings) -> Document:
+def read_openapi(text: str, context: ReadingContext) -> Document:
     spec = _parsed(text) if _SIGN.search(text) else None
     if not isinstance(spec, dict) or not {"openapi", "swagger"} & set(spec):
         raise LeftOut(_("Of JSON and YAML files, only OpenAPI descriptions and JSON Lines are read."))
-    description = _Description(spec, surroundings)
+    description = _Description(spec, context)
     title = one_line(_words(description.at(spec.get("info")).get("title")))
     return Document(text, [Heading(1, title), *description.nodes()], "openapi", title=title)
 
@@ -55,8 +55,8 @@ def _is_true(value: Any) -> bool:
 
 
 class _Description:
-    def __init__(self, spec: dict[str, Any], surroundings: Surroundings) -> None:
-        self.spec, self.surroundings, self.steps = spec, surroundings, 0
+    def __init__(self, spec: dict[str, Any], context: ReadingContext) -> None:
+        self.spec, self.context, self.steps = spec, context, 0
 
     def at(self, value: Any, hops: int = 0) -> dict[str, Any]:
         """The mapping itself, or the one in this file that it refers to."""
@@ -73,7 +73,7 @@ class _Description:
                 target.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
             )
         if target is None:
-            self.surroundings.report(f"$ref: {reference}")
+            self.context.report(f"$ref: {reference}")
         return self.at(target, hops + 1) | {key: each for key, each in value.items() if key != "$ref"}
 
     def nodes(self) -> Iterator[Node]:
@@ -124,7 +124,7 @@ class _Description:
             yield Table(_COLUMNS, rows)
 
     def _prose(self, holder: dict[str, Any]) -> list[Node]:
-        return markdown_nodes(_words(holder.get("description")), self.surroundings)
+        return markdown_nodes(_words(holder.get("description")), self.context)
 
     def _body(self, holder: dict[str, Any], place: str) -> list[list[str]]:
         media = self.at(next(iter(self.at(holder.get("content")).values()), holder))

@@ -10,12 +10,12 @@ from contextlib import closing
 import pypdfium2
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
 from provenance.ingest.readers.pdf_words import Word, words_of
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
 MAX_PAGES = 5000
@@ -26,7 +26,7 @@ _PDFIUM = threading.Lock()  # it serves one thread at a time
 _GLYPH_FORMS = re.compile(r"[\ufb00-\ufb06\u2e80-\u2fdf]")
 
 
-def read_pdf(data: bytes, surroundings: Surroundings) -> Document:
+def read_pdf(data: bytes, context: ReadingContext) -> Document:
     with _PDFIUM:
         try:
             pdf = pypdfium2.PdfDocument(data)
@@ -35,19 +35,19 @@ def read_pdf(data: bytes, surroundings: Surroundings) -> Document:
                 raise Refused(_("It is protected by a password.")) from None
             raise
         with closing(pdf):
-            pages, facts = _pages(pdf, surroundings), pdf.get_metadata_dict()
+            pages, facts = _pages(pdf, context), pdf.get_metadata_dict()
     if not any(pages):
         raise Refused(_("It holds no text. A scanned PDF needs OCR first."))
     original = "\f".join("\n".join(map(text_of, lines_of(runs))) for runs in pages)
     modified = re.match(r"D:(\d{8})", facts["ModDate"])
     nodes = nodes_of([lines_of(runs) for runs in _without_margins(pages)])
     if blank := [str(number) for number, runs in enumerate(pages, start=1) if not runs]:
-        surroundings.report(_("Pages without text, which may be scans: %s") % ", ".join(blank))
+        context.report(_("Pages without text, which may be scans: %s") % ", ".join(blank))
     title, author = one_line(facts["Title"]), one_line(facts["Author"])
     return Document(original, nodes, "pdf", title, author, stated_time(modified and modified[1]))
 
 
-def _pages(pdf: pypdfium2.PdfDocument, surroundings: Surroundings) -> list[list[TextRun]]:
+def _pages(pdf: pypdfium2.PdfDocument, context: ReadingContext) -> list[list[TextRun]]:
     if len(pdf) > MAX_PAGES:
         raise Refused(_("It has more than %d pages.") % MAX_PAGES)
     deadline, pages = time.monotonic() + MAX_SECONDS, []
@@ -57,7 +57,7 @@ def _pages(pdf: pypdfium2.PdfDocument, surroundings: Surroundings) -> list[list[
         pages.append(_runs(_without_line_numbers(seen)))
         if unseen:
             text = "".join(" " * word.follows_space + word.text for word in unseen)
-            surroundings.report(_("Hidden text or a watermark: %s") % _as_typed(text))
+            context.report(_("Hidden text or a watermark: %s") % _as_typed(text))
         if time.monotonic() > deadline:
             raise Refused(_("Reading it takes more than %d seconds. Split it.") % MAX_SECONDS)
     return pages

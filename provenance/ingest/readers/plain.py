@@ -2,9 +2,9 @@
 
 import re
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.inline import paragraph
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Node
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -14,7 +14,7 @@ _RULE = re.compile(r"([-=*_~])\1{2,}")
 _NARROWEST_WRAP = 40
 
 
-def read_plain(text: str, surroundings: Surroundings) -> Document:
+def read_plain(text: str, context: ReadingContext) -> Document:
     nodes: list[Node] = []
     for block in _BLANK_LINE.split("\n".join(text.splitlines())):
         lines = [line.strip() for line in block.strip().split("\n")]

@@ -14,10 +14,10 @@ from docutils.statemachine import StringList, string2lines
 from docutils.transforms import Transform
 from docutils.utils import unescape
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.directives import Directive, meaning_of, role_html
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
 MAX_LINE = 100_000
@@ -40,21 +40,21 @@ _SETTINGS = {
 }
 
 
-def read_restructured(text: str, surroundings: Surroundings) -> Document:
-    shared = surroundings.project.variables if surroundings.project else {}
+def read_restructured(text: str, context: ReadingContext) -> Document:
+    shared = context.project.variables if context.project else {}
     source = f"{text}\n\n{shared.get('rst_prolog', '')}\n\n{shared.get('rst_epilog', '')}"
-    tree = html_nodes(restructured_html(source, surroundings), surroundings)
-    surroundings.drawn_on += filter(None, [source[len(text) :].strip()])
+    tree = html_nodes(restructured_html(source, context), context)
+    context.drawn_on += filter(None, [source[len(text) :].strip()])
     return Document(text, tree, "restructuredtext", title=first_heading(tree))
 
 
-def restructured_html(text: str, surroundings: Surroundings) -> str:
+def restructured_html(text: str, context: ReadingContext) -> str:
     for number, line in enumerate(string2lines(text, convert_whitespace=True), start=1):
         if len(line) > MAX_LINE:  # docutils would read nothing at all
             reason = _("Line %(line)d is longer than %(most)d characters.")
             raise Refused(reason % {"line": number, "most": MAX_LINE})
     _register_names_in(text)
-    settings = _SETTINGS | {"surroundings": surroundings, "include_chain": ()}
+    settings = _SETTINGS | {"context": context, "include_chain": ()}
     return publish_parts(text, parser=_Parser(), writer="html5", settings_overrides=settings)["body"]
 
 
@@ -71,7 +71,7 @@ def _raw(html: str) -> nodes.raw:
 
 
 def _any_role(name: str, source: str, text: str, line: int, inliner: Any, *rest: Any) -> tuple[list, list]:
-    return [_raw(role_html(name, unescape(text), inliner.document.settings.surroundings))], []
+    return [_raw(role_html(name, unescape(text), inliner.document.settings.context))], []
 
 
 class _AnyDirective(rst.Directive):
@@ -88,9 +88,9 @@ class _AnyDirective(rst.Directive):
         if isinstance(self.state, rst.states.SubstitutionDef):
             if directive.name in ("image", "raw"):
                 return [nodes.Text(directive.options.get("alt", " "))]
-            return [nodes.Text(settings.surroundings.gap(first))]  # only running it would give its text
+            return [nodes.Text(settings.context.gap(first))]  # only running it would give its text
         outer = settings.include_chain
-        meaning = meaning_of(directive, settings.surroundings, outer)
+        meaning = meaning_of(directive, settings.context, outer)
         _register_names_in(meaning.text if directive.name == "include" else "")
         inner = nodes.container()
         settings.include_chain = meaning.chain
@@ -106,13 +106,11 @@ class _Substitutions(Transform):
     default_priority = 210
 
     def apply(self, **options: Any) -> None:
-        surroundings = self.document.settings.surroundings
+        context = self.document.settings.context
         for reference in list(self.document.findall(nodes.substitution_reference)):
             name = reference["refname"]
             if name.lower() not in self.document.substitution_names:
-                reference.replace_self(
-                    nodes.Text(surroundings.variable(name) or surroundings.gap(f"|{name}|"))
-                )
+                reference.replace_self(nodes.Text(context.variable(name) or context.gap(f"|{name}|")))
 
 
 class _Tidying(Transform):
@@ -121,7 +119,7 @@ class _Tidying(Transform):
     default_priority = 860
 
     def apply(self, **options: Any) -> None:
-        surroundings = self.document.settings.surroundings
+        context = self.document.settings.context
         for problem in list(self.document.findall(nodes.problematic)):
             words = re.fullmatch(r"`?([^`<]+?)\s*(?:<[^<>]*>)?`?__?", problem.astext())
             problem.parent.replace(problem, nodes.Text(words[1] if words else problem.astext()))
@@ -129,7 +127,7 @@ class _Tidying(Transform):
             literal.parent.replace(literal, _raw(f"<code>{escape(literal.astext())}</code>"))
         for message in self.document.parse_messages:
             if message["level"] >= 3 and len(message) > 1:
-                surroundings.report(message.astext().partition(") ")[2])
+                context.report(message.astext().partition(") ")[2])
 
 
 class _Parser(rst.Parser):

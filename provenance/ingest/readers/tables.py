@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.facts import as_answers, header_of, neatness
 from provenance.ingest.readers.held_rows import Rows, reasons_to_hold
@@ -17,7 +18,6 @@ from provenance.ingest.readers.inline import as_typed, one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.publication import end_in, start_in, why_not_today, why_withheld
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tree import Heading, Labelled, Node
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
@@ -53,17 +53,17 @@ class Columns:
         )
 
 
-def read_csv(text: str, surroundings: Surroundings) -> Document:
+def read_csv(text: str, context: ReadingContext) -> Document:
     if table := answer_table(text):
         document = Document(text, [], "csv")
-        own = add_entries(document, *table, surroundings)
+        own = add_entries(document, *table, context)
         document.original = as_csv(own) if document.articles else text
         return document
     delimiter = max(",\t;|", key=lambda each: neatness(csv_rows(text, each)))
     rows = csv_rows(text, delimiter)
     _require_usable_csv(text, delimiter, rows, Columns(_header_of_facts(rows) + 1, []))
     document = Document(text, [], "csv")
-    add_facts(document, rows, surroundings)
+    add_facts(document, rows, context)
     return document
 
 
@@ -81,7 +81,7 @@ def answer_table(text: str) -> tuple[list[list[str]], Columns] | None:
 def as_markdown(cell: str) -> str:
     """Help desks export their answers as HTML."""
     if HTML.search(cell):
-        return Document(cell, html_nodes(cell, Surroundings()), "").readable
+        return Document(cell, html_nodes(cell, ReadingContext()), "").readable
     return "\n".join(line.rstrip() for line in as_typed(cell).splitlines())
 
 
@@ -91,14 +91,14 @@ def as_csv(rows: Rows) -> str:
     return text.getvalue()
 
 
-def add_facts(document: Document, rows: Rows, surroundings: Surroundings, title: str = "") -> None:
+def add_facts(document: Document, rows: Rows, context: ReadingContext, title: str = "") -> None:
     start = _header_of_facts(rows)
-    answers = as_answers(rows, start, surroundings)
+    answers = as_answers(rows, start, context)
     if columns := _named_columns(answers):
         # Each row is judged by its own cells, which follow its question and answer.
         own = [*rows[:start], *(row[2:] for row in answers)]
         reasons = reasons_to_hold(title, own, start + 1, starts=[bool(row[0]) for row in answers[1:]])
-        _add_rows(document, answers, columns, reasons, surroundings)
+        _add_rows(document, answers, columns, reasons, context)
 
 
 def _header_of_facts(rows: Rows) -> int:
@@ -194,7 +194,7 @@ def _unnamed_columns(rows: Rows) -> Columns | None:
 
 
 def add_entries(
-    document: Document, rows: Rows, columns: Columns, surroundings: Surroundings, title: str = ""
+    document: Document, rows: Rows, columns: Columns, context: ReadingContext, title: str = ""
 ) -> Rows:
     """Returns the rows that the file keeps. One with its own URL is stored once, so that it can be erased."""
     texts = {column for pair in columns.pairs for column in pair}
@@ -205,11 +205,11 @@ def add_entries(
         for row in rows[columns.first_row :]
     ]
     reasons = reasons_to_hold(title, rows, columns.first_row, starts, texts)
-    return _add_rows(document, rows, columns, reasons, surroundings)
+    return _add_rows(document, rows, columns, reasons, context)
 
 
 def _add_rows(
-    document: Document, rows: Rows, columns: Columns, reasons: list[str], surroundings: Surroundings
+    document: Document, rows: Rows, columns: Columns, reasons: list[str], context: ReadingContext
 ) -> Rows:
     if len(rows) > MAX_ROWS:
         raise Refused(_("It has more than %d rows.") % MAX_ROWS)
@@ -230,11 +230,11 @@ def _add_rows(
                 if column not in pair
             }
             url = columns.cell(row, _ADDRESS) if columns.are_articles and len(columns.pairs) == 1 else ""
-            body = _body(answer, Surroundings(url or surroundings.url), columns.are_articles)
+            body = _body(answer, ReadingContext(url or context.url), columns.are_articles)
             # A row with no question goes on with the answer above, and shares its fate.
             withheld = reason or why_not_today(settings) or ("" if question or url else withheld)
             end, asked = end_in(settings), question or asked
-            if url and surroundings.project:  # a table from the web has no say in where its rows came from
+            if url and context.project:  # a table from the web has no say in where its rows came from
                 # The row has been judged, so front matter's rules get nothing to judge again.
                 kept = {name: cell for name, cell in settings.items() if not why_withheld({name: cell})}
                 article = Document(
@@ -248,7 +248,7 @@ def _add_rows(
                 elsewhere.add(number)
             document.is_dated |= bool(end or start_in(settings))
             if withheld:
-                surroundings.report(f"{asked[:100]}: {withheld}")
+                context.report(f"{asked[:100]}: {withheld}")
                 continue
             if article:
                 article.nodes += body
@@ -267,7 +267,7 @@ def _add_rows(
     return [row for number, row in enumerate(rows) if number not in elsewhere]
 
 
-def _body(text: str, surroundings: Surroundings, is_article: bool) -> list[Node]:
+def _body(text: str, context: ReadingContext, is_article: bool) -> list[Node]:
     if HTML.search(text):
-        return html_nodes(text, surroundings)
-    return markdown_nodes(text, surroundings) if is_article else paragraph(*text.splitlines())
+        return html_nodes(text, context)
+    return markdown_nodes(text, context) if is_article else paragraph(*text.splitlines())

@@ -2,7 +2,7 @@
 
 import re
 
-from provenance.ingest.readers.surroundings import GAP, Surroundings
+from provenance.ingest.readers.context import GAP, ReadingContext
 from provenance.ingest.readers.tree import (
     Callout,
     CodeBlock,
@@ -16,12 +16,12 @@ from provenance.ingest.readers.tree import (
 from provenance.text.sentences import sentence_spans
 
 
-def close_gaps(nodes: list[Node], surroundings: Surroundings) -> None:
+def close_gaps(nodes: list[Node], context: ReadingContext) -> None:
     def markup(gap: re.Match[str]) -> str:
-        return "".join(surroundings.gaps[int(gap[1]) :][:1])
+        return "".join(context.gaps[int(gap[1]) :][:1])
 
     def reported(gap: re.Match[str]) -> str:
-        surroundings.report(markup(gap))
+        context.report(markup(gap))
         return "…"
 
     def whole_sentences(text: str) -> str:
@@ -44,7 +44,7 @@ def close_gaps(nodes: list[Node], surroundings: Surroundings) -> None:
                 node.rows = [[whole_sentences(cell) or (cell and "…") for cell in row] for row in node.rows]
             case Items():
                 for item in node.items:
-                    close_gaps(item, surroundings)
+                    close_gaps(item, context)
             case Callout() | Labelled():
                 node.label = GAP.sub(reported, node.label)
-                close_gaps(node.nodes, surroundings)
+                close_gaps(node.nodes, context)

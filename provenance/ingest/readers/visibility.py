@@ -10,8 +10,8 @@ from tinycss2.color4 import Color, parse_color
 
 from provenance.ingest.readers.cascade import Cascade
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.style_sheets import REVEALING, Rule, Style, inline_style
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.widgets import LABEL
 
 # The usual frameworks' classes, whose style sheets may be out of reach
@@ -28,11 +28,11 @@ _LONGEST_ICON_NAME = 80
 
 
 class Visibility:
-    def __init__(self, page: HtmlElement, surroundings: Surroundings) -> None:
+    def __init__(self, page: HtmlElement, context: ReadingContext) -> None:
         def read_sheet(href: str) -> str:
-            sheet = surroundings.read_sheet(href) if surroundings.read_sheet else ""
+            sheet = context.read_sheet(href) if context.read_sheet else ""
             if sheet is None:
-                surroundings.report(_("A style sheet, which may hide some of the text: %s") % href)
+                context.report(_("A style sheet, which may hide some of the text: %s") % href)
             return sheet or ""
 
         self._cascade = Cascade(page, read_sheet)

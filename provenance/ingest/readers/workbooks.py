@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from provenance.ingest.readers.cells import shown
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, Private
 from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.office import MAX_TEXT, Parts, packed, parts_of, too_large
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.tables import (
     HEADER_WITHIN,
     MAX_ROWS,
@@ -33,22 +33,22 @@ _LAST_ROW = 1_048_576  # Excel's own
 _VALUE = re.compile(rb"<(?:\w{1,20}:)?(?:v|is)>")
 
 
-def read_workbook(data: bytes, surroundings: Surroundings) -> Document:
-    sheets = visible_sheets(data, surroundings)
-    return _document_of({title: [*rows.values()] for title, rows in sheets.items()}, surroundings)
+def read_workbook(data: bytes, context: ReadingContext) -> Document:
+    sheets = visible_sheets(data, context)
+    return _document_of({title: [*rows.values()] for title, rows in sheets.items()}, context)
 
 
-def sheets_of(data: bytes, surroundings: Surroundings) -> dict[str, dict[int, list[str]]]:
+def sheets_of(data: bytes, context: ReadingContext) -> dict[str, dict[int, list[str]]]:
     """The visible ones, for a caller that is no reader and so has nobody to catch its failures."""
     try:
-        return visible_sheets(data, surroundings)
+        return visible_sheets(data, context)
     except Refused:
         raise
     except Exception as error:  # what a damaged workbook raises depends on where it is damaged
         raise Refused(_("It cannot be read as an Excel workbook.")) from error
 
 
-def visible_sheets(data: bytes, surroundings: Surroundings) -> dict[str, dict[int, list[str]]]:
+def visible_sheets(data: bytes, context: ReadingContext) -> dict[str, dict[int, list[str]]]:
     """By title, the rows that hold something, by their numbers."""
     parts = parts_of(data, MAX_XML_BYTES, MAX_ELEMENTS)
     _require_few_rows(parts)
@@ -58,31 +58,31 @@ def visible_sheets(data: bytes, surroundings: Surroundings) -> dict[str, dict[in
         book = openpyxl.load_workbook(packed(parts), read_only=True, data_only=True, rich_text=True)
         for sheet in {each._worksheet_path: each for each in book.worksheets}.values():
             if sheet.sheet_state != "visible":
-                surroundings.report(_("The hidden sheet %s") % sheet.title)
-            elif rows := _visible_rows(sheet, surroundings, room):
+                context.report(_("The hidden sheet %s") % sheet.title)
+            elif rows := _visible_rows(sheet, context, room):
                 sheets[sheet.title] = rows
                 room -= sum(len(cell) for row in rows.values() for cell in row)
     return sheets
 
 
-def _document_of(sheets: dict[str, Rows], surroundings: Surroundings) -> Document:
+def _document_of(sheets: dict[str, Rows], context: ReadingContext) -> Document:
     """Beside a sheet of answers, the others are usually its authors' working papers."""
     document, refusals = Document("", [], "excel"), []
     has_answers = any(map(columns_of, sheets.values()))
     for title, rows in sheets.items():
         columns = columns_of(rows)
         if has_answers and not columns:
-            surroundings.report(f"{title}: {no_columns()}")
+            context.report(f"{title}: {no_columns()}")
             continue
         try:
             if columns:
-                rows = add_entries(document, rows, columns, surroundings, title)
+                rows = add_entries(document, rows, columns, context, title)
             else:
                 document.nodes += [Heading(1, title)] if len(sheets) > 1 and not is_for_staff(title) else []
-                add_facts(document, rows, surroundings, title)
+                add_facts(document, rows, context, title)
         except Refused as refusal:
             refusals.append(refusal)
-            surroundings.report(f"{title}: {refusal}")
+            context.report(f"{title}: {refusal}")
         else:
             document.original += as_csv(rows)
     if refusals and not document.original:
@@ -99,7 +99,7 @@ def _require_few_rows(parts: Parts) -> None:
                 raise Refused(_("It has more than %d rows.") % MAX_ROWS)
 
 
-def _visible_rows(sheet: Any, surroundings: Surroundings, room: int) -> dict[int, list[str]]:
+def _visible_rows(sheet: Any, context: ReadingContext, room: int) -> dict[int, list[str]]:
     hidden_rows, hidden_columns = _hidden(sheet)
     sheet.reset_dimensions()  # some programs state them wrongly
     rows: dict[int, list[str]] = {}
@@ -127,7 +127,7 @@ def _visible_rows(sheet: Any, surroundings: Surroundings, room: int) -> dict[int
             rows[number] = texts
             header = header or (columns_of([*rows.values()]) if len(rows) <= HEADER_WITHIN else None)
     if withheld:
-        surroundings.report(
+        context.report(
             _("Hidden or struck-out rows of %(sheet)s: %(rows)s")
             % {"sheet": sheet.title, "rows": ", ".join(withheld)}
         )

@@ -6,20 +6,20 @@ from collections import Counter
 
 from markdown_it.token import Token
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.inline import one_line
-from provenance.ingest.readers.surroundings import Surroundings
 
 _EXPLICIT = re.compile(
     r"\{(?::? *#|/\* ?#?)([^\s{}*]+)[^{}]*\}\s*$|<a\s[^>]*?\b(?:id|name)=[\"']([^\"']+)", re.I
 )
 
 
-def anchor_of(heading: Token, surroundings: Surroundings, taken: Counter[str]) -> str:
+def anchor_of(heading: Token, context: ReadingContext, taken: Counter[str]) -> str:
     if explicit := _EXPLICIT.search(heading.content):
         return explicit[1] or explicit[2]
     words = (each.content for each in heading.children or () if each.type in ("text", "code_inline"))
-    tool, text = surroundings.tool, one_line("".join(words))
-    style = surroundings.project.anchors if surroundings.project else ""
+    tool, text = context.tool, one_line("".join(words))
+    style = context.project.anchors if context.project else ""
     slug = _slug(text if style == "cased" else text.lower(), style)
     taken[slug] += 1
     repeats = taken[slug] - bool(slug)

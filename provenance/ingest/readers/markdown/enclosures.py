@@ -7,9 +7,9 @@ from html import escape
 
 from lxml.html.defs import tags as html_tags
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.markdown.components import Component
 from provenance.ingest.readers.snippets import NOTE_KINDS, labelled, note
-from provenance.ingest.readers.surroundings import Surroundings
 
 # They mark the lines that open and close, until `dedented` has used them.
 OPENS, CLOSES = "\x04", "\x05"
@@ -42,9 +42,9 @@ class _Tag:
     html: str = ""
 
 
-def with_enclosures(prose: str, surroundings: Surroundings) -> str:
+def with_enclosures(prose: str, context: ReadingContext) -> str:
     prose = _with_indented_blocks(prose) if re.search(r"!!!|\?\?\?|===[!+]* +\"", prose) else prose
-    if surroundings.tool == "nuxt":
+    if context.tool == "nuxt":
         prose = _NUXT_BLOCK.sub(_as_fence, prose)
     parts, position, parents = [], 0, [Component("")]
     for tag in _paired(list(_tags(prose))):
@@ -59,15 +59,15 @@ def with_enclosures(prose: str, surroundings: Surroundings) -> str:
         elif partner is None:
             is_last = not prose[tag.end : tag.end + 200].partition("\n")[0].strip()
             is_label = is_last and (not margin.strip() or margin.lstrip().startswith("#"))
-            parts.append(_alone(tag, prose[tag.start : tag.end], surroundings, is_label))
+            parts.append(_alone(tag, prose[tag.start : tag.end], context, is_label))
         elif tag.family == "liquid" and component.name in (*_ONLY_A_TOOL_KNOWS, "comment"):
-            parts.append("" if component.name == "comment" else surroundings.gap(prose[tag.start : tag.end]))
+            parts.append("" if component.name == "comment" else context.gap(prose[tag.start : tag.end]))
             position = partner.end
         else:
             opening, closing = component.wrapping(parents[-1])
             parents.append(component)
             if component.has_unread_attributes:
-                surroundings.report(prose[tag.start : tag.end])
+                context.report(prose[tag.start : tag.end])
             follows_another = (
                 len(parts) > 1 and not parts[-1].strip() and parts[-2].rstrip(" ").endswith("\n\n")
             )
@@ -210,7 +210,7 @@ def _paired(tags: list[_Tag]) -> list[_Tag]:
     return tags
 
 
-def _alone(tag: _Tag, markup: str, surroundings: Surroundings, is_label: bool) -> str:
+def _alone(tag: _Tag, markup: str, context: ReadingContext, is_label: bool) -> str:
     """`is_label` says that it has its own line or ends a heading, and so is no part of a sentence."""
     component = tag.component
     if tag.family == "html":  # attributes such as @click are no HTML to CommonMark, which would show the tag
@@ -222,8 +222,8 @@ def _alone(tag: _Tag, markup: str, surroundings: Surroundings, is_label: bool) -
         return f"{component.first('title') or component.name.title()}:"
     text = component.as_text()
     if text is None and is_label and tag.family == "empty" and component.facts and not component.scripted:
-        surroundings.report(markup)  # its tool may show more than this
+        context.report(markup)  # its tool may show more than this
         return f"({escape(component.facts)})"
     if text is not None and component.has_unread_attributes:
-        surroundings.report(markup)
-    return surroundings.gap(markup) if text is None else text
+        context.report(markup)
+    return context.gap(markup) if text is None else text

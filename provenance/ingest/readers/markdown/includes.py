@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from textwrap import dedent, indent
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.readers.markdown.masking import outside_code
 from provenance.ingest.readers.snippets import between_marks, fenced, numbered_lines
-from provenance.ingest.readers.surroundings import Surroundings
 
 _NAME = r"(?P<name>[^\s\"'{}<>]{1,300}?)"
 _QUOTED = r"[\"'](?P<name>[^\"'\n]{1,300}?)"
@@ -61,7 +61,7 @@ _PARTIAL = re.compile(r"(?m)^import +(\w+) +from +[\"']([^\"'\n]+\.mdx?)[\"'];? 
 _REGION_MARK = re.compile(r"(?m)^.*(?:-+8<-+ \[(?:start|end):[\w-]+\]|ANCHOR(?:_END)?: ).*\n?")
 
 
-def with_includes(text: str, surroundings: Surroundings, chain: tuple[Path, ...] = ()) -> str:
+def with_includes(text: str, context: ReadingContext, chain: tuple[Path, ...] = ()) -> str:
     if "8<-" in text:
         text = _SNIPPET_LIST.sub(
             lambda found: "\n\n".join(f'{found[1]}--8<-- "{name}"' for name in found[2].split()), text
@@ -71,20 +71,20 @@ def with_includes(text: str, surroundings: Surroundings, chain: tuple[Path, ...]
 
             def expand(prose: str, spelling: _Spelling = spelling) -> str:
                 pattern = re.compile(spelling.pattern, re.M)
-                return pattern.sub(lambda found: _text_for(found, spelling, surroundings, chain), prose)
+                return pattern.sub(lambda found: _text_for(found, spelling, context, chain), prose)
 
             text = expand(text) if spelling.works_in_code else outside_code(text, expand)
     if ".md" in text and "import " in text:
-        return outside_code(text, lambda prose: _with_partials(prose, surroundings, chain))
+        return outside_code(text, lambda prose: _with_partials(prose, context, chain))
     return text
 
 
-def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...]) -> str:
+def _with_partials(text: str, context: ReadingContext, chain: tuple[Path, ...]) -> str:
     """MDX imports a page, and uses it as a tag whose attributes are its variables."""
 
     def partial(tag: re.Match[str]) -> str:
-        content, inner = surroundings.include(partials[tag[1]], chain)
-        content = with_includes(split_front_matter(content)[1], surroundings, inner)
+        content, inner = context.include(partials[tag[1]], chain)
+        content = with_includes(split_front_matter(content)[1], context, inner)
         for name, quoted, number in re.findall(r"(\w+)=(?:\"([^\"]*)\"|\{([\d.]+)\})", tag[2]):
             value = quoted or number
             content = content.replace(f"{{props.{name}}}", value).replace(f"{{{name}}}", value)
@@ -95,22 +95,22 @@ def _with_partials(text: str, surroundings: Surroundings, chain: tuple[Path, ...
 
 
 def _text_for(
-    found: re.Match[str], spelling: _Spelling, surroundings: Surroundings, chain: tuple[Path, ...]
+    found: re.Match[str], spelling: _Spelling, context: ReadingContext, chain: tuple[Path, ...]
 ) -> str:
     before = _line_before(found)
     if spelling.works_in_code and before.count("`") % 2 and "```" not in before:  # it is being written about
         return found[0]
     given = found.groupdict("")
-    text, chain = surroundings.include(given["name"], chain)
+    text, chain = context.include(given["name"], chain)
     part = _chosen_part(text, given) if text else ""
     if part is None:
-        surroundings.report(found[0])
+        context.report(found[0])
         return ""
     part, suffix = _REGION_MARK.sub("", part), PurePosixPath(given["name"]).suffix[1:]
     if spelling.is_code:
         part = fenced(part, f"{suffix} [{given['label']}]" if given.get("label") else suffix)
     elif suffix in ("md", "mdx", "markdown", "txt", ""):
-        part = with_includes(split_front_matter(part)[1], surroundings, chain)
+        part = with_includes(split_front_matter(part)[1], context, chain)
     return _in_place_of(found, dedent(part))
 
 

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.directives import Directive, meaning_of, role_html
 from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.readers.html import parse_html
@@ -22,7 +23,6 @@ from provenance.ingest.readers.markdown.includes import with_includes
 from provenance.ingest.readers.markdown.masking import outside_code
 from provenance.ingest.readers.markdown.variables import with_known_values, with_values, without_script
 from provenance.ingest.readers.snippets import code_html, labelled
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.runtime.errors import Refused
 
 _MAX_NESTING = 140  # a list takes two levels
@@ -53,8 +53,8 @@ _MAX_DEPTH = 20
 
 
 class Renderer:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings = surroundings
+    def __init__(self, context: ReadingContext) -> None:
+        self.context = context
         self.anchors: Counter[str] = Counter()
         self.references: dict[str, dict] = {}
 
@@ -63,7 +63,7 @@ class Renderer:
             raise RecursionError
         if _ANY_DIALECT.search(text):
             text = self._as_commonmark(text, chain)
-        if self.surroundings.tool == "mkdocs" and "][" in text:  # references that a plugin resolves
+        if self.context.tool == "mkdocs" and "][" in text:  # references that a plugin resolves
             defined = {name.lower() for name in re.findall(r"(?m)^ *\[([^\]\n]+)\]:", text)}
             text = outside_code(
                 text,
@@ -80,7 +80,7 @@ class Renderer:
             if token.type == "inline":
                 self._clean(token, closed)
                 if tokens[place - 1].type == "heading_open":
-                    tokens[place - 1].attrSet("id", anchor_of(token, self.surroundings, self.anchors))
+                    tokens[place - 1].attrSet("id", anchor_of(token, self.context, self.anchors))
                 elif place > 1 and tokens[place - 2].type == "blockquote_open":
                     _mark_alert(tokens[place - 2], token)
             elif token.type == "html_block":
@@ -91,15 +91,15 @@ class Renderer:
         return _PARSER.renderer.render(tokens, _PARSER.options, {})
 
     def _as_commonmark(self, text: str, chain: tuple[Path, ...]) -> str:
-        around = self.surroundings
+        context = self.context
 
         def rewrite(prose: str) -> str:
-            prose = _UNSEEN_LINE.sub("", without_script(prose, around, chain))
-            if around.tool == "sphinx":
+            prose = _UNSEEN_LINE.sub("", without_script(prose, context, chain))
+            if context.tool == "sphinx":
                 prose = re.sub(r"(?m)^%.*\n?", "", prose)
-            return with_values(with_enclosures(prose, around), around)
+            return with_values(with_enclosures(prose, context), context)
 
-        text = with_known_values(with_includes(text, around, chain), around)
+        text = with_known_values(with_includes(text, context, chain), context)
         if ":::{" in text or "::: {" in text:
             text = outside_code(
                 text, lambda prose: _COLON_DIRECTIVE.sub(rf"\1{'~' * 9}\3\n\1{'~' * 9}", prose)
@@ -125,12 +125,10 @@ class Renderer:
 
             options = "".join(f"   :{name}: {value}\n" for name, value in directive.options.items())
             table = f".. csv-table:: {directive.argument}\n{options}\n{indent(directive.body, '   ')}"
-            return restructured_html(
-                directive.body if directive.name == "eval-rst" else table, self.surroundings
-            )
+            return restructured_html(directive.body if directive.name == "eval-rst" else table, self.context)
         if directive.name == "list-table":
             return _list_as_table(self.html(directive.body, chain, depth + 1), directive)
-        meaning = meaning_of(directive, self.surroundings, chain)
+        meaning = meaning_of(directive, self.context, chain)
         return self.html(split_front_matter(meaning.text)[1], meaning.chain, depth + 1).join(meaning.wrapping)
 
     def _block_html(self, source: str, closed: set[str]) -> str:
@@ -156,7 +154,7 @@ class Renderer:
             ):
                 before.content = before.content[: role.start()]
                 token.type = "html_inline"
-                token.content = role_html(role[1], token.content, self.surroundings)
+                token.content = role_html(role[1], token.content, self.context)
             elif token.type == "html_inline" and _is_placeholder(token.content, closed):
                 token.content = f"<code>{escape(token.content)}</code>"
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from provenance.ingest.readers.surroundings import Surroundings
+from provenance.ingest.readers.context import ReadingContext
 
 _SHORTCODE_VALUE = re.compile(r"\{\{[<%] *param +\"?([\w.-]+)\"? *[>%]\}\}")
 _SHORTCODE_LINK = re.compile(r"\{\{[<%] *(?:rel)?ref +\"?([^\"\s{}]+)\"? *[>%]\}\}")
@@ -23,43 +23,43 @@ _IMPORTED = re.compile(r"(?m)^import +\{[^{}]+\} +from +[\"']([^\"'\n]+\.mdx?)[\
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|\{/\*(?! ?#[\w-]+ ?\*/).{0,5000}?\*/\}|\{# .{0,5000}?#\}", re.S)
 
 
-def with_known_values(text: str, surroundings: Surroundings) -> str:
+def with_known_values(text: str, context: ReadingContext) -> str:
     """These are filled in inside code too."""
 
     def value(found: re.Match[str]) -> str:
-        known = surroundings.variable((found[1] or found[2]).strip())
+        known = context.variable((found[1] or found[2]).strip())
         return found[0] if known is None else known
 
     text = _SHORTCODE_LINK.sub(
-        r"\1", _SHORTCODE_VALUE.sub(lambda found: surroundings.variable(found[1]) or found[0], text)
+        r"\1", _SHORTCODE_VALUE.sub(lambda found: context.variable(found[1]) or found[0], text)
     )
-    return text if surroundings.tool != "mkdocs" else _DOUBLE.sub(value, text)
+    return text if context.tool != "mkdocs" else _DOUBLE.sub(value, text)
 
 
-def without_script(prose: str, surroundings: Surroundings, chain: tuple[Path, ...]) -> str:
+def without_script(prose: str, context: ReadingContext, chain: tuple[Path, ...]) -> str:
     """Remembers the constants that a page exports or imports."""
-    for text in (*(surroundings.include(name, chain)[0] for name in _IMPORTED.findall(prose)), prose):
+    for text in (*(context.include(name, chain)[0] for name in _IMPORTED.findall(prose)), prose):
         for name, _quote, words, number in _CONSTANT.findall(text):
-            surroundings.variables[name] = words or number.replace("_", "")
+            context.variables[name] = words or number.replace("_", "")
     return _COMMENT.sub("", _STATEMENT.sub("", prose))
 
 
-def with_values(prose: str, surroundings: Surroundings) -> str:
-    is_mdx = surroundings.file.suffix.lower() == ".mdx" or surroundings.tool in ("docusaurus", "mintlify")
+def with_values(prose: str, context: ReadingContext) -> str:
+    is_mdx = context.file.suffix.lower() == ".mdx" or context.tool in ("docusaurus", "mintlify")
 
     def double(found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        if (value := surroundings.variable(name.strip())) is not None:
+        if (value := context.variable(name.strip())) is not None:
             return value
         # A help article may be telling its reader to type {{name}}.
-        is_template = surroundings.project and (surroundings.tool or name != name.strip() or found[2])
-        return surroundings.gap(found[0]) if is_template else found[0]
+        is_template = context.project and (context.tool or name != name.strip() or found[2])
+        return context.gap(found[0]) if is_template else found[0]
 
     def single(found: re.Match[str]) -> str:
         if literal := re.fullmatch(r"([\"'])(.*)\1|([\d.]+)", found[1]):
             return literal[3] or literal[2] if is_mdx else found[0]
         if is_mdx or found[1].isupper():
-            return surroundings.variable(found[1]) or (surroundings.gap(found[0]) if is_mdx else found[0])
+            return context.variable(found[1]) or (context.gap(found[0]) if is_mdx else found[0])
         return found[0]
 
     return _SINGLE.sub(single, _DOUBLE.sub(double, prose))

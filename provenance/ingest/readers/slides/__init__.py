@@ -6,18 +6,18 @@ from itertools import groupby
 
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.office import Element, links_of, parts_of, properties_of, xml_of
 from provenance.ingest.readers.slides.shapes import Shape, in_reading_order
 from provenance.ingest.readers.slides.slide import OFF, ON, Deck, Slide, reference
-from provenance.ingest.readers.surroundings import Surroundings
 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 
 
-def read_slides(data: bytes, surroundings: Surroundings) -> Document:
+def read_slides(data: bytes, context: ReadingContext) -> Document:
     parts = parts_of(data)
     name = links_of(parts, "")["officeDocument"]
     presentation, links = xml_of(parts, name), links_of(parts, name)
@@ -26,17 +26,17 @@ def read_slides(data: bytes, surroundings: Surroundings) -> Document:
     html = ""
     for number, slide in enumerate((Slide(deck, each) for each in names), start=1):
         if slide.root.get("show") in OFF:
-            surroundings.report(_("The hidden slide %d") % number)
+            context.report(_("The hidden slide %d") % number)
         else:
-            html += "".join(_Writer(slide, number, surroundings).blocks())
-    nodes = html_nodes(html, surroundings)
+            html += "".join(_Writer(slide, number, context).blocks())
+    nodes = html_nodes(html, context)
     title, author, modified = properties_of(parts)
     return Document(html, nodes, "powerpoint", first_heading(nodes) or title, author, modified)
 
 
 class _Writer:
-    def __init__(self, slide: Slide, number: int, surroundings: Surroundings) -> None:
-        self.slide, self.number, self.surroundings = slide, number, surroundings
+    def __init__(self, slide: Slide, number: int, context: ReadingContext) -> None:
+        self.slide, self.number, self.context = slide, number, context
 
     def blocks(self) -> Iterator[str]:
         shapes = []
@@ -63,14 +63,14 @@ class _Writer:
                 yield f"<table>{''.join(rows)}</table>"
         notes = xml_of(self.slide.deck.parts, self.slide.links.get("notesSlide", ""))
         if notes.find(".//{*}r/{*}t") is not None:
-            self.surroundings.report(_("The speaker's notes"))
+            self.context.report(_("The speaker's notes"))
 
     def _body(self, shape: Shape) -> str:
         element = shape.element
         if (table := element.find(".//{*}tbl")) is not None:
             return self._table(table, shape)
         if element.find(".//{*}chart") is not None:
-            self.surroundings.report(_("The chart on slide %d") % self.number)
+            self.context.report(_("The chart on slide %d") % self.number)
         if (diagram := element.find(".//{*}relIds")) is not None:  # SmartArt
             element = self.slide.deck.take(self.slide.links.get(reference(diagram, "dm"), ""))
         written = [(each, text) for each in element.iter("{*}p") if (text := self._text(each, shape)).strip()]
@@ -130,4 +130,4 @@ class _Writer:
 
     def _report_hidden(self, text: str) -> None:
         if text.strip():
-            self.surroundings.report(_("Hidden text: %s") % text)
+            self.context.report(_("Hidden text: %s") % text)

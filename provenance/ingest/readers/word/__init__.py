@@ -6,6 +6,7 @@ import lxml.etree
 import mammoth
 from django.utils.translation import gettext as _
 
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import one_line
@@ -20,7 +21,6 @@ from provenance.ingest.readers.office import (
     too_large,
     xml_of,
 )
-from provenance.ingest.readers.surroundings import Surroundings
 from provenance.ingest.readers.word.hidden import remove_hidden_text
 from provenance.ingest.readers.word.numbering import STEP, write_numbers
 from provenance.ingest.readers.word.styles import Styles, attribute, new_run, text_of
@@ -40,10 +40,10 @@ p[style-name='List Bullet'] => ul > li:fresh
 """
 
 
-def read_word(data: bytes, surroundings: Surroundings) -> Document:
+def read_word(data: bytes, context: ReadingContext) -> Document:
     parts = parts_of(data)
     name = links_of(parts, "").get("officeDocument", "word/document.xml")
-    parts[name] = _as_shown(parts, name, surroundings)
+    parts[name] = _as_shown(parts, name, context)
     html = mammoth.convert_to_html(
         packed(parts),
         style_map=_STYLES,
@@ -51,12 +51,12 @@ def read_word(data: bytes, surroundings: Surroundings) -> Document:
         include_embedded_style_map=False,
     ).value
     html = STEP.sub(r"\1. ", re.sub(f"<li>{STEP.pattern}", r'<li value="\1">', html))
-    nodes = html_nodes(html, surroundings)
+    nodes = html_nodes(html, context)
     title, author, modified = properties_of(parts)
     return Document(html, nodes, "word", first_heading(nodes) or title, author, modified)
 
 
-def _as_shown(parts: Parts, name: str, surroundings: Surroundings) -> bytes:
+def _as_shown(parts: Parts, name: str, context: ReadingContext) -> bytes:
     links = links_of(parts, name)
 
     def part(kind: str) -> Element:
@@ -73,7 +73,7 @@ def _as_shown(parts: Parts, name: str, surroundings: Surroundings) -> bytes:
     _require_little([body, *notes.values(), *map(part, ("styles", "numbering"))])
     for root in (body, *notes.values()):
         for text in remove_hidden_text(root, styles):
-            surroundings.report(_("Hidden text: %s") % text)
+            context.report(_("Hidden text: %s") % text)
     write_numbers(body, part("numbering"), styles)
     for kind, root in notes.items():
         _write_notes(body, kind, root, styles)

@@ -43,7 +43,7 @@ class Neighbours(Protocol):
 
 
 @dataclass
-class Surroundings:
+class ReadingContext:
     url: str = ""
     charset: str | None = None  # as a server declared it
     file: Path = Path()
