@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.runtime.prepared import Prepared
 from provenance.text.characters import fold
 
 _NUMBER = r"(\d+(?:\.(?:\d+|x))*)(?![a-z0-9_])"
@@ -70,7 +69,8 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     `texts` are the question and then what it continues; the first that names one counts. They come back
     without their version, which is settled and which pages seldom repeat.
     """
-    known = {Edition(*row) for row in _editions_of(frozenset(kinds)).all()} if kinds else set()
+    scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
+    known = {Edition(*row) for row in scoped.values_list(*Edition._fields).distinct()}
     products = {each.product for each in known} - {""}
     mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)
     named = {fold(asked.product)} - {""} or next(filter(None, mentioned), set())
@@ -94,12 +94,6 @@ def _newest(editions: frozenset[Edition]) -> frozenset[Edition]:
         for each in editions
         if not any(each.is_rival_of(it) and _order(it.version) > _order(each.version) for it in editions)
     )
-
-
-@cache
-def _editions_of(kinds: frozenset[Kind]) -> Prepared:
-    scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
-    return Prepared(scoped.values_list(*Edition._fields).distinct())
 
 
 def _names(question: str, product: str) -> bool:

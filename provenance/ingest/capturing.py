@@ -12,7 +12,6 @@ from provenance.ingest.readers.page_links import links_in
 from provenance.ingest.readings import ParsedEntry
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
-from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
 from provenance.search.index import remove_passages
 from provenance.signals import source_changed
@@ -46,14 +45,13 @@ def capture_all(
             replaced += [source.pk] if source.pk else []
         if source.pk:
             source.save()
-    insert_all([source for source, _entry, _parsed in fresh if not source.pk])
+    Source.objects.bulk_create([source for source, _entry, _parsed in fresh if not source.pk])
     captures = [_capture_of(source, entry, parsed, now) for source, entry, parsed in fresh]
-    insert_all([capture for capture in captures if not capture.pk])
+    Capture.objects.bulk_create([capture for capture in captures if not capture.pk])
     newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
     with_ids([each.source_id for each in captures]).update(current=Subquery(newest))
     for (source, _entry, _parsed), capture in zip(fresh, captures, strict=True):
-        source.current_id = capture.pk
-        Source.current.field.set_cached_value(source, capture)
+        source.current = capture
     with vectors.kept(replaced):
         remove_passages(replaced)
         passage_rows.write(short)
@@ -100,8 +98,7 @@ def _capture_of(source: Source, entry: Entry, parsed: ParsedEntry, now: datetime
     if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
         Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
         return previous
-    return new_row(
-        Capture,
+    return Capture(
         source_id=source.pk,
         number=previous.number + 1 if previous else 1,
         text=text,

@@ -11,7 +11,6 @@ from django.db import transaction
 from provenance.ingest.readers.document import Document
 from provenance.models import Passage, Source
 from provenance.passages import passage_spans
-from provenance.runtime.bulk import insert_all, new_row
 from provenance.search import vectors
 from provenance.search.index import add_passages, entry_text
 from provenance.text.characters import storable
@@ -54,11 +53,9 @@ def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: i
             values = piece._asdict()
             terms.append(values.pop("terms"))
             passages.append(
-                new_row(
-                    Passage, source_id=source.pk, capture_id=source.current_id, position=position, **values
-                )
+                Passage(source_id=source.pk, capture_id=source.current_id, position=position, **values)
             )
-    add_passages(insert_all(passages), terms)
+    add_passages(Passage.objects.bulk_create(passages), terms)
 
 
 def unfinished_mark() -> str:

@@ -21,7 +21,6 @@ from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
-from provenance.runtime.bulk import new_row
 from provenance.text.characters import storable
 from provenance.trust import reclassify
 
@@ -156,7 +155,7 @@ class Store:
                     if (source.path, source.location) != (entry.path, entry.location):
                         reclassify(one)
                 else:
-                    fresh.append((source or new_row(Source, key=entry.key), entry, parsed))
+                    fresh.append((source or Source(key=entry.key), entry, parsed))
             counted = [source for source, _entry, _parsed in fresh if not source.excluded]
             new = sum(not source.is_live for source in counted)
             internal = [source for source in counted if source.kind == Kind.INTERNAL]

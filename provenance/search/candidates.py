@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from django.utils import timezone
 from provenance.kinds import Kind
 from provenance.models import Passage
 from provenance.passages import Span
-from provenance.runtime.prepared import Prepared
 from provenance.scope import Selection
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Encoder, Unavailable, encoders_reading
@@ -75,18 +73,9 @@ def _vector(model: Encoder, query: Query, mask: Callable[[str], str]) -> np.ndar
 def read_candidates(
     ids: Collection[int], cosines: dict[int, tuple[float, Encoder]], selection: Selection
 ) -> list[Candidate]:
-    rows = (dict(zip(_COLUMNS, row, strict=True)) for row in _passages_of(selection).among(ids))
-    now = timezone.now()
-    return [
-        _candidate(row, *cosines.get(row["pk"], ()))
-        for row in rows
-        if not row["expires_at"] or row["expires_at"] > now
-    ]
-
-
-@lru_cache(maxsize=256)
-def _passages_of(selection: Selection) -> Prepared:
-    return Prepared(Passage.objects.filter(selection.q("source__")).values_list(*_COLUMNS))
+    passages = Passage.objects.filter(selection.q("source__"), pk__in=ids)
+    rows = passages.exclude(expires_at__lte=timezone.now()).order_by("pk").values(*_COLUMNS)
+    return [_candidate(row, *cosines.get(row["pk"], ())) for row in rows]
 
 
 def _candidate(row: dict[str, Any], cosine: float | None = None, read_by: Encoder | None = None) -> Candidate:

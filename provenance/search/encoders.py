@@ -1,7 +1,6 @@
 """The models that turn questions and passages into vectors."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -10,7 +9,6 @@ from django.conf import settings
 
 from provenance.models import Embedding
 from provenance.runtime.local_models import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from provenance.runtime.prepared import Prepared
 from provenance.search.local_encoder import LocalEncoder
 from provenance.search.model_servers import ServerEncoder, Unavailable, is_resting
 from provenance.search.model_slot import Slot
@@ -75,19 +73,15 @@ def is_configured() -> bool:
 def stored_name(model: str) -> str:
     """The name that a local model's vectors have, or nothing if it has none. It loads no model."""
     start = f"{Path(model).name}@"
-    return next((name for (name,) in _first_name_from(start).all() if name.startswith(start)), "")
+    # An index answers this comparison at once, which it would not do for LIKE.
+    names = Embedding.objects.filter(model__gte=start).order_by("model").values_list("model", flat=True)
+    return next((name for name in names[:1] if name.startswith(start)), "")
 
 
 def passage_text(title: str, heading: str, text: str) -> str:
     """A passage as the models read it."""
     above = heading if heading.startswith(title) else " > ".join(filter(None, [title, heading]))
     return f"{above}\n{without_links(text)}"
-
-
-@cache
-def _first_name_from(start: str) -> Prepared:
-    """An index answers this at once, which it would not do for LIKE."""
-    return Prepared(Embedding.objects.filter(model__gte=start).order_by("model").values_list("model")[:1])
 
 
 def _load_configured(download: bool) -> Encoder:

@@ -11,7 +11,6 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from provenance.models import IndexEntry, Passage
-from provenance.runtime.bulk import insert_all, new_row
 from provenance.search.synonyms import add_abbreviations
 from provenance.text.links import without_links
 from provenance.text.terms import terms, words
@@ -25,9 +24,9 @@ _BATCH = 2000
 def add_passages(passages: Sequence[Passage], texts: Sequence[str] = ()) -> None:
     """Indexes saved passages. An import works out each one's `entry_text` before it takes the write lock."""
     texts = texts or [entry_text(each.source.title, each.heading, each.text) for each in passages]
-    insert_all(
+    IndexEntry.objects.bulk_create(
         [
-            new_row(IndexEntry, id=_entry_id(each), passage_id=each.pk, terms=text)
+            IndexEntry(id=_entry_id(each), passage_id=each.pk, terms=text)
             for each, text in zip(passages, texts, strict=True)
         ]
     )

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.runtime.prepared import Prepared
 from provenance.scope import Selection
 from provenance.search.index import SOURCE_SHIFT
 from provenance.search.query import SYNONYM_CREDIT, Query
@@ -49,12 +47,8 @@ def _ranked(query: Query) -> np.ndarray:
 def _allowed(source_ids: list[int], selection: Selection) -> dict[int, str]:
     step = _SOURCES_A_STATEMENT
     batches = (source_ids[start : start + step] for start in range(0, len(source_ids), step))
-    return {pk: kind for batch in batches for pk, kind in _sources_of(selection).among(batch)}
-
-
-@lru_cache(maxsize=256)
-def _sources_of(selection: Selection) -> Prepared:
-    return Prepared(Source.objects.filter(selection.q()).values_list("pk", "kind"))
+    allowed = Source.objects.filter(selection.q()).values_list("pk", "kind")
+    return {pk: kind for batch in batches for pk, kind in allowed.filter(pk__in=batch)}
 
 
 def _varied(entries: Iterable[int], kinds: dict[int, str]) -> list[int]:

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from provenance.kinds import Kind
 from provenance.models import Capture
 from provenance.passages import Span
-from provenance.runtime.prepared import Prepared
 from provenance.scope import Scope, narrow
 from provenance.search.candidates import Candidate, add_heading_cosines, candidates
 from provenance.search.encoders import Unavailable, passage_text
@@ -133,7 +131,8 @@ class _Stretch:
 def _widened(judged: Sequence[Judged]) -> list[Hit]:
     """Each with what goes with it on its page. One that a better hit has taken in is left out."""
     wanted = {each.candidate.hit.capture_id for each in judged}
-    pages = {pk: extracted or text for pk, text, extracted in _pages().among(wanted)}
+    captures = Capture.objects.filter(pk__in=wanted).only("text", "extracted")
+    pages = {capture.pk: capture.readable for capture in captures}
     taken: list[_Stretch] = []
     for each in judged:
         hit, (start, end) = each.candidate.hit, each.candidate.span
@@ -145,8 +144,3 @@ def _widened(judged: Sequence[Judged]) -> list[Hit]:
         else:
             taken.append(_Stretch(each, hit.text))
     return [stretch.hit for stretch in taken]
-
-
-@cache
-def _pages() -> Prepared:
-    return Prepared(Capture.objects.values_list("pk", "text", "extracted"))

@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from django.db import connection
 from django.db.models import Count, Max, QuerySet, Sum
 
 from provenance.models import Embedding, Passage
-from provenance.runtime.prepared import Prepared
 from provenance.scope import Selection
 
 SCALE = 32767
@@ -66,25 +64,15 @@ def nearest(
 
 def _best_allowed(ids: np.ndarray, cosines: np.ndarray, selection: Selection, limit: int) -> list[int]:
     """The database says what is allowed: of the nearest few when that is enough, and otherwise of all."""
-    allowed = _passages_of(selection)
+    allowed = Passage.objects.filter(selection.q("source__")).values_list("pk", flat=True)
     close = _highest(cosines, limit * _SPARE)
     if not _crowded.get(selection):
-        kept = close[np.isin(ids[close], allowed.among(ids[close].tolist()))]
+        kept = close[np.isin(ids[close], list(allowed.filter(pk__in=ids[close].tolist())))]
         if len(kept) >= limit or len(close) == len(ids):
             return kept[:limit].tolist()
-    places = np.flatnonzero(np.isin(ids, allowed.all()))
+    places = np.flatnonzero(np.isin(ids, list(allowed)))
     _crowded[selection] = len(places) * _SPARE < len(ids)
     return places[_highest(cosines[places], limit)].tolist()
-
-
-@lru_cache(maxsize=256)
-def _passages_of(selection: Selection) -> Prepared:
-    return Prepared(Passage.objects.filter(selection.q("source__")).values_list("pk"))
-
-
-@lru_cache(maxsize=8)
-def _newest_of(model: str) -> Prepared:
-    return Prepared(Embedding.objects.filter(model=model).order_by("-stored_at").values_list("stored_at")[:1])
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
@@ -97,14 +85,14 @@ def _current(model: str, width: int) -> Matrix:
 
     A removed vector that lingers is harmless, because the database has the last word on what is allowed.
     """
-    newest = next((stored_at for (stored_at,) in _newest_of(model).all()), None)
+    stored = Embedding.objects.filter(model=model)
+    newest = stored.order_by("-stored_at").values_list("stored_at", flat=True).first()
     with _updating:
         matrix = _matrices.get(model)
         database = str(connection.settings_dict["NAME"])  # measuring goes from one to another
         if matrix is None or (matrix.database, matrix.width) != (database, width):
             matrix = Matrix(database, width, buffer=np.empty((0, width), np.float16))
         if newest != matrix.stamp.newest or time.monotonic() - _counted_at.get(model, 0) > _RECOUNT_SECONDS:
-            stored = Embedding.objects.filter(model=model)
             totals = stored.aggregate(
                 newest=Max("stored_at"), rows=Count("*"), id_sum=Sum("passage_id", default=0)
             )
