@@ -6,9 +6,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from delivery.outcomes import Outcome as Outcome  # adapters take both from here
-from delivery.outcomes import Sent as Sent
-
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
@@ -142,6 +139,23 @@ class Post:
     address: Mapping[str, Any]
     text: str
     payload: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"  # the service says so; only a read-back proves it
+    REFUSED = "refused"  # certainly not posted
+    NOT_NOW = "not_now"  # certainly not posted, and worth another try later
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Sent:
+    outcome: Outcome
+    detail: str = ""
+    remote_id: str = ""
+    service_reply: str = ""
+    retry_after: float = 60
+    is_verified: bool = False  # by a mail server's final 250, which is all the proof that mail has
 
 
 class Presence(StrEnum):

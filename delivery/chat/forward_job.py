@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from delivery.channels.mail.sending import submit_by_own_server
 from delivery.chat import forwarding, offers, questions
 from delivery.chat.handoff import restart_the_wait
 from delivery.chat.outbox import cancel, drafts_for
@@ -27,7 +28,6 @@ from delivery.ledger.states import (
     move,
     take_steps,
 )
-from delivery.mail.sending import submit_by_own_server
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import TICKETS, State
 from provenance.runtime.jobs import Queue, claim, job

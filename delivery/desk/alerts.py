@@ -18,6 +18,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from delivery.channels.mail.sending import submit_by_own_server
 from delivery.channels.protocol import Outcome
 from delivery.chat.forwarding import review_ends_at
 from delivery.chat.handoff import handoff_opened, open_handoff
@@ -26,7 +27,6 @@ from delivery.chat.waiting import waiting, with_waits
 from delivery.desk.reason_labels import reason_to_wait, why
 from delivery.desk.reply_email import reply_email
 from delivery.ledger.states import attempt_moved
-from delivery.mail.sending import submit_by_own_server
 from delivery.models import Attempt, Conversation, Handoff, Notification
 from delivery.models.attempts import State
 from provenance import outbound

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field, field_validator
 
+from delivery.channels.mail.quoting import without_history, without_salutation, without_signature
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.service import MAX_PAGES, Service, Wire, fields_of, parsed
-from delivery.mail.quoting import without_history, without_salutation, without_signature
 from provenance.outbound import Reply
 
 PAGE_SIZE = 20

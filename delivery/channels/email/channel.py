@@ -15,12 +15,12 @@ from delivery.channels.email.imap import Entry, Folders, signed_in
 from delivery.channels.email.options import OPTIONS
 from delivery.channels.email.reply import as_mail, as_post
 from delivery.channels.email.servers import Provider
+from delivery.channels.mail.reading import addresses, whole_text
+from delivery.channels.mail.sending import OUR_MARK, connect, sign_in, submit
 from delivery.channels.mailbox import Bounce, Letter, NewMail
 from delivery.channels.options import HANDOFF_EMAIL
 from delivery.channels.protocol import ChannelError, Identity, Outcome, Outgoing, Post, Sent, Traits
 from delivery.channels.service import ServiceError
-from delivery.mail.reading import addresses, whole_text
-from delivery.mail.sending import OUR_MARK, connect, sign_in, submit
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from imapclient import SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 from imapclient.imapclient import SENT
 
+from delivery.channels.mail.sending import MailServer
 from delivery.channels.protocol import ChannelError
-from delivery.mail.sending import MailServer
 from provenance.outbound import require_no_transaction
 
 MOST_BYTES = 1_000_000  # of one mail. Its text comes first, and files are not needed

@@ -11,12 +11,12 @@ from hashlib import sha256
 
 from delivery.channels.chat import ATTACHMENT, Choices, Role
 from delivery.channels.email.imap import MOST_BYTES
+from delivery.channels.mail import reading
+from delivery.channels.mail.decoding import header, raw_headers
+from delivery.channels.mail.reading import Origin, addresses, message_ids
+from delivery.channels.mail.sending import OUR_MARK
 from delivery.channels.mailbox import Bounce, Letter
 from delivery.channels.options import MAIL_ADDRESS
-from delivery.mail import reading
-from delivery.mail.decoding import header, raw_headers
-from delivery.mail.reading import Origin, addresses, message_ids
-from delivery.mail.sending import OUR_MARK
 from provenance.text.characters import fold
 
 FORM_HEADER = "X-Counterfoil-Form"

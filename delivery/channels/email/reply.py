@@ -10,9 +10,9 @@ from django.utils.html import format_html, format_html_join, linebreaks, urlize
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
+from delivery.channels.mail.sending import OUR_MARK
 from delivery.channels.plain_text import choices_to_type, with_receipt
 from delivery.channels.protocol import Outgoing, Post
-from delivery.mail.sending import OUR_MARK
 from provenance.text.characters import sha256
 
 # No images: loading one would tell its host who is reading.

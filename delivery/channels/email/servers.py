@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
+from delivery.channels.mail.sending import MailServer, Security
 from delivery.channels.protocol import Outcome
 from delivery.channels.service import Service, ServiceError, Wire, parsed
-from delivery.mail.sending import MailServer, Security
 
 USUAL_PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 RENEW_EARLY = 300  # seconds

@@ -9,9 +9,9 @@ from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 
+from delivery.channels.mail import reading
+from delivery.channels.mail.decoding import header
 from delivery.desk.tickets.wording import PastTicket
-from delivery.mail import reading
-from delivery.mail.decoding import header
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from itertools import takewhile
 from dateutil import parser as dates
 from django.utils.translation import gettext as _
 
+from delivery.channels.mail.decoding import without_markup
+from delivery.channels.mail.quoting import without_history, without_signature
 from delivery.channels.options import MAIL_ADDRESS
 from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
-from delivery.mail.decoding import without_markup
-from delivery.mail.quoting import without_history, without_signature
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.held_rows import NO, YES, Rows

@@ -9,8 +9,6 @@ from importlib import import_module
 from django.core.management import BaseCommand, get_commands, load_command_class
 from django.urls import get_resolver
 
-# Public in one module, and defined in another.
-RE_EXPORTED = {"delivery.channels.protocol": ("Outcome", "Sent")}
 # None stands for all that the module defines.
 MODULES = {
     "provenance.errors": ["Refused"],
@@ -56,7 +54,7 @@ def python_names():
     for path, names in MODULES.items():
         module = import_module(path)
         own = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == path]
-        for name in [*(names or own), *RE_EXPORTED.get(path, ())]:
+        for name in names or own:
             if not name.startswith("_"):
                 yield from members(f"{path}.{name}", getattr(module, name))
 

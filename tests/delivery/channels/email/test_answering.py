@@ -7,6 +7,7 @@ from django.core import serializers
 from django.utils import timezone
 
 from delivery.accounts import add_account, change_account, state_of
+from delivery.channels.mail.sending import submit, submit_by_own_server
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.chat import staff
@@ -18,7 +19,6 @@ from delivery.desk.reason_labels import reason_to_wait
 from delivery.erasure import requests
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.reconciling import reconcile_all
-from delivery.mail.sending import submit, submit_by_own_server
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.erasure_queue import erase
 from provenance.ingest import store_text

@@ -6,8 +6,8 @@ import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
 
+from delivery.channels.mail.sending import MailServer, submit
 from delivery.channels.protocol import Outcome
-from delivery.mail.sending import MailServer, submit
 from tests.fakes.smtp import HANG_UP, SILENCE, Postmaster
 
 TEXT = "こんにちは\n.\n..two\nFrom here\n"

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.core.mail import DNS_NAME
 from environ import Env
 
-from delivery.outcomes import Outcome, Sent
+from delivery.channels.protocol import Outcome, Sent
 from provenance.outbound import require_no_transaction
 
 Security = Literal["tls", "starttls", "none"]

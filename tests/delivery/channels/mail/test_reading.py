@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from delivery.mail.reading import Origin, addresses, has_attachment, new_text, origin_of, subject_of
+from delivery.channels.mail.reading import Origin, addresses, has_attachment, new_text, origin_of, subject_of
 
 ASKED = "How large can a group be?"
 ASKED_JA = "グループの上限は何人ですか？"
