@@ -27,7 +27,7 @@ from provenance.search.candidates import Candidate, add_heading_cosines  # noqa:
 from provenance.search.near_misses import is_near_miss  # noqa: E402
 from provenance.search.query import Query  # noqa: E402
 from provenance.search.relevance import WEIGHTS, WEIGHTS_FILE, judge, tier_of  # noqa: E402
-from provenance.search.searcher import look, reranked, shortlist  # noqa: E402
+from provenance.search.searcher import find_candidates, reranked, shortlist  # noqa: E402
 from provenance.search.windows import window  # noqa: E402
 from receipts.evaluation.answers import Asking, measure_answers  # noqa: E402
 from receipts.evaluation.sets import QuestionRow, QuestionSet  # noqa: E402
@@ -81,7 +81,7 @@ def gather(labelled: Labelled) -> list[Case]:
 
 def _case(labelled: Labelled, row: QuestionRow, gold: set[int]) -> Case | None:
     reading = queries_for(row.question, [turn.value for turn in row.conversation or []])[0]
-    query, found = look(reading.text, list(Kind), Scope(), reading.subject, str)
+    query, found = find_candidates(reading.text, list(Kind), Scope(), reading.subject, str)
     if not (found := [each for each in found if not is_near_miss(query, each)]):
         return None
     tier = tier_of(found)

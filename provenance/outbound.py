@@ -154,10 +154,10 @@ class _Session(requests.Session):
 
 
 @contextmanager
-def rehearsal() -> Iterator[None]:
+def dry_run() -> Iterator[None]:
     """A transaction that is always rolled back. It may ask a model, which changes nothing, but never post."""
     block: Any = transaction.atomic()
-    block.is_rehearsal = True
+    block.is_dry_run = True
     with block:
         yield
         transaction.set_rollback(True)
@@ -165,6 +165,5 @@ def rehearsal() -> Iterator[None]:
 
 def require_no_transaction() -> None:
     """A call inside a transaction could be rolled back after it happened, and would hold locks meanwhile."""
-    marks = [vars(block) for block in connection.atomic_blocks]
-    if not all(each.get("is_rehearsal") or each.get("_from_testcase") for each in marks):
+    if not all(getattr(block, "is_dry_run", False) for block in connection.atomic_blocks):
         raise RuntimeError("A network call may not run inside a database transaction.")

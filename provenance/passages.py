@@ -24,6 +24,11 @@ def passage_spans(text: str) -> list[Span]:
     return passages
 
 
+def last_heading(heading: str) -> str:
+    """`Limits`, for a passage whose heading is `Groups > Limits`."""
+    return heading.rpartition(" > ")[2]
+
+
 def cut(text: str) -> list[str]:
     return [text[start:end] for start, end in passage_spans(text)]
 

@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from provenance.kinds import Audience
+from provenance.passages import last_heading
 from receipts.decisions import Decision, DecisionKind
 from receipts.door import Door
 from receipts.json_shapes import (
@@ -90,7 +91,7 @@ def shown_suggestion(suggestion: Suggestion, door: Door) -> dict[str, str]:
 
 def section_name(shown: dict[str, str]) -> str:
     """Its page and its own heading, each once."""
-    return " › ".join(dict.fromkeys(filter(None, [shown["title"], shown["heading"].rpartition(" > ")[2]])))
+    return " › ".join(dict.fromkeys(filter(None, [shown["title"], last_heading(shown["heading"])])))
 
 
 def shown_receipt(

@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import Model
 
 from provenance.models import TrustRule
-from provenance.outbound import rehearsal
+from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules, reclassify
@@ -60,7 +60,7 @@ def replay(
     """Before and after, for as many of the first receipts as `seconds` allow each side, and at least one."""
     # A caller that is in a transaction holds SQLite's lock anyway.
     needs_copy = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with sqlite_copy() if needs_copy else nullcontext(), same_replies(), rehearsal():
+    with sqlite_copy() if needs_copy else nullcontext(), same_replies(), dry_run():
         stop, before = time.monotonic() + seconds, []
         for receipt in receipts:
             before.append(_decided(receipt))

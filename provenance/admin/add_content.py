@@ -38,7 +38,7 @@ class AddContentForm(forms.Form):
             "A repository's may end in .git#branch:folder."
         ),
     )
-    scope = forms.ChoiceField(label=_("What to read"), choices=Import.Scope.choices[:3], required=False)
+    scope = forms.ChoiceField(label=_("What to read"), choices=Import.Coverage.choices[:3], required=False)
     file = forms.FileField(
         label=_("Or a file"),
         required=False,
@@ -209,7 +209,7 @@ class AddContentForm(forms.Form):
         self.rule = set_rule(self.new_rule, Kind.OFFICIAL) if self.new_rule else None
         if file := values["file"]:
             return queue_upload(file.name, file.read(), choices, replaces=self.replaced)
-        return queue_url(values["url"], values["scope"] or Import.Scope.AUTO, choices)
+        return queue_url(values["url"], values["scope"] or Import.Coverage.AUTO, choices)
 
 
 def _pattern_for(address: str, scope: str) -> str:
@@ -217,5 +217,5 @@ def _pattern_for(address: str, scope: str) -> str:
     url = parse_url(address)
     folder, _slash, name = url.pathname.rpartition("/")
     lists_pages = re.search(r"^index\.|^llms\.txt$|sitemap|\.xml(\.gz)?$", name, re.I)
-    is_crawled_file = scope == Import.Scope.SITE and re.search(r"\.[a-z]\w+$", name, re.I)
+    is_crawled_file = scope == Import.Coverage.SITE and re.search(r"\.[a-z]\w+$", name, re.I)
     return url.host + (f"{folder}/" if lists_pages or is_crawled_file else url.pathname)

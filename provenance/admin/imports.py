@@ -90,7 +90,7 @@ class ImportAdmin(RecordAdmin):
     def run_again(self, request: HttpRequest, runs: QuerySet[Import]) -> None:
         again = [
             queue_url(run.target, run.scope, ImportChoices())
-            for run in runs.exclude(scope=Import.Scope.UPLOAD)
+            for run in runs.exclude(scope=Import.Coverage.UPLOAD)
         ]
         self.record(request, again, gettext("URLs queued for import."))
 

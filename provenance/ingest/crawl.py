@@ -55,7 +55,7 @@ class Crawl:
                 self._settle_scope(visit)
             if visit.sitemap:
                 self._add(self._listed(visit.sitemap, visit.url), is_sitemap=visit.sitemap.is_index)
-            elif self.run.scope == Import.Scope.SITE and self.run.prefix:
+            elif self.run.scope == Import.Coverage.SITE and self.run.prefix:
                 links = [link for link in visit.links if link.startswith(self.run.prefix)]
                 self._add(link for link in links if not _NOT_A_PAGE.search(link))
             self.leads.filter(pk=lead.pk).update(visited=True)
@@ -88,11 +88,11 @@ class Crawl:
     def _settle_scope(self, visit: Visit) -> None:
         run = self.run
         if visit.sitemap:
-            run.scope = Import.Scope.SITEMAP
-        elif run.scope == Import.Scope.AUTO:
+            run.scope = Import.Coverage.SITEMAP
+        elif run.scope == Import.Coverage.AUTO:
             is_index = visit.html and (_INDEX.search(run.target) or visit.url == f"{run.target}/")
-            run.scope = Import.Scope.SITE if is_index else Import.Scope.PAGE
-        if run.scope == Import.Scope.SITE:
+            run.scope = Import.Coverage.SITE if is_index else Import.Coverage.PAGE
+        if run.scope == Import.Coverage.SITE:
             if _site(visit.url) == _site(run.target):
                 asked = parse_url(visit.url).origin + parse_url(_folder(run.target)).pathname
                 run.prefix = asked if f"{visit.url}/".startswith(asked) else _folder(visit.url)
@@ -113,7 +113,7 @@ class Crawl:
                 self.summary.skip(url, _("It is not on the sitemap's own site."))
 
     def _add(self, urls: Iterable[str], *, is_sitemap: bool = False) -> None:
-        limit = settings.COUNTERFOIL_CRAWL_MAX_PAGES + (self.run.scope == Import.Scope.SITEMAP)
+        limit = settings.COUNTERFOIL_CRAWL_MAX_PAGES + (self.run.scope == Import.Coverage.SITEMAP)
         new = []
         for url in urls:
             if url in self.known or len(url) > MAX_KEY_BYTES:

@@ -36,8 +36,8 @@ from provenance.scope import Scope
 MAX_CRAWL_HOURS = 6
 TURN_SECONDS = 20  # then a worker lets other work have a turn
 UPLOAD = "upload:"
-FOLLOWED = (Import.Scope.SITE, Import.Scope.SITEMAP, Import.Scope.GIT)
-_OF_FILES = (Import.Scope.UPLOAD, Import.Scope.GIT)
+FOLLOWED = (Import.Coverage.SITE, Import.Coverage.SITEMAP, Import.Coverage.GIT)
+_OF_FILES = (Import.Coverage.UPLOAD, Import.Coverage.GIT)
 
 
 class _TakenOver(Exception):
@@ -82,7 +82,7 @@ def ingest_url(
 
     Unless `crawl` says, a URL that ends in / or index.html is a site.
     """
-    scope = {None: Import.Scope.AUTO, True: Import.Scope.SITE, False: Import.Scope.PAGE}[crawl]
+    scope = {None: Import.Coverage.AUTO, True: Import.Coverage.SITE, False: Import.Coverage.PAGE}[crawl]
     choices = choices or ImportChoices()
     run = prepare_url(url, scope, choices, due_at=lease_end())
     return work(run, progress)
@@ -96,7 +96,7 @@ def queue_url(url: str, scope: str, choices: ImportChoices) -> Import:
 
 def uploads_named(name: str) -> QuerySet[Import]:
     named = Q(target=UPLOAD + name) | Q(target__endswith=f"/{name}")
-    return Import.objects.filter(named, scope=Import.Scope.UPLOAD).defer("upload").order_by("pk")
+    return Import.objects.filter(named, scope=Import.Coverage.UPLOAD).defer("upload").order_by("pk")
 
 
 @transaction.atomic
@@ -104,7 +104,7 @@ def queue_upload(name: str, data: bytes, choices: ImportChoices, *, replaces: Im
     """It is a document of its own, whatever its name, unless it `replaces` an earlier upload."""
     earlier = uploads_named(name).count()
     run = replaces or Import(
-        target=f"{UPLOAD}{earlier + 1}/{name}" if earlier else UPLOAD + name, scope=Import.Scope.UPLOAD
+        target=f"{UPLOAD}{earlier + 1}/{name}" if earlier else UPLOAD + name, scope=Import.Coverage.UPLOAD
     )
     vars(run).update(choices.fields(), upload=data)
     restart(run, due_at=timezone.now())
@@ -116,7 +116,9 @@ def queue_upload(name: str, data: bytes, choices: ImportChoices, *, replaces: Im
 def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetime) -> Import:
     """An unfinished import of the same URL goes on where it was."""
     repository = Repository.parse(url)
-    target, scope = (str(repository), Import.Scope.GIT) if repository else (canonical_url(url.strip()), scope)
+    target, scope = (
+        (str(repository), Import.Coverage.GIT) if repository else (canonical_url(url.strip()), scope)
+    )
     if len(target) > MAX_KEY_BYTES:
         raise Refused(_("Its address is longer than %d bytes.") % MAX_KEY_BYTES)
     if (choices.base_url or choices.rewrites) and not repository:
@@ -127,9 +129,9 @@ def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetim
         fields.setdefault("kind", Kind.INTERNAL)
     if is_same_login(run.headers, choices.headers):
         fields.pop("headers", None)
-    is_same = not created and scope in (Import.Scope.AUTO, run.scope)
+    is_same = not created and scope in (Import.Coverage.AUTO, run.scope)
     is_same = is_same and all(getattr(run, name) == value for name, value in fields.items())
-    if scope not in (Import.Scope.AUTO, run.scope):
+    if scope not in (Import.Coverage.AUTO, run.scope):
         run.scope, run.prefix = scope, ""
         run.leads.all().delete()
     vars(run).update(fields, due_at=due_at)
@@ -203,7 +205,7 @@ def work(run: Import, progress: Progress = no_progress, turn_seconds: float = fl
 def _declaration(run: Import) -> Declaration:
     """On the web, `official` lifts `internal` and leaves the rest to the rules."""
     # One page's kind does not cover the pages below it.
-    root = f"{run.target}#" if run.scope == Import.Scope.PAGE else run.target
+    root = f"{run.target}#" if run.scope == Import.Coverage.PAGE else run.target
     kind = Kind.COMMUNITY if run.kind == Kind.OFFICIAL else run.kind
     return Declaration(root, kind, Scope(run.product, run.version))
 
@@ -248,7 +250,7 @@ def _read_files(run: Import, shown: Progress) -> Summary:
     summary, base_url, stored_as = Summary(), run.base_url, run.target
     with tempfile.TemporaryDirectory() as scratch:
         top = Path(scratch)
-        if repository := run.scope == Import.Scope.GIT and Repository.parse(run.target):
+        if repository := run.scope == Import.Coverage.GIT and Repository.parse(run.target):
             top = copy_files(
                 repository, headers_for(repository.url, run), top, summary, lambda: progress(summary, 0, 0)
             )

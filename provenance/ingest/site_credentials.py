@@ -37,7 +37,7 @@ def headers_for(url: str, login: Import | None) -> dict[str, str]:
     headers = {name: _looked_up(unseal(value)) for name, value in login.headers.items()}
     if (token := headers.get("Authorization")) and " " not in token:
         # GitHub and GitLab take a token as any user's password. Bitbucket needs `user:token`.
-        pair = token if ":" in token else f"token:{token}" if login.scope == Import.Scope.GIT else ""
+        pair = token if ":" in token else f"token:{token}" if login.scope == Import.Coverage.GIT else ""
         headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}" if pair else f"Bearer {token}"
     return headers
 

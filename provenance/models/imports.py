@@ -8,7 +8,7 @@ from provenance.kinds import ASSIGNABLE_KINDS
 class Import(models.Model):
     """A URL or an upload that was asked for, and how its latest run went."""
 
-    class Scope(models.TextChoices):
+    class Coverage(models.TextChoices):
         AUTO = "auto", _("Decide from the URL")
         PAGE = "page", _("This page only")
         SITE = "site", _("Every page under this URL")
@@ -25,7 +25,7 @@ class Import(models.Model):
         STOPPED = "stopped", _("Stopped")
 
     target = models.TextField(_("URL or file"), unique=True)
-    scope = models.CharField(_("what to read"), max_length=16, choices=Scope, default=Scope.AUTO)
+    scope = models.CharField(_("what to read"), max_length=16, choices=Coverage, default=Coverage.AUTO)
     prefix = models.TextField(_("crawled under"), blank=True)
     kind = models.CharField(
         _("kind given at import"),

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from provenance.kinds import Kind
+from provenance.passages import last_heading
 
 ONLY_OFFERED = 0.15  # a relevance that is enough for a suggestion, and never for an answer
 
@@ -25,5 +26,5 @@ class Hit:
 
     @property
     def own_heading(self) -> str:
-        """Without those above it."""
-        return self.heading.rpartition(" > ")[2] or self.title
+        """The passage's own heading, or its page's title if it stands under none."""
+        return last_heading(self.heading) or self.title

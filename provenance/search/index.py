@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from provenance.models import IndexEntry, Passage
+from provenance.passages import last_heading
 from provenance.search.synonyms import add_abbreviations
 from provenance.text.links import without_links
 from provenance.text.terms import terms, words
@@ -67,7 +68,7 @@ def _entry_id(passage: Passage) -> int:
 
 def entry_text(title: str, heading: str, text: str) -> str:
     """Its own heading, all that stands above it, and its sentences: ranking needs nothing else."""
-    own = (heading or title).rpartition(" > ")[2]
+    own = last_heading(heading or title)
     above = heading if heading.startswith(title) else f"{title} {heading}"
     body = SENTENCE_END.join(filter(None, map(_tokens, _SENTENCE_END.split(without_links(text)))))
     return PART_END.join([" ".join(map(heading_token, terms(own))), _tokens(above), body])

@@ -36,7 +36,7 @@ class IndexSearcher:
         mask: Callable[[str], str] = str,
     ) -> list[Hit]:
         """`subject` is what a follow-up continues. `mask` is applied to all that a model is given."""
-        query, found = look(question, kinds, scope or Scope(), subject, mask)
+        query, found = find_candidates(question, kinds, scope or Scope(), subject, mask)
         hits = _best(query, found, limit, mask)
         warnings = {each.hit.source_id: each.deprecation for each in found if each.deprecation}
         if any(hit.source_id in warnings for hit in hits):
@@ -56,7 +56,7 @@ def _best(query: Query, found: list[Candidate], limit: int, mask: Callable[[str]
     return _widened(_varied(judged, limit, _HITS_A_SOURCE))
 
 
-def look(
+def find_candidates(
     question: str, kinds: Collection[Kind], scope: Scope, subject: str, mask: Callable[[str], str]
 ) -> tuple[Query, list[Candidate]]:
     (question, subject), selection = narrow([question, subject], kinds, scope)

@@ -6,6 +6,7 @@ from math import inf
 from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
+from provenance.passages import last_heading
 from provenance.search.windows import ENOUGH, REMEDY, leads_on
 from provenance.text.characters import fold
 from provenance.text.question_terms import Question, read_question
@@ -130,7 +131,7 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
     is_closed = is_table(text.rpartition("\n")[2].lstrip()) or text.endswith(("```", "~~~"))
     lines = [text + ("\n\n" if is_closed else " ") + f"[{evidence.id}]"]
     is_another_page = evidence.kind == lead.kind and evidence.title != lead.title
-    heading = evidence.heading.rpartition(" > ")[2] or (evidence.title if is_another_page else "")
+    heading = last_heading(evidence.heading) or (evidence.title if is_another_page else "")
     heading = SECTION_NUMBER.sub("", heading)
     is_told = set(terms(heading)) <= set(terms(f"{lead.title}\n{text}")) or bool(REMEDY.match(text))
     if heading and (

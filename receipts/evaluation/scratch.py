@@ -15,7 +15,7 @@ from django.test import override_settings
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.outbound import rehearsal
+from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
 from receipts.llm import drafting_server
@@ -60,7 +60,7 @@ def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
             with sqlite_copy():
                 yield nullcontext
         else:
-            yield rehearsal
+            yield dry_run
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def test_a_sites_login_is_in_no_table_and_can_be_entered_again(site, key):
 def test_an_unfinished_crawl_goes_on_when_it_is_given_the_same_token(site):
     def started():
         choices = ImportChoices(headers=login_headers("nightjar"))
-        return queue_url(f"{site.url}/", Import.Scope.SITE, choices).started_at
+        return queue_url(f"{site.url}/", Import.Coverage.SITE, choices).started_at
 
     assert started() == started()
 

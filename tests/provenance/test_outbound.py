@@ -47,8 +47,8 @@ def test_no_call_is_made_inside_a_transaction(db):
     assert not service.requests
 
 
-def test_a_rehearsal_may_call_out_but_a_transaction_inside_it_may_not(db):
-    with Service(Response) as service, outbound.rehearsal():
+def test_a_dry_run_may_call_out_but_a_transaction_inside_it_may_not(db):
+    with Service(Response) as service, outbound.dry_run():
         assert call("POST", service.url, timeout=30).status == 200
         with transaction.atomic(), pytest.raises(RuntimeError):
             call("POST", service.url, timeout=30)

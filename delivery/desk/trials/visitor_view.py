@@ -13,7 +13,7 @@ from delivery.models import Conversation
 from delivery.models.attempts import State
 from delivery.web.api.access import conversation_for, start_conversation
 from delivery.web.api.transcript_json import transcript_json
-from provenance.outbound import rehearsal
+from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
 from receipts.decisions import Decision, DecisionKind
 from receipts.models import Receipt
@@ -33,7 +33,7 @@ class VisitorView:
 
 
 def as_seen(question: str, decision: Decision, pressed: Pressed | None = None) -> VisitorView:
-    with rehearsal():
+    with dry_run():
         conversation, token = start_conversation()
         receive(conversation, question, purpose=decision.receipt.purpose, ai_consent=True)
         if pressed:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from provenance.kinds import Kind, visible_kinds
+from provenance.passages import last_heading
 from provenance.search import Hit
 from provenance.text.sentences import is_question, sentences
 from receipts import llm
@@ -144,7 +145,7 @@ def _clarification(
     """Nobody reviews it, so it is our own question and official headings. Two in a row would interrogate."""
     ours = [turn.text for turn in inquiry.context if turn.use == Use.OUR_REPLY]
     just_asked = bool(ours) and any(map(is_question, sentences(ours[-1])))
-    headings = [item.heading.rpartition(" > ")[2] or item.title for item in meant if item.is_official]
+    headings = [last_heading(item.heading) or item.title for item in meant if item.is_official]
     is_clear = len(set(headings)) == len(meant) and len(meant) in CHOICES and all(headings)
     if not (inquiry.may_clarify and is_clear) or policy.needs_review or just_asked:
         return None

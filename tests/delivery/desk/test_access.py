@@ -18,7 +18,7 @@ from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
 from delivery.public.replies import start_reply
 from provenance.models import Source
-from provenance.outbound import rehearsal
+from provenance.outbound import dry_run
 from provenance.runtime.jobs import drain
 from receipts.models import Lesson, ModelConnection, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE
@@ -218,7 +218,7 @@ def roles_that_can(url, values):
     """Those whose post was carried out and logged. Each starts from the same state."""
     allowed = set()
     for role in [*StaffRole, "no role", "signed out"]:
-        with rehearsal():
+        with dry_run():
             client = signed_in(role) if role in list(StaffRole) else Client()
             if role == "no role":
                 client.force_login(StaffFactory())
