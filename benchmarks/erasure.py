@@ -39,10 +39,11 @@ def fill(total):
     from delivery.models import Account, Attempt, Conversation, Message, Transition
     from provenance.ingest import store_text
     from provenance.models import Capture, Source
-    from receipts.models import DraftRecord, EvidenceRecord, Purpose, Receipt
+    from receipts.models import DraftRecord, EvidenceRecord, Receipt
+    from receipts.policy.purposes import policy_for
 
     account, now = Account.web(), timezone.now()
-    policy = asdict(Purpose.objects.get(code="product_spec").policy)
+    policy = asdict(policy_for("product_spec"))
     popular = store_text(url=PAGE, title="Retired", text=TEXT)
     # Not a copy, which would be erased with it.
     other = store_text(

@@ -22,8 +22,8 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
     from provenance.kinds import Kind
     from provenance.search.embeddings import embed_missing, notice
     from receipts.decisions import PUBLISH
+    from receipts.exchange.requests import parse_request
     from receipts.pipeline import decide
-    from receipts.requests import parse_request
 
     call_command("migrate", verbosity=0)
     result: dict[str, object] = {}

@@ -30,7 +30,7 @@ from provenance.models import Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.policy.purposes import purpose_named
-from receipts.requests import checked_text
+from receipts.validation import checked_text
 
 logger = logging.getLogger(__name__)
 

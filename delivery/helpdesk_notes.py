@@ -13,7 +13,7 @@ from delivery.ledger.sending import release
 from delivery.ledger.states import SYSTEM, begin
 from delivery.models import Attempt, Handoff
 from provenance.kinds import Kind
-from receipts.presenting import door_for, section_name
+from receipts.exchange.presenting import door_for, section_name
 from receipts.records.suggested import suggested
 
 NOTE_SLOT = "note:"

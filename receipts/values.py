@@ -83,6 +83,15 @@ class Part:
     evidence_ids: tuple[str, ...] = ()
 
 
+class CommunityUse(StrEnum):
+    """What a purpose lets a community source do, from the loosest to the strictest."""
+
+    BASIS = "basis"
+    SUPPLEMENT = "supplement"
+    CAUTION = "caution"
+    FORBIDDEN = "forbidden"
+
+
 class Support(StrEnum):
     SUPPORTED = "supported"
     UNSUPPORTED = "unsupported"

@@ -29,7 +29,7 @@ from receipts.models import Receipt
 from receipts.pipeline import decide
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 from receipts.policy.purposes import purpose_named
-from receipts.requests import MAX_QUESTION, checked_text
+from receipts.validation import MAX_QUESTION, checked_text
 
 _CHANGED_BY_A_MESSAGE = ["purpose", "ai_consent", "product", "version", "language", "updated_at"]
 _MESSAGES = Joined(Message)

@@ -19,7 +19,7 @@ from delivery.models import ConsentWithdrawal, Conversation, Message
 from delivery.models.attempts import Offer, State
 from receipts.blockers import Code
 from receipts.models import Purpose
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 # A direct conversation never ends, but tomorrow's question may be about something else.
 PURPOSE_LASTS = timedelta(hours=12)

@@ -24,8 +24,8 @@ from delivery.models import Attempt, Conversation, Handoff, Message
 from provenance.kinds import Audience, Kind
 from provenance.models import Capture
 from receipts.door import Door
+from receipts.exchange.presenting import door_for, section_name
 from receipts.models import EvidenceRecord, Receipt
-from receipts.presenting import door_for, section_name
 from receipts.records.suggested import suggested
 from receipts.values import Evidence
 

@@ -11,7 +11,7 @@ from provenance.scope import Scope
 from provenance.text.sentences import is_question
 from receipts.inquiry import Inquiry, Press
 from receipts.models import Receipt
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 MAX_FRAGMENTS = 20
 LONGEST_AFTERTHOUGHT = 24  # bytes, which suits both "And on the Pro plan?" and 「Proプランでは？」
@@ -55,7 +55,7 @@ class Asked:
             inquiry,
             question=asked.question,
             purpose=asked.purpose,
-            other_purposes=asked.applied_policy.tightened_by,
+            other_purposes=asked.policy.get("tightened_by", ()),
             scope=Scope(asked.product, asked.version),
             via=Receipt.Via.PRESS,
             context=(),

@@ -20,9 +20,10 @@ from receipts.models import EvidenceRecord, Receipt
 from receipts.pipeline import issue
 from receipts.pipeline.results import Basis
 from receipts.policy.moderation import Moderator
+from receipts.policy.requirements import Policy
 from receipts.records.originals import status_now
-from receipts.requests import MAX_QUESTION
-from receipts.requirements import CommunityUse, Policy
+from receipts.validation import MAX_QUESTION
+from receipts.values import CommunityUse
 
 MAX_ATTACHED = 10
 SEARCH_LIMIT = 5

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from provenance.kinds import Kind
 from provenance.text.characters import storable
+from receipts.evaluation.replay import asked_again
 from receipts.models import Receipt
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.results import Query
 from receipts.pipeline.search import search
 from receipts.policy.moderation import Moderator
-from receipts.replay import asked_again
-from receipts.requests import MAX_QUESTION
 from receipts.teaching.lessons import answer_behind
+from receipts.validation import MAX_QUESTION
 from receipts.values import Evidence
 
 MOST_SHOWN = 5

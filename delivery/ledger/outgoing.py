@@ -12,8 +12,8 @@ from delivery.models import Attempt
 from delivery.models.attempts import Extras, Offer
 from provenance.kinds import Kind
 from receipts.door import Door
+from receipts.exchange.presenting import door_for, related_pages
 from receipts.models import DraftRecord
-from receipts.presenting import door_for, related_pages
 
 
 def author_label(attempt: Attempt, draft: DraftRecord | None) -> str:

@@ -9,7 +9,7 @@ from requests.utils import requote_uri
 
 from delivery.models import Attempt
 from receipts.door import Door
-from receipts.presenting import section_name, shown_suggestion
+from receipts.exchange.presenting import section_name, shown_suggestion
 from receipts.records.suggested import suggested
 from receipts.statements.prose import plain
 

@@ -1,4 +1,4 @@
-from receipts.requests import MAX_DRAFT, checked_text
+from receipts.validation import MAX_DRAFT, checked_text
 
 
 def typed_reply(text: str, *, name: str = "reply") -> str:

@@ -8,7 +8,7 @@ from delivery.channels.protocol import Identity
 from delivery.channels.public import Record
 from delivery.models import Account, OptOut
 from provenance.text.characters import fold
-from receipts.requests import checked_text
+from receipts.validation import checked_text
 
 _HANDLE = re.compile(r"@[a-z0-9_-]+")
 # The whole message, so that "how do I stop a sync?" is still a question.

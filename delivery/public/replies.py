@@ -22,7 +22,7 @@ from delivery.public.draft_job import draft_public_reply
 from provenance.runtime.errors import Refused
 from provenance.text.characters import language_of
 from receipts.policy.purposes import purpose_named
-from receipts.requests import MAX_DRAFT, checked_text
+from receipts.validation import MAX_DRAFT, checked_text
 
 MAX_LINK = 2_000
 

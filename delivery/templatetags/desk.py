@@ -17,8 +17,8 @@ from delivery.desk.teachable import under_title
 from delivery.ledger.outgoing import shown_text
 from delivery.models import Attempt
 from provenance.kinds import Kind
+from receipts.exchange.presenting import door_for
 from receipts.models import EvidenceRecord, Purpose
-from receipts.presenting import door_for
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 
 def chat_wording() -> dict[str, str]:

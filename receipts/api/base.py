@@ -20,7 +20,7 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.limits import LimitReached
 from provenance.text.characters import storable
 from receipts.api.keys import find_key
-from receipts.json_shapes import Shape
+from receipts.exchange.json_shapes import Shape
 
 
 class ProblemSerializer(serializers.Serializer):

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from provenance.runtime.limits import spend
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
-from receipts.json_shapes import DecisionJson
+from receipts.exchange.json_shapes import DecisionJson
+from receipts.exchange.presenting import decision_json, receipt_json
+from receipts.exchange.requests import RequestJson, parse_request
 from receipts.models import DraftRecord, Receipt
 from receipts.pipeline import decide
-from receipts.presenting import decision_json, receipt_json
-from receipts.requests import RequestJson, parse_request
 
 DECISIONS_PER_KEY = 3_000  # a minute
 

@@ -14,8 +14,8 @@ from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
 from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in
 from receipts.checks.judgement import Judge, Judgement, Sentence, quotes_of
-from receipts.requirements import CommunityUse, Policy, citation_blockers
-from receipts.values import Draft, Evidence, Support, Verdict
+from receipts.policy.requirements import Policy, citation_blockers
+from receipts.values import CommunityUse, Draft, Evidence, Support, Verdict
 
 MOST_NAMED = 5  # sentences, in a blocker's detail
 _LINE_OPENING = re.compile(r"(?:[-*+>]|#+|\d+[.)])\s+")

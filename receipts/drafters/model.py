@@ -10,7 +10,7 @@ from pydantic import Field
 from receipts import llm
 from receipts.drafters import Brief, DraftDeclined, DraftFailed
 from receipts.llm.prompt_data import evidence_data, turn_data
-from receipts.requests import MAX_DRAFT, DraftShape, Text
+from receipts.validation import MAX_DRAFT, DraftShape, Text
 from receipts.values import Draft
 
 INSTRUCTIONS = """\

@@ -15,9 +15,9 @@ from receipts.evaluation.gold_pages import gold_sources, missing_pages
 from receipts.evaluation.results import Figures, Point, Result, share
 from receipts.evaluation.scratch import live_database, load_corpus, scratch_database
 from receipts.evaluation.sets import QuestionRow, QuestionSet
+from receipts.exchange.requests import parse_request
 from receipts.models import Purpose, Receipt
 from receipts.pipeline import decide
-from receipts.requests import parse_request
 
 PURPOSE = "product_spec"
 THRESHOLDS = [step / 100 for step in range(5, 100)]

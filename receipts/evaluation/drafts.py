@@ -10,8 +10,8 @@ from receipts.evaluation.answers import PURPOSE
 from receipts.evaluation.results import Mistake, Result, share
 from receipts.evaluation.scratch import CORPUS_URL, scratch_database
 from receipts.evaluation.sets import DraftRow, DraftSet
+from receipts.exchange.requests import parse_request
 from receipts.pipeline import decide
-from receipts.requests import parse_request
 from receipts.values import Support
 
 

@@ -15,7 +15,8 @@ from provenance.ingest.readers.decoding import decode
 from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable
 from receipts.evaluation.scratch import CORPUS_URL
-from receipts.requests import MAX_QUESTION, EarlierTurn, ScopeShape
+from receipts.exchange.requests import EarlierTurn, ScopeShape
+from receipts.validation import MAX_QUESTION
 
 MAX_FILE_BYTES = 100_000_000
 _CORPORA = ("corpus.jsonl", "corpus", "docs")

@@ -13,7 +13,7 @@ from receipts.llm.endpoint import BadReply, NotServed, Server
 from receipts.llm.repeats import earlier_replies
 from receipts.llm.tokens import fewest_tokens, require_budget, require_read_whole
 from receipts.models import ModelUsage
-from receipts.requests import describe
+from receipts.validation import describe
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -18,7 +18,7 @@ from provenance.runtime.limits import spend
 from provenance.text.characters import storable
 from receipts.mcp.tools import INSTRUCTIONS, TOOLS, listing
 from receipts.models import ApiKey
-from receipts.requests import describe
+from receipts.validation import describe
 
 WITH_HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26")
 WITHOUT_HANDSHAKE = ("2026-07-28",)

@@ -11,6 +11,8 @@ from pydantic import ConfigDict, Field
 from provenance.kinds import visible_kinds
 from receipts.decisions import Decision, DecisionKind
 from receipts.door import Door
+from receipts.exchange.presenting import decision_json
+from receipts.exchange.requests import ScopeShape
 from receipts.inquiry import Inquiry
 from receipts.models import Purpose
 from receipts.pipeline import decide
@@ -19,8 +21,7 @@ from receipts.pipeline.results import Query
 from receipts.pipeline.search import retrieve
 from receipts.policy.moderation import Moderator
 from receipts.policy.rulings import overruled_ids
-from receipts.presenting import decision_json
-from receipts.requests import MAX_QUESTION, Filled, ScopeShape, Short
+from receipts.validation import MAX_QUESTION, Filled, Short
 from receipts.values import Evidence
 
 DEFAULT_PURPOSE = "product_spec"

@@ -3,7 +3,7 @@ from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from receipts.requirements import CommunityUse, Policy
+from receipts.values import CommunityUse
 
 
 class Purpose(models.Model):
@@ -42,17 +42,6 @@ class Purpose(models.Model):
 
     def __str__(self) -> str:
         return (get_language() == "ja" and self.label_ja) or self.label
-
-    @property
-    def policy(self) -> Policy:
-        return Policy(
-            self.code,
-            self.official_required,
-            self.community_use,
-            self.needs_review,
-            self.min_relevance,
-            self.max_age_days,
-        )
 
 
 class PurposeRule(models.Model):

@@ -11,10 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.kinds import Audience, Kind
 from provenance.models import AppendOnly, Capture, Source
-from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
 from receipts.blockers import Blocker, one_per_code
-from receipts.requirements import Policy
 from receipts.values import Claim, Draft, Evidence
 
 
@@ -81,16 +79,12 @@ class Receipt(AppendOnly):
         return bool(self.blockers)
 
     @property
-    def applied_policy(self) -> Policy:
-        return Policy(**self.policy)
-
-    @property
     def blocker_list(self) -> list[Blocker]:
         return [Blocker(**blocker) for blocker in self.blockers]
 
     def evidence_with_originals(self) -> list["EvidenceRecord"]:
         """Read afresh, each with its recall, its capture and that capture's source."""
-        return _WITH_ORIGINALS.where("this.receipt_id = %s ORDER BY this.id", [self.pk.hex])
+        return list(self.evidence.select_related("capture__source", "recall"))
 
     def note_blockers(self, blockers: Sequence[Blocker]) -> None:
         merged = one_per_code([*self.blocker_list, *blockers])
@@ -167,9 +161,6 @@ class EvidenceRecord(AppendOnly):
         stored = {field.name: getattr(self, field.name) for field in fields(Evidence)}
         claim = Claim(**self.claim) if self.claim else None
         return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
-
-
-_WITH_ORIGINALS = Joined(EvidenceRecord, "capture", "capture__source", "recall")
 
 
 class Recall(AppendOnly):

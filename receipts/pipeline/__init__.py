@@ -17,7 +17,6 @@ from provenance.ingest.websearch import discover
 from provenance.kinds import Audience, visible_kinds
 from receipts import llm
 from receipts.blockers import Blocker, Code
-from receipts.checks.conflicts import texts_in_conflict
 from receipts.decisions import Decision
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
@@ -39,8 +38,9 @@ from receipts.pipeline.with_model.read import sample_titles
 from receipts.pipeline.without_model.choose import choose
 from receipts.pipeline.without_model.read import questions_in, read
 from receipts.policy.moderation import Moderator
-from receipts.policy.purposes import Purposes
-from receipts.requirements import Policy
+from receipts.policy.purposes import policy_for, tightened_by_rules
+from receipts.policy.requirements import Policy
+from receipts.statements.conflicts import texts_in_conflict
 
 __all__ = ["conclude", "decide", "gather", "issue", "read_message", "write_draft"]
 
@@ -59,12 +59,12 @@ def decide(inquiry: Inquiry, *, check: bool = True) -> Decision:
 
 def gather(inquiry: Inquiry) -> Basis:
     """Every stage before the receipt."""
-    purposes, moderator = Purposes(), Moderator()
-    policy = purposes.policy(inquiry.purpose, also=inquiry.other_purposes)
+    moderator = Moderator()
+    policy = policy_for(inquiry.purpose, also=inquiry.other_purposes)
     if not inquiry.ai_consent:
         return Basis(policy, [Blocker(Code.CONSENT_DECLINED)], moderator)
     if inquiry.press:
-        return pressed(inquiry, inquiry.press, _tightened(policy, purposes, inquiry, []), moderator)
+        return pressed(inquiry, inquiry.press, _tightened(policy, inquiry, []), moderator)
     deadline = llm.Deadline.after(settings.COUNTERFOIL_ANSWER_TIMEOUT)
     models = models_for(inquiry, moderator, deadline)
     model = models.reader
@@ -73,7 +73,7 @@ def gather(inquiry: Inquiry) -> Basis:
     if reading.intent != Intent.QUESTION:
         return without_a_question(inquiry, reading, policy, moderator)
 
-    policy = _tightened(policy, purposes, inquiry, [query.whole for query in reading.queries])
+    policy = _tightened(policy, inquiry, [query.whole for query in reading.queries])
 
     if inquiry.candidates is not None:
         chosen = _supplied(model, inquiry, reading)
@@ -104,8 +104,8 @@ def _undisputed(inquiry: Inquiry, reading: Reading, chosen: Chosen, basis: Basis
     return replace(basis, unsaid=[each.sentence for each in dissent])
 
 
-def _tightened(policy: Policy, purposes: Purposes, inquiry: Inquiry, queries: list[str]) -> Policy:
-    policy = purposes.tightened(policy, "\n".join([inquiry.question, *queries]))
+def _tightened(policy: Policy, inquiry: Inquiry, queries: list[str]) -> Policy:
+    policy = tightened_by_rules(policy, "\n".join([inquiry.question, *queries]))
     return replace(policy, needs_review=policy.needs_review or inquiry.needs_review)
 
 

@@ -8,14 +8,14 @@ from django.utils.translation import gettext as _
 
 from provenance.kinds import visible_kinds
 from receipts.blockers import Blocker, Code
-from receipts.checks.conflicts import claims_in_conflict
 from receipts.decisions import Trace
 from receipts.inquiry import Inquiry
 from receipts.pipeline.intent import Intent
 from receipts.pipeline.results import Basis, Chosen, Reading
 from receipts.policy.moderation import Moderator
+from receipts.policy.requirements import Policy, evidence_blockers
 from receipts.policy.rulings import Dispute, disputes, overruled_ids
-from receipts.requirements import Policy, evidence_blockers
+from receipts.statements.conflicts import claims_in_conflict
 from receipts.values import Clarification, Evidence
 
 

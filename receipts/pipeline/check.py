@@ -22,6 +22,7 @@ from receipts.pipeline.with_model.asking import Model
 from receipts.pipeline.with_model.check import by_model
 from receipts.pipeline.with_model.trial import trial_of
 from receipts.policy.moderation import Moderator
+from receipts.policy.requirements import Policy
 from receipts.records.originals import status_now
 from receipts.values import Evidence, Support, Turn, Verdict
 
@@ -102,7 +103,7 @@ class Check:
             "\n".join([draft.text, *draft.limitations, *originals]),
             published="\n".join(record.excerpt for record in cited if record.value.is_official),
         )
-        if self.receipt.applied_policy.needs_review:
+        if self.receipt.policy["needs_review"]:
             blockers.append(Blocker(Code.REVIEW_REQUIRED))
         draft.answer, draft.cited_ids = findings.answer, list(findings.cited_ids)
         draft.limitations = list(findings.limitations)
@@ -133,7 +134,7 @@ class Check:
 
     def _examine(self, draft: DraftRecord, judge: Judge) -> Findings:
         off_limits = [*self.receipt.withheld_ids, *(each.ref for each in self._records if each.overruled)]
-        policy = self.receipt.applied_policy
+        policy = Policy(**self.receipt.policy)
         with translation.override(self.receipt.language):
             return examine(
                 draft.value, self._evidence, policy, judge, now=timezone.now(), off_limits=off_limits

@@ -13,17 +13,17 @@ from provenance.scope import narrow
 from provenance.search.candidates import read_candidates
 from provenance.search.index import SOURCE_SHIFT, token
 from provenance.search.postings import postings
-from receipts.checks.conflicts import (
+from receipts.inquiry import Inquiry
+from receipts.pipeline.evidence import from_hit
+from receipts.pipeline.results import Chosen
+from receipts.policy.rulings import disputes, overruled_ids
+from receipts.statements.conflicts import (
     MOST_EXCERPTS,
     amount_in_conflict,
     repeats,
     stated_amounts,
     texts_in_conflict,
 )
-from receipts.inquiry import Inquiry
-from receipts.pipeline.evidence import from_hit
-from receipts.pipeline.results import Chosen
-from receipts.policy.rulings import disputes, overruled_ids
 from receipts.values import Conflict, Evidence
 
 # Passages for a sentence. Of those that are read, many may be of another version or audience.

@@ -7,7 +7,7 @@ from receipts.pipeline.search import search
 from receipts.pipeline.suggest import suggestions
 from receipts.pipeline.without_model.read import questions_in
 from receipts.policy.moderation import Moderator
-from receipts.policy.purposes import Purposes
+from receipts.policy.purposes import policy_for
 from receipts.policy.rulings import overruled_ids
 from receipts.values import Evidence
 
@@ -24,7 +24,7 @@ def likely_sections(inquiry: Inquiry, understood_as: str = "") -> list[Evidence]
         hits=sorted((hit for each in found for hit in each.hits), key=lambda hit: -hit.relevance),
         likely_faqs=nearest_once(faq for each in found for faq in (each.faq, *each.likely_faqs) if faq),
     )
-    policy = Purposes().policy(inquiry.purpose, also=inquiry.other_purposes)
+    policy = policy_for(inquiry.purpose, also=inquiry.other_purposes)
     sections = numbered([suggestions(chosen, policy)])[0]
     overruled = overruled_ids(sections)
     return [each for each in sections if each.id not in overruled]

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
 from receipts.blockers import Blocker, Code
-from receipts.checks.conflicts import texts_in_conflict
 from receipts.checks.findings import examine
 from receipts.checks.own_words import by_own_words
 from receipts.inquiry import Inquiry, Press
@@ -20,8 +19,9 @@ from receipts.pipeline.results import Basis, Chosen, Query, Reading
 from receipts.pipeline.search import retrieve
 from receipts.pipeline.suggest import suggestions
 from receipts.policy.moderation import Moderator
+from receipts.policy.requirements import Policy
 from receipts.records.suggested import suggested
-from receipts.requirements import Policy
+from receipts.statements.conflicts import texts_in_conflict
 from receipts.values import Draft, Evidence, Part, Suggestion
 
 

@@ -10,8 +10,8 @@ from receipts.llm import Deadline
 from receipts.models import Receipt
 from receipts.pipeline.intent import Intent
 from receipts.policy.moderation import Moderator
+from receipts.policy.requirements import Policy
 from receipts.policy.rulings import Dispute
-from receipts.requirements import Policy
 from receipts.values import Clarification, Conflict, Evidence, Part, Suggestion
 
 

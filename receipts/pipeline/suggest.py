@@ -8,9 +8,9 @@ from provenance.search import Hit
 from provenance.text.characters import language_of
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.results import Chosen
-from receipts.requirements import CommunityUse, Policy
+from receipts.policy.requirements import Policy
 from receipts.teaching.matching import LIKELY
-from receipts.values import Evidence
+from receipts.values import CommunityUse, Evidence
 
 MAX_SUGGESTIONS = 3
 LONGEST_SUGGESTION = 2_000  # characters

@@ -5,7 +5,7 @@ from typing import Any
 from django.apps import apps as installed_apps
 from django.apps.registry import Apps
 
-from receipts.requirements import CommunityUse
+from receipts.values import CommunityUse
 
 PURPOSES: list[dict[str, Any]] = [
     {"code": "product_spec", "label": "How the product works", "label_ja": "製品の仕様"},

@@ -10,7 +10,6 @@ from itertools import accumulate
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 from wordfreq import zipf_frequency
 
-from provenance.runtime.joined import Joined
 from provenance.text.characters import fold
 from receipts import llm
 from receipts.blockers import Blocker, Code
@@ -21,7 +20,6 @@ from receipts.values import Evidence
 logger = logging.getLogger(__name__)
 
 MASK = "•••"
-_RULES = Joined(ModerationRule)
 _ROW = re.compile(r"\|.*\|")
 _TABLE = re.compile(r"(?m)(?:^ *\|.*\|.*\n?)+")
 _CELL = re.compile(r"\| ?((?:\\.|[^|\\])*?) ?(?=\|)")
@@ -44,7 +42,9 @@ def holds_term(text: str, terms: str) -> str:
 class Moderator:
     def __init__(self, rules: Iterable[ModerationRule] | None = None) -> None:
         """Loads the active rules unless others are given."""
-        self._rules = _RULES.where("is_active ORDER BY id", []) if rules is None else list(rules)
+        self._rules = list(
+            ModerationRule.objects.filter(is_active=True).order_by("id") if rules is None else rules
+        )
         self._faults: dict[str, str] = {}
         self._matches: dict[tuple[str, bool], list[patterns.Span]] = {}
 

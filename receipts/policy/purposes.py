@@ -1,52 +1,44 @@
 """From the asker's choice of purpose to the policy that applies."""
 
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection
 
 from provenance.runtime.errors import Refused
-from receipts.models import Purpose
+from receipts.models import Purpose, PurposeRule
 from receipts.policy.moderation import holds_term
-from receipts.requirements import Policy
-
-# Every question reads these. The ORM would take four times as long to write the query as to run it.
-_WITH_RULES = """
-    SELECT purpose.*, rule.terms FROM receipts_purpose purpose
-    LEFT JOIN receipts_purposerule rule ON rule.purpose_id = purpose.id AND rule.is_active
-    ORDER BY purpose.position, purpose.code
-"""
-
-
-class Purposes:
-    """The purposes and their tightening rules, read in one query."""
-
-    def __init__(self) -> None:
-        rows: list[Any] = list(Purpose.objects.raw(_WITH_RULES))
-        self._by_code: dict[str, Purpose] = {purpose.code: purpose for purpose in rows}
-        self._rules = [(purpose.terms, purpose.policy) for purpose in rows if purpose.terms]
-
-    def named(self, code: str) -> Purpose:
-        offered = [each for each, purpose in self._by_code.items() if purpose.is_active]
-        if code not in offered:
-            raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
-        return self._by_code[code]
-
-    def policy(self, code: str, *, also: Collection[str] = ()) -> Policy:
-        policy = self.named(code).policy
-        for other in sorted(self._by_code.keys() & set(also) - {code}):
-            policy = policy.tightened(self._by_code[other].policy)
-        return policy
-
-    def tightened(self, policy: Policy, text: str) -> Policy:
-        return tightened(policy, text, self._rules)
+from receipts.policy.requirements import Policy
 
 
 def purpose_named(code: str) -> Purpose:
-    return Purposes().named(code)
+    offered = {purpose.code: purpose for purpose in Purpose.objects.filter(is_active=True)}
+    if code not in offered:
+        raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
+    return offered[code]
 
 
-def tightened(policy: Policy, text: str, rules: Iterable[tuple[str, Policy]]) -> Policy:
-    """Each rule is its terms, and the policy that they bring."""
-    for terms, stricter in rules:
-        if stricter.purpose not in (policy.purpose, *policy.tightened_by) and holds_term(text, terms):
-            policy = policy.tightened(stricter)
+def policy_for(code: str, *, also: Collection[str] = ()) -> Policy:
+    """The policy of a purpose, made as strict as those of the purposes in `also`."""
+    policy = _policy_of(purpose_named(code))
+    for other in Purpose.objects.filter(code__in=set(also) - {code}).order_by("code"):
+        policy = policy.tightened(_policy_of(other))
     return policy
+
+
+def tightened_by_rules(policy: Policy, text: str) -> Policy:
+    """Adds the policy of each purpose that has a rule with a term that `text` holds."""
+    rules = PurposeRule.objects.filter(is_active=True).select_related("purpose").order_by("purpose", "pk")
+    for rule in rules:
+        is_applied = rule.purpose.code in (policy.purpose, *policy.tightened_by)
+        if not is_applied and holds_term(text, rule.terms):
+            policy = policy.tightened(_policy_of(rule.purpose))
+    return policy
+
+
+def _policy_of(purpose: Purpose) -> Policy:
+    return Policy(
+        purpose.code,
+        purpose.official_required,
+        purpose.community_use,
+        purpose.needs_review,
+        purpose.min_relevance,
+        purpose.max_age_days,
+    )

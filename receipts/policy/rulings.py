@@ -10,8 +10,8 @@ from django.db.models import Min, OuterRef, Q, Subquery
 from django.dispatch import Signal
 
 from provenance.text.characters import fold, sha256
-from receipts.checks.conflicts import repeats
 from receipts.models import ConflictRecord, EvidenceRecord, Ruling
+from receipts.statements.conflicts import repeats
 from receipts.values import Claim, Conflict, Evidence
 
 ruled = Signal()  # with `conflict`, inside the transaction

@@ -19,7 +19,7 @@ from receipts.blockers import Code
 from receipts.checks.citations import find_markers, links_in
 from receipts.models import EvidenceRecord, Receipt, Translation
 from receipts.policy.moderation import Moderator
-from receipts.requests import MAX_DRAFT, Filled
+from receipts.validation import MAX_DRAFT, Filled
 from receipts.values import Evidence
 
 logger = logging.getLogger(__name__)

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, Value
+from django.db.models import Count, Max
 
-from provenance.runtime.prepared import Prepared
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Unavailable, encoder_for
 from provenance.search.index import token
@@ -57,19 +56,11 @@ class Wordings:
 
 
 def stored_wordings() -> Wordings | None:
-    """One statement, unless another process has changed them."""
-    [(count, changed_at)] = _state().all()
-    return _loaded(count, changed_at) if count else None
+    """None if there are none. They are loaded again whenever any process has changed one."""
+    state = Wording.objects.aggregate(count=Count("*"), changed_at=Max("changed_at"))
+    return _loaded(**state) if state["count"] else None
 
 
 @lru_cache(maxsize=1)
-def _loaded(*state: Any) -> Wordings:
+def _loaded(**state: Any) -> Wordings:
     return Wordings()
-
-
-@cache
-def _state() -> Prepared:
-    everything = Wording.objects.annotate(all=Value(1)).values("all")
-    return Prepared(
-        everything.annotate(count=Count("*"), last=Max("changed_at")).values_list("count", "last")
-    )

@@ -15,6 +15,7 @@ from receipts.models import Faq, Purpose, Receipt, Wording
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.results import Chosen
 from receipts.pipeline.suggest import suggestions
+from receipts.policy.purposes import policy_for
 from receipts.teaching.wordings import embed_wordings, index_missing
 from tests.delivery.chatting import ask, last
 from tests.delivery.desk.staff import member, page_of
@@ -147,7 +148,7 @@ def test_weak_faqs_take_only_the_last_place_from_pages(pages):
     def offered(hits, **faqs):
         near = [from_hit(replace(page, title=name, text=name, relevance=at), "") for name, at in faqs.items()]
         chosen = Chosen("", hits=hits, likely_faqs=near)
-        return "".join(each.title for each in suggestions(chosen, Purpose.objects.first().policy))
+        return "".join(each.title for each in suggestions(chosen, policy_for("product_spec")))
 
     assert offered(hits, X=0.3, Y=0.25) == "abX"
     assert offered(hits, X=0.5, Y=0.42) == "Xab"

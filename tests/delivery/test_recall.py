@@ -11,9 +11,9 @@ from provenance.errors import Refused
 from provenance.ingest import store_text, withdraw
 from provenance.models import Capture, Source
 from provenance.trust import set_rule
+from receipts.exchange.presenting import receipt_json
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
 from receipts.policy.rulings import rule_on
-from receipts.presenting import receipt_json
 from receipts.records.originals import outdated_ids
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.factories import ConversationFactory, StaffFactory

@@ -1,6 +1,6 @@
+from receipts.exchange.presenting import decision_json
+from receipts.exchange.requests import parse_request
 from receipts.pipeline import decide
-from receipts.presenting import decision_json
-from receipts.requests import parse_request
 
 OFFICIAL = {
     "id": "a",

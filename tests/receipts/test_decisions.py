@@ -196,4 +196,4 @@ def test_a_rule_can_tighten_the_askers_choice_and_never_loosen_it():
     PurposeRule.objects.create(terms="refund", purpose=Purpose.objects.get(code="implementation_experience"))
     for purpose in ("implementation_experience", "billing"):
         assert "source_not_allowed" in codes(decision("Are refunds slow?", purpose, candidates=[COMMUNITY]))
-    assert all(receipt.applied_policy.needs_review for receipt in Receipt.objects.all())
+    assert all(receipt.policy["needs_review"] for receipt in Receipt.objects.all())

@@ -2,9 +2,9 @@ import pytest
 
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
+from receipts.exchange.presenting import decision_json
+from receipts.exchange.requests import parse_request
 from receipts.pipeline import decide
-from receipts.presenting import decision_json
-from receipts.requests import parse_request
 from tests.support import shared_data
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]

@@ -5,9 +5,9 @@ import pytest
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
+from receipts.exchange.requests import parse_request
 from receipts.models import Purpose
 from receipts.pipeline import decide
-from receipts.requests import parse_request
 from tests.provenance.search.pages import add_page, relevant
 from tests.receipts.asking import codes, decision
 

@@ -15,12 +15,12 @@ from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.runtime.errors import Refused
 from receipts.blockers import Code
+from receipts.evaluation.replay import asked_again
 from receipts.llm import drafting_server
 from receipts.models import Receipt
 from receipts.pipeline import gather
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.results import Basis
-from receipts.replay import asked_again
 from receipts.teaching.matching import LIKELY
 from receipts.values import Evidence
 

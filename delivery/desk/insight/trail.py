@@ -13,9 +13,9 @@ from django.utils import translation
 from delivery.desk import audit
 from delivery.models import Attempt
 from receipts.door import Door
+from receipts.exchange.presenting import door_for, receipt_json
 from receipts.models import Receipt
 from receipts.policy.moderation import Moderator
-from receipts.presenting import door_for, receipt_json
 
 RECEIPT_COLUMNS = (
     *("id", "created_at", "via", "purpose", "audience", "question", "requires_human", "recalled", "draft"),

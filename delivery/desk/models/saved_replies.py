@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from receipts.requests import MAX_DRAFT
+from receipts.validation import MAX_DRAFT
 
 
 class SavedReply(models.Model):

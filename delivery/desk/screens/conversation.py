@@ -25,7 +25,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
-from receipts.requests import MAX_DRAFT, checked_text
+from receipts.validation import MAX_DRAFT, checked_text
 
 
 class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):

@@ -23,7 +23,7 @@ from delivery.models.attempts import State
 from delivery.public import replies
 from provenance.runtime.errors import Refused
 from receipts.models import Recall
-from receipts.requests import checked_text
+from receipts.validation import checked_text
 
 MAX_LINK = 2_000
 

@@ -24,7 +24,7 @@ from receipts.inquiry import Inquiry, Press
 from receipts.models import Purpose, Receipt
 from receipts.pipeline import decide
 from receipts.pipeline.models_in_use import failed_trials
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 from receipts.values import Turn, Use
 
 
@@ -87,7 +87,7 @@ class PlaygroundScreen(RulesOnConflicts):
             "receipt": receipt,
             "offer": self.field("offer") or receipt.pk,
             "basis": receipt_panel(receipt),
-            "policy": receipt.applied_policy,
+            "policy": receipt.policy,
             "seen": self.seen,
             "chat": chat_configuration(),
         }

@@ -18,7 +18,7 @@ from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
 from receipts.models import ConflictRecord, Ruling
 from receipts.policy.rulings import rule_on
-from receipts.requests import MAX_DRAFT, checked_text
+from receipts.validation import MAX_DRAFT, checked_text
 
 
 class RulesOnConflicts(Screen):

@@ -33,7 +33,7 @@ class TraceScreen(RulesOnConflicts, Teaches):
             "title": _("Trace of an answer"),
             "receipt": receipt,
             "basis": receipt_panel(receipt),
-            "policy": receipt.applied_policy,
+            "policy": receipt.policy,
             "may_teach": may_teach,
             "teachable": candidates_for(receipt, self.request.GET.get("words", "")) if may_teach else [],
             "taught": receipt.lessons.exclude(accepted_by=None).first(),

@@ -17,7 +17,7 @@ from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import purpose_named
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 MOST_TICKETS = 50_000
 LARGEST_TABLE = 200_000_000  # bytes. It is read whole, which a mailbox is not.

@@ -18,7 +18,7 @@ from receipts.checks.vetoes import veto
 from receipts.excerpts import MAX_EXCERPT
 from receipts.pipeline.models_in_use import log_failure
 from receipts.policy.moderation import MASK, Moderator
-from receipts.requests import Text
+from receipts.validation import Text
 from receipts.values import Evidence
 
 MOST_WORDINGS = 5

@@ -18,7 +18,7 @@ from provenance.models import Source
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold, storable
 from receipts.models import Purpose
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 # Bullets, tick boxes, numbers and "Q:". The start of "1.5 GB" or "-v" is none.
 _LIST_MARKS = re.compile(

@@ -17,9 +17,9 @@ from delivery.desk.models import Replay, ReplayChange
 from provenance.erasure import holders_erasing, sources_erasing
 from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore, claim, job
+from receipts.evaluation.replay import recent_questions, replay
 from receipts.models import Receipt
 from receipts.records.erasure import drafts_erased
-from receipts.replay import recent_questions, replay
 
 logger = logging.getLogger(__name__)
 

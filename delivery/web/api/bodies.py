@@ -4,7 +4,7 @@ from django.core.validators import RegexValidator
 from rest_framework import serializers as s
 
 from receipts.api.fields import Flag, Text, Whole
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 LANGUAGE_TAG = r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8}){0,3}$"
 

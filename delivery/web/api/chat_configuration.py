@@ -11,7 +11,7 @@ from delivery.web.api.json_shapes import ChatJson, PurposeJson, SuggestionJson
 from delivery.web.script_strings import chat_wording
 from receipts.models import Purpose
 from receipts.records.translation import can_translate
-from receipts.requests import MAX_QUESTION
+from receipts.validation import MAX_QUESTION
 
 
 def default_name() -> str:

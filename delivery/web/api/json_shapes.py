@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 from delivery.models import Conversation, Message
-from receipts.json_shapes import Moment, ReceiptJson, RelatedJson, Shape, one_of
+from receipts.exchange.json_shapes import Moment, ReceiptJson, RelatedJson, Shape, one_of
 from receipts.models import Translation
 
 

@@ -22,7 +22,7 @@ from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend
 from receipts.api.base import BAD_BODY, HttpConflict, KeyAuthentication, problems, validated
 from receipts.api.views import receipt_for_operator
-from receipts.json_shapes import ReceiptJson
+from receipts.exchange.json_shapes import ReceiptJson
 from receipts.models import Receipt, Translation
 from receipts.pipeline.intent import Intent
 from receipts.records.translation import request_translation, stored_translation

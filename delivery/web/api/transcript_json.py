@@ -24,10 +24,10 @@ from delivery.web.api.reply_html import as_html
 from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
 from receipts.door import Door
-from receipts.json_shapes import EvidenceJson, ReceiptJson
+from receipts.exchange.json_shapes import EvidenceJson, ReceiptJson
+from receipts.exchange.presenting import door_for, related_pages, shown_receipt
 from receipts.models import DraftRecord, EvidenceRecord, Receipt, Translation
 from receipts.policy.moderation import Moderator
-from receipts.presenting import door_for, related_pages, shown_receipt
 from receipts.records.receipt_parts import parts_of
 
 TITLE_CHARACTERS = 80

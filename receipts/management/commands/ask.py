@@ -11,10 +11,10 @@ from provenance.ingest.readers.decoding import encoding_of
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
+from receipts.exchange.presenting import decision_json, section_name
+from receipts.exchange.requests import parse_request
 from receipts.models import Receipt
 from receipts.pipeline import decide
-from receipts.presenting import decision_json, section_name
-from receipts.requests import parse_request
 
 
 class Command(CounterfoilCommand):

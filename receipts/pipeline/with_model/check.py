@@ -14,7 +14,7 @@ from receipts.checks.own_words import is_label
 from receipts.checks.quotations import find_quotation, text_of
 from receipts.checks.vetoes import veto
 from receipts.pipeline.with_model.asking import Model
-from receipts.requests import Text
+from receipts.validation import Text
 from receipts.values import Evidence, Support, Turn, Verdict
 
 LONGEST_REASON = 300

@@ -16,16 +16,16 @@ from provenance.passages import last_heading
 from provenance.search import Hit
 from provenance.text.sentences import is_question, sentences
 from receipts import llm
-from receipts.checks.conflicts import texts_in_conflict
 from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit, nearest_once, numbered
 from receipts.pipeline.results import Chosen, Found, Query, Question, Reading
 from receipts.pipeline.with_model.asking import Model
 from receipts.pipeline.with_model.conflicts import WHAT_DISAGREES, Reported, verified
 from receipts.pipeline.with_model.passages import Pages, fused
-from receipts.requests import Short
-from receipts.requirements import Policy
+from receipts.policy.requirements import Policy
+from receipts.statements.conflicts import texts_in_conflict
 from receipts.teaching.matching import MOST_LIKELY
+from receipts.validation import Short
 from receipts.values import Clarification, Conflict, Evidence, Part, Use
 
 MAX_PICKED = 4  # for each question

@@ -6,11 +6,11 @@ from itertools import combinations
 from pydantic import BaseModel
 
 from provenance.kinds import Kind
-from receipts.checks.conflicts import MOST_EXCERPTS, can_disagree
 from receipts.checks.quotations import find_quotation
 from receipts.pipeline.with_model.asking import Model
 from receipts.policy.moderation import Moderator
-from receipts.requests import Short, Text
+from receipts.statements.conflicts import MOST_EXCERPTS, can_disagree
+from receipts.validation import Short, Text
 from receipts.values import Claim, Conflict, Evidence
 
 LONGEST_CLAIM = 300

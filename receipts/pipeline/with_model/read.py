@@ -13,7 +13,7 @@ from receipts.inquiry import Inquiry
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 from receipts.pipeline.results import Query, Question, Reading
 from receipts.pipeline.with_model.asking import Model, turns_of
-from receipts.requests import Text
+from receipts.validation import Text
 
 MAX_QUESTIONS = 5
 MAX_QUERIES = 3  # for each question

@@ -11,11 +11,11 @@ from provenance.kinds import OFFICIAL_KINDS
 from provenance.search import Hit
 from provenance.search.hits import ONLY_OFFERED
 from provenance.text.question_terms import read_question
-from receipts.checks.conflicts import texts_in_conflict
 from receipts.drafters.special_cases import special_case
 from receipts.pipeline.evidence import from_hit, nearest_once, numbered
 from receipts.pipeline.results import Chosen, Found, Query, Question, Reading
-from receipts.requirements import Policy, evidence_blockers
+from receipts.policy.requirements import Policy, evidence_blockers
+from receipts.statements.conflicts import texts_in_conflict
 from receipts.teaching.matching import LIKELY, MOST_LIKELY
 from receipts.values import Evidence, Part
 

@@ -16,7 +16,7 @@ from provenance.ingest import store_text, withdraw
 from provenance.ingest.files import ingest_path
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
-from receipts import replay
+from receipts.evaluation import replay
 from receipts.faqs import retire_faq
 from receipts.models import Lesson, ModerationRule, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND

@@ -3,20 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from enum import StrEnum
 
 from provenance.kinds import Kind
 from receipts.blockers import Blocker, Code
-from receipts.values import Evidence
-
-
-class CommunityUse(StrEnum):
-    """From the loosest to the strictest."""
-
-    BASIS = "basis"
-    SUPPLEMENT = "supplement"
-    CAUTION = "caution"
-    FORBIDDEN = "forbidden"
+from receipts.values import CommunityUse, Evidence
 
 
 @dataclass(frozen=True)

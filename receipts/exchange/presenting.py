@@ -11,7 +11,7 @@ from provenance.kinds import Audience
 from provenance.passages import last_heading
 from receipts.decisions import Decision, DecisionKind
 from receipts.door import Door
-from receipts.json_shapes import (
+from receipts.exchange.json_shapes import (
     BlockerJson,
     ClaimJson,
     ConflictJson,

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -24,54 +23,26 @@ from rapidfuzz.distance import OSA
 from provenance.addresses import parse_url
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
-from provenance.text.characters import is_storable
 from provenance.trust import TrustRules
 from receipts.checks.citations import ID_PATTERN
 from receipts.excerpts import excerpt_for
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
-from receipts.values import Claim, Draft, Evidence, Turn, Use
+from receipts.validation import (
+    MAX_CANDIDATES,
+    MAX_DRAFT,
+    MAX_QUESTION,
+    DraftShape,
+    Filled,
+    Short,
+    Text,
+    describe,
+)
+from receipts.values import Claim, Evidence, Turn, Use
 
-MAX_QUESTION = 4_000
-MAX_CANDIDATES = 50
 MAX_CANDIDATE_TEXT = 20_000
-MAX_DRAFT = 10_000
 MAX_TURNS = 200
 TURNS_READ = 8
-
-
-def checked_text(text: str, *, name: str, limit: int) -> str:
-    """Text that a person typed, or a refusal that names what is wrong with it."""
-    if not text.strip():
-        problem = _("The %(name)s is empty.")
-    elif len(text) > limit:
-        problem = _("The %(name)s is too long: %(length)s characters, and the limit is %(limit)s.")
-    elif not is_storable(text):
-        problem = _("The %(name)s holds a NUL byte or invalid Unicode.")
-    else:
-        return text
-    names = {
-        "question": _("question"),
-        "reply": _("reply"),
-        "note": _("note"),
-        "link": _("link"),
-        "author": _("author"),
-    }
-    raise Refused(
-        problem % {"name": names.get(name, name), "length": f"{len(text):,}", "limit": f"{limit:,}"}
-    )
-
-
-def _storable(text: str) -> str:
-    if not is_storable(text):
-        raise ValueError("holds a NUL byte or invalid Unicode")
-    return text
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("is empty")
-    return text
 
 
 def _web_address(text: str) -> str:
@@ -87,17 +58,10 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Text = Annotated[str, AfterValidator(_storable)]
-Filled = Annotated[Text, AfterValidator(_not_blank)]
-Short = Annotated[Text, Field(max_length=1_000)]
-
-
-class _Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-
-class _Keys(_Shape):
+class _Keys(BaseModel):
     """Unknown keys are ignored, so that labelled rows can be sent as they are. A misspelt one is not."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -160,19 +124,6 @@ class ScopeShape(_Keys):
         return Scope((self.product or "").strip(), (self.version or "").strip())
 
 
-class DraftShape(_Shape):
-    """A draft from outside: the caller's own, or a model's."""
-
-    text: Annotated[Filled, Field(max_length=MAX_DRAFT)]
-    used_evidence_ids: Annotated[list[Short], Field(max_length=MAX_CANDIDATES)] = []
-    limitations: Annotated[list[Short], Field(max_length=20)] = []
-
-    @property
-    def value(self) -> Draft:
-        limitations = tuple(limitation for limitation in self.limitations if limitation.strip())
-        return Draft(self.text, tuple(self.used_evidence_ids), limitations)
-
-
 class RequestJson(_Keys):
     id: Short | StrictInt | None = None
     question: Annotated[Filled, Field(max_length=MAX_QUESTION)]
@@ -218,15 +169,3 @@ def parse_request(data: Any) -> RequestJson:
         return RequestJson.model_validate(data)
     except ValidationError as error:
         raise Refused(describe(error)) from None
-
-
-def describe(error: ValidationError) -> str:
-    problems = []
-    for problem in error.errors()[:5]:
-        place = ".".join(map(str, problem["loc"]))
-        if problem["type"] == "too_long":
-            cause = f"is too long: the limit is {problem['ctx']['max_length']:,}"
-        else:
-            cause = problem["msg"].removeprefix("Value error, ")
-        problems.append(f"{place}: {cause}" if place else cause)
-    return "; ".join(problems)
