@@ -78,7 +78,6 @@ MIDDLEWARE = [
     "config.logs.log_requests",
     "config.http.monitoring.answer_probes",
     "django.middleware.security.SecurityMiddleware",
-    "delivery.web.api.idle_polls.answer_idle_polls",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

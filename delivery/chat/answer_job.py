@@ -25,7 +25,6 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken, Step, take_steps
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import SUGGESTIONS_SLOT, State
-from provenance.runtime.durability import may_be_lost
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
 from receipts.decisions import Decision
@@ -45,7 +44,7 @@ def answer_conversation(conversation_id: str) -> None:
     claimed = claim(awaiting_ai(), conversation_id)
     if claimed is None:
         return
-    conversation = Conversation.with_account(conversation_id)
+    conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
     asked = next_asked(conversation)
     if asked is None:
         awaiting_ai().filter(pk=conversation_id, due_at=claimed).update(due_at=None)
@@ -100,7 +99,7 @@ class Answering:
             return
         still_claimed = Conversation.objects.filter(pk=self.conversation.pk, due_at=self.claimed)
         fragments = self._fragments().filter(conversation__in=still_claimed)
-        with may_be_lost(), transaction.atomic():
+        with transaction.atomic():
             receipt = issue(inquiry, basis)
             # Shown now, so that the asker can read the receipt while the answer is being worded.
             if not fragments.update(receipt=receipt):

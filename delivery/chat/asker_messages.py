@@ -20,7 +20,6 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import BY_THE_AI, UNSENT
 from provenance.captures import observe, observe_message
-from provenance.runtime.joined import Joined
 from provenance.scope import Scope
 from provenance.text.yes_and_no import yes_or_no
 from receipts.blockers import Code
@@ -30,10 +29,6 @@ from receipts.pipeline import decide
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 from receipts.policy.purposes import purpose_named
 from receipts.validation import MAX_QUESTION, checked_text
-
-_CHANGED_BY_A_MESSAGE = ["purpose", "ai_consent", "product", "version", "language", "updated_at"]
-_MESSAGES = Joined(Message)
-_SAME_OR_LAST = "conversation_id = %s AND kind = 'user' ORDER BY native_id = %s DESC, id DESC LIMIT 1"
 
 
 def receive(
@@ -54,38 +49,61 @@ def receive(
     checked_text(text, name="question", limit=MAX_QUESTION)
     purpose_named(purpose)
     says_yes = yes_or_no(text)
-    is_for_the_job = says_yes is None and "@" not in text and known_intent(text) != Intent.WANTS_PERSON
     with transaction.atomic(savepoint=False):
-        latest = _same_or_last(conversation.lock(), native_id)
-        if latest and latest.native_id == native_id:
-            return latest, False
+        conversation.lock()
+        if native_id and (repeated := conversation.messages.filter(native_id=native_id).first()):
+            return repeated, False
         conversation.purpose, conversation.ai_consent = purpose, ai_consent
         if scope is not None:
             conversation.product, conversation.version = scope.product, scope.version
         may_choose = says_yes is not None and ai_consent is not False
         if undecided := awaiting_choices(conversation).last() if may_choose else None:
             ai_consent = says_yes
-        message = _record(conversation, text, latest, ai_consent=ai_consent, native_id=native_id, **observed)
+        message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
         if undecided:
-            conversation.save(update_fields=_CHANGED_BY_A_MESSAGE)
             _take_as_the_choice(message, undecided)
-        elif ai_consent and conversation.state == Conversation.State.AI and is_for_the_job:
-            questions.set_due(conversation, True)  # all that `take_up` would come to, without its queries
-            conversation.save(update_fields=[*_CHANGED_BY_A_MESSAGE, "due_at"])
         else:
-            conversation.save(update_fields=_CHANGED_BY_A_MESSAGE)
-            take_up(conversation, message)
+            route_new_message(conversation, message)
     return message, True
 
 
-def record(conversation: Conversation, text: str, **details: Any) -> Message:
+def record(
+    conversation: Conversation,
+    text: str,
+    *,
+    ai_consent: bool | None,
+    native_id: str = "",
+    sent_at: datetime | None = None,
+    **observed: Any,
+) -> Message:
     """Puts the asker's words in the transcript. The caller holds the lock, and routes the question."""
-    message = _record(conversation, text, _same_or_last(conversation, ""), **details)
-    conversation.save(update_fields=_CHANGED_BY_A_MESSAGE)
-    return message
+    native_id = native_id or uuid.uuid4().hex
+    account, now = conversation.account, timezone.now()
+    conversation.language, conversation.updated_at = language_after(text, conversation.language), now
+    conversation.save(update_fields=["purpose", "ai_consent", "product", "version", "language", "updated_at"])
+    earlier = conversation.messages.filter(kind=Message.Kind.USER).values_list("native_id", flat=True)
+    return conversation.messages.create(
+        kind=Message.Kind.USER,
+        status=Message.Status.OPEN,
+        native_id=native_id,
+        created_at=sent_at or now,
+        purpose=conversation.purpose,
+        ai_consent=ai_consent,
+        capture=observe_message(
+            channel=account.channel,
+            account=account.name,
+            native_id=native_id,
+            is_new=True,
+            parent_native_id=earlier.last() or "",
+            text=text,
+            author=conversation.asker_name,
+            author_id=conversation.asker_id or str(conversation.pk),
+            **observed,
+        ),
+    )
 
 
-def take_up(conversation: Conversation, message: Message) -> None:
+def route_new_message(conversation: Conversation, message: Message) -> None:
     """Routes a new message. A refusal of consent calls a person."""
     if message.ai_consent is False and conversation.state == Conversation.State.AI:
         _decline(conversation, message)
@@ -129,7 +147,7 @@ def keep_from_the_ai(question: Message) -> None:
     waiting.update(ai_consent=False)
     conversation.ai_consent = question.ai_consent = False
     conversation.save(update_fields=["ai_consent"])
-    take_up(conversation, question)
+    route_new_message(conversation, question)
 
 
 @transaction.atomic
@@ -164,45 +182,6 @@ def _take_as_the_choice(reply: Message, undecided: Message) -> None:
         give_to_the_ai(undecided, purpose=reply.purpose)
     else:
         keep_from_the_ai(undecided)
-
-
-def _same_or_last(conversation: Conversation, native_id: str) -> Message | None:
-    return next(iter(_MESSAGES.where(_SAME_OR_LAST, [conversation.pk.hex, native_id])), None)
-
-
-def _record(
-    conversation: Conversation,
-    text: str,
-    previous: Message | None,
-    *,
-    ai_consent: bool | None,
-    native_id: str = "",
-    sent_at: datetime | None = None,
-    **observed: Any,
-) -> Message:
-    native_id = native_id or uuid.uuid4().hex
-    account, now = conversation.account, timezone.now()
-    conversation.language, conversation.updated_at = language_after(text, conversation.language), now
-    return Message.objects.create(
-        conversation=conversation,
-        kind=Message.Kind.USER,
-        status=Message.Status.OPEN,
-        native_id=native_id,
-        created_at=sent_at or now,
-        purpose=conversation.purpose,
-        ai_consent=ai_consent,
-        capture=observe_message(
-            channel=account.channel,
-            account=account.name,
-            native_id=native_id,
-            is_new=True,
-            parent_native_id=previous.native_id if previous else "",
-            text=text,
-            author=conversation.asker_name,
-            author_id=conversation.asker_id or str(conversation.pk),
-            **observed,
-        ),
-    )
 
 
 def _answer_afresh(conversation: Conversation, changed: Message, reason: str) -> None:

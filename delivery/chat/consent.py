@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from delivery.channels.chat import Choices
 from delivery.chat import questions
-from delivery.chat.asker_messages import is_settled_at_once, record, take_up
+from delivery.chat.asker_messages import is_settled_at_once, record, route_new_message
 from delivery.chat.handoff import hand_off
 from delivery.chat.outbox import awaiting_choices, cancel, target_of, unsent_drafts
 from delivery.chat.questions import PROMPT_SLOT
@@ -36,13 +36,13 @@ def ask(
     if consent is False:
         message = keep(ai_consent=False)
         if conversation.purpose or conversation.state != Conversation.State.AI:
-            take_up(conversation, message)  # for the receipt, which needs a purpose
+            route_new_message(conversation, message)  # for the receipt, which needs a purpose
         _refuse(conversation, choices, sent_at)
     elif len(text) > MAX_QUESTION:
         keep(ai_consent=False)
         hand_off(conversation, Reason.TOO_LONG)
     elif conversation.state != Conversation.State.AI:
-        take_up(conversation, keep(ai_consent=consent))
+        route_new_message(conversation, keep(ai_consent=consent))
     else:
         if consent and not had_consent:
             # This consent came with a question of its own, so it does not cover what was said before.

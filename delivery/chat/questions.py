@@ -23,6 +23,7 @@ from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 
 Status = Message.Status
 
+FOR_THE_AI = Q(status=Status.OPEN, ai_consent=True, answer=None)
 PROMPT_SLOT = "notice:choices"
 MOST_PROMPTS = 3  # in a row on an outside service, so that another program cannot keep us talking
 
@@ -120,7 +121,7 @@ def route(conversation: Conversation) -> None:
         return
     beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
     conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)
-    is_due = conversation.messages.filter(status=Status.OPEN, ai_consent=True, answer=None).exists()
+    is_due = conversation.messages.filter(FOR_THE_AI).exists()
     set_due(conversation, is_due)
     conversation.save(update_fields=["due_at"])
     if first := awaiting_choices(conversation).first():

@@ -1,12 +1,14 @@
-"""What the AI takes up next in a conversation: one question, in however many messages it came."""
+"""What the AI answers next in a conversation: one question, in however many messages it came."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from delivery.chat.transcript import as_turn, context_among
+from django.db.models import Q
+
+from delivery.chat.questions import FOR_THE_AI
+from delivery.chat.transcript import CONTEXT_MESSAGES, as_turn, context_among, published
 from delivery.models import Account, Conversation, Message
-from provenance.runtime.joined import Joined
 from provenance.scope import Scope
 from provenance.text.sentences import is_question
 from receipts.inquiry import Inquiry, Press
@@ -15,14 +17,6 @@ from receipts.validation import MAX_QUESTION
 
 MAX_FRAGMENTS = 20
 LONGEST_AFTERTHOUGHT = 24  # bytes, which suits both "And on the Pro plan?" and 「Proプランでは？」
-
-_MESSAGES = Joined(Message, "capture", "attempt")
-# The questions that wait for the AI come first, and then the newest of the rest.
-_LATEST = """
-    this.conversation_id = %s AND this.kind <> 'system'
-    ORDER BY (this.status = 'open' AND this.ai_consent IS TRUE AND this.answer_id IS NULL) DESC, this.id DESC
-    LIMIT %s
-"""
 
 
 @dataclass(frozen=True)
@@ -65,19 +59,15 @@ class Asked:
 
 
 def next_asked(conversation: Conversation) -> Asked | None:
-    latest = _MESSAGES.where(_LATEST, [conversation.pk.hex, 2 * MAX_FRAGMENTS])
-    waiting = sorted(filter(_waits, latest), key=lambda each: (each.created_at, each.pk))
+    said = published(conversation).exclude(kind=Message.Kind.SYSTEM)
+    waiting = list(said.filter(FOR_THE_AI).order_by("created_at", "pk")[: MAX_FRAGMENTS + 1])
     if not waiting:
         return None
     fragments = _first_question(waiting[:MAX_FRAGMENTS])
     # A reply to an earlier question may have come after this one was asked.
-    earlier = [
-        each
-        for each in reversed(latest)
-        if not (_waits(each) or each.offer_id)
-        and (each.pk < fragments[0].pk or each.kind != Message.Kind.USER)
-    ]
-    return Asked(fragments, context_among(earlier), more_wait=len(fragments) < len(waiting))
+    before = Q(pk__lt=fragments[0].pk) | ~Q(kind=Message.Kind.USER)
+    earlier = said.filter(before, ~FOR_THE_AI, offer=None).order_by("-pk")[:CONTEXT_MESSAGES]
+    return Asked(fragments, context_among(list(earlier)[::-1]), more_wait=len(fragments) < len(waiting))
 
 
 def fitted(fragments: Sequence[str]) -> str:
@@ -90,10 +80,6 @@ def fitted(fragments: Sequence[str]) -> str:
         room -= length
     gap = "\n" if any("\n" in fragment for fragment in fragments) else " "
     return gap.join(fragment[:share] for fragment in fragments)
-
-
-def _waits(message: Message) -> bool:
-    return message.status == Message.Status.OPEN and bool(message.ai_consent) and not message.answer_id
 
 
 def _first_question(waiting: Sequence[Message]) -> Sequence[Message]:

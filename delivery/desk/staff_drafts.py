@@ -127,7 +127,7 @@ def _draft(request: DraftRequest, ours: QuerySet[DraftRequest]) -> None:
     fragments = fragments_of(question) if question and not is_remark(question) else []
     if not question or fragments[-1:] != [question]:  # the last part of a question stands for all of it
         return
-    conversation, is_ruled = Conversation.with_account(question.conversation_id), bool(request.ruling_id)
+    conversation, is_ruled = question.conversation, bool(request.ruling_id)
     if is_ruled:
         with transaction.atomic():
             earlier = conversation.lock().attempts.filter(target=target_of(question), reason__in=FOR_STAFF)

@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy as _
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt
 from provenance.models import Capture
-from provenance.runtime.joined import Joined
 from receipts.models import Receipt
 
 
@@ -42,11 +41,6 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
     due_at = models.DateTimeField(null=True, blank=True, db_index=True)  # set while a question awaits the AI
 
-    # Only where a visitor's token found the conversation:
-    last_message_id: int
-    last_has_receipt: bool | None
-    owner_first_name: str | None = None
-
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -68,23 +62,14 @@ class Conversation(models.Model):
         """Unless someone here has taken it."""
         return self.state != self.State.STAFF and bool(self.account.help_desk)
 
-    @classmethod
-    def with_account(cls, conversation_id: uuid.UUID | str) -> "Conversation":
-        return _WITH_ACCOUNT.where("this.id = %s", [uuid.UUID(str(conversation_id)).hex])[0]
-
     def lock(self) -> "Conversation":
         """Locks the row until the transaction ends, and reads it and its account afresh.
 
         Locks come in one order, to avoid deadlock: conversation, source or receipt, account, attempt.
         """
-        [fresh] = _WITH_ACCOUNT.where("this.id = %s", [self.pk.hex], lock=True)
-        for field in self._meta.concrete_fields:
-            setattr(self, field.attname, getattr(fresh, field.attname))
-        self.account = fresh.account
+        locked = Conversation.objects.select_related("account").select_for_update(of=["self"], no_key=True)
+        self.refresh_from_db(from_queryset=locked)
         return self
-
-
-_WITH_ACCOUNT = Joined(Conversation, "account")
 
 
 class Message(models.Model):

@@ -13,7 +13,7 @@ from delivery.public.opt_outs import has_opted_out
 
 
 @before_sending
-def look_again(attempt: Attempt, channel: Channel, post: Post) -> None:
+def check_the_public_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     if not attempt.account.traits.public:
         return
     if attempt.erased_at:

@@ -47,7 +47,7 @@ def test_every_released_task_keeps_its_name_and_queue(registered):
 
 
 def test_the_checks_before_a_send_are_in_place(registered):
-    assert registered["checks"] == ["cap_replies_to_one_sender", "read_the_thread", "look_again"]
+    assert registered["checks"] == ["limit_automatic_mail", "read_the_thread", "check_the_public_thread"]
 
 
 @pytest.mark.parametrize("app", ["delivery", "provenance", "receipts"])

@@ -11,7 +11,7 @@ from delivery.chat.asker_messages import receive
 from delivery.chat.turns import next_asked
 from delivery.models import Conversation
 from delivery.models.attempts import State
-from delivery.web.api.access import conversation_for, start_conversation
+from delivery.web.api.access import start_conversation
 from delivery.web.api.transcript_json import transcript_json
 from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
@@ -34,7 +34,7 @@ class VisitorView:
 
 def as_seen(question: str, decision: Decision, pressed: Pressed | None = None) -> VisitorView:
     with dry_run():
-        conversation, token = start_conversation()
+        conversation, _token = start_conversation()
         receive(conversation, question, purpose=decision.receipt.purpose, ai_consent=True)
         if pressed:
             _give(conversation, Decision(pressed.offer, None))
@@ -42,7 +42,6 @@ def as_seen(question: str, decision: Decision, pressed: Pressed | None = None) -
                 raise Refused(_("That suggestion is no longer open. Please ask your question again."))
             presses.press(conversation, picked, True)
         _give(conversation, decision)
-        conversation = conversation_for(token) or conversation  # with what a poll reads
         messages = transcript_json(conversation, after=0).as_json()["results"]
         reaches_staff = conversation.state != Conversation.State.AI or _is_held(conversation)
         return VisitorView(_outcome(conversation, decision, messages), reaches_staff, messages)

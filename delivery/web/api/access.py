@@ -15,20 +15,10 @@ from delivery.chat.transcript import published
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation, Message
 from delivery.web.api.origins import allow_listed_origin
-from provenance.runtime.joined import Joined
 from provenance.text.characters import sha256
 from receipts.api.base import BearerAuthentication, Endpoint, HttpConflict
 
 MAX_ID = 2**63 - 1
-# All that an idle poll reads.
-_WITH_LAST_MESSAGE = Joined(
-    Conversation,
-    last_message_id="SELECT COALESCE(MAX(id), 0) FROM delivery_message WHERE conversation_id = this.id",
-    last_has_receipt="SELECT receipt_id IS NOT NULL FROM delivery_message "
-    "WHERE conversation_id = this.id ORDER BY id DESC LIMIT 1",
-    owner_first_name="SELECT first_name FROM delivery_handoff JOIN auth_user ON auth_user.id = owner_id "
-    "WHERE conversation_id = this.id AND closed_at IS NULL",
-)
 
 
 def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Conversation, str]:
@@ -45,8 +35,8 @@ def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Con
 
 def conversation_for(token: str) -> Conversation | None:
     try:
-        [conversation] = _WITH_LAST_MESSAGE.where("this.id = %s", [UUID(token.partition(".")[0]).hex])
-    except ValueError:  # no id in the token, or no such row
+        conversation = Conversation.objects.get(pk=UUID(token.partition(".")[0]))
+    except (ValueError, Conversation.DoesNotExist):
         return None
     return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None
 
@@ -54,10 +44,6 @@ def conversation_for(token: str) -> Conversation | None:
 class VisitorAuthentication(BearerAuthentication):
     scheme_name = "visitorToken"
     description = "The token that starting a conversation gave."
-
-    def authenticate(self, request: Request) -> tuple[None, Any] | None:
-        known = getattr(request, "visitor", None)  # a poll that found news has been looked up already
-        return (None, known) if known else super().authenticate(request)
 
     def find(self, token: str) -> Conversation | None:
         return conversation_for(token)

@@ -31,7 +31,6 @@ from delivery.web.api.json_shapes import (
 )
 from delivery.web.api.origins import ANY_SITE, allowed_as
 from delivery.web.api.transcript_json import messages_json, status_json, summary_json, transcript_json
-from provenance.runtime.durability import may_be_lost
 from provenance.runtime.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
 from provenance.scope import Scope
@@ -74,13 +73,12 @@ class ConversationsView(PublicEndpoint):
     )
     def post(self, request: Request) -> Response:
         identity = validated(bodies.StartSerializer, request.data).get("identity", {})
-        with may_be_lost():  # it holds nothing until its first message, whose commit takes it along
-            spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
-            if identity:
-                require_genuine(**identity)
-            conversation, token = start_conversation(
-                asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
-            )
+        spend(f"start:{client_address(request)}", limit=STARTS_PER_ADDRESS, per=MINUTE)
+        if identity:
+            require_genuine(**identity)
+        conversation, token = start_conversation(
+            asker_id=identity.get("id", ""), asker_name=identity.get("name", "")
+        )
         return Response(StartedJson(id=conversation.pk, token=token), status=201)
 
 

@@ -6,7 +6,9 @@ from uuid import UUID
 from django.db.models import Max, Q
 from django.db.models.functions import Left
 
+from delivery.chat.handoff import open_handoff
 from delivery.chat.hours import next_opening, without_the_time
+from delivery.chat.transcript import published
 from delivery.chat.waiting import waits
 from delivery.ledger.outgoing import likely_replies, shown_text
 from delivery.ledger.suggested import NONE, offered_by, with_list
@@ -21,7 +23,6 @@ from delivery.web.api.json_shapes import (
     TranslationJson,
 )
 from delivery.web.api.reply_html import as_html
-from provenance.runtime.joined import Joined
 from provenance.text.characters import language_of
 from receipts.door import Door
 from receipts.exchange.json_shapes import EvidenceJson, ReceiptJson
@@ -31,20 +32,18 @@ from receipts.policy.moderation import Moderator
 from receipts.records.receipt_parts import parts_of
 
 TITLE_CHARACTERS = 80
-_WITH_RECEIPTS = Joined(
-    Message, "capture", "attempt", "attempt__written_by", "attempt__receipt", "attempt__receipt__draft"
-)
 
 
 def status_json(conversation: Conversation) -> StatusJson:
     with_ai = conversation.state == Conversation.State.AI
     is_untaken, opening = conversation.state == Conversation.State.WAITING, next_opening()
+    handoff = open_handoff(conversation) if conversation.state == Conversation.State.STAFF else None
     return StatusJson.of(
         conversation,
         drafting=with_ai and conversation.due_at is not None,
         can_withdraw=is_untaken,
         in_queue=is_untaken and waits(conversation),
-        staff_name=conversation.owner_first_name or "",
+        staff_name=handoff.owner.first_name if handoff and handoff.owner else "",
         staff_back_at=opening if opening and (not with_ai or waits(conversation)) else None,
     )
 
@@ -64,10 +63,12 @@ def summary_json(conversation: Conversation) -> SummaryJson:
 def transcript_json(conversation: Conversation, after: int) -> TranscriptJson:
     """The status was read before the messages, so "not drafting" never comes without the answer."""
     status, results = status_json(conversation), []
-    if conversation.last_message_id > after:
-        later = "this.conversation_id = %s AND this.id > %s ORDER BY this.id"
-        results = messages_json(_WITH_RECEIPTS.where(later, [conversation.pk.hex, after]))
-    receipt_ready = status.drafting and bool(conversation.last_has_receipt)
+    # Most polls find nothing new, so this is the only query about messages that they make.
+    last_id, last_receipt = conversation.messages.values_list("pk", "receipt").last() or (0, None)
+    if last_id > after:
+        later = published(conversation).filter(pk__gt=after)
+        results = messages_json(list(later.select_related("attempt__written_by", "attempt__receipt__draft")))
+    receipt_ready = status.drafting and last_receipt is not None
     return TranscriptJson(results=results, status=status, receipt_ready=receipt_ready)
 
 

@@ -8,7 +8,7 @@ WIDGET, SHOP = "/admin/widget/", "https://shop.example.com"
 
 
 def is_allowed(client, origin):
-    """By a route, and by the short cut that an idle poll takes."""
+    """By a public route, and by a poll."""
     visitor = Visitor()
     headers = {"Origin": origin, "Authorization": f"Bearer {visitor.token}"}
     paths = ["/api/v1/chat/", f"/api/v1/conversations/{visitor.id}/messages/?after=0"]
