@@ -90,8 +90,7 @@ def run(kind: str, questions: int, rounds: int) -> bool:
             "COUNTERFOIL_LLM_DAILY_TOKENS": 10_000 * questions,
             "COUNTERFOIL_EMBEDDINGS": "off",  # how a page is found has no part in any fault
             "COUNTERFOIL_LLM_TIMEOUT": MODEL_TIMEOUT,
-            # A restarted `serve` needs no lease to end, so it keeps the default.
-            "COUNTERFOIL_LEASE": LEASE if kind == "celery" else 120,
+            "COUNTERFOIL_LEASE": LEASE,
         }
         with (
             running(kind, drafts_at_once=DRAFTS_AT_ONCE, **settings) as install,

@@ -1,6 +1,5 @@
 """The one settings file. Everything is read from the environment; docs/reference/settings.md lists it."""
 
-import os
 import sys
 from datetime import timedelta
 from ipaddress import ip_network
@@ -145,12 +144,10 @@ _database: dict[str, Any] = {
 if _database_url := env.url("DATABASE_URL", ("postgres", "postgresql", "sqlite")):
     _database = Env.db_url_config(_database_url)
 if _database["ENGINE"].endswith("sqlite3"):
-    if os.name == "posix":
-        _database["ENGINE"] = "config.sqlite3"
     # Without WAL and immediate transactions, competing writers fail at once where they should wait.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
+        "timeout": 30,  # for commands and workers; config/wsgi.py sets a shorter one
         # A checkpoint holds up every writer, so it waits for a log of 40 MB rather than 4.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=10000",
     }
@@ -246,10 +243,7 @@ COUNTERFOIL_LLM_MAX_TOKENS = env.count("COUNTERFOIL_LLM_MAX_TOKENS", 4000)
 COUNTERFOIL_LLM_TOKEN_FIELD = chat_servers.token_field("COUNTERFOIL_LLM_TOKEN_FIELD", "max_tokens")
 COUNTERFOIL_LLM_EXTRA_BODY = chat_servers.extra_body("COUNTERFOIL_LLM_EXTRA_BODY")
 COUNTERFOIL_LLM_SEARCH = env.choice("COUNTERFOIL_LLM_SEARCH", "auto", ["auto", "on", "off"])
-# A lease that is set by hand may have room for one call only.
-COUNTERFOIL_ANSWER_TIMEOUT = env.seconds(
-    "COUNTERFOIL_ANSWER_TIMEOUT", COUNTERFOIL_LLM_TIMEOUT * (1 if env.text("COUNTERFOIL_LEASE") else 2)
-)
+COUNTERFOIL_ANSWER_TIMEOUT = env.seconds("COUNTERFOIL_ANSWER_TIMEOUT", 2 * COUNTERFOIL_LLM_TIMEOUT)
 COUNTERFOIL_LLM_DAILY_TOKENS = env.count("COUNTERFOIL_LLM_DAILY_TOKENS", 5_000_000)
 COUNTERFOIL_CHECKER_URL = chat_servers.base_url("COUNTERFOIL_CHECKER_URL")
 COUNTERFOIL_CHECKER_MODEL = env.text("COUNTERFOIL_CHECKER_MODEL")

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
@@ -31,6 +31,8 @@ class Health:
     def healthy(self, request: HttpRequest) -> HttpResponse:
         if refusal := self._unready():
             return refusal
+        if _is_write_locked():
+            return _unavailable("database_locked")
         try:
             silent = self._silent_queues()
         except Error:
@@ -63,6 +65,15 @@ class Health:
         # A worker may rightly spend a whole lease on one row.
         since = timezone.now() - timedelta(seconds=settings.COUNTERFOIL_LEASE) - 2 * heartbeats.EVERY
         return [queue for queue, seen in heartbeats.last_heartbeats().items() if not seen or seen < since]
+
+
+def _is_write_locked() -> bool:
+    """On SQLite, a transaction takes the one write lock as it begins."""
+    try:
+        with transaction.atomic():
+            return False
+    except Error:
+        return True
 
 
 def free_bytes() -> int:

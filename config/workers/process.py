@@ -112,7 +112,7 @@ def main() -> None:
             job = JOBS[name]
             job_enqueued.send(Job, job=job, row_id=job.model._meta.pk.to_python(row_id))
         else:
-            os._exit(1)  # the server was killed; the next one takes up this work
+            os._exit(1)  # the server was killed; the next one does this work when its leases end
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from django.conf import settings
 from django.db import close_old_connections, connections
 
 from config.logs import log_context
-from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
 from provenance.runtime.jobs import CHORES, JOBS, Chore, Job, Queue, job_enqueued
 
 logger = logging.getLogger(__name__)
@@ -34,13 +33,10 @@ class ThreadWorkers:
         self._running: Counter[Task] = Counter()
         self._bookkeeping = threading.Condition()
         self._stopping = threading.Event()
-        self._journal = LeaseJournal()
         self._clock = threading.Thread(target=self._keep_time, name="sweep", daemon=True)
         self._keeps_time = keeps_time
 
     def __enter__(self) -> None:
-        self._journal.open()
-        _survive("release_leases", release_leases_of_dead_servers)
         job_enqueued.connect(self._on_enqueued)
         if self._keeps_time:
             self._clock.start()
@@ -52,10 +48,8 @@ class ThreadWorkers:
             is_idle = self._bookkeeping.wait_for(lambda: not self._running, GRACE_SECONDS)
         for pool in self._pools.values():
             pool.shutdown(wait=is_idle, cancel_futures=True)
-        if is_idle:
-            self._journal.close()
-        else:
-            logger.warning("Stopping with work in progress. The next start takes it up again.")
+        if not is_idle:
+            logger.warning("Stopping with work in progress. It is done again when its lease ends.")
         if self._keeps_time:
             self._clock.join(GRACE_SECONDS)
 

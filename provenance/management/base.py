@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
@@ -26,6 +27,9 @@ class CounterfoilCommand(BaseCommand):
             raise CommandError(str(refusal)) from refusal
         except OperationalError as error:
             raise CommandError(f"The database could not be used: {error}") from error
+
+    def get_version(self) -> str:
+        return version("counterfoil")
 
     def write_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False, default=str))

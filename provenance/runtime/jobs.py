@@ -16,10 +16,7 @@ from django.db.models import Model, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from provenance.runtime.durability import may_be_lost
-
 job_enqueued = Signal()  # sent after commit, with `job` and `row_id`
-lease_taken = Signal()  # sent with `until`, before any row holds that time
 
 SWEEP_BATCH = 200
 
@@ -93,9 +90,7 @@ def chore(queue: Queue, *, every: timedelta) -> Callable[[Callable[[], None]], C
 
 def lease_end() -> datetime:
     """The `due_at` for a row that this process is about to work on."""
-    until = timezone.now() + timedelta(seconds=settings.COUNTERFOIL_LEASE)
-    lease_taken.send(Job, until=until)
-    return until
+    return timezone.now() + timedelta(seconds=settings.COUNTERFOIL_LEASE)
 
 
 def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
@@ -104,9 +99,7 @@ def claim(rows: QuerySet[Any], row_id: Any) -> datetime | None:
     Returns the new `due_at`, which shows later whether the claim is still ours, or None if it was not due.
     """
     until, due = lease_end(), rows.filter(pk=row_id, due_at__lte=timezone.now())
-    with may_be_lost():
-        won = due.update(due_at=until)
-    return until if won else None
+    return until if due.update(due_at=until) else None
 
 
 def drain(queues: Iterable[Queue] = Queue) -> None:

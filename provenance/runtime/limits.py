@@ -27,8 +27,6 @@ _SPEND = """
     WHERE held.resets_at <= %s OR held.used + excluded.used <= CASE held."key" {limits} END
 """
 
-_SALT = "provenance.limits"  # stored counters are keyed with it
-
 
 class LimitReached(Refused):
     """`retry_after` is in whole seconds, as the Retry-After header takes it."""
@@ -49,7 +47,7 @@ def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
 def spend_each(limits: Mapping[str, int], *, per: timedelta, amount: int = 1) -> None:
     """`spend` on several keys. Outside a transaction, a refusal by one leaves the others counted."""
     by_digest = {
-        salted_hmac(_SALT, f"{per}:{key}", algorithm="sha256").hexdigest(): limit
+        salted_hmac(__name__, f"{per}:{key}", algorithm="sha256").hexdigest(): limit
         for key, limit in limits.items()
     }
     now = timezone.now()

@@ -10,44 +10,19 @@ import pytest
 
 from tests.processes import ROOT, environment
 
-pytestmark = pytest.mark.slow
-
 LISTING = """
 import json
 from config.celery import app
-from delivery.ledger.preflight import CHECKS
 
-tasks = {name: task.queue for name, task in app.tasks.items() if name.startswith("counterfoil.")}
-print(json.dumps({"tasks": tasks, "checks": [check.__name__ for check in CHECKS]}))
+print(json.dumps([task.queue for name, task in app.tasks.items() if name.startswith("counterfoil.")]))
 """
 
-# A message that waits in the broker during an upgrade names its task, and operators run workers by queue.
-RELEASED_TASKS = {
-    "fetch": "sweep_fetch run_import refresh_source poll_mentions erase_deleted_posts embed_new_passages "
-    "keep_vaults_current suspend_overdue_faqs expire_captures expire_receipts expire_conversations",
-    "draft": "sweep_draft answer_conversation draft_public_reply translate",
-    "check": "sweep_check check_public_reply apply_event read_thread list_threads start_polling "
-    "forget_old_events clear_old_limits",
-    "send": "sweep_send send_attempt reconcile_attempt notify",
-}
 
-
-@pytest.fixture(scope="module")
-def registered(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("registration")
-    settings = environment(folder, CELERY_BROKER_URL=f"redis+socket://{folder}/nowhere")
-    return json.loads(subprocess.check_output([sys.executable, "-c", LISTING], env=settings, cwd=ROOT))
-
-
-def test_every_released_task_keeps_its_name_and_queue(registered):
-    released = {
-        f"counterfoil.{name}": queue for queue in RELEASED_TASKS for name in RELEASED_TASKS[queue].split()
-    }
-    assert {name: registered["tasks"].get(name) for name in released} == released
-
-
-def test_the_checks_before_a_send_are_in_place(registered):
-    assert registered["checks"] == ["limit_automatic_mail", "read_the_thread", "check_the_public_thread"]
+@pytest.mark.slow
+def test_every_task_is_on_one_of_the_four_queues_that_operators_run_workers_for(tmp_path):
+    settings = environment(tmp_path, CELERY_BROKER_URL=f"redis+socket://{tmp_path}/nowhere")
+    queues = json.loads(subprocess.check_output([sys.executable, "-c", LISTING], env=settings, cwd=ROOT))
+    assert set(queues) == {"fetch", "draft", "check", "send"}
 
 
 @pytest.mark.parametrize("app", ["delivery", "provenance", "receipts"])

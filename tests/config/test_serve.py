@@ -4,6 +4,7 @@ import socket
 import pytest
 import requests
 from django.core.management import CommandError
+from django.db import connection, transaction
 
 from tests.processes import Process, counterfoil, free_port
 from tests.support import run
@@ -14,8 +15,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def server(child_environment, tmp_path):
     port = free_port()
-    # A lease longer than any test, so that only taking it back can explain an answer after a kill.
-    env = child_environment | {"COUNTERFOIL_LEASE": "3600"}
+    env = child_environment | {"COUNTERFOIL_LEASE": "15"}  # which work waits out after a kill
     with Process(counterfoil("serve", "--port", port), tmp_path / "log", port=port, env=env) as process:
         yield process
 
@@ -45,6 +45,25 @@ def test_a_question_in_progress_at_a_kill_is_answered_once_after_the_restart(ser
     model.running.set()
     server.start()
     assert replies() == ["ai"]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite has one lock for all writers")
+def test_a_stuck_writer_gives_others_a_503_and_shows_in_health(server):
+    site = f"http://127.0.0.1:{server.port}"
+    started = requests.post(f"{site}/api/v1/conversations/", json={}, timeout=60).json()
+    messages = f"{site}/api/v1/conversations/{started['id']}/messages/"
+    visitor = {"headers": {"Authorization": f"Bearer {started['token']}"}, "timeout": 25}
+    question = {"text": "How many members can a group hold?", "purpose": "product_spec", "ai_consent": True}
+
+    with transaction.atomic():
+        refused = requests.post(messages, json=question, **visitor)
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+        assert requests.get(messages, **visitor).json()["results"] == []
+        assert requests.get(f"{site}/healthz", timeout=25).json()["reason"] == "database_locked"
+        assert requests.get(f"{site}/readyz", timeout=25).ok
+
+    assert requests.post(messages, json=question, **visitor).ok
+    assert requests.get(f"{site}/healthz", timeout=25).ok
 
 
 def test_a_port_in_use_is_named(db):

@@ -8,13 +8,12 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from config.workers import leases, threads
-from config.workers.leases import LeaseJournal, release_leases_of_dead_servers
+from config.workers import threads
 from config.workers.publishing import Publisher
 from config.workers.threads import ThreadWorkers
 from delivery.models import Account
 from provenance.runtime import jobs
-from provenance.runtime.jobs import Queue, chore, claim, job, lease_end
+from provenance.runtime.jobs import Queue, chore, job
 from tests.processes import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -98,26 +97,6 @@ def test_chores_run_at_the_start_and_then_on_their_own_timers():
     with ThreadWorkers():
         wait_for(lambda: runs.count("often") >= 3, "three runs")
     assert runs.count("daily") == 1
-
-
-def test_only_a_dead_servers_leases_are_released(monkeypatch):
-    monkeypatch.setattr(leases, "KEPT_LEASES", 2)
-    work = job(Queue.DRAFT, rows=Account.objects.all)(finish)
-    of_dead, of_command, of_live = due_row("dead"), due_row("command"), due_row("live")
-    dead, live = LeaseJournal(), LeaseJournal()
-    dead.open()
-    for _ in range(3):
-        lease_end()
-    claim(Account.objects.all(), of_dead)
-    lease_end()  # this one makes the journal drop its oldest lines
-    dead.close()
-    claim(Account.objects.all(), of_command)
-    live.open()
-    claim(Account.objects.all(), of_live)
-
-    release_leases_of_dead_servers()
-    live.close()
-    assert work.due() == [of_dead]
 
 
 def test_a_broker_that_hangs_holds_up_no_caller():
