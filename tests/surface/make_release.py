@@ -3,7 +3,7 @@
     python -m tests.surface.make_release COMMIT CHECKOUT [URL_OF_AN_EMPTY_POSTGRESQL_DATABASE]
 
 The archive holds the data folder, and `seen.json`: what the release itself showed of those records.
-`6a3ed22-names.txt` lists the first release's public surface.
+`COMMIT-names.txt` lists the commands, routes, settings and Python names that its manual shows.
 """
 
 import json
@@ -99,11 +99,23 @@ def reply_in_public(install):
             install.run("reply", article["url"], "--account", "blog", "--purpose", "product_spec")
 
 
-def public_names(install, checkout):
-    listed = install.run("shell", "--no-imports", "--command", "import list_names; list_names.main()")
-    documented = Path(checkout, "docs").rglob("settings.md")
-    variables = re.findall(r"(?m)^\| `([A-Z_]+)`", next(documented).read_text())
-    return {*listed.splitlines(), *(f"${name}" for name in variables)}
+def names_in(install, *, own_only=False):
+    command = f"import list_names; list_names.main({own_only})"
+    return set(install.run("shell", "--no-imports", "--command", command).splitlines())
+
+
+def documented_names(install, checkout):
+    settings = next(Path(checkout, "docs").rglob("settings.md")).read_text()
+    variables = re.findall(r"(?m)^\| `([A-Z_]+)`", settings)
+    manual = "\n".join(page.read_text() for page in Path(checkout, "docs").rglob("*.md"))
+    shown = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", manual))))
+    whole_modules = re.findall(r"`([\w.]+)` \| All that it defines", manual)
+
+    def is_shown(name):
+        module, _, inner = name.partition(":")
+        return not inner or module in whole_modules or shown >= set(inner.split("."))
+
+    return {*filter(is_shown, names_in(install, own_only=True)), *(f"${name}" for name in variables)}
 
 
 def dump(folder, database_url):
@@ -122,9 +134,8 @@ def main(commit, checkout, database_url=""):
         folder = Path(name)
         install = Install(folder, checkout, DATABASE_URL=database_url)
         seen = use(install, checkout)
-        if commit == COMMITS[0]:
-            names = sorted(public_names(install, checkout))
-            (RELEASES / f"{commit}-names.txt").write_text("\n".join(names) + "\n")
+        names = sorted(documented_names(install, checkout))
+        (RELEASES / f"{commit}-names.txt").write_text("\n".join(names) + "\n")
         (folder / "seen.json").write_text(json.dumps(seen, ensure_ascii=False, indent=1))
         vendor = "postgresql" if database_url else "sqlite"
         with tarfile.open(RELEASES / f"{commit}-{vendor}.tar.xz", "w:xz") as archive:

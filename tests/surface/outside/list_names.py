@@ -1,62 +1,51 @@
-"""Prints the public surface of the install that runs it, a fact to a line. No release may lose a line."""
+"""Prints the public surface of the install that runs it, a name to a line."""
 
 import argparse
-import enum
 import inspect
 import re
+from contextlib import suppress
 from importlib import import_module
 
 from django.core.management import BaseCommand, get_commands, load_command_class
 from django.urls import get_resolver
 
-# None stands for all that the module defines.
-MODULES = {
-    "provenance.errors": ["Refused"],
-    "provenance.kinds": ["Kind", "Audience"],
-    "provenance.outbound": ["call", "NoReply"],
-    "provenance.search": ["Searcher", "Hit"],
-    "provenance.search.searcher": ["IndexSearcher"],
-    "receipts.blockers": ["Code"],
-    "receipts.drafters": ["Drafter", "Brief", "DraftFailed"],
-    "receipts.drafters.model": ["ModelDrafter"],
-    "receipts.drafters.quoting": ["QuotingDrafter"],
-    "receipts.values": None,
-    "delivery.channels.protocol": None,
-    "delivery.channels.public": None,
-    "delivery.channels.chat": None,
-}
+MODULES = [
+    "provenance.errors",
+    "provenance.kinds",
+    "provenance.outbound",
+    "provenance.scope",
+    "provenance.search",
+    "provenance.search.searcher",
+    "receipts.blockers",
+    "receipts.drafters",
+    "receipts.drafters.model",
+    "receipts.drafters.quoting",
+    "receipts.values",
+    "delivery.channels.base",
+    "delivery.channels.chat",
+    "delivery.channels.protocol",
+    "delivery.channels.public",
+    "delivery.channels.service",
+    "delivery.channels.testing.contract",
+    "delivery.channels.testing.faults",
+    "delivery.channels.testing.server",
+]
 
 
-def arguments(owner, function):
-    for place, each in enumerate(inspect.signature(function).parameters.values()):
-        yield f"{owner}({each.name}=)" if each.kind == each.KEYWORD_ONLY else f"{owner}({place}: {each.name})"
-        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
-            yield f"required {owner}({each.name})"
-        else:
-            yield f"{owner}({each.name}) is optional"
+def members(value):
+    names = {*dir(value), *getattr(value, "__annotations__", ())} - {*dir(Exception), *dir(str), *dir(int)}
+    return [name for name in names if not name.startswith("_")]
 
 
-def members(path, value):
-    yield path
-    if isinstance(value, enum.EnumType):
-        yield from (f"{path}.{each.name} = {each.value}" for each in value)
-    elif inspect.isclass(value):
-        if inspect.isfunction(value.__init__) and not getattr(value, "_is_protocol", False):
-            yield from arguments(path, value.__init__)
-        for name in dir(value):
-            if not name.startswith("_") and not hasattr(Exception, name):
-                yield from members(f"{path}.{name}", getattr(value, name))
-    elif inspect.isfunction(value):
-        yield from arguments(path, value)
-
-
-def python_names():
-    for path, names in MODULES.items():
-        module = import_module(path)
-        own = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == path]
-        for name in names or own:
-            if not name.startswith("_"):
-                yield from members(f"{path}.{name}", getattr(module, name))
+def python_names(own_only):
+    for path in MODULES:
+        with suppress(ModuleNotFoundError):  # the first release lacks some
+            for name, value in vars(import_module(path)).items():
+                is_own = getattr(value, "__module__", "").startswith(path) or path.endswith(".errors")
+                if callable(value) and (is_own or not own_only):
+                    yield f"{path}:{name}"
+                    if inspect.isclass(value):
+                        yield from (f"{path}:{name}.{member}" for member in members(value))
 
 
 def flags(words, parser, common):
@@ -87,8 +76,8 @@ def routes(patterns, prefix="/"):
             yield from routes(each.url_patterns, path) if hasattr(each, "url_patterns") else [path]
 
 
-def main():
+def main(own_only):
     from delivery.models import Attempt
 
     states = [f"ledger state {value}" for value, _label in Attempt._meta.get_field("state").choices]
-    print(*sorted({*python_names(), *commands(), *routes(get_resolver().url_patterns), *states}), sep="\n")
+    print(*python_names(own_only), *commands(), *routes(get_resolver().url_patterns), *states, sep="\n")
