@@ -35,7 +35,7 @@ TARGET_SECONDS, TARGET_WITH_A_MODEL = 1.5, 8
 FLAT_OUT_CHATS = 64  # each asks again as soon as it has its reply
 FLAT_OUT_SECONDS, RUN_UP_SECONDS = 10, 3
 TURNS = 5  # checkouts take turns, because a shared machine's speed changes from minute to minute
-TARGET_RATIO = 2.5
+TARGET_RATIO = 0.7  # of the other checkout's rate
 PATIENCE = 60
 
 _PAGE_SCRIPT = (ROOT / "delivery/static/counterfoil/chat.js").read_text()
