@@ -33,7 +33,6 @@ def measure(count: int) -> None:
     from provenance.captures import observe
     from provenance.kinds import Kind
     from provenance.models import Passage, Source
-    from provenance.runtime.bulk import insert_all
     from provenance.scope import Selection
     from provenance.search import encoders, vector_index, vectors
 
@@ -47,7 +46,7 @@ def measure(count: int) -> None:
             source = Source.objects.create(key=str(number), kind=kind)
             rows = stored[start : start + A_SOURCE]
             capture = observe(source, "text")
-            passages = insert_all(
+            passages = Passage.objects.bulk_create(
                 [Passage(source=source, capture=capture, position=n) for n in range(len(rows))]
             )
             vectors.store(model.name, {passage.pk: row for passage, row in zip(passages, rows, strict=True)})
