@@ -1,12 +1,8 @@
 """Web addresses, read the way a browser reads them."""
 
-import re
-
 from ada_url import URL
 
 from provenance.runtime.errors import Refused
-
-_PLAIN = re.compile(r"https?://[^/@:]*[^/@:.]/[^#?]*")
 
 
 def parse_url(text: str, base: str | None = None) -> URL:
@@ -26,7 +22,5 @@ def host_of(url: URL) -> str:
 def canonical_url(text: str, base: str | None = None) -> str:
     """One spelling for one page: no credentials, fragment or trailing dot."""
     url = parse_url(text, base)
-    if _PLAIN.fullmatch(href := url.href):
-        return href
     port = f":{url.port}" if url.port else ""
     return f"{url.protocol}//{host_of(url)}{port}{url.pathname}{url.search}"

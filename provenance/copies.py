@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from django.db.models import F, Q
 
-from provenance.erasure_queue import in_batches
+from provenance.batches import in_batches
 from provenance.models import Capture
 from provenance.originals import Originals, document_captures
 from provenance.text.likeness import PART_BREAK, included_in, letters_of, marks_in, sketch_of

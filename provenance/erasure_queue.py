@@ -2,16 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
+from provenance.batches import in_batches
 from provenance.models import Erasure, ErasureBatch
 from provenance.runtime.jobs import Queue, claim, job, lease_end
 from provenance.vault.export import erase_from_vaults
@@ -71,12 +71,6 @@ def finish_all() -> int:
 
 def under_way() -> int:
     return ErasureBatch.objects.values("erasure").distinct().count()
-
-
-def in_batches(ids: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    remaining = iter(ids)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def _add(erasure: Erasure, doomed: Doomed) -> None:

@@ -1,16 +1,17 @@
 """HTTP to services that the operator configured: one try, no redirects, a total deadline, a size cap.
 
-URLs that come from users or pages go through `provenance.ingest.fetching` instead.
+URLs that come from users or pages go through `provenance.ingest.fetching`, which checks their address first
+and uses the same `Deadline`.
 """
 
 import json
 import socket
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import requests
 import urllib3
@@ -18,6 +19,8 @@ from django.db import connection, transaction
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
+
+T = TypeVar("T")
 
 USER_AGENT = "Counterfoil/1"
 MAX_REPLY_BYTES = 10_000_000
@@ -28,6 +31,10 @@ class NoReply(Exception):
 
     The message never holds the URL, which can carry a credential.
     """
+
+
+class TooLarge(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -64,84 +71,105 @@ def call(method: str, url: str, *, timeout: float, **request: Any) -> Reply:
 
     It is over after `timeout` seconds, whatever the server does, and nothing is sent later.
     """
-    require_no_transaction()
-    line, outcome = _Line(), Future[Reply]()
+    deadline = Deadline(timeout)
 
-    def work() -> None:
-        try:
-            with _Session(line) as session:
-                outcome.set_result(_exchange(session, method, url, timeout=timeout, **request))
-        except Exception as error:
-            outcome.set_exception(error)
+    def exchange() -> Reply:
+        with (
+            _Session(deadline) as session,
+            session.request(
+                method, url, timeout=timeout, allow_redirects=False, stream=True, **request
+            ) as response,
+        ):
+            return Reply(response.status_code, response.headers, read_body(response.raw, MAX_REPLY_BYTES))
 
-    # Socket timeouts bound neither a name lookup nor headers that trickle in; waiting on a thread does.
-    threading.Thread(target=work, name="outbound", daemon=True).start()
     try:
-        return outcome.result(timeout)
+        return deadline.run(exchange)
+    except TooLarge:
+        raise NoReply(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes") from None
     except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
         raise NoReply(f"no reply within {timeout:g} s") from None
     except (UnicodeEncodeError, requests.exceptions.InvalidHeader):
         raise NoReply("its token or key holds a character that cannot be sent, such as “…”") from None
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         raise NoReply(f"the connection failed ({type(error).__name__})") from None
-    finally:
-        line.cut()
 
 
-def _exchange(session: requests.Session, method: str, url: str, **request: Any) -> Reply:
-    with session.request(method, url, allow_redirects=False, stream=True, **request) as response:
-        body = bytearray()
-        while chunk := response.raw.read1(65536, decode_content=True):
-            body += chunk
-            if len(body) > MAX_REPLY_BYTES:
-                raise NoReply(f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
-        return Reply(response.status_code, response.headers, bytes(body))
+def read_body(response: urllib3.BaseHTTPResponse, most_bytes: int) -> bytes:
+    """The limit applies after decompression."""
+    body = bytearray()
+    while chunk := response.read1(65536, decode_content=True):
+        body += chunk
+        if len(body) > most_bytes:
+            raise TooLarge
+    return bytes(body)
 
 
-class _Line(HTTPAdapter):
-    """One call's connection. Another thread can cut it, even before it is made."""
+class Deadline:
+    """Ends one HTTP exchange in time and closes its socket, even one that connects later."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
         self._lock = threading.Lock()
-        self._is_cut = False
+        self._is_over = False
         self._socket: socket.socket | None = None
 
-    def cut(self) -> None:
-        with self._lock:
-            self._is_cut = True
-            if self._socket:
-                with self._socket, suppress(OSError):
-                    self._socket.shutdown(socket.SHUT_RDWR)
+    def run(self, exchange: Callable[[], T]) -> T:
+        """Raises `TimeoutError` when the time is up. `exchange` must pass its pool through `watch`."""
+        require_no_transaction()
+        outcome = Future[T]()
 
-    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **options)
+        def work() -> None:
+            try:
+                outcome.set_result(exchange())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        # Socket timeouts bound neither a name lookup nor headers that trickle in; waiting on a thread does.
+        threading.Thread(target=work, name="outbound", daemon=True).start()
+        try:
+            return outcome.result(self._seconds)
+        finally:
+            self._hang_up()
+
+    def watch(self, pool: Any) -> Any:
+        """Has a urllib3 connection pool report the socket that it opens."""
         hold = self._hold
 
-        class HeldConnection(pool.ConnectionCls):
+        class WatchedConnection(pool.ConnectionCls):
             def connect(self) -> None:
                 super().connect()
                 hold(self.sock.fileno())
 
-        pool.ConnectionCls = HeldConnection
+        pool.ConnectionCls = WatchedConnection
         return pool
 
     def _hold(self, descriptor: int) -> None:
         with self._lock:
-            if self._is_cut:
+            if self._is_over:
                 raise TimeoutError
-            # A copy of our own, so its number cannot pass to another connection before the cut.
+            # A duplicate, so that the descriptor cannot pass to another connection before we hang up.
             self._socket = socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM)
+
+    def _hang_up(self) -> None:
+        with self._lock:
+            self._is_over = True
+            if self._socket:
+                with self._socket, suppress(OSError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
 
 
 class _Session(requests.Session):
     """Takes proxies and certificate authorities from the environment, but no login."""
 
-    def __init__(self, line: _Line) -> None:
+    def __init__(self, deadline: Deadline) -> None:
+        class WatchedAdapter(HTTPAdapter):
+            def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
+                return deadline.watch(super().get_connection_with_tls_context(*args, **options))
+
         super().__init__()
         self.headers["User-Agent"] = USER_AGENT
-        self.mount("http://", line)
-        self.mount("https://", line)
+        self.mount("http://", WatchedAdapter())
+        self.mount("https://", WatchedAdapter())
 
     def prepare_request(self, request: requests.Request) -> requests.PreparedRequest:
         self.trust_env = False  # or an entry in .netrc would replace the configured token

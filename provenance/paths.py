@@ -1,7 +1,6 @@
 """What a document's path says about it: its product and version, and whether it lists changes."""
 
 import re
-from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from provenance.scope import Scope
@@ -20,7 +19,6 @@ _CHANGES = re.compile(
     r"|changes|releases|release[-_ ]v?\d[\d.x_-]*",
     re.I,
 )
-_MAY_LIST_CHANGES = re.compile("change|release|new|history|履歴|リリース")
 
 
 def scope_in_path(address: str) -> Scope:
@@ -42,13 +40,8 @@ def manual_of(url: str, path: str, location: str) -> str:
 
 
 def _version_in(address: str) -> tuple[Scope, str]:
-    return _version_of_folder(address.partition("?")[0].rpartition("/")[0])
-
-
-@lru_cache(maxsize=1000)
-def _version_of_folder(address: str) -> tuple[Scope, str]:
-    """With the folders above the version."""
-    folders = _segments(address)
+    """Also returns the folders above the version's."""
+    folders = _segments(address.partition("?")[0].rpartition("/")[0])
     for place, (before, folder) in enumerate(zip(["", *folders], folders, strict=False)):
         if _CHANGES.fullmatch(folder):  # the notes on version 2 are no manual of version 2
             break
@@ -68,8 +61,6 @@ def _scope_named(before: str, folder: str) -> Scope:
 
 
 def lists_changes(address: str, title: str) -> bool:
-    if "%" not in address and not _MAY_LIST_CHANGES.search(f"{address} {title}".lower()):
-        return False
     names = [re.sub(r"(?:\.[a-z]+)+$", "", segment) for segment in _segments(address)]
     is_conventional = bool(names) and names[-1] in ("NEWS", "HISTORY")
     return is_conventional or any(_CHANGES.fullmatch(name) for name in (*names, title))

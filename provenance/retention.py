@@ -7,8 +7,9 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from provenance.batches import in_batches
 from provenance.erasure import erase_captures, erase_sources
-from provenance.erasure_queue import Eraser, erase, in_batches
+from provenance.erasure_queue import Eraser, erase
 from provenance.models import Capture, Source
 from provenance.runtime.jobs import Queue, chore
 

@@ -13,8 +13,8 @@ from delivery.erasure.erasers import erase_attempts, erase_conversations
 from delivery.erasure.requests import Named
 from delivery.erasure.tickets import erase_tickets
 from delivery.models import Attempt, Note, Ticket
+from provenance.batches import in_batches
 from provenance.erasure import erase_holders, erase_sources, withdraw_copies
-from provenance.erasure_queue import in_batches
 from provenance.models import Capture, Source
 from provenance.text.characters import sha256
 from receipts.models import EvidenceRecord, Faq, Lesson, Receipt

@@ -20,8 +20,8 @@ def check_links(sources: QuerySet[Source]) -> tuple[bool, list[str]]:
     if not urls:
         return False, [_("There is no link to test. Files get one from a base URL.")]
     sample = sorted(random.sample(urls, min(SAMPLE, len(urls))))
-    with Visitor(SECONDS) as visitor:
-        faults = [f"{url}: {fault}" for url in sample if (fault := _fault(visitor, url))]
+    visitor = Visitor(SECONDS)
+    faults = [f"{url}: {fault}" for url in sample if (fault := _fault(visitor, url))]
     counts = {"open": len(sample) - len(faults), "tried": len(sample)}
     return not faults, [*faults, _("Citation links that open: %(open)d of %(tried)d tried.") % counts]
 

@@ -26,16 +26,16 @@ def refresh_all(progress: Progress = no_progress) -> Summary:
     # A page that moved has no next refresh; one that went missing keeps its own, as it may come back.
     sources = web_sources().exclude(withdrawn_at__isnull=False, due_at=None, last_error="")
     urls = list(sources.order_by("pk").values_list("key", flat=True))
-    with Visitor() as visitor:
-        reader = PageReader(visitor, summary)
-        for done, url in enumerate(urls, start=1):
-            if not Source.objects.filter(key=url, checked_at=reader.started).exists():
-                try:
-                    reader.visit(url)
-                except Busy as busy:
-                    reader.fail(url, busy)
-            progress(summary, done, len(urls))
-        busy_sites = visitor.pauses()
+    visitor = Visitor()
+    reader = PageReader(visitor, summary)
+    for done, url in enumerate(urls, start=1):
+        if not Source.objects.filter(key=url, checked_at=reader.started).exists():
+            try:
+                reader.visit(url)
+            except Busy as busy:
+                reader.fail(url, busy)
+        progress(summary, done, len(urls))
+    busy_sites = visitor.pauses()
     for origin, until in busy_sites.items():
         _postpone(origin, until)
     followed = Import.objects.filter(scope__in=FOLLOWED, state__in=(Import.State.DONE, Import.State.FAILED))
@@ -62,16 +62,16 @@ def refresh_source(source_id: int) -> None:
     if source is None:
         return
     origin, began = parse_url(source.key).origin, time.monotonic()
-    with Visitor() as visitor:
-        reader = PageReader(visitor, Summary())
-        while source and time.monotonic() - began < TURN_SECONDS and claim(web_sources(), source.pk):
-            try:
-                reader.visit(source.key)
-            except Busy:
-                break
-            source = _on_site(origin).filter(due_at__lte=timezone.now()).order_by("due_at").first()
-        for site, until in visitor.pauses().items():
-            _postpone(site, until)
+    visitor = Visitor()
+    reader = PageReader(visitor, Summary())
+    while source and time.monotonic() - began < TURN_SECONDS and claim(web_sources(), source.pk):
+        try:
+            reader.visit(source.key)
+        except Busy:
+            break
+        source = _on_site(origin).filter(due_at__lte=timezone.now()).order_by("due_at").first()
+    for site, until in visitor.pauses().items():
+        _postpone(site, until)
 
 
 def _on_site(origin: str) -> QuerySet[Source]:

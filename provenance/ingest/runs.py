@@ -219,21 +219,20 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
     """Returns when to go on, or None at the end."""
     began, spent = time.monotonic(), run.seconds
     login = run if run.headers else None
-    with Visitor() as visitor:
-        reader = PageReader(visitor, summary, _declaration(run), run.started_at, login, run.withdraws_missing)
-        crawl = Crawl(run, reader)
-        try:
-            while crawl.step():
-                elapsed = time.monotonic() - began
-                seconds = spent + elapsed
-                _save(run, summary, done=crawl.done, total=crawl.total, seconds=seconds, due_at=lease_end())
-                progress(summary, crawl.done, crawl.total)
-                if run.seconds > MAX_CRAWL_HOURS * 3600:
-                    raise Refused(_("It stopped at the limit of %d hours.") % MAX_CRAWL_HOURS)
-                if elapsed > turn_seconds:
-                    return timezone.now()
-        except Busy as busy:
-            return busy.until
+    reader = PageReader(Visitor(), summary, _declaration(run), run.started_at, login, run.withdraws_missing)
+    crawl = Crawl(run, reader)
+    try:
+        while crawl.step():
+            elapsed = time.monotonic() - began
+            seconds = spent + elapsed
+            _save(run, summary, done=crawl.done, total=crawl.total, seconds=seconds, due_at=lease_end())
+            progress(summary, crawl.done, crawl.total)
+            if run.seconds > MAX_CRAWL_HOURS * 3600:
+                raise Refused(_("It stopped at the limit of %d hours.") % MAX_CRAWL_HOURS)
+            if elapsed > turn_seconds:
+                return timezone.now()
+    except Busy as busy:
+        return busy.until
     return None
 
 

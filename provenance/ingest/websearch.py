@@ -30,11 +30,10 @@ def discover(question: str) -> int:
     summary = Summary()
     try:
         hits = [url for url in _search(question) if _is_unknown(url)]
-        with Visitor(FETCH_SECONDS) as visitor:
-            reader = PageReader(visitor, summary)
-            for url in hits[:MAX_HITS]:
-                with suppress(Refused):
-                    reader.visit(url, accepts=_is_unknown)
+        reader = PageReader(Visitor(FETCH_SECONDS), summary)
+        for url in hits[:MAX_HITS]:
+            with suppress(Refused):
+                reader.visit(url, accepts=_is_unknown)
     except (Refused, outbound.NoReply) as error:
         logger.warning("Web search failed: %s", error)
     except Exception:  # the asker still gets an answer or a person

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 from zlib import crc32
 
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from provenance.batches import in_batches
 from provenance.models import IndexEntry, Passage
 from provenance.passages import last_heading
 from provenance.search.synonyms import add_abbreviations
@@ -36,8 +36,7 @@ def add_passages(passages: Sequence[Passage], texts: Sequence[str] = ()) -> None
 
 def remove_passages(source_ids: Collection[int]) -> None:
     """Deletes these sources' passages, and with them their index entries and embeddings."""
-    remaining = iter(source_ids)
-    while batch := list(islice(remaining, 500)):
+    for batch in in_batches(source_ids, 500):
         Passage.objects.filter(source_id__in=batch).only("pk").delete()
 
 

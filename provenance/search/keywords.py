@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from provenance.batches import in_batches
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.scope import Selection
@@ -45,9 +46,8 @@ def _ranked(query: Query) -> np.ndarray:
 
 
 def _allowed(source_ids: list[int], selection: Selection) -> dict[int, str]:
-    step = _SOURCES_A_STATEMENT
-    batches = (source_ids[start : start + step] for start in range(0, len(source_ids), step))
     allowed = Source.objects.filter(selection.q()).values_list("pk", "kind")
+    batches = in_batches(source_ids, _SOURCES_A_STATEMENT)
     return {pk: kind for batch in batches for pk, kind in allowed.filter(pk__in=batch)}
 
 

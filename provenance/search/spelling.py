@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from string import ascii_lowercase
 
-from provenance.search import postings
 from provenance.search.index import token
+from provenance.search.postings import postings
 from provenance.text.question_terms import commonness
 from provenance.text.terms import terms
 
@@ -23,13 +23,13 @@ def respelt(text: str, unknown: Collection[str]) -> str:
     if not slips or len(slips) > _MOST_SLIPS:
         return text
     guesses = {word: [(*each, _token_of(each[1])) for each in _one_slip_from(word)] for word in slips}
-    counts = postings.counts({at for each in guesses.values() for *_, at in each if at})
+    _passages, holders = postings({at for each in guesses.values() for *_, at in each if at})
     for word, options in guesses.items():
         # Many strings that are no words share a word's stem, so those that are come first.
         known = [
-            (commonness(guess) > 0, likelihood, counts[at], commonness(guess), guess)
+            (commonness(guess) > 0, likelihood, len(holders[at]), commonness(guess), guess)
             for likelihood, guess, at in options
-            if at in counts
+            if at and len(holders[at])
         ]
         if known:
             text = _as_typed(word).sub(max(known)[-1], text)

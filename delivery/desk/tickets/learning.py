@@ -18,7 +18,7 @@ from delivery.desk.tickets.proposals import propose
 from delivery.desk.tickets.wording import gist_of, question_of
 from delivery.models import Ticket, TicketGroup, TicketImport
 from delivery.models.tickets import UNANSWERED
-from provenance.erasure_queue import in_batches
+from provenance.batches import in_batches
 from provenance.runtime.jobs import Queue, claim, job, lease_end
 from provenance.search.model_servers import without_servers
 from receipts.blockers import Code

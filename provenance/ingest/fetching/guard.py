@@ -2,7 +2,7 @@
 
 import os
 import socket
-from ipaddress import IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Any
 
 import certifi
@@ -12,7 +12,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
-from provenance.outbound import USER_AGENT
+from provenance.outbound import USER_AGENT, Deadline
 from provenance.runtime.errors import Refused
 
 SECONDS_TO_CONNECT = 5  # while the host has another address to try
@@ -24,20 +24,26 @@ class PrivateAddress(Exception):
     pass
 
 
+def allowed_networks() -> list[IPv4Network | IPv6Network]:
+    """The private networks that the operator lets us fetch from."""
+    allowed = []
+    for network in filter(None, map(str.strip, settings.COUNTERFOIL_FETCH_ALLOW)):
+        try:
+            allowed.append(ip_network(network, strict=False))
+        except ValueError:
+            reason = _("COUNTERFOIL_FETCH_ALLOW holds %r, which is not a network like 10.0.0.0/8.")
+            raise Refused(reason % network) from None
+    return allowed
+
+
 class GuardedPool(urllib3.PoolManager):
     """Follows no redirect, and takes no proxy, cookie or login from anywhere."""
 
-    def __init__(self) -> None:
+    def __init__(self, deadline: Deadline | None = None) -> None:
         trusted = next(filter(None, map(os.environ.get, _AUTHORITIES)), certifi.where())
         authorities: dict[str, Any] = {"ca_cert_dir" if os.path.isdir(trusted) else "ca_certs": trusted}
         super().__init__(**authorities)
-        self._allowed = []
-        for network in filter(None, map(str.strip, settings.COUNTERFOIL_FETCH_ALLOW)):
-            try:
-                self._allowed.append(ip_network(network, strict=False))
-            except ValueError:
-                reason = _("COUNTERFOIL_FETCH_ALLOW holds %r, which is not a network like 10.0.0.0/8.")
-                raise Refused(reason % network) from None
+        self._allowed, self._deadline = allowed_networks(), deadline
 
     def urlopen(self, method: str, url: str, redirect: bool = False, **options: Any) -> Any:  # type: ignore[override]
         target = parse_url(url)
@@ -57,6 +63,8 @@ class GuardedPool(urllib3.PoolManager):
             connect = seconds if is_last else min(SECONDS_TO_CONNECT, seconds / len(addresses))
             options["timeout"] = urllib3.Timeout(connect=connect, read=seconds)
             pool = self.connection_from_host(address, port, scheme, pool_kwargs=name)
+            if self._deadline:
+                self._deadline.watch(pool)
             try:
                 return pool.urlopen(method, target.pathname + target.search, **options)
             except urllib3.exceptions.ConnectTimeoutError:  # which a refused connection is too

@@ -1,9 +1,6 @@
 """One GET, to a checked address, within limits of size and time."""
 
-import threading
-import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.message import Message
@@ -13,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
 from provenance.ingest.fetching.guard import GuardedPool, PrivateAddress
-from provenance.outbound import require_no_transaction
+from provenance.outbound import Deadline, TooLarge, read_body
 from provenance.runtime.errors import Refused
 
 MAX_BYTES = 25_000_000
@@ -23,10 +20,6 @@ _MEDIA = ("image/", "audio/", "video/", "font/")
 
 class FetchFailed(Refused):
     """There is no page to read. That says nothing about whether it still exists."""
-
-
-class _TooLarge(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ def explained(url: str) -> Iterator[None]:
     except PrivateAddress:
         reason = _("%s is a private address. To fetch it, list its network in COUNTERFOIL_FETCH_ALLOW.")
         raise FetchFailed(reason % host) from None
-    except _TooLarge:
+    except TooLarge:
         raise FetchFailed(_("It is larger than %d MB.") % (MAX_BYTES // 1_000_000)) from None
     except urllib3.exceptions.SSLError:
         reason = _(
@@ -68,45 +61,19 @@ def explained(url: str) -> Iterator[None]:
         raise FetchFailed(reason % {"host": host, "error": type(error).__name__}) from None
 
 
-class Fetcher:
-    def __init__(self) -> None:
-        self._pool = GuardedPool()
+def get(url: str, headers: Mapping[str, str], seconds: float) -> Fetched:
+    """Follows no redirect. Only a successful response's body is read."""
+    deadline = Deadline(seconds)
+    pool = GuardedPool(deadline)
+    headers = {"Accept": "text/html, */*;q=0.8", "Accept-Encoding": "gzip", **headers}
 
-    def close(self) -> None:
-        self._pool.clear()
+    def exchange() -> Fetched:
+        with pool, pool.urlopen("GET", url, headers=headers, timeout=seconds, preload_content=False) as reply:
+            if reply.status != 200 or reply.headers.get("Content-Type", "").startswith(_MEDIA):
+                return Fetched(url, reply.status, reply.headers, b"")
+            if (reply.length_remaining or 0) > MAX_BYTES:
+                raise TooLarge
+            return Fetched(url, reply.status, reply.headers, read_body(reply, MAX_BYTES))
 
-    def get(self, url: str, headers: Mapping[str, str], seconds: float) -> Fetched:
-        """Follows no redirect. Only a successful response's body is read."""
-        require_no_transaction()
-        outcome: Future[Fetched] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(self._get(url, headers, seconds))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        # Socket timeouts bound neither a name lookup nor headers that trickle in; waiting on a thread does.
-        threading.Thread(target=work, daemon=True).start()
-        with explained(url):
-            return outcome.result(seconds)
-
-    def _get(self, url: str, headers: Mapping[str, str], seconds: float) -> Fetched:
-        deadline = time.monotonic() + seconds
-        headers = {"Accept": "text/html, */*;q=0.8", "Accept-Encoding": "gzip", **headers}
-        with self._pool.urlopen(
-            "GET", url, headers=headers, timeout=seconds, preload_content=False
-        ) as response:
-            body = bytearray()
-            if response.status == 304:
-                response.drain_conn()  # it has no body, and the connection can be used again
-            elif response.status == 200 and not response.headers.get("Content-Type", "").startswith(_MEDIA):
-                if (response.length_remaining or 0) > MAX_BYTES:
-                    raise _TooLarge
-                while chunk := response.read1(65536, decode_content=True):
-                    body += chunk
-                    if len(body) > MAX_BYTES:
-                        raise _TooLarge
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
-            return Fetched(url, response.status, response.headers, bytes(body))
+    with explained(url):
+        return deadline.run(exchange)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Self
 
 from django.conf import settings
 from django.utils import timezone
@@ -15,7 +14,8 @@ from urllib3.util import Retry
 
 from provenance.addresses import canonical_url, parse_url
 from provenance.ingest.fetching import safe
-from provenance.ingest.fetching.safe import Fetched, Fetcher, FetchFailed
+from provenance.ingest.fetching.guard import allowed_networks
+from provenance.ingest.fetching.safe import Fetched, FetchFailed
 from provenance.outbound import USER_AGENT
 
 MAX_REDIRECTS = 10
@@ -40,17 +40,11 @@ class Visitor:
     """Remembers each site's rules for one run. `seconds` limits the whole run."""
 
     def __init__(self, seconds: float = float("inf")) -> None:
-        self._fetcher = Fetcher()
+        allowed_networks()  # a mistake in the setting stops the run, and is not blamed on each page
         self._deadline = time.monotonic() + seconds
         self._robots: dict[str, Protego] = {}
         self._not_before: dict[str, float] = {}
         self._page_seconds = 0.0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._fetcher.close()
 
     def fetch(self, url: str, headers_for: Callable[[str], Mapping[str, str]]) -> Fetched:
         """The final response, whatever its status. `headers_for` is asked at each step of a redirect."""
@@ -90,7 +84,7 @@ class Visitor:
             seconds = min(self._page_seconds, self._deadline - began)
             if seconds <= 0:
                 raise FetchFailed(_("%s did not send it within the time limit.") % origin)
-            response = self._fetcher.get(url, headers, seconds)
+            response = safe.get(url, headers, seconds)
             self._page_seconds -= time.monotonic() - began
             pause = _pause_asked(response, attempt)
             self._not_before[origin] = max(began + self._delay(origin), time.monotonic() + (pause or 0))

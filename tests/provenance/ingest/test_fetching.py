@@ -2,6 +2,7 @@ import gzip
 import socket
 import ssl
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import trustme
@@ -70,6 +71,22 @@ def test_redirects_and_time_are_limited(site, monkeypatch):
     monkeypatch.setattr(safe, "MAX_SECONDS", 0.2)
     site.pages["/slow"] = lambda: time.sleep(1) or Response("late")
     assert "time limit" in reason(f"{site.url}/slow")
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_a_fetch_that_times_out_hangs_up(site, monkeypatch, start):
+    def drip(server):
+        with server.accept()[0] as connection:
+            connection.sendall(start)
+            for _ in range(1000):
+                time.sleep(0.02)
+                connection.sendall(b"x")
+
+    monkeypatch.setattr(safe, "MAX_SECONDS", 1)
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        dripping = pool.submit(drip, server)
+        assert "time limit" in reason(f"http://127.0.0.1:{server.getsockname()[1]}/a")
+        assert isinstance(dripping.exception(), ConnectionError)
 
 
 @pytest.mark.parametrize(("label", "codec"), [("Shift_JIS", "cp932"), ("EUC-JP", "euc_jis_2004")])

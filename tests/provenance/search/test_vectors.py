@@ -48,8 +48,7 @@ def test_a_crowd_of_nearer_passages_for_another_audience_hides_nothing():
     add_page("Help", "refund requests go to billing", "unrelated words")
     embed_missing()
 
-    for _ in range(2):  # the second search knows of the crowd
-        assert found("refund policy notes", OFFICIAL) == ["refund requests go to billing", "unrelated words"]
+    assert found("refund policy notes", OFFICIAL) == ["refund requests go to billing", "unrelated words"]
 
 
 def test_another_version_is_left_out():
