@@ -12,6 +12,7 @@ from django.db.models import Q
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.text.characters import fold
+from provenance.unsaved import edited
 
 _NUMBER = r"(\d+(?:\.(?:\d+|x))*)(?![a-z0-9_])"
 _VERSION_WORD = r"(?<![a-z0-9_/.-])(?:v\.?|ver\.? ?|version |release )|バージョン ?"
@@ -50,6 +51,9 @@ class Selection:
 
     kinds: frozenset[Kind]
     excluded: frozenset[Edition] = frozenset()
+    # Ids of sources that an unsaved edit lets in or keeps out, whatever their stored fields say
+    let_in: frozenset[int] = frozenset()
+    kept_out: frozenset[int] = frozenset()
 
     def q(self, prefix: str = "") -> Q:
         """For a query on sources, or with a prefix such as `source__` on what belongs to them."""
@@ -60,7 +64,7 @@ class Selection:
         for (kind, product, version), names in manuals.items():
             fields = {"kind": kind, "product": product, "version": version, "manual__in": names}
             allowed &= ~Q(**{prefix + name: value for name, value in fields.items()})
-        return allowed
+        return (allowed | Q(**{f"{prefix}pk__in": self.let_in})) & ~Q(**{f"{prefix}pk__in": self.kept_out})
 
 
 def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple[list[str], Selection]:
@@ -70,7 +74,9 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     without their version, which is settled and which pages seldom repeat.
     """
     scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
-    known = {Edition(*row) for row in scoped.values_list(*Edition._fields).distinct()}
+    moved = {pk: Edition(it.kind, it.product, it.manual, it.version) for pk, it in edited(Source).items()}
+    known = {Edition(*row) for row in scoped.exclude(pk__in=moved).values_list(*Edition._fields).distinct()}
+    known |= {each for each in moved.values() if each.kind in kinds and (each.product or each.version)}
     products = {each.product for each in known} - {""}
     mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)
     named = {fold(asked.product)} - {""} or next(filter(None, mentioned), set())
@@ -84,7 +90,9 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     kept -= versioned - _newest(frozenset(fitting))
     if versioned and fitting and not asked.version and wanted:
         texts = [mention.sub(" ", text) for text in texts]
-    return list(texts), Selection(frozenset(kinds), frozenset(known - kept))
+    excluded = frozenset(known - kept)
+    let_in = frozenset(pk for pk, each in moved.items() if each.kind in kinds and each not in excluded)
+    return list(texts), Selection(frozenset(kinds), excluded, let_in, frozenset(moved) - let_in)
 
 
 @lru_cache(maxsize=64)

@@ -17,6 +17,7 @@ from provenance.paths import manual_of, scope_in_path
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.signals import source_changed
+from provenance.unsaved import rows_of
 
 CLASSIFIED = ("kind", "first_hand", "product", "version", "manual")
 _PATTERN = re.compile(
@@ -87,8 +88,7 @@ class TrustRules:
     def __init__(self, rules: Iterable[TrustRule] | None = None) -> None:
         """Loads the stored rules unless others are given."""
         parsed = [
-            (Pattern.parse(rule.pattern), rule)
-            for rule in (TrustRule.objects.all() if rules is None else rules)
+            (Pattern.parse(rule.pattern), rule) for rule in (rows_of(TrustRule) if rules is None else rules)
         ]
         self._rules = sorted(parsed, key=lambda rule: rule[0].specificity, reverse=True)
 
@@ -185,13 +185,7 @@ def widening_note(count: int) -> str:
 def reclassify(sources: QuerySet[Source] | None = None) -> int:
     """Brings stored documents in line with the rules. Returns how many stop being internal."""
     rules, widened = TrustRules(), 0
-    documents = (Source.objects.all() if sources is None else sources).filter(
-        role=Source.Role.DOCUMENT, erased_at=None
-    )
-    stored = documents.only(
-        "url", "path", "location", "declared_kind", "declared_product", "declared_version", *CLASSIFIED
-    )
-    for pk in [source.pk for source in stored.iterator() if _changes(rules, source)]:
+    for pk in [source.pk for source in misclassified(rules, sources)]:
         source = Source.objects.select_for_update().get(pk=pk)
         kind = source.kind
         rules.apply(source)
@@ -200,6 +194,17 @@ def reclassify(sources: QuerySet[Source] | None = None) -> int:
             widened += kind == Kind.INTERNAL
             source_changed.send(Source, source=source)
     return widened
+
+
+def misclassified(rules: TrustRules, sources: QuerySet[Source] | None = None) -> list[Source]:
+    """The documents that `rules` would change, as they would leave them. Nothing is saved."""
+    documents = (Source.objects.all() if sources is None else sources).filter(
+        role=Source.Role.DOCUMENT, erased_at=None
+    )
+    stored = documents.only(
+        "url", "path", "location", "declared_kind", "declared_product", "declared_version", *CLASSIFIED
+    )
+    return [source for source in stored.iterator() if _changes(rules, source)]
 
 
 def _changes(rules: TrustRules, source: Source) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from django.utils import timezone
 
 from provenance.kinds import Kind
-from provenance.models import Passage
+from provenance.models import Passage, Source
 from provenance.passages import Span
 from provenance.scope import Selection
 from provenance.search.cosines import scaled
@@ -18,6 +18,8 @@ from provenance.search.hits import Hit
 from provenance.search.keywords import by_keywords
 from provenance.search.query import Query
 from provenance.search.vectors import nearest
+from provenance.trust import CLASSIFIED
+from provenance.unsaved import edited
 
 _NEAREST = 24
 _COLUMNS = (
@@ -75,6 +77,10 @@ def read_candidates(
 ) -> list[Candidate]:
     passages = Passage.objects.filter(selection.q("source__"), pk__in=ids)
     rows = passages.exclude(expires_at__lte=timezone.now()).order_by("pk").values(*_COLUMNS)
+    unsaved = edited(Source)
+    for row in rows:
+        if source := unsaved.get(row["source_id"]):
+            row.update({f"source__{name}": getattr(source, name) for name in CLASSIFIED})
     return [_candidate(row, *cosines.get(row["pk"], ())) for row in rows]
 
 

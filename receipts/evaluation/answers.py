@@ -3,21 +3,23 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from provenance.runtime.errors import Refused
 from provenance.search import embeddings
+from provenance.unsaved import as_if_saved
+from receipts import llm
 from receipts.blockers import Code
 from receipts.evaluation.asked_questions import AskedQuestion, Stage
 from receipts.evaluation.gold_pages import gold_sources, missing_pages
 from receipts.evaluation.results import Figures, Point, Result, share
-from receipts.evaluation.scratch import live_database, load_corpus, scratch_database
+from receipts.evaluation.scratch import load_corpus, scratch_database
 from receipts.evaluation.sets import QuestionRow, QuestionSet
 from receipts.exchange.requests import parse_request
-from receipts.models import Purpose, Receipt
-from receipts.pipeline import decide
+from receipts.models import Receipt
+from receipts.pipeline import decide_unsaved
+from receipts.policy.purposes import purpose_named
 
 PURPOSE = "product_spec"
 THRESHOLDS = [step / 100 for step in range(5, 100)]
@@ -33,40 +35,29 @@ class Asking:
 def measure_answers(
     labelled: QuestionSet, asking: Asking, advance: Callable[[], None], embedded: Callable[[int, int], None]
 ) -> Result:
-    if labelled.corpus is None:
-        with live_database() as undone:
-            return _result(labelled, _ask_all(labelled, asking, advance, undone))
-    with scratch_database():
-        load_corpus(labelled.corpus, exclude=asking.exclude, embedded=embedded)
-        return _result(labelled, _ask_all(labelled, asking, advance, nullcontext))
-
-
-def _ask_all(
-    labelled: QuestionSet,
-    asking: Asking,
-    advance: Callable[[], None],
-    undone: Callable[[], AbstractContextManager[None]],
-) -> list[AskedQuestion]:
-    outcomes = []
-    for row, gold in zip(labelled.rows, gold_sources(labelled), strict=True):
-        with undone():
-            if asking.threshold is not None:
-                for purpose in Purpose.objects.filter(code=asking.purpose):
-                    purpose.min_relevance = asking.threshold
-                    purpose.save()
+    with scratch_database() if labelled.corpus else llm.measuring():
+        if labelled.corpus:
+            load_corpus(labelled.corpus, exclude=asking.exclude, embedded=embedded)
+        purpose = purpose_named(asking.purpose)
+        if asking.threshold is not None:
+            purpose.min_relevance = asking.threshold
+        outcomes = []
+        for row, gold in zip(labelled.rows, gold_sources(labelled), strict=True):
             try:
-                outcomes.append(_ask(row, gold, asking.purpose))
+                with as_if_saved(purpose):
+                    outcomes.append(_ask(row, gold, asking.purpose))
             except Refused as refusal:
                 raise Refused(f"{labelled.name}, question {row.id}: {refusal}") from None
-        advance()
-    return outcomes
+            advance()
+        return _result(labelled, outcomes)
 
 
 def _ask(row: QuestionRow, gold: set[int], purpose: str) -> AskedQuestion:
     request = row.model_dump(include={"question", "conversation", "scope"}) | {"purpose": purpose}
+    inquiry = replace(parse_request(request).inquiry(via=Receipt.Via.TRIAL), may_discover=False)
     started = time.perf_counter()
-    decision = decide(parse_request(request).inquiry(via=Receipt.Via.TRIAL))
-    return AskedQuestion.of(row, gold, decision, time.perf_counter() - started)
+    decision, evidence = decide_unsaved(inquiry)
+    return AskedQuestion.of(row, gold, decision, evidence, time.perf_counter() - started)
 
 
 def _result(labelled: QuestionSet, outcomes: list[AskedQuestion]) -> Result:

@@ -14,6 +14,7 @@ from receipts.evaluation.results import Mistake
 from receipts.evaluation.sets import QuestionRow
 from receipts.evaluation.usefulness import MAX_USEFUL_CHARACTERS, holds_answer
 from receipts.records.suggested import suggested
+from receipts.values import Evidence
 
 
 class Stage(StrEnum):
@@ -48,25 +49,22 @@ class AskedQuestion:
     offered: Sequence[Found]
 
     @classmethod
-    def of(cls, row: QuestionRow, gold: set[int], decision: Decision, seconds: float) -> "AskedQuestion":
-        records = list(decision.receipt.evidence.select_related("capture"))
-        evidence = {
-            each.ref: Found(
-                each.capture.source_id if each.capture else None,
-                each.url or each.title,
-                each.excerpt,
-                each.relevance,
-            )
-            for each in records
-        }
+    def of(
+        cls, row: QuestionRow, gold: set[int], decision: Decision, items: Sequence[Evidence], seconds: float
+    ) -> "AskedQuestion":
         sections = [each.section for each in suggested(decision.receipt)]
-        captures = Capture.objects.filter(pk__in=[each.capture_id for each in sections])
+        captures = Capture.objects.filter(pk__in=[each.capture_id for each in (*items, *sections)])
         sources = dict(captures.values_list("pk", "source"))
-        offered = [Found(sources[s.capture_id or 0], s.url, s.excerpt, s.relevance) for s in sections]
+
+        def as_found(item: Evidence) -> Found:
+            source_id = sources.get(item.capture_id or 0)
+            return Found(source_id, item.url or item.title, item.excerpt, item.relevance)
+
+        evidence, offered = {each.id: as_found(each) for each in items}, list(map(as_found, sections))
         shown = [each.source_id for each in (*evidence.values(), *offered) if each.source_id]
         gold = gold | right_faqs(row, gold, shown)
         answer = decision.draft.answer if decision.draft else ""
-        for marker in reversed(find_markers(answer, [each.value for each in records])):
+        for marker in reversed(find_markers(answer, items)):
             answer = answer[: marker.start].rstrip(" ") + answer[marker.end :]
         cited = [evidence[ref] for ref in (decision.draft.cited_ids if decision.draft else ())]
         hits = [Found(h.source_id, h.url or h.title, h.text, h.relevance) for h in decision.trace.hits]

@@ -6,23 +6,20 @@ Both sides read today's sources, so whatever differs comes from the edit.
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Model
 
-from provenance.models import TrustRule
-from provenance.outbound import dry_run
+from provenance.models import Capture, Source, TrustRule
 from provenance.runtime.errors import Refused
 from provenance.scope import Scope
-from provenance.trust import TrustRules, reclassify
-from receipts.evaluation.scratch import sqlite_copy
+from provenance.trust import TrustRules, misclassified
+from provenance.unsaved import as_if_saved
 from receipts.inquiry import Inquiry
-from receipts.llm import drafting_server, same_replies
-from receipts.models import Receipt
-from receipts.pipeline import decide
+from receipts.llm import drafting_server, measuring
+from receipts.models import Faq, Receipt
+from receipts.pipeline import decide_unsaved
 from receipts.values import Evidence
 
 MOST_RECEIPTS = 2_000
@@ -58,18 +55,26 @@ def replay(
     proposal: Model, receipts: Sequence[Receipt], *, seconds: float
 ) -> list[tuple[ReplayedDecision, ReplayedDecision]]:
     """Before and after, for as many of the first receipts as `seconds` allow each side, and at least one."""
-    # A caller that is in a transaction holds SQLite's lock anyway.
-    needs_copy = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with sqlite_copy() if needs_copy else nullcontext(), same_replies(), dry_run():
+    with measuring():
         stop, before = time.monotonic() + seconds, []
         for receipt in receipts:
             before.append(_decided(receipt))
             if time.monotonic() > stop:
                 break
-        proposal.save()
-        if isinstance(proposal, TrustRule):
-            reclassify()
-        return [(decision, _decided(receipt)) for decision, receipt in zip(before, receipts, strict=False)]
+        with as_if_saved(proposal):
+            consequences = _reclassified() if isinstance(proposal, TrustRule) else []
+        with as_if_saved(proposal, *consequences):
+            return [(old, _decided(receipt)) for old, receipt in zip(before, receipts, strict=False)]
+
+
+def _reclassified() -> list[Model]:
+    """The documents that the trust rules would change, and the FAQs that this would suspend."""
+    sources = {source.pk: source for source in misclassified(TrustRules())}
+    kinds = Source.objects.filter(pk__in=sources).values_list("pk", "kind")
+    faqs = Faq.objects.filter(sources__in=[pk for pk, kind in kinds if kind != sources[pk].kind])
+    for faq in faqs:
+        faq.state = Faq.State.SUSPENDED
+    return [*sources.values(), *faqs]
 
 
 def asked_again(receipt: Receipt) -> Inquiry:
@@ -95,15 +100,16 @@ def _decided(receipt: Receipt) -> ReplayedDecision:
         draft=draft.value if draft and draft.drafter == "supplied" else None,
     )
     try:
-        decision = decide(inquiry)
+        decision, evidence = decide_unsaved(inquiry)
     except Refused:
         return ReplayedDecision(is_offered=False)
-    evidence = list(decision.receipt.evidence.select_related("capture"))
+    cited = [each for each in evidence if decision.draft and each.id in decision.draft.cited_ids]
+    captures = Capture.objects.filter(pk__in=[each.capture_id for each in evidence])
     return ReplayedDecision(
         blockers=[str(blocker.code) for blocker in decision.receipt.blocker_list],
         answer=(decision.draft.answer or decision.draft.text) if decision.draft else "",
-        cited=[{"title": each.title, "url": each.url, "kind": each.kind} for each in evidence if each.cited],
-        source_ids=[each.capture.source_id for each in evidence if each.capture],
+        cited=[{"title": each.title, "url": each.url, "kind": str(each.kind)} for each in cited],
+        source_ids=list(captures.values_list("source", flat=True)),
     )
 
 

@@ -1,9 +1,8 @@
-"""Databases to measure in, so that measuring never changes the real one."""
+"""A database for a set's own corpus, so that measuring never changes the real one."""
 
-import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.contrib.contenttypes.models import ContentType
@@ -15,7 +14,6 @@ from django.test import override_settings
 from provenance.ingest.files import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
 from receipts.llm import drafting_server
@@ -24,16 +22,16 @@ from receipts.models import ModelConnection
 # Where a corpus folder's files count as published. Labels name them by their path in the folder.
 CORPUS_URL = "https://corpus.example/"
 
-_NO_SIDE_EFFECTS = {"COUNTERFOIL_VAULT_SYNC": False, "COUNTERFOIL_SEARXNG_URL": ""}
-
 
 @contextmanager
 def scratch_database() -> Iterator[None]:
     """Within it, this thread's queries go to a new, migrated SQLite file, in a data folder of its own."""
     with (
-        _scratch_file() as file,
-        override_settings(COUNTERFOIL_DATA_DIR=file.parent, **_NO_SIDE_EFFECTS, **_connected_model()),
-        connected_to(file),
+        tempfile.TemporaryDirectory(prefix="counterfoil-scratch-") as folder,
+        override_settings(
+            COUNTERFOIL_DATA_DIR=Path(folder), COUNTERFOIL_VAULT_SYNC=False, **_connected_model()
+        ),
+        connected_to(Path(folder, "scratch.sqlite3")),
     ):
         call_command("migrate", verbosity=0)
         yield
@@ -52,28 +50,6 @@ def _connected_model() -> dict[str, str]:
     return {f"COUNTERFOIL_LLM_{name}": value for name, value in parts.items()}
 
 
-@contextmanager
-def live_database() -> Iterator[Callable[[], AbstractContextManager[None]]]:
-    """Queries see the install's own rows. It gives a block for each question, which leaves none."""
-    with override_settings(**_NO_SIDE_EFFECTS):
-        if connection.vendor == "sqlite":
-            with sqlite_copy():
-                yield nullcontext
-        else:
-            yield dry_run
-
-
-@contextmanager
-def sqlite_copy() -> Iterator[None]:
-    """This thread's queries go to a copy, where an open transaction holds up no other writer."""
-    with _scratch_file() as file:
-        connection.ensure_connection()
-        with closing(sqlite3.connect(file)) as copy:
-            connection.connection.backup(copy)
-        with connected_to(file):
-            yield
-
-
 def load_corpus(
     path: Path, *, exclude: Sequence[str] = (), embedded: Callable[[int, int], None] | None = None
 ) -> None:
@@ -86,12 +62,6 @@ def load_corpus(
         raise Refused(f"{path} holds no documents.")
     Source.objects.update(kind=Kind.OFFICIAL)
     embed_missing(progress=embedded)
-
-
-@contextmanager
-def _scratch_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="counterfoil-scratch-") as folder:
-        yield Path(folder, "scratch.sqlite3")
 
 
 @contextmanager

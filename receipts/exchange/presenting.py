@@ -23,7 +23,6 @@ from receipts.exchange.json_shapes import (
 )
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt
 from receipts.policy.moderation import Moderator, merged
-from receipts.records.receipt_parts import ReceiptParts
 from receipts.records.suggested import suggested
 from receipts.values import Suggestion, Support
 
@@ -44,8 +43,7 @@ def decision_json(
     """Anyone but the operator sees nothing of a draft that was held."""
     sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
     receipt, shown_draft = decision.receipt, decision.draft if for_operator else sent
-    parts = _parts_of(receipt)
-    door, notice = door_for(parts.evidence), stop_notice(receipt)
+    door, notice = door_for(receipt.evidence.all()), stop_notice(receipt)
     return DecisionJson(
         id=request_id,
         action=decision.action,
@@ -57,7 +55,7 @@ def decision_json(
         choices=door.fields((receipt.clarification or {}).get("choices", [])),
         related=related_pages(receipt, door),
         unanswered=door.fields(decision.unanswered) if sent else [],
-        receipt=shown_receipt(receipt, parts, door, draft=shown_draft, for_operator=for_operator),
+        receipt=shown_receipt(receipt, door, draft=shown_draft, for_operator=for_operator),
     ).as_json()
 
 
@@ -68,9 +66,8 @@ def receipt_json(
     for_operator: bool = False,
     door: Door | None = None,
 ) -> dict[str, Any]:
-    parts = _parts_of(receipt)
-    door = door or door_for(parts.evidence)
-    return shown_receipt(receipt, parts, door, draft=draft, for_operator=for_operator).as_json()
+    door = door or door_for(receipt.evidence.all())
+    return shown_receipt(receipt, door, draft=draft, for_operator=for_operator).as_json()
 
 
 def door_for(evidence: Iterable[EvidenceRecord], moderator: Moderator | None = None) -> Door:
@@ -96,20 +93,21 @@ def section_name(shown: dict[str, str]) -> str:
 
 def shown_receipt(
     receipt: Receipt,
-    parts: ReceiptParts,
     door: Door,
     *,
     draft: DraftRecord | None,
     for_operator: bool = False,
 ) -> ReceiptJson:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
-    excerpts = {record.ref: record.excerpt for record in parts.evidence}
+    evidence = list(receipt.evidence.all())
+    excerpts = {record.ref: record.excerpt for record in evidence}
     verdicts = [_shown_verdict(verdict, excerpts, door) for verdict in (draft.verdicts if draft else [])]
     if not for_operator:  # A checking model wrote the reasons, and nobody has checked those.
         verdicts = [verdict | {"reason": ""} for verdict in verdicts]
-    refs = {record.pk: record.ref for record in parts.evidence}
-    withheld = set() if for_operator else _withheld(receipt, parts.evidence)
-    conflicts = [each for each in parts.conflicts if withheld.isdisjoint((each.first_id, each.second_id))]
+    refs = {record.pk: record.ref for record in evidence}
+    withheld = set() if for_operator else _withheld(receipt, evidence)
+    stored = sorted(receipt.conflicts.all(), key=lambda each: each.pk)
+    conflicts = [each for each in stored if withheld.isdisjoint((each.first_id, each.second_id))]
     with translation.override(receipt.language):
         blockers = [
             BlockerJson(code=each.code, message=door.text(each.message) if for_operator else each.summary)
@@ -123,16 +121,12 @@ def shown_receipt(
             _without_words(each, door)
             if each.pk in withheld
             else _shown_evidence(each, verdicts, door, for_operator)
-            for each in parts.evidence
+            for each in evidence
         ],
         conflicts=[_shown_conflict(conflict, refs, door) for conflict in conflicts],
         sentences=verdicts,
         recalled=receipt.recalled_at is not None,
     )
-
-
-def _parts_of(receipt: Receipt) -> ReceiptParts:
-    return ReceiptParts(list(receipt.evidence.all()), list(receipt.conflicts.all()))
 
 
 def _withheld(receipt: Receipt, evidence: Iterable[EvidenceRecord]) -> set[int]:

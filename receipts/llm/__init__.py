@@ -3,7 +3,7 @@
 from receipts.llm.completions import complete
 from receipts.llm.deadline import Deadline
 from receipts.llm.endpoint import BadReply, ModelFailed, Server
-from receipts.llm.repeats import same_replies
+from receipts.llm.measurement import measuring
 from receipts.llm.servers import drafting_server, separate_checker
 
 __all__ = [
@@ -13,6 +13,6 @@ __all__ = [
     "Server",
     "complete",
     "drafting_server",
-    "same_replies",
+    "measuring",
     "separate_checker",
 ]

@@ -10,7 +10,7 @@ from provenance.text.characters import storable
 from receipts.llm.completion_bodies import content_in, object_in, usage_in
 from receipts.llm.deadline import Deadline
 from receipts.llm.endpoint import BadReply, NotServed, Server
-from receipts.llm.repeats import earlier_replies
+from receipts.llm.measurement import replies_so_far
 from receipts.llm.tokens import fewest_tokens, require_budget, require_read_whole
 from receipts.models import ModelUsage
 from receipts.validation import describe
@@ -50,8 +50,8 @@ def complete(
             "json_schema": {"name": job, "strict": True, "schema": schema},
         },
     }
-    prompt, replies = instructions + fenced, earlier_replies()
-    if prompt in replies:
+    prompt, replies = instructions + fenced, replies_so_far.get()
+    if replies and prompt in replies:
         return replies[prompt]
     # The estimate stands if the call times out, or the server reports nothing.
     usage = ModelUsage(job=job, model=server.model, prompt_tokens=_estimate(prompt))
@@ -65,7 +65,9 @@ def complete(
         require_read_whole(prompt, reported.prompt_tokens or 0)
         content = content_in(body, server.role)
         usage.completion_tokens = usage.completion_tokens or _estimate(content)
-        result = replies[prompt] = shape.model_validate(object_in(content))
+        result = shape.model_validate(object_in(content))
+        if replies is not None:
+            replies[prompt] = result
         usage.succeeded = True
         return result
     except NotServed:
@@ -74,7 +76,8 @@ def complete(
     except ValidationError as error:
         raise BadReply(f"The reply has the wrong shape: {storable(describe(error))}") from None
     finally:
-        usage.save()
+        if replies is None:
+            usage.save()
 
 
 def _post(server: Server, request: dict[str, Any], deadline: Deadline) -> Any:

@@ -1,10 +1,24 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from provenance.kinds import Audience
 from provenance.models import Source
+from provenance.unsaved import edited
 from receipts.models.policies import Purpose
+
+
+class FaqQuerySet(models.QuerySet["Faq"]):
+    def answering(self, purpose: str, audience: str) -> "FaqQuerySet":
+        """Those that may be sent today, to this audience and under this purpose."""
+        suspended = [pk for pk, faq in edited(Faq).items() if faq.state == Faq.State.SUSPENDED]
+        return self.exclude(pk__in=suspended).filter(
+            state=Faq.State.ACTIVE,
+            review_on__gte=timezone.localdate(),
+            purposes__code=purpose,
+            audience__in={Audience.CUSTOMER, audience},
+        )
 
 
 class Faq(models.Model):
@@ -41,6 +55,8 @@ class Faq(models.Model):
     approved_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("approved by")
     )
+
+    objects = FaqQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("FAQ")

@@ -6,7 +6,7 @@ Chat, the API, `evaluate` and public replies all take it, and only map its `Deci
 are in `with_model` and in `without_model`. When a model fails, the stage is done without it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -22,10 +22,10 @@ from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.pipeline.basis import basis_for, without_a_question
 from receipts.pipeline.dissent import dissent_from, with_dissent
-from receipts.pipeline.draft import foreseen, write_draft
+from receipts.pipeline.draft import known_draft, write_draft
 from receipts.pipeline.evidence import with_article
 from receipts.pipeline.intent import Intent
-from receipts.pipeline.issue import conclude, issue
+from receipts.pipeline.issue import conclude, issue, unsaved_receipt
 from receipts.pipeline.models_in_use import log_failure, models_for
 from receipts.pipeline.press import pressed, with_suggestions
 from receipts.pipeline.results import Basis, Chosen, Reading
@@ -41,8 +41,9 @@ from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import policy_for, tightened_by_rules
 from receipts.policy.requirements import Policy
 from receipts.statements.conflicts import texts_in_conflict
+from receipts.values import Evidence
 
-__all__ = ["conclude", "decide", "gather", "issue", "read_message", "write_draft"]
+__all__ = ["conclude", "decide", "decide_unsaved", "gather", "issue", "read_message", "write_draft"]
 
 T = TypeVar("T")
 
@@ -55,6 +56,15 @@ def decide(inquiry: Inquiry, *, check: bool = True) -> Decision:
     written = write_draft(inquiry, basis, receipt, check=check)
     with transaction.atomic():
         return conclude(basis, receipt, written)
+
+
+def decide_unsaved(inquiry: Inquiry) -> tuple[Decision, Sequence[Evidence]]:
+    """What would be decided, and the evidence of its receipt. Neither the receipt nor the draft is stored."""
+    basis = gather(inquiry)
+    receipt, records = unsaved_receipt(inquiry, basis)
+    written = write_draft(inquiry, basis, receipt, unsaved=records)
+    receipt.note_blockers(written.blockers)
+    return Decision(receipt, written.draft, basis.trace), basis.evidence
 
 
 def gather(inquiry: Inquiry) -> Basis:
@@ -98,10 +108,11 @@ def _undisputed(inquiry: Inquiry, reading: Reading, chosen: Chosen, basis: Basis
     """A disputed amount stops an answer that needs it, and is kept from the drafter of any other."""
     standing = [item for item in basis.evidence if item.id not in basis.overruled_ids]
     dissent = dissent_from(inquiry, chosen.query, standing)
-    answer = foreseen(inquiry, basis) if dissent else ""
-    if needed := [each for each in dissent if each.is_needed(chosen.query, answer)]:
+    draft = known_draft(inquiry, basis) if dissent else None
+    if needed := [each for each in dissent if each.is_needed(chosen.query, draft)]:
         return basis_for(inquiry, reading, with_dissent(chosen, needed), basis.policy, basis.moderator)
-    return replace(basis, unsaid=[each.sentence for each in dissent])
+    quotation = draft if draft and draft.text and not inquiry.draft else None
+    return replace(basis, unsaid=[each.sentence for each in dissent], quotation=quotation)
 
 
 def _tightened(policy: Policy, inquiry: Inquiry, queries: list[str]) -> Policy:

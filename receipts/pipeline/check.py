@@ -54,6 +54,7 @@ class Check:
     moderator: Moderator
     turns: Sequence[Turn]  # what was said before the question
     deadline: llm.Deadline | None = None
+    unsaved: Sequence[EvidenceRecord] | None = None  # the evidence of a receipt that is never stored
 
     def examine(self, draft: DraftRecord) -> Findings:
         """By a model that has passed its trial, or else by the sources' own words."""
@@ -94,7 +95,7 @@ class Check:
         """Notes the findings on `draft`, and adds what no rewording could cure to their blockers."""
         cited = [record for record in self._records if record.ref in findings.cited_ids]
         blockers = list(findings.blockers)
-        if outdated := [record.ref for record in cited if not _still_stands(record)]:
+        if self.unsaved is None and (outdated := [each.ref for each in cited if not _still_stands(each)]):
             blockers.append(Blocker.about(Code.EVIDENCE_CHANGED, outdated))
         # A blocked term must not get out by being translated, so the originals are moderated too.
         support = (text_of(quote, self._evidence) for each in findings.verdicts for quote in quotes_of(each))
@@ -141,8 +142,8 @@ class Check:
             )
 
     @cached_property
-    def _records(self) -> list[EvidenceRecord]:
-        return self.receipt.evidence_with_originals()
+    def _records(self) -> Sequence[EvidenceRecord]:
+        return self.receipt.evidence_with_originals() if self.unsaved is None else self.unsaved
 
     @cached_property
     def _evidence(self) -> list[Evidence]:

@@ -24,7 +24,7 @@ from receipts.statements.conflicts import (
     stated_amounts,
     texts_in_conflict,
 )
-from receipts.values import Conflict, Evidence
+from receipts.values import Conflict, Draft, Evidence
 
 # Passages for a sentence. Of those that are read, many may be of another version or audience.
 _READ, _COMPARED = 40, 6
@@ -37,10 +37,11 @@ class Dissent:
     rival: Evidence
     conflict: Conflict
 
-    def is_needed(self, query: str, answer: str | None) -> bool:
-        """Whether the answer says it. Where nobody knows that yet, whether it is what was asked."""
-        if answer is None:
+    def is_needed(self, query: str, draft: Draft | None) -> bool:
+        """Whether the draft gives the amount. With no draft yet, whether the question asks for it."""
+        if draft is None:
             return bool(texts_in_conflict(query, [replace(self.item, excerpt=self.sentence), self.rival]))
+        answer = "\n".join([draft.text, *draft.limitations])
         return repeats(replace(self.item, excerpt=answer), self.conflict.first_claim, self.sentence)
 
 

@@ -5,20 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone, translation
-from django.utils.module_loading import import_string
 
 from receipts.blockers import Blocker, Code
 from receipts.checks.findings import Findings
 from receipts.drafters import Brief, DraftDeclined, Drafter, DraftFailed, Redrafter
-from receipts.drafters.model import ModelDrafter
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.inquiry import Inquiry
-from receipts.models import DraftRecord, Receipt
+from receipts.models import DraftRecord, EvidenceRecord, Receipt
 from receipts.pipeline.check import Check
-from receipts.pipeline.models_in_use import MODEL_DRAFTER
+from receipts.pipeline.models_in_use import drafter_for
 from receipts.pipeline.press import quotation
 from receipts.pipeline.results import Basis
 from receipts.pipeline.with_model.asking import masked_evidence, turns_of
@@ -35,9 +32,19 @@ class Written:
     blockers: Sequence[Blocker] = ()
 
 
-def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt, *, check: bool = True) -> Written:
-    """Without `check`, only code looks for faults to put right, and the draft is left unchecked."""
-    checking = Check(receipt, basis.moderator, turns_of(inquiry), basis.deadline)
+def write_draft(
+    inquiry: Inquiry,
+    basis: Basis,
+    receipt: Receipt,
+    *,
+    check: bool = True,
+    unsaved: Sequence[EvidenceRecord] | None = None,
+) -> Written:
+    """Without `check`, only code looks for faults to put right, and the draft is left unchecked.
+
+    `unsaved` is the evidence of a receipt that is not in the database.
+    """
+    checking = Check(receipt, basis.moderator, turns_of(inquiry), basis.deadline, unsaved)
     if inquiry.draft and inquiry.ai_consent:
         record = _record(receipt, inquiry.draft, "supplied")
         return Written(record, checking.finish(record, checking.examine(record)))
@@ -49,13 +56,15 @@ def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt, *, check: bool
         )
         return Written(record, checking.finish(record, checking.examine(record)))
 
-    writer = _drafter(basis)
+    writer = drafter_for(basis.has_model)
     brief = _brief(inquiry, basis, writer)
     try:
         if not brief.evidence:
             raise DraftDeclined
         with translation.override(receipt.language):
-            record = _record(receipt, writer.draft(brief), writer.name, quoted=writer.quotes)
+            record = _record(
+                receipt, basis.quotation or writer.draft(brief), writer.name, quoted=writer.quotes
+            )
     except DatabaseError:
         raise
     except DraftDeclined as reason:
@@ -75,21 +84,15 @@ def write_draft(inquiry: Inquiry, basis: Basis, receipt: Receipt, *, check: bool
     return Written(record, checking.finish(record, findings) if check else ())
 
 
-def foreseen(inquiry: Inquiry, basis: Basis) -> str | None:
-    """What the answer will say, where that is known before the receipt: a caller's draft, or a quotation."""
+def known_draft(inquiry: Inquiry, basis: Basis) -> Draft | None:
+    """The caller's draft, or the quotation, which may be empty. None for any other drafter."""
     if inquiry.draft:
-        return "\n".join([inquiry.draft.text, *inquiry.draft.limitations])
-    if not isinstance(writer := _drafter(basis), QuotingDrafter):
+        return inquiry.draft
+    if not isinstance(writer := drafter_for(basis.has_model), QuotingDrafter):
         return None
-    with suppress(DraftFailed):
-        return writer.draft(_brief(inquiry, basis, writer)).text
-    return ""
-
-
-def _drafter(basis: Basis) -> Drafter:
-    if settings.COUNTERFOIL_DRAFTER not in ("", MODEL_DRAFTER):
-        return import_string(settings.COUNTERFOIL_DRAFTER)()
-    return ModelDrafter() if basis.has_model else QuotingDrafter()
+    with suppress(DraftFailed), translation.override(basis.language):
+        return writer.draft(_brief(inquiry, basis, writer))
+    return Draft("")
 
 
 def _second_try(

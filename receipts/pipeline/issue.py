@@ -16,10 +16,8 @@ from receipts.pipeline.results import Basis
 from receipts.records.suggested import as_places
 from receipts.signals import suggestion_pressed
 
-_Context, _Suggested = Receipt.context.through, Receipt.suggested_from.through
 
-
-def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
+def unsaved_receipt(inquiry: Inquiry, basis: Basis) -> tuple[Receipt, list[EvidenceRecord]]:
     receipt = Receipt(
         via=inquiry.via,
         purpose=inquiry.purpose,
@@ -35,21 +33,22 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
         clarification=asdict(basis.clarification) if basis.clarification else None,
     )
     receipt.note_blockers(basis.blockers)
-    records = {
-        item.id: EvidenceRecord.of(receipt, item, overruled=item.id in basis.overruled_ids)
-        for item in basis.evidence
-    }
+    return receipt, [
+        EvidenceRecord.of(receipt, item, overruled=item.id in basis.overruled_ids) for item in basis.evidence
+    ]
+
+
+def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
+    receipt, evidence = unsaved_receipt(inquiry, basis)
+    records = {record.ref: record for record in evidence}
     context = {each.pk for each in inquiry.captures}
     with transaction.atomic(savepoint=False):
         if any_erased(context | {item.capture_id for item in basis.evidence if item.capture_id}):
             return _blank(receipt)
         receipt.save(force_insert=True)
-        _Context.objects.bulk_create(_Context(receipt_id=receipt.pk, capture_id=pk) for pk in context)
-        _Suggested.objects.bulk_create(
-            _Suggested(receipt_id=receipt.pk, source_id=pk)
-            for pk in {each["source"] for each in receipt.suggestions}
-        )
-        EvidenceRecord.objects.bulk_create(records.values())
+        receipt.context.add(*context)
+        receipt.suggested_from.add(*(each["source"] for each in receipt.suggestions))
+        EvidenceRecord.objects.bulk_create(evidence)
         ConflictRecord.objects.bulk_create(
             ConflictRecord(
                 receipt=receipt,

@@ -4,8 +4,12 @@ import logging
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.utils.module_loading import import_string
 
 from receipts import llm
+from receipts.drafters import Drafter
+from receipts.drafters.model import ModelDrafter
+from receipts.drafters.quoting import QuotingDrafter
 from receipts.inquiry import Inquiry
 from receipts.models import ModelTrial, Receipt
 from receipts.pipeline.with_model.asking import Model
@@ -38,6 +42,12 @@ def models_for(inquiry: Inquiry, moderator: Moderator, deadline: llm.Deadline) -
         log_failure("trial", failure)
         return ModelsInUse(may_draft=True)
     return ModelsInUse(Model(server, moderator, share) if _model_reads() else None, may_draft=True)
+
+
+def drafter_for(has_model: bool) -> Drafter:
+    if not _model_drafts():
+        return import_string(settings.COUNTERFOIL_DRAFTER)()
+    return ModelDrafter() if has_model else QuotingDrafter()
 
 
 def failed_trials() -> list[ModelTrial]:

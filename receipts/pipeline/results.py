@@ -12,7 +12,7 @@ from receipts.pipeline.intent import Intent
 from receipts.policy.moderation import Moderator
 from receipts.policy.requirements import Policy
 from receipts.policy.rulings import Dispute
-from receipts.values import Clarification, Conflict, Evidence, Part, Suggestion
+from receipts.values import Clarification, Conflict, Draft, Evidence, Part, Suggestion
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Basis:
     overruled_ids: frozenset[str] = frozenset()
     disputed: Sequence[Dispute] = ()
     unsaid: Sequence[str] = ()  # sentences of the evidence that are disputed, and that no drafter gets
+    quotation: Draft | None = None  # the answer, if it had to be made early to look for those sentences
     pressed: Evidence | None = None  # the suggestion to quote
     offered_on: Receipt | None = None
     suggestions: Sequence[Suggestion] = ()

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StrictBool, ValidationError
 from wordfreq import zipf_frequency
 
 from provenance.text.characters import fold
+from provenance.unsaved import rows_of
 from receipts import llm
 from receipts.blockers import Blocker, Code
 from receipts.models import ModerationRule
@@ -42,9 +43,9 @@ def holds_term(text: str, terms: str) -> str:
 class Moderator:
     def __init__(self, rules: Iterable[ModerationRule] | None = None) -> None:
         """Loads the active rules unless others are given."""
-        self._rules = list(
-            ModerationRule.objects.filter(is_active=True).order_by("id") if rules is None else rules
-        )
+        self._rules = [
+            rule for rule in (rows_of(ModerationRule) if rules is None else rules) if rule.is_active
+        ]
         self._faults: dict[str, str] = {}
         self._matches: dict[tuple[str, bool], list[patterns.Span]] = {}
 

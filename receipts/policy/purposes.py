@@ -3,13 +3,15 @@
 from collections.abc import Collection
 
 from provenance.runtime.errors import Refused
+from provenance.unsaved import rows_of
 from receipts.models import Purpose, PurposeRule
 from receipts.policy.moderation import holds_term
 from receipts.policy.requirements import Policy
 
 
 def purpose_named(code: str) -> Purpose:
-    offered = {purpose.code: purpose for purpose in Purpose.objects.filter(is_active=True)}
+    in_order = sorted(rows_of(Purpose), key=lambda purpose: purpose.position)
+    offered = {purpose.code: purpose for purpose in in_order if purpose.is_active}
     if code not in offered:
         raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
     return offered[code]
@@ -18,18 +20,20 @@ def purpose_named(code: str) -> Purpose:
 def policy_for(code: str, *, also: Collection[str] = ()) -> Policy:
     """The policy of a purpose, made as strict as those of the purposes in `also`."""
     policy = _policy_of(purpose_named(code))
-    for other in Purpose.objects.filter(code__in=set(also) - {code}).order_by("code"):
-        policy = policy.tightened(_policy_of(other))
+    for other in rows_of(Purpose) if also else ():
+        if other.code in also and other.code != code:
+            policy = policy.tightened(_policy_of(other))
     return policy
 
 
 def tightened_by_rules(policy: Policy, text: str) -> Policy:
     """Adds the policy of each purpose that has a rule with a term that `text` holds."""
-    rules = PurposeRule.objects.filter(is_active=True).select_related("purpose").order_by("purpose", "pk")
-    for rule in rules:
-        is_applied = rule.purpose.code in (policy.purpose, *policy.tightened_by)
-        if not is_applied and holds_term(text, rule.terms):
-            policy = policy.tightened(_policy_of(rule.purpose))
+    named = {
+        rule.purpose_id for rule in rows_of(PurposeRule) if rule.is_active and holds_term(text, rule.terms)
+    }
+    for other in rows_of(Purpose) if named else ():
+        if other.pk in named and other.code not in (policy.purpose, *policy.tightened_by):
+            policy = policy.tightened(_policy_of(other))
     return policy
 
 

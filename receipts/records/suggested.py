@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from provenance.kinds import Audience, Kind, visible_kinds
+from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture, Passage, Source
 from provenance.text.characters import sha256
 from provenance.text.deprecation import label_for
@@ -43,12 +43,8 @@ def suggested(receipt: Receipt) -> list[Suggestion]:
     """Those that its audience may see now, each under the number that it was offered with."""
     if not receipt.suggestions or receipt.erased_at:
         return []
-    is_approved = Q(
-        faq__state=Faq.State.ACTIVE,
-        faq__review_on__gte=timezone.localdate(),
-        faq__purposes__code=receipt.purpose,
-        faq__audience__in={Audience.CUSTOMER, receipt.audience},
-    )
+    faqs = Faq.objects.answering(receipt.purpose, receipt.audience)
+    is_approved = Exists(faqs.filter(record=OuterRef("pk")))
     live = Source.objects.filter(
         Q(role=Source.Role.DOCUMENT) | is_approved,
         withdrawn_at=None,

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import Q
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, Q
 
-from provenance.kinds import Audience, Kind, visible_kinds
+from provenance.kinds import Kind, visible_kinds
 from provenance.models import Source
 from provenance.scope import narrow
 from provenance.search import Hit
@@ -110,12 +109,8 @@ def _with_other_names(question: str, audience: str) -> Iterator[str]:
 
 
 def _usable(ids: Sequence[int], inquiry: Inquiry) -> list[Wording]:
-    is_approved = Q(
-        source__faq__state=Faq.State.ACTIVE,
-        source__faq__review_on__gte=timezone.localdate(),
-        source__faq__purposes__code=inquiry.purpose,
-        source__faq__audience__in={Audience.CUSTOMER, inquiry.audience},
-    )
+    faqs = Faq.objects.answering(inquiry.purpose, inquiry.audience)
+    is_approved = Exists(faqs.filter(record=OuterRef("source")))
     is_visible = Q(source__role=Source.Role.DOCUMENT, source__kind__in=visible_kinds(inquiry.audience))
     usable = Wording.objects.filter(is_approved | is_visible, pk__in=ids, source__withdrawn_at=None)
     return list(usable.only("text", "source", "lesson"))

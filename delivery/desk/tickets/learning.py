@@ -25,7 +25,7 @@ from receipts.blockers import Code
 from receipts.inquiry import Inquiry
 from receipts.models import Receipt
 from receipts.pipeline import gather
-from receipts.pipeline.draft import foreseen
+from receipts.pipeline.draft import known_draft
 from receipts.teaching.sameness import key_of
 
 logger = logging.getLogger(__name__)
@@ -117,7 +117,7 @@ def _outcome(ticket: Ticket, run: TicketImport) -> str:
     )
     try:
         basis = gather(inquiry)
-        if not basis.blockers and foreseen(inquiry, basis) != "":
+        if not basis.blockers and ((draft := known_draft(inquiry, basis)) is None or draft.text):
             return Outcome.ANSWERED
     except Exception as error:  # One ticket must not stop the rest. Its words stay out of the log.
         logger.warning("Ticket %s could not be asked: %s", ticket.pk, type(error).__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, prefetch_related_objects
 from django.db.models.functions import Left
 
 from delivery.chat.handoff import open_handoff
@@ -29,7 +29,6 @@ from receipts.exchange.json_shapes import EvidenceJson, ReceiptJson
 from receipts.exchange.presenting import door_for, related_pages, shown_receipt
 from receipts.models import DraftRecord, EvidenceRecord, Receipt, Translation
 from receipts.policy.moderation import Moderator
-from receipts.records.receipt_parts import parts_of
 
 TITLE_CHARACTERS = 80
 
@@ -81,15 +80,13 @@ def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
     }
     if unanswered := {each.receipt_id for each in messages if each.receipt_id} - receipts.keys():
         receipts |= Receipt.objects.in_bulk(unanswered)
-    parts = parts_of(receipts)
+    prefetch_related_objects(list(receipts.values()), "evidence", "conflicts")
     sent = {each.attempt.receipt_id for each in messages if each.attempt and each.kind == Message.Kind.AI}
     moderator = Moderator() if any(each.attempt or each.receipt_id for each in messages) else Moderator(())
-    doors: dict[UUID | None, Door] = {pk: door_for(parts[pk].evidence, moderator) for pk in receipts}
+    doors: dict[UUID | None, Door] = {pk: door_for(receipts[pk].evidence.all(), moderator) for pk in receipts}
     doors[None] = Door((), moderator)
     shown: dict[UUID | None, ReceiptJson] = {
-        pk: shown_receipt(
-            each, parts[pk], doors[pk], draft=getattr(each, "draft", None) if pk in sent else None
-        )
+        pk: shown_receipt(each, doors[pk], draft=getattr(each, "draft", None) if pk in sent else None)
         for pk, each in receipts.items()
     }
     results = []
@@ -97,7 +94,13 @@ def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
         if attempt := message.attempt:
             pk = attempt.receipt_id
             results.append(
-                _reply(message, attempt, shown.get(pk), parts[pk].evidence if pk else [], doors[pk])
+                _reply(
+                    message,
+                    attempt,
+                    shown.get(pk),
+                    list(receipts[pk].evidence.all()) if pk else [],
+                    doors[pk],
+                )
             )
         else:
             results.append(_question(message, shown.get(message.receipt_id)))

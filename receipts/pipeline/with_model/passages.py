@@ -45,14 +45,18 @@ class Pages:
 
     def __init__(self, hits: Sequence[Hit]) -> None:
         captures = Capture.objects.filter(pk__in={hit.capture_id for hit in hits})
-        self._pages = {each.pk: _Page(each.readable) for each in captures.only("text", "extracted")}
+        pages = {each.pk: _Page(each.readable) for each in captures.only("text", "extracted")}
+        self._pages: dict[int | None, _Page] = defaultdict(_Page, pages)
 
     def units(self, hits: Sequence[Hit], query: str, room: int) -> list[Evidence]:
         """Best first, as many as fit in `room` characters. Hits that overlap become one unit."""
+        items = [from_hit(hit, query) for hit in hits]
+        whole = self._read_whole(items)
         units: list[tuple[Span, Evidence]] = []
-        for hit in hits:
-            span, item = self._unit(from_hit(hit, query))
-            extended = _with(units, span, item, self._pages.get(hit.capture_id, _Page("")))
+        for item in items:
+            page = self._pages[item.capture_id]
+            span, item = page.unit(item, whole=item.capture_id in whole)
+            extended = _with(units, span, item, page)
             if sum(len(each.excerpt) for _span, each in extended) <= room:
                 units = extended
         return [item for _span, item in units]
@@ -61,7 +65,7 @@ class Pages:
         """The nearest that the chosen units' pages give elsewhere, each under its own heading."""
         found = []
         for capture_id, item in {each.capture_id: each for each in reversed(chosen)}.items():
-            page = self._pages.get(capture_id or 0, _Page(""))
+            page = self._pages[capture_id]
             here = page.text.find(item.excerpt)
             nearest = sorted(page.warnings, key=lambda warning: abs(warning[0] - here))
             new = [each for each in nearest if not any(each[2] in unit.excerpt for unit in chosen)]
@@ -72,22 +76,20 @@ class Pages:
             ]
         return found
 
-    def _unit(self, item: Evidence) -> tuple[Span, Evidence]:
-        page = self._pages.get(item.capture_id or 0, _Page(""))
-        start = page.text.find(item.excerpt)
-        if start < 0:
-            return (0, 0), item
-        whole = replace(item, heading="", excerpt=page.text)
-        # A ruling against one statement leaves the rest of its page in use.
-        if len(page.text) <= SHORT_PAGE and not overruled_ids([whole]):
-            return (0, len(page.text)), whole
-        span = page.whole_blocks((start, start + len(item.excerpt)))
-        return span, replace(item, excerpt=page.text[span[0] : span[1]])
+    def _read_whole(self, items: Sequence[Evidence]) -> set[int | None]:
+        """The captures of the short pages, less those with a statement that staff ruled against."""
+        pages = {
+            each.capture_id: replace(each, id=str(each.capture_id), heading="", excerpt=text)
+            for each in items
+            if len(text := self._pages[each.capture_id].text) <= SHORT_PAGE
+        }
+        overruled = overruled_ids(list(pages.values()))
+        return {capture_id for capture_id, page in pages.items() if page.id not in overruled}
 
 
 @dataclass
 class _Page:
-    text: str
+    text: str = ""
 
     @cached_property
     def blocks(self) -> list[Span]:
@@ -105,7 +107,17 @@ class _Page:
                 found.append((start, heading, block))
         return found
 
-    def whole_blocks(self, span: Span) -> Span:
+    def unit(self, item: Evidence, *, whole: bool) -> tuple[Span, Evidence]:
+        """The excerpt widened to whole blocks, or to the whole page, and where it stands."""
+        start = self.text.find(item.excerpt)
+        if start < 0:
+            return (0, 0), item
+        if whole:
+            return (0, len(self.text)), replace(item, heading="", excerpt=self.text)
+        span = self._whole_blocks((start, start + len(item.excerpt)))
+        return span, replace(item, excerpt=self.text[span[0] : span[1]])
+
+    def _whole_blocks(self, span: Span) -> Span:
         """With what introduces its first block and what its last one introduces, as far as that fits."""
         inside = [n for n, (start, end) in enumerate(self.blocks) if start < span[1] and end > span[0]]
         if not inside:

@@ -1,7 +1,7 @@
 """The playground, the test set and policy replay."""
 
 import json
-import threading
+import tempfile
 
 import pytest
 from django.db import connections
@@ -16,9 +16,9 @@ from provenance.ingest import store_text, withdraw
 from provenance.ingest.files import ingest_path
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
-from receipts.evaluation import replay
+from provenance.trust import set_rule
 from receipts.faqs import retire_faq
-from receipts.models import Lesson, ModerationRule, Purpose, Receipt
+from receipts.models import Lesson, ModelUsage, ModerationRule, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
 from tests.receipts.asking import decision
@@ -317,24 +317,48 @@ def test_a_model_is_asked_once_where_the_edit_changes_nothing_that_it_reads(admi
     assert len(model.jobs) == 2 * calls > 0
 
 
-def test_others_can_write_during_a_replay_and_never_see_the_edit(transactional_db, admin_client, monkeypatch):
+def test_a_replay_asks_the_model_with_no_lock_and_no_copy_and_nobody_sees_the_edit(
+    transactional_db, admin_client, model, monkeypatch, tmp_path
+):
     asked(GROUP_SIZE)
-    seen, decide = [], replay.decide
+    seen, read, usage = [], model.read, ModelUsage.objects.count()
 
-    def colleague():
+    def while_a_colleague_writes(request):
         Purpose.objects.filter(code="security").update(position=len(seen))
         seen.append(Source.objects.get(title="Limits").kind)
         connections.close_all()
+        return read(request)
 
-    def interrupted(inquiry):
-        thread = threading.Thread(target=colleague)
-        thread.start()
-        thread.join()
-        return decide(inquiry)
-
-    monkeypatch.setattr(replay, "decide", interrupted)
-    assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="community")[1]
+    model.read = while_a_colleague_writes
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no room for a copy"))
+    assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="internal")[1]
     assert seen == ["official", "official"]
+    assert (Receipt.objects.count(), ModelUsage.objects.count()) == (1, usage)
+
+
+@pytest.mark.parametrize(
+    ("stored", "edit", "before", "after"),
+    [
+        ("community", {"kind": "official"}, ["official_source_required"], []),
+        ("internal", {"kind": "official"}, ["no_evidence"], []),
+        ("official", {"kind": "internal"}, [], ["no_evidence"]),
+        ("official", {"product": "Heron"}, [], ["no_evidence"]),
+    ],
+)
+def test_a_replayed_trust_rule_decides_as_the_saved_one_does(admin_client, stored, edit, before, after):
+    url, scope = page_of(set_rule("docs.example.com/limits", stored)), {"product": "Otter"}
+    decision(GROUP_SIZE, scope=scope)
+    assert replayed(admin_client, url, **edit)[1] == [(GROUP_SIZE, before, after)]
+
+    admin_client.post(url, admin_form(admin_client, url) | edit)
+    assert [each["code"] for each in decision(GROUP_SIZE, scope=scope)["receipt"]["blockers"]] == after
+
+
+def test_a_replay_shows_an_faq_that_the_rule_would_suspend(admin_client):
+    add_faq(PIZZA, "Basil.").sources.add(Source.objects.get(title="Limits"))
+    asked(PIZZA)
+    url = page_of(TrustRule.objects.get(kind="official"))
+    assert replayed(admin_client, url, kind="community")[1] == [(PIZZA, [], ["no_evidence"])]
 
 
 def test_the_last_purpose_cannot_be_switched_off(admin_client):
