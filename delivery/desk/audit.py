@@ -76,18 +76,14 @@ def version_of(values: Snapshot) -> str:
     return _digest(repr(sorted((name, value.digest) for name, value in values.items())))
 
 
-def differences(before: Snapshot, after: Snapshot) -> list[FieldChange]:
-    found = []
+def change_message(before: Snapshot, after: Snapshot) -> list[dict[str, Any]]:
+    """The differences, in the shape that the admin's History page reads, with the values added."""
+    changes = []
     for name, value in {**before, **after}.items():
         old, new = (side.get(name, Value.of(value.label, "")) for side in (before, after))
         if old.digest != new.digest and (old.shown or new.shown):
             is_phrase = old.is_phrase or new.is_phrase
-            found.append(FieldChange(value.label, old.shown, new.shown, is_phrase, value.refers_to))
-    return found
-
-
-def message_of(changes: list[FieldChange]) -> list[dict[str, Any]]:
-    """In the admin's own shape, which its History page reads, with the values beside it."""
+            changes.append(FieldChange(value.label, old.shown, new.shown, is_phrase, value.refers_to))
     fields = [capfirst(change.label) for change in changes]
     return [{"changed": {"fields": fields}, "values": [asdict(each) for each in changes]}] if changes else []
 
@@ -104,7 +100,7 @@ def action_of(entry: LogEntry) -> str:
 
 
 def record(request: HttpRequest, subject: Model, action: Any, flag: int = CHANGE) -> LogEntry:
-    """`action` is a fixed phrase, or from `message_of`. Never pass what someone typed."""
+    """`action` is a fixed phrase, or from `change_message`. Never pass what someone typed."""
     return record_for(request.user.pk, subject, action, flag)
 
 

@@ -1,6 +1,7 @@
 """What every model's admin does: log values before and after, and refuse a form that has gone stale."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 from django import forms
@@ -14,7 +15,6 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from delivery.desk import audit
-from provenance.models import AppendOnly
 
 VERSION_FIELD = "_version"
 
@@ -50,16 +50,12 @@ class Audited(admin.ModelAdmin):
         subject = self.get_object(request, unquote(object_id)) if object_id else None
         if subject is None or not self.has_change_permission(request, subject):
             return super().changeform_view(request, object_id, form_url, extra_context)
-        if request.method != "POST":
-            return self._edit(request, subject, form_url, extra_context)
-        with transaction.atomic():
-            locked = self.model._default_manager.select_for_update(no_key=True).get(pk=subject.pk)
-            return self._edit(request, locked, form_url, extra_context)
-
-    def _edit(self, request: HttpRequest, subject: Model, form_url: str, extra_context: Any) -> HttpResponse:
-        before = vars(request)["before_edit"] = self._snapshot(request, subject)
-        context = {**(extra_context or {}), "version": audit.version_of(before)}
-        return super().changeform_view(request, str(subject.pk), form_url, context)
+        with transaction.atomic() if request.method == "POST" else nullcontext():
+            if request.method == "POST":  # locked, so that the version that is compared is the one replaced
+                subject = self.model._default_manager.select_for_update(no_key=True).get(pk=subject.pk)
+            before = vars(request)["before_edit"] = self._snapshot(request, subject)
+            context = {**(extra_context or {}), "version": audit.version_of(before)}
+            return super().changeform_view(request, object_id, form_url, context)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
         form: Any = super().get_form(request, obj, change=change, **options)
@@ -76,7 +72,7 @@ class Audited(admin.ModelAdmin):
         if not isinstance(form, forms.ModelForm):  # the form that sets a password
             return super().construct_change_message(request, form, formsets, add)
         after = self._snapshot(request, self.model._default_manager.get(pk=form.instance.pk))
-        return audit.message_of(audit.differences(vars(request).get("before_edit", {}), after))
+        return audit.change_message(vars(request).get("before_edit", {}), after)
 
     def _snapshot(self, request: HttpRequest, subject: Model) -> audit.Snapshot:
         on_form = set(flatten_fieldsets(self.get_fieldsets(request, subject)))
@@ -84,16 +80,12 @@ class Audited(admin.ModelAdmin):
         return audit.snapshot(subject, [*editable, *getattr(self, "also_changed_by_saving", ())])
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Link tables and other bookkeeping go too, but staff know only the records that have a page."""
+        """Lists only records that have a page in the desk. Link tables would mean nothing to staff."""
         listed, counts, lacking, protected = super().get_deleted_objects(objs, request)
         known = {str(model._meta.verbose_name_plural) for model in self.admin_site._registry}
-        chosen = [each for each in listed if isinstance(each, str)]  # what goes with one is a list under it
-        return (
-            chosen,
-            {name: count for name, count in counts.items() if str(name) in known},
-            lacking,
-            protected,
-        )
+        chosen = [each for each in listed if isinstance(each, str)]  # dependent records are nested lists
+        counts = {name: count for name, count in counts.items() if str(name) in known}
+        return chosen, counts, lacking, protected
 
     def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> LogEntry:
         return audit.record(request, obj, message, ADDITION)
@@ -102,18 +94,5 @@ class Audited(admin.ModelAdmin):
         return audit.record(request, obj, message)
 
     def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> list[LogEntry]:
-        lost = [(obj, audit.differences(self._snapshot(request, obj), {})) for obj in queryset]
-        return [audit.record(request, obj, audit.message_of(values), DELETION) for obj, values in lost]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return not self._is_history and super().has_add_permission(request)
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return not self._is_history and super().has_change_permission(request, obj)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return not self._is_history and super().has_delete_permission(request, obj)
-
-    @property
-    def _is_history(self) -> bool:
-        return issubclass(self.model, AppendOnly | LogEntry)
+        lost = [(obj, audit.change_message(self._snapshot(request, obj), {})) for obj in queryset]
+        return [audit.record(request, obj, values, DELETION) for obj, values in lost]

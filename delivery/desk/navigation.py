@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.translation import gettext as _
-
-from delivery.desk import roles
 
 _ORDER = ["conversation", "attempt", "conflictrecord", "receipt", "source", "faq", "purpose", "account"]
 _SECTION_OF_MODEL = {
@@ -31,9 +28,9 @@ class NavigationLink:
 
 
 def sections(
-    request: HttpRequest, app_list: list[dict[str, Any]]
+    request: HttpRequest, app_list: list[dict[str, Any]], screens: list[tuple[str, NavigationLink]]
 ) -> list[tuple[str, list[NavigationLink], bool]]:
-    """Each heading, its links, and whether it is unfolded."""
+    """Each heading, its links, and whether it is unfolded. `screens` follow the admin's lists."""
     titles = {"work": _("Work"), "knowledge": _("Knowledge"), "policy": _("Policy"), "setup": _("Setup")}
     links: dict[str, list[NavigationLink]] = {section: [] for section in titles}
     listed = [
@@ -44,20 +41,8 @@ def sections(
             section = _SECTION_OF_MODEL.get(name) or _SECTION_OF_APP.get(app, "setup")
             label = _("Audit log") if name == "logentry" else model["name"]
             links[section].append(NavigationLink(label, model["admin_url"]))
-    for section, label, page, permission in [
-        ("work", _("Recalled answers"), "admin:recalls", "delivery.view_attempt"),
-        ("work", _("New public reply"), "admin:reply", roles.START_REPLY),
-        ("work", _("Insight"), "admin:insight", "receipts.view_receipt"),
-        ("knowledge", _("Taught answers"), "admin:lessons", "receipts.view_lesson"),
-        ("knowledge", _("Playground"), "admin:try_question", "receipts.view_receipt"),
-        ("knowledge", _("Test set"), "admin:test_set", "desk.view_savedquestion"),
-        ("knowledge", _("Past tickets"), "admin:tickets", "delivery.view_ticketimport"),
-        ("knowledge", _("Erase"), "admin:erase", roles.ERASE),
-        ("setup", _("Language model"), "admin:language_model", "receipts.view_modelconnection"),
-        ("setup", _("Widget"), "admin:widget", "delivery.view_account"),
-    ]:
-        if request.user.has_perm(permission):
-            links[section].append(NavigationLink(label, reverse(page)))
+    for section, link in screens:
+        links[section].append(link)
     here = [link for each in links.values() for link in each if request.path.startswith(link.url)]
     if here:
         max(here, key=lambda link: len(link.url)).is_current = True

@@ -37,4 +37,4 @@ class ScreenAdmin(ReadOnlyAdmin):
         subject = self.get_object(request, object_id)
         if subject is None:
             raise Http404
-        return self.screen.as_view()(request, subject=subject)
+        return self.screen.as_view(subject=subject)(request)

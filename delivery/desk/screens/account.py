@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.admin.models import ADDITION, CHANGE, DELETION
 from django.db import transaction
 from django.http import Http404, HttpRequest
@@ -26,16 +25,14 @@ from provenance.runtime.errors import Refused
 
 
 class AccountScreen(Screen):
-    permission = "delivery.view_account"
+    permission_required = "delivery.view_account"
     template = "desk/account.html"
 
     @cached_property
     def account(self) -> Account:
-        """A new one is not stored yet, and has no channel until one is chosen."""
+        """The stored account, or an unsaved one, which has no channel until one is chosen."""
         channel = self.request.GET.get("channel", "")
-        return self.kwargs.get("subject") or Account(
-            channel=channel if channel in accounts.channel_traits() else ""
-        )
+        return self.subject or Account(channel=channel if channel in accounts.channel_traits() else "")
 
     @cached_property
     def form(self) -> AccountForm:
@@ -68,18 +65,17 @@ class AccountScreen(Screen):
             "version": audit.version_of(values_of(account)),
         }
 
-    @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Saved the account."), calls_out=True)
-    def do_save(self) -> Account:
+    @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Saved the account."), atomic=False)
+    def do_save(self) -> None:
         if not self.form.is_valid():
             raise Refused(_("Not saved. Correct what is marked below."))
-        account = self._stored()
+        account = self._store()
         self.next_url = reverse("admin:delivery_account_change", args=[account.pk])
         if not account.traits.local:
             self._check(account, _("Saved, but the check failed."))
-        return account
 
     @transaction.atomic
-    def _stored(self) -> Account:
+    def _store(self) -> Account:
         account, form = self.account, self.form
         if account.pk:
             account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
@@ -92,60 +88,52 @@ class AccountScreen(Screen):
             account = accounts.add_account(
                 form.cleaned_data["name"], account.channel, options=form.options, **form.choices
             )
-        changes = audit.message_of(audit.differences(before, values_of(account)))
-        audit.record(self.request, account, changes, CHANGE if before else ADDITION)
-        self.is_logged = True
+        self.log(account, audit.change_message(before, values_of(account)), CHANGE if before else ADDITION)
         return account
 
-    @action(roles.APPROVE, gettext_noop("Checked the account."), calls_out=True)
-    def do_check_account(self) -> Account:
+    @action(roles.APPROVE, gettext_noop("Checked the account."), atomic=False)
+    def do_check_account(self) -> None:
         if not self.account.pk:
             raise Http404
         self._check(self.account, _("The check failed."))
-        return self.account
 
     @action(roles.APPROVE, gettext_noop("Stopped sending."))
-    def do_stop(self) -> Account:
-        return self._switch(is_stopped=True)
+    def do_stop(self) -> None:
+        self._switch(is_stopped=True)
 
     @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Resumed sending."))
-    def do_resume(self) -> Account:
-        return self._switch(is_stopped=False)
+    def do_resume(self) -> None:
+        self._switch(is_stopped=False)
 
     @action("delivery.delete_account", gettext_noop("Deleted the account."))
-    def do_delete_account(self) -> Account:
+    def do_delete_account(self) -> None:
         account = self._removable()
         if accounts.is_in_the_records(account):
             raise Overtaken(_("The account has been used since you opened the page, so it was not deleted."))
-        audit.record(
-            self.request, account, audit.message_of(audit.differences(values_of(account), {})), DELETION
-        )
-        self.is_logged, self.next_url = True, reverse("admin:delivery_account_changelist")
+        self.log(account, audit.change_message(values_of(account), {}), DELETION)
+        self.next_url = reverse("admin:delivery_account_changelist")
         account.delete()
-        return account
 
     @action("delivery.delete_account", gettext_noop("Stopped the account and deleted its credentials."))
-    def do_disconnect_account(self) -> Account:
+    def do_disconnect_account(self) -> None:
         accounts.disconnect_account(self._removable())
-        return self.account
 
     def _removable(self) -> Account:
         if not self.account.pk or self.account.traits.local:
             raise Http404
         return get_object_or_404(Account.objects.select_for_update(), pk=self.account.pk)
 
-    def _switch(self, *, is_stopped: bool) -> Account:
+    def _switch(self, *, is_stopped: bool) -> None:
         if not Account.objects.filter(pk=self.account.pk, is_stopped=not is_stopped).update(
             is_stopped=is_stopped
         ):
             raise Overtaken(_("Someone else has already done that."))
-        return self.account
 
     def _check(self, account: Account, on_failure: str) -> None:
         identity, problems = accounts.check_account(account)
         if problems or identity is None:
-            self.outcome = (messages.WARNING, on_failure)
-        elif not account.traits.manual:  # there, the service was not asked
+            self.warn(on_failure)
+        elif not account.traits.manual:  # a manual channel has no credentials to check
             passed = _("The check passed for %(name)s.") % {"name": identity.handle or identity.id}
             doubts = accounts.doubts_about(account)
-            self.outcome = (messages.WARNING if doubts else messages.SUCCESS, " ".join([passed, *doubts]))
+            (self.warn if doubts else self.tell)(" ".join([passed, *doubts]))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -17,9 +16,10 @@ from delivery.desk import attaching, audit, roles
 from delivery.desk.earlier_conversations import earlier_conversations
 from delivery.desk.models import SavedReply
 from delivery.desk.receipt_panels import receipt_panel, under_review
-from delivery.desk.screens.base import Typed, action
+from delivery.desk.screens.base import RefusedForm, action
 from delivery.desk.screens.review_actions import DecidesOnDrafts, RulesOnConflicts
 from delivery.desk.timeline import timeline
+from delivery.desk.worklist import Listing
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
@@ -27,15 +27,18 @@ from delivery.models.attempts import State
 from provenance.runtime.errors import Refused
 from receipts.validation import MAX_DRAFT, checked_text
 
+HANDED_BACK = gettext_noop("Handed the conversation back to the AI.")
+QUEUE_LENGTH = 15
+
 
 class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
-    permission = "delivery.view_conversation"
+    permission_required = "delivery.view_conversation"
     template = "desk/conversation.html"
     live_template = "desk/conversation_live.html"
 
     @property
     def conversation(self) -> Conversation:
-        return self.kwargs["subject"]
+        return self.subject
 
     def attempts(self) -> QuerySet[Attempt]:
         return self.conversation.attempts.all()
@@ -43,16 +46,13 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
     def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
         if "find" in request.GET:
             found = attaching.search(self.conversation, request.GET["find"])
-            return render(
-                request,
-                "desk/parts/found.html",
-                {"conversation": self.conversation, "found": found, "searched": True},
-            )
+            context = {"conversation": self.conversation, "found": found, "searched": True}
+            return render(request, "desk/parts/found.html", context)
         return super().get(request, **route)
 
     def live_context(self) -> dict[str, Any]:
         conversation = self.conversation
-        # These two come before the timeline, so that they name nothing unseen.
+        # Read before the timeline, so that the forms never claim that staff saw a message which they did not.
         last_seen, turns_seen = self._last_question(), staff.staff_turns(conversation)
         conversation.refresh_from_db()
         current = handoff.open_handoff(conversation)
@@ -60,6 +60,9 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         waiting = self._waiting(last_seen)
         return {
             "conversation": conversation,
+            "queues": {
+                show: Listing(self.user, show).page(size=QUEUE_LENGTH) for show in ("mine", "unowned")
+            },
             "handoff": current,
             "colleague": current.owner if current and current.owner != self.user else None,
             "assignable": handoff.assignable(),
@@ -75,7 +78,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
             "turns_seen": turns_seen,
             "last_seen": last_seen,
             "can_attach": self.user.has_perm(roles.CONVERSE),
-            "typed": Typed(self.request.POST),
+            "typed": RefusedForm(self.request.POST),
         }
 
     def context(self) -> dict[str, Any]:
@@ -92,32 +95,30 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
             return
         self.require(roles.CONVERSE)
         if self.number("last_seen") != self._last_question():
-            self.outcome = (messages.WARNING, _("Sent, but not handed back: the asker has written again."))
+            self.warn(_("Sent, but not handed back: the asker has written again."))
         else:
-            audit.record(self.request, self.do_hand_back(), self.do_hand_back.action.logged)  # type: ignore[attr-defined]
+            self.do_hand_back()
+            audit.record(self.request, self.conversation, HANDED_BACK)
 
     @action(roles.CONVERSE, gettext_noop("Claimed the conversation."))
-    def do_claim(self) -> Conversation:
+    def do_claim(self) -> None:
         handoff.take(self.conversation, by=self.user, exclusively=True)
-        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Took over the conversation."))
-    def do_take_over(self) -> Conversation:
+    def do_take_over(self) -> None:
         self._require_no_colleague(other_than=self.field("owner"))
         handoff.take(self.conversation, by=self.user)
-        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Assigned the conversation."))
-    def do_assign(self) -> Conversation:
+    def do_assign(self) -> None:
         if not self.field("to"):
             raise Refused(_("Choose a colleague."))
         colleague = get_object_or_404(User, pk=self.number("to"))
         handoff.assign(self.conversation, to=colleague, by=self.user, owner_seen=self.field("owner"))
-        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Replied."))
     def do_reply(self) -> Attempt:
-        """It closes what is ticked. An "Answer" button needs no tick for a lone question."""
+        """Closes the ticked questions. With only one open, the "Answer" buttons close it without a tick."""
         turns_seen, closes = self.number("turns_seen"), self._ticked()
         if not closes and self.request.POST.keys() & {"answer", "finish"}:
             waiting = self._waiting(self.number("last_seen"))
@@ -126,12 +127,12 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
                 raise Refused(_("Several questions are open. Tick those that your reply answers."))
         attempt = self._reply(closes, turns_seen=turns_seen)
         if not (self.outcome or closes) and waits(self.conversation):
-            self.outcome = (messages.SUCCESS, _("Sent. It closed nothing, so the asker is still waiting."))
+            self.tell(_("Sent. It closed nothing, so the asker is still waiting."))
         return attempt
 
     @action(roles.APPROVE, gettext_noop("Edited and approved the draft."))
     def do_edit(self) -> Attempt:
-        """With sources attached it needs a receipt of its own, which also lists those of the draft."""
+        """With sources attached, the edit goes out as a staff reply whose receipt also keeps the draft's."""
         if "source" not in self.request.POST:
             return super().do_edit()
         self.conversation.lock()
@@ -139,7 +140,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         if draft.state != State.HELD:
             raise Overtaken(_("This draft has changed, or someone else has already acted on it."))
         attempt = self._reply([each.pk for each in draft.questions.all()], draft=draft)
-        # Replying drops only the AI's drafts for what it closes, and this may be another.
+        # A reply cancels only the AI's drafts for the questions that it closes, so this one may remain.
         replaced = self.attempts().filter(pk=draft.pk, state=State.HELD)
         outbox.cancel(replaced, Reason.STAFF_REPLIED, actor=self.user.get_username())
         return attempt
@@ -147,7 +148,8 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
     def _reply(
         self, closes: list[int], *, turns_seen: int | None = None, draft: Attempt | None = None
     ) -> Attempt:
-        if turns_seen in (None, staff.staff_turns(self.conversation.lock())):  # else their reply is the news
+        # If a colleague has replied meanwhile, `staff.reply` refuses with that, which is the better reason.
+        if turns_seen in (None, staff.staff_turns(self.conversation.lock())):
             self._require_no_colleague()
         sources = self.request.POST.getlist("source")
         attempt = staff.reply(
@@ -162,37 +164,33 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         )
         self.sent(attempt)
         if not self.outcome and self.number("last_seen") != self._last_question():
-            self.outcome = (messages.WARNING, _("Sent. The asker has written again, and is still waiting."))
+            self.warn(_("Sent. The asker has written again, and is still waiting."))
         return attempt
 
     @action(roles.CONVERSE, gettext_noop("Dismissed the open questions."))
-    def do_dismiss(self) -> Conversation:
+    def do_dismiss(self) -> None:
         self._require_no_colleague()
         staff.dismiss(
             self.conversation, by=self.user, last_seen=self.number("last_seen"), closes=self._ticked()
         )
-        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Marked the question as answered."))
-    def do_mark_answered(self) -> Conversation:
+    def do_mark_answered(self) -> None:
         self._require_no_colleague()
         staff.mark_answered(self.conversation, self.number("question"), by=self.user)
-        return self.conversation
 
     @action(roles.CONVERSE, gettext_noop("Added a private note."))
-    def do_note(self) -> Conversation:
+    def do_note(self) -> None:
         text = checked_text(self.field("text").strip(), name="note", limit=MAX_DRAFT)
         Note.objects.create(conversation=self.conversation, author=self.user, text=text)
-        return self.conversation
 
-    @action(roles.CONVERSE, gettext_noop("Handed the conversation back to the AI."))
-    def do_hand_back(self) -> Conversation:
+    @action(roles.CONVERSE, HANDED_BACK)
+    def do_hand_back(self) -> None:
         self._require_no_colleague()
         handoff.hand_back(self.conversation, by=self.user)
         if self._questions().filter(status=Message.Status.LEFT).exists():
-            self.outcome = (messages.WARNING, _("Handed back. What is still open stays in the inbox."))
+            self.warn(_("Handed back. What is still open stays in the inbox."))
         self.next_url = reverse("admin:next", query={"after": self.request.path})
-        return self.conversation
 
     def _require_no_colleague(self, other_than: str = "") -> None:
         handoff.require_no_colleague(self.conversation, self.user, other_than)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -29,13 +28,13 @@ MAX_LINK = 2_000
 
 
 class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
-    permission = "delivery.view_attempt"
+    permission_required = "delivery.view_attempt"
     template = "desk/delivery.html"
     live_template = "desk/delivery_live.html"
 
     @property
     def attempt(self) -> Attempt:
-        return self.kwargs["subject"]
+        return self.subject
 
     def attempts(self) -> QuerySet[Attempt]:
         return Attempt.objects.filter(pk=self.attempt.pk)
@@ -65,13 +64,12 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
         }
 
     @action(roles.START_REPLY, gettext_noop("Asked for the reply to be prepared again."))
-    def do_prepare_again(self) -> Attempt:
+    def do_prepare_again(self) -> None:
         text = self.field("text").strip() or None
         replies.prepare_again(self._draft(), actor=self.user.get_username(), text=text, by=self.user)
-        return self.attempt
 
-    @action(roles.APPROVE, gettext_noop("Took the text to post it by hand."), calls_out=True)
-    def do_hand_over(self) -> Attempt:
+    @action(roles.APPROVE, gettext_noop("Took the text to post it by hand."), atomic=False)
+    def do_hand_over(self) -> None:
         attempt = replies.hand_over(
             self.attempt,
             by=self.user,
@@ -80,18 +78,17 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
             checked_page="checked_page" in self.request.POST,
         )
         self.sent(attempt)
-        return attempt
 
-    @action(roles.CHECK_DELIVERY, gettext_noop("Checked the delivery."), calls_out=True)
-    def do_check(self) -> Attempt:
-        return self._read_back("")
+    @action(roles.CHECK_DELIVERY, gettext_noop("Checked the delivery."), atomic=False)
+    def do_check(self) -> None:
+        self._read_back("")
 
-    @action(roles.CHECK_DELIVERY, gettext_noop("Pointed to the post."), calls_out=True)
-    def do_found(self) -> Attempt:
-        return self._read_back(checked_text(self.field("text").strip(), name="link", limit=MAX_LINK))
+    @action(roles.CHECK_DELIVERY, gettext_noop("Pointed to the post."), atomic=False)
+    def do_found(self) -> None:
+        self._read_back(checked_text(self.field("text").strip(), name="link", limit=MAX_LINK))
 
-    @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."), calls_out=True)
-    def do_not_posted(self) -> Attempt:
+    @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."), atomic=False)
+    def do_not_posted(self) -> None:
         """A person's word counts only after a last read has failed to find the post."""
         read_back(self.attempt, actor=self.user.get_username())
         if self.attempt.state == State.VERIFIED:
@@ -103,28 +100,23 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
         review.confirm_not_posted(self.attempt, by=self.user, what_was_checked=self.field("why"))
         if doubt:
             told = _("Recorded on your word alone. Counterfoil could not confirm it: %(why)s")
-            self.outcome = (messages.WARNING, told % {"why": doubt})
-        return self.attempt
+            self.warn(told % {"why": doubt})
 
     @action(roles.CHECK_DELIVERY, gettext_noop("Saw the ticket in the help desk."))
-    def do_ticket_arrived(self) -> Attempt:
+    def do_ticket_arrived(self) -> None:
         forward_job.confirm_arrived(self.attempt, by=self.user)
-        return self.attempt
 
     @action(roles.APPROVE, gettext_noop("Confirmed that the help desk has no such ticket."))
-    def do_ticket_missing(self) -> Attempt:
+    def do_ticket_missing(self) -> None:
         forward_job.send_again(self.attempt, by=self.user, what_was_checked=self.field("why"))
-        return self.attempt
 
     @action(roles.APPROVE, gettext_noop("Sent a correction."))
-    def do_correct(self) -> Attempt:
+    def do_correct(self) -> None:
         self.sent(corrections.send_correction(self._recalled(), self.field("text"), by=self.user))
-        return self.attempt
 
     @action(roles.APPROVE, gettext_noop("Decided that the answer still holds."))
-    def do_dismiss(self) -> Attempt:
+    def do_dismiss(self) -> None:
         corrections.dismiss(self._recalled(), by=self.user)
-        return self.attempt
 
     def _recalls(self) -> QuerySet[Recall]:
         return Recall.objects.filter(evidence__receipt__attempts=self.attempt).order_by("evidence")
@@ -139,15 +131,14 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
             raise Overtaken(_("The source has changed again. Read what it says now."))
         return self.attempt
 
-    def _read_back(self, remote_id: str) -> Attempt:
+    def _read_back(self, remote_id: str) -> None:
         lookup = read_back(self.attempt, actor=self.user.get_username(), remote_id=remote_id)
         if lookup.is_reworded:
-            self.outcome = (messages.WARNING, explain(Reason.VOUCHED_FOR))
+            self.warn(explain(Reason.VOUCHED_FOR))
         elif self.attempt.state == State.VERIFIED:
-            self.outcome = (messages.SUCCESS, _("Found: author, text and id match."))
+            self.tell(_("Found: author, text and id match."))
         elif lookup.presence == Presence.NOT_SEEN:
             unseen = _("Not seen so far. That does not prove that it was not posted.")
-            self.outcome = (messages.WARNING, lookup.detail or unseen)
+            self.warn(lookup.detail or unseen)
         else:
-            self.outcome = (messages.WARNING, _("Could not check: %(why)s") % {"why": lookup.detail})
-        return self.attempt
+            self.warn(_("Could not check: %(why)s") % {"why": lookup.detail})

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery.desk import audit, roles
+from delivery.desk import roles
 from delivery.desk.erasure_preview import Preview, preview
 from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
@@ -25,8 +24,7 @@ from provenance.text.characters import storable
 from receipts.models import Faq, Lesson
 
 SHOWN = 50  # of each kind
-SECONDS_ON_SCREEN = 3  # then a worker goes on with it
-ERASED = gettext_noop("Erased the text.")
+SECONDS_ON_SCREEN = 3  # how long the request waits before it leaves the erasure to a worker
 _LISTS: dict[str, type[Model]] = {
     "conversations": Conversation,
     "sources": Source,
@@ -43,7 +41,7 @@ _LISTS: dict[str, type[Model]] = {
 
 
 class EraseScreen(Screen):
-    permission = roles.ERASE
+    permission_required = roles.ERASE
     template = "desk/erase.html"
 
     def context(self) -> dict[str, Any]:
@@ -61,8 +59,8 @@ class EraseScreen(Screen):
             "by_author": None if self._asked("author") else captures.last(),
         }
 
-    @action(roles.ERASE, ERASED, calls_out=True)  # It makes its own transactions.
-    def do_erase(self) -> Model:
+    @action(roles.ERASE, gettext_noop("Erased the text."), atomic=False)
+    def do_erase(self) -> None:
         if not self.field("understood"):
             raise Refused(_("Tick the box to confirm. Erasure cannot be undone."))
         named = self._named()
@@ -70,14 +68,11 @@ class EraseScreen(Screen):
             raise Refused(_("Nothing matches."))
         if self.field("seen") != going.digest:
             raise Overtaken(_("What this would erase has changed. Nothing was erased: read the list again."))
-        subjects = self._subjects(named)
-        with transaction.atomic():  # first, because the erasure outlives a request that is cut off
-            for subject in subjects:
-                audit.record(self.request, subject, ERASED)
-        self.is_logged = True
+        with transaction.atomic():  # logged first, because the erasure goes on even if the request is cut off
+            for subject in self._subjects(named):
+                self.log(subject)
         if not erase(named, actor=self.user.get_username(), seconds=SECONDS_ON_SCREEN):
-            self.outcome = (messages.SUCCESS, _("The erasure has begun, and goes on in the background."))
-        return subjects[0]
+            self.tell(_("The erasure has begun, and goes on in the background."))
 
     def _asked(self, name: str) -> str:
         return storable(self.request.GET.get(name, "")).strip()

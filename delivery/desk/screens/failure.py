@@ -24,28 +24,27 @@ class FailureScreen(Screen):
         return KINDS[self.kwargs["kind"]]
 
     @cached_property
-    def row(self) -> Any:
+    def subject(self) -> Any:
         self.require(self.kind.permission)
         return get_object_or_404(self.kind.failed(), pk=self.kwargs["pk"])
 
     @property
     def key(self) -> dict[str, Any]:
-        return {"kind": self.kind.name, "row_id": self.row.pk, "failed_at": self.row.since}
+        return {"kind": self.kind.name, "row_id": self.subject.pk, "failed_at": self.subject.since}
 
     def context(self) -> dict[str, Any]:
         return {
             "title": _("Failed"),
-            "failure": self.kind.describe(self.row),
-            "since": self.row.since,
-            "seen": self.row.since.isoformat(),
+            "failure": self.kind.describe(self.subject),
+            "since": self.subject.since,
+            "seen": self.subject.since.isoformat(),
             "settlement": Settlement.objects.filter(**self.key).first(),
         }
 
     @action(roles.CHECK_DELIVERY, gettext_noop("Settled the failure."))
-    def do_settle(self) -> Any:
-        if self.field("seen") != self.row.since.isoformat():
+    def do_settle(self) -> None:
+        if self.field("seen") != self.subject.since.isoformat():
             raise Overtaken(_("It has failed again since you opened the page."))
         if not Settlement.objects.get_or_create(**self.key, defaults={"by": self.user})[1]:
             raise Overtaken(_("Someone else has already done that."))
         self.next_url = reverse("admin:next", query={"after": self.request.path})
-        return self.row

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.admin.models import ADDITION, CHANGE
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -17,7 +16,7 @@ from receipts.teaching.wordings import embed_soon
 
 
 class FaqImportScreen(Screen):
-    permission = "receipts.add_faq"
+    permission_required = "receipts.add_faq"
     template = "desk/faq_import.html"
 
     report: Imported | None = None
@@ -25,18 +24,17 @@ class FaqImportScreen(Screen):
     def context(self) -> dict[str, Any]:
         return {"title": _("Import FAQs"), "report": self.report}
 
-    def post(self, request: HttpRequest, **route: Any) -> HttpResponse:
-        """The page answers the post itself, because the rows that were refused are never stored."""
+    def act(self) -> HttpResponse:
+        """Shows the report without a redirect, because the rows that were refused are never stored."""
         self.require("receipts.change_faq")
         try:
-            if (file := request.FILES.get("file")) is None:
+            if (file := self.request.FILES.get("file")) is None:
                 raise Refused(_("Choose a file."))
             self.report = import_faqs(file.name or "", file.read(MAX_DOCUMENT_BYTES + 1), by=self.user)
         except Refused as refusal:
-            messages.error(request, f"{refusal} {_('Nothing was imported.')}")
-            return self.page(status=400)
+            raise Refused(f"{refusal} {_('Nothing was imported.')}") from None
         for flag, faqs in ((ADDITION, self.report.added), (CHANGE, self.report.updated)):
             for faq in faqs:
-                audit.record(request, faq, gettext_noop("Imported from a table."), flag)
+                audit.record(self.request, faq, gettext_noop("Imported from a table."), flag)
         embed_soon()
         return self.page()

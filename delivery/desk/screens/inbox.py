@@ -7,14 +7,14 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.chat import handoff, staff
-from delivery.desk import audit, inbox, roles, worklist
+from delivery.desk import inbox, roles, worklist
 from delivery.desk.alerts import recent_failure
 from delivery.desk.first_steps import first_steps
 from delivery.desk.screens.base import Screen, action
@@ -74,45 +74,44 @@ class InboxScreen(Screen):
             "has_role": bool(self.user.get_all_permissions()),
         }
 
-    @action(roles.CONVERSE, gettext_noop("Assigned the conversation."), calls_out=True)
-    def do_assign(self) -> Model:
+    @action(roles.CONVERSE, gettext_noop("Assigned the conversation."), atomic=False)
+    def do_assign(self) -> None:
         colleague = handoff.assignable().filter(pk=self.number("to")).first() if self.field("to") else None
         if colleague is None:
             raise Refused(_("Choose a colleague."))
-        return self._on_each_ticked(
+        self._on_each_ticked(
             lambda row: handoff.assign(row.conversation, to=colleague, by=self.user, owner_seen=row.owner),
             _("Conversations assigned: %(count)d"),
         )
 
-    @action(roles.CONVERSE, gettext_noop("Dismissed the open questions."), calls_out=True)
-    def do_dismiss(self) -> Model:
+    @action(roles.CONVERSE, gettext_noop("Dismissed the open questions."), atomic=False)
+    def do_dismiss(self) -> None:
         def dismiss(row: Ticked) -> None:
             handoff.require_no_colleague(row.conversation, self.user)
             staff.dismiss(row.conversation, by=self.user, last_seen=row.last_seen)
 
-        return self._on_each_ticked(dismiss, _("Conversations that need no reply: %(count)d"))
+        self._on_each_ticked(dismiss, _("Conversations that need no reply: %(count)d"))
 
-    @action(roles.CONVERSE, gettext_noop("Handed the conversation back to the AI."), calls_out=True)
-    def do_hand_back(self) -> Model:
+    @action(roles.CONVERSE, gettext_noop("Handed the conversation back to the AI."), atomic=False)
+    def do_hand_back(self) -> None:
         def hand_back(row: Ticked) -> None:
             handoff.require_no_colleague(row.conversation, self.user)
             handoff.hand_back(row.conversation, by=self.user)
 
         done = _("Conversations handed back: %(count)d. What is still open in them stays in the inbox.")
-        return self._on_each_ticked(hand_back, done)
+        self._on_each_ticked(hand_back, done)
 
-    def _on_each_ticked(self, act: Callable[[Ticked], object], done: str) -> Model:
+    def _on_each_ticked(self, act: Callable[[Ticked], object], done: str) -> None:
         """Each row has its own transaction and audit entry, so one that is refused does not stop the rest."""
         rows = [Ticked.read(tick) for tick in dict.fromkeys(self.request.POST.getlist("row"))]
         if not rows:
             raise Refused(_("Tick the conversations first."))
-        logged = getattr(self, f"do_{self.field('do')}").action.logged
         refusals: Counter[str] = Counter()
         for row in rows:
             try:
                 with transaction.atomic():
                     act(row)
-                    audit.record(self.request, row.conversation, logged)
+                    self.log(row.conversation)
             except Refused as refusal:
                 refusals[str(refusal)] += 1
         skipped = " ".join(
@@ -122,9 +121,8 @@ class InboxScreen(Screen):
             raise Refused(skipped)
         if skipped:
             messages.warning(self.request, skipped)
-        self.outcome = (messages.SUCCESS, done % {"count": len(rows) - refusals.total()})
-        self.is_logged, self.next_url = True, self.request.get_full_path()
-        return rows[-1].conversation
+        self.tell(done % {"count": len(rows) - refusals.total()})
+        self.next_url = self.request.get_full_path()
 
 
 class NextScreen(Screen):
@@ -135,7 +133,7 @@ class NextScreen(Screen):
         # Once an item is dealt with it has left the list, so the session remembers where it stood.
         remembered = tuple(request.session.get(_PLACE, ())) if here else ()
         place = next((item.place for item in items if item.url == here), remembered)
-        if place:  # it may lie beyond the oldest page
+        if place:  # `to_work_on` gives only the oldest, and the next item may come after those
             items += worklist.to_work_on(self.user, Q(since__gte=datetime.fromtimestamp(place[0], UTC)))
         free = sorted((item for item in items if item.url != here), key=lambda item: item.place)
         if not free:

@@ -12,7 +12,7 @@ PERIODS = (7, 30, 90)
 
 
 class InsightScreen(Teaches):
-    permission = "receipts.view_receipt"
+    permission_required = "receipts.view_receipt"
     template = "desk/insight/dashboard.html"
 
     def context(self) -> dict[str, Any]:

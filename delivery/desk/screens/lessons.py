@@ -52,7 +52,7 @@ class Taught:
 
 
 class Teaches(Screen):
-    """For every screen with the button."""
+    """For screens on which staff can name the section or FAQ that answers a question."""
 
     @action(roles.TEACH, gettext_noop("Taught search what answers a question."))
     def do_teach(self) -> Source:
@@ -73,7 +73,7 @@ class Teaches(Screen):
 
 
 class LessonsScreen(Screen):
-    permission = "receipts.view_lesson"
+    permission_required = "receipts.view_lesson"
     template = "desk/lessons.html"
 
     def context(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from receipts.models import EvidenceRecord, Receipt, Ruling
 
 
 class LikelySectionsScreen(Screen):
-    permission = roles.CONVERSE
+    permission_required = roles.CONVERSE
 
     def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
         conversation = get_object_or_404(Conversation.objects.select_related("account"), pk=route["pk"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
@@ -51,19 +51,19 @@ class TrialForm(forms.Form):
 
 
 class PlaygroundScreen(RulesOnConflicts):
-    permission = "receipts.view_receipt"
+    permission_required = "receipts.view_receipt"
     template = "desk/trials/playground.html"
 
     form: TrialForm | None = None
     decision: Decision | None = None
     seen: VisitorView | None = None
 
-    def post(self, request: HttpRequest, **route: Any) -> HttpResponse:
-        """The page answers the post itself, because how a question was searched is never stored."""
-        if "do" in request.POST:
-            return super().post(request, **route)
+    def act(self) -> HttpResponse:
+        """Shows the result without a redirect, because how a question was searched is never stored."""
+        if "do" in self.request.POST:
+            return super().act()
         self.require(roles.CONVERSE)  # it stores a receipt and may call the model
-        self.form = TrialForm(request.POST)
+        self.form = TrialForm(self.request.POST)
         if self.form.is_valid():
             try:
                 self._try(self.form.cleaned_data)

@@ -17,7 +17,7 @@ from receipts.models import Purpose
 
 
 class PublicReplyScreen(Screen):
-    permission = roles.START_REPLY
+    permission_required = roles.START_REPLY
     template = "desk/public_reply.html"
 
     holder: Attempt | None = None

@@ -8,7 +8,7 @@ from django.contrib.admin.models import ADDITION
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery.desk import audit, roles
+from delivery.desk import roles
 from delivery.desk.models import Grade, SavedQuestion, SetResult, SetRun
 from delivery.desk.screens.base import Screen, action
 from delivery.desk.trials.grading import compare
@@ -20,7 +20,7 @@ from receipts.policy.purposes import purpose_named
 
 
 class QuestionSetScreen(Screen):
-    permission = "desk.view_savedquestion"
+    permission_required = "desk.view_savedquestion"
     template = "desk/trials/question_set.html"
     live_template = "desk/trials/progress.html"
 
@@ -64,21 +64,16 @@ class QuestionSetScreen(Screen):
         return start_run(by=self.user)
 
     @action("desk.add_savedquestion", gettext_noop("Pasted into the test set."))
-    def do_paste(self) -> Purpose:
-        purpose = purpose_named(self.field("purpose"))
-        added = add_pasted(self.field("text"), purpose)
+    def do_paste(self) -> None:
+        added = add_pasted(self.field("text"), purpose_named(self.field("purpose")))
         for question in added.questions:
-            audit.record(self.request, question, gettext_noop("Pasted into the test set."), ADDITION)
-        self.is_logged = True
+            self.log(question, flag=ADDITION)
+        self.is_logged = True  # even if every question was there already
         counts = {"added": len(added.questions), "repeats": added.repeats}
-        self.outcome = (
-            messages.SUCCESS,
-            _("Questions added: %(added)s. Already there: %(repeats)s.") % counts,
-        )
+        self.tell(_("Questions added: %(added)s. Already there: %(repeats)s.") % counts)
         if added.unknown_pages:
             warning = _("These are not among the sources, so they were not set as right pages: %(pages)s")
             messages.warning(self.request, warning % {"pages": ", ".join(dict.fromkeys(added.unknown_pages))})
-        return purpose
 
     @action(roles.RUN_TESTS, gettext_noop("From the next run, an answer is right if it cites the same."))
     def do_expect(self) -> SavedQuestion:

@@ -3,7 +3,6 @@
 from itertools import chain
 from typing import Any
 
-from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.utils.translation import gettext as _
@@ -20,7 +19,7 @@ PAGE, MOST_EXAMPLES = 10, 5
 
 
 class RecallsScreen(Screen):
-    permission = "delivery.view_attempt"
+    permission_required = "delivery.view_attempt"
     template = "desk/recalls.html"
 
     def context(self) -> dict[str, Any]:
@@ -39,19 +38,17 @@ class RecallsScreen(Screen):
 
     # Both find the passage outside any transaction, since that reads every answer that cited it.
 
-    @action(roles.APPROVE, gettext_noop("Corrected the answers that cited a passage."), calls_out=True)
+    @action(roles.APPROVE, gettext_noop("Corrected the answers that cited a passage."), atomic=False)
     def do_correct(self) -> Source:
         posted = self.request.POST
         texts = dict(zip(posted.getlist("language"), posted.getlist("text"), strict=False))
         if not texts:
             raise BadRequest("There is no correction.")
-        self.outcome = (messages.SUCCESS, _("The correction is on its way to the askers."))
+        self.tell(_("The correction is on its way to the askers."))
         return self._decide(texts)
 
     @action(
-        roles.APPROVE,
-        gettext_noop("Decided that the answers that cited a passage still hold."),
-        calls_out=True,
+        roles.APPROVE, gettext_noop("Decided that the answers that cited a passage still hold."), atomic=False
     )
     def do_dismiss(self) -> Source:
         return self._decide(None)

@@ -8,7 +8,7 @@ from delivery.desk.screens.base import Screen
 
 
 class ReplayScreen(Screen):
-    permission = "receipts.view_receipt"
+    permission_required = "receipts.view_receipt"
     template = "desk/trials/replay.html"
     live_template = "desk/trials/progress.html"
 

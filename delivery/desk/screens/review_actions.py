@@ -1,6 +1,5 @@
 """Actions that several screens offer: deciding on a held draft, and ruling on a conflict."""
 
-from django.contrib import messages
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -34,7 +33,7 @@ class RulesOnConflicts(Screen):
         rule_on(conflict, upheld, by=self.user, note=note)  # type: ignore[arg-type]
         if waiting := request_drafts_after_rulings():
             told = _("Ruled on the conflict. Waiting questions that are being drafted for: %(number)s")
-            self.outcome = (messages.SUCCESS, told % {"number": waiting})
+            self.tell(told % {"number": waiting})
         return conflict
 
     def _require_ruling_as_shown(self, conflict: ConflictRecord) -> None:
@@ -55,7 +54,7 @@ class DecidesOnDrafts(Screen):
     def sent(self, attempt: Attempt) -> None:
         """Says so when the last checks held a message that staff have just released."""
         if attempt.state == State.HELD:
-            self.outcome = (messages.WARNING, _("Not sent: %(why)s") % {"why": explain(attempt.reason)})
+            self.warn(_("Not sent: %(why)s") % {"why": explain(attempt.reason)})
 
     @action(roles.APPROVE, gettext_noop("Approved the draft."))
     def do_approve(self) -> Attempt:

@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.shortcuts import get_object_or_404
@@ -13,7 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from delivery.desk import audit, roles
+from delivery.desk import roles
 from delivery.desk.screens.base import Screen, action
 from delivery.desk.screens.erasing import SECONDS_ON_SCREEN
 from delivery.desk.tickets.findings import figures_of, open_groups, progress_of
@@ -25,11 +24,10 @@ from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 
 GROUPS_PER_PAGE = 20
-DELETED = gettext_noop("Deleted the import and its tickets.")
 
 
 class _TicketScreen(Screen):
-    permission = "delivery.view_ticketimport"
+    permission_required = "delivery.view_ticketimport"
 
     def may_use_models(self) -> bool:
         """Only whoever may connect a model may send tickets to it."""
@@ -49,7 +47,7 @@ class TicketImportsScreen(_TicketScreen):
         }
 
     # Reading a file is too slow for a transaction.
-    @action("delivery.add_ticketimport", gettext_noop("Imported past tickets."), calls_out=True)
+    @action("delivery.add_ticketimport", gettext_noop("Imported past tickets."), atomic=False)
     def do_import_tickets(self) -> TicketImport:
         if (file := self.request.FILES.get("file")) is None:
             raise Refused(_("Choose a file."))
@@ -67,38 +65,38 @@ class TicketImportScreen(_TicketScreen):
     live_template = "desk/tickets/progress.html"
 
     @cached_property
-    def run(self) -> TicketImport:
+    def subject(self) -> TicketImport:
         return get_object_or_404(TicketImport, pk=self.kwargs["pk"])
 
     def live_context(self) -> dict[str, Any]:
-        done, total = progress_of(self.run)
-        return {"run": self.run, "done": done, "total": total}
+        done, total = progress_of(self.subject)
+        return {"run": self.subject, "done": done, "total": total}
 
     def context(self) -> dict[str, Any]:
         return self.live_context() | {
-            "title": self.run.name,
-            "figures": figures_of(self.run),
-            "approved": self.run.groups.exclude(faq=None).count(),
-            "page": Paginator(open_groups(self.run), GROUPS_PER_PAGE).get_page(self.request.GET.get("page")),
+            "title": self.subject.name,
+            "figures": figures_of(self.subject),
+            "approved": self.subject.groups.exclude(faq=None).count(),
+            "page": Paginator(open_groups(self.subject), GROUPS_PER_PAGE).get_page(
+                self.request.GET.get("page")
+            ),
         }
 
     @action("delivery.change_ticketimport", gettext_noop("The tickets are being asked again."))
-    def do_ask_again(self) -> TicketImport:
-        ask_again(self.run, purpose=self.run.purpose, may_use_models=self.may_use_models())
-        return self.run
+    def do_ask_again(self) -> None:
+        ask_again(self.subject, purpose=self.subject.purpose, may_use_models=self.may_use_models())
 
     @action("delivery.change_ticketimport", gettext_noop("Dismissed the proposal."))
     def do_dismiss_group(self) -> TicketGroup:
-        if not (group := open_groups(self.run).filter(pk=self.number("group")).first()):
+        if not (group := open_groups(self.subject).filter(pk=self.number("group")).first()):
             raise Overtaken(_("Someone else has already done that."))
-        self.run.groups.filter(pk=group.pk).update(is_dismissed=True)
+        self.subject.groups.filter(pk=group.pk).update(is_dismissed=True)
         self.next_url = self.request.get_full_path()
         return group
 
-    @action("delivery.delete_ticketimport", DELETED, calls_out=True)  # It makes its own transactions.
-    def do_delete_tickets(self) -> TicketImport:
-        audit.record(self.request, self.run, DELETED)
-        self.is_logged, self.next_url = True, reverse("admin:tickets")
-        if not delete_import(self.run, actor=self.user.get_username(), seconds=SECONDS_ON_SCREEN):
-            self.outcome = (messages.SUCCESS, _("The erasure has begun, and goes on in the background."))
-        return self.run
+    @action("delivery.delete_ticketimport", gettext_noop("Deleted the import and its tickets."), atomic=False)
+    def do_delete_tickets(self) -> None:
+        self.log(self.subject)
+        self.next_url = reverse("admin:tickets")
+        if not delete_import(self.subject, actor=self.user.get_username(), seconds=SECONDS_ON_SCREEN):
+            self.tell(_("The erasure has begun, and goes on in the background."))

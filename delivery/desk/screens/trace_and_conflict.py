@@ -16,11 +16,11 @@ from receipts.models import ConflictRecord, Receipt
 
 
 class TraceScreen(RulesOnConflicts, Teaches):
-    permission = "receipts.view_receipt"
+    permission_required = "receipts.view_receipt"
     template = "desk/trace.html"
 
     def context(self) -> dict[str, Any]:
-        receipt: Receipt = self.kwargs["subject"]
+        receipt: Receipt = self.subject
         attempts = list(
             receipt.attempts.exclude(kind=Attempt.Kind.SYSTEM)
             .select_related("account", "approved_by", "written_by")
@@ -51,11 +51,11 @@ class TraceScreen(RulesOnConflicts, Teaches):
 
 
 class ConflictScreen(RulesOnConflicts):
-    permission = "receipts.view_conflictrecord"
+    permission_required = "receipts.view_conflictrecord"
     template = "desk/conflict.html"
 
     def context(self) -> dict[str, Any]:
-        conflict: ConflictRecord = self.kwargs["subject"]
+        conflict: ConflictRecord = self.subject
         return {
             "title": _("Conflict between sources"),
             "conflict": conflict_view(conflict),

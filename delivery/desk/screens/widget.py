@@ -26,7 +26,7 @@ _FIELDS = ("chat_name", "colour", "sites")
 
 
 class WidgetForm(forms.ModelForm):
-    colour = forms.CharField(label=gettext_lazy("colour"), required=False)  # as typed, so of any length
+    colour = forms.CharField(label=gettext_lazy("colour"), required=False)  # longer until it is cleaned
 
     class Meta:
         model = Account
@@ -48,7 +48,7 @@ class WidgetForm(forms.ModelForm):
 
 
 class WidgetScreen(Screen):
-    permission = "delivery.view_account"
+    permission_required = "delivery.view_account"
     template = "desk/widget.html"
 
     @cached_property
@@ -75,7 +75,7 @@ class WidgetScreen(Screen):
         }
 
     @action(roles.CONFIGURE_ACCOUNT, gettext_noop("Saved. Visitors get it when they next load a page."))
-    def do_save_widget(self) -> Account:
+    def do_save_widget(self) -> None:
         if not self.form.is_valid():
             raise Refused(_("Not saved. Correct what is marked below."))
         web = self.form.instance
@@ -83,10 +83,7 @@ class WidgetScreen(Screen):
         if is_stale(self.request, before):
             raise Overtaken(stale_message(web))
         web.save(update_fields=_FIELDS)
-        changes = audit.differences(before, audit.snapshot(web, _FIELDS))
-        audit.record(self.request, web, audit.message_of(changes))
-        self.is_logged = True
-        return web
+        self.log(web, audit.change_message(before, audit.snapshot(web, _FIELDS)))
 
 
 def _is_a_site(entry: str) -> bool:

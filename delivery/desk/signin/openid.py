@@ -117,9 +117,9 @@ def _member(claims: Mapping[str, Any]) -> User:
     user.email = str(claims.get("email") or "")[:254]
     user.save(update_fields=["email"])
     user.groups.set(Group.objects.filter(name__in=roles))
-    if changes := audit.differences(before, audit.snapshot(user, before)):
+    if changes := audit.change_message(before, audit.snapshot(user, before)):
         flag = CHANGE if known else ADDITION
-        audit.record_for(user.pk, user, audit.message_of(changes), flag, name=f"{user} (OpenID Connect)")
+        audit.record_for(user.pk, user, changes, flag, name=f"{user} (OpenID Connect)")
     return user
 
 

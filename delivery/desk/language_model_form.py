@@ -21,7 +21,7 @@ PROVIDERS = {
 }
 
 
-class ModelForm(forms.Form):
+class LanguageModelForm(forms.Form):
     provider = forms.ChoiceField(label=_("Provider"), choices=PROVIDERS, required=False)
     url = forms.CharField(
         label=_("Address"),
