@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.contrib.admin.apps import AdminConfig
 from django.db.models.signals import post_migrate
@@ -18,5 +16,4 @@ class DeskAdminConfig(AdminConfig):
         from delivery.desk.roles import sync_roles
 
         super().ready()
-        import_module("delivery.desk.admin")
         post_migrate.connect(sync_roles, sender=self)

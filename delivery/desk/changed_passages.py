@@ -12,7 +12,7 @@ from django.db.models import Exists, F, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from delivery.desk.models import RecallDecision
-from delivery.desk.receipt_panels import Pieces, changed_words
+from delivery.desk.receipt_panels import changed_words
 from delivery.ledger.corrections import WENT_OUT, outstanding_recalls
 from delivery.models import Attempt
 from provenance.text.characters import sha256
@@ -27,8 +27,8 @@ SOURCE, EXCERPT = "evidence__capture__source", "evidence__excerpt_hash"
 @dataclass(frozen=True)
 class Change:
     record: EvidenceRecord
-    old: Pieces
-    new: Pieces
+    old: str  # HTML, with the changed words highlighted
+    new: str
     upheld: EvidenceRecord | None  # where a ruling, and no change of the page, recalled the answer
 
     @property

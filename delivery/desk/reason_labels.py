@@ -3,6 +3,7 @@ from django.utils.translation import gettext as _
 from delivery.ledger.corrections import NO_CORRECTION_NEEDED
 from delivery.ledger.reasons import Reason, explain
 from delivery.models import Handoff
+from receipts.models import Purpose
 
 # Why someone waits, where the reason for a handoff does not say it.
 WROTE_AGAIN, LEFT_OPEN, STILL_OPEN = "wrote_again", "left_open", "still_open"
@@ -25,3 +26,8 @@ def why(reason: str) -> str:
         NO_CORRECTION_NEEDED: _("Decided that the answer still holds."),
     }
     return own.get(reason) or explain(reason)
+
+
+def purpose_labels() -> dict[str, str]:
+    """By code, which is all that a receipt or a message keeps of its purpose."""
+    return {purpose.code: str(purpose) for purpose in Purpose.objects.all()}

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -51,19 +50,15 @@ def decide(passage: ChangedPassage, *, by: User, texts: Mapping[str, str] | None
         carry_out_recall_decision.enqueue(decision.pk)
 
 
-def pending() -> QuerySet[RecallDecision]:
-    return RecallDecision.objects.all()
-
-
 def answers_in_progress() -> int:
-    if not pending().exists():
+    if not RecallDecision.objects.exists():
         return 0
     return published_with(with_decisions(Recall.objects.all()).filter(decision__isnull=False)).count()
 
 
-@job(Queue.CHECK, rows=pending)
+@job(Queue.CHECK, rows=RecallDecision.objects.all)
 def carry_out_recall_decision(decision_id: int) -> None:
-    this = pending().filter(pk=decision_id)
+    this = RecallDecision.objects.filter(pk=decision_id)
     if not (claim(this, decision_id) and (decision := this.first())):
         return
     cited = Recall.objects.filter(**{SOURCE: decision.source_id, EXCERPT: decision.excerpt_hash})
@@ -86,7 +81,7 @@ def carry_out_recall_decision(decision_id: int) -> None:
 @receiver(sources_erasing)
 def forget_corrections(sources: list[Source], **signal: Any) -> None:
     """They may repeat the page's words. Its answers come before staff again."""
-    pending().filter(source__in=sources).delete()
+    RecallDecision.objects.filter(source__in=sources).delete()
 
 
 def _settle(answer: Attempt) -> bool:
@@ -94,7 +89,7 @@ def _settle(answer: Attempt) -> bool:
     mark = corrections.recall_mark(answer)
     recalls = with_decisions(Recall.objects.filter(evidence__receipt=answer.receipt_id))
     ids = set(recalls.values_list("decision", flat=True))
-    decisions = list(pending().filter(pk__in=ids).select_related("by").order_by("id"))
+    decisions = list(RecallDecision.objects.filter(pk__in=ids).select_related("by").order_by("id"))
     if not ids or len(decisions) < len(ids):
         return False
     correcting = [each for each in decisions if each.corrections]

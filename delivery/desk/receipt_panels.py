@@ -1,7 +1,7 @@
 """A receipt laid out for staff: evidence by kind with its supporting spans, verdicts and conflicts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -10,6 +10,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
 
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
@@ -21,13 +22,11 @@ from receipts.values import Claim, Support
 _KIND_ORDER = [Kind.FAQ, Kind.OFFICIAL, Kind.INTERNAL, Kind.COMMUNITY]
 _TOKEN = re.compile(r"[A-Za-z0-9]+|[ァ-ー]+|[ぁ-ん]+|.", re.DOTALL)
 
-Pieces = list[tuple[str, bool]]  # runs of an excerpt, and whether each is highlighted
-
 
 @dataclass(frozen=True)
 class Excerpt:
     record: EvidenceRecord
-    pieces: Pieces
+    html: str
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Side:
     name: str
     record: EvidenceRecord
     claim: Claim
-    pieces: Pieces
+    html: str
     upheld: bool
 
 
@@ -79,7 +78,7 @@ def receipt_panel(receipt: Receipt) -> ReceiptPanel:
         receipt,
         draft,
         [
-            Excerpt(record, highlighted(record.excerpt, _spans(record, supported)))
+            Excerpt(record, _highlighted(record.excerpt, _spans(record, supported)))
             for record in sorted(records, key=lambda record: _KIND_ORDER.index(Kind(record.kind)))
         ],
         [conflict_view(conflict) for conflict in receipt.conflicts.select_related("first", "second")],
@@ -96,9 +95,9 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
     ]:
         claim = Claim(**{"key": "", "value": "", **stored})
         start = record.excerpt.find(claim.value)
-        pieces = highlighted(record.excerpt, [(start, start + len(claim.value))] if start >= 0 else [])
+        html = _highlighted(record.excerpt, [(start, start + len(claim.value))] if start >= 0 else [])
         upheld = ruling is not None and ruling.upheld == fingerprint(record.value, claim)
-        sides.append(Side(name, record, claim, pieces, upheld))
+        sides.append(Side(name, record, claim, html, upheld))
     return ConflictView(conflict, sides, ruling)
 
 
@@ -121,20 +120,26 @@ def open_conflicts() -> QuerySet[ConflictRecord]:
     return conflicts
 
 
-def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Pieces:
-    marked = {position for start, end in spans for position in range(start, min(end, len(text)))}
-    runs = groupby(enumerate(text), key=lambda each: each[0] in marked)
-    return [("".join(character for _, character in run), is_marked) for is_marked, run in runs]
-
-
-def changed_words(before: str, after: str) -> tuple[Pieces, Pieces]:
-    """Both texts, with the words that the other lacks highlighted."""
+def changed_words(before: str, after: str) -> tuple[str, str]:
+    """Both texts as HTML, with the words that the other lacks highlighted."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    same = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     return (
-        [("".join(old[start:end]), step != "equal") for step, start, end, *_rest in steps if end > start],
-        [("".join(new[start:end]), step != "equal") for step, *_rest, start, end in steps if end > start],
+        _marked(old, set(range(len(old))) - {each.a + at for each in same for at in range(each.size)}),
+        _marked(new, set(range(len(new))) - {each.b + at for each in same for at in range(each.size)}),
     )
+
+
+def _highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    return _marked(text, {at for start, end in spans for at in range(start, min(end, len(text)))})
+
+
+def _marked(parts: Sequence[str], positions: set[int]) -> str:
+    """The parts as HTML, with `<mark>` around each run of those at `positions`."""
+    runs = groupby(range(len(parts)), key=positions.__contains__)
+    texts = (("".join(parts[at] for at in run), is_marked) for is_marked, run in runs)
+    html = (format_html("<mark>{}</mark>", text) if is_marked else text for text, is_marked in texts)
+    return format_html_join("", "{}", zip(html))
 
 
 def _spans(record: EvidenceRecord, verdicts: list[dict[str, Any]]) -> list[tuple[int, int]]:

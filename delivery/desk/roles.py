@@ -1,28 +1,21 @@
 """The four roles: groups over ordinary model permissions, put back in step by every `migrate`."""
 
-from enum import StrEnum
 from typing import Any
 
 from django.apps import apps as installed_apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 from django.db import DEFAULT_DB_ALIAS
+from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 
-class StaffRole(StrEnum):
-    AGENT = "Agent"
-    APPROVER = "Approver"
-    ADMINISTRATOR = "Administrator"
-    AUDITOR = "Auditor"
+class StaffRole(TextChoices):
+    AGENT = "Agent", _("Agent")
+    APPROVER = "Approver", _("Approver")
+    ADMINISTRATOR = "Administrator", _("Administrator")
+    AUDITOR = "Auditor", _("Auditor")
 
-
-ROLE_LABELS: dict[str, Any] = {
-    StaffRole.AGENT: _("Agent"),
-    StaffRole.APPROVER: _("Approver"),
-    StaffRole.ADMINISTRATOR: _("Administrator"),
-    StaffRole.AUDITOR: _("Auditor"),
-}
 
 CONVERSE = "delivery.change_conversation"
 START_REPLY = "delivery.add_attempt"

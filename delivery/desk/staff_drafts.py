@@ -45,13 +45,10 @@ def with_staff() -> QuerySet[Message]:
     return consented().filter(is_staffs, is_free, status__in=UNSETTLED)
 
 
-def requests() -> QuerySet[DraftRequest]:
-    return DraftRequest.objects.all()
-
-
 def next_in_line() -> QuerySet[DraftRequest]:
     """Only a few run at once, so that a backlog of handoffs never holds up the answers to visitors."""
-    return requests().filter(pk__in=requests().exclude(due_at=None).order_by("id")[:AT_ONCE])
+    oldest = DraftRequest.objects.exclude(due_at=None).order_by("id")[:AT_ONCE]
+    return DraftRequest.objects.filter(pk__in=oldest)
 
 
 @chore(Queue.DRAFT, every=timedelta(seconds=5))
@@ -92,11 +89,11 @@ def _request(rulings: dict[int, Any]) -> None:
         DraftRequest(question_id=pk, ruling_id=each, due_at=timezone.now()) for pk, each in rulings.items()
     ]
     if any(rulings.values()):
-        requests().bulk_create(
+        DraftRequest.objects.bulk_create(
             rows, update_conflicts=True, unique_fields=["question"], update_fields=["ruling", "due_at"]
         )
     else:
-        requests().bulk_create(rows, ignore_conflicts=True)
+        DraftRequest.objects.bulk_create(rows, ignore_conflicts=True)
     if rows:
         _start_the_next()
 
@@ -108,8 +105,8 @@ def _start_the_next() -> None:
 
 @job(Queue.DRAFT, rows=next_in_line)
 def draft_for_staff(request_id: int) -> None:
-    claimed = claim(requests(), request_id)
-    ours = requests().filter(pk=request_id, due_at=claimed)
+    claimed = claim(DraftRequest.objects.all(), request_id)
+    ours = DraftRequest.objects.filter(pk=request_id, due_at=claimed)
     if not (claimed and (request := ours.first())):
         return
     try:

@@ -50,13 +50,10 @@ class Listing:
         order.sort(key=lambda row: row[0], reverse=self.newest_first)
         order.sort(key=lambda row: row[1] is WITH_STAFF)  # after whoever waits
         page = Paginator(order, size or PAGE).get_page(number)
-        wanted: dict[Tray, list[Any]] = {}
-        for _since, tray, pk in page:
-            wanted.setdefault(tray, []).append(pk)
         loaded = {
             (tray, row.pk): tray.item(tray.kind, row)
-            for tray, ids in wanted.items()
-            for row in tray.rows().filter(pk__in=ids)
+            for tray in {tray for _since, tray, _pk in page}
+            for row in tray.rows().filter(pk__in=[pk for _since, own, pk in page if own is tray])
         }
         # A row may have been settled between the two reads.
         items = [loaded[tray, pk] for _since, tray, pk in page if (tray, pk) in loaded]

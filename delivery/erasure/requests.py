@@ -25,7 +25,7 @@ Named = dict[Eraser, list[Any]]  # ids, by what erases them
 
 
 def message(pk: int) -> Named:
-    found = Message.objects.filter(pk=min(pk, 2**63 - 1)).first()
+    found = Message.objects.filter(pk=pk).first()
     if found is None or found.attempt is None:
         return _of_sources(Source.objects.filter(captures__message=found)) if found else {}
     # Our replies are no captures, so the receipts that had this one as context are found by position.
@@ -35,7 +35,7 @@ def message(pk: int) -> Named:
 
 
 def source(pk: int) -> Named:
-    return _of_sources(Source.objects.filter(pk=min(pk, 2**63 - 1)))
+    return _of_sources(Source.objects.filter(pk=pk))
 
 
 def sources_at(place: str) -> Named:

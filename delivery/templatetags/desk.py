@@ -5,14 +5,13 @@ from django import template
 from django.conf import settings
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from delivery.desk import attaching, reason_labels
-from delivery.desk.receipt_panels import Pieces
 from delivery.desk.teachable import under_title
 from delivery.ledger.outgoing import shown_text
 from delivery.models import Attempt
@@ -76,12 +75,6 @@ def rendered(markdown: str) -> str:
 
 
 @register.filter
-def marked(pieces: Pieces) -> str:
-    runs = (format_html("<mark>{}</mark>", text) if is_marked else text for text, is_marked in pieces)
-    return format_html_join("", "{}", ((run,) for run in runs))
-
-
-@register.filter
 def age(since: datetime) -> str:
     return _("just now") if timezone.now() - since < timedelta(minutes=1) else timesince(since, depth=1)
 
@@ -95,7 +88,7 @@ def stamp(moment: datetime | None) -> str:
 def purpose_label(context: Any, code: str) -> str:
     request = context["request"]
     if not hasattr(request, "purpose_labels"):
-        request.purpose_labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+        request.purpose_labels = reason_labels.purpose_labels()
     return request.purpose_labels.get(code, code)
 
 

@@ -62,7 +62,7 @@ def test_a_staff_reply_is_not_evidence_until_an_approver_makes_it_an_faq(client,
     reply = staff.reply(chat, ANSWER, by=StaffFactory())
     assert codes(decision(QUESTION)) == ["no_evidence"]
 
-    url = reverse("admin:receipts_faq_from_reply", args=[reply.pk])
+    url = reverse("admin:receipts_faq_add", query={"reply": reply.pk})
     offered = client.get(url).context["adminform"].form.initial
     assert (offered["question"], offered["answer"]) == (f"{QUESTION} I am •••", ANSWER)
     assert "Reword the text" in save_faq(url, question=offered["question"]).text

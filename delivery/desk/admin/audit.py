@@ -12,7 +12,6 @@ from django.utils.translation import gettext_noop
 from delivery.desk import audit
 from delivery.desk.admin.base import ReadOnlyAdmin
 from delivery.desk.admin.exporting import Exportable
-from delivery.desk.insight.trail import LOG_COLUMNS, log_records
 from delivery.desk.signin.signin_log import SIGN_IN_EVENTS
 
 
@@ -38,9 +37,8 @@ class AuditAdmin(Exportable, ReadOnlyAdmin):
     ordering = ["-id"]
     search_fields = ["object_repr", "user__username"]
 
-    export_name, export_columns = "audit-log", LOG_COLUMNS
+    export_name = "audit-log"
     export_logged = gettext_noop("Exported the audit log.")
-    export_records = staticmethod(log_records)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         words = search_term.replace('"', " ").split()

@@ -1,29 +1,25 @@
-from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 from django.urls import URLPattern, re_path
 from django.utils import timezone
 
 from delivery.desk import audit, roles
-from delivery.desk.insight.export_formats import FORMATS
+from delivery.desk.insight.exports import export_lines
 
 _CONTENT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 
 class Exportable(admin.ModelAdmin):
-    """Its list downloads as it is filtered."""
+    """Adds downloads of the list, with the filters and the search that are in force."""
 
     change_list_template = "admin/exportable_list.html"
     export_name: str
-    export_columns: Sequence[str]
     export_logged: str
-    export_records: Callable[[QuerySet[Any]], Iterator[dict[str, Any]]]
 
     def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_export"
@@ -38,8 +34,8 @@ class Exportable(admin.ModelAdmin):
         except IncorrectLookupParameters:
             raise BadRequest("No such filter.") from None
         audit.record(request, request.user, self.export_logged)  # type: ignore[arg-type]
-        lines = FORMATS[suffix](self.export_columns, self.export_records(rows))
-        # Without the mark, Excel reads Japanese in the system's own encoding.
+        lines = export_lines(rows, suffix)
+        # Without a byte order mark, Excel reads Japanese in the system's own encoding.
         content = chain(["\ufeff"], lines) if suffix == "csv" else lines
         name = f"{self.export_name}-{timezone.localdate()}.{suffix}"
         return StreamingHttpResponse(

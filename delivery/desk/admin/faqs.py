@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -61,16 +60,6 @@ class FaqAdmin(admin.ModelAdmin):
     list_filter = ["state", "audience"]
     search_fields = ["question", "answer"]
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.from_reply)
-        return [
-            path("from-reply/<int:attempt_id>/", view, name="receipts_faq_from_reply"),
-            *super().get_urls(),
-        ]
-
-    def from_reply(self, request: HttpRequest, attempt_id: int) -> HttpResponse:
-        return self.add_view(request)
-
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "purposes":
             kwargs["widget"] = forms.CheckboxSelectMultiple
@@ -81,8 +70,8 @@ class FaqAdmin(admin.ModelAdmin):
             "review_on": timezone.localdate() + FIRST_REVIEW,
             "purposes": Purpose.objects.all(),
         }
-        if attempt_id := request.resolver_match and request.resolver_match.kwargs.get("attempt_id"):
-            return initial | _starting_point(get_object_or_404(Attempt, pk=attempt_id))
+        if (reply := request.GET.get("reply", "")).isdecimal():
+            return initial | _for_a_reply(get_object_or_404(Attempt, pk=reply[:18]))
         if group := _ticket_group(request):
             return initial | {"question": "\n".join(group.wordings), "answer": group.answer}
         if "asked" in request.GET:
@@ -132,7 +121,7 @@ def _for_a_gap(receipt_ids: list[str]) -> dict[str, Any]:
     }
 
 
-def _starting_point(reply: Attempt) -> dict[str, Any]:
+def _for_a_reply(reply: Attempt) -> dict[str, Any]:
     """The reply and its question, with what looks like a customer's details already hidden."""
     asked = Message.objects.filter(
         conversation=reply.conversation_id, kind=Message.Kind.USER, created_at__lte=reply.created_at

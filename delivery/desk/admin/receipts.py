@@ -14,11 +14,10 @@ from django.utils.translation import gettext_noop
 
 from delivery.desk.admin.base import ScreenAdmin, badge
 from delivery.desk.admin.exporting import Exportable
-from delivery.desk.insight.trail import RECEIPT_COLUMNS, receipt_records
-from delivery.desk.reason_labels import why
+from delivery.desk.reason_labels import purpose_labels, why
 from delivery.desk.screens.trace_and_conflict import ConflictScreen, TraceScreen
 from receipts.blockers import Code
-from receipts.models import ConflictRecord, Purpose, Receipt, Ruling
+from receipts.models import ConflictRecord, Receipt, Ruling
 
 
 class OutcomeFilter(admin.SimpleListFilter):
@@ -44,7 +43,7 @@ class PurposeFilter(admin.SimpleListFilter):
     parameter_name = "for"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [(purpose.code, str(purpose)) for purpose in Purpose.objects.all()]
+        return list(purpose_labels().items())
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return (
@@ -62,13 +61,12 @@ class ReceiptAdmin(Exportable, ScreenAdmin):
     search_fields = ["question"]
     search_help_text = _("Words of the question, or a receipt's id.")
 
-    export_name, export_columns = "receipts", RECEIPT_COLUMNS
+    export_name = "receipts"
     export_logged = gettext_noop("Exported receipts.")
-    export_records = staticmethod(receipt_records)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
-        labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+        labels = purpose_labels()
         for receipt in changelist.result_list:
             receipt.purpose_label = labels.get(receipt.purpose, receipt.purpose)
         return changelist

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -15,14 +15,14 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from delivery.desk.roles import ROLE_LABELS, StaffRole
+from delivery.desk.roles import StaffRole
 from delivery.desk.signin import lockouts
 
 admin.site.unregister([Group, User])
 
 
 def _label(group: Group) -> str:
-    return str(ROLE_LABELS.get(group.name, group.name))
+    return str(dict(StaffRole.choices).get(group.name, group.name))
 
 
 def _signs_in_elsewhere(user: User | None) -> bool:
@@ -33,10 +33,7 @@ def _outranks(user: User, editor: Any) -> bool:
     """An inactive user has no permissions, so those that they would have are read from the rows."""
     if editor.is_superuser:
         return False
-    held = [
-        *user.user_permissions.all(),
-        *(p for group in user.groups.all() for p in group.permissions.all()),
-    ]
+    held = Permission.objects.filter(Q(user=user) | Q(group__user=user)).select_related("content_type")
     return user.is_superuser or not editor.has_perms(f"{p.content_type.app_label}.{p.codename}" for p in held)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import TruncDate
 
 from delivery.models import Conversation, Handoff, Message
@@ -18,24 +18,21 @@ def resolution(since: datetime) -> dict[str, Any]:
     # One that got no further than "hello" is neither a success nor a failure.
     conversations = Conversation.objects.filter(answered | handed_off | left, created_at__gte=since)
     resolved = Q(answered) & ~Q(handed_off) & ~Q(left) & ~Q(Exists(said.filter(helpful=False)))
-    days = conversations.values(day=TruncDate("created_at")).order_by("day")
-    return _with_totals(
-        list(days.annotate(resolved=Count("pk", filter=resolved), total=Count("pk"))), "resolved"
-    )
+    return _share("resolved", conversations, resolved)
 
 
 def helpfulness(since: datetime) -> dict[str, Any]:
     voted = Message.objects.filter(created_at__gte=since, kind=Message.Kind.AI).exclude(helpful=None)
-    days = voted.values(day=TruncDate("created_at")).order_by("day")
-    return _with_totals(
-        list(days.annotate(helped=Count("pk", filter=Q(helpful=True)), total=Count("pk"))), "helped"
-    )
+    return _share("helped", voted, Q(helpful=True))
 
 
-def _with_totals(by_day: list[Any], part: str) -> dict[str, Any]:
-    count, total = (sum(row[name] for row in by_day) for name in (part, "total"))
+def _share(name: str, rows: QuerySet[Any], counted: Q) -> dict[str, Any]:
+    """How many of `rows` meet `counted`, in all and by day."""
+    days = rows.values(day=TruncDate("created_at")).order_by("day")
+    by_day = list(days.annotate(**{name: Count("pk", filter=counted)}, total=Count("pk")))
+    count, total = (sum(row[column] for row in by_day) for column in (name, "total"))
     return {
-        part: count,
+        name: count,
         "total": total,
         "share": round(count / total, 4) if total else None,
         "by_day": by_day,

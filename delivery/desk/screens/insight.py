@@ -4,9 +4,8 @@ from django.utils.translation import gettext as _
 
 from delivery.desk.insight.charts import bars, daily_bars, not_answered, share_bars
 from delivery.desk.insight.statistics import figures
-from delivery.desk.reason_labels import why
+from delivery.desk.reason_labels import purpose_labels, why
 from delivery.desk.screens.lessons import Teaches
-from receipts.models import Purpose
 
 PERIODS = (7, 30, 90)
 
@@ -18,7 +17,7 @@ class InsightScreen(Teaches):
     def context(self) -> dict[str, Any]:
         days = next((period for period in PERIODS if str(period) == self.request.GET.get("days")), 30)
         report = figures(days)
-        labels = {purpose.code: str(purpose) for purpose in Purpose.objects.all()}
+        labels = purpose_labels()
         wait = report["time_to_person"]["median_seconds"]
         purposes = [
             (labels.get(row["purpose"], row["purpose"]), row["answered"], not_answered(row))

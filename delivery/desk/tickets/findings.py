@@ -1,6 +1,5 @@
 """What an import has found, for the command and the desk."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -11,35 +10,17 @@ from delivery.models.tickets import UNANSWERED
 Outcome = Ticket.Outcome
 
 
-@dataclass(frozen=True)
-class Figures:
-    tickets: int
-    answered: int
-    unanswered: int
-    with_suggestions: int  # of the unanswered
-    without_question: int
-    failed: int
-
-    @property
-    def questions(self) -> int:
-        return self.answered + self.unanswered
-
-    @property
-    def share(self) -> float:
-        return self.answered / (self.questions or 1)
-
-
-def figures_of(run: TicketImport) -> Figures:
-    return Figures(
-        **run.tickets.aggregate(
-            tickets=Count("pk"),
-            answered=Count("pk", filter=Q(outcome=Outcome.ANSWERED)),
-            unanswered=Count("pk", filter=Q(outcome__in=UNANSWERED)),
-            with_suggestions=Count("pk", filter=Q(outcome=Outcome.SUGGESTED)),
-            without_question=Count("pk", filter=Q(outcome=Outcome.NO_QUESTION)),
-            failed=Count("pk", filter=Q(outcome=Outcome.FAILED)),
-        )
+def figures_of(run: TicketImport) -> dict[str, Any]:
+    counts = run.tickets.aggregate(
+        tickets=Count("pk"),
+        answered=Count("pk", filter=Q(outcome=Outcome.ANSWERED)),
+        unanswered=Count("pk", filter=Q(outcome__in=UNANSWERED)),
+        with_suggestions=Count("pk", filter=Q(outcome=Outcome.SUGGESTED)),  # of the unanswered
+        without_question=Count("pk", filter=Q(outcome=Outcome.NO_QUESTION)),
+        failed=Count("pk", filter=Q(outcome=Outcome.FAILED)),
     )
+    share = counts["answered"] / (counts["answered"] + counts["unanswered"] or 1)
+    return counts | {"left_out": run.left_out, "share_answered": round(share, 4)}
 
 
 def progress_of(run: TicketImport) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.db.models import Prefetch
 
 from delivery.desk.models import Grade, SavedQuestion, SetResult, SetRun
-from delivery.desk.receipt_panels import Pieces, changed_words
+from delivery.desk.receipt_panels import changed_words
 from receipts.blockers import Code
 from receipts.models import EvidenceRecord, Receipt
 from receipts.statements.prose import plain
@@ -79,7 +79,7 @@ class GradedQuestion:
         return now.grade - earlier.grade
 
     @cached_property
-    def marked(self) -> tuple[Pieces, Pieces] | None:
+    def marked(self) -> tuple[str, str] | None:
         """The earlier answer and the latest, with the words that differ."""
         if self.has_changed and self.now and self.now.answer and self.earlier and self.earlier.answer:
             return changed_words(plain(self.earlier.answer), plain(self.now.answer))

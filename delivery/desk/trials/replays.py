@@ -41,7 +41,7 @@ def start_replay(proposal: Model, *, by: User, form_url: str, form_fields: Seque
     return started
 
 
-@job(Queue.DRAFT, rows=lambda: Replay.objects.all())
+@job(Queue.DRAFT, rows=Replay.objects.all)
 def replay_policy(replay_id: int) -> None:
     if not (lease := claim(Replay.objects.all(), replay_id)):
         return

@@ -3,8 +3,7 @@ from typing import Any
 
 from django.contrib.admin.models import LogEntry
 
-from delivery.desk.insight.export_formats import FORMATS
-from delivery.desk.insight.trail import LOG_COLUMNS, RECEIPT_COLUMNS, log_records, receipt_records
+from delivery.desk.insight.exports import export_lines
 from provenance.management.base import CounterfoilCommand
 from receipts.models import Receipt
 
@@ -14,13 +13,9 @@ class Command(CounterfoilCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("what", choices=["receipts", "log"])
-        parser.add_argument("--format", choices=list(FORMATS), default="jsonl")
+        parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
 
     def handle(self, **options: Any) -> None:
-        write = FORMATS[options["format"]]
-        if options["what"] == "log":
-            lines = write(LOG_COLUMNS, log_records(LogEntry.objects.all()))
-        else:
-            lines = write(RECEIPT_COLUMNS, receipt_records(Receipt.objects.all()))
-        for line in lines:
+        rows = LogEntry.objects.all() if options["what"] == "log" else Receipt.objects.all()
+        for line in export_lines(rows, options["format"]):
             self.stdout.write(line)

@@ -1,6 +1,5 @@
 import time
 from argparse import ArgumentParser
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -97,13 +96,10 @@ def _imported(options: dict[str, Any]) -> TicketImport:
 
 
 def _report(run: TicketImport) -> dict[str, Any]:
-    figures = figures_of(run)
     groups = open_groups(run).values("size", "wordings", "answer", "by_model")
     return {
         "id": run.pk,
-        **asdict(figures),
-        "left_out": run.left_out,
-        "share_answered": round(figures.share, 4),
+        **figures_of(run),
         "groups": [{"count": each.pop("size"), "question": each["wordings"][0], **each} for each in groups],
     }
 

@@ -1,12 +1,14 @@
-"""The audit trail: for each receipt, the question, evidence, draft, checks, approval and delivery.
+"""Exports of the audit trail: receipts, each with its draft, checks and deliveries, and the staff's log."""
 
-And the log of what staff did.
-"""
-
-from collections.abc import Iterator
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 from django.utils import translation
 
@@ -22,9 +24,22 @@ RECEIPT_COLUMNS = (
     *("drafter", "blockers", "policy", "captures", "evidence", "conflicts", "sentences", "deliveries"),
 )
 LOG_COLUMNS = ("at", "user", "action", "record_type", "record_id", "record", "changes")
+_STARTS_A_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
-def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
+def export_lines(rows: QuerySet[Any], suffix: str) -> Iterator[str]:
+    """`rows` are receipts or log entries, and `suffix` is "csv" or "jsonl"."""
+    columns, read = (
+        (LOG_COLUMNS, _log_records) if rows.model is LogEntry else (RECEIPT_COLUMNS, _receipt_records)
+    )
+    if suffix == "csv":
+        yield _csv_line(columns)
+    for record in read(rows):
+        values = {column: record[column] for column in columns}
+        yield _csv_line([*values.values()]) if suffix == "csv" else _json(values) + "\n"
+
+
+def _receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
     moderator = Moderator()
     receipts = (
         receipts.select_related("draft")
@@ -35,7 +50,7 @@ def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
     for receipt in receipts.iterator(chunk_size=200):
         draft = getattr(receipt, "draft", None)
         door = door_for(receipt.evidence.all(), moderator)
-        record = receipt_json(receipt, draft=draft, for_operator=True, door=door) | {
+        yield receipt_json(receipt, draft=draft, for_operator=True, door=door) | {
             "via": receipt.via,
             "audience": receipt.audience,
             "question": door.text(receipt.question),
@@ -48,10 +63,9 @@ def receipt_records(receipts: QuerySet[Receipt]) -> Iterator[dict[str, Any]]:
             ],
             "deliveries": [_delivery(attempt, door) for attempt in receipt.attempts.all()],
         }
-        yield {column: record[column] for column in RECEIPT_COLUMNS}
 
 
-def log_records(entries: QuerySet[LogEntry]) -> Iterator[dict[str, Any]]:
+def _log_records(entries: QuerySet[LogEntry]) -> Iterator[dict[str, Any]]:
     """In English, whoever exports them."""
     names = audit.names_today(entries.order_by().values_list("content_type", "object_id").distinct())
     door = Door()  # a record may be called by a customer's question
@@ -81,3 +95,16 @@ def _delivery(attempt: Attempt, door: Door) -> dict[str, Any]:
             for step in attempt.history.all()
         ],
     }
+
+
+def _csv_line(values: Sequence[Any]) -> str:
+    line = io.StringIO()
+    cells = (value if isinstance(value, str) else _json(value) for value in values)
+    # Every cell is quoted, so that no separator inside a text can start a cell of its own.
+    writer = csv.writer(line, quoting=csv.QUOTE_ALL)
+    writer.writerow(f"'{cell}" if _STARTS_A_FORMULA.match(cell) else cell for cell in cells)
+    return line.getvalue()
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)
