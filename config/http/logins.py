@@ -4,7 +4,7 @@ from axes.backends import AxesStandaloneBackend
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
-from delivery.desk.signin.lockouts import as_a_newcomer
+from delivery.desk.signin.lockouts import address_lockout
 from provenance.runtime.limits import client_address
 
 
@@ -16,7 +16,7 @@ class LockoutBackend(AxesStandaloneBackend):
             return
         try:
             super().authenticate(request, **credentials)
-            if as_a_newcomer(credentials.get("username", ""), client_address(request)):
+            if address_lockout(credentials.get("username", ""), client_address(request)):
                 vars(request)["axes_locked_out"] = (
                     True  # so that the try is not counted, and the page says why
                 )

@@ -90,7 +90,7 @@ class AccountForm(forms.Form):
         for option in self.account.known_options:
             name, stored = _PREFIX + option.name, self.account.options.get(option.name, "")
             typed = self.cleaned_data.get(name, "")
-            # The first two could send a secret to a host of one's own.
+            # Without the first two rules, staff could have a secret sent to a host of their choosing.
             if typed.startswith("env:") and (typed != stored or is_moved):
                 self.add_error(name, gettext("Only the command line can point to an environment variable."))
             elif is_moved and option.secret and stored and not typed:
@@ -100,7 +100,7 @@ class AccountForm(forms.Form):
             elif typed:
                 try:
                     check_option(option, typed)
-                except Refused:  # its words are the help text, which stands under the box
+                except Refused:  # its message would repeat the help text under the box
                     self.add_error(name, gettext("This is not a valid value."))
         return self.cleaned_data
 

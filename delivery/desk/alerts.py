@@ -1,4 +1,4 @@
-"""Telling staff who waits, once and once more when it is overdue, and emailing a reply to its asker."""
+"""Alerts to staff when someone starts to wait and when the wait is overdue, and emails of replies."""
 
 import hmac
 import json
@@ -50,7 +50,7 @@ class NotSent(Exception):
 
 
 def recent_failure() -> Notification | None:
-    """A route whose latest try, within a day, failed."""
+    """The last notification of a route, if it was tried in the past day and failed."""
     tried = Notification.objects.filter(tried_at__gte=timezone.now() - timedelta(days=1)).order_by("tried_at")
     latest = (tried.filter(route=route).last() for route in Route)
     return next((each for each in latest if each and not each.sent_at), None)
@@ -66,7 +66,7 @@ def raise_alerts() -> None:
 
 @receiver(handoff_opened)
 def alert_at_once(handoff: Handoff, **signal: Any) -> None:
-    """A command such as `reconcile` runs jobs and no chores."""
+    """Does not wait for `raise_alerts`, because a command such as `reconcile` runs no chores."""
     if _routes():
         _announce(handoff.conversation)
 
@@ -80,12 +80,12 @@ def _routes() -> list[str]:
 
 
 def _standing_alerts() -> QuerySet[Notification]:
-    """What staff were told of a handoff ends with it, so a question that it leaves behind is news again."""
+    """An alert ends with its handoff, so a question that is still open afterwards raises a new one."""
     return Notification.objects.filter(handoff__closed_at=None)
 
 
 def _unannounced(conversations: QuerySet[Any]) -> QuerySet[Any]:
-    # A handoff that nobody has taken is news, even if an older question waits too.
+    # A handoff that nobody has taken needs its own alert, even if an older question has had one.
     news_at = Coalesce(Case(When(handoff__taken_at=None, then="handoff__waiting_since")), "since")
     told = _standing_alerts().filter(conversation=OuterRef("pk"), raised_at__gte=OuterRef("news_at"))
     return conversations.annotate(news_at=news_at).filter(~Exists(told), since__isnull=False)
@@ -97,14 +97,14 @@ def _announce(conversation: Conversation) -> None:
     if wait is None:
         return
     now, overdue_at = timezone.now(), deadline(wait.since)
-    if overdue_at <= now:  # the first alert has only just gone
+    if overdue_at <= now:  # or both alerts would go out together
         overdue_at = deadline(now)
     conversation.alerts.filter(event=Event.OVERDUE, sent_at=None).update(due_at=None)
     # A channel's clock may be ahead of ours.
     raised_at = max(now, wait.news_at)
     about = {"conversation": conversation, "handoff": open_handoff(conversation), "raised_at": raised_at}
     for route in _routes():
-        # A ticket tells staff, and if none goes, the overdue alert.
+        # A help desk learns of the wait from its ticket. If no ticket goes out, the overdue alert still does.
         if not conversation.goes_to_help_desk or review_ends_at(conversation):
             _plan(Event.OPENED, route, **about)
         Notification.objects.create(event=Event.OVERDUE, route=route, due_at=overdue_at, **about)
@@ -203,7 +203,7 @@ def _post(alert: dict[str, Any]) -> None:
 
 def _email(notification: Notification, message: EmailMessage) -> None:
     message.extra_headers["Auto-Submitted"] = "auto-generated"
-    # From here it may have gone, so not even a crash sends an asker a reply twice.
+    # A reply stops being due before it is sent, so that a crash cannot email the asker twice.
     if notification.attempt:
         Notification.objects.filter(pk=notification.pk).update(due_at=None)
     sent = submit_by_own_server(message.message())

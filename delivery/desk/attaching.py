@@ -66,7 +66,7 @@ def still_valid(conversation: Conversation, tokens: Sequence[str]) -> list[Evide
 def receipt_for(
     conversation: Conversation, tokens: Sequence[str], *, beside: Receipt | None = None
 ) -> Receipt | None:
-    """`beside` is the receipt of a draft that was edited. What that cited keeps its markers."""
+    """`beside` is the receipt of an edited draft. Its cited evidence is carried over under the same ids."""
     if not tokens:
         return None
     if len(set(tokens)) > MAX_ATTACHED:

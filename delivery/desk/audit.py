@@ -34,9 +34,9 @@ class Value:
 
     label: str
     shown: tuple[str, ...]
-    is_phrase: bool  # ours, so it is translated when it is shown
+    is_phrase: bool  # one of our fixed phrases, so it is translated when shown
     digest: str  # differs when the value does, even where it is not shown
-    refers_to: str = ""  # the model whose records `shown` numbers, where their names may not be kept
+    refers_to: str = ""  # a model's label, if `shown` holds ids because the names may not be logged
 
     @classmethod
     def of(cls, label: str, text: str, *, is_private: bool = False) -> "Value":
@@ -135,7 +135,7 @@ def names_today(records: Iterable[tuple[Any, Any]]) -> dict[tuple[Any, Any], str
 
 
 def search(entries: models.QuerySet[LogEntry], words: Iterable[str]) -> models.QuerySet[LogEntry]:
-    """By what the log shows. It stores no title, so the records' names are read and compared here."""
+    """Matches what the log's page shows. Entries store no titles, so today's names are compared here."""
     unordered = entries.order_by()
     names = names_today(unordered.values_list("content_type", "object_id").distinct())
     phrases = unordered.exclude(change_message__startswith="[").values_list("change_message", flat=True)

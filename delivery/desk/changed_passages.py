@@ -1,4 +1,4 @@
-"""Recalls as staff meet them: one for each changed passage, however many answers cited it."""
+"""Recalls grouped by changed passage, so that staff decide once for all the answers that cited it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
@@ -29,7 +29,7 @@ class Change:
     record: EvidenceRecord
     old: str  # HTML, with the changed words highlighted
     new: str
-    upheld: EvidenceRecord | None  # where a ruling, and no change of the page, recalled the answer
+    upheld: EvidenceRecord | None  # the winning side, if a ruling on a conflict caused the recall
 
     @property
     def is_undone(self) -> bool:
@@ -72,7 +72,7 @@ class ChangedPassage:
 
     @property
     def mark(self) -> str:
-        """Names its state, so that a decision is about what staff saw."""
+        """Changes when the passage does, so that a decision from an outdated page is refused."""
         return sha256(f"{self.hashes} {self.changed_at.timestamp()}")[:32]
 
     @property
@@ -91,9 +91,9 @@ class ChangedPassage:
 
 
 def with_decisions(recalls: QuerySet[Recall]) -> QuerySet[Any]:
-    """Those that are outstanding, each with the id of the `decision` that is on its way to it, if any.
+    """The outstanding recalls, each with the id of the pending `decision` that covers it, if any.
 
-    A decision corrects an answer once. If that correction fails, the answer is staff's again.
+    A decision corrects an answer once. If that correction fails, the answer goes back to staff.
     """
     tried = Attempt.objects.filter(
         corrects__receipt=OuterRef(OuterRef("evidence__receipt")), created_at__gte=OuterRef("at")
@@ -111,7 +111,7 @@ def undecided(recalls: QuerySet[Recall]) -> QuerySet[Any]:
     return with_decisions(recalls).filter(decision=None)
 
 
-def published_with(recalls: QuerySet[Recall]) -> QuerySet[Attempt]:
+def recalled_answers(recalls: QuerySet[Recall]) -> QuerySet[Attempt]:
     answers = Attempt.objects.filter(receipt__in=recalls.values("evidence__receipt"), state__in=WENT_OUT)
     return answers.exclude(kind=Attempt.Kind.SYSTEM)
 
@@ -159,7 +159,7 @@ def change_of(record: EvidenceRecord) -> Change:
 
 
 def _edit(record: EvidenceRecord) -> Hashable:
-    """The sentences that went and came, in their section. A page that is gone has had one edit."""
+    """A key for the change: its section, and the sentences removed and added. A removed page has one key."""
     if record.status in (Status.WITHDRAWN, Status.ERASED):
         return record.status
     old, new = frozenset(sentences(record.excerpt)), frozenset(sentences(record.recall.new_text))

@@ -16,7 +16,7 @@ def with_opening(conversations: QuerySet[Conversation]) -> QuerySet[Any]:
 
 
 def earlier_conversations(conversation: Conversation) -> QuerySet[Any]:
-    """Anyone can leave any email address, so only a match by id is `is_certain`."""
+    """Anyone can leave any email address, so `is_certain` is true only for a match by id."""
     by_id = by_address = Q(pk=None)
     if conversation.asker_id:
         by_id = Q(account=conversation.account_id, asker_id=conversation.asker_id)

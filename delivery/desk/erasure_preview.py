@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from delivery.desk.models import SavedQuestion
 from delivery.erasure import copies
 from delivery.erasure.erasers import erase_attempts, erase_conversations
-from delivery.erasure.requests import Named
+from delivery.erasure.requests import ErasureTargets
 from delivery.erasure.tickets import erase_tickets
 from delivery.models import Attempt, Note, Ticket
 from provenance.batches import in_batches
@@ -47,9 +47,9 @@ class Preview:
 
     @property
     def digest(self) -> str:
-        """To refuse a confirmation when more has come to depend on the text since it was shown.
+        """Changes when the preview does, so that a confirmation of an outdated one is refused.
 
-        A page's answers are left out, or one that is much asked about could never be confirmed.
+        A page's answers are left out, or the erasure of a much-cited page could never be confirmed.
         """
         replies = [] if self.is_of_pages else [self.replies, self.lessons]
         others = [self.notes, self.faqs, self.test_questions, self.tickets]
@@ -57,7 +57,9 @@ class Preview:
 
 
 @dataclass
-class _Reach:
+class _Affected:
+    """The rows found so far. Adding one also adds the rows that its erasure would lead to."""
+
     sources: dict[int, Source] = field(default_factory=dict)
     receipts: set[UUID] = field(default_factory=set)
     replies: set[int] = field(default_factory=set)
@@ -88,51 +90,51 @@ class _Reach:
             self.add_sources(copies.echoes_of(batch))
 
 
-def preview(named: Named) -> Preview:
-    reach, conversations = _Reach(), named.get(erase_conversations, [])
+def preview(named: ErasureTargets) -> Preview:
+    affected, conversations = _Affected(), named.get(erase_conversations, [])
     for batch in in_batches(conversations, IDS_PER_QUERY):
         sources, replies = copies.said_in(batch)
-        reach.add_sources(sources)
-        reach.add_replies(replies)
-    reach.add_sources(named.get(erase_sources, []))
-    reach.add_receipts(named.get(erase_receipts, []))
-    reach.add_replies(named.get(erase_attempts, []))
+        affected.add_sources(sources)
+        affected.add_replies(replies)
+    affected.add_sources(named.get(erase_sources, []))
+    affected.add_receipts(named.get(erase_receipts, []))
+    affected.add_replies(named.get(erase_attempts, []))
     holders = named.get(erase_holders, [])
-    reach.add_receipts(_among(EvidenceRecord.objects.all(), holders, by="capture", column="receipt"))
+    affected.add_receipts(_values_for(EvidenceRecord.objects.all(), holders, by="capture", column="receipt"))
 
-    roles = {source.role for source in reach.sources.values()}
+    roles = {source.role for source in affected.sources.values()}
     with_text = Attempt.objects.exclude(text="")
-    by_staff = _among(with_text.filter(kind=Attempt.Kind.STAFF), reach.replies, column="text")
+    by_staff = _values_for(with_text.filter(kind=Attempt.Kind.STAFF), affected.replies, column="text")
     said = copies.pattern_of(by_staff, Moderator())
-    deleted_faqs = _among(Faq.objects.all(), reach.sources, by="record")
+    deleted_faqs = _values_for(Faq.objects.all(), affected.sources, by="record")
     repeating = (
         [pk for pk, answer in Faq.objects.values_list("pk", "answer") if said.search(answer)] if said else []
     )
     tickets = named.get(erase_tickets, [])
-    repeating += _among(Ticket.objects.exclude(group__faq=None), tickets, column="group__faq")
+    repeating += _values_for(Ticket.objects.exclude(group__faq=None), tickets, column="group__faq")
     return Preview(
         conversations=conversations,
-        sources=sorted(pk for pk, source in reach.sources.items() if source.role != Source.Role.FAQ),
-        replies=sorted(_among(with_text, reach.replies)),
-        notes=sorted(reach.notes | _among(Note.objects.all(), conversations, by="conversation")),
-        faqs=sorted(reach.reworded_faqs | deleted_faqs),
+        sources=sorted(pk for pk, source in affected.sources.items() if source.role != Source.Role.FAQ),
+        replies=sorted(_values_for(with_text, affected.replies)),
+        notes=sorted(affected.notes | _values_for(Note.objects.all(), conversations, by="conversation")),
+        faqs=sorted(affected.reworded_faqs | deleted_faqs),
         test_questions=sorted(
-            _among(SavedQuestion.objects.all(), reach.sources, by="origin__context__source")
-            | _among(SavedQuestion.objects.all(), named.get(erase_receipts, []), by="origin")
+            _values_for(SavedQuestion.objects.all(), affected.sources, by="origin__context__source")
+            | _values_for(SavedQuestion.objects.all(), named.get(erase_receipts, []), by="origin")
         ),
         lessons=sorted(
-            reach.lessons | _among(Lesson.objects.all(), named.get(erase_receipts, []), by="receipt")
+            affected.lessons | _values_for(Lesson.objects.all(), named.get(erase_receipts, []), by="receipt")
         ),
         tickets=tickets,
-        receipts=sorted(_among(Receipt.objects.filter(erased_at=None), reach.receipts)),
+        receipts=sorted(_values_for(Receipt.objects.filter(erased_at=None), affected.receipts)),
         faqs_to_read=sorted(set(repeating) - deleted_faqs),
-        holders=sorted(_among(Capture.objects.all(), holders, column="source")),
+        holders=sorted(_values_for(Capture.objects.all(), holders, column="source")),
         edited_copies=named.get(withdraw_copies, []),
         is_of_pages=Source.Role.DOCUMENT in roles and not conversations,
     )
 
 
-def _among(rows: QuerySet[Any], ids: Collection[Any], *, by: str = "pk", column: str = "pk") -> set[Any]:
+def _values_for(rows: QuerySet[Any], ids: Collection[Any], *, by: str = "pk", column: str = "pk") -> set[Any]:
     return {
         value
         for batch in in_batches(ids, IDS_PER_QUERY)

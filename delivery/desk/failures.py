@@ -71,7 +71,7 @@ def _failed_import(run: Import) -> Failure:
 
 
 def _unsent_copies() -> QuerySet[Any]:
-    """An alert that fails needs no entry: the handoff that it was about has one."""
+    """Emails of replies only. A failed alert needs no row, because its handoff is in the inbox already."""
     given_up = Notification.objects.filter(event=Notification.Event.REPLY, sent_at=None, due_at=None)
     unsent = given_up.filter(attempt__erased_at=None, tried_at__isnull=False)
     return unsent.select_related("attempt").annotate(since=F("tried_at"))
@@ -106,7 +106,7 @@ KINDS = {
 
 
 def failing_accounts() -> QuerySet[Any]:
-    """These settle themselves: by a call that works, or by being stopped."""
+    """Nobody settles these. An account leaves the inbox once a call works, or once it is stopped."""
     accounts = Account.objects.filter(channel__in=set(settings.COUNTERFOIL_CHANNELS) - {"web"})
     failing = [account.pk for account in accounts if state_of(account).kind == "failing"]
     return Account.objects.filter(pk__in=failing).annotate(since=Coalesce("contact_at", Now()))

@@ -1,4 +1,4 @@
-"""From an empty install to a live one. Each step is done when the records show it."""
+"""The setup checklist on a new install's inbox. The records show which steps are done."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class FirstStep:
 
 
 def first_steps(user: User) -> list[FirstStep]:
-    """Nothing, once there are sources and someone has written in, or for those who cannot set up."""
+    """Empty once there are sources and someone has written in, and for staff who cannot add sources."""
     if not user.has_perm("provenance.add_import"):
         return []
     documents = Source.objects.filter(role=Source.Role.DOCUMENT, withdrawn_at=None, erased_at=None)

@@ -41,7 +41,7 @@ class InboxItem:
     owner: User | None = None
     is_overdue: bool = False
     more_open: int = 0
-    tick: str = ""  # of a conversation: its id, and the last question and the owner that the row showed
+    tick: str = ""  # a conversation's checkbox value: its id, last question and owner as shown
 
     @property
     def place(self) -> tuple[float, str]:
@@ -54,13 +54,13 @@ class InboxItem:
 
 @dataclass(frozen=True)
 class Tray:
-    """One query's worth of work. Its rows carry `since`."""
+    """One kind of row in the inbox: its query, which annotates `since`, and how a row is shown."""
 
     kind: str
     permission: str
     rows: Callable[[], QuerySet[Any]]
     item: Callable[[str, Any], InboxItem]
-    acts_with: str = ""  # the permission of those whom "Next" brings here
+    acts_with: str = ""  # "Next" leads here only for staff with this permission
 
     @property
     def has_owners(self) -> bool:
@@ -85,7 +85,7 @@ LABELS = {
 }
 
 
-def _described(conversations: QuerySet[Any]) -> QuerySet[Any]:
+def _with_row_details(conversations: QuerySet[Any]) -> QuerySet[Any]:
     said = Message.objects.filter(conversation=OuterRef("pk"), kind=Message.Kind.USER)
     # The oldest question that is open, or else the last. A "yes" or a press does not say what it is about.
     questions = said.filter(capture__erased_at=None).order_by(
@@ -109,14 +109,14 @@ def _described(conversations: QuerySet[Any]) -> QuerySet[Any]:
 def _waiting(*, has_draft: bool) -> QuerySet[Any]:
     held = Attempt.objects.filter(state=State.HELD, conversation__isnull=False)
     drafted = Q(pk__in=held.exclude(kind=Attempt.Kind.SYSTEM).values("conversation"))
-    return _described(waiting().filter(drafted if has_draft else ~drafted))
+    return _with_row_details(waiting().filter(drafted if has_draft else ~drafted))
 
 
 def _with_staff() -> QuerySet[Any]:
     silenced = with_waits().filter(pk__in=Handoff.objects.filter(closed_at=None).values("conversation"))
     tickets = Attempt.objects.filter(TICKETS, conversation=OuterRef("pk"), state=State.VERIFIED)
     here = silenced.exclude(Exists(tickets), state=Conversation.State.WAITING)
-    return _described(here.filter(since=None).annotate(since=F("updated_at")))
+    return _with_row_details(here.filter(since=None).annotate(since=F("updated_at")))
 
 
 def _conversation_item(kind: str, conversation: Any) -> InboxItem:

@@ -18,7 +18,7 @@ from receipts.values import Evidence
 MOST_QUESTIONS = 3
 
 
-def consented() -> QuerySet[Message]:
+def consented_messages() -> QuerySet[Message]:
     """What askers typed with consent, and have neither taken back nor withdrawn their consent from."""
     typed = Message.objects.filter(
         kind=Message.Kind.USER, offer=None, recalled_at=None, capture__erased_at=None
@@ -26,10 +26,13 @@ def consented() -> QuerySet[Message]:
     return typed.filter(ai_consent=True).exclude(purpose="").exclude(conversation__ai_consent=False)
 
 
-def at_issue(conversation: Conversation) -> list[Message]:
+def questions_to_help_with(conversation: Conversation) -> list[Message]:
     """The latest open questions. If the asker only called a person, it is what they had asked before."""
     theirs = (
-        consented().filter(conversation=conversation).select_related("capture", "receipt").order_by("-id")
+        consented_messages()
+        .filter(conversation=conversation)
+        .select_related("capture", "receipt")
+        .order_by("-id")
     )
     waiting = theirs.filter(pk__in=questions.unanswered(conversation))[:MAX_FRAGMENTS]
     # The parts of one question share a receipt.
@@ -46,12 +49,12 @@ def is_remark(message: Message) -> bool:
 def fragments_of(question: Message) -> list[Message]:
     if not question.receipt_id:
         return [question]
-    same = consented().filter(conversation=question.conversation_id, receipt=question.receipt_id)
+    same = consented_messages().filter(conversation=question.conversation_id, receipt=question.receipt_id)
     return list(same.select_related("capture"))
 
 
 def inquiry_about(conversation: Conversation, fragments: list[Message]) -> Inquiry:
-    """As the AI would be asked, except that whatever comes of it is for staff."""
+    """The inquiry that the chat would make, except that the result always waits for staff."""
     earlier = (
         published(conversation).filter(pk__lt=fragments[0].pk, offer=None).exclude(kind=Message.Kind.SYSTEM)
     )

@@ -1,4 +1,4 @@
-"""One decision on a changed passage, taken to its answers one at a time, so that chat never waits for it."""
+"""Applies a decision on a changed passage to its answers one by one, so that chat never waits for it."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,7 +15,7 @@ from delivery.desk.changed_passages import (
     EXCERPT,
     SOURCE,
     ChangedPassage,
-    published_with,
+    recalled_answers,
     undecided,
     with_decisions,
 )
@@ -53,7 +53,7 @@ def decide(passage: ChangedPassage, *, by: User, texts: Mapping[str, str] | None
 def answers_in_progress() -> int:
     if not RecallDecision.objects.exists():
         return 0
-    return published_with(with_decisions(Recall.objects.all()).filter(decision__isnull=False)).count()
+    return recalled_answers(with_decisions(Recall.objects.all()).filter(decision__isnull=False)).count()
 
 
 @job(Queue.CHECK, rows=RecallDecision.objects.all)
@@ -62,7 +62,7 @@ def carry_out_recall_decision(decision_id: int) -> None:
     if not (claim(this, decision_id) and (decision := this.first())):
         return
     cited = Recall.objects.filter(**{SOURCE: decision.source_id, EXCERPT: decision.excerpt_hash})
-    answers = published_with(with_decisions(cited).filter(decision=decision_id))
+    answers = recalled_answers(with_decisions(cited).filter(decision=decision_id))
     if not answers.exists():
         this.delete()
         return
@@ -72,7 +72,7 @@ def carry_out_recall_decision(decision_id: int) -> None:
     )
     all_theirs = Recall.objects.filter(evidence__receipt__in=cited.values("evidence__receipt"))
     ready = answers.exclude(receipt__in=undecided(all_theirs).values("evidence__receipt"))
-    # One that only may have been sent takes no correction yet, so those come last.
+    # An answer in the unknown state cannot be corrected yet, so those come last.
     batch = ready.select_related("account", "conversation", "receipt").order_by("-state", "id")[:room]
     settled = sum(map(_settle, batch))
     this.update(due_at=timezone.now() + (timedelta() if settled else WAIT))
@@ -80,7 +80,7 @@ def carry_out_recall_decision(decision_id: int) -> None:
 
 @receiver(sources_erasing)
 def forget_corrections(sources: list[Source], **signal: Any) -> None:
-    """They may repeat the page's words. Its answers come before staff again."""
+    """A pending correction may quote the erased page. Its answers go back to staff for a new decision."""
     RecallDecision.objects.filter(source__in=sources).delete()
 
 

@@ -54,7 +54,7 @@ class ReceiptPanel:
 
 
 def linked_receipt(request: HttpRequest) -> Receipt | None:
-    """The one that `?receipt=` names. A link carries its id, so that no question ends up in an address."""
+    """The receipt that `?receipt=` names. Links carry its id, so that no question ends up in a URL."""
     try:
         return Receipt.objects.exclude(question="").get(pk=request.GET["receipt"])
     except (KeyError, ValidationError, Receipt.DoesNotExist):
@@ -86,7 +86,7 @@ def receipt_panel(receipt: Receipt) -> ReceiptPanel:
 
 
 def conflict_view(conflict: ConflictRecord) -> ConflictView:
-    """With the ruling that holds now, which may be later than the receipt."""
+    """Includes the current ruling, which may be later than the receipt."""
     ruling = Ruling.objects.filter(key=conflict.key).select_related("decided_by").order_by("id").last()
     sides = []
     for name, record, stored in [
@@ -103,7 +103,7 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
 
 def open_conflicts() -> QuerySet[ConflictRecord]:
     """The first sighting of each conflict that has no ruling and whose sources still stand as they were."""
-    standing = ConflictRecord.objects.exclude(first_claim__value="")  # It outlives an erased question.
+    standing = ConflictRecord.objects.exclude(first_claim__value="")  # erasure empties the claims
     standing = standing.exclude(receipt__via=Receipt.Via.TRIAL)
     conflicts = standing.filter(
         ~Exists(Ruling.objects.filter(key=OuterRef("key"))),

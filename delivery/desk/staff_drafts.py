@@ -15,7 +15,13 @@ from django.utils import timezone
 
 from delivery.chat import offers
 from delivery.chat.outbox import attempt_in, cancel, target_of
-from delivery.desk.likely_sections import consented, fragments_of, inquiry_about, is_remark, sections_for
+from delivery.desk.likely_sections import (
+    consented_messages,
+    fragments_of,
+    inquiry_about,
+    is_remark,
+    sections_for,
+)
 from delivery.desk.models import DraftRequest
 from delivery.ledger.reasons import FOR_STAFF, Reason
 from delivery.ledger.states import Step, holder_of, take_steps
@@ -38,11 +44,11 @@ Status = Message.Status
 _NOTHING_FOUND = (Code.NO_EVIDENCE, Code.PERSON_REQUESTED)
 
 
-def with_staff() -> QuerySet[Message]:
-    """The questions that the AI may read but will not answer, with no reply but a draft from here."""
+def left_to_staff() -> QuerySet[Message]:
+    """Open questions that the AI may read but not answer, with no reply except a draft for staff."""
     is_staffs = Q(status=Status.LEFT) | ~Q(conversation__state=Conversation.State.AI)
     is_free = Q(answer=None) | Q(answer__state=State.HELD, answer__reason__in=FOR_STAFF)
-    return consented().filter(is_staffs, is_free, status__in=UNSETTLED)
+    return consented_messages().filter(is_staffs, is_free, status__in=UNSETTLED)
 
 
 def next_in_line() -> QuerySet[DraftRequest]:
@@ -57,13 +63,13 @@ def find_questions_to_draft_for() -> None:
     if llm.drafting_server():
         # Once staff are talking with the asker, they need no draft for each line.
         opening = Handoff.objects.filter(closed_at=None, first_reply_at=None).values("conversation")
-        undrafted = with_staff().filter(conversation__in=opening, draft_request=None, receipt__draft=None)
+        undrafted = left_to_staff().filter(conversation__in=opening, draft_request=None, receipt__draft=None)
         undrafted = undrafted.filter(receipt__conflicts=None)  # no model picks a side
         _request(dict.fromkeys(undrafted.values_list("pk", flat=True)[:SWEEP_BATCH]))
 
 
 def request_drafts_after_rulings() -> int:
-    """For the questions that a conflict stopped, also at a pressed suggestion. Returns how many."""
+    """Requests drafts for questions whose conflicts all have a ruling now, and returns how many."""
     if not Ruling.objects.exists():
         return 0
     latest = Ruling.objects.filter(key=OuterRef("key")).order_by("-id").values("pk")[:1]
@@ -77,14 +83,14 @@ def request_drafts_after_rulings() -> int:
     for own, pressed_on, ruling in conflicts:
         by_receipt[pressed_on or own].append(ruling)
     rulings = {receipt: max(each) for receipt, each in by_receipt.items() if all(each)}
-    asked = with_staff().filter(receipt__in=rulings).values_list("pk", "receipt", "draft_request__ruling")
+    asked = left_to_staff().filter(receipt__in=rulings).values_list("pk", "receipt", "draft_request__ruling")
     news = {pk: receipt for pk, receipt, drafted_after in asked if drafted_after != rulings[receipt]}
     _request({pk: rulings[receipt] for pk, receipt in news.items()})
     return len(set(news.values()))
 
 
 def _request(rulings: dict[int, Any]) -> None:
-    """By question. A new ruling takes the claim from a draft in progress."""
+    """`rulings` maps questions to rulings or None. A new ruling restarts a draft that is in progress."""
     rows = [
         DraftRequest(question_id=pk, ruling_id=each, due_at=timezone.now()) for pk, each in rulings.items()
     ]
@@ -120,7 +126,7 @@ def draft_for_staff(request_id: int) -> None:
 
 
 def _draft(request: DraftRequest, ours: QuerySet[DraftRequest]) -> None:
-    question = with_staff().select_related("capture", "receipt").filter(pk=request.question_id).first()
+    question = left_to_staff().select_related("capture", "receipt").filter(pk=request.question_id).first()
     fragments = fragments_of(question) if question and not is_remark(question) else []
     if not question or fragments[-1:] != [question]:  # the last part of a question stands for all of it
         return
@@ -142,14 +148,14 @@ def _draft(request: DraftRequest, ours: QuerySet[DraftRequest]) -> None:
     with transaction.atomic():
         conversation.lock()
         decision = conclude(basis, receipt, written)
-        if ours.exists() and with_staff().filter(pk=question.pk, answer=None).exists():
+        if ours.exists() and left_to_staff().filter(pk=question.pk, answer=None).exists():
             _hold(conversation, fragments, decision, is_ruled=is_ruled)
 
 
 def _gather(
     conversation: Conversation, question: Message, inquiry: Inquiry, *, is_ruled: bool
 ) -> tuple[Inquiry, Basis | None]:
-    """Where nothing is sure enough to send unseen, a person may still want a draft from what is likely."""
+    """Falls back to the likely sections when search finds no evidence, since a person reads the draft."""
     if is_ruled or not (question.receipt and question.receipt.stop_reason == Code.NO_EVIDENCE):
         basis = gather(inquiry)
         if not any(each.code in _NOTHING_FOUND for each in basis.blockers):

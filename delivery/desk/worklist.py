@@ -45,7 +45,7 @@ class Listing:
     newest_first: bool = False
 
     def page(self, number: str | None = None, size: int | None = None) -> Page[Any]:
-        """Of `InboxItem`s. Every row's time is read to put them in order, and only this page's are loaded."""
+        """A page of `InboxItem`s. Every row's time is read for sorting, but only these rows are loaded."""
         order = [(since, tray, pk) for tray, rows in self._shown.items() for since, pk in rows]
         order.sort(key=lambda row: row[0], reverse=self.newest_first)
         order.sort(key=lambda row: row[1] is WITH_STAFF)  # after whoever waits
@@ -81,7 +81,7 @@ class Listing:
 
     def _found(self, tray: Tray) -> QuerySet[Any]:
         rows, words = tray.rows(), storable(self.search[:LONGEST_SEARCH]).split()[:MOST_WORDS]
-        return rows.filter(*(_holding(word, rows.model) for word in words))
+        return rows.filter(*(_containing(word, rows.model) for word in words))
 
 
 def to_work_on(user: User, *conditions: Q) -> list[InboxItem]:
@@ -95,7 +95,7 @@ def _visible(user: User) -> list[Tray]:
     return [tray for tray in [*TRAYS, WITH_STAFF] if user.has_perm(tray.permission)]
 
 
-def _holding(word: str, model: type[Model]) -> Q:
+def _containing(word: str, model: type[Model]) -> Q:
     found = Q(pk__in=[])
     for field in _SEARCHED[model]:
         found |= Q((f"{field}__{'istartswith' if field == 'id' else 'icontains'}", word))

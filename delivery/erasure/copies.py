@@ -25,17 +25,17 @@ def said_in(conversations: Collection[UUID]) -> tuple[set[int], set[int]]:
     """The ids of the sources and of the attempts. Most notices say nothing of a person, and stay."""
     observed = Source.objects.filter(captures__message__conversation__in=conversations, erased_at=None)
     sent = Attempt.objects.filter(conversation__in=conversations).exclude(NAMES_NOBODY)
-    return set(observed.values_list("pk", flat=True)), _standing(sent)
+    return set(observed.values_list("pk", flat=True)), _unerased_ids(sent)
 
 
 def answers_on(receipts: Iterable[object]) -> set[int]:
     """Unlike other notices, a note to a help desk quotes its receipt."""
     quoting = ~Q(kind=Attempt.Kind.SYSTEM) | Q(slot__startswith=NOTE_SLOT)
-    return _standing(Attempt.objects.filter(quoting, receipt__in=receipts))
+    return _unerased_ids(Attempt.objects.filter(quoting, receipt__in=receipts))
 
 
 def replies_to(sources: Collection[Source]) -> set[int]:
-    """And our own post, where a source is that post as it was read back."""
+    """The attempts that answer these sources, and those of which a source is the copy that was read back."""
     # One query for each way, because a database would serve their OR by reading the whole ledger.
     ways = (
         Q(original__source__in=sources),
@@ -46,7 +46,7 @@ def replies_to(sources: Collection[Source]) -> set[int]:
     posts = {(source.account, source.native_id) for source in sources if source.native_id}
     alike = Attempt.objects.filter(remote_id__in=[native_id for _account, native_id in posts], erased_at=None)
     ours = {pk for pk, *post in alike.values_list("pk", "account__name", "remote_id") if tuple(post) in posts}
-    return ours.union(*(_standing(Attempt.objects.filter(way)) for way in ways))
+    return ours.union(*(_unerased_ids(Attempt.objects.filter(way)) for way in ways))
 
 
 def echoes_of(attempts: Collection[int]) -> set[int]:
@@ -89,12 +89,12 @@ def quotations_of(sources: Collection[Source], *, in_faqs: bool = True) -> Quota
                 if pattern.search(note.text):
                     found.notes[note.pk] = note.text = pattern.sub("[erased]", note.text)
             for faq in faqs:
-                _look_in(faq, pattern, versions[0], found)
+                _check_faq(faq, pattern, versions[0], found)
     return found
 
 
 def pattern_of(texts: Iterable[str], moderator: Moderator) -> re.Pattern[str] | None:
-    """Each text or one of its sentences, however lines were broken or quoted, and masked or not."""
+    """Matches each text or one of its sentences, however lines were broken or quoted, and masked or not."""
     pieces = set()
     for text in {form.strip() for each in texts for form in (each, moderator.mask(each))}:
         if SHORTEST_MESSAGE <= len(text) <= LONGEST_PIECE:
@@ -109,8 +109,8 @@ def _faqs_approved_since(message: Capture) -> list[Faq]:
     return list(Faq.objects.filter(Exists(approvals)).prefetch_related("record__captures"))
 
 
-def _look_in(faq: Faq, pattern: re.Pattern[str], message: Capture, found: Quotations) -> None:
-    """An FAQ that was there before the message is no copy of it, however alike they are."""
+def _check_faq(faq: Faq, pattern: re.Pattern[str], message: Capture, found: Quotations) -> None:
+    """Adds the FAQ to `found` if it quotes the message. One approved before the message is no copy."""
     approvals = list(faq.record.captures.all()) if faq.record else []
     quoting = [each for each in approvals if pattern.search(f"{each.title}\n{each.text}")]
     if all(each.last_seen_at < message.observed_at for each in approvals):  # a new wording is no new capture
@@ -122,5 +122,5 @@ def _look_in(faq: Faq, pattern: re.Pattern[str], message: Capture, found: Quotat
         found.faq_questions[faq.pk] = faq.question = "\n".join(kept)
 
 
-def _standing(attempts: QuerySet[Attempt]) -> set[int]:
+def _unerased_ids(attempts: QuerySet[Attempt]) -> set[int]:
     return set(attempts.filter(erased_at=None).values_list("pk", flat=True))

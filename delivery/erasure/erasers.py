@@ -27,13 +27,13 @@ from receipts.models import Faq, Receipt
 from receipts.records.erasure import drafts_erased
 from receipts.teaching.wordings import index_faq
 
-# A site's own id for its visitor is often their email address. A service's id is part of what was answered.
+# Asker ids that are erased, being often email addresses. A chat service's id stays, as the ledger's target.
 SIGNED = Q(account__channel__in=["web", "email"]) & ~Q(asker_id="")
 
 
 @receiver(sources_locked)
 def close_their_questions(sources: list[Source], actor: str, **signal: Any) -> None:
-    """Before their drafts are erased, which would call a person to a question that is not there."""
+    """Runs before the drafts are erased, since that would hand an erased question to a person."""
     asked = Message.objects.filter(capture__source__in=sources)
     _lock(asked.values("conversation"))
     # Not filtered by status, or SQLite would start from every open question.
@@ -134,7 +134,7 @@ def erase_names(ids: list[UUID], actor: str) -> None:
         )
         choices.update(author_id="")
         _readdress(conversation, without=("asker", "subject", "references"))
-    # It is closed too, because nothing more that was said in it could be found by that id.
+    # Its token is revoked too, because a later erasure by that id would miss new messages.
     Conversation.objects.filter(pk__in=signed).update(asker_id="", token_hash="")
     Capture.objects.filter(message__conversation__in=signed).update(author_id="")
 

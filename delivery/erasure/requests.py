@@ -21,10 +21,10 @@ from provenance.models import Capture, Source
 from provenance.runtime.errors import Refused
 from receipts.records.erasure import erase_receipts
 
-Named = dict[Eraser, list[Any]]  # ids, by what erases them
+ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
 
 
-def message(pk: int) -> Named:
+def message(pk: int) -> ErasureTargets:
     found = Message.objects.filter(pk=pk).first()
     if found is None or found.attempt is None:
         return _of_sources(Source.objects.filter(captures__message=found)) if found else {}
@@ -34,12 +34,12 @@ def message(pk: int) -> Named:
     return {erase_attempts: [found.attempt.pk], erase_receipts: list(filter(None, receipts))}
 
 
-def source(pk: int) -> Named:
+def source(pk: int) -> ErasureTargets:
     return _of_sources(Source.objects.filter(pk=pk))
 
 
-def sources_at(place: str) -> Named:
-    """Those with this URL or path."""
+def sources_at(place: str) -> ErasureTargets:
+    """The sources with this URL or path."""
     if not place.strip():
         return {}
     spellings = {place, str(Path(place).resolve())}
@@ -52,13 +52,13 @@ def sources_at(place: str) -> Named:
     )
 
 
-def person(who: str, channel: str = "") -> Named:
-    """`who` is an id, one of their conversations, an email address or a name. Two people are never one."""
+def person(who: str, channel: str = "") -> ErasureTargets:
+    """`who` is an id, one of their conversations, an email address or a name. It must fit one person."""
     if not (who := who.strip()):
         raise Refused(_("The author is empty."))
     for as_asker, as_author in (
         (Q(asker_id=who) | Q(pk__in=_as_uuid(who)), Q(author_id=who)),
-        (_is("contact_email", who) | _is("asker_id", who), Q(pk__in=[])),
+        (_equals_address("contact_email", who) | _equals_address("asker_id", who), Q(pk__in=[])),
         (Q(asker_name=who), Q(author=who)),
     ):
         askers, authors = _askers(as_asker, channel), _authors(as_author, channel)
@@ -66,7 +66,7 @@ def person(who: str, channel: str = "") -> Named:
             break
     else:
         return _tickets_from({who})
-    # A visitor who never signed in writes under their conversation's id, which tells of nobody.
+    # A visitor who never signed in has their conversation's id as author id, which is no second person.
     anonymous = {str(each.pk) for each in askers}
     people = {(each.account.channel, each.asker_id) for each in askers if each.asker_id}
     people |= {(place, identity) for _pk, place, identity in authors if identity not in anonymous}
@@ -85,7 +85,9 @@ def person(who: str, channel: str = "") -> Named:
     # Nobody checks an address that is left, so it never leads on to another person's signed id.
     addresses = {text for each in askers for text in (each.contact_email, each.asker_id) if "@" in text}
     for address in addresses:
-        askers += [each for each in _askers(_is("contact_email", address), channel) if not each.asker_id]
+        askers += [
+            each for each in _askers(_equals_address("contact_email", address), channel) if not each.asker_id
+        ]
     return {
         erase_conversations: sorted({each.pk for each in askers}),
         erase_sources: sorted({each[0] for each in authors}),
@@ -93,7 +95,7 @@ def person(who: str, channel: str = "") -> Named:
     }
 
 
-def _tickets_from(addresses: set[str]) -> Named:
+def _tickets_from(addresses: set[str]) -> ErasureTargets:
     theirs = Ticket.objects.filter(requester__in=[each.lower() for each in addresses])
     ids = list(theirs.order_by("pk").values_list("pk", flat=True))
     return {erase_tickets: ids} if ids else {}
@@ -109,8 +111,8 @@ def _authors(matching: Q, channel: str) -> list[tuple[int, str, str]]:
     return [each for each in found if channel in ("", each[1])]
 
 
-def _is(column: str, address: str) -> Q:
-    """In any letter case, and in the form that has an index."""
+def _equals_address(column: str, address: str) -> Q:
+    """Compares in any letter case, with the expression that the column's index uses."""
     return Q(Exact(Lower(column), Lower(Value(address))))
 
 
@@ -120,6 +122,6 @@ def _as_uuid(text: str) -> list[UUID]:
     return []
 
 
-def _of_sources(sources: QuerySet[Source]) -> Named:
+def _of_sources(sources: QuerySet[Source]) -> ErasureTargets:
     ids = list(sources.order_by("pk").values_list("pk", flat=True))
     return with_copies(ids) if ids else {}

@@ -106,7 +106,7 @@ def _ticket_group(request: HttpRequest) -> TicketGroup | None:
 
 
 def _for_a_gap(receipt_ids: list[str]) -> dict[str, Any]:
-    """Every wording in which it was asked. The first is its title, which other customers will see."""
+    """Every wording of an unanswered question. The first becomes the title, which other customers see."""
     try:
         receipts = list(Receipt.objects.filter(pk__in=receipt_ids).exclude(question=""))
     except forms.ValidationError:

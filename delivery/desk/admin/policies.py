@@ -88,4 +88,4 @@ admin.site.unregister(TrustRule)
 
 @admin.register(TrustRule)
 class ReplayableTrustRuleAdmin(Replayable, TrustRuleAdmin):
-    """`provenance` knows no receipts, so the replay is added to its screen from here."""
+    """`provenance` may not import `receipts`, so the replay button is added to its admin from here."""

@@ -48,14 +48,14 @@ class Replayable(admin.ModelAdmin):
 
         class RuleForm(form):
             def clean(self) -> Any:
-                """Back and Save, from the replay or from the form before it, sends a new rule twice."""
+                """Refuses a duplicate, which saving on the replay's page and again on the form would make."""
                 values = super().clean() or self.cleaned_data
                 if obj is None and not self.errors and self._meta.model.objects.filter(**values).exists():
                     raise ValidationError(_("This rule is saved already."))
                 return values
 
             def is_valid(self) -> bool:
-                """The admin shows a posted form again only when it is not valid."""
+                """Going back from a replay counts as invalid, so that the form is shown again as posted."""
                 return "_revise" not in request.POST and super().is_valid()
 
         return RuleForm

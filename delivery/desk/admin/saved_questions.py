@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from delivery.desk.models import SavedQuestion
 from delivery.desk.receipt_panels import linked_receipt
-from delivery.desk.screens.playground import as_asked
+from delivery.desk.screens.playground import initial_from
 from delivery.desk.trials.question_set import MOST_QUESTIONS, cited_by
 from receipts.models import Purpose, Receipt
 
@@ -49,7 +49,7 @@ class SavedQuestionAdmin(admin.ModelAdmin):
         if receipt is None:
             return {"purpose": Purpose.objects.filter(is_active=True).first()}
         pages, faq = cited_by(receipt)
-        return as_asked(receipt) | {
+        return initial_from(receipt) | {
             "purpose": Purpose.objects.filter(code=receipt.purpose).first(),
             "pages": pages,
             "faq": faq,
@@ -57,6 +57,7 @@ class SavedQuestionAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: SavedQuestion, form: Any, change: bool) -> None:
         receipt = None if change else linked_receipt(request)
-        if receipt and (receipt.via != Receipt.Via.TRIAL or receipt.context.exists()):  # someone else's words
+        # A customer's question is linked to its receipt, so that erasing that erases this too.
+        if receipt and (receipt.via != Receipt.Via.TRIAL or receipt.context.exists()):
             obj.origin = receipt
         obj.save()

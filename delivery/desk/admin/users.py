@@ -89,7 +89,7 @@ class StaffAdmin(UserAdmin):
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
         user = self.get_object(request, id)
-        # A password would outlive their groups, and without their own an administrator is locked out.
+        # A password would still work after the provider removed them. Unsetting one's own locks one out.
         if _signs_in_elsewhere(user) or (user == request.user and "unset-password" in request.POST):
             raise PermissionDenied
         return super().user_change_password(request, id, form_url)

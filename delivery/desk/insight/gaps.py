@@ -49,14 +49,14 @@ class Gap:
     last_asked: datetime
     also_asked_as: list[str]
     cause: Cause
-    page: dict[str, str] | None  # the title and URL of the one that was not found, or is not official
+    page: dict[str, str] | None  # the title and URL of the page that was missed, or is not official
     answer: Teachable | None  # the section or FAQ that comes nearest
     receipts: list[str]  # the latest of each wording
     conversations: list[str]
 
 
 def gaps(receipts: QuerySet[Receipt]) -> list[Gap]:
-    """The most asked. Each is searched for again, so it leaves once a page or an FAQ answers it."""
+    """The most asked gaps. Each is searched for again, so it leaves once a page or an FAQ answers it."""
     wordings = _by_wording(receipts)
     groups = [[wordings[at] for at in group] for group in groups_of([_text(each[0]) for each in wordings])]
     found: list[Gap] = []
@@ -130,7 +130,7 @@ def _gap(group: list[list[Receipt]], basis: Basis) -> Gap:
 
 
 def _page_that_staff_named(questions: QuerySet[Message], wordings: list[str]) -> Source | None:
-    """By attaching it to their reply, or as the right page in the test set."""
+    """An official page that staff attached to their reply, or set as the right one in the test set."""
     live = Source.objects.filter(kind=Kind.OFFICIAL, withdrawn_at=None, erased_at=None)
     attached = Receipt.objects.filter(via=Receipt.Via.STAFF, attempts__questions__in=questions)
     saved = SavedQuestion.objects.filter(question__in=wordings)
@@ -141,7 +141,7 @@ def _page_that_staff_named(questions: QuerySet[Message], wordings: list[str]) ->
 
 
 def _diagnosis(basis: Basis, named: Source | None) -> tuple[Cause, dict[str, str] | None, Evidence | None]:
-    """With the page to show, and the section or FAQ that one press would name as the answer."""
+    """The cause, the page to show, and the section or FAQ that staff could teach as the answer."""
     floor = NEAR_MISS * basis.policy.min_relevance
     offered, hits = (
         [each.section for each in basis.suggestions],

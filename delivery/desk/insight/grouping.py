@@ -23,7 +23,7 @@ _BATCH = 200
 
 
 def groups_of(questions: Sequence[str]) -> list[list[int]]:
-    """Positions in `questions`."""
+    """Each group is a list of positions in `questions`."""
     groups = defaultdict(list)
     for position, leader in enumerate(leaders_of(questions)):
         groups[leader].append(position)
@@ -31,7 +31,10 @@ def groups_of(questions: Sequence[str]) -> list[list[int]]:
 
 
 def leaders_of(questions: Sequence[str]) -> Iterator[int]:
-    """For each, the position of its group's first. It joins the nearest first, so topics do not drift."""
+    """For each question, the position of its group's first question, called the leader.
+
+    A question is compared with leaders only, so a group cannot drift from one topic to another.
+    """
     models = [encoder_for(question) for question in questions]
     vectors: dict[int, np.ndarray] = {}
     read = cache(read_question)  # its own cache is too small for thousands

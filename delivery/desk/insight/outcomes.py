@@ -15,7 +15,7 @@ def resolution(since: datetime) -> dict[str, Any]:
     answered = Exists(said.filter(kind=Message.Kind.AI, attempt__receipt__stop_reason=""))
     handed_off = Exists(Handoff.objects.filter(conversation=OuterRef("pk")))
     left = Exists(said.filter(status=Message.Status.SUGGESTED))
-    # One that got no further than "hello" is neither a success nor a failure.
+    # A conversation that got no further than "hello" is neither a success nor a failure.
     conversations = Conversation.objects.filter(answered | handed_off | left, created_at__gte=since)
     resolved = Q(answered) & ~Q(handed_off) & ~Q(left) & ~Q(Exists(said.filter(helpful=False)))
     return _share("resolved", conversations, resolved)

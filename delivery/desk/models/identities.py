@@ -3,7 +3,7 @@ from django.db import models
 
 
 class ExternalIdentity(models.Model):
-    """Who a member of staff is at an OpenID provider. Names change hands; this pair does not."""
+    """Who a member of staff is at an OpenID provider. Names get reused, but issuer and subject never do."""
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="external_identity")
     issuer = models.TextField()

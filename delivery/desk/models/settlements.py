@@ -4,7 +4,7 @@ from django.utils import timezone
 
 
 class Settlement(models.Model):
-    """A person's word that a failure needs nothing more. A later failure of the same row needs another."""
+    """A person has marked a failure as settled. If the same row fails again, it needs a new settlement."""
 
     kind = models.CharField(max_length=16)
     row_id = models.BigIntegerField()

@@ -81,7 +81,7 @@ class SetResult(models.Model):
     question = models.ForeignKey(SavedQuestion, models.CASCADE, related_name="results")
     is_done = models.BooleanField(default=False)
     receipt = models.ForeignKey(Receipt, models.SET_NULL, null=True, related_name="+")
-    # By what the set expected then, and never changed. None once done, if the question could not be asked.
+    # Graded once, by what the set expected at the time. It stays None if the question could not be asked.
     grade = models.PositiveSmallIntegerField(choices=Grade, null=True)
 
     class Meta:

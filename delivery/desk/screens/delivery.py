@@ -89,7 +89,7 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
 
     @action(roles.APPROVE, gettext_noop("Confirmed that it was not posted."), atomic=False)
     def do_not_posted(self) -> None:
-        """A person's word counts only after a last read has failed to find the post."""
+        """Reads the thread once more first, and takes the person's word only if the post is not found."""
         read_back(self.attempt, actor=self.user.get_username())
         if self.attempt.state == State.VERIFIED:
             raise Overtaken(_("It is on the page after all: a last read found it, so it is verified."))

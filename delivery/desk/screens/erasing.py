@@ -50,12 +50,12 @@ class EraseScreen(Screen):
             named = self._named()
         except Refused as refusal:
             return context | {"problem": str(refusal)}
-        going = preview(named)
+        affected = preview(named)
         captures = Capture.objects.filter(source__in=named.get(erase_sources, [])[:1]).exclude(author_id="")
         return context | {
-            "preview": going,
-            "shown": _first_rows(going),
-            "is_cut": any(len(getattr(going, name)) > SHOWN for name in _LISTS),
+            "preview": affected,
+            "shown": _first_rows(affected),
+            "is_cut": any(len(getattr(affected, name)) > SHOWN for name in _LISTS),
             "by_author": None if self._asked("author") else captures.last(),
         }
 
@@ -64,9 +64,9 @@ class EraseScreen(Screen):
         if not self.field("understood"):
             raise Refused(_("Tick the box to confirm. Erasure cannot be undone."))
         named = self._named()
-        if not (going := preview(named)):
+        if not (affected := preview(named)):
             raise Refused(_("Nothing matches."))
-        if self.field("seen") != going.digest:
+        if self.field("seen") != affected.digest:
             raise Overtaken(_("What this would erase has changed. Nothing was erased: read the list again."))
         with transaction.atomic():  # logged first, because the erasure goes on even if the request is cut off
             for subject in self._subjects(named):
@@ -77,7 +77,7 @@ class EraseScreen(Screen):
     def _asked(self, name: str) -> str:
         return storable(self.request.GET.get(name, "")).strip()
 
-    def _named(self) -> requests.Named:
+    def _named(self) -> requests.ErasureTargets:
         if self._asked("message").isdecimal():
             return requests.message(int(self._asked("message")[:20]))
         if self._asked("source").isdecimal():
@@ -86,7 +86,7 @@ class EraseScreen(Screen):
             return requests.person(author, self._asked("channel"))
         return requests.sources_at(self._asked("address"))
 
-    def _subjects(self, named: requests.Named) -> list[Model]:
+    def _subjects(self, named: requests.ErasureTargets) -> list[Model]:
         if self._asked("message").isdecimal():
             return [Message.objects.get(pk=self._asked("message")[:20])]
         conversations = Conversation.objects.in_bulk(named.get(erase_conversations, []))
@@ -94,8 +94,8 @@ class EraseScreen(Screen):
         return [*records.values(), *Ticket.objects.in_bulk(named.get(erase_tickets, [])).values()]
 
 
-def _first_rows(going: Preview) -> dict[str, Any]:
+def _first_rows(affected: Preview) -> dict[str, Any]:
     return {
-        name: model._default_manager.filter(pk__in=getattr(going, name)[:SHOWN]).order_by("pk")
+        name: model._default_manager.filter(pk__in=getattr(affected, name)[:SHOWN]).order_by("pk")
         for name, model in _LISTS.items()
     }

@@ -16,11 +16,11 @@ _PACKAGED, _CHECKED_OUT = Path(__file__).parents[1] / "manual", Path(__file__).p
 MANUAL = (_PACKAGED if _PACKAGED.is_dir() else _CHECKED_OUT).resolve()
 
 _MARKDOWN = MarkdownIt("js-default").use(anchors_plugin, max_level=4)
-_MARKDOWN.add_render_rule("image", lambda *token: "")  # no wheel has them
+_MARKDOWN.add_render_rule("image", lambda *token: "")  # the wheel has no images
 
 
 def guide_url(guide: str) -> str:
-    """An adapter from another package may name a web address."""
+    """`guide` is a page of the manual, or a web address if the adapter comes from another package."""
     if guide.startswith(("https://", "http://")):
         return guide
     return reverse("admin:guide", args=[guide]) if guide in _pages() else ""

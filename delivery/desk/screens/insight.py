@@ -5,12 +5,12 @@ from django.utils.translation import gettext as _
 from delivery.desk.insight.charts import bars, daily_bars, not_answered, share_bars
 from delivery.desk.insight.statistics import figures
 from delivery.desk.reason_labels import purpose_labels, why
-from delivery.desk.screens.lessons import Teaches
+from delivery.desk.screens.lessons import TeachesAnswers
 
 PERIODS = (7, 30, 90)
 
 
-class InsightScreen(Teaches):
+class InsightScreen(TeachesAnswers):
     permission_required = "receipts.view_receipt"
     template = "desk/insight/dashboard.html"
 

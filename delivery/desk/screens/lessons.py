@@ -51,7 +51,7 @@ class Taught:
         return passage.text if passage else ""
 
 
-class Teaches(Screen):
+class TeachesAnswers(Screen):
     """For screens on which staff can name the section or FAQ that answers a question."""
 
     @action(roles.TEACH, gettext_noop("Taught search what answers a question."))

@@ -1,4 +1,4 @@
-"""A conversation's likely sections. Its page fetches them, so that it never waits for a search."""
+"""A conversation's likely sections. A script fetches them, so that the page never waits for a search."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from delivery.desk import roles
-from delivery.desk.likely_sections import at_issue, sections_for
+from delivery.desk.likely_sections import questions_to_help_with, sections_for
 from delivery.desk.receipt_panels import under_review
 from delivery.desk.screens.base import Screen
 from delivery.models import Conversation, Message
@@ -21,7 +21,7 @@ class LikelySectionsScreen(Screen):
 
     def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
         conversation = get_object_or_404(Conversation.objects.select_related("account"), pk=route["pk"])
-        asked = at_issue(conversation)
+        asked = questions_to_help_with(conversation)
         ruling = Ruling.objects.order_by("id").values_list("pk", flat=True).last()
         _draft, _question, receipt = under_review(conversation)
         version = "-".join(map(str, [ruling, receipt and receipt.pk, *(each.pk for each in asked)]))

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from delivery.desk import audit, roles
 from delivery.desk.receipt_panels import linked_receipt, receipt_panel
 from delivery.desk.screens.review_actions import RulesOnConflicts
-from delivery.desk.trials.visitor_view import Pressed, VisitorView, as_seen
+from delivery.desk.trials.visitor_view import Pressed, VisitorView, visitor_view
 from delivery.ledger.suggested import NONE
 from delivery.models import Account
 from delivery.web.api.chat_configuration import chat_configuration
@@ -75,7 +75,7 @@ class PlaygroundScreen(RulesOnConflicts):
         real = linked_receipt(self.request)
         context = {
             "title": _("Playground"),
-            "form": self.form or TrialForm(initial=as_asked(real) if real else {}),
+            "form": self.form or TrialForm(initial=initial_from(real) if real else {}),
             "failed_trials": failed_trials(),
             "has_sources": Source.objects.filter(role=Source.Role.DOCUMENT).exists(),
         }
@@ -103,7 +103,7 @@ class PlaygroundScreen(RulesOnConflicts):
             press = Press(pressed.offer, int(pressed.reply))
             self.decision = decide(replace(inquiry, audience=pressed.offer.audience, context=(), press=press))
         audit.record(self.request, self.decision.receipt, gettext_noop("Tried a question"))
-        self.seen = as_seen(asked["question"], self.decision, pressed)
+        self.seen = visitor_view(asked["question"], self.decision, pressed)
 
     def _inquiry(self, asked: dict[str, Any]) -> Inquiry:
         real, needs_review = linked_receipt(self.request), Account.web().mode == Account.Mode.REVIEW
@@ -120,6 +120,6 @@ class PlaygroundScreen(RulesOnConflicts):
         )
 
 
-def as_asked(receipt: Receipt) -> dict[str, Any]:
+def initial_from(receipt: Receipt) -> dict[str, Any]:
     same = {name: getattr(receipt, name) for name in ("purpose", "audience", "product", "version")}
     return {"question": receipt.query or receipt.question, **same}

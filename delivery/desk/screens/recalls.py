@@ -36,7 +36,7 @@ class RecallsScreen(Screen):
             "in_progress": recall_decisions.answers_in_progress(),
         }
 
-    # Both find the passage outside any transaction, since that reads every answer that cited it.
+    # Neither is atomic, because finding the passage reads every answer that cited it, which can be slow.
 
     @action(roles.APPROVE, gettext_noop("Corrected the answers that cited a passage."), atomic=False)
     def do_correct(self) -> Source:

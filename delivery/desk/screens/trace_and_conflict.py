@@ -8,14 +8,14 @@ from django.utils.translation import gettext as _
 
 from delivery.desk import roles
 from delivery.desk.receipt_panels import conflict_view, receipt_panel
-from delivery.desk.screens.lessons import Teaches
+from delivery.desk.screens.lessons import TeachesAnswers
 from delivery.desk.screens.review_actions import RulesOnConflicts
 from delivery.desk.teachable import candidates_for
 from delivery.models import Attempt
 from receipts.models import ConflictRecord, Receipt
 
 
-class TraceScreen(RulesOnConflicts, Teaches):
+class TraceScreen(RulesOnConflicts, TeachesAnswers):
     permission_required = "receipts.view_receipt"
     template = "desk/trace.html"
 

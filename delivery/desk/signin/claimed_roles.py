@@ -46,7 +46,7 @@ def groups_in(claims: Claims) -> set[str]:
 
 
 def why_no_role(claims: Claims) -> str:
-    """For the person. The log gets what arrived, which is what the operator has to compare."""
+    """The message for the person. The log gets the claims, for the operator to compare with the rules."""
     _log("no rule of COUNTERFOIL_OIDC_ROLES matches", claims)
     if groups_in(claims):
         return _("None of your groups has a role in the desk. Ask an administrator.")

@@ -1,4 +1,4 @@
-"""Wrong passwords stop one name at one address, and wrong names stop every newcomer there.
+"""Wrong passwords lock one name out of one address. Trying many names locks the address for everyone.
 
 django-axes counts the failures.
 """
@@ -48,11 +48,13 @@ def lockouts(**only: Any) -> list[Lockout]:
     ]
 
 
-def as_a_newcomer(username: str, address: str) -> Lockout | None:
-    """An office shares one address, so whoever has lately signed in from there is let through."""
+def address_lockout(username: str, address: str) -> Lockout | None:
+    """The lockout of a whole address. An office shares one, so people who signed in from it lately pass."""
     names = _recent(ip_address=address).values("username").annotate(latest=Max("attempt_time"))
     last_counted = names.order_by("-latest")[NAMES_PER_ADDRESS - 1 :].first()
-    if last_counted is None or signin_log.was_at(username, address, since=timezone.now() - KNOWN_FOR):
+    if last_counted is None or signin_log.has_signed_in_from(
+        username, address, since=timezone.now() - KNOWN_FOR
+    ):
         return None
     return Lockout(username, address, last_counted["latest"] + settings.AXES_COOLOFF_TIME)
 
@@ -66,7 +68,7 @@ def lift(user: User) -> bool:
 
 def locked_out_page(request: HttpRequest, response: Any, credentials: dict[str, Any] | None) -> HttpResponse:
     username, address = (credentials or {}).get("username", ""), client_address(request)
-    own, shared = lockouts(username=username, ip_address=address), as_a_newcomer(username, address)
+    own, shared = lockouts(username=username, ip_address=address), address_lockout(username, address)
     seconds = max((each.seconds_left for each in [*own, shared] if each), default=1)
     context = {**admin.site.each_context(request), "title": _("Locked out")}
     context |= {"minutes": ceil(seconds / 60), "is_shared": shared is not None}

@@ -104,7 +104,7 @@ def _claims(client: Any, request: HttpRequest) -> dict[str, Any]:
 
 @transaction.atomic
 def _member(claims: Mapping[str, Any]) -> User:
-    """Never an account that was made in the desk: whoever can choose a name at the provider would own it."""
+    """Finds or makes the user. It never matches by name, since people may choose theirs at the provider."""
     roles = roles_in(claims)
     identity = {"issuer": claims["iss"], "subject": claims["sub"]}
     known = ExternalIdentity.objects.filter(**identity).select_related("user").first()

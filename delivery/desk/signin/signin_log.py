@@ -26,7 +26,7 @@ def note(request: HttpRequest | None, user: User | None, event: str) -> None:
         audit.record_for(user.pk, user, event, name=f"{user} ({address})")
 
 
-def was_at(username: str, address: str, *, since: datetime) -> bool:
+def has_signed_in_from(username: str, address: str, *, since: datetime) -> bool:
     """Whether this person has proved who they are from that address."""
     return LogEntry.objects.filter(
         user__username=username,
@@ -48,6 +48,6 @@ def note_sign_out(request: HttpRequest, user: User | None, **signal: Any) -> Non
 
 @receiver(user_login_failed)
 def note_failure(credentials: dict[str, Any], request: HttpRequest | None = None, **signal: Any) -> None:
-    """An unknown name may be a password typed in the wrong box. Tries during a lockout could fill the log."""
+    """Skips unknown names, which may be misplaced passwords, and the many tries during a lockout."""
     if not getattr(request, "was_already_locked_out", False):
         note(request, User.objects.filter(username=credentials.get("username")).first(), FAILED)

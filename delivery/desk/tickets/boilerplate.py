@@ -11,7 +11,7 @@ from receipts.policy.moderation import MASK
 
 FEWEST_TICKETS, LEAST_SHARE = 3, 0.05
 SHORTEST = 100  # bytes in all. A short question may well be asked in the same words.
-MOST = 0.8
+MOSTLY = 0.8
 
 _END_OF_LABEL = re.compile(r":\s+|：\s*")
 
@@ -36,7 +36,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _key(piece: str) -> str:
-    """A form fills in dates and numbers."""
+    """Ignores digits, because a form fills in dates and numbers."""
     return re.sub(r"\d+", "0", piece.strip())
 
 
@@ -50,14 +50,14 @@ def _blocks(said: list[list[str]]) -> list[tuple[set[str], set[int]]]:
     common = {piece: places for piece, places in holders.items() if len(places) >= fewest}
     found = []
     for places in map(set, dict.fromkeys(map(frozenset, common.values()))):
-        block = {piece for piece, own in common.items() if len(own & places) >= MOST * len(own | places)}
+        block = {piece for piece, own in common.items() if len(own & places) >= MOSTLY * len(own | places)}
         is_long = len("".join(block).encode()) >= SHORTEST
-        if is_long and sum(_surrounds(block, said[at][1:]) for at in places) >= MOST * len(places):
+        if is_long and sum(_surrounds(block, said[at][1:]) for at in places) >= MOSTLY * len(places):
             found.append((block, places))
     return found
 
 
 def _surrounds(block: set[str], text: list[str]) -> bool:
-    """A much-asked question is all of its ticket, and a pasted error has no fixed place."""
+    """Boilerplate opens or closes a ticket and leaves a topic. A common question or error does not."""
     rest = " ".join(piece for piece in text if piece not in block)
     return names_a_topic(rest) and (text[0] in block or text[-1] in block)

@@ -36,12 +36,14 @@ BATCH = 200
 Stage, Outcome = TicketImport.Stage, Ticket.Outcome
 
 
-class _Overtaken(Exception):
+class _LeaseLost(Exception):
     """The import was started again or deleted, or another worker has it."""
 
 
 @dataclass
 class _Work:
+    """One turn of the job on an import. It may write only while its lease holds."""
+
     run: TicketImport
     lease: datetime
     until: float
@@ -56,12 +58,12 @@ class _Work:
 
     def renew(self) -> None:
         if not self.update(due_at=(lease := lease_end())):
-            raise _Overtaken
+            raise _LeaseLost
         self.lease = lease
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Holds the import's row, as an erasure does."""
+        """A transaction that locks the import's row, which an erasure of tickets locks too."""
         with transaction.atomic():
             self.renew()
             yield
@@ -74,17 +76,17 @@ def unfinished() -> QuerySet[TicketImport]:
 
 @job(Queue.FETCH, rows=unfinished)
 def learn_from_tickets(import_id: int) -> None:
-    work_on(import_id, on_progress=lambda: None)
+    work_on_import(import_id, on_progress=lambda: None)
 
 
-def work_on(import_id: int, *, on_progress: Callable[[], None]) -> None:
+def work_on_import(import_id: int, *, on_progress: Callable[[], None]) -> None:
     if not (lease := claim(unfinished(), import_id)):
         return
     for run in unfinished().filter(pk=import_id):
         work = _Work(run, lease, time.monotonic() + SLICE_SECONDS, on_progress)
         stage = {Stage.ASKING: _ask, Stage.GROUPING: _group, Stage.PROPOSING: _propose}[Stage(run.stage)]
         try:
-            with suppress(_Overtaken), nullcontext() if run.may_use_models else without_servers():
+            with suppress(_LeaseLost), nullcontext() if run.may_use_models else without_servers():
                 stage(work)
         except KeyboardInterrupt:
             work.update(due_at=timezone.now())
@@ -107,7 +109,7 @@ def _ask(work: _Work) -> None:
 
 
 def _outcome(ticket: Ticket, run: TicketImport) -> str:
-    """It stops before the receipt. So nothing is stored, and no checker or moderation server is asked."""
+    """Stops before the receipt, so nothing is stored and no checker or moderation server is called."""
     inquiry = Inquiry(
         question_of(ticket.subject, ticket.text),
         run.purpose,

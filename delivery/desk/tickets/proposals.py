@@ -58,7 +58,7 @@ def propose(tickets: Sequence[Ticket], *, may_use_model: bool) -> Proposal:
 
 
 def _typical_first(tickets: list[Ticket]) -> list[Ticket]:
-    """By how many replies use each of its words. What was said to one customer alone counts against it."""
+    """A reply ranks up for words that most replies share, and down for words said to one customer only."""
     words = {each.pk: set(terms(each.reply)) for each in tickets}
     used = Counter(word for own in words.values() for word in own)
     return sorted(tickets, key=lambda each: -sum(2 * used[word] - len(tickets) for word in words[each.pk]))

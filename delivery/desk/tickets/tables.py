@@ -169,7 +169,7 @@ def _asks(row: Row) -> bool:
 
 
 def _was_said(row: Row) -> bool:
-    """Between the customer and a person. A private note must never be proposed as an answer."""
+    """Whether the customer and staff said it to each other. A private note must never become an answer."""
     is_private = re.fullmatch(NO, fold(row["public"])) or re.fullmatch(YES, fold(row["private"]))
     is_aside = any(_NOT_SAID.fullmatch(fold(row[key])) for key in ("kind", "role", "public", "private"))
     has_text = row["question"] or row["message"] or row["subject"]

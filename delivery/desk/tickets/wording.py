@@ -71,7 +71,7 @@ class PastTicket:
 
 
 def question_of(subject: str, text: str) -> str:
-    """Without a subject that adds nothing: many say only "Help", and a chat's repeats its first words."""
+    """Leaves out a subject that adds nothing: many say only "Help", and a chat's repeats its first words."""
     stands_alone = len(text) <= LONGEST_GIST and _asking(text) and not _asking(subject)
     is_vague = names_a_topic(text) and not names_a_topic(subject)
     is_repeated = subject.rstrip(".… ") in text
@@ -86,7 +86,7 @@ def gist_of(subject: str, text: str) -> str:
 
 
 def _asking(text: str) -> str:
-    """Without the likes of "How do I fix this issue?", which would bring unrelated tickets together."""
+    """The sentences that ask, except vague ones ("How do I fix this?") that unrelated tickets share."""
     asking = (each for each in sentences(text) if is_asking(each) and names_a_topic(each))
     return " ".join(each for each in asking if not POINTS_BACK.search(each) or len(terms(each)) > 2)
 
@@ -100,7 +100,7 @@ def is_more_than_a_greeting(text: str) -> bool:
 
 
 def _without_pleasantries(text: str) -> str:
-    """Those at either end. What lies between keeps its lines."""
+    """Removes them from both ends only, and keeps the line breaks of the rest."""
     spans = sentence_spans(text)
     for end in (0, -1):
         while spans and _is_pleasantry(text[slice(*spans[end])]):

@@ -49,7 +49,7 @@ class Added:
 
 @transaction.atomic
 def add_pasted(text: str, purpose: Purpose) -> Added:
-    """All of the list or none of it, so that pasting it again after a refusal is safe."""
+    """Adds all of the list or none of it, so that pasting it again after a refusal is safe."""
     pasted, added, pages = list(questions_in(text)), Added(), _pages_by_name()
     if not pasted:
         raise Refused(_("There is no question in that. Put one on each line."))

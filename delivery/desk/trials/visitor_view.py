@@ -32,7 +32,7 @@ class VisitorView:
     messages: list[dict[str, Any]]  # as the chat API gives them
 
 
-def as_seen(question: str, decision: Decision, pressed: Pressed | None = None) -> VisitorView:
+def visitor_view(question: str, decision: Decision, pressed: Pressed | None = None) -> VisitorView:
     with dry_run():
         conversation, _token = start_conversation()
         receive(conversation, question, purpose=decision.receipt.purpose, ai_consent=True)

@@ -49,7 +49,7 @@ class Command(CounterfoilCommand):
         self.stdout.write(f"{'Would erase' if dry_run else 'Erased'} {count}, and what was drafted from it.")
 
 
-def _named(options: dict[str, Any]) -> requests.Named:
+def _named(options: dict[str, Any]) -> requests.ErasureTargets:
     if options["author"] is not None:
         return requests.person(options["author"], options["channel"])
     if options["source"] is not None:
@@ -59,20 +59,23 @@ def _named(options: dict[str, Any]) -> requests.Named:
     return {erase_receipts: [options["receipt"]]} if Receipt.objects.filter(pk=options["receipt"]) else {}
 
 
-def _lines(going: Preview) -> list[str]:
+def _lines(affected: Preview) -> list[str]:
     """It names records and quotes none, since output is often logged."""
-    pages = Source.objects.in_bulk([*going.sources, *going.holders, *going.edited_copies])
+    pages = Source.objects.in_bulk([*affected.sources, *affected.holders, *affected.edited_copies])
     return [
-        *(f"conversation {pk}, with its asker's name, id and email address" for pk in going.conversations),
-        *(f"source {pages[pk].key}" for pk in going.sources),
-        *(f"captures of {pages[pk].key} that hold its text: import that again" for pk in going.holders),
-        *(f"{pages[pk].key} has most of its text, and is withdrawn: read it" for pk in going.edited_copies),
-        *(f"delivery {pk}" for pk in going.replies),
-        *(f"note {pk}" for pk in going.notes),
-        *(f"faq {pk}" for pk in going.faqs),
-        *(f"test question {pk}" for pk in going.test_questions),
-        *(f"taught or proposed answer {pk}" for pk in going.lessons),
-        *(f"past ticket {pk}" for pk in going.tickets),
-        f"receipts that lose their draft: {len(going.receipts)}",
-        *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in going.faqs_to_read),
+        *(f"conversation {pk}, with its asker's name, id and email address" for pk in affected.conversations),
+        *(f"source {pages[pk].key}" for pk in affected.sources),
+        *(f"captures of {pages[pk].key} that hold its text: import that again" for pk in affected.holders),
+        *(
+            f"{pages[pk].key} has most of its text, and is withdrawn: read it"
+            for pk in affected.edited_copies
+        ),
+        *(f"delivery {pk}" for pk in affected.replies),
+        *(f"note {pk}" for pk in affected.notes),
+        *(f"faq {pk}" for pk in affected.faqs),
+        *(f"test question {pk}" for pk in affected.test_questions),
+        *(f"taught or proposed answer {pk}" for pk in affected.lessons),
+        *(f"past ticket {pk}" for pk in affected.tickets),
+        f"receipts that lose their draft: {len(affected.receipts)}",
+        *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in affected.faqs_to_read),
     ]

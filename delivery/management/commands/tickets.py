@@ -5,7 +5,7 @@ from typing import Any
 
 from delivery.desk.tickets.findings import figures_of, open_groups, progress_of
 from delivery.desk.tickets.importing import import_tickets
-from delivery.desk.tickets.learning import learn_from_tickets, unfinished, work_on
+from delivery.desk.tickets.learning import learn_from_tickets, unfinished, work_on_import
 from delivery.erasure.tickets import delete_import
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import TicketImport
@@ -70,7 +70,7 @@ class Command(CounterfoilCommand):
                     tell_progress()
                     if run.pk not in learn_from_tickets.due():
                         time.sleep(0.5)
-                    work_on(run.pk, on_progress=tell_progress)
+                    work_on_import(run.pk, on_progress=tell_progress)
             except KeyboardInterrupt:
                 raise Refused("Interrupted. A worker will finish it, or run this command again.") from None
         if done_run := TicketImport.objects.filter(pk=run.pk, stage=TicketImport.Stage.DONE).first():
