@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 LISTENERS = [
     "delivery.chat.answer_job",
     "delivery.chat.forward_job",
+    "delivery.chat.forwarding",
     "delivery.chat.inbound.events",
     "delivery.chat.inbound.helpdesks",
     "delivery.chat.inbound.history_polling",

@@ -6,11 +6,11 @@ from django.dispatch import receiver
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from delivery.channels.chat import Helpdesk
 from delivery.chat.handoff import handoff_opened
-from delivery.chat.inbound.helpdesks import is_helpdesk
 from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.sending import release
-from delivery.ledger.states import SYSTEM, begin
+from delivery.ledger.states import begin
 from delivery.models import Attempt, Handoff
 from provenance.kinds import Kind
 from receipts.exchange.presenting import door_for, section_name
@@ -23,7 +23,7 @@ NOTE_SLOT = "note:"
 def leave_a_note(handoff: Handoff, **signal: Any) -> None:
     """It belongs to no conversation of ours, which keeps it out of the transcript and a model's context."""
     conversation = handoff.conversation
-    if not is_helpdesk(conversation.account):
+    if not conversation.account.has_adapter(Helpdesk):
         return
     number = conversation.handoffs.count()
     with translation.override(conversation.language):
@@ -32,7 +32,6 @@ def leave_a_note(handoff: Handoff, **signal: Any) -> None:
         conversation.account,
         f"conversation:{conversation.key}",
         slot=f"{NOTE_SLOT}{number}",
-        actor=SYSTEM,
         kind=Attempt.Kind.SYSTEM,
         text=text,
         receipt=handoff.receipt,
@@ -40,7 +39,7 @@ def leave_a_note(handoff: Handoff, **signal: Any) -> None:
         address={**conversation.address, "private": True},
     )
     if is_new:
-        release(note, actor=SYSTEM)
+        release(note)
 
 
 def _note(handoff: Handoff, number: int) -> str:

@@ -8,10 +8,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -19,10 +21,11 @@ from delivery.chat import offers, presses, questions, small_talk
 from delivery.chat.forwarding import forward
 from delivery.chat.handoff import hand_off
 from delivery.chat.hours import away_notice
-from delivery.chat.outbox import attempt_in, say, send, target_of
+from delivery.chat.outbox import attempt_in, rows_of, say, target_of
 from delivery.chat.turns import Asked, next_asked
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import Overtaken, Step, take_steps
+from delivery.ledger.sending import release
+from delivery.ledger.states import Overtaken, move, store_cancelled
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import SUGGESTIONS_SLOT, State
 from provenance.runtime.jobs import Queue, claim, job
@@ -53,7 +56,14 @@ def answer_conversation(conversation_id: str) -> None:
         Answering(conversation, claimed, asked).run()
 
 
+@receiver(questions.question_due)
+def queue_the_answer(conversation: Conversation, **signal: Any) -> None:
+    answer_conversation.enqueue(conversation.pk)
+
+
 class Answering:
+    """One run of the job, from the question that it claimed to the reply, the suggestions or the handoff."""
+
     def __init__(self, conversation: Conversation, claimed: datetime, asked: Asked) -> None:
         self.conversation, self.claimed, self.asked = conversation, claimed, asked
         self.receipt: Receipt | None = None
@@ -63,7 +73,7 @@ class Answering:
         try:
             self._answer()
         except Overtaken:
-            if self.receipt:  # so that the ledger says why this receipt led to nothing
+            if self.receipt:
                 with transaction.atomic():
                     self.conversation.lock()
                     self._cancel(Reason.SUPERSEDED)
@@ -128,14 +138,14 @@ class Answering:
         elif draft is None and questions.was_handed_back(self.asked.fragments[0]):
             self._hand_off(receipt.stop_reason or Code.NO_EVIDENCE)
         elif receipt.clarification:
-            send(self._attempt(receipt.clarification["question"], answering=True))
+            release(self._attempt(receipt.clarification["question"], answering=True))
         elif receipt.suggestions and self.conversation.account.suggests:
             self._suggest(decision.unanswered)
         elif draft is None:
             self._hand_off(receipt.stop_reason)
         elif decision.unanswered:
             questions.stop_on(self._fragments())  # the answer settles only a part, so it closes nothing
-            self._hold_or_send(self._attempt(draft.answer), receipt.stop_reason)
+            self._hold_or_send(self._attempt(draft.answer, answering=False), receipt.stop_reason)
             self._name_the_unanswered(decision.unanswered)
         else:
             self._hold_or_send(self._attempt(draft.answer, answering=True), receipt.stop_reason)
@@ -145,22 +155,17 @@ class Answering:
             text = _(
                 "These may hold the answer. Choose one to read it, or “None of these” to reach a person."
             )
-        offer = self._attempt(text, answering=not unanswered)
-        offer.kind, offer.slot, offer.extras = (
-            Attempt.Kind.SYSTEM,
-            SUGGESTIONS_SLOT,
-            {"notice": "suggestions"},
-        )
-        send(offer)
+        offer = {"kind": Attempt.Kind.SYSTEM, "slot": SUGGESTIONS_SLOT, "extras": {"notice": "suggestions"}}
+        release(self._attempt(text, answering=not unanswered, **offer))
         if unanswered:
             questions.stop_on(self._fragments())
             self._name_the_unanswered(unanswered)
 
     def _hold_or_send(self, attempt: Attempt, stop_reason: str) -> None:
         if stop_reason:
-            take_steps(attempt, [Step(State.HELD, stop_reason)], {})
+            move(attempt, State.HELD, reason=stop_reason)  # `transcript.follow_the_ledger` hands off
         else:
-            send(attempt)
+            release(attempt)
 
     def _name_the_unanswered(self, unanswered: Sequence[str]) -> None:
         conversation, fragments = self.conversation, self.asked.fragments
@@ -191,9 +196,20 @@ class Answering:
         self._cancel(reason)
 
     def _cancel(self, reason: str) -> None:
-        take_steps(self._attempt(""), [Step(State.CANCELLED, reason)], {})
+        """Records in the ledger why this run sent no answer."""
+        conversation, last = self.conversation, self.asked.fragments[-1]
+        store_cancelled(
+            reason,
+            account=conversation.account,
+            conversation=conversation,
+            language=conversation.language,
+            target=target_of(last),
+            original=last.capture,
+            receipt=self.receipt,
+        )
 
-    def _attempt(self, text: str, *, answering: bool = False) -> Attempt:
+    def _attempt(self, text: str, *, answering: bool, **fields: Any) -> Attempt:
+        fields.setdefault("extras", offers.with_an_answer(self.conversation))
         last = self.asked.fragments[-1]
         return attempt_in(
             self.conversation,
@@ -202,7 +218,7 @@ class Answering:
             receipt=self.receipt,
             text=text,
             answering=[*self.asked.fragments, *self._pressed_for()] if answering else (),
-            extras=offers.with_an_answer(self.conversation),
+            **fields,
         )
 
     def _pressed_for(self) -> QuerySet[Message]:
@@ -212,7 +228,7 @@ class Answering:
         return waiting.filter(receipt=offer.receipt_id) if offer else waiting.none()
 
     def _fragments(self) -> QuerySet[Message]:
-        return Message.objects.filter(pk__in=[each.pk for each in self.asked.fragments])
+        return rows_of(self.asked.fragments)
 
 
 def _for_notices(language: str) -> str:

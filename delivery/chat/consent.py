@@ -16,7 +16,7 @@ from delivery.chat.outbox import awaiting_choices, cancel, target_of, unsent_dra
 from delivery.chat.questions import PROMPT_SLOT
 from delivery.ledger.reasons import Reason
 from delivery.models import ConsentWithdrawal, Conversation, Message
-from delivery.models.attempts import Offer, State
+from delivery.models.attempts import Offer
 from receipts.blockers import Code
 from receipts.models import Purpose
 from receipts.validation import MAX_QUESTION
@@ -100,8 +100,7 @@ def go_on(conversation: Conversation) -> None:
     if not waiting.exists():
         return
     if conversation.purpose and conversation.ai_consent:
-        prompts = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
-        cancel(prompts, Reason.SUPERSEDED)
+        cancel(questions.queued_prompts(conversation), Reason.SUPERSEDED)
         waiting.update(purpose=conversation.purpose, ai_consent=True)
     questions.route(conversation)
 

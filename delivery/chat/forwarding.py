@@ -1,4 +1,4 @@
-"""Queuing a ticket for the account's help desk, and asking where its reply should go.
+"""Queuing a ticket for the account's help desk, asking where its reply should go, and saying how it went.
 
 Callers hold the conversation's lock. A ticket's attempt holds no words of the conversation: the mail is
 written as it leaves, so it has all that was said by then, and the ledger has no copy to erase.
@@ -6,26 +6,38 @@ written as it leaves, so it has all that was said by then, and the ledger has no
 
 import re
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from delivery.channels.options import MAIL_ADDRESS
 from delivery.chat import offers, questions
+from delivery.chat.forward_job import send_ticket
 from delivery.chat.hours import deadline
-from delivery.chat.outbox import attempt_in, cancel, say, target_of, unsent_drafts
+from delivery.chat.outbox import attempt_in, cancel, drafts_for, rows_of, say, target_of, unsent_drafts
+from delivery.chat.tickets import (
+    address_mark,
+    for_the_team,
+    has_news,
+    has_this_address,
+    is_in_this_handoff,
+    last_ticket,
+    needs_a_ticket,
+)
 from delivery.chat.waiting import waits
+from delivery.ledger import review
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import Step, move, take_steps
+from delivery.ledger.states import Overtaken, attempt_moved, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import ADDRESS_SLOT, TICKET_SLOT, TICKETS, Extras, State
 from provenance.runtime.errors import Refused
-from provenance.runtime.jobs import JOBS
 from provenance.runtime.limits import LimitReached, spend_each
-from provenance.text.characters import fold, sha256
+from provenance.text.characters import fold
 
 Status = Message.Status
 
@@ -80,24 +92,12 @@ def takes_as_the_address(conversation: Conversation, message: Message) -> bool:
                 hint = _("If the reply should go to that address, send it as a message of its own.")
                 tell(conversation, "alone", hint)
             return False
-        questions.close(conversation.messages.filter(pk=message.pk), Status.NO_QUESTION)
+        questions.close(rows_of([message]), Status.NO_QUESTION)
         try:
             leave_address(conversation, addresses.pop())
         except Refused as refusal:
             say(conversation, str(refusal), target=target_of(message), slot="notice:refused")
     return True
-
-
-def last_ticket(conversation: Conversation) -> Attempt | None:
-    return conversation.attempts.filter(TICKETS, state=State.VERIFIED).exclude(reason=Reason.BOUNCED).last()
-
-
-def needs_a_ticket(conversation: Conversation) -> bool:
-    """There is something that the help desk has not had, or its ticket has an address that was corrected."""
-    sent = last_ticket(conversation)
-    if sent and conversation.state == Conversation.State.WAITING and not has_this_address(sent, conversation):
-        return True
-    return waits(conversation) and _has_news(conversation, sent)
 
 
 def review_ends_at(conversation: Conversation) -> datetime | None:
@@ -108,20 +108,6 @@ def review_ends_at(conversation: Conversation) -> datetime | None:
     return deadline(draft.created_at) if draft else None
 
 
-def is_in_this_handoff(ticket: Attempt, conversation: Conversation) -> bool:
-    return conversation.handoffs.filter(closed_at=None, opened_at__lte=ticket.sent_at).exists()
-
-
-def has_this_address(ticket: Attempt, conversation: Conversation) -> bool:
-    return ticket.extras["reply_to"] == _mark(conversation)
-
-
-def for_the_team(conversation: Conversation) -> QuerySet[Message]:
-    """The open questions, less those that the AI has."""
-    waiting = questions.unanswered(conversation)
-    return waiting.filter(status=Status.LEFT) if conversation.state == Conversation.State.AI else waiting
-
-
 def tell(conversation: Conversation, event: str, text: str, *, extras: Extras | None = None) -> None:
     """Once for each handoff, address and ticket. A mailbox does not announce a ticket before it goes."""
     if conversation.account.traits.mailbox and (
@@ -130,13 +116,68 @@ def tell(conversation: Conversation, event: str, text: str, *, extras: Extras | 
     ):
         return
     tickets = conversation.attempts.filter(TICKETS, state=State.VERIFIED).count()
-    slot = f"{ADDRESS_SLOT}{event}:{conversation.handoffs.count()}:{tickets}:{_mark(conversation)}"
+    slot = f"{ADDRESS_SLOT}{event}:{conversation.handoffs.count()}:{tickets}:{address_mark(conversation)}"
     say(conversation, text, slot=slot, extras={"notice": f"ticket_{event}", **(extras or {})})
 
 
 def tell_of_failure(conversation: Conversation) -> None:
     with translation.override(conversation.language):
         tell(conversation, "failed", _("This could not be passed on by email. A person will reply here."))
+
+
+def confirm_arrived(ticket: Attempt, *, by: User) -> None:
+    """Mail cannot be read back, so a named person's look at the help desk settles it."""
+    if not ticket.is_ticket or ticket.state != State.UNKNOWN:
+        raise Overtaken(_("This delivery is already settled."))
+    message_id = ticket.post["message_id"]
+    move(ticket, State.VERIFIED, actor=by.get_username(), reason=Reason.TICKET_SEEN, remote_id=message_id)
+
+
+@transaction.atomic
+def send_again(ticket: Attempt, *, by: User, what_was_checked: str) -> None:
+    conversation = lock_conversation(ticket)
+    if not (conversation and ticket.is_ticket):
+        raise Overtaken(_("This delivery is already settled."))
+    review.confirm_not_posted(ticket, by=by, what_was_checked=what_was_checked)
+    forward(conversation, at_once=True)
+
+
+def return_to_the_inbox(bounced: Attempt, conversation: Conversation) -> None:
+    """As after a refusal, only the asker makes a new try. One of our own would bounce again."""
+    arrived = conversation.attempts.filter(TICKETS, state=State.VERIFIED, pk__lt=bounced.pk).last()
+    carried = (arrived.extras["through"] + 1 if arrived else 0, bounced.extras["through"])
+    forwarded = conversation.messages.filter(status=Status.FORWARDED, pk__range=carried)
+    forwarded.update(status=Status.STOPPED)
+    questions.start_the_wait(conversation)
+    questions.route(conversation)
+    tell_of_failure(conversation)
+
+
+@receiver(attempt_moved)
+def follow_the_ticket(attempt: Attempt, **signal: Any) -> None:
+    if not attempt.is_ticket or (conversation := attempt.conversation) is None:
+        return
+    if attempt.state == State.VERIFIED:
+        _leave_the_inbox(attempt, conversation)
+    elif attempt.reason in (Reason.REFUSED, Reason.ACCOUNT_STOPPED):
+        tell_of_failure(conversation)
+
+
+def _leave_the_inbox(ticket: Attempt, conversation: Conversation) -> None:
+    """What was said after the mail was written stays, and gets a mail of its own."""
+    sent = list(for_the_team(conversation).filter(pk__lte=ticket.extras["through"]))
+    questions.close(rows_of(sent), Status.FORWARDED)
+    cancel(drafts_for(conversation, sent), Reason.FORWARDED)
+    if is_in_this_handoff(ticket, conversation):
+        questions.restart_the_wait(conversation)
+    if has_this_address(ticket, conversation):
+        with translation.override(conversation.language):
+            text = _("Sent to our team. The reply will come to %(address)s.")
+            text %= {"address": conversation.contact_email}
+            if conversation.state == Conversation.State.WAITING:
+                text = _("%(notice)s Whatever you add here is sent to them too.") % {"notice": text}
+            tell(conversation, "sent", text, extras=offers.with_a_ticket(conversation))
+    forward(conversation)
 
 
 def _request_for_an_address(conversation: Conversation) -> str:
@@ -151,18 +192,10 @@ def _may_get_the_reply(address: str, help_desk: str) -> bool:
     return bool(_ADDRESS.fullmatch(address)) and address.lower() not in ours
 
 
-def _has_news(conversation: Conversation, sent: Attempt | None) -> bool:
-    said = conversation.messages.filter(kind=Message.Kind.USER, recalled_at=None, capture__erased_at=None)
-    unsent = said.filter(pk__gt=sent.extras["through"] if sent else 0).exclude(status=Status.NO_QUESTION)
-    return unsent.exists() or for_the_team(conversation).exists()
-
-
 def _end_an_empty_wait(conversation: Conversation, sent: Attempt) -> None:
     """Neither "thanks" nor another call for a person is worth a mail."""
-    waiting = questions.unanswered(conversation)
-    chatter = [each.pk for each in waiting if questions.asks_nothing(each)]
-    questions.close(waiting.filter(pk__in=chatter), Status.NO_QUESTION)
-    if _has_news(conversation, sent) or not has_this_address(sent, conversation):
+    questions.close_small_talk(conversation)
+    if has_news(conversation, sent) or not has_this_address(sent, conversation):
         return
     was_waiting = conversation.handoffs.filter(closed_at=None).exclude(waiting_since=None)
     if was_waiting.update(waiting_since=None):
@@ -173,10 +206,10 @@ def _end_an_empty_wait(conversation: Conversation, sent: Attempt) -> None:
 
 def _queue(conversation: Conversation, *, at_once: bool) -> None:
     # A corrected address is in the inbox too, until the help desk has it.
-    conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=timezone.now())
+    questions.start_the_wait(conversation)
     tickets = conversation.attempts.filter(TICKETS)
     queued = tickets.filter(state=State.RESERVED)
-    cancel(queued.exclude(extras__reply_to=_mark(conversation)), Reason.SUPERSEDED, actor="asker")
+    cancel(queued.exclude(extras__reply_to=address_mark(conversation)), Reason.SUPERSEDED, actor="asker")
     review_end = review_ends_at(conversation)
     due_at = review_end or timezone.now() + (timedelta() if at_once else TIME_TO_ADD)
     # One that may have been sent holds the slot, so nothing follows it until a person has settled it.
@@ -190,12 +223,12 @@ def _queue(conversation: Conversation, *, at_once: bool) -> None:
             kind=Attempt.Kind.SYSTEM,
             slot=f"{TICKET_SLOT}{tickets.filter(state=State.VERIFIED).count() + 1}",
             text=_("Ticket to %(address)s") % {"address": conversation.account.help_desk},
-            extras={"reply_to": _mark(conversation)},
+            extras={"reply_to": address_mark(conversation)},
         )
-        take_steps(ticket, [Step(State.RESERVED)], {"due_at": due_at})
+        move(ticket, State.RESERVED, due_at=due_at)
     elif ticket.state == State.RESERVED and (review_end or due_at < (ticket.due_at or due_at)):
         move(ticket, State.RESERVED, actor="asker", due_at=due_at)
-    JOBS["send_ticket"].enqueue(ticket.pk)
+    send_ticket.enqueue(ticket.pk)
     address = {"address": conversation.contact_email}
     if at_once or review_end:  # an approved draft is mailed to that address too
         tell(conversation, "queued", _("Our team will reply to %(address)s.") % address)
@@ -206,7 +239,7 @@ def _queue(conversation: Conversation, *, at_once: bool) -> None:
 
 def _is_within_the_limits(conversation: Conversation) -> bool:
     limits = {f"tickets-from:{conversation.pk}": MAILS_PER_CONVERSATION}
-    if not conversation.attempts.filter(TICKETS, extras__reply_to=_mark(conversation)).exists():
+    if not conversation.attempts.filter(TICKETS, extras__reply_to=address_mark(conversation)).exists():
         mailbox = re.sub(r"\+.*(?=@)|\.", "", conversation.contact_email.lower())  # however it is spelled
         limits[f"tickets-for:{mailbox}"] = CONVERSATIONS_PER_ADDRESS
     try:
@@ -215,8 +248,3 @@ def _is_within_the_limits(conversation: Conversation) -> bool:
     except LimitReached:
         return False
     return True
-
-
-def _mark(conversation: Conversation) -> str:
-    """Tells one conversation's addresses apart, and is too short to tell who they are."""
-    return "a" + sha256(f"{conversation.pk} {conversation.contact_email.lower()}")[:6]

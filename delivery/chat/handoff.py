@@ -8,9 +8,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from delivery.chat import offers, questions
-from delivery.chat.forwarding import forward, last_ticket
+from delivery.chat.forwarding import forward
 from delivery.chat.hours import away_notice
-from delivery.chat.outbox import cancel, say, unsent_drafts
+from delivery.chat.outbox import cancel, rows_of, say, unsent_drafts
+from delivery.chat.tickets import last_ticket
+from delivery.chat.waiting import open_handoff
 from delivery.ledger.reasons import FOR_STAFF, Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff, Message
@@ -25,10 +27,6 @@ Status = Message.Status
 handoff_opened = Signal()  # with `handoff`, inside the transaction
 
 
-def open_handoff(conversation: Conversation) -> Handoff | None:
-    return conversation.handoffs.filter(closed_at=None).first()
-
-
 @transaction.atomic
 def hand_off(
     conversation: Conversation, reason: str, *, receipt: Receipt | None = None, offered: Receipt | None = None
@@ -38,7 +36,7 @@ def hand_off(
     The asker has seen the suggestions on `offered`, so only staff are shown them again.
     """
     if handoff := open_handoff(conversation.lock()):
-        conversation.handoffs.filter(pk=handoff.pk, waiting_since=None).update(waiting_since=timezone.now())
+        questions.start_the_wait(conversation)
         forward(conversation)
         return handoff
     handoff = _silence(conversation, reason, receipt or offered, waiting_since=timezone.now())
@@ -137,12 +135,7 @@ def mark_replied(conversation: Conversation, *, settles: bool) -> None:
     conversation.updated_at = now
     conversation.save(update_fields=["updated_at"])
     if settles:
-        restart_the_wait(conversation)
-
-
-def restart_the_wait(conversation: Conversation) -> None:
-    oldest = questions.owed_a_reply(conversation).values_list("created_at", flat=True).first()
-    conversation.handoffs.filter(closed_at=None).update(waiting_since=oldest)
+        questions.restart_the_wait(conversation)
 
 
 @transaction.atomic
@@ -154,7 +147,7 @@ def hand_back(conversation: Conversation, *, by: User | None) -> None:
     cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username() if by else "help desk")
     if not handoff.waiting_since:  # what is open had a reply in the channel: this is "Answer and hand back"
         answered = questions.only_question(list(questions.unanswered(conversation)))
-        questions.close(conversation.messages.filter(pk__in=[each.pk for each in answered]), Status.ANSWERED)
+        questions.close(rows_of(answered), Status.ANSWERED)
     _end(conversation, handoff, Handoff.Ending.HANDED_BACK)
 
 
@@ -193,11 +186,9 @@ def _end(conversation: Conversation, handoff: Handoff, ending: Handoff.Ending) -
 
 def _sort_out_what_was_said_to_a_person(conversation: Conversation, ending: Handoff.Ending) -> None:
     """Small talk is closed. What is not plainly a question may be a complaint, or a detail for staff."""
+    questions.close_small_talk(conversation)
     waiting = questions.unanswered(conversation)
-    said = list(waiting.select_related("capture"))
-    chatter = [each.pk for each in said if questions.asks_nothing(each)]
-    questions.close(waiting.filter(pk__in=chatter), Status.NO_QUESTION)
-    asking = [each.pk for each in said if _only_asks(each.text)]
+    asking = [each.pk for each in waiting.select_related("capture") if _only_asks(each.text)]
     if ending == Handoff.Ending.HANDED_BACK:
         questions.stop_on(waiting.exclude(pk__in=asking, ai_consent=True))
         questions.stop_on(questions.perhaps_answered(conversation))

@@ -1,12 +1,12 @@
 """Saying something in a conversation, through the ledger. Callers hold the conversation's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from delivery.ledger.sending import release_locked
-from delivery.ledger.states import SYSTEM, Step, holder_of, move
+from delivery.ledger.sending import release
+from delivery.ledger.states import SYSTEM, holder_of, move, store
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import BY_THE_AI, UNSENT, State
 
@@ -23,31 +23,29 @@ def target_of(question: Message) -> str:
 def attempt_in(
     conversation: Conversation, *, target: str = "", answering: Sequence[Message] = (), **fields: Any
 ) -> Attempt:
-    """Not yet stored: its first step stores it."""
-    attempt = Attempt(
+    """Stores an attempt as the reply to the questions in `answering`. The caller releases or holds it."""
+    attempt = store(
         account=conversation.account,
-        target=target or f"conversation:{conversation.key or conversation.pk}",
+        target=target or _own_target(conversation),
         conversation=conversation,
         address=conversation.address,
         language=conversation.language,
         **fields,
     )
-    attempt.answering = answering
+    rows_of(answering).update(answer=attempt)
     return attempt
 
 
-def say(conversation: Conversation, text: str, *, slot: str, actor: str = SYSTEM, **fields: Any) -> Attempt:
-    """Sends a notice, or with `kind` a staff message. A slot that was used before sends nothing more."""
-    fields.setdefault("kind", Attempt.Kind.SYSTEM)
-    attempt = attempt_in(conversation, slot=slot, text=text, **fields)
-    if holder := holder_of(attempt.account, attempt.target, slot):
-        return holder
-    send(attempt, actor=actor)
-    return attempt
+def say(conversation: Conversation, text: str, *, slot: str, target: str = "", **fields: Any) -> None:
+    """Sends a notice. A slot that was used before sends nothing more."""
+    if not holder_of(conversation.account, target or _own_target(conversation), slot):
+        release(
+            attempt_in(conversation, kind=Attempt.Kind.SYSTEM, target=target, slot=slot, text=text, **fields)
+        )
 
 
-def send(attempt: Attempt, *, actor: str = SYSTEM) -> None:
-    release_locked(attempt, Step(State.RESERVED, actor=actor), {})
+def rows_of(messages: Iterable[Message]) -> QuerySet[Message]:
+    return Message.objects.filter(pk__in=[each.pk for each in messages])
 
 
 def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
@@ -76,3 +74,7 @@ def cancel(attempts: QuerySet[Attempt], reason: str, *, actor: str = SYSTEM) -> 
 def expects_the_ai(conversation: Conversation) -> bool:
     queued = unsent_drafts(conversation).exclude(state=State.HELD)
     return bool(conversation.due_at) or queued.exists() or awaiting_choices(conversation).exists()
+
+
+def _own_target(conversation: Conversation) -> str:
+    return f"conversation:{conversation.key or conversation.pk}"

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 
 from delivery.chat import offers, questions
 from delivery.chat.asker_messages import record
-from delivery.chat.handoff import hand_off, open_handoff
-from delivery.chat.outbox import say, target_of
+from delivery.chat.handoff import hand_off
+from delivery.chat.outbox import rows_of, say, target_of
+from delivery.chat.waiting import open_handoff
 from delivery.ledger.reasons import Reason
 from delivery.ledger.suggested import NONE
 from delivery.models import Conversation, Message
@@ -82,5 +83,5 @@ def turn_down(conversation: Conversation, press: Message) -> None:
 
 
 def _close(press: Message) -> None:
-    questions.close(Message.objects.filter(pk=press.pk), Status.NO_QUESTION)
+    questions.close(rows_of([press]), Status.NO_QUESTION)
     press.status = Status.NO_QUESTION

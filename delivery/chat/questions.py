@@ -8,15 +8,15 @@ got suggestions is with its asker, and opens again when they call a person.
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from delivery.chat import offers
-from delivery.chat.outbox import REMARKS, awaiting_choices, say, target_of
+from delivery.chat.outbox import REMARKS, awaiting_choices, rows_of, say, target_of
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from delivery.models.conversations import UNSETTLED
-from provenance.runtime.jobs import JOBS
 from provenance.text.yes_and_no import yes_or_no
 from receipts.models import Receipt
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
@@ -26,6 +26,9 @@ Status = Message.Status
 FOR_THE_AI = Q(status=Status.OPEN, ai_consent=True, answer=None)
 PROMPT_SLOT = "notice:choices"
 MOST_PROMPTS = 3  # in a row on an outside service, so that another program cannot keep us talking
+
+# Sent with `conversation`. The answer job listens, since it calls `route` itself and cannot be imported here.
+question_due = Signal()
 
 
 def open_questions(conversation: Conversation) -> QuerySet[Message]:
@@ -107,17 +110,37 @@ def bring_along(conversation: Conversation) -> Receipt | None:
     last = said.filter(offer=None).exclude(REMARKS).order_by("-id").values("receipt")[:1]
     theirs = Q(receipt__in=last) | Q(receipt__in=waiting.values("offer__receipt"))
     brought = list(said.filter(theirs, status=Status.SUGGESTED))
-    stop_on(said.filter(pk__in=[each.pk for each in brought]))
+    stop_on(rows_of(brought))
     close(waiting, Status.NO_QUESTION)
     return brought[-1].receipt if brought else None
 
 
+def close_small_talk(conversation: Conversation) -> None:
+    waiting = unanswered(conversation).select_related("capture")
+    close(rows_of(filter(asks_nothing, waiting)), Status.NO_QUESTION)
+
+
+def start_the_wait(conversation: Conversation) -> None:
+    """The asker now waits for a person in the open handoff, unless they already did."""
+    conversation.handoffs.filter(closed_at=None, waiting_since=None).update(waiting_since=timezone.now())
+
+
+def restart_the_wait(conversation: Conversation) -> None:
+    """The wait now counts from the oldest question that is owed a reply, and ends if there is none."""
+    oldest = owed_a_reply(conversation).values_list("created_at", flat=True).first()
+    conversation.handoffs.filter(closed_at=None).update(waiting_since=oldest)
+
+
+def queued_prompts(conversation: Conversation) -> QuerySet[Attempt]:
+    """Our requests for consent or a purpose that have not gone out yet."""
+    return conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
+
+
 def route(conversation: Conversation) -> None:
+    """Puts each open question where it belongs: with the AI, in the inbox, or at a request for consent."""
     if conversation.state != Conversation.State.AI:
         if owed_a_reply(conversation).exists():
-            conversation.handoffs.filter(closed_at=None, waiting_since=None).update(
-                waiting_since=timezone.now()
-            )
+            start_the_wait(conversation)
         return
     beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
     conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)
@@ -132,7 +155,7 @@ def set_due(conversation: Conversation, is_due: bool) -> None:
     """The caller saves it. That takes the claim from a draft in progress, so fragments get one answer."""
     conversation.due_at = timezone.now() if is_due else None
     if is_due:
-        JOBS["answer_conversation"].enqueue(conversation.pk)
+        question_due.send(Conversation, conversation=conversation)
 
 
 def _ask_for_choices(conversation: Conversation, first: Message) -> None:

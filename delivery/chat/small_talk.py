@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.chat import offers, questions
 from delivery.chat.handoff import ask_for_person
-from delivery.chat.outbox import awaiting_choices, say, target_of
+from delivery.chat.outbox import awaiting_choices, rows_of, say, target_of
 from delivery.models import Conversation, Message
 from provenance.text.sentences import is_question, sentences
 from provenance.text.yes_and_no import yes_or_no
@@ -24,11 +23,11 @@ def respond(conversation: Conversation, messages: Sequence[Message], intent: Int
         return
     unknown = [each for each in messages if not known_intent(each.text)]
     if intent == Intent.WANTS_PERSON:
-        questions.stop_on(_rows(unknown))  # they may carry a question, which staff get
-        questions.close(_rows(messages).filter(status=Message.Status.OPEN), Message.Status.NO_QUESTION)
+        questions.stop_on(rows_of(unknown))  # they may carry a question, which staff get
+        questions.close(rows_of(messages).filter(status=Message.Status.OPEN), Message.Status.NO_QUESTION)
         ask_for_person(conversation)
         return
-    questions.close(_rows(messages), Message.Status.NO_QUESTION)
+    questions.close(rows_of(messages), Message.Status.NO_QUESTION)
     if intent == Intent.ASKS_IF_BOT:
         offer_a_person(conversation, target, intent)
     elif not all(yes_or_no(each.text) for each in messages) or not _follows_a_courtesy(messages[0]):
@@ -45,7 +44,7 @@ def settles_our_offer(conversation: Conversation, message: Message) -> bool:
         return False
     if not (ours.extras.get("offers_person") or (accepts and ours.is_offer)):
         return False
-    questions.close(_rows([message]), Message.Status.NO_QUESTION)
+    questions.close(rows_of([message]), Message.Status.NO_QUESTION)
     if ours.is_offer:
         with translation.override(conversation.language):
             text = _("Choose a suggestion by its number, or “None of these” to reach a person.")
@@ -64,7 +63,7 @@ def settles_thanks_to_staff(message: Message) -> bool:
         return False
     if any(is_question(each, as_typed=True) for each in sentences(before.text)):
         return False
-    return bool(questions.close(_rows([message]), Message.Status.NO_QUESTION))
+    return bool(questions.close(rows_of([message]), Message.Status.NO_QUESTION))
 
 
 def be_courteous(
@@ -103,7 +102,7 @@ def _respond_to_trouble(conversation: Conversation, messages: Sequence[Message],
         answer.helpful = False
         answer.save(update_fields=["helpful"])
     if questions.was_handed_back(messages[0]):
-        questions.close(_rows(messages), Message.Status.LEFT)
+        questions.close(rows_of(messages), Message.Status.LEFT)
         offer_a_person(conversation, target_of(messages[-1]), intent)
     else:
         offer_a_person(conversation, target_of(messages[-1]), intent, answering=messages)
@@ -116,7 +115,3 @@ def _follows_a_courtesy(message: Message) -> bool:
 
 def _before(message: Message) -> Message | None:
     return Message.objects.filter(conversation=message.conversation_id, pk__lt=message.pk).last()
-
-
-def _rows(messages: Sequence[Message]) -> QuerySet[Message]:
-    return Message.objects.filter(pk__in=[each.pk for each in messages])

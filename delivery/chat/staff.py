@@ -9,11 +9,13 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from delivery.chat import questions
-from delivery.chat.handoff import handoff_opened, mark_replied, open_handoff, restart_the_wait, take
-from delivery.chat.outbox import cancel, drafts_for, expects_the_ai, say, unsent_drafts
+from delivery.chat.handoff import handoff_opened, mark_replied, take
+from delivery.chat.outbox import attempt_in, cancel, drafts_for, expects_the_ai, rows_of, unsent_drafts
+from delivery.chat.waiting import open_handoff
 from delivery.ledger import review
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.sending import release
+from delivery.ledger.states import Overtaken, move
 from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
@@ -50,10 +52,10 @@ def reply(
     waiting = list(questions.unanswered(conversation))
     closes = meant_by_an_answer(waiting) if closes is None else closes
     answering = [each for each in waiting if each.pk in closes]
-    _drop_drafts(conversation, answering, Reason.STAFF_REPLIED, by)
-    attempt = say(
+    cancel(drafts_for(conversation, answering), Reason.STAFF_REPLIED, actor=by.get_username())
+    attempt = attempt_in(
         conversation,
-        text,
+        text=text,
         slot=f"staff:{turns + 1}",
         actor=by.get_username(),
         answering=answering,
@@ -61,6 +63,7 @@ def reply(
         written_by=by,
         receipt=receipt,
     )
+    release(attempt, actor=by.get_username())
     mark_replied(conversation, settles=bool(answering) or THE_REQUEST in closes)
     return attempt
 
@@ -82,7 +85,7 @@ def dismiss(
     """The questions in `closes` need no reply. With none named, that goes for all up to `last_seen`."""
     waiting = questions.unanswered(conversation.lock())
     if only_called_a_person(conversation):
-        restart_the_wait(conversation)
+        questions.restart_the_wait(conversation)
         return
     if closes:
         waiting = waiting.filter(pk__in=closes)
@@ -111,7 +114,7 @@ def replied_in_channel(
     """
     left_waiting = expects_the_ai(conversation.lock()) and not is_for_them
     for queued in unsent_drafts(conversation).filter(state=State.RESERVED, kind=Attempt.Kind.AI):
-        move(queued, State.HELD, actor=SYSTEM, reason=Reason.STAFF_REPLIED)
+        move(queued, State.HELD, reason=Reason.STAFF_REPLIED)
     notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state=State.RESERVED)
     cancel(notices, Reason.STAFF_REPLIED)
     handoff = take(conversation, by=None)
@@ -143,12 +146,8 @@ def approve(attempt: Attempt, *, by: User, text_hash: str, edited_text: str | No
 def _settle(
     conversation: Conversation, settled: Sequence[Message], status: Message.Status, reason: Reason, by: User
 ) -> None:
-    if not questions.close(conversation.messages.filter(pk__in=[each.pk for each in settled]), status):
+    if not questions.close(rows_of(settled), status):
         raise Overtaken(_("No question is open here any more."))
-    _drop_drafts(conversation, settled, reason, by)
-    restart_the_wait(conversation)
-    questions.route(conversation)
-
-
-def _drop_drafts(conversation: Conversation, settled: Sequence[Message], reason: Reason, by: User) -> None:
     cancel(drafts_for(conversation, settled), reason, actor=by.get_username())
+    questions.restart_the_wait(conversation)
+    questions.route(conversation)

@@ -15,9 +15,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from delivery.channels.plain_text import source_lines
-from delivery.chat import forwarding
-from delivery.chat.handoff import open_handoff
+from delivery.chat import tickets
 from delivery.chat.outbox import unsent_drafts
+from delivery.chat.waiting import open_handoff
 from delivery.ledger.outgoing import outgoing
 from delivery.ledger.reasons import Reason, explain
 from delivery.models import Attempt, Conversation, Handoff, Message
@@ -39,11 +39,11 @@ def ticket_mail(conversation: Conversation) -> tuple[EmailMessage, int]:
 
     It has no Auto-Submitted header: a person has asked for it, and Zendesk suspends mail that has one.
     """
-    earlier = forwarding.last_ticket(conversation)
-    if earlier and not forwarding.is_in_this_handoff(earlier, conversation):
+    earlier = tickets.last_ticket(conversation)
+    if earlier and not tickets.is_in_this_handoff(earlier, conversation):
         earlier = None
-    follows = earlier if earlier and forwarding.has_this_address(earlier, conversation) else None
-    waiting = list(forwarding.for_the_team(conversation).values_list("pk", flat=True))
+    follows = earlier if earlier and tickets.has_this_address(earlier, conversation) else None
+    waiting = list(tickets.for_the_team(conversation).values_list("pk", flat=True))
     messages = _transcript(conversation, waiting, after=follows.extras["through"] if follows else 0)
     asked = [each for each in messages if each.kind == Message.Kind.USER]
     about = earlier.extras["about"] if earlier else _main_question(asked, waiting)

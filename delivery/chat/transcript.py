@@ -58,12 +58,7 @@ def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
         return
     if is_verified:
         Message.objects.create(conversation=conversation, kind=attempt.kind, attempt=attempt)
-    is_answer = is_verified and not attempt.is_offer
-    if attempt.answering:
-        asked = Message.objects.filter(pk__in=[question.pk for question in attempt.answering])
-        asked.update(answer=attempt, **({"status": Message.Status.ANSWERED} if is_answer else {}))
-        attempt.answering = ()
-    elif is_answer:
+    if is_verified and not attempt.is_offer:
         questions.close(attempt.questions.all(), Message.Status.ANSWERED)
     if attempt.is_offer and (is_verified or attempt.reason == Reason.ALREADY_REPLIED):
         questions.leave_at_suggestions(conversation, attempt)

@@ -12,6 +12,10 @@ from delivery.models import Conversation, Handoff, Message
 from delivery.models.attempts import State
 
 
+def open_handoff(conversation: Conversation) -> Handoff | None:
+    return conversation.handoffs.filter(closed_at=None).first()
+
+
 def with_waits() -> QuerySet[Any]:
     """Conversations, joined to their open `handoff`. `since` is empty where nobody waits."""
     oldest = _left_with_staff().filter(conversation=OuterRef("pk")).order_by("id").values("created_at")[:1]

@@ -21,9 +21,9 @@ from django.utils.translation import gettext as _
 from delivery.channels.mail.sending import submit_by_own_server
 from delivery.channels.protocol import Outcome
 from delivery.chat.forwarding import review_ends_at
-from delivery.chat.handoff import handoff_opened, open_handoff
+from delivery.chat.handoff import handoff_opened
 from delivery.chat.hours import deadline
-from delivery.chat.waiting import waiting, with_waits
+from delivery.chat.waiting import open_handoff, waiting, with_waits
 from delivery.desk.reason_labels import reason_to_wait, why
 from delivery.desk.reply_email import reply_email
 from delivery.ledger.states import attempt_moved

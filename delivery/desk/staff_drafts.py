@@ -24,7 +24,7 @@ from delivery.desk.likely_sections import (
 )
 from delivery.desk.models import DraftRequest
 from delivery.ledger.reasons import FOR_STAFF, Reason
-from delivery.ledger.states import Step, holder_of, take_steps
+from delivery.ledger.states import holder_of, move
 from delivery.models import Conversation, Handoff, Message
 from delivery.models.attempts import ANSWER_SLOT, State
 from delivery.models.conversations import UNSETTLED
@@ -186,4 +186,4 @@ def _hold(
         extras=offers.with_an_answer(conversation),
     )
     reason = Reason.DRAFTED_AFTER_RULING if is_ruled else Reason.DRAFTED_FOR_STAFF
-    take_steps(attempt, [Step(State.HELD, reason)], {})
+    move(attempt, State.HELD, reason=reason)

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from delivery.chat import handoff, questions
 from delivery.chat.outbox import cancel, unsent_drafts
+from delivery.chat.waiting import open_handoff
 from delivery.erasure import copies
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import move
@@ -45,10 +46,10 @@ def close_their_questions(sources: list[Source], actor: str, **signal: Any) -> N
         cancel(
             unsent_drafts(conversation).filter(questions__in=unsettled).distinct(), Reason.ERASED, actor=actor
         )
-        waiting = handoff.open_handoff(conversation)
+        waiting = open_handoff(conversation)
         if waiting and not conversation.messages.filter(status__in=UNSETTLED).exists():
             if waiting.taken_at:
-                handoff.restart_the_wait(conversation)
+                questions.restart_the_wait(conversation)
             elif waiting.reason != Reason.PERSON_REQUESTED and actor != ACTOR:
                 handoff.withdraw(conversation)
 

@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from delivery.ledger.sending import release
-from delivery.ledger.states import SYSTEM, Overtaken, begin, lock_conversation, move
+from delivery.ledger.states import Overtaken, begin, lock_conversation, move
 from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt, Transition
 from delivery.models.attempts import RELEASED, State
@@ -32,7 +32,7 @@ _HAS_A_READER = Q(erased_at=None) | (
 def hold_queued_answers(receipts: QuerySet[Receipt], **signal: Any) -> None:
     for attempt in Attempt.objects.filter(receipt__in=receipts, state=State.RESERVED, kind=Attempt.Kind.AI):
         with suppress(Overtaken):
-            move(attempt, State.HELD, actor=SYSTEM, reason=Code.EVIDENCE_CHANGED)
+            move(attempt, State.HELD, reason=Code.EVIDENCE_CHANGED)
 
 
 def needing_correction(recalls: QuerySet[Recall] | None = None) -> QuerySet[Any]:
@@ -119,10 +119,6 @@ def dismiss(attempt: Attempt, *, by: User) -> None:
     """Records that the change does not make this answer wrong, and takes the asker's warning away."""
     if attempt.receipt and not attempt.corrections.exclude(state__in=RELEASED).exists():
         lift(attempt.receipt)
-    Transition.objects.create(
-        attempt=attempt,
-        from_state=attempt.state,
-        to_state=attempt.state,
-        actor=by.get_username(),
-        reason=NO_CORRECTION_NEEDED,
+    attempt.history.create(
+        from_state=attempt.state, to_state=attempt.state, actor=by.get_username(), reason=NO_CORRECTION_NEEDED
     )

@@ -2,20 +2,20 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Unpack
 
-from django.db import DatabaseError, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from delivery.channels.protocol import Channel, ChannelError, DoesNotFit, Outcome, Post, Sent
+from delivery.channels.protocol import Channel, Outcome, Post, Sent
 from delivery.ledger.outgoing import outgoing
-from delivery.ledger.preflight import CHECKS, Hold
+from delivery.ledger.preflight import CHECKS, held_on_failure
 from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
-from delivery.ledger.states import SYSTEM, Changes, Overtaken, Step, lock_conversation, move, take_steps
+from delivery.ledger.states import SYSTEM, Changes, Overtaken, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import TICKETS, State
 from provenance.runtime.jobs import Queue, claim, job
@@ -31,25 +31,22 @@ def reserved() -> QuerySet[Attempt]:
 
 
 @transaction.atomic
-def release(attempt: Attempt, *, actor: str, reason: str = "", **changes: Unpack[Changes]) -> None:
-    """Queues a checked attempt."""
-    lock_conversation(attempt)
-    release_locked(attempt, Step(State.RESERVED, reason, actor), changes)
-
-
-def release_locked(attempt: Attempt, reserving: Step, changes: Changes) -> None:
-    """For a caller who holds the lock. On the web chat, posting is an insert, so it is verified at once."""
+def release(attempt: Attempt, *, actor: str = SYSTEM, reason: str = "", **changes: Unpack[Changes]) -> None:
+    """Queues a checked attempt. On the web chat, posting is an insert, so it is verified at once."""
     if not attempt.account.traits.local:
-        take_steps(attempt, [reserving], changes)
+        move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)
         send_attempt.enqueue(attempt.pk)
         return
-    for name, value in changes.items():  # the last look is at what will be stored
+    lock_conversation(attempt)
+    for name, value in changes.items():  # so that what will be stored is what is checked
         setattr(attempt, name, value)
-    if stop := _reason_to_stop(attempt):
-        take_steps(attempt, [reserving, stop], changes)
+    stop = _reason_to_stop(attempt)  # before any move, because an account is locked before an attempt
+    move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)
+    if stop:
+        _stop(attempt, stop)
     else:
-        steps = [reserving, Step(State.UNKNOWN, Reason.SENDING), Step(State.VERIFIED, Reason.READ_BACK)]
-        take_steps(attempt, steps, {**changes, "sent_at": timezone.now(), "remote_id": attempt.key})
+        move(attempt, State.UNKNOWN, reason=Reason.SENDING, sent_at=timezone.now())
+        move(attempt, State.VERIFIED, reason=Reason.READ_BACK, remote_id=attempt.key)
 
 
 @job(Queue.SEND, rows=reserved)
@@ -60,59 +57,35 @@ def send_attempt(attempt_id: int) -> None:
     if attempt is None:
         return
     with suppress(Overtaken):
-        if prepared := _prepare(attempt):
-            channel, post = prepared
-            if _commit_to_send(attempt, post):
-                record(attempt, _call(channel, post))
-
-
-def _prepare(attempt: Attempt) -> tuple[Channel, Post] | None:
-    try:
-        channel = attempt.account.open_channel()
-        post = channel.compose(outgoing(attempt))
-        for check in CHECKS:
-            check(attempt, channel, post)
-    except Hold as hold:
-        reason, detail = hold.reason, hold.detail
-    except DoesNotFit as error:
-        reason, detail = Reason.TOO_LONG, str(error)
-    except ChannelError as error:
-        reason, detail = Reason.COULD_NOT_CHECK, str(error)
-    except (DatabaseError, Overtaken):
-        raise  # the row comes due again when the lease ends, or a check has moved it
-    except Exception as error:
-        logger.exception("A check before sending %s crashed", attempt.key)
-        reason, detail = Reason.COULD_NOT_CHECK, type(error).__name__
-    else:
-        return channel, post
-    move(attempt, State.HELD, actor=SYSTEM, reason=reason, detail=detail)
-    return None
+        with held_on_failure(attempt, on_crash=Reason.COULD_NOT_CHECK):
+            channel = attempt.account.open_channel()
+            post = channel.compose(outgoing(attempt))
+            for check in CHECKS:
+                check(attempt, channel, post)
+        if attempt.state == State.RESERVED and _commit_to_send(attempt, post):
+            record(attempt, _call(channel, post))
 
 
 @transaction.atomic
 def _commit_to_send(attempt: Attempt, post: Post) -> bool:
-    """The last look, under the lock that a handoff takes. True once `unknown` is written."""
+    """The last check, under the lock that a handoff takes. True once `unknown` is written."""
     if not lock_conversation(attempt):
         attempt.account.refresh_from_db()  # so that the stop switch acts on what is already queued
     if stop := _reason_to_stop(attempt):
-        take_steps(attempt, [stop], {})
+        _stop(attempt, stop)
         return False
-    take_steps(
-        attempt, [Step(State.UNKNOWN, Reason.SENDING)], {"post": asdict(post), "sent_at": timezone.now()}
-    )
+    move(attempt, State.UNKNOWN, reason=Reason.SENDING, post=asdict(post), sent_at=timezone.now())
     return True
 
 
-def _reason_to_stop(attempt: Attempt) -> Step | None:
-    conversation = attempt.conversation
+def _stop(attempt: Attempt, reason: str) -> None:
+    move(attempt, State.CANCELLED if reason == Reason.HANDED_OFF else State.HELD, reason=reason)
+
+
+def _reason_to_stop(attempt: Attempt) -> str:
+    account, conversation = attempt.account, attempt.conversation
     if conversation and attempt.speaks_alone and conversation.state != Conversation.State.AI:
-        return Step(State.CANCELLED, Reason.HANDED_OFF)
-    reason = _reason_to_hold(attempt)
-    return Step(State.HELD, reason) if reason else None
-
-
-def _reason_to_hold(attempt: Attempt) -> str:
-    account = attempt.account
+        return Reason.HANDED_OFF
     if attempt.erased_at:
         return Reason.ERASED
     if attempt.kind == Attempt.Kind.AI and attempt.receipt and outdated_ids(attempt.receipt):
@@ -142,6 +115,7 @@ def _call(channel: Channel, post: Post) -> Sent:
 
 
 def record(attempt: Attempt, sent: Sent) -> None:
+    """Stores how the call ended, and reads an accepted post back."""
     state, reason = {
         Outcome.ACCEPTED: (State.UNKNOWN, Reason.ACCEPTED),
         Outcome.UNKNOWN: (State.UNKNOWN, Reason.NO_CLEAR_REPLY),
@@ -157,12 +131,12 @@ def record(attempt: Attempt, sent: Sent) -> None:
         # Read afresh: a read-back during the call must not cost us the service's reply.
         lock_conversation(attempt)
         attempt.refresh_from_db(from_queryset=Attempt.objects.select_for_update())
-        step = Step(attempt.state, attempt.reason, SYSTEM, sent.detail, sent.service_reply)
         changes: Changes = {}
         if attempt.state == State.UNKNOWN:
             due_at = None if state in (State.FAILED, State.VERIFIED) else timezone.now() + wait
             changes = {"remote_id": storable(sent.remote_id), "due_at": due_at}
-            step = replace(step, to=state, reason=reason)
-        take_steps(attempt, [step], changes)
+        else:  # it was settled meanwhile, so the reply is only logged
+            state, reason = attempt.state, attempt.reason
+        move(attempt, state, reason=reason, detail=sent.detail, service_reply=sent.service_reply, **changes)
     if sent.outcome == Outcome.ACCEPTED and attempt.state == State.UNKNOWN:
         read_back(attempt)

@@ -1,7 +1,6 @@
 """The only place where an attempt is stored or changes state. Every step is logged with it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
@@ -12,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_fsm import ConcurrentTransition, TransitionNotAllowed
 
-from delivery.models import Account, Attempt, Conversation, Transition
+from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import ANSWER_SLOT, RELEASED, Extras, State
 from provenance.models import Capture
 from provenance.runtime.errors import Refused
@@ -23,7 +22,9 @@ from receipts.models import Receipt
 MAX_LOGGED_REPLY = 4_000
 SYSTEM = "counterfoil"
 
-attempt_moved = Signal()  # with `attempt`, inside the transaction, while its conversation is locked
+# Sent with `attempt` as the last act of `move`, inside the transaction, while the conversation is locked.
+# The move is complete by then, so a receiver may use the ledger.
+attempt_moved = Signal()
 
 
 class Overtaken(Refused):
@@ -55,30 +56,28 @@ class Changes(TypedDict, total=False):
     last_checked_at: datetime
 
 
-@dataclass(frozen=True)
-class Step:
-    to: str
-    reason: str = ""
-    actor: str = SYSTEM
-    detail: str = ""
-    service_reply: str = ""
+def store(*, actor: str = SYSTEM, **fields: Any) -> Attempt:
+    """Inserts an attempt. The database refuses it if another attempt holds its target and slot."""
+    attempt = Attempt.objects.create(**fields)
+    attempt.history.create(to_state=State.PREPARING, actor=actor)
+    return attempt
 
 
-def begin(
-    account: Account, target: str, *, actor: str, slot: str = ANSWER_SLOT, **fields: Any
-) -> tuple[Attempt, bool]:
+def store_cancelled(reason: str, **fields: Any) -> None:
+    """Records a try that came to nothing. It never takes the target, which a later try may hold by now."""
+    attempt = store(state=State.CANCELLED, reason=reason, **fields)
+    attempt.history.create(from_state=State.PREPARING, to_state=State.CANCELLED, actor=SYSTEM, reason=reason)
+
+
+def begin(account: Account, target: str, *, slot: str = ANSWER_SLOT, **fields: Any) -> tuple[Attempt, bool]:
     """Takes the target. If an attempt already holds it, returns that one and False."""
     try:
         with transaction.atomic():
-            attempt = Attempt.objects.create(
-                account=account, target=target, slot=slot, **{"due_at": lease_end(), **fields}
-            )
-            Transition.objects.create(attempt=attempt, to_state=attempt.state, actor=actor)
+            return store(account=account, target=target, slot=slot, **fields), True
     except IntegrityError:
         if holder := holder_of(account, target, slot):
             return holder, False
         raise Overtaken(_("Another attempt on this target ended just now. Try again.")) from None
-    return attempt, True
 
 
 def holder_of(account: Account, target: str, slot: str) -> Attempt | None:
@@ -99,7 +98,7 @@ def move(
     attempt: Attempt,
     to: str,
     *,
-    actor: str,
+    actor: str = SYSTEM,
     reason: str = "",
     detail: str = "",
     service_reply: str = "",
@@ -107,42 +106,26 @@ def move(
 ) -> None:
     """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in."""
     lock_conversation(attempt)
-    take_steps(attempt, [Step(to, reason, actor, detail, service_reply)], changes)
-
-
-def take_steps(attempt: Attempt, steps: Sequence[Step], changes: Changes) -> None:
-    """Writes the attempt once and logs every step. The caller holds the conversation's lock.
-
-    An attempt that was never stored is inserted, so that a reply on the web chat costs two statements.
-    """
-    is_new, first_state = attempt.pk is None, attempt.state
-    log = [Transition(attempt=attempt, to_state=first_state, actor=steps[0].actor)] if is_new else []
+    previous, detail = attempt.state, _loggable(attempt, detail)
     try:
-        log += [_take(attempt, step) for step in steps]
-        fields = {"reason": log[-1].reason, "detail": log[-1].detail, "due_at": _next_due(attempt), **changes}
+        if to != previous:
+            getattr(attempt, f"to_{to}")()
+        fields = {"reason": reason, "detail": detail, "due_at": _next_due(attempt), **changes}
         for name, value in fields.items():
             setattr(attempt, name, value)
-        attempt.save(update_fields=None if is_new else ["state", "version", *fields])
+        attempt.save(update_fields=["state", "version", *fields])
     except (ConcurrentTransition, TransitionNotAllowed):
         raise Overtaken(_("Someone else has already acted on this delivery.")) from None
-    Transition.objects.bulk_create(log)
-    if attempt.state != first_state:
-        attempt_moved.send(Attempt, attempt=attempt)
-
-
-def _take(attempt: Attempt, step: Step) -> Transition:
-    previous = attempt.state
-    if step.to != previous:
-        getattr(attempt, f"to_{step.to}")()
-    return Transition(
-        attempt=attempt,
+    attempt.history.create(
         from_state=previous,
-        to_state=step.to,
-        actor=step.actor,
-        reason=step.reason,
-        detail=_loggable(attempt, step.detail),
-        service_reply=_loggable(attempt, step.service_reply),
+        to_state=to,
+        actor=actor,
+        reason=reason,
+        detail=detail,
+        service_reply=_loggable(attempt, service_reply),
     )
+    if to != previous:
+        attempt_moved.send(Attempt, attempt=attempt)
 
 
 def _loggable(attempt: Attempt, text: str) -> str:

@@ -84,6 +84,15 @@ class Account(models.Model):
     def web(cls) -> "Account":
         return cls.objects.get_or_create(name="web", defaults={"channel": "web"})[0]
 
+    @classmethod
+    def with_adapter(cls, protocol: type) -> "models.QuerySet[Account]":
+        """The accounts whose adapter has this protocol. Only adapters that are in use are imported."""
+        installed = cls.objects.filter(channel__in=settings.COUNTERFOIL_CHANNELS)
+        return installed.filter(pk__in=[each.pk for each in installed if each.has_adapter(protocol)])
+
+    def has_adapter(self, protocol: type) -> bool:
+        return self.channel in settings.COUNTERFOIL_CHANNELS and issubclass(self.adapter_class, protocol)
+
     @property
     def adapter_class(self) -> type[Channel]:
         return import_string(settings.COUNTERFOIL_CHANNELS[self.channel])

@@ -1,7 +1,6 @@
 """What we sent: the ledger."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from django.conf import settings
 from django.db import models
@@ -13,9 +12,6 @@ from delivery.models.accounts import Account
 from provenance.models import AppendOnly, Capture
 from provenance.text.characters import sha256
 from receipts.models import Receipt
-
-if TYPE_CHECKING:
-    from delivery.models.conversations import Message
 
 ANSWER_SLOT = "answer"
 SUGGESTIONS_SLOT = "notice:suggestions"
@@ -127,9 +123,6 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
     check_count = models.PositiveIntegerField(default=0)
     last_checked_at = models.DateTimeField(_("last check"), null=True, blank=True)
     erased_at = models.DateTimeField(_("erased"), null=True, blank=True)
-
-    # The questions that a new attempt replies to. They become its `questions` when it is first stored.
-    answering: "Sequence[Message]" = ()
 
     class Meta:
         constraints = [

@@ -1,18 +1,14 @@
 """The checker of public replies. It gets an id, re-reads the stored originals, and knows no drafter."""
 
-import logging
 from contextlib import suppress
-from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
-from delivery.channels.protocol import ChannelError, DoesNotFit
 from delivery.ledger.outgoing import outgoing
-from delivery.ledger.preflight import Hold
+from delivery.ledger.preflight import Hold, held_on_failure
 from delivery.ledger.reasons import Reason
-from delivery.ledger.sending import release, send_attempt
-from delivery.ledger.states import Overtaken, move
+from delivery.ledger.sending import release
+from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt
 from delivery.models.attempts import State
 from delivery.public.briefing import turns
@@ -21,8 +17,6 @@ from receipts.blockers import Code
 from receipts.models import Receipt
 from receipts.pipeline.check import check_draft
 from receipts.values import Turn
-
-logger = logging.getLogger(__name__)
 
 CHECKER = "checker"
 
@@ -38,15 +32,8 @@ def check_public_reply(attempt_id: int) -> None:
     attempt = awaiting_check().select_related("account", "original").filter(pk=attempt_id).first()
     if attempt is None:
         return
-    try:
+    with suppress(Overtaken), held_on_failure(attempt, on_crash=Code.CHECKER_FAILED, actor=CHECKER):
         _check(attempt)
-    except (InterfaceError, OperationalError):
-        raise  # the database is away; the row comes due again when the lease ends
-    except Exception as error:
-        logger.exception("The checker of delivery %s failed", attempt_id)
-        with suppress(Overtaken):
-            move(attempt, State.HELD, actor=CHECKER, reason=Code.CHECKER_FAILED, detail=type(error).__name__)
-    send_attempt.enqueue(attempt_id)
 
 
 def _check(attempt: Attempt) -> None:
@@ -54,14 +41,10 @@ def _check(attempt: Attempt) -> None:
     if attempt.kind == Attempt.Kind.AI and attempt.receipt:
         receipt = attempt.receipt = check_draft(attempt.receipt.draft.pk, _thread(attempt, attempt.receipt))
         attempt.text = receipt.draft.answer
-    changes: dict[str, Any] = {"actor": CHECKER, "text": attempt.text}
-    with suppress(Overtaken):
-        try:
-            _require_sound(attempt, receipt)
-        except Hold as hold:
-            move(attempt, State.HELD, reason=hold.reason, detail=hold.detail, **changes)
-        else:
-            release(attempt, reason=Reason.CHECKED, **changes)
+    # A draft that is held keeps its text, for the person who reviews it.
+    with held_on_failure(attempt, on_crash=Code.CHECKER_FAILED, actor=CHECKER, text=attempt.text):
+        _require_sound(attempt, receipt)
+        release(attempt, actor=CHECKER, reason=Reason.CHECKED, text=attempt.text)
 
 
 def _require_sound(attempt: Attempt, receipt: Receipt | None) -> None:
@@ -72,12 +55,7 @@ def _require_sound(attempt: Attempt, receipt: Receipt | None) -> None:
     blockers = receipt.blocker_list if receipt else []
     if fault := next((each for each in blockers if each.code != Code.REVIEW_REQUIRED), None):
         raise Hold(fault.code, fault.detail or fault.staff_note)
-    try:
-        attempt.account.open_channel().compose(outgoing(attempt))
-    except DoesNotFit as error:
-        raise Hold(Reason.TOO_LONG, str(error)) from None
-    except ChannelError as error:
-        raise Hold(Reason.COULD_NOT_CHECK, str(error)) from None
+    attempt.account.open_channel().compose(outgoing(attempt))  # raises if it does not fit the channel
     if blockers or attempt.account.mode == Account.Mode.REVIEW:
         raise Hold(Code.REVIEW_REQUIRED)
 

@@ -1,31 +1,27 @@
 """The job that observes a target and, unless staff wrote the text, drafts the reply."""
 
-import logging
 from contextlib import suppress
 from typing import Any, cast
 
-from django.db import DatabaseError, IntegrityError, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from delivery.accounts import PUBLIC_PURPOSE
-from delivery.channels.protocol import ChannelError, Presence
+from delivery.channels.protocol import Presence
 from delivery.channels.public import PublicChannel
-from delivery.ledger.preflight import Hold
+from delivery.ledger.preflight import Hold, held_on_failure
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.states import Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from delivery.public.briefing import inquiry_for
 from delivery.public.check_job import check_public_reply
 from delivery.public.observing import Observation, observe_thread
 from delivery.public.pre_send_checks import require_welcome
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.blockers import Code
 from receipts.pipeline import decide
-
-logger = logging.getLogger(__name__)
 
 
 def awaiting_draft() -> QuerySet[Attempt]:
@@ -39,19 +35,8 @@ def draft_public_reply(attempt_id: int) -> None:
     attempt = awaiting_draft().select_related("account").filter(pk=attempt_id).first()
     if attempt is None:
         return
-    with suppress(Overtaken):
-        try:
-            _prepare(attempt)
-        except Hold as hold:
-            move(attempt, State.HELD, actor=SYSTEM, reason=hold.reason, detail=hold.detail)
-        except ChannelError as error:
-            move(attempt, State.HELD, actor=SYSTEM, reason=Reason.COULD_NOT_CHECK, detail=str(error))
-        except (Overtaken, DatabaseError):
-            raise  # after a database error, the row comes due again when the lease ends
-        except Exception as error:
-            logger.exception("Preparing delivery %s failed", attempt_id)
-            detail = str(error) if isinstance(error, Refused) else type(error).__name__
-            move(attempt, State.HELD, actor=SYSTEM, reason=Code.DRAFT_FAILED, detail=detail)
+    with suppress(Overtaken), held_on_failure(attempt, on_crash=Code.DRAFT_FAILED):
+        _prepare(attempt)
 
 
 def _prepare(attempt: Attempt) -> None:
@@ -74,10 +59,10 @@ def _prepare(attempt: Attempt) -> None:
         receipt = prepared.receipt
         changes = {"receipt": receipt, "language": receipt.language}
         if prepared.draft is None:
-            move(attempt, State.HELD, actor=SYSTEM, reason=receipt.stop_reason, **changes)
+            move(attempt, State.HELD, reason=receipt.stop_reason, **changes)
             return
     changes |= {"step": Attempt.Step.CHECK, "due_at": timezone.now()}
-    move(attempt, State.PREPARING, actor=SYSTEM, reason=Reason.DRAFTED, **changes)
+    move(attempt, State.PREPARING, reason=Reason.DRAFTED, **changes)
     check_public_reply.enqueue(attempt.pk)
 
 
@@ -85,24 +70,17 @@ def _attach(attempt: Attempt, seen: Observation) -> bool:
     """False if the link proves to name a target that another attempt holds, as an edited post's does."""
     target = seen.thread.target
     found: dict[str, Any] = {"target": target.key, "target_url": target.url, "address": target.address}
+    found["extras"] = {**attempt.extras, "is_article": seen.thread.is_article}
     version = attempt.version
     try:
         with transaction.atomic():
-            found["extras"] = {**attempt.extras, "is_article": seen.thread.is_article}
-            move(
-                attempt,
-                State.PREPARING,
-                actor=SYSTEM,
-                reason=Reason.OBSERVED,
-                detail=seen.cut,
-                original=seen.original,
-                **found,
-            )
+            observed = {**found, "original": seen.original}
+            move(attempt, State.PREPARING, reason=Reason.OBSERVED, detail=seen.cut, **observed)
             attempt.thread.set(seen.others)
     except IntegrityError:
         attempt.refresh_from_db()
         if attempt.version != version:
             raise Overtaken("Someone else has already acted on this delivery.") from None
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.SAME_TARGET, **found)
+        move(attempt, State.CANCELLED, reason=Reason.SAME_TARGET, **found)
         return False
     return True

@@ -3,10 +3,7 @@
 from datetime import timedelta
 from typing import Any, cast
 
-from django.conf import settings
-from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from delivery.accounts import note_contact
 from delivery.channels.options import KEEP_DAYS
@@ -26,21 +23,14 @@ from provenance.runtime.jobs import Queue, chore, claim, job
 POLLER = "polling"
 POLL_MINUTES = 5
 FIRST_POLL_REACH = timedelta(days=1)
-# X allows 24 hours. Looking after 12 leaves the hourly chore a dozen tries.
-LOOK_AGAIN_AFTER = timedelta(hours=12)
+# X wants a deleted post erased within 24 hours. Checking after 12 leaves the hourly chore a dozen tries.
+RECHECK_AFTER = timedelta(hours=12)
 LOOKUP_BATCH = 100
 
 
-def feed_accounts() -> QuerySet[Account]:
-    adapters = settings.COUNTERFOIL_CHANNELS.items()
-    return Account.objects.filter(
-        channel__in=[name for name, path in adapters if issubclass(import_string(path), MentionFeed)]
-    )
-
-
-@job(Queue.FETCH, rows=feed_accounts)
+@job(Queue.FETCH, rows=lambda: Account.with_adapter(MentionFeed))
 def poll_mentions(account_id: int) -> None:
-    if not claim(feed_accounts(), account_id):
+    if not claim(poll_mentions.rows(), account_id):
         return
     account = Account.objects.get(pk=account_id)
     minutes = int(account.options.get("poll_minutes", POLL_MINUTES))
@@ -88,7 +78,7 @@ def _needs_reply(account: Account, mention: Mention) -> bool:
 
 @chore(Queue.FETCH, every=timedelta(hours=1))
 def erase_deleted_posts() -> None:
-    for account in feed_accounts():
+    for account in Account.with_adapter(MentionFeed):
         try:
             _erase_deleted(account)
         except ChannelError as error:
@@ -100,7 +90,7 @@ def _erase_deleted(account: Account) -> None:
     if days := int(account.options.get(KEEP_DAYS.name, 0)):
         old = stored.filter(current__observed_at__lt=timezone.now() - timedelta(days=days))
         expire(old, erase_sources, actor=f"kept for {days} days")
-    stale = stored.filter(current__last_seen_at__lte=timezone.now() - LOOK_AGAIN_AFTER)
+    stale = stored.filter(current__last_seen_at__lte=timezone.now() - RECHECK_AFTER)
     sources = list(stale.order_by("current__last_seen_at"))
     for start in range(0, len(sources), LOOKUP_BATCH):
         batch = {source.native_id: source for source in sources[start : start + LOOKUP_BATCH]}

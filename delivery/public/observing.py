@@ -54,12 +54,9 @@ def confirm_identity(account: Account, channel: Channel) -> None:
 
 
 def observe_thread(attempt: Attempt, channel: Channel) -> Observation:
-    """Raises `Hold` unless the author and text of the target, and of every parent, are confirmed."""
+    """Raises `Hold` or `ChannelError` unless the target's and each parent's author and text are confirmed."""
     account = attempt.account
-    try:
-        confirm_identity(account, channel)
-    except ChannelError as error:
-        raise Hold(Reason.COULD_NOT_CHECK, str(error)) from None
+    confirm_identity(account, channel)
     try:
         thread = cast(PublicChannel, channel).read(attempt.address)
     except ChannelError as error:

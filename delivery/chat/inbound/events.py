@@ -13,8 +13,8 @@ from delivery.channels.chat import Event, EventListing, Helpdesk, Unsupported
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.helpdesks import follow_holder, read_holder
 from delivery.chat.inbound.history_polling import CATCH_UP, OVERLAP, watch
-from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, lock_inbox, note_success, open_chat
-from delivery.chat.inbound.incoming_messages import hear
+from delivery.chat.inbound.inboxes import inbox_of, lock_inbox, note_success, open_chat
+from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.models import Account, InboundEvent, Inbox
 from provenance.runtime.jobs import Queue, chore, claim, job
 from provenance.text.characters import storable
@@ -80,7 +80,7 @@ def _confirm_and_apply(row: InboundEvent) -> None:
         if holder:
             lock_inbox(row.account)  # before the conversation, as everywhere
             message = follow_holder(row.account, message, holder, read_at)
-        hear(row.account, channel, message)
+        hear_all(row.account, channel, [message])
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")
     note_success(row.account)
@@ -88,7 +88,7 @@ def _confirm_and_apply(row: InboundEvent) -> None:
 
 @chore(Queue.CHECK, every=timedelta(minutes=1))
 def recover_lost_events() -> None:
-    for account in chat_accounts(EventListing):
+    for account in Account.with_adapter(EventListing):
         inbox, now = inbox_of(account), timezone.now()
         since = max(inbox.listed_at - OVERLAP, now - CATCH_UP, inbox.opened_at)
         try:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, cast
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models.signals import post_save
 from django.dispatch import receiver
@@ -16,7 +15,7 @@ from delivery.channels.protocol import ChannelError
 from delivery.chat import handoff, questions
 from delivery.chat.inbound.thread_lookups import conversation_of, conversations_in
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.states import Overtaken, move
 from delivery.models import Account, Attempt, Conversation, Handoff, HelpdeskTicket, Message
 from delivery.models.attempts import State
 from provenance.runtime.jobs import Queue, claim, job
@@ -24,13 +23,9 @@ from provenance.runtime.jobs import Queue, claim, job
 TRY_AGAIN_AFTER = timedelta(minutes=1)
 
 
-def is_helpdesk(account: Account) -> bool:
-    return account.channel in settings.COUNTERFOIL_CHANNELS and issubclass(account.adapter_class, Helpdesk)
-
-
 @receiver(post_save, sender=Handoff)
 def queue_status_change(instance: Handoff, **signal: Any) -> None:
-    if is_helpdesk(instance.conversation.account):
+    if instance.conversation.account.has_adapter(Helpdesk):
         ticket, _ = HelpdeskTicket.objects.update_or_create(
             conversation=instance.conversation, defaults={"due_at": timezone.now()}
         )
@@ -86,7 +81,7 @@ def follow_holder(account: Account, message: ChatMessage, holder: Holder, read_a
         if holder == Holder.NOBODY:  # resolved, which is the team's word that nothing is left
             questions.close(questions.perhaps_answered(conversation), Message.Status.ANSWERED)
             questions.close(questions.unanswered(conversation), Message.Status.DISMISSED)
-            handoff.restart_the_wait(conversation)
+            questions.restart_the_wait(conversation)
         if is_handed_back:
             handoff.hand_back(conversation, by=None)
         return message
@@ -105,7 +100,7 @@ def give_way_to_the_team(attempt: Attempt, conversation: Conversation, helpdesk:
     if is_on_its_way_back:
         raise ChannelError("The help desk has yet to give the conversation back to the bot.")
     with transaction.atomic():
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.HANDED_OFF)
+        move(attempt, State.CANCELLED, reason=Reason.HANDED_OFF)
         handoff.take(conversation, by=None)
     raise Overtaken
 
@@ -116,7 +111,7 @@ def _hand_off_the_undelivered(conversation: Conversation, message: ChatMessage) 
     if attempt and attempt.history.filter(reason=Reason.NOT_DELIVERED).exists():
         return
     if attempt:
-        move(attempt, attempt.state, actor=SYSTEM, reason=Reason.NOT_DELIVERED)
+        move(attempt, attempt.state, reason=Reason.NOT_DELIVERED)
         questions.reopen(attempt)
     # A notice that the AI is back may fail too, and that must not undo the hand-back.
     if not attempt or attempt.extras.get("notice") not in Handoff.Ending.values:

@@ -10,7 +10,7 @@ from delivery.accounts import note_contact
 from delivery.channels.chat import ChatChannel, ChatMessage, PartlyListed, PolledChannel, Thread
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.deletions import read_with_deletions, standing_questions
-from delivery.chat.inbound.inboxes import chat_accounts, inbox_of, note_success, open_chat
+from delivery.chat.inbound.inboxes import inbox_of, note_success, open_chat
 from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.models import Account, InboundEvent, Inbox, WatchedThread
 from provenance.runtime.jobs import Queue, chore, claim, job
@@ -29,7 +29,7 @@ LIST_EVERY = timedelta(seconds=30)
 
 def watch(account: Account, thread: Thread) -> None:
     """Notes that a thread is active, so that it is read soon and often."""
-    if not issubclass(account.adapter_class, PolledChannel):
+    if not account.has_adapter(PolledChannel):
         return
     now = timezone.now()
     row, _ = WatchedThread.objects.update_or_create(
@@ -101,9 +101,8 @@ def list_threads(inbox_id: int) -> None:
         since = inbox.listed_at - OVERLAP
         threads = channel.active_threads(since=since) if isinstance(channel, PolledChannel) else []
         watched = inbox.account.watched_threads.exclude(due_at=None)
-        if not watched.filter(
-            read_to__lt=now - 2 * LONGEST_PAUSE
-        ).exists():  # or a failing read would be hidden
+        # A thread that is long unread is failing, and a success here would hide that error.
+        if not watched.filter(read_to__lt=now - 2 * LONGEST_PAUSE).exists():
             note_success(inbox.account)
     except PartlyListed as gap:
         threads = gap.threads
@@ -123,5 +122,5 @@ def list_threads(inbox_id: int) -> None:
 
 @chore(Queue.CHECK, every=LIST_EVERY)
 def start_polling() -> None:
-    for account in chat_accounts(PolledChannel):
+    for account in Account.with_adapter(PolledChannel):
         Inbox.objects.filter(pk=inbox_of(account).pk, due_at=None).update(due_at=timezone.now())

@@ -1,23 +1,9 @@
 """The accounts that take webhooks."""
 
-from django.conf import settings
-from django.db.models import QuerySet
-from django.utils.module_loading import import_string
-
 from delivery.accounts import note_contact
 from delivery.channels.chat import ChatChannel
 from delivery.channels.protocol import ChannelError
 from delivery.models import Account, InboundEvent, Inbox
-
-
-def chat_accounts(kind: type = ChatChannel) -> QuerySet[Account]:
-    in_use = Account.objects.filter(channel__in=settings.COUNTERFOIL_CHANNELS).values_list(
-        "channel", flat=True
-    )
-    names = [
-        name for name in set(in_use) if issubclass(import_string(settings.COUNTERFOIL_CHANNELS[name]), kind)
-    ]
-    return Account.objects.filter(channel__in=names)
 
 
 def open_chat(account: Account) -> ChatChannel:

@@ -32,10 +32,6 @@ def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMess
             _apply(account, message, later)
 
 
-def hear(account: Account, channel: ChatChannel, message: ChatMessage) -> None:
-    hear_all(account, channel, [message])
-
-
 def _may_be_news(account: Account, channel: ChatChannel, message: ChatMessage) -> bool:
     if message.recalled:
         return True

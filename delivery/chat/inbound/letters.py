@@ -10,14 +10,14 @@ from django.db.models.functions import Coalesce
 from delivery.channels.chat import ChatChannel, ChatMessage, Choices, Role, Scope, Thread
 from delivery.channels.mailbox import Bounce, Letter, Mailbox, letter_id
 from delivery.chat import questions
-from delivery.chat.forward_job import return_to_the_inbox
-from delivery.chat.handoff import hand_off, restart_the_wait
+from delivery.chat.forwarding import return_to_the_inbox
+from delivery.chat.handoff import hand_off
 from delivery.chat.inbound.inboxes import lock_inbox
-from delivery.chat.inbound.incoming_messages import hear
+from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.chat.inbound.thread_lookups import conversation_of, was_heard
 from delivery.chat.outbox import cancel
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, move
+from delivery.ledger.states import move
 from delivery.models import Account, Attempt, ConsentWithdrawal, Conversation
 from delivery.models.attempts import TICKETS, State
 
@@ -45,7 +45,7 @@ def hear_letter(account: Account, channel: Mailbox, letter: Letter) -> None:
     refusals = ConsentWithdrawal.objects.filter(conversation__in=_of_asker(account, letter.asker))
     if letter.choices.ai_consent and refusals.exists():  # the form's word does not outweigh their own
         message = replace(message, choices=Choices())
-    hear(account, cast(ChatChannel, channel), message)
+    hear_all(account, cast(ChatChannel, channel), [message])
     needs_a_person = is_asker and (letter.has_attachment or letter.is_doubtful or letter.is_indirect)
     if needs_a_person and (conversation := conversation_of(account, message)):
         questions.stop_on(conversation.messages.filter(native_id=own_id))
@@ -56,10 +56,7 @@ def hear_letter(account: Account, channel: Mailbox, letter: Letter) -> None:
         elif letter.is_doubtful:
             leave_to_a_person(conversation, Reason.UNCONFIRMED)
         else:
-            cancel(
-                _queued_notices(conversation).filter(slot__startswith=questions.PROMPT_SLOT),
-                Reason.HANDED_OFF,
-            )
+            cancel(questions.queued_prompts(conversation), Reason.HANDED_OFF)
             hand_off(conversation, Reason.ATTACHMENT)
 
 
@@ -75,14 +72,14 @@ def hear_bounce(account: Account, bounce: Bounce) -> None:
             continue
         conversation = attempt.conversation.lock()
         attempt.refresh_from_db()
-        move(attempt, attempt.state, actor=SYSTEM, reason=Reason.BOUNCED, detail=bounce.status)
+        move(attempt, attempt.state, reason=Reason.BOUNCED, detail=bounce.status)
         if attempt.is_ticket:
             return_to_the_inbox(attempt, conversation)
             continue
         questions.reopen(attempt)
         leave_to_a_person(conversation, Reason.BOUNCED)
         # A person may have had it already, and believe it to be answered.
-        restart_the_wait(conversation)
+        questions.restart_the_wait(conversation)
         conversation.handoffs.filter(closed_at=None).update(
             waiting_since=Coalesce("waiting_since", Value(attempt.created_at))
         )

@@ -11,13 +11,13 @@ from delivery.accounts import keep_renewed, note_contact
 from delivery.channels.mailbox import Bounce, Mailbox
 from delivery.channels.options import REPLIES_PER_SENDER
 from delivery.channels.protocol import Channel, ChannelError, Post
-from delivery.chat.inbound.inboxes import chat_accounts, inbox_of
+from delivery.chat.inbound.inboxes import inbox_of
 from delivery.chat.inbound.letters import hear_bounce, hear_letter, leave_to_a_person
 from delivery.chat.outbox import awaiting_choices
 from delivery.chat.questions import PROMPT_SLOT, unanswered
 from delivery.ledger.preflight import Hold, before_sending
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.states import Overtaken, move
 from delivery.models import Account, Attempt, Conversation, Inbox, Message
 from delivery.models.attempts import TICKETS, State
 from provenance.runtime.jobs import Queue, chore, claim, job
@@ -29,7 +29,7 @@ USUAL_REPLIES_PER_SENDER = 10
 WAIT_FOR_CHOICES = timedelta(days=1)
 
 
-@job(Queue.CHECK, rows=lambda: chat_accounts(Mailbox))
+@job(Queue.CHECK, rows=lambda: Account.with_adapter(Mailbox))
 def poll_mailbox(account_id: int) -> None:
     if not claim(poll_mailbox.rows(), account_id):
         return
@@ -85,7 +85,7 @@ def limit_automatic_mail(attempt: Attempt, channel: Channel, post: Post) -> None
     if attempt.kind != Attempt.Kind.SYSTEM:
         raise Hold(reason)
     with transaction.atomic():
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=reason)
+        move(attempt, State.CANCELLED, reason=reason)
         if conversation.state == Conversation.State.AI and unanswered(conversation).exists():
             leave_to_a_person(conversation, reason)
     raise Overtaken
@@ -99,7 +99,7 @@ def stop_waiting_for_choices() -> None:
     )
     undecided = Message.objects.filter(
         Q(created_at__lt=timezone.now() - WAIT_FOR_CHOICES) | never_told,
-        conversation__account__in=chat_accounts(Mailbox),
+        conversation__account__in=Account.with_adapter(Mailbox),
         conversation__state=Conversation.State.AI,
         status=Message.Status.OPEN,
         ai_consent=None,

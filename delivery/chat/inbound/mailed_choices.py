@@ -5,10 +5,9 @@ from dataclasses import replace
 from delivery.channels.chat import ChatMessage
 from delivery.chat import consent, offers
 from delivery.chat.handoff import hand_off
-from delivery.chat.questions import PROMPT_SLOT
+from delivery.chat.questions import queued_prompts
 from delivery.ledger.reasons import Reason
 from delivery.models import Conversation, Message
-from delivery.models.attempts import State
 from provenance.text.courtesy import without_courtesy
 from provenance.text.sentences import is_question
 from provenance.text.yes_and_no import yes_or_no
@@ -34,8 +33,7 @@ def messages_in(conversation: Conversation, mail: ChatMessage) -> list[ChatMessa
         return [replace(mail, text=first)]
     if is_choice(first) and not yes_or_no(first):  # "but" may follow a yes, so that has to stand alone
         return [replace(mail, id=f"{mail.id}#choice", text=first), replace(mail, text="\n".join(rest))]
-    unsent = conversation.attempts.filter(slot__startswith=PROMPT_SLOT, state=State.RESERVED)
-    if offered and mail.choices.ai_consent is None and not unsent.exists():
+    if offered and mail.choices.ai_consent is None and not queued_prompts(conversation).exists():
         hand_off(conversation, Reason.UNCLEAR_CHOICE)
     # Thanks and a call for a person, too, are known only as a whole message.
     return [replace(mail, text=first) if first and not rest and known_intent(first) else mail]

@@ -17,7 +17,7 @@ from delivery.chat.inbound.mailboxes import read_mailbox
 from delivery.chat.inbound.thread_lookups import attempt_behind, was_heard
 from delivery.ledger.preflight import before_sending
 from delivery.ledger.reasons import Reason
-from delivery.ledger.states import SYSTEM, Overtaken, move
+from delivery.ledger.states import Overtaken, move
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
 from provenance.text.characters import fold
@@ -30,26 +30,25 @@ MARGIN = timedelta(minutes=1)
 @before_sending
 def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     """What is heard here may move the attempt, and the ledger sends none that has moved."""
-    if isinstance(channel, Helpdesk) and attempt.address.get("private"):
-        _look_for_a_copy(attempt, channel, post)
-    if isinstance(channel, Mailbox):
-        _look_for_a_copy(attempt, channel, post)
-        _catch_up(attempt, channel)
-    if attempt.conversation is None or not isinstance(channel, ChatChannel):
-        return
-    account = attempt.account
     try:
-        since = _start_of_interest(attempt, attempt.conversation)
-        if isinstance(channel, Helpdesk):  # it is not polled, so an earlier reply of staff's may be unheard
-            since = min(since, attempt.created_at - LOOK_BACK)
-        messages = read_with_deletions(
-            account, channel, attempt.address.get("thread", ""), attempt.address, since
-        )
+        if isinstance(channel, Mailbox) or (isinstance(channel, Helpdesk) and attempt.address.get("private")):
+            _look_for_a_copy(attempt, channel, post)
+        if isinstance(channel, Mailbox) and not read_mailbox(attempt.account, channel):
+            raise ServiceError("More mail is waiting to be read.", Outcome.NOT_NOW)
+        if attempt.conversation and isinstance(channel, ChatChannel):
+            _catch_up(attempt, attempt.conversation, channel, post)
     except ChannelError as error:
         _wait_or_hold(attempt, error)
+
+
+def _catch_up(attempt: Attempt, conversation: Conversation, channel: ChatChannel, post: Post) -> None:
+    account, address = attempt.account, attempt.address
+    since = _start_of_interest(attempt, conversation)
+    if isinstance(channel, Helpdesk):  # it is not polled, so an earlier reply of staff's may be unheard
+        since = min(since, attempt.created_at - LOOK_BACK)
+    messages = read_with_deletions(account, channel, address.get("thread", ""), address, since)
     if copy := next((each for each in messages if _is_forgotten_copy(attempt, channel, post, each)), None):
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=copy.remote_id)
-        raise Overtaken
+        _cancel_as_sent(attempt, copy.remote_id)
     # A new question is left to its webhook, which may carry choices that history does not.
     news = [
         m
@@ -58,32 +57,25 @@ def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
     ]
     hear_all(account, channel, news)
     if isinstance(channel, Helpdesk):
-        try:
-            give_way_to_the_team(attempt, attempt.conversation, channel)
-        except ChannelError as error:
-            _wait_or_hold(attempt, error)
-
-
-def _catch_up(attempt: Attempt, mailbox: Mailbox) -> None:
-    try:
-        if not read_mailbox(attempt.account, mailbox):
-            _wait_or_hold(attempt, ServiceError("More mail is waiting to be read.", Outcome.NOT_NOW))
-    except ChannelError as error:
-        _wait_or_hold(attempt, error)
+        give_way_to_the_team(attempt, conversation, channel)
 
 
 def _look_for_a_copy(attempt: Attempt, channel: Channel, post: Post) -> None:
-    """Of a note or a mail, which no read shows. A ledger restored from a backup may have sent this one."""
+    """A ledger restored from a backup may have sent this already. No thread shows a note or a mail."""
     earlier = channel.find(post, remote_id="", since=attempt.created_at)
     if earlier.presence == Presence.COULD_NOT_CHECK:
-        _wait_or_hold(attempt, ChannelError(earlier.detail))
+        raise ChannelError(earlier.detail)
     if earlier.presence == Presence.FOUND:
-        move(attempt, State.CANCELLED, actor=SYSTEM, reason=Reason.ALREADY_REPLIED, detail=earlier.remote_id)
-        raise Overtaken
+        _cancel_as_sent(attempt, earlier.remote_id)
+
+
+def _cancel_as_sent(attempt: Attempt, remote_id: str) -> NoReturn:
+    move(attempt, State.CANCELLED, reason=Reason.ALREADY_REPLIED, detail=remote_id)
+    raise Overtaken
 
 
 def _wait_or_hold(attempt: Attempt, error: ChannelError) -> NoReturn:
-    """Being told to wait uses up no try."""
+    """Tries again later, and holds the attempt after the last try. A rate limit does not count as a try."""
     if isinstance(error, ServiceError) and error.outcome == Outcome.NOT_NOW:
         reason, seconds = Reason.NOT_NOW, error.retry_after
     elif (failures := attempt.history.filter(reason=Reason.COULD_NOT_CHECK).count()) < len(WAITS):
@@ -91,7 +83,7 @@ def _wait_or_hold(attempt: Attempt, error: ChannelError) -> NoReturn:
     else:
         raise error
     later = timezone.now() + timedelta(seconds=seconds)
-    move(attempt, State.RESERVED, actor=SYSTEM, reason=reason, detail=str(error), due_at=later)
+    move(attempt, State.RESERVED, reason=reason, detail=str(error), due_at=later)
     raise Overtaken from None
 
 

@@ -3,10 +3,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from delivery.accounts import forget_bad_signature, note_bad_signature, note_contact
-from delivery.channels.chat import Malformed, NotAuthentic, Webhook
+from delivery.channels.chat import ChatChannel, Malformed, NotAuthentic, Webhook
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.events import store
-from delivery.chat.inbound.inboxes import chat_accounts, open_chat
+from delivery.chat.inbound.inboxes import open_chat
+from delivery.models import Account
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -15,7 +16,7 @@ MAX_BODY_BYTES = 1_000_000
 @require_POST
 def webhook(request: HttpRequest, name: str) -> JsonResponse:
     """Only stores the event. Services wait two or three seconds, and confirming alone can take longer."""
-    account = chat_accounts().filter(name=name).first()
+    account = Account.with_adapter(ChatChannel).filter(name=name).first()
     if account is None:
         return _refusal(404, "No chat account has this name.")
     body = request.read(MAX_BODY_BYTES + 1)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.chat import handoff, outbox, questions, staff
-from delivery.chat.waiting import waits
+from delivery.chat.waiting import open_handoff, waits
 from delivery.desk import attaching, audit, roles
 from delivery.desk.earlier_conversations import earlier_conversations
 from delivery.desk.models import SavedReply
@@ -55,7 +55,7 @@ class ConversationScreen(DecidesOnDrafts, RulesOnConflicts):
         # Read before the timeline, so that the forms never claim that staff saw a message which they did not.
         last_seen, turns_seen = self._last_question(), staff.staff_turns(conversation)
         conversation.refresh_from_db()
-        current = handoff.open_handoff(conversation)
+        current = open_handoff(conversation)
         draft, question, receipt = under_review(conversation)
         waiting = self._waiting(last_seen)
         return {

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from delivery.channels.protocol import Presence
-from delivery.chat import forward_job
+from delivery.chat import forwarding
 from delivery.desk import roles
 from delivery.desk.changed_passages import change_of
 from delivery.desk.receipt_panels import receipt_panel
@@ -104,11 +104,11 @@ class DeliveryScreen(DecidesOnDrafts, RulesOnConflicts):
 
     @action(roles.CHECK_DELIVERY, gettext_noop("Saw the ticket in the help desk."))
     def do_ticket_arrived(self) -> None:
-        forward_job.confirm_arrived(self.attempt, by=self.user)
+        forwarding.confirm_arrived(self.attempt, by=self.user)
 
     @action(roles.APPROVE, gettext_noop("Confirmed that the help desk has no such ticket."))
     def do_ticket_missing(self) -> None:
-        forward_job.send_again(self.attempt, by=self.user, what_was_checked=self.field("why"))
+        forwarding.send_again(self.attempt, by=self.user, what_was_checked=self.field("why"))
 
     @action(roles.APPROVE, gettext_noop("Sent a correction."))
     def do_correct(self) -> None:

@@ -1,7 +1,6 @@
 """Which other sites' pages may call the chat API: those that the operator lists, and those that staff do."""
 
 from contextlib import suppress
-from functools import lru_cache
 
 from django.conf import settings
 from django.db import Error
@@ -40,7 +39,6 @@ def allowed_as(origin: str) -> str:
     return next((entry for entry in (ANY_SITE, origin) if entry in allowed), "")
 
 
-@lru_cache
 def as_origin(entry: str) -> str:
     """Spelled as a browser would, however it was typed: capitals, a path, no scheme. Empty if it is none."""
     entry = entry.strip()

@@ -6,10 +6,9 @@ from uuid import UUID
 from django.db.models import Max, Q, prefetch_related_objects
 from django.db.models.functions import Left
 
-from delivery.chat.handoff import open_handoff
 from delivery.chat.hours import next_opening, without_the_time
 from delivery.chat.transcript import published
-from delivery.chat.waiting import waits
+from delivery.chat.waiting import open_handoff, waits
 from delivery.ledger.outgoing import likely_replies, shown_text
 from delivery.ledger.suggested import NONE, offered_by, with_list
 from delivery.models import Attempt, Conversation, Message

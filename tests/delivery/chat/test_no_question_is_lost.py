@@ -269,7 +269,7 @@ class Support(RuleBasedStateMachine):
     @precondition(lambda self: self.tickets("unknown").exists())
     @rule()
     def find_the_ticket(self):
-        forward_job.confirm_arrived(self.tickets("unknown").get(), by=self.agent)
+        forwarding.confirm_arrived(self.tickets("unknown").get(), by=self.agent)
 
     @invariant()
     def no_ticket_goes_twice(self):

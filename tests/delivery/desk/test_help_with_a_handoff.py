@@ -154,7 +154,7 @@ def test_after_a_ruling_each_visitor_whom_it_stopped_has_a_draft(approver, confl
     drain()
 
     assert [kinds(first), kinds(second)] == before
-    assert handoff.open_handoff(second) is None
+    assert not second.handoffs.filter(closed_at=None).exists()
     assert "200" not in words(likely(approver, first), "//blockquote")
     for conversation in (first, second):
         act(approver, conversation, "approve")
