@@ -21,7 +21,7 @@ NOTE_SLOT = "note:"
 
 @receiver(handoff_opened)
 def leave_a_note(handoff: Handoff, **signal: Any) -> None:
-    """It belongs to no conversation of ours, which keeps it out of the transcript and a model's context."""
+    """The note's attempt has no conversation, which keeps it out of the transcript and a model's context."""
     conversation = handoff.conversation
     if not conversation.account.has_adapter(Helpdesk):
         return

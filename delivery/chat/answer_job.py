@@ -121,6 +121,7 @@ class Answering:
 
     @contextmanager
     def _settling(self) -> Iterator[None]:
+        """Locks the conversation to write the outcome. Raises `Overtaken` if the claim was lost."""
         conversation = self.conversation
         with transaction.atomic():
             if conversation.lock().due_at != self.claimed:
@@ -132,7 +133,7 @@ class Answering:
 
     def _act_on(self, decision: Decision) -> None:
         receipt, draft = decision.receipt, decision.draft
-        if receipt.erased_at:  # something that it read is gone, so it is decided afresh
+        if receipt.erased_at:  # a text that it read was erased, so the question is answered anew
             self._cancel(Reason.SUPERSEDED)
             questions.route(self.conversation)
         elif draft is None and questions.was_handed_back(self.asked.fragments[0]):
@@ -222,7 +223,7 @@ class Answering:
         )
 
     def _pressed_for(self) -> QuerySet[Message]:
-        """The question that a press settles."""
+        """If a suggestion was pressed, the question that it was offered for."""
         offer = self.asked.fragments[0].offer
         waiting = Message.objects.filter(status=Message.Status.SUGGESTED)
         return waiting.filter(receipt=offer.receipt_id) if offer else waiting.none()

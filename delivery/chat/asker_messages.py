@@ -104,18 +104,18 @@ def record(
 
 
 def route_new_message(conversation: Conversation, message: Message) -> None:
-    """Routes a new message. A refusal of consent calls a person."""
+    """Gives a stored message to the AI or to staff. A refusal of consent calls a person."""
     if message.ai_consent is False and conversation.state == Conversation.State.AI:
         _decline(conversation, message)
-    elif not is_settled_at_once(conversation, message):
+    elif not respond_without_the_ai(conversation, message):
         questions.route(conversation)
     if conversation.state != Conversation.State.AI:
         tell_if_staff_are_away(conversation)
         forward(conversation)
 
 
-def is_settled_at_once(conversation: Conversation, message: Message) -> bool:
-    """Responds to an address, a request for a person, and small talk that would be asked for consent.
+def respond_without_the_ai(conversation: Conversation, message: Message) -> bool:
+    """Handles an email address, a request for a person, and small talk before consent. True if it did.
 
     With consent, small talk is left to the job, which knows whether "yes" replies to a question of ours.
     """
@@ -139,7 +139,7 @@ def is_settled_at_once(conversation: Conversation, message: Message) -> bool:
 
 @transaction.atomic
 def keep_from_the_ai(question: Message) -> None:
-    """The asker's no, for the questions that were waiting for consent."""
+    """Records that the asker refused consent, for every question that was waiting for it."""
     conversation = question.conversation.lock()
     waiting = conversation.messages.filter(status=Message.Status.OPEN, ai_consent=None)
     if not waiting.filter(pk=question.pk).exists():
@@ -163,7 +163,7 @@ def recall(message: Message) -> None:
 
 @transaction.atomic
 def revise(message: Message, text: str, **observed: Any) -> None:
-    """An edit is a new capture. It changes an answer that has not gone out, and earns no second one."""
+    """An edit is a new capture. It changes an answer that has not gone out, and never brings a second one."""
     conversation = message.conversation.lock()
     if message.capture is None or message.capture.text == text:
         return

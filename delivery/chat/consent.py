@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from delivery.channels.chat import Choices
 from delivery.chat import questions
-from delivery.chat.asker_messages import is_settled_at_once, record, route_new_message
+from delivery.chat.asker_messages import record, respond_without_the_ai, route_new_message
 from delivery.chat.handoff import hand_off
 from delivery.chat.outbox import awaiting_choices, cancel, target_of, unsent_drafts
 from delivery.chat.questions import PROMPT_SLOT
@@ -47,10 +47,10 @@ def ask(
         if consent and not had_consent:
             # This consent came with a question of its own, so it does not cover what was said before.
             awaiting_choices(conversation).update(ai_consent=False)
-        if is_settled_at_once(conversation, keep(ai_consent=None)):
+        if respond_without_the_ai(conversation, keep(ai_consent=None)):
             questions.route(conversation)
         else:
-            go_on(conversation)
+            apply_choices(conversation)
 
 
 @transaction.atomic
@@ -60,7 +60,7 @@ def choose(conversation: Conversation, choices: Choices, *, sent_at: datetime) -
         if choices.ai_consent is False:
             _refuse(conversation, choices, sent_at)
     else:
-        go_on(conversation)
+        apply_choices(conversation)
 
 
 def offered(conversation: Conversation) -> list[Offer]:
@@ -94,7 +94,7 @@ def _remember(conversation: Conversation, choices: Choices, sent_at: datetime) -
     return conversation.ai_consent or None  # whoever is back with the AI after a refusal is asked again
 
 
-def go_on(conversation: Conversation) -> None:
+def apply_choices(conversation: Conversation) -> None:
     """Gives the waiting questions to the AI once the choices are complete, and asks for them until then."""
     waiting = awaiting_choices(conversation)
     if not waiting.exists():

@@ -41,8 +41,8 @@ from provenance.text.characters import fold
 
 Status = Message.Status
 
-TIME_TO_ADD = timedelta(minutes=2)  # for more words, another address or the AI, where the address is known
-# In a day. Nobody checks an address, and a help desk writes to it for every ticket.
+TIME_TO_ADD = timedelta(minutes=2)  # for the asker to add details, change the address or withdraw
+# Daily limits, because addresses are unverified and a help desk writes to one for every ticket.
 CONVERSATIONS_PER_ADDRESS, MAILS_PER_CONVERSATION = 5, 10
 _ADDRESS = re.compile(MAIL_ADDRESS)
 _NOT_TO_BE_MAILED = (Reason.UNCONFIRMED, Reason.BOUNCED)  # the address may be a stranger's, or nobody's
@@ -68,7 +68,7 @@ def forward(conversation: Conversation, *, at_once: bool = False) -> None:
 
 @transaction.atomic
 def leave_address(conversation: Conversation, address: str) -> None:
-    """An empty one takes the address back."""
+    """Stores the address for the team's reply. An empty one removes it."""
     help_desk = conversation.lock().account.help_desk
     if help_desk and address and not _may_get_the_reply(address, help_desk):
         raise Refused(_("The reply cannot go to that address. Please give another."))
@@ -78,7 +78,7 @@ def leave_address(conversation: Conversation, address: str) -> None:
 
 
 def takes_as_the_address(conversation: Conversation, message: Message) -> bool:
-    """Only an address on its own. One in a sentence may be a stranger's, who would get the transcript."""
+    """Takes an address only if it stands alone. One in a sentence may be a stranger's, who would get mail."""
     if conversation.account.traits.mailbox:  # the address is known, and a forged mail must not change it
         return False
     text = fold(message.text)
@@ -101,7 +101,7 @@ def takes_as_the_address(conversation: Conversation, message: Message) -> bool:
 
 
 def review_ends_at(conversation: Conversation) -> datetime | None:
-    """A team that chose review mode has a held draft to itself, until the asker's wait is overdue."""
+    """In review mode, a ticket waits until this time, so that staff can approve the held draft first."""
     if conversation.account.mode != Account.Mode.REVIEW:
         return None
     draft = unsent_drafts(conversation).filter(state=State.HELD).first()
@@ -109,7 +109,7 @@ def review_ends_at(conversation: Conversation) -> datetime | None:
 
 
 def tell(conversation: Conversation, event: str, text: str, *, extras: Extras | None = None) -> None:
-    """Once for each handoff, address and ticket. A mailbox does not announce a ticket before it goes."""
+    """Sends a notice once for each handoff, address and ticket. By mail, a queued ticket gets none."""
     if conversation.account.traits.mailbox and (
         event == "queued"
         or conversation.handoffs.filter(closed_at=None, reason__in=_NOT_TO_BE_MAILED).exists()
@@ -143,7 +143,7 @@ def send_again(ticket: Attempt, *, by: User, what_was_checked: str) -> None:
 
 
 def return_to_the_inbox(bounced: Attempt, conversation: Conversation) -> None:
-    """As after a refusal, only the asker makes a new try. One of our own would bounce again."""
+    """Reopens a bounced ticket's questions. A retry would bounce too, so only the asker starts one."""
     arrived = conversation.attempts.filter(TICKETS, state=State.VERIFIED, pk__lt=bounced.pk).last()
     carried = (arrived.extras["through"] + 1 if arrived else 0, bounced.extras["through"])
     forwarded = conversation.messages.filter(status=Status.FORWARDED, pk__range=carried)
@@ -164,7 +164,7 @@ def follow_the_ticket(attempt: Attempt, **signal: Any) -> None:
 
 
 def _leave_the_inbox(ticket: Attempt, conversation: Conversation) -> None:
-    """What was said after the mail was written stays, and gets a mail of its own."""
+    """Closes the questions that the ticket carried. Later ones stay open, and get a ticket of their own."""
     sent = list(for_the_team(conversation).filter(pk__lte=ticket.extras["through"]))
     questions.close(rows_of(sent), Status.FORWARDED)
     cancel(drafts_for(conversation, sent), Reason.FORWARDED)
@@ -187,7 +187,7 @@ def _request_for_an_address(conversation: Conversation) -> str:
 
 
 def _may_get_the_reply(address: str, help_desk: str) -> bool:
-    """With one of our own, the help desk would be writing to itself."""
+    """Our own addresses are refused, because the help desk would be writing to itself."""
     ours = _ADDRESS.findall(f"{help_desk} {settings.DEFAULT_FROM_EMAIL}".lower())
     return bool(_ADDRESS.fullmatch(address)) and address.lower() not in ours
 

@@ -66,7 +66,7 @@ def withdraw(conversation: Conversation) -> None:
 
 @transaction.atomic
 def give_to_the_ai(question: Message, *, purpose: str) -> None:
-    """Consent for an open question. During a handoff it withdraws, and leaves the rest with staff."""
+    """Records consent for an open question. That ends a handoff, whose other questions stay with staff."""
     conversation = question.conversation
     handoff = _untaken_handoff(conversation)
     for_staff = unsent_drafts(conversation).filter(reason__in=FOR_STAFF, questions__status=Status.OPEN)
@@ -129,7 +129,7 @@ def assign(conversation: Conversation, *, to: User, by: User, owner_seen: str = 
 
 
 def mark_replied(conversation: Conversation, *, settles: bool) -> None:
-    """After a person has replied. The wait goes on if that settles nothing, or a question is still open."""
+    """Records a person's reply. The wait goes on if that settles nothing, or a question is still open."""
     now, handoff = timezone.now(), conversation.handoffs.filter(closed_at=None)
     handoff.filter(first_reply_at=None).update(first_reply_at=now)
     conversation.updated_at = now
@@ -145,7 +145,7 @@ def hand_back(conversation: Conversation, *, by: User | None) -> None:
     if handoff is None:
         raise Overtaken(_("The AI already has this conversation."))
     cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username() if by else "help desk")
-    if not handoff.waiting_since:  # what is open had a reply in the channel: this is "Answer and hand back"
+    if not handoff.waiting_since:  # staff replied in the channel, so a lone open question counts as answered
         answered = questions.only_question(list(questions.unanswered(conversation)))
         questions.close(rows_of(answered), Status.ANSWERED)
     _end(conversation, handoff, Handoff.Ending.HANDED_BACK)
@@ -165,7 +165,7 @@ def _silence(
     conversation.save(update_fields=["state", "due_at"])
     handoff = Handoff.objects.create(conversation=conversation, reason=reason, receipt=receipt, **details)
     cancel(unsent_drafts(conversation).exclude(state=State.HELD), Reason.HANDED_OFF)
-    if (offered := questions.bring_along(conversation)) and not receipt:
+    if (offered := questions.reopen_suggested(conversation)) and not receipt:
         handoff.receipt = offered
         handoff.save(update_fields=["receipt"])
     return handoff
@@ -226,5 +226,5 @@ def _notify(conversation: Conversation, event: str, text: str, *, receipt: Recei
 
 
 def _next_step(conversation: Conversation) -> list[str]:
-    """Where a help desk replies, a notice of its own says so."""
+    """Says who will reply. With a help desk, `forward` sends a notice about that instead."""
     return [] if conversation.goes_to_help_desk else [away_notice() or _("A person will reply here.")]

@@ -29,7 +29,7 @@ def next_opening(now: datetime | None = None) -> datetime | None:
 
 
 def away_notice() -> str:
-    """For an asker who waits. Empty while staff are there."""
+    """Tells a waiting asker when staff are back. It is empty while they are there."""
     opening = next_opening()
     if opening is None:
         return ""

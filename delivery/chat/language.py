@@ -16,7 +16,7 @@ _ASKS_IN_ENGLISH = re.compile(
 
 
 def language_after(text: str, language: str) -> str:
-    """It changes only when the asker writes in another: not for "OK", a name, or a pasted error."""
+    """The language after this message. "OK", a name or a pasted error does not change it."""
     own_words = _CITED.sub(" ", text)
     has_english_words = len(re.findall(r"[A-Za-z]+", own_words)) > 2
     if _HIRAGANA.search(own_words) or (language_of(own_words) == "ja" and not has_english_words):

@@ -105,7 +105,7 @@ def typed(text: str, offered: list[Offer]) -> Choices | None:
 
 
 def picked(conversation: Conversation, text: str, pick: str) -> Picked | None:
-    """What a button or a typed number stands for. Only the button of a suggestion outlasts its turn."""
+    """What a button or a typed number stands for. Of earlier turns, only suggestions' buttons still work."""
     key, _colon, reply = pick.partition(":") if pick else ("", "", _typed_reply(text))
     if not reply:
         return None
@@ -166,5 +166,5 @@ def _offer(label: str, choices: Choices, reply: str = "") -> Offer:
 
 
 def _extras(conversation: Conversation, offers: list[Offer]) -> Extras:
-    """The chat page has controls of its own."""
+    """The web chat gets no choices, because the page has controls of its own."""
     return {} if conversation.account.traits.local else {"choices": offers}

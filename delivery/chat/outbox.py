@@ -55,7 +55,7 @@ def unsent_drafts(conversation: Conversation) -> QuerySet[Attempt]:
 
 
 def drafts_for(conversation: Conversation, asked: Sequence[Message]) -> QuerySet[Attempt]:
-    """A draft for a part of a message holds no question, and is known by its target."""
+    """The unsent drafts for these questions. One that answers only a part is found by its target."""
     theirs = Q(questions__in=asked) | Q(target__in=[target_of(each) for each in asked])
     return unsent_drafts(conversation).filter(theirs).distinct()
 

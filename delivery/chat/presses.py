@@ -29,7 +29,7 @@ Status = Message.Status
 def press(
     conversation: Conversation, picked: offers.Picked, ai_consent: bool | None, **observed: Any
 ) -> Message:
-    """A double click gives the first press again. `ai_consent` is what came with it, if anything did."""
+    """Records a press, or returns the first of a double click. `ai_consent` is None if none came with it."""
     offer, reply = picked.attempt, picked.reply
     last = conversation.lock().messages.filter(kind=Message.Kind.USER).last()
     if last and (last.offer, last.picked) == (offer, reply) and last.status in (*UNSETTLED, Status.ANSWERED):
@@ -56,7 +56,7 @@ def press(
 
 
 def may_be_answered(press: Message) -> bool:
-    """Not once its question was erased or taken back, or the consent that it was asked under."""
+    """False once the question was erased or recalled, or its consent was withdrawn."""
     asked = press.offer.receipt if press.offer else None
     if asked is None or asked.erased_at or not asked.question:
         return False

@@ -57,7 +57,7 @@ def owed_a_reply(conversation: Conversation) -> QuerySet[Message]:
 
 
 def may_be_an_answer(reply: Message) -> bool:
-    """Small talk, such as "One moment", is not. A bare yes is."""
+    """Small talk from staff, such as "One moment", is not an answer. A bare yes or no may be."""
     return known_intent(reply.text) not in SMALL_TALK or yes_or_no(reply.text) is not None
 
 
@@ -66,13 +66,13 @@ def asks_nothing(message: Message) -> bool:
 
 
 def only_question(waiting: Sequence[Message]) -> list[Message]:
-    """Empty if there are several, since nothing then tells which of them is meant."""
+    """The one real question among these. Empty if there are several, since a reply could mean any."""
     asked = [each for each in waiting if not asks_nothing(each)] or list(waiting)
     return asked if len(asked) == 1 else []
 
 
 def was_handed_back(message: Message) -> bool:
-    """Then it was said to a person, and only an answer may take it out of staff's sight."""
+    """Whether staff handed back after it was written. If so, it stays in the inbox until it is answered."""
     handed_back = Handoff.objects.filter(ending=Handoff.Ending.HANDED_BACK, closed_at__gt=message.created_at)
     return handed_back.filter(conversation=message.conversation_id).exists()
 
@@ -82,18 +82,18 @@ def close(questions: QuerySet[Message], status: Status) -> int:
 
 
 def stop_on(questions: QuerySet[Message]) -> None:
-    """The AI does not get these again."""
+    """Marks them for a person, so that the AI does not try them again."""
     questions.filter(status__in=[Status.OPEN, Status.SUGGESTED]).update(status=Status.STOPPED)
 
 
 def reopen(undelivered: Attempt) -> None:
-    """Its questions wait for a person."""
+    """Gives the questions of a reply that did not arrive to a person."""
     asked = undelivered.questions.filter(status__in=[Status.ANSWERED, Status.OPEN])
     asked.update(status=Status.STOPPED, answer=None)
 
 
 def leave_at_suggestions(conversation: Conversation, offer: Attempt) -> None:
-    """Once they are out. If a person was called meanwhile, the question is that person's."""
+    """After suggestions went out, their question waits for a press, or for a person who was called since."""
     is_with_ai = conversation.state == Conversation.State.AI
     offer.questions.filter(status=Status.OPEN).update(
         status=Status.SUGGESTED if is_with_ai else Status.STOPPED
@@ -103,8 +103,11 @@ def leave_at_suggestions(conversation: Conversation, offer: Attempt) -> None:
         route(conversation)
 
 
-def bring_along(conversation: Conversation) -> Receipt | None:
-    """Into a handoff: the last question if it is at its suggestions, and those whose presses still wait."""
+def reopen_suggested(conversation: Conversation) -> Receipt | None:
+    """At a handoff, reopens the last question if it only got suggestions, and any with a waiting press.
+
+    Returns the receipt that holds the latest of those suggestions.
+    """
     said = conversation.messages.filter(kind=Message.Kind.USER)
     waiting = said.filter(status=Status.OPEN, answer=None, offer__isnull=False)
     last = said.filter(offer=None).exclude(REMARKS).order_by("-id").values("receipt")[:1]
@@ -152,14 +155,14 @@ def route(conversation: Conversation) -> None:
 
 
 def set_due(conversation: Conversation, is_due: bool) -> None:
-    """The caller saves it. That takes the claim from a draft in progress, so fragments get one answer."""
+    """The caller saves it. A draft in progress then loses its claim, so a split question gets one answer."""
     conversation.due_at = timezone.now() if is_due else None
     if is_due:
         question_due.send(Conversation, conversation=conversation)
 
 
 def _ask_for_choices(conversation: Conversation, first: Message) -> None:
-    """For the first question that waits, for what is typed instead of a choice, and after each handoff."""
+    """Asks for consent and a purpose. It asks again if the asker types something else, or after a handoff."""
     with translation.override(conversation.language):
         asks = {}
         if not conversation.ai_consent or conversation.purpose:

@@ -35,7 +35,7 @@ _NOT_IN_A_SUBJECT = re.compile(r"(?:[#\[\]\s\x00-\x1f]|=\?)+")
 
 
 def ticket_mail(conversation: Conversation) -> tuple[EmailMessage, int]:
-    """Also gives the id of the message that its subject quotes.
+    """Returns the mail, and the id of the message that its subject quotes.
 
     It has no Auto-Submitted header: a person has asked for it, and Zendesk suspends mail that has one.
     """
@@ -77,7 +77,7 @@ def _transcript(conversation: Conversation, waiting: Sequence[int], *, after: in
 
 
 def _main_question(asked: Sequence[Message], waiting: Sequence[int]) -> int:
-    """The oldest that waits, or else the last."""
+    """The id of the oldest question that waits, or else of the last one."""
     others = [each.pk for each in reversed(asked) if each.status != Message.Status.NO_QUESTION]
     return next(iter([*waiting, *others]), 0)
 
@@ -145,7 +145,7 @@ def _sources_on(receipt: Receipt) -> Iterator[str]:
 
 
 def _is_internal(item: Evidence, receipt: Receipt) -> bool:
-    """Then or by now. An FAQ on an internal receipt may be for staff only."""
+    """Whether the source was internal, or is by now. An FAQ on an internal receipt may be for staff only."""
     if item.kind == Kind.INTERNAL or (item.kind == Kind.FAQ and receipt.audience == Audience.INTERNAL):
         return True
     return Capture.objects.filter(pk=item.capture_id or 0, source__kind=Kind.INTERNAL).exists()

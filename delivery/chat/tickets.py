@@ -33,17 +33,18 @@ def has_this_address(ticket: Attempt, conversation: Conversation) -> bool:
 
 
 def for_the_team(conversation: Conversation) -> QuerySet[Message]:
-    """The open questions, less those that the AI has."""
+    """The open questions, except those that the AI is answering."""
     waiting = questions.unanswered(conversation)
     return waiting.filter(status=Status.LEFT) if conversation.state == Conversation.State.AI else waiting
 
 
 def has_news(conversation: Conversation, sent: Attempt | None) -> bool:
+    """Whether a question is open, or the asker has said more than the ticket `sent` carried."""
     said = conversation.messages.filter(kind=Message.Kind.USER, recalled_at=None, capture__erased_at=None)
     unsent = said.filter(pk__gt=sent.extras["through"] if sent else 0).exclude(status=Status.NO_QUESTION)
     return unsent.exists() or for_the_team(conversation).exists()
 
 
 def address_mark(conversation: Conversation) -> str:
-    """Tells one conversation's addresses apart, and is too short to tell who they are."""
+    """A hash that tells a conversation's addresses apart, and is too short to identify anyone."""
     return "a" + sha256(f"{conversation.pk} {conversation.contact_email.lower()}")[:6]

@@ -19,7 +19,7 @@ CONTEXT_CHARACTERS = 1_000
 
 
 def published(conversation: Conversation) -> QuerySet[Message]:
-    """A message exists only once it was observed or verified, so no draft or note can be in here."""
+    """The transcript. A message exists only once it was observed or verified, so no draft is in it."""
     return conversation.messages.select_related("capture", "attempt")
 
 
@@ -52,7 +52,11 @@ def as_turn(message: Message) -> Turn:
 
 @receiver(attempt_moved)
 def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
-    """A verified attempt joins the transcript and closes its questions. One that stopped gives them back."""
+    """A verified attempt joins the transcript and closes its questions. One that stopped reopens them.
+
+    A stop usually hands off, whose notice passes through here in turn. It ends there, because a notice that
+    holds no question never hands off.
+    """
     conversation, is_verified = attempt.conversation, attempt.state == State.VERIFIED
     if conversation is None or attempt.is_ticket:
         return
@@ -77,7 +81,7 @@ def _follow_a_stop(conversation: Conversation, attempt: Attempt) -> None:
     if calls_a_person:
         questions.stop_on(asked)
     if attempt.state in RELEASED and not asked.update(answer=None) and not calls_a_person:
-        return  # it held no question, so a draft in progress keeps its claim
+        return  # no question was reopened, and routing would interrupt a draft in progress
     if calls_a_person and attempt.reason not in (Reason.STAFF_REPLIED, Reason.REJECTED):
         hand_off(conversation, attempt.reason, receipt=attempt.receipt)
     else:

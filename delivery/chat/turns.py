@@ -71,7 +71,7 @@ def next_asked(conversation: Conversation) -> Asked | None:
 
 
 def fitted(fragments: Sequence[str]) -> str:
-    """Joined, within the limit. The longest give way, so that a pasted log never pushes the question out."""
+    """Joins them within the limit. The longest are cut first, so a pasted log leaves the question in."""
     room, share = MAX_QUESTION - len(fragments) + 1, MAX_QUESTION
     for place, length in enumerate(sorted(map(len, fragments))):
         share = room // (len(fragments) - place)

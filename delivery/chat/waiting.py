@@ -26,7 +26,7 @@ def with_waits() -> QuerySet[Any]:
 
 
 def waiting() -> QuerySet[Any]:
-    """Those in a handoff that staff owe a reply, and those with a question that is left with staff."""
+    """Conversations in which staff owe a reply: in a handoff, or to a question left with them."""
     handed_off = Handoff.objects.filter(closed_at=None, waiting_since__isnull=False).values("conversation")
     # Starting from the few who wait spares a pass over every conversation.
     return with_waits().filter(pk__in=handed_off.union(_left_with_staff().order_by().values("conversation")))
@@ -37,7 +37,7 @@ def waits(conversation: Conversation) -> bool:
 
 
 def tell_if_staff_are_away(conversation: Conversation) -> None:
-    """Once until they are back, to an asker who has written to them. The caller holds the lock."""
+    """Tells a waiting asker once for each absence. The caller holds the lock."""
     opening = next_opening()
     if opening is None or conversation.goes_to_help_desk or not waits(conversation):
         return

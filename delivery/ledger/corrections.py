@@ -38,8 +38,8 @@ def hold_queued_answers(receipts: QuerySet[Receipt], **signal: Any) -> None:
 def needing_correction(recalls: QuerySet[Recall] | None = None) -> QuerySet[Any]:
     """Answers that went out, or may have, and that nobody has dealt with since their sources last changed.
 
-    A correction with a receipt is watched in its answer's place. For one without, the answer comes up again
-    even when its sources return to what they were, since then the correction is what is wrong.
+    If a correction has a receipt, later changes list the correction and not the answer. If it has none, the
+    answer is listed again even when its sources change back, because the correction is then wrong.
     Only the answers with one of `recalls` are looked at.
     """
     recalls = Recall.objects.all() if recalls is None else recalls
@@ -84,7 +84,7 @@ def recall_mark(attempt: Attempt) -> str:
 
 @transaction.atomic
 def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
-    """A deliberate attempt of its own. Its slot names the recall, so one recall earns one correction."""
+    """Sends it as a new attempt. Its slot names the recall, so each recall allows one correction."""
     text = typed_reply(text, name="correction")
     if attempt.state != State.VERIFIED:
         raise Refused(_("Only an answer that is known to be published can be corrected."))

@@ -70,7 +70,7 @@ def _source(shown: dict[str, Any]) -> CitedSource:
 
 
 def likely_replies(attempt: Attempt) -> list[str]:
-    """To a clarifying question. They stay on its receipt, so that they are erased with it."""
+    """The replies that a clarifying question offers. They are kept on its receipt, and erased with it."""
     asks = attempt.kind == Attempt.Kind.AI and attempt.receipt and attempt.receipt.clarification
     return list(asks["choices"]) if asks else []
 

@@ -47,7 +47,7 @@ def reconcile_all(*, actor: str) -> list[Attempt]:
 
 
 def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> Lookup:
-    """ "Check now", and with a person's `remote_id` or link, "found it here". Only our post verifies."""
+    """Looks for the post now, at `remote_id` if a person gave an id or a link. Only our own post verifies."""
     if attempt.state != State.UNKNOWN:
         raise Overtaken(_("This delivery is already settled."))
     lookup = _look_up(attempt, remote_id or attempt.remote_id)

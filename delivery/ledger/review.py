@@ -63,7 +63,7 @@ def confirm_not_posted(attempt: Attempt, *, by: User, what_was_checked: str) -> 
 
 
 def doubt_about_absence(attempt: Attempt) -> str:
-    """Why its last read is no sign of absence: it was incomplete, or found our post in other words."""
+    """Why the last read-back is no sign of absence: it was incomplete, or found our post reworded."""
     if attempt.reason == Reason.COULD_NOT_CHECK:
         return attempt.detail or explain(attempt.reason)
     return attempt.detail if attempt.reason == Reason.NOT_SEEN else ""

@@ -28,7 +28,7 @@ class Offered:
 
     @property
     def numbered(self) -> str:
-        """Markdown would renumber a list that has lost an item."""
+        """The number is in brackets, because Markdown would renumber a list that has lost an item."""
         return f"({self.reply}) {self.label}"
 
 
@@ -48,13 +48,13 @@ def offered_by(attempt: Attempt, door: Door) -> list[Offered]:
 
 
 def with_list(text: str, offered: list[Offered]) -> str:
-    """In the text itself, so that any adapter and any client shows them."""
+    """Appends the suggestions to the text, so that any adapter and any client shows them."""
     entries = (f"{each.numbered}\n{each.opening or requote_uri(each.url)}" for each in offered)
     return "\n\n".join([text, *map(str.strip, entries)])
 
 
 def _shortened(text: str, limit: int) -> str:
-    """After a whole word or figure, because "up to 20…" of "up to 200" would mislead."""
+    """Cuts only after a whole word or figure, because "up to 20…" of "up to 200" would mislead."""
     if len(text) <= limit:
         return text
     return (re.sub(r"[!-~]+\Z", "", text[:limit]).rstrip() or text[:limit]) + "…"

@@ -16,14 +16,14 @@ from receipts.models import Purpose
 
 
 class Account(models.Model):
-    """Us, on one channel."""
+    """Our identity and settings on one channel."""
 
     class Mode(models.TextChoices):
         REVIEW = "review", _("A person approves every answer")
         AUTO = "auto", _("Checked answers are sent at once")
 
     name = models.SlugField(_("name"), max_length=100, unique=True)
-    # Webhook addresses, the ledger's keys and stored messages hold the name, so staff rename by this.
+    # Webhook addresses, the ledger's keys and stored messages hold the name, so staff rename the label.
     label = models.CharField(_("shown as"), max_length=100, blank=True)
     channel = models.CharField(_("channel"), max_length=50)
     base_url = models.TextField(_("base URL"), blank=True)
@@ -103,7 +103,7 @@ class Account(models.Model):
 
     @property
     def known_options(self) -> tuple[Option, ...]:
-        """Its adapter's, and those of every chat account."""
+        """The adapter's options, and those that every chat account has."""
         return self.traits.fields if self.traits.public else (*self.traits.fields, WHEN_UNSURE, HANDOFF_EMAIL)
 
     @property
@@ -120,7 +120,7 @@ class Account(models.Model):
         return [key for key in self.traits.required_options if not self.options.get(key)]
 
     def option(self, key: str) -> str:
-        """As it was entered. Empty if the key that encrypted it is lost, so that it is asked for again."""
+        """The option as it was entered, or empty if its encryption key is lost, so it is asked again."""
         with suppress(Refused):
             return unseal(self.options.get(key, ""))
         return ""
@@ -149,7 +149,7 @@ class Account(models.Model):
         )
 
     def _is_unset(self, key: str, value: str | None) -> bool:
-        """An empty signing secret would let anyone sign."""
+        """A blank required option counts as unset, because an empty signing secret would let anyone sign."""
         return value is None or (key in self.traits.required_options and not value.strip())
 
     def without_secrets(self, text: str) -> str:

@@ -57,8 +57,8 @@ class Extras(TypedDict, total=False):
     corrects: str  # the key of the answer that is corrected
 
     # Tickets
-    reply_to: str  # stands for the asker's address
-    through: int  # the id of the last message that had been said
+    reply_to: str  # a short hash of the asker's address
+    through: int  # the id of the last message that the mail covers
     about: int  # the id of the message in the subject
 
     # Public replies
@@ -170,7 +170,7 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
 
     @property
     def speaks_alone(self) -> bool:
-        """The AI says it, and no person has approved it."""
+        """Whether the AI says it without a person's approval."""
         return (self.kind == self.Kind.AI or self.is_offer) and not self.is_approved
 
     @property

@@ -59,7 +59,7 @@ class Conversation(models.Model):
 
     @property
     def goes_to_help_desk(self) -> bool:
-        """Unless someone here has taken it."""
+        """Whether its handoffs are mailed to a help desk. They are not once staff here have taken it."""
         return self.state != self.State.STAFF and bool(self.account.help_desk)
 
     def lock(self) -> "Conversation":
@@ -82,7 +82,7 @@ class Message(models.Model):
         SYSTEM = "system", _("Notice")
 
     class Status(models.TextChoices):
-        """Of what an asker said. Only `delivery.chat.questions` changes it."""
+        """What has become of an asker's message. `delivery.chat.questions` has the rules."""
 
         OPEN = "open", _("Open")  # for whoever has the conversation
         STOPPED = "stopped", _("The AI stopped on it")
@@ -108,7 +108,7 @@ class Message(models.Model):
     purpose = models.CharField(_("purpose"), max_length=50, blank=True)
     ai_consent = models.BooleanField(_("consents to AI"), null=True, blank=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, blank=True)
-    # The reply to it: held, on its way or published. One that ends unsent gives the question back.
+    # The reply to it: held, on its way or published. If it ends unsent, this is emptied again.
     answer = models.ForeignKey(Attempt, models.PROTECT, null=True, blank=True, related_name="questions")
     receipt = models.ForeignKey(Receipt, models.PROTECT, null=True, blank=True, related_name="questions")
 
@@ -185,7 +185,7 @@ class Handoff(models.Model):
 
 
 class Note(models.Model):
-    """Staff's private note. It is no `Message`, so no query for a transcript can return it."""
+    """Staff's private note. It is not a `Message`, so no query for a transcript can return it."""
 
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="notes")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

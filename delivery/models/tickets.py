@@ -1,4 +1,4 @@
-"""Past tickets. They are no sources, so no search can find them and no answer can quote them."""
+"""Past tickets. They are not sources, so no search can find them and no answer can quote them."""
 
 from django.db import models
 from django.utils import timezone

@@ -45,7 +45,7 @@ def inquiry_for(account: Account, purpose: str, seen: Observation) -> Inquiry:
 
 
 def turns(original: Capture, others: Sequence[Capture], *, is_article: bool) -> list[Turn]:
-    """The thread as a model reads it, ending with the target. Drafts are no captures, so none is here."""
+    """The thread as a model reads it, ending with the target. Drafts are not captures, so none is here."""
 
     def turn(capture: Capture) -> Turn:
         is_asker = capture.author_id == original.author_id and not is_article

@@ -61,7 +61,7 @@ def _require_sound(attempt: Attempt, receipt: Receipt | None) -> None:
 
 
 def _thread(attempt: Attempt, receipt: Receipt) -> list[Turn]:
-    """As it is stored, not as the drafter was told it."""
+    """The thread as it is stored, not as the drafter was told it."""
     if attempt.original is None:
         return []
     others = receipt.context.filter(erased_at=None).exclude(pk=attempt.original.pk).order_by("source_id")

@@ -14,9 +14,9 @@ from delivery.channels.public_text import with_plain_line_ends
 from delivery.ledger.reasons import Reason
 from delivery.ledger.review import approve
 from delivery.ledger.sending import send_attempt
-from delivery.ledger.states import Overtaken, begin, move
+from delivery.ledger.states import Overtaken, begin, holder_of, move
 from delivery.models import Account, Attempt
-from delivery.models.attempts import RELEASED, State
+from delivery.models.attempts import State
 from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
 from provenance.runtime.errors import Refused
@@ -140,8 +140,7 @@ def finish(attempt: Attempt, *, wait: bool = True) -> Attempt:
         elif wait and not is_due and _is_in_progress(attempt):
             time.sleep(0.1)
         elif attempt.reason == Reason.SAME_TARGET:
-            same = Attempt.objects.filter(account=attempt.account, target=attempt.target, slot=attempt.slot)
-            return same.exclude(state__in=RELEASED).first() or attempt
+            return holder_of(attempt.account, attempt.target, attempt.slot) or attempt
         else:
             return attempt
 

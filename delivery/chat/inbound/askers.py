@@ -58,7 +58,7 @@ def hear_asker(account: Account, message: ChatMessage) -> None:
 
 
 def _keep(account: Account, message: ChatMessage, choices: Choices) -> None:
-    """No part of the transcript, but kept as the record of the choice, and so that it is acted on once."""
+    """Captures a choice outside the transcript, as its record and so that it is acted on only once."""
     observe_message(
         channel=account.channel,
         account=account.name,

@@ -90,7 +90,7 @@ def follow_holder(account: Account, message: ChatMessage, holder: Holder, read_a
 
 
 def give_way_to_the_team(attempt: Attempt, conversation: Conversation, helpdesk: Helpdesk) -> None:
-    """Posting does not check the status. An agent may have taken the conversation without a word."""
+    """Cancels the AI's post if an agent has silently taken the conversation in the help desk."""
     is_prompt = attempt.extras.get("notice") == "choices"
     if not (is_prompt or attempt.speaks_alone):
         return

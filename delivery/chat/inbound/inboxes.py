@@ -1,4 +1,4 @@
-"""The accounts that take webhooks."""
+"""A chat account's incoming side: its channel, its lock and its last error."""
 
 from delivery.accounts import note_contact
 from delivery.channels.chat import ChatChannel
@@ -22,6 +22,6 @@ def lock_inbox(account: Account) -> None:
 
 
 def note_success(account: Account) -> None:
-    """The service works. A refusal is no outage, so it stays on show."""
+    """Clears the account's last error, unless that is about a refused event, which staff must still see."""
     refusals = account.events.filter(state=InboundEvent.State.REFUSED, detail=account.last_error)
     note_contact(account, account.last_error if account.last_error and refusals.exists() else "")

@@ -20,7 +20,7 @@ from provenance.text.characters import storable
 
 
 def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMessage]) -> None:
-    """`messages` are oldest first, which says more than times that are whole seconds."""
+    """`messages` must be oldest first. Their order settles ties, since some services give whole seconds."""
     # Most of a thread is old news. Sorting that out needs no lock, and webhooks must not wait for one.
     news = [position for position, each in enumerate(messages) if _may_be_news(account, channel, each)]
     if not news:
@@ -70,7 +70,7 @@ def _hear_recall(account: Account, message: ChatMessage) -> None:
     for recalled in {*theirs, *ours}:
         recall(recalled)
         if awaiting_choices(recalled.conversation).exists():  # the prompt may have gone with the message
-            consent.go_on(recalled.conversation)
+            consent.apply_choices(recalled.conversation)
 
 
 def _hear_again(account: Account, message: ChatMessage) -> None:

@@ -45,7 +45,7 @@ def poll_mailbox(account_id: int) -> None:
 
 
 def read_mailbox(account: Account, channel: Mailbox) -> bool:
-    """False while more is waiting. The cursor moves only after every mail is applied, so none is lost."""
+    """Returns False if more is waiting. The cursor moves once every mail is applied, so none is lost."""
     inbox, now = inbox_of(account), timezone.now()
     row = Account.objects.filter(pk=account.pk)
     since = max(inbox.opened_at.replace(microsecond=0), inbox.listed_at - REACH)
@@ -65,7 +65,7 @@ def read_mailbox(account: Account, channel: Mailbox) -> bool:
 
 @before_sending
 def limit_automatic_mail(attempt: Attempt, channel: Channel, post: Post) -> None:
-    """None answers a list or a program, and a cap ends a loop with one that does not say what it is."""
+    """No automatic mail answers a list or a program. A daily cap ends a loop with an undeclared program."""
     account, conversation = attempt.account, attempt.conversation
     if not (conversation and account.traits.mailbox) or attempt.written_by_id or attempt.approved_by_id:
         return

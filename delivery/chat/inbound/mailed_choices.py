@@ -17,7 +17,7 @@ COURTESIES = (Intent.GREETING, Intent.THANKS, Intent.FAREWELL)
 
 
 def messages_in(conversation: Conversation, mail: ChatMessage) -> list[ChatMessage]:
-    """The choice that it opens with, and whatever else it says. We ask once, so doubt calls a person."""
+    """Splits a mail into its opening choice and the rest. An unclear reply to our prompt calls a person."""
     offered = consent.offered(conversation)
 
     def is_choice(line: str) -> bool:

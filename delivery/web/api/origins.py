@@ -40,7 +40,7 @@ def allowed_as(origin: str) -> str:
 
 
 def as_origin(entry: str) -> str:
-    """Spelled as a browser would, however it was typed: capitals, a path, no scheme. Empty if it is none."""
+    """The origin as a browser spells it, despite capitals, a path or no scheme. Empty if it is invalid."""
     entry = entry.strip()
     if entry == ANY_SITE:
         return entry

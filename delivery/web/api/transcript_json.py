@@ -81,7 +81,7 @@ def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
         receipts |= Receipt.objects.in_bulk(unanswered)
     prefetch_related_objects(list(receipts.values()), "evidence", "conflicts")
     sent = {each.attempt.receipt_id for each in messages if each.attempt and each.kind == Message.Kind.AI}
-    moderator = Moderator() if any(each.attempt or each.receipt_id for each in messages) else Moderator(())
+    moderator = Moderator()
     doors: dict[UUID | None, Door] = {pk: door_for(receipts[pk].evidence.all(), moderator) for pk in receipts}
     doors[None] = Door((), moderator)
     shown: dict[UUID | None, ReceiptJson] = {
@@ -173,7 +173,7 @@ def _sections(receipt: ReceiptJson, cited_ids: Sequence[str]) -> list[SectionJso
 
 
 def _says_more(item: EvidenceJson) -> bool:
-    """Than what was quoted of it. A heading, a step's number or a table's rule is not more."""
+    """Whether the excerpt says more than was quoted. Headings, numbers and rules do not count."""
     rest = item.excerpt
     for span in reversed(item.spans):
         rest = rest[: span.start] + rest[span.end :]
