@@ -6,18 +6,25 @@ from django.db import connection
 from django.utils import timezone
 
 from delivery.channels.testing.server import Response
-from delivery.chat import handoff, staff
-from delivery.chat.asker_messages import recall, receive
-from delivery.chat.hours import next_opening
-from delivery.chat.transcript import published
-from delivery.ledger.states import Overtaken
+from delivery.chat.asker_messages import recall
 from delivery.models import Account, Attempt, Conversation
 from provenance.ingest import store_text, withdraw
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, kinds, last
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery import at_the_desk
+from tests.delivery.chatting import (
+    GROUP_SIZE,
+    REFUND,
+    ask,
+    ask_for_person,
+    call,
+    kinds,
+    last,
+    send,
+    withdraw_handoff,
+)
+from tests.delivery.desk.staff import Form, signed_in
+from tests.delivery.factories import ConversationFactory
 from tests.fakes.llm import chosen, data_in, drafted
 
 
@@ -49,7 +56,7 @@ def while_drafting(transactional_db, model):
 
 
 def test_an_answer_goes_through_the_ledger_and_not_in_the_request(chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(chat, GROUP_SIZE)
     assert kinds(chat) == ["user"]
     drain()
     answer = last(chat)
@@ -64,15 +71,15 @@ def test_an_answer_goes_through_the_ledger_and_not_in_the_request(chat):
 
 def test_a_repeated_message_is_one_question(chat):
     for _ in range(3):
-        receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True, native_id="m-1")
+        send(chat, GROUP_SIZE, **{"Idempotency-Key": "m-1"})
         drain()
     assert kinds(chat) == ["user", "ai"]
 
 
-@pytest.mark.parametrize(("text", "cause"), [(" ", "empty"), ("a" * 4001, "too long"), ("a\0b", "NUL")])
+@pytest.mark.parametrize(("text", "cause"), [(" ", "empty"), ("a" * 4001, "4000"), ("a\0b", "Null")])
 def test_a_bad_question_names_its_fault_and_stores_nothing(chat, text, cause):
-    with pytest.raises(Refused, match=cause):
-        ask(chat, text)
+    refusal = call(chat, "post", "messages/", {"text": text, "purpose": "product_spec", "ai_consent": True})
+    assert cause in refusal.json()["detail"]
     assert kinds(chat) == []
 
 
@@ -80,7 +87,7 @@ def test_a_stop_gives_exactly_one_notice_with_reason_and_next_step(chat):
     ask(chat, "When do webhook retries arrive?", "billing")
     ask(chat, "Anyone?", "billing")
     assert kinds(chat) == ["user", "system", "user"]
-    notice = published(chat)[1].text
+    notice = chat.messages.all()[1].text
     assert "official source" in notice
     assert "A person will reply here" in notice
 
@@ -92,8 +99,8 @@ def test_a_greeting_does_not_call_a_person(chat):
 
 
 def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
-    while_drafting(lambda: staff.reply(chat, "Let me look.", by=StaffFactory()))
+    send(chat, GROUP_SIZE)
+    while_drafting(lambda: at_the_desk.reply(chat, "Let me look."))
     ask(chat, GROUP_SIZE)
     assert kinds(chat) == ["user", "staff", "user"]
 
@@ -101,15 +108,15 @@ def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
 def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, chat, model):
     store_text(url="https://docs.example.com/limits", title="上限", text="Proプランの上限は500人です。")
     model.choose = chosen("P1")
-    receive(chat, "上限は？", purpose="product_spec", ai_consent=True)
-    while_drafting(lambda: receive(chat, "Proプランです", purpose="product_spec", ai_consent=True))
+    send(chat, "上限は？")
+    while_drafting(lambda: send(chat, "Proプランです"))
     assert kinds(chat) == ["user", "user", "ai"]
     assert data_in(model.requests[-1])["question"] == "上限は？ Proプランです"
     assert Attempt.objects.get(state="cancelled").reason == "superseded"
 
 
 def test_a_recalled_question_cancels_its_answer_and_leaves_the_context(while_drafting, chat, model):
-    question, _ = receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    question = send(chat, GROUP_SIZE)
     while_drafting(lambda: recall(question))
     assert kinds(chat) == ["user"]
     ask(chat, "Can administrators export the message history?")
@@ -117,7 +124,7 @@ def test_a_recalled_question_cancels_its_answer_and_leaves_the_context(while_dra
 
 
 def test_a_source_withdrawn_during_drafting_holds_the_answer(while_drafting, chat, pages):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(chat, GROUP_SIZE)
     while_drafting(lambda: withdraw(pages["https://docs.example.com/limits"]))
     assert kinds(chat) == ["user", "system"]
     assert Attempt.objects.get(state="held").reason == "evidence_changed"
@@ -129,31 +136,29 @@ def test_a_worker_that_outlives_its_lease_adds_no_second_answer(while_drafting, 
         Conversation.objects.update(due_at=timezone.now() - timedelta(seconds=1))
         drain()
 
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(chat, GROUP_SIZE)
     while_drafting(another_worker_takes_over)
     assert kinds(chat) == ["user", "ai"]
 
 
 def test_after_a_hand_back_an_old_request_for_a_person_is_over(chat):
-    handoff.ask_for_person(chat)
-    agent = StaffFactory()
-    staff.reply(chat, "Here I am.", by=agent)
-    handoff.hand_back(chat, by=agent)
+    ask_for_person(chat)
+    at_the_desk.reply(chat, "Here I am.")
+    at_the_desk.do(chat, "hand_back")
     ask(chat, GROUP_SIZE)
     assert last(chat).kind == "ai"
 
 
 def test_the_asker_can_withdraw_until_a_person_has_taken_it(chat):
     ask(chat, REFUND, "billing")
-    handoff.withdraw(chat)
+    withdraw_handoff(chat)
     assert not Attempt.objects.filter(state="held").exists()
     ask(chat, GROUP_SIZE)
     assert last(chat).kind == "ai"
 
-    handoff.ask_for_person(chat)
-    handoff.take(chat, by=StaffFactory())
-    with pytest.raises(Overtaken):
-        handoff.withdraw(chat)
+    ask_for_person(chat)
+    at_the_desk.do(chat, "claim")
+    assert call(chat, "delete", "handoff/").status_code == 409
 
 
 def test_a_failing_model_gives_a_plain_notice_and_staff_get_the_error(chat, model):
@@ -165,12 +170,11 @@ def test_a_failing_model_gives_a_plain_notice_and_staff_get_the_error(chat, mode
 
 
 def test_without_consent_the_text_reaches_no_model_then_or_later(chat, model):
-    agent = StaffFactory()
     ask(chat, "My project is called Nightjar.", ai_consent=False)
     assert Receipt.objects.get().stop_reason == "consent_declined"
     ask(chat, "Anyone there?")
-    staff.reply(chat, "Noted: Nightjar.", by=agent)
-    handoff.hand_back(chat, by=agent)
+    at_the_desk.reply(chat, "Noted: Nightjar.")
+    at_the_desk.do(chat, "hand_back")
     ask(chat, GROUP_SIZE)
     assert last(chat).kind == "ai"
     assert "Nightjar" not in model.everything_seen
@@ -199,29 +203,25 @@ def test_another_conversation_never_informs_this_one(chat, model):
 def test_a_billing_draft_is_unseen_until_its_exact_text_is_approved(chat):
     ask(chat, REFUND, "billing")
     assert kinds(chat) == ["user", "system"]
-    draft, approver = Attempt.objects.get(state="held"), StaffFactory()
-    with pytest.raises(Overtaken):
-        staff.approve(draft, by=approver, text_hash="of another text")
-    second_screen = Attempt.objects.get(pk=draft.pk)
-    staff.approve(draft, by=approver, text_hash=draft.text_hash)
-    with pytest.raises(Overtaken):
-        staff.approve(second_screen, by=StaffFactory(), text_hash=draft.text_hash)
+    screen, second_screen = (Form(signed_in("Approver"), chat, "approve") for _ in range(2))
+    assert screen.send(text_hash="of another text").status_code == 409
+    assert screen.send().status_code == 200
+    assert second_screen.send().status_code == 409
     assert kinds(chat) == ["user", "system", "ai"]
 
 
 def test_an_edited_draft_goes_out_as_a_staff_reply(chat):
     ask(chat, REFUND, "billing")
     draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash, edited_text="Yes, within 30 days.")
+    at_the_desk.decide(draft, "edit", text="Yes, within 30 days.")
     assert (last(chat).kind, last(chat).text) == ("staff", "Yes, within 30 days.")
 
 
 def test_two_people_who_reply_at_once_send_one_reply(chat):
-    handoff.ask_for_person(chat)
-    seen = staff.staff_turns(chat)
-    staff.reply(chat, "First.", by=StaffFactory(), turns_seen=seen)
-    with pytest.raises(Overtaken):
-        staff.reply(chat, "Second.", by=StaffFactory(), turns_seen=seen)
+    ask_for_person(chat)
+    screen, second_screen = (Form(signed_in("Agent"), chat, "reply") for _ in range(2))
+    assert screen.send(text="First.").status_code == 200
+    assert second_screen.send(text="Second.").status_code == 409
     assert kinds(chat) == ["system", "staff"]
 
 
@@ -237,21 +237,24 @@ def test_an_account_can_be_stricter_than_the_purpose(chat, strictness):
     ("now", "opening"),
     [("2027-01-08T10:00", None), ("2027-01-08T18:00", "2027-01-10T22:00"), ("2027-01-11T01:00", None)],
 )
-def test_business_hours(settings, now, opening):
+def test_business_hours(settings, monkeypatch, chat, now, opening):
     settings.COUNTERFOIL_BUSINESS_HOURS = "Mon-Fri 09:00-18:00, Sunday 22-2"
 
     def moment(text):
         return text and datetime.fromisoformat(text).replace(tzinfo=UTC)
 
-    assert next_opening(moment(now)) == moment(opening)
+    monkeypatch.setattr(timezone, "now", lambda: moment(now))
+    back_at = call(chat, "post", "handoff/").json()["staff_back_at"]
+    assert moment(back_at) == moment(opening)
 
 
 def test_a_second_fragment_cannot_loosen_the_first_ones_purpose(chat):
-    receive(chat, REFUND, purpose="billing", ai_consent=True)
+    send(chat, REFUND, "billing")
     ask(chat, "Thanks", "implementation_experience")
     assert Attempt.objects.get(kind="ai").reason == "review_required"
 
 
 def test_claiming_an_unanswered_question_leaves_the_asker_marked_as_waiting(chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
-    assert handoff.take(chat, by=StaffFactory()).waiting_since
+    send(chat, GROUP_SIZE)
+    at_the_desk.do(chat, "claim")
+    assert chat.handoffs.get().waiting_since

@@ -10,11 +10,10 @@ from django.utils import timezone
 from delivery.chat import staff
 from delivery.erasure.erasers import expire_conversations
 from delivery.models import Conversation, Handoff, Note
-from delivery.web.api.identity import sign
 from tests.delivery.desk.staff import act, inbox, page_of, select, signed_in, words
 from tests.delivery.factories import StaffFactory
 from tests.delivery.test_erasure import places_holding
-from tests.delivery.web.api.visitor import GROUPS, Visitor
+from tests.delivery.web.api.visitor import GROUPS, Visitor, sign
 from tests.support import run
 from tests.tables import tables_holding
 

@@ -8,22 +8,21 @@ from django.utils import timezone
 
 from delivery.accounts import change_account
 from delivery.channels.mailbox import Bounce
-from delivery.chat import handoff, staff
-from delivery.chat.forward_job import send_ticket
 from delivery.chat.inbound.letters import hear_bounce
 from delivery.erasure import requests
-from delivery.ledger.reconciling import reconcile_all
 from delivery.models import Account, Attempt, Conversation, Notification
 from delivery.models.attempts import TICKETS
 from provenance.erasure_queue import erase
 from provenance.models import Source
 from provenance.runtime.errors import Refused
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import JOBS, drain
+from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.conftest import opened
 from tests.delivery.chat.inbound.places import SlackThread, TencentDirect, run_when_due
 from tests.delivery.desk.staff import act, inbox, page_of, signed_in, words
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS, Visitor
 from tests.fakes.smtp import HANG_UP, Postmaster
+from tests.support import run
 
 DESK, AOI = "help@example.com", "aoi@example.net"
 
@@ -204,7 +203,7 @@ def test_a_queued_ticket_does_not_go_once_it_is_not_wanted(tickets, approver, ch
     asker = Asker(PIZZA)
     asker.leave(work=False)
     {
-        "taken": lambda: handoff.take(asker.chat, by=approver.user),
+        "taken": lambda: at_the_desk.do(asker.chat, "claim", by=approver),
         "withdrawn": lambda: asker.call("delete", "handoff/"),
         "address removed": lambda: asker.leave("", work=False),
         "stopped": lambda: change_account(Account.web(), options={}, is_stopped=True),
@@ -217,7 +216,7 @@ def test_a_queued_ticket_does_not_go_once_it_is_not_wanted(tickets, approver, ch
 
 def test_an_agent_who_took_it_first_replies_as_usual(tickets, approver):
     asker = Asker(PIZZA)
-    staff.reply(asker.chat, "One moment.", by=approver.user, closes=[])
+    at_the_desk.reply(asker.chat, "One moment.", answers=False, by=approver)
     asker.leave()
     assert not Attempt.objects.filter(TICKETS).exists()
 
@@ -277,9 +276,9 @@ def test_a_ticket_that_may_have_gone_waits_for_a_person(tickets, approver, verdi
     asker.leave()
     ticket = Attempt.objects.get(TICKETS)
     Attempt.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-    send_ticket(ticket.pk)
+    JOBS["send_ticket"](ticket.pk)
     drain()
-    reconcile_all(actor="test")
+    run("reconcile")
     approver.post(page_of(ticket), {"do": "check"})
     assert (len(tickets), in_the_inbox(approver, asker)) == (1, True)
     assert page_of(ticket) in dict(inbox(approver, "unknown"))

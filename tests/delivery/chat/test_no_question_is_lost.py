@@ -19,19 +19,17 @@ from hypothesis.stateful import (
 
 from delivery.channels.protocol import Outcome, Sent, Traits
 from delivery.channels.web import WebChannel
-from delivery.chat import forward_job, forwarding, handoff, offers, presses, questions, staff
-from delivery.chat.answer_job import answer_conversation
+from delivery.chat import forwarding, handoff, offers, presses, questions, staff
 from delivery.chat.asker_messages import keep_from_the_ai, recall, receive
 from delivery.chat.waiting import waits
 from delivery.desk import inbox
 from delivery.ledger import review
-from delivery.ledger.sending import send_attempt
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import TICKETS
 from provenance.captures import observe_message
 from provenance.runtime.errors import Refused
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import JOBS, drain
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import Purpose
 from tests.delivery.chatting import GROUP_SIZE, REFUND, erase_message
@@ -238,7 +236,7 @@ class Support(RuleBasedStateMachine):
         InterruptedDrafter.meanwhile[:] = [getattr(self, meanwhile)] if meanwhile else []
         self.let_leases_end()
         with suppress(WorkerKilled):
-            answer_conversation(self.chat.pk)
+            JOBS["answer_conversation"](self.chat.pk)
         InterruptedDrafter.meanwhile.clear()
 
     @precondition(lambda self: self.chat.attempts.filter(state="reserved").exists())
@@ -246,7 +244,7 @@ class Support(RuleBasedStateMachine):
     def send(self, outcome):
         QueuedChannel.outcome = outcome
         for attempt in list(self.chat.attempts.filter(state="reserved")):
-            send_attempt(attempt.pk)
+            JOBS["send_attempt"](attempt.pk)
 
     @precondition(lambda self: self.chat.account.help_desk)
     @rule(address=st.sampled_from(["aoi@example.net", "aoi@example.net", "ren@example.net", ""]))
@@ -264,7 +262,7 @@ class Support(RuleBasedStateMachine):
         self.help_desk.faults = {"DATA": fault} if fault else {}
         self.let_leases_end()
         for ticket in list(self.tickets("reserved")):
-            forward_job.send_ticket(ticket.pk)
+            JOBS["send_ticket"](ticket.pk)
 
     @precondition(lambda self: self.tickets("unknown").exists())
     @rule()

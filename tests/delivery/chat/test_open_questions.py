@@ -3,16 +3,23 @@
 import pytest
 
 from delivery.channels.plain_text import with_receipt
-from delivery.chat import handoff, staff
-from delivery.chat.asker_messages import receive
-from delivery.chat.language import language_after
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, erase_message, kinds, last
+from tests.delivery import at_the_desk
+from tests.delivery.chatting import (
+    GROUP_SIZE,
+    REFUND,
+    ask,
+    erase_message,
+    kinds,
+    last,
+    send,
+    withdraw_handoff,
+)
 from tests.delivery.desk.staff import Form, act, inbox, signed_in
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.factories import ConversationFactory
 from tests.delivery.web.api.visitor import EXPORTS, PIZZA, Visitor
 from tests.fakes.llm import data_in
 from tests.tables import tables_holding
@@ -49,7 +56,7 @@ def test_a_second_question_goes_to_the_ai_however_the_handoff_ends(chat, approve
     ask(chat, REFUND, "billing")
     ask(chat, EXPORTS)
     if ending == "withdraw":
-        handoff.withdraw(chat)
+        withdraw_handoff(chat)
     else:
         act(approver, chat, ending, finish="")
     drain()
@@ -72,7 +79,7 @@ def test_a_question_left_with_staff_leaves_the_inbox_when_it_is_dismissed(chat, 
 
 
 def test_two_questions_in_two_messages_get_an_answer_each(chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(chat, GROUP_SIZE)
     ask(chat, EXPORTS)
     assert kinds(chat) == ["user", "user", "ai", "ai"]
 
@@ -89,7 +96,7 @@ def test_of_two_questions_in_one_message_the_unanswered_one_is_named_and_stays_o
 
 
 def test_a_long_log_does_not_push_its_question_out(chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(chat, GROUP_SIZE)
     ask(chat, "worker-3 retrying\n" * 222)
     assert Receipt.objects.get().question.startswith(f"{GROUP_SIZE}\nworker-3")
 
@@ -113,7 +120,7 @@ def test_ask_the_ai_this_gives_it_one_message_and_never_speaks_over_staff(pages,
     assert data_in(model.requests[-1])["question"] == GROUP_SIZE
     assert "Nightjar" not in model.everything_seen
     assert [each["status"] for each in visitor.messages() if each["kind"] == "user"] == ["left", "answered"]
-    handoff.take(Attempt.objects.last().conversation, by=StaffFactory())
+    at_the_desk.do(Attempt.objects.last().conversation, "claim")
     later = visitor.send(EXPORTS).json()
     for message in (private, later):
         assert visitor.call("post", f"messages/{message['id']}/choices/", agreed).status_code == 409
@@ -138,7 +145,7 @@ def test_notices_do_not_count_against_the_daily_cap(chat):
 def test_staff_text_arrives_as_it_was_typed(chat):
     visitor, path = Visitor(), r"C:\Users\*name*\_tmp_ &amp; # 1"
     visitor.call("post", "handoff/")
-    staff.reply(Attempt.objects.get().conversation, path, by=StaffFactory())
+    at_the_desk.reply(Attempt.objects.get().conversation, path)
     assert visitor.messages()[-1]["html"] == f"<p>{path.replace('&', '&amp;')}</p>"
 
 
@@ -157,5 +164,7 @@ def test_staff_text_arrives_as_it_was_typed(chat):
         ("ja", "How do I resume an upload?", "en"),
     ],
 )
-def test_a_conversation_changes_language_only_when_the_asker_does(before, text, after):
-    assert language_after(text, before) == after
+def test_a_conversation_changes_language_only_when_the_asker_does(db, before, text, after):
+    chat = ConversationFactory(language=before)
+    send(chat, text)
+    assert chat.language == after

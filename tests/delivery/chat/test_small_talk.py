@@ -2,12 +2,11 @@
 
 import pytest
 
-from delivery.chat import handoff
-from delivery.chat.asker_messages import receive
 from delivery.models import Account, Handoff
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
-from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
+from tests.delivery import at_the_desk
+from tests.delivery.chatting import GROUP_SIZE, ask, ask_for_person, kinds, last, send, withdraw_handoff
 from tests.delivery.factories import ConversationFactory
 
 
@@ -61,7 +60,7 @@ def test_a_request_for_a_person_is_handed_off_for_that_reason_and_only_once(chat
     assert Handoff.objects.get().reason == "person_requested"
 
     ask(chat, "Anyone there?", ai_consent=consent)
-    handoff.withdraw(chat)
+    withdraw_handoff(chat)
     ask(chat, GROUP_SIZE)
     assert kinds(chat) == ["user", "system", "user", "system", "user", "ai"]
 
@@ -104,9 +103,9 @@ def test_trouble_gets_an_offer_of_a_person_which_no_declines(chat, text, reply):
     ("text", "consent"), [("???", True), ("it is still not there for me", True), ("mine is blank", None)]
 )
 def test_trouble_just_before_a_hand_back_stays_in_the_inbox(chat, text, consent):
-    handoff.ask_for_person(chat)
+    ask_for_person(chat)
     trouble = ask(chat, text, ai_consent=consent)
-    handoff.hand_back(chat, by=None)
+    at_the_desk.do(chat, "hand_back")
     drain()
     trouble.refresh_from_db()
     assert (trouble.status, trouble.ai_consent) == ("left", consent)
@@ -115,7 +114,7 @@ def test_trouble_just_before_a_hand_back_stays_in_the_inbox(chat, text, consent)
 def test_a_request_for_a_person_hands_its_question_to_staff(chat):
     request = ask(chat, "I want to talk to a human about how many members a group can hold")
     assert (Handoff.objects.get().reason, kinds(chat)) == ("person_requested", ["user", "system"])
-    handoff.hand_back(chat, by=None)
+    at_the_desk.do(chat, "hand_back")
     request.refresh_from_db()
     assert request.status == "left"
 
@@ -136,7 +135,7 @@ def test_a_typed_reply_settles_consent_on_the_web(chat, reply, consent):
 
 
 def test_no_second_yes_or_no_question_is_asked_while_consent_is(chat):
-    receive(chat, GROUP_SIZE, purpose="product_spec", ai_consent=None)
+    send(chat, GROUP_SIZE, ai_consent=None)
     ask(chat, "are you a bot?", ai_consent=None)
     assert last(chat).text == "I am an automated assistant, and I answer from our sources."
 

@@ -5,17 +5,16 @@ import json
 import pytest
 from django.urls import reverse
 
-from delivery.chat import handoff, staff
-from delivery.desk.worklist import Listing
-from delivery.models import Account, Attempt, Conversation, Handoff, Message
+from delivery.models import Account, Attempt, Handoff, Message
 from provenance.ingest import store_text, withdraw
 from provenance.runtime.jobs import drain
 from provenance.trust import set_rule
 from receipts.models import Faq, ModerationRule, Purpose
 from receipts.signals import suggestion_pressed
 from receipts.values import Draft
+from tests.delivery import at_the_desk
 from tests.delivery.chatting import erase_message
-from tests.delivery.desk.staff import member
+from tests.delivery.desk.staff import inbox, member, signed_in
 from tests.delivery.web.api.visitor import PIZZA, Visitor
 from tests.fakes.llm import chosen
 from tests.support import run
@@ -68,7 +67,7 @@ def test_an_offer_opens_no_handoff_and_stays_unresolved(visitor):
     assert named(offer)["opening"] == "Backups are kept for 30 days. Plan | Region / Pro | Tokyo"
     assert f"({named(offer)['reply']}) Backups\nBackups are kept" in offer["text"]
     assert {each["excerpt"] for each in offer["related"]} == {KEPT, RESTORING}
-    assert not Listing(member("Agent")).page()
+    assert not inbox(signed_in("Agent"))
     assert report() == ([0, 0, 1], 0, [QUESTION])
 
 
@@ -120,13 +119,13 @@ def test_the_inbox_names_the_question_and_not_the_last_remark(visitor, afterward
     for text in (QUESTION, "1", *afterwards):
         visitor.ask(text)
 
-    assert [item.title for item in Listing(member("Agent")).page()] == [QUESTION]
+    assert [QUESTION in row for _link, row in inbox(signed_in("Agent"))] == [True]
 
 
 def test_the_inbox_names_the_question_behind_a_held_press(visitor):
     press(visitor, named(visitor.ask(QUESTION, purpose="billing"))["pick"])
 
-    assert [item.title for item in Listing(member("Agent")).page()] == [QUESTION]
+    assert [QUESTION in row for _link, row in inbox(signed_in("Agent"))] == [True]
 
 
 def test_a_whole_label_presses_and_a_numbered_question_does_not(visitor):
@@ -171,11 +170,11 @@ def test_a_person_gets_the_question_and_the_candidates(client, visitor, said):
         notice = visitor.ask(text)
 
     agent = member("Agent")
-    [item] = Listing(agent).page()
-    assert (notice["notice"], notice["related"], statuses(visitor)[0]) == ("handoff", [], "stopped")
-    assert (item.title, "Restoring kept backups" in item.why) == (QUESTION, True)
     client.force_login(agent)
-    assert RESTORING in client.get(item.url).text
+    [(link, row)] = inbox(client)
+    assert (notice["notice"], notice["related"], statuses(visitor)[0]) == ("handoff", [], "stopped")
+    assert (QUESTION in row, "Restoring kept backups" in row) == (True, True)
+    assert RESTORING in client.get(link).text
     assert report() == ([0, 1, 0], 0, [QUESTION])
 
 
@@ -220,9 +219,9 @@ def test_billing_shows_no_words_and_a_press_waits_for_approval(visitor):
 
     assert (named(offer)["opening"], URL in offer["text"], notice["notice"]) == ("", True, "handoff")
     assert "30 days" not in str(offer)
-    assert [item.title for item in Listing(member("Approver")).page()] == [QUESTION]
+    assert [QUESTION in row for _link, row in inbox(signed_in("Approver"))] == [True]
     draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=member("Administrator"), text_hash=draft.text_hash)
+    at_the_desk.decide(draft, "approve")
     assert (visitor.messages()[-1]["text"], statuses(visitor)) == (f"{KEPT}\n\n[E1]", ["answered"])
 
 
@@ -284,7 +283,7 @@ def test_an_account_can_always_hand_off(client, visitor):
     notice = visitor.ask(QUESTION)
 
     assert (notice["notice"], len(notice["related"]), notice["suggestions"]) == ("handoff", 2, [])
-    handoff.withdraw(Conversation.objects.get())
+    visitor.call("delete", "handoff/")
     client.force_login(member("Administrator"))
     form = client.get(reverse("admin:delivery_account_change", args=[Account.web().pk]))
     assert '<option value="handoff" selected>' in form.text

@@ -5,12 +5,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from delivery.ledger.review import approve
 from delivery.models import Attempt
-from delivery.public.check_job import check_public_reply
-from delivery.public.draft_job import draft_public_reply
-from delivery.public.replies import finish, start_reply
-from tests.delivery.factories import StaffFactory
+from provenance.runtime.jobs import JOBS, drain
+from tests.delivery import at_the_desk
 from tests.support import run
 
 TEXT = "A group holds up to 200 members."
@@ -37,11 +34,25 @@ def x_link(post_id):
     return f"https://x.com/aoi/status/{post_id}"
 
 
+def started(account, url, text=TEXT, purpose=""):
+    """An attempt that staff have asked for, and that no worker has touched yet."""
+    wording = {"text": text} if text else {}
+    request = {"do": "start", "account": account.pk, "url": url, "purpose": purpose, **wording}
+    assert at_the_desk.desk().post("/admin/reply/", request).status_code == 302
+    return account.attempts.latest("pk")
+
+
+def finished(attempt):
+    drain()
+    attempt.refresh_from_db()
+    return attempt
+
+
 def queued(account, url, text=TEXT):
     """An attempt that is checked and `reserved`, and not yet sent."""
-    attempt, _ = start_reply(account, url, actor="test", text=text)
-    draft_public_reply(attempt.pk)
-    check_public_reply(attempt.pk)
+    attempt = started(account, url, text)
+    JOBS["draft_public_reply"](attempt.pk)
+    JOBS["check_public_reply"](attempt.pk)
     attempt.refresh_from_db()
     assert attempt.state == "reserved"
     return attempt
@@ -49,8 +60,8 @@ def queued(account, url, text=TEXT):
 
 def approved(attempt_id):
     attempt = Attempt.objects.get(pk=attempt_id)
-    approve(attempt, by=StaffFactory(), text_hash=attempt.text_hash)
-    return finish(attempt)
+    at_the_desk.decide(attempt, "approve")
+    return finished(attempt)
 
 
 def let_time_pass():

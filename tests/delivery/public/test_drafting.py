@@ -4,12 +4,9 @@ import pytest
 
 from delivery.channels.testing.server import Response
 from delivery.models import Attempt
-from delivery.public.check_job import check_public_reply
-from delivery.public.draft_job import draft_public_reply
-from delivery.public.replies import finish, start_reply
 from provenance.models import Capture
-from provenance.runtime.jobs import drain
-from tests.delivery.public.replying import TEXT, ledger, outcome, reply, x_link
+from provenance.runtime.jobs import JOBS, drain
+from tests.delivery.public.replying import TEXT, finished, ledger, outcome, reply, started, x_link
 from tests.fakes import x as x_fake
 from tests.fakes.llm import FakeModel, chosen, completion, data_in, drafted, judged, read_as
 from tests.support import run
@@ -24,11 +21,11 @@ def checker(settings):
 
 def answered(service, url, purpose="", before_check=lambda: None):
     """As two Celery workers would do it."""
-    attempt, _ = start_reply(service.account, url, actor="test", purpose=purpose)
-    draft_public_reply(attempt.pk)
+    attempt = started(service.account, url, None, purpose)
+    JOBS["draft_public_reply"](attempt.pk)
     before_check()
-    check_public_reply(attempt.pk)
-    return finish(attempt)
+    JOBS["check_public_reply"](attempt.pk)
+    return finished(attempt)
 
 
 def test_the_checker_reads_the_thread_and_all_that_will_be_posted(qiita, article, pages, model, checker):
@@ -60,7 +57,7 @@ def test_a_checker_that_crashes_holds_the_reply(qiita, article, pages, monkeypat
 
 def test_with_a_broker_the_check_queue_does_it(qiita, article, pages, settings):
     settings.CELERY_BROKER_URL = "memory://"
-    start_reply(qiita.account, article["url"], actor="test")
+    started(qiita.account, article["url"], text=None)
     drain(["draft", "send"])
     assert ledger()[0]["state"] == "preparing"
     drain(["check", "send"])

@@ -5,9 +5,8 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from delivery.models import Account, Attempt
-from delivery.public.mention_polling import erase_deleted_posts
 from provenance.models import Capture
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.public.replying import approved, ledger, outcome, reply
 from tests.fakes.github import RENAMED, TOKEN, FakeGitHub, now
 from tests.support import run
@@ -76,7 +75,7 @@ def test_an_edit_or_a_deletion_holds_the_approved_reply(github, change, reason):
 def test_deleted_text_is_erased_but_not_because_the_token_lost_its_access(github):
     def stored():
         Capture.objects.update(last_seen_at=timezone.now() - timedelta(hours=13))
-        erase_deleted_posts()
+        CHORES["erase_deleted_posts"]()
         return set(
             Capture.objects.filter(source__channel="github", erased_at=None).values_list("title", flat=True)
         )
@@ -133,6 +132,6 @@ def test_an_issue_that_cannot_be_read_keeps_no_other_from_being_erased(github):
     del github.issues[2]
     github.failing_page, long_ago = 1, timezone.now() - timedelta(hours=13)
     Capture.objects.update(last_seen_at=long_ago)
-    erase_deleted_posts()
+    CHORES["erase_deleted_posts"]()
     kept = Capture.objects.get(source__channel="github", erased_at=None)
     assert (kept.title, kept.last_seen_at) == ("Unreadable", long_ago)

@@ -14,15 +14,14 @@ from delivery.accounts import add_account, change_account
 from delivery.channels.qiita import QiitaChannel
 from delivery.channels.testing.faults import Fault
 from delivery.ledger import review
-from delivery.ledger.reconciling import reconcile_all
-from delivery.ledger.sending import send_attempt
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish, prepare_again, start_reply
 from provenance.runtime.errors import Refused
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import JOBS, drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import let_time_pass
 from tests.fakes.qiita import TOKEN, FakeQiita
+from tests.support import run
 
 NEXT_STATES = {
     "": {"preparing"},
@@ -58,7 +57,7 @@ class Ledger(RuleBasedStateMachine):
         try:
             self.service.reads_fail = False
             self.service.store_late_posts()
-            reconcile_all(actor="test")
+            run("reconcile")
             self.no_target_gets_two_posts()
             self.reached.update(Transition.objects.values_list("from_state", "to_state"))
             for article in self.articles:
@@ -113,7 +112,7 @@ class Ledger(RuleBasedStateMachine):
     def every_task_is_repeated(self):
         let_time_pass()
         for attempt in Attempt.objects.all():
-            send_attempt(attempt.pk)
+            JOBS["send_attempt"](attempt.pk)
 
     @rule(
         decision=st.sampled_from(["approve", "reject", "prepare again", "not posted"]),

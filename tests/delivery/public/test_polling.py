@@ -4,12 +4,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from delivery.ledger.review import reject
 from delivery.models import Account, Attempt
-from delivery.public.mention_polling import erase_deleted_posts, poll_mentions
 from provenance.models import Capture
-from provenance.runtime.jobs import drain
-from tests.delivery.factories import StaffFactory
+from provenance.runtime.jobs import CHORES, JOBS, drain
+from tests.delivery import at_the_desk
 from tests.delivery.public.replying import ledger, reply, x_link
 from tests.fakes.x import BYSTANDER, US, problem
 from tests.support import run
@@ -17,7 +15,7 @@ from tests.support import run
 
 def poll(x):
     Account.objects.update(due_at=timezone.now())
-    poll_mentions(x.account.pk)
+    JOBS["poll_mentions"](x.account.pk)
     return [row["target"] for row in ledger()]
 
 
@@ -44,7 +42,7 @@ def test_a_failed_poll_is_shown_and_loses_no_mention(x):
 def test_an_edit_does_not_bring_back_a_rejected_mention(x):
     post = x.add_post()
     poll(x)
-    reject(Attempt.objects.get(), by=StaffFactory(), why="Spam")
+    at_the_desk.decide(Attempt.objects.get(), "reject", why="Spam")
     x.edit(post, "@example_bot Again")
     assert len(poll(x)) == 1
 
@@ -72,15 +70,15 @@ def test_a_post_deleted_on_x_is_erased_within_a_day_and_keeps_its_target(x):
     del x.posts[deleted]
     Capture.objects.update(last_seen_at=timezone.now() - timedelta(hours=13))
     x.reads_fail = True
-    erase_deleted_posts()
+    CHORES["erase_deleted_posts"]()
     assert not Capture.objects.exclude(erased_at=None).exists()
     x.reads_fail = False
-    erase_deleted_posts()
+    CHORES["erase_deleted_posts"]()
     assert not Capture.objects.filter(text__contains="Regrettable").exists()
     assert Capture.objects.get(source__native_id=kept).is_intact
     assert reply(x_link(deleted), account="x")["id"] == attempt["id"]
     x.requests.clear()
-    erase_deleted_posts()
+    CHORES["erase_deleted_posts"]()
     assert x.requests == []
 
 
@@ -95,7 +93,7 @@ def test_old_posts_are_erased_unless_the_account_keeps_them_and_then_the_check_w
     run("account", "set", "x", *options)
     reply(x_link(x.add_post()), account="x")
     Capture.objects.update(observed_at=timezone.now() - timedelta(days=31))
-    erase_deleted_posts()
+    CHORES["erase_deleted_posts"]()
     assert Capture.objects.filter(erased_at=None).exists() is is_kept
     said = run("account", "check", "x")
     assert ("keep_days" in said, "two hours" in said) == (is_kept, True)

@@ -6,12 +6,19 @@ from delivery.channels.testing.faults import Fault
 from delivery.ledger.sending import release
 from delivery.ledger.states import begin
 from delivery.models import Attempt
-from delivery.public import observing
-from delivery.public.replies import finish, hand_over, text_to_post
 from provenance.erasure import erase_source
 from provenance.models import Capture
-from tests.delivery.factories import StaffFactory
-from tests.delivery.public.replying import TEXT, approved, ledger, outcome, queued, reply, x_link
+from tests.delivery import at_the_desk
+from tests.delivery.public.replying import (
+    TEXT,
+    approved,
+    finished,
+    ledger,
+    outcome,
+    queued,
+    reply,
+    x_link,
+)
 from tests.fakes import zenn as zenn_fake
 from tests.fakes.qiita import AUTHOR, READER, TOKEN, US
 from tests.support import run
@@ -40,7 +47,7 @@ ZENN_LINK = f"https://zenn.dev{zenn_fake.PATH}"
 def test_what_happens_while_a_reply_is_queued_holds_it(qiita, article, meanwhile, reason):
     attempt = queued(qiita.account, article["url"])
     meanwhile(qiita, article)
-    assert outcome(finish(attempt)) == ("held", reason)
+    assert outcome(finished(attempt)) == ("held", reason)
     assert outcome(approved(attempt.pk)) == ("held", reason)
     assert qiita.post_calls == 0
 
@@ -54,10 +61,9 @@ def test_our_comment_on_the_second_page_is_never_taken_for_absent(qiita, article
     assert qiita.post_calls == 0
 
 
-def test_the_thread_is_captured_with_its_authors_and_says_where_it_was_cut(qiita, article, monkeypatch):
-    monkeypatch.setattr(observing, "MAX_RECORDS", 2)
-    monkeypatch.setattr(observing, "MAX_CHARACTERS", 50)
-    comments = [qiita.add_comment(article["id"], text) for text in ("First", "NUL \x00", "x" * 60)]
+def test_the_thread_is_captured_with_its_authors_and_says_where_it_was_cut(qiita, article):
+    texts = ["First", *["More"] * 48, "NUL \x00", "x" * 200_001]
+    comments = [qiita.add_comment(article["id"], text) for text in texts]
     attempt = Attempt.objects.get(pk=reply(f"https://qiita.com/impostor/items/{article['id']}")["id"])
     assert (attempt.original.author, attempt.original.author_id) == ("aoi", "7")
     assert attempt.original.method
@@ -66,8 +72,8 @@ def test_the_thread_is_captured_with_its_authors_and_says_where_it_was_cut(qiita
         (each.source.native_id, each.source.parent_native_id, each.truncated)
         for each in attempt.thread.order_by("pk")
     ]
-    assert thread == [(comments[1]["id"], article["id"], False), (comments[2]["id"], article["id"], True)]
-    assert "latest 2 of 3" in attempt.history.get(reason="observed").detail
+    assert thread == [(each["id"], article["id"], each is comments[-1]) for each in comments[1:]]
+    assert "latest 50 of 51" in attempt.history.get(reason="observed").detail
 
 
 def test_review_mode_sends_only_after_approval(qiita, article):
@@ -118,7 +124,7 @@ def test_only_a_correction_with_new_words_may_follow_our_comment(qiita, article,
         first.account, first.target, actor="test", slot="correction:1", corrects=first, **fields
     )
     release(correction, actor="test")
-    assert finish(correction).state == state
+    assert finished(correction).state == state
 
 
 def test_an_erased_target_gets_no_reply(qiita, article):
@@ -163,9 +169,10 @@ def test_zenn_text_is_unknown_once_handed_over_and_verified_by_reading(zenn):
 def test_where_zenn_lists_no_comments_a_person_looks_before_the_text_is_handed_over(zenn):
     zenn.add_comment("質問です。")
     zenn.comments_at = "nowhere"
-    attempt, staff = Attempt.objects.get(pk=reply(ZENN_LINK, account="zenn")["id"]), StaffFactory()
-    attempt = hand_over(attempt, by=staff, text_hash=attempt.text_hash)
-    assert (outcome(attempt), text_to_post(attempt)) == (("held", "could_not_check"), "")
-    attempt = hand_over(attempt, by=staff, text_hash=attempt.text_hash, checked_page=True)
-    assert (attempt.state, text_to_post(attempt)) == ("unknown", TEXT)
-    assert attempt.history.get(reason="page_checked").actor == staff.username
+    attempt = Attempt.objects.get(pk=reply(ZENN_LINK, account="zenn")["id"])
+    at_the_desk.decide(attempt, "hand_over")
+    again = reply(ZENN_LINK, account="zenn")
+    assert (outcome(again), "text" in again) == (("held", "could_not_check"), False)
+    at_the_desk.decide(attempt, "hand_over", checked_page="on")
+    assert (attempt.state, reply(ZENN_LINK, account="zenn")["text"]) == ("unknown", TEXT)
+    assert attempt.history.get(reason="page_checked").actor == "desk"

@@ -11,16 +11,24 @@ from django.db import connection
 
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import Response
-from delivery.ledger.reconciling import read_back, reconcile_attempt
 from delivery.ledger.review import confirm_not_posted
-from delivery.ledger.sending import release, send_attempt
+from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Transition
-from delivery.public.replies import finish, start_reply
+from delivery.public.replies import finish
 from provenance.runtime.errors import Refused
-from provenance.runtime.jobs import claim, drain
+from provenance.runtime.jobs import JOBS, claim, drain
 from tests.delivery.factories import StaffFactory
-from tests.delivery.public.replying import TEXT, ledger, let_time_pass, outcome, queued, reply, x_link
+from tests.delivery.public.replying import (
+    TEXT,
+    ledger,
+    let_time_pass,
+    outcome,
+    queued,
+    reply,
+    started,
+    x_link,
+)
 from tests.fakes.qiita import TOKEN
 from tests.support import ROOT, database_url, run
 
@@ -85,7 +93,7 @@ def test_a_post_that_is_not_seen_is_looked_for_with_backoff_and_never_resent(qii
     assert (outcome(attempt), waits) == (("unknown", "not_seen"), [10, 20, 40])
     qiita.store_late_posts()
     let_time_pass()
-    reconcile_attempt(attempt.pk)
+    JOBS["reconcile_attempt"](attempt.pk)
     assert (ledger()[0]["state"], qiita.post_calls) == ("verified", 1)
 
 
@@ -124,7 +132,7 @@ def test_during_the_call_nobody_can_free_the_target_or_lose_its_reply(qiita, art
 
     def meddle():
         attempt = Attempt.objects.get()
-        read_back(attempt)
+        run("reconcile")
         try:
             confirm_not_posted(attempt, by=StaffFactory(), what_was_checked="Not there yet")
         except Refused as refusal:
@@ -155,9 +163,9 @@ def test_a_worker_killed_after_the_send_leaves_unknown(qiita, article, settings)
 @shared_database
 def test_a_task_delivered_to_two_workers_and_again_later_posts_once(qiita, article):
     attempt = queued(qiita.account, article["url"])
-    at_once(*[lambda: send_attempt(attempt.pk)] * 2)
+    at_once(*[lambda: JOBS["send_attempt"](attempt.pk)] * 2)
     let_time_pass()
-    send_attempt(attempt.pk)
+    JOBS["send_attempt"](attempt.pk)
     assert ([row["state"] for row in ledger()], qiita.post_calls) == (["verified"], 1)
 
 
@@ -170,11 +178,11 @@ def test_a_sender_that_outlives_its_lease_does_not_post_beside_its_successor(qii
         response = respond(request)
         if request.path.endswith("/comments"):
             qiita.respond = respond
-            at_once(lambda: (let_time_pass(), send_attempt(attempt.pk)))
+            at_once(lambda: (let_time_pass(), JOBS["send_attempt"](attempt.pk)))
         return response
 
     qiita.respond = stall_while_another_worker_sends
-    send_attempt(attempt.pk)
+    JOBS["send_attempt"](attempt.pk)
     assert (ledger()[0]["state"], qiita.post_calls) == ("verified", 1)
 
 
@@ -202,7 +210,7 @@ def test_competing_runs_share_one_attempt(qiita, article):
 
 
 def test_an_abandoned_preparing_row_is_recovered_when_its_lease_ends(qiita, article):
-    attempt, _ = start_reply(qiita.account, article["url"], actor="test", text=TEXT)
+    attempt = started(qiita.account, article["url"])
     assert claim(Attempt.objects.all(), attempt.pk)  # by a worker that then dies
     assert reply(article["url"])["state"] == "preparing"
     let_time_pass()

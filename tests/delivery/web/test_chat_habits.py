@@ -7,11 +7,11 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from delivery.chat import staff
 from delivery.ledger.corrections import send_correction
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.ingest import store_text
 from receipts.models import Purpose, Receipt
+from tests.delivery import at_the_desk
 from tests.delivery.chatting import erase_message
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA
@@ -170,7 +170,7 @@ def test_on_a_phone_code_and_tables_scroll_by_themselves_and_code_is_copied(open
     phone.goto("/")
     phone.get_by_role("button", name="Ask a person").click()
     expect(phone.locator(".handoff")).to_be_visible()
-    staff.reply(Conversation.objects.get(), f"{TABLE}\n\n```sh\n{COMMAND}\n```", by=StaffFactory())
+    at_the_desk.reply(Conversation.objects.get(), f"{TABLE}\n\n```sh\n{COMMAND}\n```")
 
     phone.get_by_role("button", name="Copy").click()
 

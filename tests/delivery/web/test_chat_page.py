@@ -8,11 +8,10 @@ from playwright.sync_api import expect
 
 from config.demo.sample_product import EXAMPLES, load_sample
 from delivery.accounts import change_account
-from delivery.chat import staff
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.ingest import store_text
 from receipts.models import Purpose
-from tests.delivery.factories import StaffFactory
+from tests.delivery import at_the_desk
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
@@ -107,10 +106,10 @@ def test_a_stop_is_no_dead_end(chat):
 def test_an_approved_draft_and_a_staff_reply_look_different(chat):
     ask(chat, REFUNDS, topic="Billing")
     expect(chat.locator(".handoff")).to_be_visible()
-    held, agent = Attempt.objects.get(state="held"), StaffFactory(first_name="Aiko")
+    held, agent = Attempt.objects.get(state="held"), at_the_desk.desk("Aiko")
 
-    staff.approve(held, by=agent, text_hash=held.text_hash)
-    staff.reply(Conversation.objects.get(), "Anything **else**?", by=agent)
+    at_the_desk.decide(held, "approve", by=agent)
+    at_the_desk.reply(Conversation.objects.get(), "Anything **else**?", by=agent)
 
     expect(chat.locator(".message.is-ai")).to_contain_text("Approved by staff")
     expect(chat.locator(".message.is-staff")).to_contain_text("Staff replyAiko")
@@ -124,7 +123,7 @@ def test_markup_in_questions_sources_and_replies_stays_text(chat):
     store_text(url="https://docs.example.com/tags", title=markup, text=f"Badge templates allow `{markup}`.")
     ask(chat, f"Do badge templates allow {markup}?")
     expect(chat.locator(".message.is-ai")).to_contain_text(markup)
-    staff.reply(Conversation.objects.get(), markup, by=StaffFactory())
+    at_the_desk.reply(Conversation.objects.get(), markup)
     chat.reload()
 
     for part in (".message.is-user", ".evidence > summary", ".evidence blockquote", ".message.is-staff"):

@@ -6,12 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from delivery.channels.testing.server import FakeServer, Response
-from delivery.chat import staff
 from delivery.models import Conversation, Message
-from delivery.web.api.identity import sign
 from provenance.ingest import store_text
-from tests.delivery.factories import StaffFactory
-from tests.delivery.web.api.visitor import GROUPS
+from tests.delivery import at_the_desk
+from tests.delivery.web.api.visitor import GROUPS, sign
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import data_in, drafted
 from tests.support import ROOT
@@ -157,7 +155,7 @@ def test_an_unread_reply_is_still_marked_on_the_next_page(page, shop):
     ask(page, GROUPS)
     expect(page.locator(".message.is-ai")).to_be_visible()
     page.keyboard.press("Escape")
-    staff.reply(Conversation.objects.get(product="sync"), "One more thing.", by=StaffFactory())
+    at_the_desk.reply(Conversation.objects.get(product="sync"), "One more thing.")
 
     page.goto(f"{shop.url}/another-page")
     launcher = page.get_by_role("button", name="There is a new message")

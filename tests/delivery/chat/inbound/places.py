@@ -6,10 +6,8 @@ from datetime import timedelta
 from django.test import Client
 from django.utils import timezone
 
-from delivery.chat.inbound.history_polling import start_polling
-from delivery.chat.outbox import awaiting_choices
 from delivery.models import Account, Attempt
-from provenance.runtime.jobs import JOBS, drain
+from provenance.runtime.jobs import CHORES, JOBS, drain
 from receipts.pipeline.intent import SMALL_TALK, known_intent
 from tests.fakes import chatwoot, discord, slack, tencent
 
@@ -60,7 +58,10 @@ class Place:
 
     def is_asked_to_choose(self, text, user):
         """A greeting is answered without a topic or consent."""
-        return awaiting_choices(self.conversation(user)) and known_intent(text) not in SMALL_TALK
+        waiting = self.conversation(user).messages.filter(
+            status="open", ai_consent=None, conversation__state="ai"
+        )
+        return waiting.exists() and known_intent(text) not in SMALL_TALK
 
     def conversation(self, user="aoi"):
         return self.account.conversations.get(asker_id=user)
@@ -217,7 +218,7 @@ class DiscordPost(PlaceWithoutMetadata):
 
     def __init__(self, service):
         super().__init__(service)
-        start_polling()
+        CHORES["start_polling"]()
 
     def conversation(self, user="aoi"):
         return super().conversation(discord.USERS[user])

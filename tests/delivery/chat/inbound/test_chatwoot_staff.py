@@ -5,9 +5,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from delivery.chat.inbound.events import recover_lost_events
 from delivery.models import Message
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE
 
 
@@ -30,11 +29,11 @@ def outcome(chatwoot):
 
 @pytest.mark.parametrize("webhook", ["in time", "late", "lost"])
 def test_a_conversation_that_staff_began_is_theirs(chatwoot, staff_write, webhook):
-    recover_lost_events()
+    CHORES["recover_lost_events"]()
     theirs = staff_write(ago=0 if webhook == "lost" else 30)
     question = chatwoot.write(GROUP_SIZE)
     if webhook == "lost":
-        recover_lost_events()
+        CHORES["recover_lost_events"]()
     else:
         for message in (theirs, question) if webhook == "in time" else (question, theirs):
             chatwoot.accept(chatwoot.webhook(message))
@@ -47,7 +46,7 @@ def test_once_they_mark_it_as_pending_their_old_message_does_not_take_it_back(ch
     chatwoot.service.status[7] = "pending"
     chatwoot.tell(theirs)
     chatwoot.deliver(chatwoot.service.event(theirs, "message_updated"))  # the customer has read it
-    recover_lost_events()
+    CHORES["recover_lost_events"]()
     chatwoot.ask(GROUP_SIZE)
     assert outcome(chatwoot) == (["ai"], "pending")
 

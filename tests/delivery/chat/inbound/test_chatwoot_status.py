@@ -7,9 +7,8 @@ from django.test import Client
 
 from delivery.accounts import check_account, state_of
 from delivery.channels.testing.faults import Fault
-from delivery.chat.inbound.events import recover_lost_events
 from delivery.models import Attempt, Message
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN, run_when_due
 from tests.delivery.chatting import erase_message
@@ -53,10 +52,10 @@ def test_a_question_whose_webhook_was_lost_is_answered_once(chatwoot):
     chatwoot.ask(EXPORT)
     lost = chatwoot.write(GROUP_SIZE)
     chatwoot.service.reads_fail = True
-    recover_lost_events()
+    CHORES["recover_lost_events"]()
     chatwoot.service.reads_fail = False
     for _ in range(2):
-        recover_lost_events()
+        CHORES["recover_lost_events"]()
         drain()
     assert "200 members" in chatwoot.last_text
     chatwoot.tell(lost)  # it was only late
@@ -64,12 +63,12 @@ def test_a_question_whose_webhook_was_lost_is_answered_once(chatwoot):
 
 
 def test_listing_reaches_every_page_and_leaves_what_is_old_or_with_the_team(chatwoot):
-    recover_lost_events()
+    CHORES["recover_lost_events"]()
     for number in range(1, 33):
         chatwoot.service.say("Hello", number)
     chatwoot.service.status[31] = "open"
     chatwoot.service.messages[32][0]["created_at"] -= 60  # before the account was added
-    recover_lost_events()
+    CHORES["recover_lost_events"]()
     assert {each.claim["conversation"] for each in chatwoot.account.events.all()} == set(range(1, 31))
 
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from delivery.chat import handoff
 from delivery.models import Account, Conversation
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose, Receipt
+from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import AGREED, EXPORT, GROUP_SIZE, UNKNOWN, SlackDirect, TencentDirect
-from tests.delivery.factories import StaffFactory
+from tests.delivery.chatting import withdraw_handoff
 
 
 def test_a_question_without_choices_is_asked_for_them_once_and_read_by_nothing_until_then(place, model):
@@ -86,7 +86,7 @@ def test_a_yes_that_arrives_after_a_later_no_does_not_count(tencent, model):
     early = tencent.write(GROUP_SIZE, **AGREED)
     early["MsgTimeStamp"] -= 5
     tencent.tell(tencent.write("Never mind", ai_consent=False))
-    handoff.withdraw(tencent.conversation())
+    withdraw_handoff(tencent.conversation())
     tencent.tell(early)
     assert not model.requests
     assert tencent.conversation().ai_consent is False
@@ -124,7 +124,7 @@ def test_an_asker_can_call_a_person_and_take_it_back(place):
 
 def test_once_a_person_has_taken_it_the_asker_cannot_withdraw(place):
     place.ask(UNKNOWN)
-    handoff.take(place.conversation(), by=StaffFactory())
+    at_the_desk.do(place.conversation(), "claim")
     drain()
     place.choose("Withdraw")
     assert "already taken" in place.last_text

@@ -7,11 +7,11 @@ from django.apps import apps
 from django.db import connection
 
 from delivery.channels.testing.faults import Fault
-from delivery.chat import handoff, staff
 from delivery.models import Account, Attempt, InboundEvent, Message
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
+from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import (
     AGREED,
     EXPORT,
@@ -22,7 +22,6 @@ from tests.delivery.chat.inbound.places import (
     run_when_due,
 )
 from tests.delivery.chatting import erase_message
-from tests.delivery.factories import StaffFactory
 from tests.fakes.llm import data_in
 
 
@@ -41,13 +40,12 @@ def test_question_receipt_handoff_staff_reply_hand_back_and_recall(place):
     place.ask(EXPORT)
     assert place.kinds == ["ai", "system"]
 
-    agent = StaffFactory()
-    staff.reply(place.conversation(), "It is grey.", by=agent)
+    at_the_desk.reply(place.conversation(), "It is grey.", answers=False)
     drain()
     assert "Staff reply" in place.last_text
     assert "It is grey." in place.last_text
 
-    handoff.hand_back(place.conversation(), by=agent)
+    at_the_desk.do(place.conversation(), "hand_back")
     drain()
     place.accept(place.recall(place.queue(GROUP_SIZE)))
     place.ask(EXPORT)
@@ -144,7 +142,7 @@ def test_a_staff_reply_of_which_no_webhook_told_holds_the_queued_answer(place):
     assert place.kinds == []
     assert Attempt.objects.get(state="held").reason == "staff_replied"
 
-    handoff.hand_back(place.conversation(), by=StaffFactory())
+    at_the_desk.do(place.conversation(), "hand_back")
     place.tell(reply)
     place.ask(EXPORT)
     assert place.kinds == ["system", "ai"]

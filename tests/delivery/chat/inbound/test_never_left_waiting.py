@@ -1,11 +1,10 @@
 """Ways in which an asker could be left with neither an answer nor a person."""
 
-from delivery.chat import staff
 from delivery.models import Account, Attempt, Handoff, Notification
 from provenance.runtime.jobs import drain
+from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import UNKNOWN
 from tests.delivery.chatting import GROUP_SIZE
-from tests.delivery.factories import StaffFactory
 
 
 def test_letting_a_held_notice_go_does_not_count_as_a_reply(slack):
@@ -15,7 +14,7 @@ def test_letting_a_held_notice_go_does_not_count_as_a_reply(slack):
     drain()
     Account.objects.update(is_stopped=False)
     notice = Attempt.objects.get(state="held")
-    staff.approve(notice, by=StaffFactory(), text_hash=notice.text_hash)
+    at_the_desk.decide(notice, "approve")
     assert Handoff.objects.get().waiting_since
     assert slack.conversation().state == "waiting"
 

@@ -5,9 +5,8 @@ import pytest
 from django.utils import timezone
 
 from delivery.chat.inbound import history_polling as polling
-from delivery.chat.inbound.events import WAITS_FOR_HISTORY, forget_old_events
 from delivery.models import Account, Attempt, InboundEvent, Message, WatchedThread
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chat.inbound.places import AGREED, EXPORT, GROUP_SIZE, TencentGroup, run_when_due
 from tests.fakes.tencent import FakeTencent, text_body
 
@@ -23,7 +22,7 @@ def poll(monkeypatch):
     monkeypatch.setattr(polling, "HEAD_START", timedelta(0))
 
     def run():
-        polling.start_polling()
+        CHORES["start_polling"]()
         run_when_due("list_threads")
         run_when_due("read_thread")
 
@@ -47,7 +46,7 @@ def test_the_hook_answers_in_the_services_words_and_refuses_the_rest(room, clien
 def test_a_callback_that_history_does_not_bear_out_starts_nothing(tencent):
     real = tencent.write("Hello", **AGREED)
     tencent.deliver(tencent.service.callback(real, MsgKey="9_9_9", MsgSeq=9, MsgBody=text_body(GROUP_SIZE)))
-    for _ in WAITS_FOR_HISTORY:
+    for _ in range(5):  # each further try
         run_when_due("apply_event")
     assert InboundEvent.objects.get().state == "unconfirmed"
     assert not Message.objects.exists()
@@ -155,6 +154,6 @@ def test_quiet_threads_and_old_events_are_let_go(room, poll):
     WatchedThread.objects.update(active_at=long_ago)
     InboundEvent.objects.update(received_at=long_ago)
     poll()
-    forget_old_events()
+    CHORES["forget_old_events"]()
     assert WatchedThread.objects.get().due_at is None
     assert not InboundEvent.objects.exists()

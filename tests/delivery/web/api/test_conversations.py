@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from delivery.chat import staff
-from delivery.chat.handoff import hand_back
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.web.api import conversations
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from provenance.text.characters import sha256
+from tests.delivery import at_the_desk
+from tests.delivery.desk.staff import act, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS, Visitor
 from tests.fakes.llm import drafted
@@ -115,7 +115,7 @@ def test_a_held_draft_is_not_shown_until_it_is_approved(model):
     assert "Taxes" not in seen
 
     held = Attempt.objects.get(state="held")
-    staff.approve(held, by=StaffFactory(), text_hash=held.text_hash)
+    at_the_desk.decide(held, "approve")
 
     answer = visitor.messages()[-1]
     assert (answer["kind"], answer["approved"], answer["limitations"]) == ("ai", True, ["Taxes are unclear."])
@@ -127,7 +127,7 @@ def test_a_draft_that_staff_edited_is_their_reply_and_shows_nothing_of_the_origi
     visitor.ask(REFUNDS, purpose="billing")
     held = Attempt.objects.get(state="held")
 
-    staff.approve(held, by=StaffFactory(), text_hash=held.text_hash, edited_text="Within 30 days. [E1]")
+    at_the_desk.decide(held, "edit", text="Within 30 days. [E1]")
 
     reply = visitor.messages()[-1]
     assert (reply["kind"], reply["approved"]) == ("staff", False)
@@ -150,17 +150,17 @@ def test_private_notes_and_internal_sources_never_reach_a_visitor():
 
 
 def test_a_handoff_can_be_withdrawn_until_a_person_takes_it():
-    visitor, agent = Visitor(), StaffFactory()
+    visitor = Visitor()
     assert visitor.ask(PIZZA)["kind"] == "system"
     assert visitor.status["can_withdraw"]
     assert visitor.call("delete", "handoff/").json()["state"] == "ai"
     assert visitor.call("post", "handoff/").json()["state"] == "waiting"
 
-    staff.reply(conversation_of(visitor), "Hello, I am here.", by=agent)
+    at_the_desk.reply(conversation_of(visitor), "Hello, I am here.")
 
     assert visitor.call("delete", "handoff/").status_code == 409
     assert (visitor.status["state"], visitor.status["can_withdraw"]) == ("staff", False)
-    hand_back(conversation_of(visitor), by=agent)
+    at_the_desk.do(conversation_of(visitor), "hand_back")
     assert visitor.ask(GROUPS)["kind"] == "ai"
 
 
@@ -168,19 +168,19 @@ def test_a_visitor_who_will_get_no_reply_is_not_told_that_they_are_in_the_queue(
     visitor = Visitor()
     visitor.ask(PIZZA)
     assert visitor.status["in_queue"]
-    staff.dismiss(conversation_of(visitor), by=StaffFactory())
+    act(at_the_desk.desk(), conversation_of(visitor), "dismiss")
     assert (visitor.status["in_queue"], visitor.status["can_withdraw"]) == (False, True)
 
 
 @pytest.mark.parametrize("first_name", ["Aiko", ""])
 def test_a_visitor_learns_the_first_name_of_who_replies_and_no_other(first_name):
-    visitor, agent = Visitor(), StaffFactory(username="asato", first_name=first_name, last_name="Sato")
+    visitor, agent = Visitor(), signed_in("Agent", username="asato", first_name=first_name, last_name="Sato")
     visitor.ask(PIZZA)
-    staff.reply(conversation_of(visitor), "Hello, I am here.", by=agent)
+    at_the_desk.reply(conversation_of(visitor), "Hello, I am here.", by=agent)
 
     assert visitor.status["staff_name"] == visitor.messages()[-1]["author"] == first_name
     assert "sato" not in json.dumps(visitor.read()).lower()
-    hand_back(conversation_of(visitor), by=agent)
+    at_the_desk.do(conversation_of(visitor), "hand_back", by=agent)
     assert visitor.status["staff_name"] == ""
 
 

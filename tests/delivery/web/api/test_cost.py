@@ -4,9 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from delivery.chat.answer_job import answer_conversation
 from provenance.ingest import store_text
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import JOBS, drain
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, Visitor
 from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 
@@ -27,7 +26,7 @@ def test_a_chat_question_takes_at_most_100_statements(embeddings_server, pages):
         return result
 
     question = counted(lambda: visitor.send(GROUPS, **{"Idempotency-Key": "k"})).json()
-    counted(lambda: answer_conversation(visitor.id))
+    counted(lambda: JOBS["answer_conversation"](visitor.id))
     [answer] = counted(lambda: visitor.messages(f"?after={question['id']}"))
 
     assert "200 members" in answer["text"]

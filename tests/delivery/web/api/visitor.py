@@ -1,5 +1,7 @@
 """A visitor who uses nothing but the HTTP API."""
 
+import hmac
+
 from django.test import Client
 
 from provenance.runtime.jobs import drain
@@ -8,6 +10,11 @@ GROUPS = "How many members can a group hold?"
 EXPORTS = "Can administrators export the message history?"
 REFUNDS = "Is an annual plan refunded?"
 PIZZA = "Which pizza topping is best?"
+
+
+def sign(secret, *, id, name, expires):
+    """An identity's signature, as a site makes it."""
+    return hmac.new(secret.encode(), f"{id}\n{name}\n{expires}".encode(), "sha256").hexdigest()
 
 
 class Visitor:
