@@ -33,7 +33,7 @@ def why_not_built(file: Path, pages: Path, tool: SiteTool) -> str:
         return _("It is a resource of a Hugo page bundle, and no page of its own.")
     settings: dict[str, Any] = {}
     for cascade in (tool.cascade, *(_section(each, language, tool).get("cascade") for each in folders[::-1])):
-        for values in _reaching(cascade, file.relative_to(pages)):
+        for values in _cascaded(cascade, file.relative_to(pages)):
             settings |= values
     settings |= _lowered(settings_of(file))
     build = _lowered(settings.get("build") or settings.get("_build"))
@@ -68,7 +68,7 @@ def hugo_route(file: Path, page: PurePosixPath, tool: SiteTool, suffix: str) -> 
 
 
 def _permalink(file: Path, settings: dict[str, Any], tool: SiteTool) -> str:
-    """By the pattern that the configuration has for the page's section, if all its parts are known."""
+    """The address from the section's `permalinks` pattern, or "" if a part of it is unknown."""
     *folders, name = file.relative_to(
         next((each for each in file.parents if each in tool.routes), file.parent)
     ).parts
@@ -96,7 +96,7 @@ def _permalink(file: Path, settings: dict[str, Any], tool: SiteTool) -> str:
 
 
 def _language_of(stem: str, tool: SiteTool) -> tuple[str, str]:
-    """`node.js` is no translation, unless the site has such a language."""
+    """Splits `page.ja` into its name and language, but only for a language that the site has."""
     name, _dot, language = stem.rpartition(".")
     return (name, language) if name and language.lower() in (*tool.languages, tool.language) else (stem, "")
 
@@ -110,8 +110,8 @@ def _section(folder: Path, language: str, tool: SiteTool) -> dict[str, Any]:
     return _lowered(settings_of(index)) if (index := _index(folder, "_index", language, tool)) else {}
 
 
-def _reaching(cascade: object, page: Path) -> Iterator[dict[str, Any]]:
-    """Of a target, only the path is read. Any other condition is taken as met."""
+def _cascaded(cascade: object, page: Path) -> Iterator[dict[str, Any]]:
+    """The entries of a `cascade` that apply to the page. Conditions other than `path` count as met."""
     for values in map(_lowered, cascade if isinstance(cascade, list) else [cascade]):
         pattern = str(_lowered(values.get("target") or values.get("_target")).get("path") or "**")
         is_read = re.fullmatch(r"[\w/*.-]+", pattern)

@@ -29,10 +29,12 @@ from provenance.ingest.projects.routes import (
 )
 from provenance.ingest.projects.site_tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
+from provenance.ingest.readers.decoding import head_of
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 LEVELS_ABOVE = 4  # how far above the imported folder a configuration or a repository is looked for
+_MOST_CHARACTERS = 2_000_000  # read from a style sheet, or from a page for its labels
 _REPOSITORY_MARKS = (".git", "pyproject.toml", "package.json")
 _TITLE = r"(?:[^\w\s]{3,}\n)? *(\S.*)\n[^\w\s]{3,}$"
 _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\(([^\s()]+)\)=\s+#+ (.*)")
@@ -55,38 +57,23 @@ class Project:
     config: SiteTool
     publishing: Publishing
     repository: Path | None  # the outermost folder whose .gitignore counts
-    run: str = field(default_factory=lambda: uuid.uuid4().hex)  # what is cached lasts for one import
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)  # keys the cache of labels to one import
     _sheets_elsewhere: set[str] = field(default_factory=set)
 
-    @property
-    def tool(self) -> str:
-        return self.config.name
-
-    @property
-    def anchors(self) -> str:
-        return self.config.anchors or self.tool
-
-    @property
-    def base_url(self) -> str:
-        return self.publishing.base_url
-
-    @property
-    def page_suffix(self) -> str | None:
-        return self.publishing.page_suffix
-
-    @property
-    def variables(self) -> Mapping[str, Any]:
-        return self.config.variables
+    def __post_init__(self) -> None:
+        self.tool, self.variables = self.config.name, self.config.variables
+        self.anchors = self.config.anchors or self.tool
+        self.base_url, self.page_suffix = self.publishing.base_url, self.publishing.page_suffix
 
     @cached_property
     def digest(self) -> bytes:
-        """What, besides its own bytes and address, decides how a page reads."""
+        """The settings that affect how pages are read. A change to them has every page read again."""
         addressing = [self.tool, self.anchors, self.base_url, self.page_suffix, self.publishing.rewrites]
         return json.dumps([*addressing, list(islice(_scalars(self.variables), 10_000))], default=str).encode()
 
     @property
     def shows_files(self) -> bool:
-        """As a repository's pages do."""
+        """Whether addresses name the source files themselves, as on GitHub."""
         suffix = self.page_suffix
         return "/blob/" in self.base_url if suffix is None else suffix.lower() in MARKDOWN_SUFFIXES
 
@@ -139,7 +126,7 @@ class Project:
         return found
 
     def style_sheet(self, href: str, beside: Path) -> str | None:
-        """Importing files fetches nothing."""
+        """Reads a linked sheet from the folder. One on another site is not fetched: see `read_sheet`."""
         path = re.split("[?#]", href)[0]
         for top in filter(None, (self.base_url, re.sub(r"^\w+://[^/]+", "", self.base_url))):
             if path.startswith(top) and "//" not in path[:2]:
@@ -149,7 +136,7 @@ class Project:
             self._sheets_elsewhere.add(path)
             return None
         found = self._locate(unquote(path), beside) if "//" not in path and path.endswith(".css") else None
-        return _source_text(found) if found else ""
+        return head_of(found, _MOST_CHARACTERS) if found else ""
 
     def _is_excluded(self, file: Path) -> bool:
         """A file outside the imported folder is named from the top of its repository, or with ../."""
@@ -158,7 +145,7 @@ class Project:
         return any(patterns.match_file(os.path.relpath(file, top)) for top in tops)
 
     def _is_ignored(self, file: Path) -> bool:
-        """Rules that ignore the imported folder itself, such as a build's, say nothing about its files."""
+        """Whether git ignores the file. If it ignores the imported folder, only rules inside that count."""
         for top in (self.repository or self.boundary, self.root):
             rules = IgnoreFilterManager(str(top), [], ignorecase=False)
             if top == self.root or not rules.is_ignored(f"{self.root.relative_to(top).as_posix()}/"):
@@ -166,7 +153,7 @@ class Project:
         return False
 
     def _locate(self, name: str, beside: Path) -> Path | None:
-        """Tools start from the page, the top of the pages, the configuration or the repository."""
+        """Looks beside the page, then at the top of the pages, the configuration and the repository."""
         pages, home = self.pages_around(beside) or self.root, self.config.home
         starts = [pages, home, self.boundary, home / "snippets", home / "_includes"]
         if not name.startswith(("/", "@")):
@@ -180,7 +167,7 @@ class Project:
         return None
 
     def address_of_link(self, href: str, beside: Path) -> str | None:
-        """None if it does not name a page's source file."""
+        """The published address of the source file that a link names, or None for any other link."""
         path, mark, fragment = href.partition("#")
         if "//" in path or suffix_of(path) not in SOURCE_SUFFIXES:
             return None
@@ -191,7 +178,7 @@ class Project:
         """The title and address of one of Sphinx's labels, or of `doc:name`."""
         if label.startswith("doc:"):
             page = self._locate(f"{label[4:]}.rst", beside) or self._locate(f"{label[4:]}.md", beside)
-            title = page and re.search(rf"(?m)^(?:# (.*)|{_TITLE})", _source_text(page))
+            title = page and re.search(rf"(?m)^(?:# (.*)|{_TITLE})", head_of(page, _MOST_CHARACTERS))
             return ((title[1] or title[2]) if title else "", self.address_of(page)) if page else None
         known = _labels(self.pages_around(beside) or self.root, self.run).get(label.lower())
         return known and (known[0], self.address_of(known[1], "#" + re.sub(r"[\W_]+", "-", label.lower())))
@@ -249,7 +236,7 @@ class Projects:
 
 
 def _scalars(values: Mapping[str, Any], depth: int = 5) -> Iterator[tuple[str, Any]]:
-    """YAML's aliases can make a small file stand for an endless one."""
+    """Yields the values down to `depth`, since YAML's aliases can make a mapping contain itself."""
     for name, value in values.items():
         yield name, None if isinstance(value, Mapping | list) else value
         if isinstance(value, Mapping) and depth:
@@ -276,11 +263,5 @@ def _labels(pages: Path, run: str) -> dict[str, tuple[str, Path]]:
     return {
         (found[1] or found[3]).lower(): (found[2] or found[4], file)
         for file in files
-        for found in _LABEL.finditer(_source_text(file))
+        for found in _LABEL.finditer(head_of(file, _MOST_CHARACTERS))
     }
-
-
-def _source_text(file: Path) -> str:
-    with suppress(OSError), open(file, encoding="utf-8", errors="replace") as stream:
-        return stream.read(2_000_000)
-    return ""

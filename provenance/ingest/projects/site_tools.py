@@ -34,10 +34,9 @@ class SiteTool:
     languages: list[str] = field(default_factory=list)
     anchors: str = ""  # how headings get their ids, where that is not the tool's usual way
     unpublished_in: dict[Path, list[str]] = field(default_factory=dict)  # more patterns, by folder of pages
-    unreleased: dict[Path | None, str] = field(
-        default_factory=dict
-    )  # the next version, and its elders' folder
-    listed: dict[Path, str] = field(default_factory=dict)  # if only these are pages: each with its group
+    # Folders of an unreleased version, each with the name of the folder that holds the released ones
+    unreleased: dict[Path | None, str] = field(default_factory=dict)
+    listed: dict[Path, str] = field(default_factory=dict)  # if set, the only pages, each with its group
     cascade: object = None  # front matter for every page
     ignored: list[str] = field(default_factory=list)  # regular expressions for paths
     permalinks: dict[str, Any] = field(default_factory=dict)  # patterns of addresses, by section
@@ -75,7 +74,7 @@ def _mapping(value: object) -> dict[str, Any]:
 
 
 def _globs(patterns: list[str] | None) -> list[str]:
-    """As .gitignore has them, which knows no `{md,mdx}`."""
+    """Converts globs to .gitignore patterns, which have no `{md,mdx}`."""
     try:
         return [f"/{each.removeprefix('./')}" for one in patterns or () for each in bracex.expand(one)]
     except (bracex.ExpansionLimitException, RecursionError):
@@ -101,7 +100,7 @@ def _mkdocs(home: Path, text: str) -> SiteTool:
 
 
 def _anchors_of_mkdocs(text: str) -> str:
-    """A function is named by a YAML tag, which the parser drops."""
+    """Searches the text, because `slugify` is set by a YAML tag, which the parser drops."""
     function = re.search(r"(?m)^[^#\n]*slugify: *!!python/\S*(pymdownx|unicode)(\S*)", text)
     if not function or function[1] == "unicode":
         return "unicode" if function else "mkdocs"
@@ -117,7 +116,7 @@ def _docusaurus(home: Path, text: str) -> SiteTool:
     instances = objects_after(text, r"\bdocs[\"']? *:|content-docs[\"']\)? *,")
     if literal(text, "docs") != "false" and all(literal(each, "id") for each in instances):
         instances.append("")  # the preset's, with no options
-    # Themes have options called `docs` too. Those say none of this, and so come first.
+    # A theme may also have a `docs` option. It names no paths, so it sorts first and is overridden.
     for options in {literal(each, "id"): each for each in sorted(instances, key=_says_where)}.values():
         _add_docs(tool, options)
     return tool

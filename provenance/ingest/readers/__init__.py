@@ -5,10 +5,9 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
-from provenance.ingest.readers.context import GAP, ReadingContext
+from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode, decode_page
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.unresolved import close_gaps
 from provenance.text.likeness import PART_BREAK
 
 MAX_DOCUMENT_BYTES = 25_000_000
@@ -21,7 +20,7 @@ Reader = Callable[[bytes, ReadingContext], Document]
 
 
 def _reader(name: str, as_text: Callable[[bytes, str | None], Any] | None = decode) -> Reader:
-    """By name, because parsers are slow to import and most runs need few of them."""
+    """Imports the reader on first use, because parsers are slow to import and most runs need few."""
 
     def read(data: bytes, context: ReadingContext) -> Document:
         content = as_text(data, context.charset) if as_text else data
@@ -55,10 +54,7 @@ def suffix_of(name: str) -> str:
 
 
 def finished(document: Document, context: ReadingContext) -> Document:
-    """Its original also holds what it drew on, so that its hash changes whenever its meaning may have."""
-    if context.gaps:
-        close_gaps(document.nodes, context)
-        document.title = GAP.sub("…", document.title)
+    """Adds included files and variables to the original text, so that its hash changes when they do."""
     if context.drawn_on:
         parts = [document.original, *dict.fromkeys(context.drawn_on)]
         document.original = PART_BREAK.join(each for each in parts if each not in context.refused)

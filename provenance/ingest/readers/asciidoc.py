@@ -35,7 +35,7 @@ def read_asciidoc(text: str, context: ReadingContext) -> Document:
 
 
 def _marker(line: str) -> str:
-    """Items of one list share it."""
+    """The marker of a list item or a term, such as `**` or `::`. Items of one list have the same one."""
     if item := _ITEM.fullmatch(line):
         return re.sub(r"\d+", "1", item[1])
     term = _TERM.fullmatch(line)

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 from provenance.ingest.readers.context import ReadingContext
-from provenance.ingest.readers.inline import as_typed
+from provenance.ingest.readers.inline import without_invisibles
 from provenance.ingest.readers.snippets import between_marks, numbered_lines
 
 _LONGEST_VALUE = 10_000
@@ -40,7 +40,7 @@ def prepared_lines(text: str, context: ReadingContext, chain: tuple[Path, ...] =
 
         return _REFERENCE.sub(value, line)
 
-    for line in map(str.rstrip, as_typed(text).splitlines()):
+    for line in map(str.rstrip, without_invisibles(text).splitlines()):
         if condition := _CONDITION.fullmatch(line):
             kind, names, rest = condition.groups()
             if kind == "endif":

@@ -17,8 +17,10 @@ _NEVER_CONTENT = frozenset(
     annotation title
     """.split()  # noqa: SIM905
 )
-_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "complementary", "dialog", "menu"})
-_NAMES = re.compile(
+_NAVIGATION_ROLES = frozenset(
+    {"navigation", "banner", "contentinfo", "search", "complementary", "dialog", "menu"}
+)
+_NAVIGATION_NAMES = re.compile(
     r"(?:(?:site|page|main|top|global|side|docs?|md)[-_]?)?"
     r"(?:nav|navbar|navigation|nav(?:header|footer|box|links)|menu|menubar|sidebar|footer|toc|breadcrumbs?)"
     r"|(?:site|page|global)[-_]?header|masthead|table-of-contents|pagination|pager|sphinxsidebar|quickview"
@@ -72,7 +74,7 @@ def main_content(page: HtmlElement, context: ReadingContext) -> HtmlElement:
 def strip_boilerplate(
     root: HtmlElement, visibility: Visibility, context: ReadingContext, *, is_main: bool = True
 ) -> None:
-    """`is_main` says that the publisher marked all of it as content, which outweighs a part's name."""
+    """With `is_main`, the page marks `root` as content, so prose in it stays whatever its class."""
     waiting = root[::-1]
     while waiting:
         element = waiting.pop()
@@ -81,7 +83,7 @@ def strip_boilerplate(
         elif (reason := _why_dropped(element, visibility, is_main)) is None:
             waiting += element[::-1]
         else:
-            if reason and _own_words(element):
+            if reason and _words_outside_links(element):
                 context.report(reason % " ".join(_texts(element, links=True)))
             element.drop_tree()
     for listing in root.xpath(_LISTINGS):
@@ -102,36 +104,36 @@ def _is_control(element: HtmlElement) -> bool:
 
 
 def _why_dropped(element: HtmlElement, visibility: Visibility, is_main: bool) -> str | None:
-    """The words for the report, which are empty if it needs none. None if it stays."""
+    """None if the element stays. Otherwise the message to report, or "" to drop it silently."""
     if element.tag in ("del", "s", "strike"):
         return _("Struck-out text: %s")
     if visibility.hides(element):
         return _("Hidden text: %s")
-    names = _names(element)
+    names = _classes_and_id(element)
     if any(map(_COMMENTS.fullmatch, names)):
         return _("Readers' comments: %s")
     if element.tag == "aside" and _CALLOUT.search(element.get("class", "")):
         return None
-    is_named = element.get("role") in _ROLES or any(map(_NAMES.fullmatch, names))
+    is_named = element.get("role") in _NAVIGATION_ROLES or any(map(_NAVIGATION_NAMES.fullmatch, names))
     if not is_named and element.tag not in ("aside", "footer", "dialog"):
         return None
     if is_main and element.tag != "dialog" and element.get("role") != "dialog":
-        words = _own_words(element)
+        words = _words_outside_links(element)
         if _SENTENCE.search(words) or (words and element.tag == "aside" and not is_named):
             return None
     return _("Taken for navigation: %s") if is_main or element.tag == "aside" else ""
 
 
-def _names(element: HtmlElement) -> list[str]:
+def _classes_and_id(element: HtmlElement) -> list[str]:
     names, own = element.get("class", "").split(), element.get("id", "")
-    # A section's id is made from its heading, and "Navigation" or "Comments" is a fine thing to write about.
+    # A section's id comes from its heading, which may well be "Navigation" or "Comments".
     if own and element.tag in ("div", "ul", "table", "p") and not own.isupper() and "section" not in names:
         names += [] if _is_one_of_the_sections(element) else [own]
     return [] if names and element.find(".//h1") is not None and element.find(".//p") is not None else names
 
 
 def _is_one_of_the_sections(element: HtmlElement) -> bool:
-    def build(section: HtmlElement | None) -> tuple[str, str, str] | None:
+    def structure(section: HtmlElement | None) -> tuple[str, str, str] | None:
         if (
             section is None
             or not section.get("id")
@@ -141,11 +143,11 @@ def _is_one_of_the_sections(element: HtmlElement) -> bool:
             return None
         return section.tag, section.get("class", ""), section[0].tag
 
-    own = build(element)
-    return own is not None and own in (build(element.getprevious()), build(element.getnext()))
+    own = structure(element)
+    return own is not None and own in (structure(element.getprevious()), structure(element.getnext()))
 
 
-def _own_words(element: HtmlElement) -> str:
+def _words_outside_links(element: HtmlElement) -> str:
     """Its text outside links and controls, or nothing if it is mostly links."""
     own, whole = (" ".join(_texts(element, links=links)) for links in (False, True))
     in_link = next(element.iterancestors("a"), None) is not None

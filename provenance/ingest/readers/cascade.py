@@ -14,7 +14,7 @@ from provenance.runtime.errors import Refused
 _STEPS, _STEPS_PER_ELEMENT = 2_000_000, 1000
 
 
-class _Walked(ElementWrapper):
+class _CountedElement(ElementWrapper):
     """Counts the steps between elements: a long selector can take exponentially many on a deep page."""
 
     def __init__(self, element: HtmlElement, parent: Any, *others: Any, **named: Any) -> None:
@@ -30,60 +30,54 @@ class _Walked(ElementWrapper):
         if next(self._steps, None) is None:
             raise Refused(_("Its style sheets are too intricate to tell what they hide."))
 
-    def _along(self, link: str) -> Iterator["_Walked"]:
+    def _along(self, link: str) -> Iterator["_CountedElement"]:
         other = self
         while other := getattr(other, link):
             self._step()
             yield other
 
     @property
-    def ancestors(self) -> Iterator["_Walked"]:
+    def ancestors(self) -> Iterator["_CountedElement"]:
         return self._along("parent")
 
     @property
-    def previous_siblings(self) -> Iterator["_Walked"]:
+    def previous_siblings(self) -> Iterator["_CountedElement"]:
         return self._along("previous")
 
 
 class Cascade:
-    """It goes by the page as it is now, whatever is removed from it later."""
+    """The rules are matched against the page as it is now, even if elements are removed later."""
 
     def __init__(self, page: HtmlElement, read_sheet: Callable[[str], str]) -> None:
-        self._holding, self._possible = Matcher(), Matcher()
+        self._matcher = Matcher()
         self._layers: dict[str, int] = {}
         self._wrapped: dict[HtmlElement, ElementWrapper] = {}
         rules = rules_of(page, read_sheet)
-        for order, rule in enumerate(rules):
+        for rule in rules:
             if isinstance(rule, str):
                 self._layers.setdefault(rule, len(self._layers))
             else:
-                (self._holding if rule.holds else self._possible).add_selector(rule.selector, (order, rule))
+                self._matcher.add_selector(rule.selector, rule)
         if rules:
-            self._wrapped = {each.etree_element: each for each in _Walked.from_html_root(page).iter_subtree()}
-        self._matches = cache(self._match)
-
-    def holding(self, element: HtmlElement) -> list[Rule]:
-        return [rule for _order, rule in self._matches(self._holding, element)]
-
-    def possible(self, element: HtmlElement) -> list[Rule]:
-        return [rule for _order, rule in self._matches(self._possible, element)]
+            self._wrapped = {
+                each.etree_element: each for each in _CountedElement.from_html_root(page).iter_subtree()
+            }
+        self.matching = cache(self._matching)
 
     def style(self, element: HtmlElement, supposing: Callable[[Rule], Iterable[str]] | None = None) -> Style:
-        """`supposing` names the properties to take from each rule that might apply."""
-        rules = [(order, rule, list(rule.style)) for order, rule in self._matches(self._holding, element)]
-        if supposing:
-            possible = self._matches(self._possible, element)
-            rules += [(order, rule, list(supposing(rule))) for order, rule in possible]
+        """`supposing` names the properties to take from each rule that applies only at times."""
         weighed: list[tuple[tuple[Any, ...], str, str]] = []
-        for order, rule, names in rules:
+        for order, rule in enumerate(self.matching(element)):
             layer = self._layers.get(rule.layer, len(self._layers))
-            for name in names:
+            for name in rule.style if rule.holds else supposing(rule) if supposing else ():
                 rank = (True, False, -layer) if name in rule.important else (False, False, layer)
                 weighed.append(((*rank, rule.specificity, order), name, rule.style[name]))
         own, important = inline_style(element.get("style", ""))
         weighed += [((name in important, True), name, value) for name, value in own.items()]
         return {name: value for _weight, name, value in sorted(weighed)}
 
-    def _match(self, matcher: Matcher, element: HtmlElement) -> list[tuple[int, Rule]]:
+    def _matching(self, element: HtmlElement) -> list[Rule]:
+        """In the order in which they were written."""
         wrapped = self._wrapped.get(element)
-        return [match[-1] for match in matcher.match(wrapped)] if wrapped else []
+        matches = self._matcher.match(wrapped) if wrapped else []
+        return [rule for _specificity, _order, _pseudo, rule in sorted(matches, key=lambda each: each[1])]

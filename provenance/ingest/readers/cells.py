@@ -24,7 +24,7 @@ _LOCAL_DATE = re.compile(r"^(?:mm-dd-yy|m/d/yy h:mm|General)$|F800|\bg+e|aaa", r
 
 
 def shown(cell: Any) -> str:
-    """Struck-out text is not shown: without its line it would read as a statement."""
+    """A cell's text as Excel shows it, without struck-out text, which would read as still true."""
     value = cell.value
     if value is None or cell.data_type == "e":
         return ""

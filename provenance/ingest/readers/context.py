@@ -1,4 +1,4 @@
-"""What a reader may know about where its bytes came from, and what it could not resolve there."""
+"""Where a document came from, the other files that it may use, and what was left out of it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -18,22 +18,17 @@ from provenance.runtime.errors import Refused
 MAX_INCLUDED_BYTES = 25_000_000
 MAX_INCLUDES = 1000
 MAX_INCLUDE_DEPTH = 10
-GAP = re.compile("\ufdd0(\\d+)\ufdd1")  # Unicode sets these aside for a program's own use
+GAP = re.compile("\ufdd0(\\d+)\ufdd1")  # a gap's number between two Unicode noncharacters
 _GAP_IN_ADDRESS = quote("\ufdd0")
 _OWNER = re.compile(r"^[.$]?(?:(?:site|page|config|extra|params|frontmatter|space|vars|meta)\.)+", re.I)
 
 
-class Neighbours(Protocol):
-    """The other files of a documentation project."""
+class ProjectFiles(Protocol):
+    """What readers need from `projects.project.Project`, which itself imports them."""
 
-    @property
-    def tool(self) -> str: ...
-
-    @property
-    def variables(self) -> Mapping[str, Any]: ...
-
-    @property
-    def anchors(self) -> str: ...
+    tool: str
+    anchors: str  # names the style of its headings' ids
+    variables: dict[str, Any]
 
     def find(self, name: str, beside: Path) -> Path | None: ...
 
@@ -47,11 +42,11 @@ class ReadingContext:
     url: str = ""
     charset: str | None = None  # as a server declared it
     file: Path = Path()
-    project: Neighbours | None = None
+    project: ProjectFiles | None = None
     why_barred: Callable[[Path, str], str] | None = None  # why this page may not include a file, or its text
-    # A style sheet by its link: "" if there is none, and None the first time that it is out of reach.
+    # Reads a linked style sheet. It gives "" for a missing one, and None once for an unreachable one.
     read_sheet: Callable[[str], str | None] | None = None
-    variables: dict[str, Any] = field(default_factory=dict)  # the page's own
+    variables: dict[str, Any] = field(default_factory=dict)  # those that the page itself defines
     left_out: list[str] = field(default_factory=list)
     drawn_on: list[str] = field(default_factory=list)  # the files and values that became part of the page
     included: list[Path] = field(default_factory=list)
@@ -65,7 +60,7 @@ class ReadingContext:
         return self.project.tool if self.project else ""
 
     def address(self, href: str) -> str:
-        """Where a link leads, in full, or nothing if a reader could not follow it."""
+        """A link's absolute address, or "" if a visitor could not follow it."""
         if "\ufdd0" in href or _GAP_IN_ADDRESS in href:
             return ""
         if href.startswith("mailto:"):
@@ -80,7 +75,7 @@ class ReadingContext:
             return ""
 
     def include(self, name: str, chain: tuple[Path, ...] = ()) -> tuple[str, tuple[Path, ...]]:
-        """A file's text, or none with a report, and the `chain` of includes that leads to it."""
+        """Returns a file's text and the `chain` of includes down to it. On failure, reports and gives ""."""
         self.includes += 1
         try:
             beside = chain[-1] if chain else self.file
@@ -105,7 +100,7 @@ class ReadingContext:
     def _why_not(self, file: Path, text: str) -> str:
         if self.why_barred and (reason := self.why_barred(file, text)):
             return reason
-        # In YAML, dashes part documents and mark no front matter.
+        # In a YAML file, `---` separates documents and does not start front matter.
         return "" if file.suffix in (".yaml", ".yml") else why_withheld(split_front_matter(text)[0])
 
     def variable(self, name: str) -> str | None:
@@ -121,7 +116,7 @@ class ReadingContext:
         return None
 
     def gap(self, markup: str) -> str:
-        """Stands for markup whose text is unknown. The sentence around it is left out, and reported."""
+        """Returns a placeholder for markup whose text is unknown. `close_gaps` later drops its sentence."""
         self.gaps.append(markup)
         return f"\ufdd0{len(self.gaps) - 1}\ufdd1"
 

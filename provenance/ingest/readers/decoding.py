@@ -1,5 +1,6 @@
 """Turning bytes into text: in the charset that is declared, or else in the one that chardet is sure of."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import chardet
@@ -13,10 +14,8 @@ _REPLACEMENT = "\ufffd"
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    if declared:
-        text = html_to_unicode(f"text/html; charset={declared}", data)[1]  # as a browser reads that name
-    else:
-        text = data.decode(_detected(data), "replace")
+    # w3lib reads a charset's name as a browser does, and replaces the bytes that do not fit it.
+    text = html_to_unicode(f"text/html; charset={declared or _detected(data)}", data)[1]
     if text.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode()):
         raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
     return text
@@ -28,10 +27,17 @@ def decode_page(data: bytes, declared: str | None) -> str:
 
 
 def encoding_of(file: Path) -> str:
-    """For a file that is too large to hold, and is read a line at a time."""
+    """The encoding of a file that may be too large to load, judged by its first megabyte."""
     with open(file, "rb") as stream:
         encoding = _detected(stream.read(_SAMPLE_BYTES))
-    return "utf-8" if encoding == "ascii" else encoding  # the rest may hold more than the sample
+    return "utf-8" if encoding == "ascii" else encoding  # the rest of the file may not be ASCII
+
+
+def head_of(file: Path, characters: int) -> str:
+    """The start of a project's configuration, style sheet or other page. Empty if it cannot be opened."""
+    with suppress(OSError), open(file, encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(characters)
+    return ""
 
 
 def _detected(data: bytes) -> str:

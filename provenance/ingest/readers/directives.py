@@ -71,31 +71,31 @@ class Directive:
 
 
 @dataclass
-class Meaning:
-    """HTML around text that is still to be parsed, in the language of the page."""
+class Expansion:
+    """What a directive becomes: HTML around `text`, which is still to be parsed as the page is."""
 
     wrapping: Wrapping = ("", "")
     text: str = ""
     chain: tuple[Path, ...] = ()
 
 
-def meaning_of(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Meaning:
+def expand_directive(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Expansion:
     name, argument, body = directive.name, directive.argument, directive.body
     if name in _UNSEEN or (name == "only" and not re.search(r"(?<!not )html|not (?!html)", argument)):
-        return Meaning()
+        return Expansion()
     if name in ("include", "literalinclude"):
         return _included(directive, context, chain)
     if name in _CODE:
         caption = f"<p>{escape(directive.options.get('caption', ''))}</p>"
-        return Meaning((caption + code_html(body or argument, argument if body else ""), ""))
+        return Expansion((caption + code_html(body or argument, argument if body else ""), ""))
     if name == "code-tab":
         language, _space, label = argument.partition(" ")
         opening, closing = labelled(label or language)
-        return Meaning((opening + code_html(body, language), closing))
+        return Expansion((opening + code_html(body, language), closing))
     if name in NOTE_KINDS:
-        return Meaning(note(name), f"{argument}\n{body}", chain)
+        return Expansion(note(name), f"{argument}\n{body}", chain)
     if name in NOTE_BOXES:
-        return Meaning(note(directive.options.get("class", ""), _bare(argument)), body, chain)
+        return Expansion(note(directive.options.get("class", ""), _bare(argument)), body, chain)
     if name in _CHANGES:
         version, rest = re.split(r"\s|$", argument, maxsplit=1)
         if name == "deprecated-removed":
@@ -103,21 +103,21 @@ def meaning_of(directive: Directive, context: ReadingContext, chain: tuple[Path,
             version = f"{version}, to be removed in {removal}"
         text = f"{rest}\n{body}".strip()
         label = f"{_CHANGES[name]} {version}"
-        return Meaning(note("", label), text, chain) if text else Meaning(PLAIN, f"{label}.", chain)
+        return Expansion(note("", label), text, chain) if text else Expansion(PLAIN, f"{label}.", chain)
     if name in _LABELLED:
-        return Meaning(labelled(_bare(argument)), body, chain)
+        return Expansion(labelled(_bare(argument)), body, chain)
     if name in _FRAMES:
-        return Meaning(PLAIN, body, chain)
+        return Expansion(PLAIN, body, chain)
     if name in ("rubric", "centered", "availability", "impl-detail"):
         lead = "Availability: " if name == "availability" else ""
-        return Meaning(PLAIN, f"{lead}{argument}\n{body}", chain)
+        return Expansion(PLAIN, f"{lead}{argument}\n{body}", chain)
     if _OBJECTS.fullmatch(name):
         return _definition(directive, chain)
-    # An extension's, such as autodoc's: only running it would show its text. What its author wrote is kept.
+    # Any other belongs to an extension, such as autodoc, and is reported. Its handwritten body is kept.
     context.report(f"{name}:: {argument}")
     if body.strip() and name.startswith("auto") and name != "autosummary":
-        return Meaning(labelled(argument), body, chain)
-    return Meaning()
+        return Expansion(labelled(argument), body, chain)
+    return Expansion()
 
 
 def role_html(name: str, text: str, context: ReadingContext) -> str:
@@ -148,7 +148,7 @@ def _bare(title: str) -> str:
     )
 
 
-def _definition(directive: Directive, chain: tuple[Path, ...]) -> Meaning:
+def _definition(directive: Directive, chain: tuple[Path, ...]) -> Expansion:
     signatures = directive.argument.replace("\\\n", "").split("\n")
     name = signatures[0].partition("(")[0].strip()
     if directive.name in ("get", "post", "put", "patch", "delete"):
@@ -160,20 +160,20 @@ def _definition(directive: Directive, chain: tuple[Path, ...]) -> Meaning:
         if key in directive.options
     ]
     opening, closing = labelled(f"`{name}`")
-    return Meaning((f"{opening}<p>{'<br>'.join(facts)}</p>", closing), directive.body, chain)
+    return Expansion((f"{opening}<p>{'<br>'.join(facts)}</p>", closing), directive.body, chain)
 
 
-def _included(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Meaning:
+def _included(directive: Directive, context: ReadingContext, chain: tuple[Path, ...]) -> Expansion:
     if directive.argument.startswith("<"):  # docutils' own lists of characters
-        return Meaning()
+        return Expansion()
     text, chain = context.include(directive.argument, chain)
     part = _chosen_part(text, directive.options) if text else ""
     if part is None:
         context.report(f"{directive.name}:: {directive.argument} {directive.options}")
-        return Meaning()
+        return Expansion()
     if directive.name == "literalinclude" or {"literal", "code"} & set(directive.options):
-        return Meaning((code_html(dedent(part), directive.options.get("language", "")), ""))
-    return Meaning(text=part, chain=chain)
+        return Expansion((code_html(dedent(part), directive.options.get("language", "")), ""))
+    return Expansion(text=part, chain=chain)
 
 
 def _chosen_part(text: str, options: dict[str, str]) -> str | None:

@@ -15,11 +15,11 @@ from provenance.text.links import without_links
 
 
 class LeftOut(Refused):
-    """The file is sound, and is not something to answer from."""
+    """The file can be read, but is not something to answer from."""
 
 
 class Private(Refused):
-    """The file is about people, so what was read from it before cannot be trusted either."""
+    """The file holds personal data, so what was imported from it before is withdrawn too."""
 
 
 @dataclass
@@ -34,13 +34,13 @@ class Document:
     articles: list[tuple[str, "Document"]] = field(default_factory=list)  # rows that name their own URL
     draws_on_others: bool = False  # it includes other files, or tried to
     includes: list[tuple[str, str]] | None = None  # see `Source`
-    uncut: str = ""  # `original` with its refused includes: never stored, only to know a copy by
+    uncut: str = ""  # `original` with its refused includes, used to recognise copies and never stored
     settings: dict[str, Any] = field(default_factory=dict)  # its front matter, or its row's other fields
-    ends: dict[str, datetime] = field(default_factory=dict)  # by heading; "" stands for all of it
-    deprecation: str = ""  # its own warning
+    ends: dict[str, datetime] = field(default_factory=dict)  # expiry by heading; "" is the whole document
+    deprecation: str = ""  # its warning that it is deprecated
     withheld: str = ""  # why its table holds this row back
     is_noindex: bool = False  # it asks search engines not to list it
-    is_dated: bool = False  # it may read differently on another day
+    is_dated: bool = False  # it has start or end dates, so it must be read again on each import
 
     @cached_property
     def sections(self) -> list[Section]:

@@ -30,7 +30,7 @@ _NOTE_TITLE = (
     " | table[.//td[1]/img]//th)[1]"
 )
 _LANGUAGE = re.compile(r"\b(?:lang|language|highlight)-(?!default|none|text)([\w+#-]+)")
-# A highlighter's lines, which only its styles may break
+# Highlighters wrap each line in an element, and may leave the line breaks to CSS.
 _STYLED_LINES = "(code | .)/div | code/span[@class='line' or contains(@class, 'token-line')]"
 _BREAK = "\x00"  # cannot occur in parsed text
 _SHORT_DEFINITION = 300
@@ -39,21 +39,21 @@ _SHORT_DEFINITION = 300
 class TreeBuilder:
     def __init__(self, context: ReadingContext) -> None:
         self.context = context
-        self.anchor = ""  # the last id passed since any text: where a link to the next heading points
+        self.anchor = ""  # the last id seen with no text after it, which links to the next heading
 
     def inside(self, element: HtmlElement) -> list[Node]:
         nodes: list[Node] = []
         words: list[str] = []
         self._gather(element, nodes, words)
-        self._flush(nodes, words)
+        self._end_paragraph(nodes, words)
         return nodes
 
     def _gather(self, element: HtmlElement, nodes: list[Node], words: list[str]) -> None:
         self.anchor = element.get("id") or (element.tag == "a" and element.get("name")) or self.anchor
-        self._say(element.text, words)
+        self._add_text(element.text, words)
         for child in element:
             if child.tag in _BLOCKS or LABEL in child.attrib or _is_code_block(child):
-                self._flush(nodes, words)
+                self._end_paragraph(nodes, words)
                 nodes += self._block(child)
             elif child.tag == "br":
                 words.append(_BREAK)
@@ -62,18 +62,18 @@ class TreeBuilder:
                     self._gather(child, nodes, words)
                 else:
                     self.anchor = child.get("id") or child.get("name") or self.anchor
-                    self._say(self._inline(child), words)
+                    self._add_text(self._inline(child), words)
             else:
                 self._gather(child, nodes, words)
-            self._say(child.tail, words)
+            self._add_text(child.tail, words)
 
-    def _say(self, text: str | None, words: list[str]) -> None:
+    def _add_text(self, text: str | None, words: list[str]) -> None:
         if text:
             words.append(text)
             if not text.isspace():
                 self.anchor = ""
 
-    def _flush(self, nodes: list[Node], words: list[str]) -> None:
+    def _end_paragraph(self, nodes: list[Node], words: list[str]) -> None:
         if words:
             nodes += paragraph(*"".join(words).split(_BREAK))
             words.clear()
@@ -98,7 +98,7 @@ class TreeBuilder:
             label = self.text(summary)
             summary.drop_tree()
             return [Labelled(label, self.inside(element), element.get("id") or summary.get("id", ""))]
-        if "class" in element.attrib and _is_note(element):
+        if _is_note(element):
             return [self._note(element)]
         return self.inside(element)
 
@@ -107,20 +107,16 @@ class TreeBuilder:
             return self.inside(element)  # it lays out sections
         lists = [Items([], _number(element.get("start")) if element.tag == "ol" else None)]
         for child in element:
-            first, items = lists[-1].first_number, lists[-1].items
-            if (
-                first is not None
-                and "value" in child.attrib
-                and _number(child.get("value")) != first + len(items)
-            ):
-                lists.append(Items(items := [], _number(child.get("value"))))
+            if element.tag == "ol" and "value" in child.attrib:  # `sections_of` joins lists that count on
+                lists.append(Items([], _number(child.get("value"))))
+            items = lists[-1].items
             if child.tag == "li" or not items:
                 items.append([])
             items[-1] += self._block(child) + paragraph(child.tail or "")
         return [*paragraph(element.text or ""), *(each for each in lists if each.items)]
 
     def _definitions(self, element: HtmlElement) -> list[Node]:
-        """An entry that can be linked to, or a long one, is a section: it is about its term alone."""
+        """If an entry has an id or is long, every entry becomes a section. Otherwise they form a list."""
         entries: list[tuple[list[HtmlElement], list[HtmlElement]]] = []
         for child in element.xpath("*[not(self::div[dt])] | div[dt]/*"):
             if not entries or (child.tag == "dt" and entries[-1][1]):
@@ -167,7 +163,7 @@ class TreeBuilder:
         return Callout(label, self.inside(element))
 
     def text(self, element: HtmlElement) -> str:
-        """Everything inside, for a place that takes one line."""
+        """An element's content as inline text, for a heading, a label or a table's cell."""
         parts = [element.text or ""]
         for child in element:
             parts += self._inline(child), child.tail or ""
@@ -190,7 +186,7 @@ class TreeBuilder:
 
     def _link(self, element: HtmlElement) -> str:
         text, href = self.text(element), element.get("href", "").strip()
-        # Generators link every name in code to its definition. The name says all that the address would.
+        # API docs link each name in code to its definition. Those links only add noise.
         is_name = (
             text.startswith("`") and text.endswith("`") and ("//" not in href or "title" in element.attrib)
         )
@@ -206,7 +202,7 @@ def _is_code_block(element: HtmlElement) -> bool:
 
 
 def _is_note(element: HtmlElement) -> bool:
-    names = element.get("class").split()
+    names = element.get("class", "").split()
     is_box = element.tag in ("div", "aside", "blockquote", "figure")
     return is_box and not (_NOTE_KINDS.isdisjoint(names) and _NOTE_BOXES.isdisjoint(names))
 
@@ -234,7 +230,7 @@ def _signature_name(term: HtmlElement) -> str:
 
 
 def _superscript(element: HtmlElement) -> str:
-    """A footnote mark goes. An exponent is set off, or 10 to the 6th would read as 106."""
+    """Drops a footnote mark, and writes an exponent with ^ so that 10 to the 6th is not read as 106."""
     text = element.text_content().strip()
     if element.find(".//a") is not None or element.getparent().tag == "a" or text.startswith("["):
         return ""

@@ -1,6 +1,6 @@
-"""Plain tables of facts, such as regions or prices, written as a table of answers: one answer for each row.
+"""Turns a table of facts, such as regions or prices, into a table of answers with one for each row.
 
-The row's own cells stay beside its answer, so a column that holds a row back does so here too.
+Each row keeps its own cells after its answer, so that a column such as "Draft" still holds it back.
 """
 
 import re
@@ -36,7 +36,7 @@ def header_of(rows: Rows) -> int | None:
 
 
 def _names_groups(rows: Rows) -> bool:
-    """The first row has the gaps of merged cells, and the next names every column, some of figures."""
+    """Whether the first row only groups columns with merged cells, so that the second is the header."""
     if len(rows) < 4 or all(map(str.strip, rows[0])) or not all(map(str.strip, rows[1])):
         return False
     figures = [[any(map(str.isdigit, cell)) for cell in row] for row in rows[1:] if any(row)]
@@ -44,7 +44,7 @@ def _names_groups(rows: Rows) -> bool:
     return len(figures) > 2 and not any(figures[0]) and any(map(all, columns))
 
 
-def neatness(rows: Rows) -> tuple[int, int]:
+def regularity(rows: Rows) -> tuple[int, int]:
     """How many rows are as wide as the header, and how wide that is. The right separator gives the most."""
     if (start := header_of(rows)) is None:
         return 0, 0
@@ -66,7 +66,7 @@ def as_answers(rows: Rows, start: int, context: ReadingContext) -> list[list[str
     for row in rows[:start]:
         if text := " ".join(row).strip():
             context.report(_("Above the header: %s") % text)
-    # A row goes by the first column that has words, and so not by its serial number.
+    # A row is named by the first column that has words, which skips serial numbers.
     named = (column for column in shown if any(any(map(str.isalpha, row[column])) for row in body))
     key = next(named, next(iter(shown), 0))
     answers = [["Question", "Answer", *header]]
@@ -78,7 +78,7 @@ def as_answers(rows: Rows, start: int, context: ReadingContext) -> list[list[str
 
 
 def _require_names(header: list[str], body: Rows) -> None:
-    """A first row of data would give its values to the others as names."""
+    """Refuses a header that looks like data, because its values would label every other row."""
 
     def form(cell: str) -> str:
         return re.sub(r"\d[\d,.]*", "0", cell)

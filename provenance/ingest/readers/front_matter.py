@@ -9,26 +9,29 @@ from typing import Any
 
 import yaml
 
-_HEAD_BYTES = 16_384
-_BLOCK = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:[\w\"'#-]|\1))(.*?)^\1[ \t]*$", re.S | re.M)
+from provenance.ingest.readers.decoding import head_of
+
+_HEAD_CHARACTERS = 16_384
+_BLOCK = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.S | re.M)
+_SETTING = re.compile(r"(?m)^([\w-]+) *[:=] *[\"']?(.*?)[\"']? *$")
 
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    if re.match(r'\{\s*"', text):  # Hugo's
-        with suppress(ValueError, RecursionError):
-            settings, end = json.JSONDecoder().raw_decode(text)
-            if text[end:].strip() and not text[end:].partition("\n")[0].strip():
-                return settings, text[end:]
-    block = _BLOCK.match(text)
-    if not block or (block[2].strip() and not re.search(r"^[\w\"'.-][\w\"'. -]*[:=]", block[2], re.M)):
-        return {}, text
-    # A block with a slip in it may still say that the page is a draft.
-    lines = re.findall(r"(?m)^([\w-]+) *[:=] *[\"']?(.*?)[\"']? *$", block[2])
-    return settings_in(block[2], is_toml=block[1] == "+++") or dict(lines), text[block.end() :]
+    """Returns the settings and the rest of the text."""
+    if block := _BLOCK.match(text):
+        # A malformed block is read line by line, because it may still say that the page is a draft.
+        settings = settings_in(block[2], is_toml=block[1] == "+++") or dict(_SETTING.findall(block[2]))
+        if settings or not block[2].strip():
+            return settings, text[block.end() :]
+    with suppress(ValueError, RecursionError):  # Hugo also takes a JSON object on lines of its own
+        settings, end = json.JSONDecoder().raw_decode(text)
+        if isinstance(settings, dict) and re.match(r"\s*\n\s*\S", text[end : end + 100]):
+            return settings, text[end:]
+    return {}, text
 
 
 def settings_in(text: str, *, is_toml: bool = False) -> dict[str, Any]:
-    """Empty if it is not well formed. From YAML it builds nothing but strings, lists and mappings."""
+    """Parses YAML or TOML, and gives {} if it is malformed. YAML's scalars all stay strings."""
     try:
         values = tomllib.loads(text) if is_toml else yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, RecursionError):
@@ -38,7 +41,4 @@ def settings_in(text: str, *, is_toml: bool = False) -> dict[str, Any]:
 
 def settings_of(file: Path) -> dict[str, Any]:
     """A file's front matter, without reading the rest of it."""
-    with suppress(OSError), open(file, "rb") as stream:
-        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
-        return split_front_matter(head.replace("\r\n", "\n"))[0]
-    return {}
+    return split_front_matter(head_of(file, _HEAD_CHARACTERS))[0]

@@ -52,7 +52,7 @@ _STAFF_LABEL = re.compile(r"\b(?:internal|confidential)\b|^\W*(?:private|staff|d
 
 
 def is_for_staff(label: str) -> bool:
-    """Of a title, or the name of a sheet or a column."""
+    """Whether a title, or a sheet's or column's name, says that it is for staff."""
     label = fold(label).replace("_", " ")
     return bool(_MARK.search(label) or _STAFF_LABEL.search(label))
 
@@ -75,7 +75,7 @@ def reasons_to_hold(
     for row, is_start in zip(body, starts, strict=True):
         cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
         banner = banner or _banner_in(cells)
-        # A row with no question goes on with the one above, so its blanks say nothing.
+        # A row with no question continues the one above, so its blank cells are not judged.
         limits = (
             f"{header[column]}: {'…' if plain_name(header[column]) == 'password' else value[:100]}"
             for column, holds in rules.items()
@@ -87,7 +87,7 @@ def reasons_to_hold(
 
 
 def _banner_in(cells: list[str]) -> str:
-    """A row that says only "Internal" speaks for the rows under it."""
+    """The text of a row that says only "Internal" or the like, which holds back the rows under it."""
     text = fold(cells[0]) if cells and set(cells) <= {cells[0], ""} else ""
     is_banner = (_MARK.search(text) and not text.endswith("?")) or _STAFF_LABEL.fullmatch(text)
     return cells[0] if is_banner else ""

@@ -13,8 +13,9 @@ from provenance.ingest.readers.document import Document, LeftOut, first_heading,
 from provenance.ingest.readers.elements import TreeBuilder
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.publication import NOINDEX
-from provenance.ingest.readers.streaming import put_in_place
+from provenance.ingest.readers.streaming import move_streamed_parts
 from provenance.ingest.readers.tree import Heading, Node
+from provenance.ingest.readers.unresolved import close_gaps
 from provenance.ingest.readers.visibility import Visibility
 from provenance.ingest.readers.widgets import label_widgets
 from provenance.runtime.errors import Refused
@@ -33,9 +34,9 @@ def parse_html(text: str, *, comments: bool = False) -> HtmlElement:
 
 def read_html(text: str, context: ReadingContext) -> Document:
     page = parse_html(text, comments=True)
-    put_in_place(page)
+    move_streamed_parts(page)
     lxml.etree.strip_tags(page, lxml.etree.Comment)
-    if context.project and "{%" in text and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
+    if context.project and any(map(_TEMPLATE_TAG.search, page.xpath(_PROSE))):
         raise LeftOut(_("It is a template, not a page."))
     meta = {
         (each.get("name") or each.get("property") or "").lower(): each.get("content", "")
@@ -65,16 +66,19 @@ def read_html(text: str, context: ReadingContext) -> Document:
 def _based_at(base: str, page: ReadingContext) -> ReadingContext:
     based = ReadingContext(page.address(base) or page.url, left_out=page.left_out)
     if read := page.read_sheet:
-        # A file's sheets are beside it, wherever it says that it is published.
+        # A local file's style sheets are found on disk, whatever its <base> says.
         based.read_sheet = read if page.project else lambda href: read(based.address(href))
     return based
 
 
 def html_nodes(text: str, context: ReadingContext) -> list[Node]:
-    """For HTML that is all content, such as a converter's."""
+    """Reads HTML that has no site around it, such as what Markdown was converted to."""
     page = parse_html(f"<body>{text}")
     for aside in page.xpath(".//aside[not(@class)]"):  # as Notion exports a callout
         aside.set("class", "callout")
     label_widgets(page)
     strip_boilerplate(page, Visibility(page, context), context)
-    return TreeBuilder(context).inside(page)
+    nodes = TreeBuilder(context).inside(page)
+    if context.gaps:
+        close_gaps(nodes, context)
+    return nodes

@@ -15,7 +15,7 @@ def rows_of(table: HtmlElement) -> list[HtmlElement]:
 
 
 def holds_data(table: HtmlElement) -> bool:
-    """As opposed to a table that lays out a page or frames some code."""
+    """False for a table that only lays out a page or frames some code."""
     return table.get("role") != "presentation" and table.xpath(
         "(thead or not(.//table | .//h1 | .//h2 | .//h3)) and boolean((tr | */tr)[count(td | th) > 1])"
         " and count(.//tr) > 1"
@@ -26,7 +26,7 @@ def read_table(table: HtmlElement, text_of: Callable[[HtmlElement], str]) -> Tab
     rows = rows_of(table)
     grid = _grid(rows, text_of)
     depth = next((place for place, row in enumerate(rows) if not _is_header(row)), 1)
-    # Many editors mark no header. Two columns are then more often names and values, and more have one.
+    # With no marked header, the first row is taken for one, unless two columns look like names and values.
     if (
         not depth
         and (len(grid[0]) > 2 or _names_columns(rows[0], grid))
@@ -39,7 +39,7 @@ def read_table(table: HtmlElement, text_of: Callable[[HtmlElement], str]) -> Tab
 
 
 def _names_columns(first: HtmlElement, grid: list[list[str]]) -> bool:
-    """It is in bold, or it has only words where the rows below have figures."""
+    """The first row is a header if it is bold, or has no figures where the rows below do."""
     has_figures = [any(character.isdigit() for cell in row for character in cell) for row in grid]
     is_bold = all(cell.xpath(".//b | .//strong") for cell in first)
     return is_bold or (not has_figures[0] and 2 * sum(has_figures) >= len(grid))

@@ -12,17 +12,12 @@ INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\u
 
 
 def one_line(text: str) -> str:
-    if "\n" in text:
-        text = (text if text.isascii() else _WRAPPED_JAPANESE.sub("", text.replace("\r", ""))).replace(
-            "\n", " "
-        )
-    if text.isprintable() and "  " not in text:
-        return text.strip()
+    text = _WRAPPED_JAPANESE.sub("", text.replace("\r\n", "\n"))
     return _SPACE.sub(" ", INVISIBLE.sub("", text)).strip()
 
 
-def as_typed(source: str) -> str:
-    """Pasting brings invisible characters and no-break spaces, which would hide the markup beside them."""
+def without_invisibles(source: str) -> str:
+    """Removes invisible characters and no-break spaces, which would hide the markup beside them."""
     return INVISIBLE.sub("", source).replace("\xa0", " ").replace("\ufdd0", "")
 
 
@@ -54,4 +49,4 @@ def fence_for(code: str) -> str:
 
 
 def _longest_backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0) if "`" in text else 0
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -24,7 +24,7 @@ Parts = dict[str, bytes]
 
 
 def parts_of(data: bytes, most_bytes: int = MAX_XML_BYTES, most_elements: int = MAX_ELEMENTS) -> Parts:
-    """Its XML, by name. Pictures and the like are never unpacked."""
+    """The archive's XML parts by name, within the size limits. Pictures are never unpacked."""
     if not data:
         raise Refused(_("It is empty."))
     if data.startswith(_COMPOUND_FILE):

@@ -1,4 +1,4 @@
-"""The links of a page. A canonical link is not one of them: a page has no say in where it came from."""
+"""The links of a page. A canonical link is ignored, so that no page can claim another address."""
 
 import re
 from contextlib import suppress

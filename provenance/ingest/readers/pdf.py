@@ -57,14 +57,14 @@ def _pages(pdf: pypdfium2.PdfDocument, context: ReadingContext) -> list[list[Tex
         pages.append(_runs(_without_line_numbers(seen)))
         if unseen:
             text = "".join(" " * word.follows_space + word.text for word in unseen)
-            context.report(_("Hidden text or a watermark: %s") % _as_typed(text))
+            context.report(_("Hidden text or a watermark: %s") % _plain_characters(text))
         if time.monotonic() > deadline:
             raise Refused(_("Reading it takes more than %d seconds. Split it.") % MAX_SECONDS)
     return pages
 
 
 def _without_line_numbers(words: list[Word]) -> list[Word]:
-    """Before words are joined, as a number may stand as near to its line as a space is wide."""
+    """Done before words are joined into runs, because a line number may be only a space from its line."""
     placed = ((word, *word.upright) for word in words)
     numbers = line_numbers(
         [TextRun(word.text, left, right, bottom, max(word.height, 1)) for word, left, bottom, right in placed]
@@ -87,17 +87,17 @@ def _runs(words: list[Word]) -> list[TextRun]:
         else:
             runs.append(TextRun(word.text, left, right, bottom, height, word.pitch))
     for run in runs:
-        run.text = _as_typed(run.text)
+        run.text = _plain_characters(run.text)
     return runs
 
 
-def _as_typed(text: str) -> str:
+def _plain_characters(text: str) -> str:
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return _GLYPH_FORMS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), whole)
 
 
 def _without_margins(pages: list[list[TextRun]]) -> list[list[TextRun]]:
-    """Drops what, numbers aside, recurs at the top or bottom of many pages, such as a running title."""
+    """Drops running titles and page numbers: text that recurs at the top or bottom of many pages."""
 
     def shape(run: TextRun) -> tuple[str, int]:
         return re.sub(r"\d+", "0", run.text), round(run.bottom / 5)

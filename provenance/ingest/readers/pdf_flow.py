@@ -32,7 +32,7 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
     for run in (run for lines in pages for line in lines for run in line):
         sizes[round(run.height)] += len(run.text)
     usual = max(sizes, key=sizes.__getitem__, default=0)
-    # A document that is all in a typewriter's letters is not all code.
+    # If most of a document is monospaced, that font does not mean code.
     shows_code = (
         4 * sum(len(text_of(line)) for lines in pages for line in lines if _is_code(line)) < 3 * sizes.total()
     )
@@ -63,7 +63,7 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
 
 
 def _is_justified(rows: list[Line]) -> bool:
-    """A narrow column spreads its words apart, as far as a table's cells, and fills every line."""
+    """Whether rows that look like a table are justified prose, whose words are spread evenly."""
     ends = [row[-1].right for row in rows]
     gaps = ([after.left - run.right for run, after in pairwise(row)] for row in rows)
     is_even = all(len(each) > 1 and max(each) - min(each) < 1 for each in gaps)

@@ -43,7 +43,7 @@ def lines_of(runs: list[TextRun]) -> list[Line]:
 
 
 def line_numbers(words: list[TextRun]) -> set[int]:
-    """Their places in `words`. They count on in a margin of their own, also where a sentence runs on."""
+    """The indexes of the words that number lines: they count up in a margin, even in mid-sentence."""
     margins: list[list[TextRun]] = []
     for word in (word for word in words if re.fullmatch(r"\d{1,5}", word.text)):
         if not (margin := next((each for each in margins if _overlaps(each[0], word)), [])):
@@ -66,7 +66,7 @@ def line_numbers(words: list[TextRun]) -> set[int]:
 
 
 def _break_sentences(numbers: list[TextRun], words: list[TextRun]) -> bool:
-    """The number of a clause, a step or a table's row stands where something begins."""
+    """Whether a numbered line continues a sentence, which a numbered clause, step or row never does."""
     rows = [row for strand in _strands(words) for row in strand]
     numbered = [pair for pair in pairwise(rows) if any(_is_level(each, pair[1][0]) for each in numbers)]
     return any(_SENTENCE_END.search(word.text) for word in words) and any(
@@ -85,7 +85,7 @@ def _overlaps(one: TextRun, other: TextRun) -> bool:
 
 
 def _strands(runs: list[TextRun]) -> list[list[Line]]:
-    """The lines that were drawn one below another. A step back up starts a column, or a cell."""
+    """Groups runs into strands: lines drawn one below another. A step back up starts a new strand."""
     strands: list[list[Line]] = []
     for run in runs:
         last = strands[-1][-1][0] if strands else None
@@ -172,7 +172,7 @@ def _joined(row: Line) -> Line:
 
 
 def _gutter(rows: list[Line]) -> float | None:
-    """Just before the place where most runs begin, of those that have others to their left."""
+    """The likely gap between two columns: just left of where most runs start in the middle of a row."""
     starts = Counter(
         round(run.left)
         for row in rows

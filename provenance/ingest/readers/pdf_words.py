@@ -59,20 +59,20 @@ class Word:
 
     @property
     def height(self) -> float:
-        """Boxes differ from font to font, but a font that is made of bitmaps states no real size."""
+        """Taken from the font size, as boxes differ between fonts. Bitmap fonts state no real size."""
         left, bottom, right, top = self.box
         measured = right - left if self.ink.turns % 2 else top - bottom
         return 1.15 * self.ink.size if measured < 3 * self.ink.size else measured
 
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
-    """Those that are read, and those that are hidden or are a watermark."""
+    """Returns the visible words, and those that are hidden or part of a watermark."""
     words = _words(page.get_textpage())
     seen = _seen(words, page)
     shown = set(map(id, seen))
     unseen = [word for word in words if id(word) not in shown]
-    # PDFium takes a letter that lies over its like for bold type, and drops it. So hidden text can cost the
-    # text above it a letter, until it is switched off.
+    # PDFium drops a letter drawn over the same letter, taking it for fake bold. So hidden text can remove
+    # letters from the visible text over it, and the page is read again with it switched off.
     if hidden := {word.ink for word in unseen if not word.ink.is_slanted} - {word.ink for word in seen}:
         for ink in hidden:
             raw.FPDFPageObj_SetIsActive(ink.text_object, False)
@@ -106,7 +106,7 @@ def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
             for word in level
             if id(word) in shown or (not word.ink.colours and any(_is_within(word, box) for box in pictures))
         ]
-    # What runs across the rest is a stamp in the margin.
+    # Text at a right angle to most of the page is a stamp in the margin.
     turns = Counter(word.ink.turns for word in seen).most_common(1)
     return [word for word in seen if word.ink.turns == turns[0][0]]
 
@@ -160,7 +160,7 @@ def _ink(text: Any, place: int, text_object: Any) -> Ink:
 
 
 def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
-    """Those that differ from their background: not white on white, painted over, clipped or switched off."""
+    """The words that show on the rendered page: not white on white, painted over or clipped."""
     page.set_rotation(0)
     page_left, _bottom, _right, page_top = page.get_bbox()
     scale = min(1, _MOST_PIXELS / max(page.get_size()))
@@ -189,7 +189,7 @@ def _span(start: float, end: float, least: float, scale: float) -> slice:
 
 
 def _contrast(word: Word, patch: numpy.ndarray) -> float:
-    """Letters cover less than half of their box, so its middling colour is the background."""
+    """Letters cover less than half of their box, so its median colour is the background."""
     colours = numpy.sort(patch.reshape(-1, 3), axis=0)
     behind = colours[len(colours) // 2].tolist()
     return max(contrast(colour[:3], behind) * colour[3] / 255 for colour in word.ink.colours)

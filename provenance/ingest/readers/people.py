@@ -11,7 +11,7 @@ from provenance.ingest.readers.publication import EVERYONE, plain_name
 from provenance.text.characters import fold
 
 _CUSTOMER = r"customer|client|user|member|subscriber|顧客|お客様|会員|ユーザー?"
-# These say whom a row is about, or which of their dealings it is, whatever they hold.
+# A column with one of these names marks a table of people or tickets, whatever it holds.
 _IDENTIFIES = re.compile(
     rf"(?:{_CUSTOMER}|employee|ticket|case|conversation|order|invoice|account|社員|注文|チケット|問い?合わ?せ|受付)"
     rf"(?:id|number|no|番号)|(?:{_CUSTOMER})(?:name|email|名)|(?:requester|sender|reporter)(?:name|email|id)?"
@@ -21,7 +21,7 @@ _IDENTIFIES = re.compile(
 _MAY_IDENTIFY = re.compile(
     rf"{_CUSTOMER}|(?:email|phone)(?:address|number)?|メール(?:アドレス)?|電話(?:番号)?"
 )
-# Beside an answer these name its author or whom to ask, and are never quoted. Among facts they would be.
+# These count only in a table of facts. Beside answers they name an author, and are never quoted.
 _MAY_IDENTIFY_IF_QUOTED = re.compile(
     r"(?:employee|contact|assignee|agent|person|case|order|invoice|account)(?:name|id|number|no)?"
     r"|\w*(?:email|phone|mobile)(?:address|number)?|password|subject"
@@ -38,13 +38,13 @@ _TOGETHER = (
     ("priority|assignee|assignedto|優先度", "subject|件名"),
 )
 _ADDRESS = re.compile(r"[\w.+-]@([\w-]+\.\w+)|^(?:\+\d[\d ()-]{8,}|\(?\d{2,4}\)?[ -]\d{2,4}-\d{4})$")
-# An office's telephone number is there to be given out.
+# A table of these places may give their telephone numbers and addresses.
 _PLACE = re.compile(
     r"(?:office|branch|store|shop|location|site|region|country|city|area|department|team|desk|service|channel"
     r"|topic|language|plan|cent(?:er|re))s?(?:name)?|(?:窓口|店舗|支店|営業所|拠点|地域|国|部署|部門|事業所)名?"
 )
 _CONTACT = re.compile(r"\w*(?:mail|phone|mobile)(?:address|number)?|contact|メール\w*|電話(?:番号)?")
-# Written to one person, or about one
+# The start of a message that greets or names one person
 _PERSONAL = re.compile(
     r"\W*(?:Hi|Hello|Hey|Dear|Thanks|Thank you),? (?!Customer|There|All|Team|Every)"
     r"(?:[A-Z][a-z]+\.? ?){1,3}[,!.\n]|(?:Mr|Mrs|Ms)\.? [A-Z]"
@@ -57,12 +57,12 @@ _ALLOWANCE = re.compile(
 
 
 def are_allowances(cells: list[str]) -> bool:
-    """Mostly counts, or yes and no: what a plan allows, under a name such as "Agents" or "Email"."""
+    """Whether cells are mostly counts or yes and no, as a plan's limits under "Agents" or "Email" are."""
     return 2 * sum(bool(_ALLOWANCE.fullmatch(fold(cell))) for cell in cells) >= len(cells)
 
 
 def _lists_places(names: list[str], body: Rows) -> bool:
-    """Each row is about another office or the like. Many people have one city."""
+    """Whether each row is a different office or the like. In a list of people, places repeat."""
     column = next((place for place, name in enumerate(names[:2]) if _PLACE.fullmatch(name)), None)
     if column is None or {"name", "名前"} & {*names}:
         return False

@@ -1,9 +1,12 @@
 """Text with no markup, in which a line break may be a wrapped line or a deliberate one."""
 
 import re
+from email.parser import HeaderParser
+
+from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.context import ReadingContext
-from provenance.ingest.readers.document import Document
+from provenance.ingest.readers.document import Document, Private
 from provenance.ingest.readers.inline import paragraph
 from provenance.ingest.readers.tree import Heading, Node
 
@@ -15,6 +18,10 @@ _NARROWEST_WRAP = 40
 
 
 def read_plain(text: str, context: ReadingContext) -> Document:
+    if "@" in HeaderParser().parsestr(text.lstrip()).get("From", ""):
+        raise Private(
+            _("It is saved mail, which is no source. Use `counterfoil tickets import` for a mailbox.")
+        )
     nodes: list[Node] = []
     for block in _BLANK_LINE.split("\n".join(text.splitlines())):
         lines = [line.strip() for line in block.strip().split("\n")]

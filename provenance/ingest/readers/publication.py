@@ -17,7 +17,7 @@ EVERYONE = (
     r"(?:visible to )?(?:public|published|visible|external|open|every(?:one|body)|any(?:one|body)|anonymous"
     r"|(?:all )?(?:customers?|visitors?)|all(?: users)?)|(?:一般|全体|外部)?公開|全員|すべて|全て"
 )
-NOINDEX = re.compile(r"(?:.*,)? *(?:noindex|none)\b", re.I)  # after "name:" it is for one crawler
+NOINDEX = re.compile(r"(?:.*,)? *(?:noindex|none)\b", re.I)  # "crawler: noindex" does not match
 # A field's name, and the values that hold its page back.
 _WITHHOLDING = [
     (re.compile(name), re.compile(values))
@@ -81,13 +81,13 @@ def expiry_note(end: datetime) -> str:
 
 
 def start_in(settings: Mapping[str, Any]) -> datetime | None:
-    """Where 3/4/2027 could be either day, the later."""
+    """When it is published. For an ambiguous date such as 3/4/2027, the later reading."""
     stated = (value for name, value in settings.items() if _STARTS.fullmatch(plain_name(name)))
     return max((moment for value in stated for moment in moments_in(value)), default=None)
 
 
 def end_in(settings: Mapping[str, Any]) -> datetime | None:
-    """Where it could be either day, the earlier. What is valid until a day is valid on that day."""
+    """When it expires, by the earlier reading of an ambiguous date. "Valid until" includes that day."""
     ends = (
         moment
         for name, value in settings.items()

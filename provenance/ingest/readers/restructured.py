@@ -15,7 +15,7 @@ from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from provenance.ingest.readers.context import ReadingContext
-from provenance.ingest.readers.directives import Directive, meaning_of, role_html
+from provenance.ingest.readers.directives import Directive, expand_directive, role_html
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.runtime.errors import Refused
@@ -59,7 +59,7 @@ def restructured_html(text: str, context: ReadingContext) -> str:
 
 
 def _register_names_in(text: str) -> None:
-    """docutils knows none of Sphinx's, and has no hook for unknown names."""
+    """Registers each directive and role in the text, as docutils has no hook for Sphinx's names."""
     for name in {name.lower() for name in _DIRECTIVE.findall(text)}.difference(_LEFT_TO_DOCUTILS):
         directives.register_directive(name, _AnyDirective)
     for name in set(_ROLE.findall(text)):
@@ -90,14 +90,14 @@ class _AnyDirective(rst.Directive):
                 return [nodes.Text(directive.options.get("alt", " "))]
             return [nodes.Text(settings.context.gap(first))]  # only running it would give its text
         outer = settings.include_chain
-        meaning = meaning_of(directive, settings.context, outer)
-        _register_names_in(meaning.text if directive.name == "include" else "")
+        expansion = expand_directive(directive, settings.context, outer)
+        _register_names_in(expansion.text if directive.name == "include" else "")
         inner = nodes.container()
-        settings.include_chain = meaning.chain
-        content = StringList(string2lines(meaning.text, convert_whitespace=True))
+        settings.include_chain = expansion.chain
+        content = StringList(string2lines(expansion.text, convert_whitespace=True))
         self.state.nested_parse(content, 0, inner, match_titles=True)
         settings.include_chain = outer
-        return [_raw(meaning.wrapping[0]), *inner.children, _raw(meaning.wrapping[1])]
+        return [_raw(expansion.wrapping[0]), *inner.children, _raw(expansion.wrapping[1])]
 
 
 class _Substitutions(Transform):

@@ -85,7 +85,7 @@ def sections_of(nodes: list[Node], headings: tuple[str, ...] = (), fragment: str
 
 
 def _with_steps_joined(nodes: list[Node]) -> list[Node]:
-    """A procedure that a picture, a note or some code interrupts is still one procedure."""
+    """Joins numbered lists that count on, moving a note or code between them into the step before."""
     joined: list[Node] = []
     steps, place = None, 0
     for node in nodes:
@@ -94,7 +94,7 @@ def _with_steps_joined(nodes: list[Node]) -> list[Node]:
             if steps and goes_on and len(joined) - place <= _MOST_BETWEEN_STEPS:
                 steps.items[-1] = [*steps.items[-1], *joined[place:]]
                 steps.items += node.items
-                del joined[place:]
+                joined[place:] = [each for each in joined[place:] if isinstance(each, Page)]
                 continue
             node = steps = Items(list(node.items), node.first_number)
             place = len(joined) + 1
@@ -107,9 +107,7 @@ def _with_steps_joined(nodes: list[Node]) -> list[Node]:
 def _blocks(node: Node) -> list[str]:
     match node:
         case Paragraph(text) | Heading(text=text):
-            if text.startswith(("#", "`", "~")) or "\n" in text:
-                text = _LOOKS_LIKE_A_BLOCK.sub(r"\\", text)
-            return [text] if text else []
+            return [_LOOKS_LIKE_A_BLOCK.sub(r"\\", text)] if text else []
         case CodeBlock(text, language):
             text = INVISIBLE.sub("", text).replace("\r\n", "\n").strip("\n").rstrip()
             fence = fence_for(text)

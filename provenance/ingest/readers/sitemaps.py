@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import lxml.etree
 from django.utils.translation import gettext as _
 
-from provenance.ingest.readers.decoding import decode_page
 from provenance.runtime.errors import Refused
 
 MAX_SITEMAP_BYTES = 52_428_800  # the protocol's own limit
@@ -23,18 +22,15 @@ class Sitemap:
 
 
 def read_sitemap(data: bytes, url: str) -> Sitemap | None:
-    """None if it is some other kind of file."""
+    """Returns None if the file is not a sitemap."""
     if data.startswith(b"\x1f\x8b"):
         data = _unzipped(data)
-    try:
-        text = decode_page(data, None).strip()
-    except Refused:  # if it is meant as text, the reader of its own format says why it is not
-        return None
+    text = data.decode("utf-8-sig", "replace").strip()  # the protocol allows no other encoding
     if url.partition("?")[0].endswith("/llms.txt") and (links := _LISTED.findall(text)):
         return Sitemap(links)
     if (words := text.split()) and all(word.startswith(("http://", "https://")) for word in words):
         return Sitemap(words)
-    return _xml_sitemap(text)
+    return _xml_sitemap(text) if words else None
 
 
 def _unzipped(data: bytes) -> bytes:
@@ -48,19 +44,11 @@ def _unzipped(data: bytes) -> bytes:
 
 
 def _xml_sitemap(text: str) -> Sitemap | None:
-    elements = lxml.etree.iterparse(
-        io.BytesIO(text.encode()), events=["start"], encoding="utf-8", resolve_entities=False
-    )
-    root = None
-    try:
-        for _event, element in elements:
-            root = element if root is None else root
-            if not root.tag.endswith(("urlset", "sitemapindex")):
-                return None
-    except lxml.etree.XMLSyntaxError as error:
-        if root is not None:
-            raise Refused(_("The sitemap is not well-formed XML, at line %d.") % error.lineno) from None
-    if root is None:
+    parser = lxml.etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False)
+    root = lxml.etree.fromstring(text.encode(), parser)
+    if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
         return None
+    if errors := parser.error_log.filter_from_errors():
+        raise Refused(_("The sitemap is not well-formed XML, at line %d.") % errors[0].line)
     urls = [each.text.strip() for each in root.iterfind("*/{*}loc") if each.text]
     return Sitemap(urls, is_index=root.tag.endswith("sitemapindex"))

@@ -20,7 +20,7 @@ PLAIN: Wrapping = ("<div>", "</div>")
 
 
 def note(kind: str, title: str = "") -> Wrapping:
-    """A title stands for the kind, unless that would hide a warning."""
+    """The HTML around a note. Its label is its title, with the kind in front if that is a warning."""
     name = {"seealso": "See also"}.get(kind, kind.title()) if kind in NOTE_KINDS else "Note"
     is_grave = kind in ("warning", "caution", "danger") and title.lower() != kind and title.isascii()
     label = f"{name}: {title}" if title and is_grave else title or name

@@ -9,7 +9,7 @@ _MOVE = re.compile(r"""\$R([CRS])\(["']([^"']+)["'], *["']([^"']+)["']""")
 _OPENS, _CLOSES = ("$", "$?", "$!", "$~"), "/$"  # the comments around what is shown meanwhile
 
 
-def put_in_place(page: HtmlElement) -> None:
+def move_streamed_parts(page: HtmlElement) -> None:
     moves = [move for script in page.iter("script") for move in _MOVE.findall(script.text or "")]
     by_id = {each.get("id"): each for each in page.xpath(".//*[@id]")} if moves else {}
     for call, *names in moves:

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.facts import as_answers, header_of, neatness
+from provenance.ingest.readers.facts import as_answers, header_of, regularity
 from provenance.ingest.readers.held_rows import Rows, reasons_to_hold
 from provenance.ingest.readers.html import html_nodes
-from provenance.ingest.readers.inline import as_typed, one_line, paragraph
+from provenance.ingest.readers.inline import one_line, paragraph, without_invisibles
 from provenance.ingest.readers.markdown import markdown_nodes
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.publication import end_in, start_in, why_not_today, why_withheld
@@ -59,7 +59,7 @@ def read_csv(text: str, context: ReadingContext) -> Document:
         own = add_entries(document, *table, context)
         document.original = as_csv(own) if document.articles else text
         return document
-    delimiter = max(",\t;|", key=lambda each: neatness(csv_rows(text, each)))
+    delimiter = max(",\t;|", key=lambda each: regularity(csv_rows(text, each)))
     rows = csv_rows(text, delimiter)
     _require_usable_csv(text, delimiter, rows, Columns(_header_of_facts(rows) + 1, []))
     document = Document(text, [], "csv")
@@ -79,10 +79,10 @@ def answer_table(text: str) -> tuple[list[list[str]], Columns] | None:
 
 
 def as_markdown(cell: str) -> str:
-    """Help desks export their answers as HTML."""
+    """A cell's text as Markdown. Help desks export their answers as HTML."""
     if HTML.search(cell):
         return Document(cell, html_nodes(cell, ReadingContext()), "").readable
-    return "\n".join(line.rstrip() for line in as_typed(cell).splitlines())
+    return "\n".join(line.rstrip() for line in without_invisibles(cell).splitlines())
 
 
 def as_csv(rows: Rows) -> str:
@@ -131,7 +131,7 @@ def _csv_reader(text: str, delimiter: str, *, strict: bool) -> Any:
 
 
 def _require_usable_csv(text: str, delimiter: str, rows: Rows, columns: Columns) -> None:
-    if columns.first_row:  # first, as only this refusal withdraws what was read from the file before
+    if columns.first_row:  # checked first, because only this refusal withdraws an earlier import of the file
         require_no_people(rows, columns.first_row - 1, {column for pair in columns.pairs for column in pair})
     require_sound_csv(text, delimiter, rows, columns.first_row)
 
@@ -184,7 +184,7 @@ def _partner(first: int, firsts: list[int], seconds: list[int], header: Sequence
 
 
 def _unnamed_columns(rows: Rows) -> Columns | None:
-    """Without a header, only two columns of which the first asks can be told apart."""
+    """With no header, a table is accepted only if it has two columns and the first holds questions."""
     filled = [row for row in rows if any(row)]
     asks = [row for row in filled if len(row) > 1 and row[0].strip().endswith(("?", "？", "か。", "か"))]
     is_pair = filled and asks[:1] == filled[:1] and not any(any(row[2:]) for row in filled)
@@ -196,7 +196,7 @@ def _unnamed_columns(rows: Rows) -> Columns | None:
 def add_entries(
     document: Document, rows: Rows, columns: Columns, context: ReadingContext, title: str = ""
 ) -> Rows:
-    """Returns the rows that the file keeps. One with its own URL is stored once, so that it can be erased."""
+    """Returns the rows to store with the file. A row with a URL is stored apart, so that it can be erased."""
     texts = {column for pair in columns.pairs for column in pair}
     if columns.first_row:
         require_no_people(rows, columns.first_row - 1, texts)
@@ -231,11 +231,11 @@ def _add_rows(
             }
             url = columns.cell(row, _ADDRESS) if columns.are_articles and len(columns.pairs) == 1 else ""
             body = _body(answer, ReadingContext(url or context.url), columns.are_articles)
-            # A row with no question goes on with the answer above, and shares its fate.
+            # A row with no question continues the answer above, and is withheld if that is.
             withheld = reason or why_not_today(settings) or ("" if question or url else withheld)
             end, asked = end_in(settings), question or asked
-            if url and context.project:  # a table from the web has no say in where its rows came from
-                # The row has been judged, so front matter's rules get nothing to judge again.
+            if url and context.project:  # a fetched table may not claim addresses for its rows
+                # Tables have their own rules, so drop the fields that front matter's rules would act on.
                 kept = {name: cell for name, cell in settings.items() if not why_withheld({name: cell})}
                 article = Document(
                     answer, body, document.method, one_line(question), settings=kept, withheld=withheld

@@ -26,21 +26,21 @@ def names_in(selector: Any) -> frozenset[str]:
 
 
 def is_for_shut(selector: Any) -> bool:
-    """Such as `.collapse:not(.show)`, which stops matching at a click. A class alone may mean anything."""
+    """Whether it matches only until a click, as `.collapse:not(.show)` does. A lone class never counts."""
     parts = _parts(selector.parsed_tree)
     is_one_class = len(parts) == 1 and isinstance(parts[0], parser.ClassSelector)
     return not is_one_class and any(_IS_SHUT.search(repr(each)) for each in parts)
 
 
 def once_opened(selector: Any) -> Iterator[tuple[Any, frozenset[str]]]:
-    """Selectors for what it would match after a click, each with the names that it goes by."""
+    """Yields selectors for what this one would match after a click, each with its `names_in`."""
     tree = selector.parsed_tree
     parts = _parts(tree)
     if any(_IS_OPEN.search(repr(each)) for each in parts):
         opened = parser.Selector(_without_state(tree))
         if names := names_in(opened):
             yield opened, names
-    # A script may set any class or attribute on an element or around it, but signs nobody in.
+    # A script may add any class or attribute, so the rest is assumed, unless it stands for a signed-in user.
     subject = getattr(tree, "right", tree).simple_selectors
     tag = [each for each in subject if isinstance(each, parser.LocalNameSelector)]
     for own in subject:

@@ -46,7 +46,7 @@ class Callout:
 
 @dataclass(slots=True)
 class Labelled:
-    """What holds only under its label: a tab, a parameter, a function, a folded answer."""
+    """Content that belongs under a label: a tab, a parameter, a function or a folded answer."""
 
     label: str
     nodes: list["Node"]

@@ -37,7 +37,7 @@ def close_gaps(nodes: list[Node], context: ReadingContext) -> None:
                 node.text = whole_sentences(node.text)
             case Heading():
                 node.text = GAP.sub(reported, node.text)
-            case CodeBlock():  # there it is an example of the markup
+            case CodeBlock():  # in code, the markup is put back as it was written
                 node.text = GAP.sub(markup, node.text)
             case Table():
                 node.header = [GAP.sub(reported, cell) for cell in node.header]

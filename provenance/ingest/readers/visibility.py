@@ -56,16 +56,15 @@ class Visibility:
                 return False
             is_own = _conceals(inline_style(element.get("style", ""))[0])
             return (is_own or not is_responsive) and not self._can_be_shown(element)
-        # A container may set these for its spacing or its theme, and its children set their own.
+        # Size and colour count only where there is text, as children often override their container's.
         if not style or not "".join(element.xpath("text() | *[not(@*)]/text()")).strip():
             return False
         return bool(_TINY.fullmatch(style.get("font-size") or "none")) or self._blends_in(element, style)
 
     def _can_be_shown(self, element: HtmlElement) -> bool:
-        """On another screen, or by a rule that is the counterpart of one that hides it."""
-        hiding = {
-            name for rule in self._cascade.holding(element) if _conceals(rule.style) for name in rule.names
-        }
+        """Whether a click or another screen size could bring in a rule that shows the element again."""
+        rules = self._cascade.matching(element)
+        hiding = {name for rule in rules if rule.holds and _conceals(rule.style) for name in rule.names}
 
         def revealing(rule: Rule) -> frozenset[str]:
             counts = not _conceals(rule.style) and not (rule.names and hiding.isdisjoint(rule.names))
@@ -81,16 +80,15 @@ class Visibility:
 
     def _blends_in(self, element: HtmlElement, style: Style) -> bool:
         if _is_clear(style.get("color", "")):
-            return not any(
-                name.startswith("background") for name in style
-            )  # or that shows through the letters
+            # A background may be clipped to transparent letters, and so show them.
+            return not any(name.startswith("background") for name in style)
         if (colour := _colour(style.get("color", ""))) is None:
             return False
         for around in (element, *element.iterancestors()):
             if around.tag in ("pre", "code"):  # highlighters set colours here, and the background elsewhere
                 return False
-            possible = filter(None, (_background(rule.style) for rule in self._cascade.possible(around)))
-            if not all(blends_in(colour, _colour(each)) for each in possible):
+            possible = (_background(rule.style) for rule in self._cascade.matching(around) if not rule.holds)
+            if not all(blends_in(colour, _colour(each)) for each in possible if each):
                 return False
             if behind := _background(self._style(around)):
                 return blends_in(colour, _colour(behind))
@@ -98,7 +96,7 @@ class Visibility:
 
 
 def _names_an_icon(element: HtmlElement) -> bool:
-    """It is all that a screen reader would say for a table's cell."""
+    """Whether this text for screen readers is the only text in its table cell, as beside an icon."""
     words, cell = element.text_content(), next(element.iterancestors("td"), None)
     if cell is None or len(words.strip()) > _LONGEST_ICON_NAME:
         return False
@@ -106,7 +104,7 @@ def _names_an_icon(element: HtmlElement) -> bool:
 
 
 def _is_removed(style: Style) -> bool:
-    """For screen readers too."""
+    """Whether it is hidden from screen readers as well as from sight."""
     return style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
 
 
@@ -145,4 +143,4 @@ def _parsed_colour(value: str) -> tuple[Colour | None, float]:
         if isinstance(colour := parse_color(value[:_LONGEST_COLOUR]), Color):
             parts = colour.to("srgb").coordinates
             return tuple(round(255 * min(max(part, 0), 1)) for part in parts), colour.alpha
-    return from_hex(value), 1  # as old attributes have it
+    return from_hex(value), 1  # `bgcolor` and `color` attributes may omit the #

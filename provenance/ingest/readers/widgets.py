@@ -1,4 +1,4 @@
-"""Tabs, accordions and icons, as sites build them, rewritten so that each says in its markup what it is."""
+"""Marks each tab and accordion panel with its label, and replaces icons in tables by their names."""
 
 import re
 
@@ -8,15 +8,9 @@ from provenance.ingest.readers.inline import one_line
 
 LABEL = "data-counterfoil-label"
 _TABS = ".//*[@role='tab' or @data-toggle='tab' or @data-bs-toggle='tab']"
-_ANY_WIDGET = (
-    "boolean(.//@role | .//@aria-controls | .//@data-toggle | .//@data-bs-toggle | .//input | .//td//svg"
-    " | .//td//i | .//div[contains(@class, 'expand-container')])"
-)
 
 
 def label_widgets(root: HtmlElement) -> None:
-    if not root.xpath(_ANY_WIDGET):
-        return
     by_id = {each.get("id"): each for each in root.xpath(".//*[@id]")}
     _label_tabs(root, by_id)
     _label_radio_tabs(root)

@@ -1,6 +1,5 @@
 """Excel workbooks: the sheets, rows and columns that are shown."""
 
-import re
 import warnings
 from typing import Any
 
@@ -13,7 +12,7 @@ from provenance.ingest.readers.cells import shown
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, Private
 from provenance.ingest.readers.held_rows import Rows, is_for_staff
-from provenance.ingest.readers.office import MAX_TEXT, Parts, packed, parts_of, too_large
+from provenance.ingest.readers.office import MAX_TEXT, packed, parts_of, too_large
 from provenance.ingest.readers.tables import (
     HEADER_WITHIN,
     MAX_ROWS,
@@ -30,16 +29,10 @@ MAX_COLUMNS = 100
 MAX_XML_BYTES = 100_000_000
 MAX_ELEMENTS = 4_000_000
 _LAST_ROW = 1_048_576  # Excel's own
-_VALUE = re.compile(rb"<(?:\w{1,20}:)?(?:v|is)>")
-
-
-def read_workbook(data: bytes, context: ReadingContext) -> Document:
-    sheets = visible_sheets(data, context)
-    return _document_of({title: [*rows.values()] for title, rows in sheets.items()}, context)
 
 
 def sheets_of(data: bytes, context: ReadingContext) -> dict[str, dict[int, list[str]]]:
-    """The visible ones, for a caller that is no reader and so has nobody to catch its failures."""
+    """As `visible_sheets`, but a damaged file raises `Refused`. For callers outside an import."""
     try:
         return visible_sheets(data, context)
     except Refused:
@@ -49,9 +42,8 @@ def sheets_of(data: bytes, context: ReadingContext) -> dict[str, dict[int, list[
 
 
 def visible_sheets(data: bytes, context: ReadingContext) -> dict[str, dict[int, list[str]]]:
-    """By title, the rows that hold something, by their numbers."""
+    """Each visible sheet by its title, as its non-empty rows by their numbers."""
     parts = parts_of(data, MAX_XML_BYTES, MAX_ELEMENTS)
-    _require_few_rows(parts)
     sheets = {}
     room = MAX_TEXT
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not know
@@ -65,8 +57,11 @@ def visible_sheets(data: bytes, context: ReadingContext) -> dict[str, dict[int, 
     return sheets
 
 
-def _document_of(sheets: dict[str, Rows], context: ReadingContext) -> Document:
-    """Beside a sheet of answers, the others are usually its authors' working papers."""
+def read_workbook(data: bytes, context: ReadingContext) -> Document:
+    """If some sheets hold answers, the others are left out: they are usually their authors' notes."""
+    sheets: dict[str, Rows] = {
+        title: [*rows.values()] for title, rows in visible_sheets(data, context).items()
+    }
     document, refusals = Document("", [], "excel"), []
     has_answers = any(map(columns_of, sheets.values()))
     for title, rows in sheets.items():
@@ -88,15 +83,6 @@ def _document_of(sheets: dict[str, Rows], context: ReadingContext) -> Document:
     if refusals and not document.original:
         raise max(refusals, key=lambda each: isinstance(each, Private))
     return document
-
-
-def _require_few_rows(parts: Parts) -> None:
-    """Counts the rows that hold a value, which is many times quicker than parsing them."""
-    for part in parts.values():
-        rows = position = 0
-        while (value := _VALUE.search(part, position)) and (position := part.find(b"row>", value.end())) > 0:
-            if (rows := rows + 1) > MAX_ROWS:
-                raise Refused(_("It has more than %d rows.") % MAX_ROWS)
 
 
 def _visible_rows(sheet: Any, context: ReadingContext, room: int) -> dict[int, list[str]]:
@@ -135,8 +121,8 @@ def _visible_rows(sheet: Any, context: ReadingContext, room: int) -> dict[int, l
 
 
 def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
-    """openpyxl tells these only if it holds every cell in memory."""
-    rows, columns, number = set(), set[int](), 0
+    """The hidden rows and columns, which openpyxl does not give in read-only mode. Also limits the rows."""
+    rows, columns, number, filled = set(), set[int](), 0, 0
     with sheet._get_source() as xml:
         for _event, element in lxml.etree.iterparse(xml, tag=("{*}row", "{*}col"), resolve_entities=False):
             is_hidden = element.get("hidden") in ("1", "true")
@@ -144,6 +130,8 @@ def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
                 number = int(element.get("r") or number + 1)
                 if number > _LAST_ROW:
                     raise ValueError(f"There is no row {number}.")
+                if (filled := filled + any(map(len, element))) > MAX_ROWS:  # a cell with a value has a child
+                    raise Refused(_("It has more than %d rows.") % MAX_ROWS)
                 rows |= {number} if is_hidden else set()
             elif is_hidden:
                 columns.update(range(int(element.get("min")), min(int(element.get("max")), MAX_COLUMNS) + 1))

@@ -92,6 +92,14 @@ def test_a_pdf_is_read_column_by_column_and_its_tables_row_by_row(tmp_path):
     ]
 
 
+def test_a_procedure_over_a_page_break_leaves_what_follows_on_its_own_page(tmp_path):
+    pages = (
+        [(50, 700, "1. Open it.")],
+        [(50, 600, "Wait for the lamp."), (50, 500, "2. Shut it."), (50, 400, "Done.")],
+    )
+    assert read_one(tmp_path, "a.pdf", pdf_of(*pages))[-1] == ("p. 2", "Done.")
+
+
 def test_code_in_a_pdf_keeps_its_lines(tmp_path):
     words = "To begin with, type both of these commands into a terminal:"
     page = drawn_row_by_row([words], ["$ make install"], ["$ lantern init"])

@@ -151,6 +151,29 @@ def test_markup_that_is_written_about_stays(tmp_path):
     assert read_one(tmp_path, "a.md", text) == [("", text)]
 
 
+def test_raw_text_stays_as_it_is_written(tmp_path):
+    text = "Type {% raw %}{{ name }}{% endraw %} in the box."
+    assert read_one(tmp_path, "a.md", text) == [("", "Type {{ name }} in the box.")]
+
+
+def test_an_article_in_a_table_loses_the_sentence_that_cannot_be_resolved(tmp_path):
+    rows = "Title,Body\nPrices,Pro is monthly. It costs {{< price pro >}}."
+    assert read_one(tmp_path, "a.csv", rows) == [("Prices", "Pro is monthly.")]
+
+
+@pytest.mark.parametrize(
+    ("top", "kept"),
+    [
+        ("---\ntitle: Limits\n---", ""),
+        ("+++\n[params]\nmax = 5\n+++", ""),
+        ('{\n"title": "Limits"\n}', ""),
+        ("---\nBetween two rules.\n\n---", "Between two rules.\n\n"),
+    ],
+)
+def test_front_matter_is_not_text_and_text_between_rules_is(tmp_path, top, kept):
+    assert read_one(tmp_path, "a.md", f"{top}\n\nUp to 5.") == [("", f"{kept}Up to 5.")]
+
+
 def test_a_themes_template_is_no_page(tmp_path):
     summary = ingest_path(
         write(tmp_path, {"a.html": '{% extends "base.html" %}Hi', "b.html": "<pre>{% block a %}</pre>"})

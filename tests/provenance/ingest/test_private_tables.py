@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from provenance.erasure import erase_source
 from provenance.ingest import ingest_path
-from provenance.models import Source
 from tests.provenance.ingest.reading import read_one, sections, write
 from tests.provenance.ingest.test_tables_of_facts import workbook
+from tests.support import run
 from tests.tables import tables_holding
 
 pytestmark = pytest.mark.django_db
@@ -134,6 +133,14 @@ def test_a_table_that_is_refused_for_privacy_is_withdrawn_until_it_is_mended(tmp
     assert sections() == before != []
 
 
+@pytest.mark.parametrize("envelope", ["From ann@example.com Mon Jan  4 09:00:00 2027\r\n", ""])
+def test_mail_that_is_saved_as_text_is_refused_and_withdrawn(tmp_path, envelope):
+    assert read_one(tmp_path, "a.txt", "From: Facilities\nSubject: Parking\n\nAsk parking@example.com.")
+    mail = f"{envelope}From: Ann Lee <ann@example.com>\r\nSubject: Refund\r\n\r\nMy card was charged twice."
+    summary = ingest_path(write(tmp_path, {"a.txt": mail}) / "a.txt")
+    assert ("tickets import" in summary.failures[0][1], sections()) == (True, [])
+
+
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 def test_an_erased_row_is_not_kept_in_its_files_capture(tmp_path, name):
     rows = f"Title|Body|URL\nRefunds|Zanzibar|{HELP}a\n|More on Zanzibar|\nPlain|Open|"
@@ -141,7 +148,7 @@ def test_an_erased_row_is_not_kept_in_its_files_capture(tmp_path, name):
         content = workbook(Help=rows + more) if name == "a.xlsx" else rows + more
         ingest_path(write(tmp_path, {name: content}))
         if not more:
-            erase_source(Source.objects.get(url=f"{HELP}a"), actor="test")
+            run("erase", "--source", f"{HELP}a")
         assert tables_holding("Zanzibar") == []
     assert sections() == [("Plain", "Open"), ("New", "Added")]
 

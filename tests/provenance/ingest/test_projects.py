@@ -4,10 +4,9 @@ import pytest
 from django.core.management import CommandError
 
 from provenance.ingest import ingest_path
-from provenance.models import Source
+from provenance.models import Capture, Source
 from provenance.scope import Scope
 from provenance.signals import source_changed
-from provenance.trust import set_rule
 from tests.provenance.ingest.reading import sections, write
 from tests.support import run
 
@@ -188,22 +187,22 @@ def test_changelogs_are_marked_and_have_no_version(tmp_path):
 
 
 def test_a_kind_that_a_rule_overrides_is_said(tmp_path):
-    set_rule("docs.example.com", "community")
+    run("trust", "docs.example.com", "--kind", "community")
     summary = ingest_path(write(tmp_path, {"a.md": "T"}), base_url=SITE, kind="official")
     assert summary.kinds == {"community": 1}
     assert "trust rule" in summary.notes[0]
 
 
-def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path, changes, monkeypatch):
+def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path, changes):
     ingest_path(write(tmp_path, {"a.md": "!!! note\n    Text."}))
     first = Source.objects.get().current
-    monkeypatch.setattr("provenance.ingest.entries._READ_BY", "r99:")
+    Source.objects.update(fingerprint="r0:as an earlier release left it")
     assert ingest_path(tmp_path).unchanged == 1
-    monkeypatch.setattr("provenance.ingest.entries._READ_BY", "r100:")
-    monkeypatch.setattr("provenance.ingest.readers.sections._under_label", lambda label, nodes: ["Better."])
+    Source.objects.update(fingerprint="r0:as an earlier release left it")
+    Capture.objects.update(extracted="Worse.")
     assert ingest_path(tmp_path).changed == 1
     first.refresh_from_db()
-    assert (first.readable, sections(), changes) == ("Note: Text.", [("", "Better.")], [])
+    assert (first.readable, sections(), changes) == ("Worse.", [("", "Note: Text.")], [])
 
 
 @pytest.mark.parametrize("pattern", ["!", "[z-a].md"])

@@ -109,8 +109,7 @@ def test_an_important_rule_beats_an_element_s_own_style(tmp_path):
     assert texts() == ["Seen."]
 
 
-def test_a_selector_that_would_take_for_ever_refuses_its_page(tmp_path, monkeypatch):
-    monkeypatch.setattr("provenance.ingest.readers.cascade._STEPS", 0)
+def test_a_selector_that_would_take_for_ever_refuses_its_page(tmp_path):
     content = f"<style>nav {'div ' * 12} {{ display: none }}</style>{'<div>' * 100}Text."
     assert "too intricate" in ingest_path(write(tmp_path, {"a.html": content})).failures[0][1]
 

@@ -68,7 +68,7 @@ class Component:
 
     @property
     def code_language(self) -> str | None:
-        """Set if what it encloses is code."""
+        """The language of the code that it encloses, or None if it does not enclose code."""
         return "".join(self.words[:1]) if self.name == "highlight" else self.values.get("codelang")
 
     def wrapping(self, parent: "Component") -> Wrapping:

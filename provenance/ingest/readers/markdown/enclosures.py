@@ -1,4 +1,4 @@
-"""Markup that encloses other Markdown, in each tool's spelling, rewritten as HTML on lines of its own."""
+"""Tags and fences that enclose Markdown, such as <Tab> or `::: tip`, rewritten as HTML blocks."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.markdown.components import Component
 from provenance.ingest.readers.snippets import NOTE_KINDS, labelled, note
 
-# They mark the lines that open and close, until `dedented` has used them.
+# These mark the lines that open and close a tag, for `dedented`, which removes them.
 OPENS, CLOSES = "\x04", "\x05"
 _INSIDE_A_TAG = re.compile(r"""[{}<>]|"(?:[^"\\]|\\.){0,5000}+"|'(?:[^'\\\n]|\\.){0,5000}+'""")
 _TAG = re.compile(
@@ -27,7 +27,7 @@ _INDENTED = re.compile(
     r"( *)(?:(?:!!!|\?\?\?\+?) *([\w-]+)(?: +[\w -]*?\"(.*)\"| +(.*))?|===[!+]* +\"(.*)\") *"
 )
 _NUXT_BLOCK = re.compile(r"(?m)^( *)::+(?:([a-z][\w-]*)(\{.*\})? *$(\n *---\n(?:.*\n){1,50}? *---$)?| *$)")
-_ONLY_A_TOOL_KNOWS = ("if", "unless", "for", "case", "capture", "macro", "ifversion")
+_TEMPLATE_LOGIC = ("if", "unless", "for", "case", "capture", "macro", "ifversion")
 _SCRIPTED_ATTRIBUTE = re.compile(r"=\{|\s[@#]")
 
 
@@ -43,7 +43,7 @@ class _Tag:
 
 
 def with_enclosures(prose: str, context: ReadingContext) -> str:
-    prose = _with_indented_blocks(prose) if re.search(r"!!!|\?\?\?|===[!+]* +\"", prose) else prose
+    prose = _with_indented_blocks(prose)
     if context.tool == "nuxt":
         prose = _NUXT_BLOCK.sub(_as_fence, prose)
     parts, position, parents = [], 0, [Component("")]
@@ -59,8 +59,8 @@ def with_enclosures(prose: str, context: ReadingContext) -> str:
         elif partner is None:
             is_last = not prose[tag.end : tag.end + 200].partition("\n")[0].strip()
             is_label = is_last and (not margin.strip() or margin.lstrip().startswith("#"))
-            parts.append(_alone(tag, prose[tag.start : tag.end], context, is_label))
-        elif tag.family == "liquid" and component.name in (*_ONLY_A_TOOL_KNOWS, "comment"):
+            parts.append(_unpaired_html(tag, prose[tag.start : tag.end], context, is_label))
+        elif tag.family == "liquid" and component.name in (*_TEMPLATE_LOGIC, "comment"):
             parts.append("" if component.name == "comment" else context.gap(prose[tag.start : tag.end]))
             position = partner.end
         else:
@@ -92,9 +92,7 @@ def with_enclosures(prose: str, context: ReadingContext) -> str:
 
 
 def dedented(text: str) -> str:
-    """Authors indent what a tag encloses, which Markdown would take for code."""
-    if OPENS not in text:
-        return text
+    """Removes the indentation inside each tag, which Markdown would take for code."""
     lines: list[str] = []
     around: list[tuple[int, int]] = []  # each open tag's margin, and the shift outside it
     shift, is_first = 0, False
@@ -160,7 +158,7 @@ def _tags(prose: str) -> Iterator[_Tag]:
         else:
             braces_close = braces_close and end is not None  # or each later tag would be read to the end too
             continue
-        is_html = family == "jsx" and (name.islower() or (name.isupper() and name.lower() in html_tags))
+        is_html = family == "jsx" and (name[0].islower() or (name.isupper() and name.lower() in html_tags))
         if is_html and not _SCRIPTED_ATTRIBUTE.search(rest):
             continue
         is_closing = bool(found[f"{family}_end"])
@@ -170,7 +168,7 @@ def _tags(prose: str) -> Iterator[_Tag]:
 
 
 def _end_of_tag(prose: str, start: int, follows_braces: bool) -> int | None:
-    """Past its attributes, which may hold any script. 0 if it is no tag, and None if the page ends first."""
+    """The position after the tag's `>`. It is 0 if this is no tag, and None if the page ends first."""
     depth = 0
     for piece in _INSIDE_A_TAG.finditer(prose, start):
         if piece[0] in "<>" and depth <= 0:
@@ -210,8 +208,8 @@ def _paired(tags: list[_Tag]) -> list[_Tag]:
     return tags
 
 
-def _alone(tag: _Tag, markup: str, context: ReadingContext, is_label: bool) -> str:
-    """`is_label` says that it has its own line or ends a heading, and so is no part of a sentence."""
+def _unpaired_html(tag: _Tag, markup: str, context: ReadingContext, is_label: bool) -> str:
+    """Renders a tag with no partner. `is_label` says that it stands outside any sentence."""
     component = tag.component
     if tag.family == "html":  # attributes such as @click are no HTML to CommonMark, which would show the tag
         address = component.first("href")

@@ -1,7 +1,7 @@
 """Putting included files in their place, in each tool's spelling."""
 
 import re
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from textwrap import dedent, indent
 
@@ -12,49 +12,23 @@ from provenance.ingest.readers.snippets import between_marks, fenced, numbered_l
 
 _NAME = r"(?P<name>[^\s\"'{}<>]{1,300}?)"
 _QUOTED = r"[\"'](?P<name>[^\"'\n]{1,300}?)"
-
-
-@dataclass(frozen=True)
-class _Spelling:
-    sign: str  # a page without it is not searched
-    pattern: str
-    is_code: bool = False
-    works_in_code: bool = False
-
-
-_SPELLINGS = (
-    _Spelling(
-        "8<-",
-        rf"(?<!;)-+8<-+ +{_QUOTED}(?::(?P<lines>[\d:,]+)|:(?P<region>[\w-]+))?[\"']",
-        works_in_code=True,
-    ),
-    _Spelling(
-        "{!",
-        rf"\{{!>? *{_NAME}(?: *!lines=(?P<lines>[\d, -]+)|\[ln:(?P<lines2>[\d,-]+)\])? *!?\}}",
-        works_in_code=True,
-    ),
-    _Spelling(
-        "{{#",
-        rf"\{{\{{#(?:rustdoc_)?include +{_NAME}(?::(?P<lines>[\d:]+)|:(?P<region>[\w-]+))? *\}}\}}",
-        works_in_code=True,
-    ),
-    _Spelling(
-        "{*", rf"\{{\* +{_NAME}(?: +(?:ln\[(?P<lines>[\d:,]+)\]|\w+\[[^\]\n]*\]))* *\*\}}", is_code=True
-    ),
-    _Spelling(
-        "<<<",
-        rf"<<< +{_NAME}(?:#(?P<region>[\w-]+))?(?: *\{{[^}}\n]*\}})?(?: +\[(?P<label>.*)\])? *$",
-        is_code=True,
-    ),
-    _Spelling(
-        "@include", rf"<!-- *@include: *{_NAME}(?:#(?P<region>[\w-]+))?(?:\{{(?P<span>\d*,\d*)\}})? *-->"
-    ),
-    _Spelling(
-        "include",
-        rf"\{{%-?\s*include(?:-markdown|_relative)?\s+[\"']?{_NAME}[\"']?(?P<options>\s[^%]{{0,500}})?-?%\}}",
-    ),
-    _Spelling("{{", rf"\{{\{{[<%] *(?:include|readfile|readFile) +(?:\w+=)?{_QUOTED}[\"'][^{{}}]*\}}\}}"),
-    _Spelling("<Snippet", rf"<Snippet +file={_QUOTED}[\"'] */>"),
+# These also work inside a code block: MkDocs' snippets, markdown-include and mdBook.
+_ANYWHERE = (
+    rf"(?<!;)-+8<-+ +{_QUOTED}(?::(?P<lines>[\d:,]+)|:(?P<region>[\w-]+))?[\"']",
+    rf"\{{!>? *{_NAME}(?: *!lines=(?P<lines>[\d, -]+)|\[ln:(?P<lines2>[\d,-]+)\])? *!?\}}",
+    rf"\{{\{{#(?:rustdoc_)?include +{_NAME}(?::(?P<lines>[\d:]+)|:(?P<region>[\w-]+))? *\}}\}}",
+)
+# These show the file as code: FastAPI's and VitePress's.
+_AS_CODE = (
+    rf"\{{\* +{_NAME}(?: +(?:ln\[(?P<lines>[\d:,]+)\]|\w+\[[^\]\n]*\]))* *\*\}}",
+    rf"(?m)<<< +{_NAME}(?:#(?P<region>[\w-]+))?(?: *\{{[^}}\n]*\}})?(?: +\[(?P<label>.*)\])? *$",
+)
+# These put its text in the page: VitePress's, Jinja's and Liquid's, Hugo's and Mintlify's.
+_AS_TEXT = (
+    rf"<!-- *@include: *{_NAME}(?:#(?P<region>[\w-]+))?(?:\{{(?P<span>\d*,\d*)\}})? *-->",
+    rf"\{{%-?\s*include(?:-markdown|_relative)?\s+[\"']?{_NAME}[\"']?(?P<options>\s[^%]{{0,500}})?-?%\}}",
+    rf"\{{\{{[<%] *(?:include|readfile|readFile) +(?:\w+=)?{_QUOTED}[\"'][^{{}}]*\}}\}}",
+    rf"<Snippet +file={_QUOTED}[\"'] */>",
 )
 _SNIPPET_LIST = re.compile(r"(?m)^( *)-+8<-+ *\n((?:(?! *-+8<).*\n){1,100}) *-+8<-+ *$")
 _PARTIAL = re.compile(r"(?m)^import +(\w+) +from +[\"']([^\"'\n]+\.mdx?)[\"'];? *$")
@@ -62,27 +36,20 @@ _REGION_MARK = re.compile(r"(?m)^.*(?:-+8<-+ \[(?:start|end):[\w-]+\]|ANCHOR(?:_
 
 
 def with_includes(text: str, context: ReadingContext, chain: tuple[Path, ...] = ()) -> str:
-    if "8<-" in text:
-        text = _SNIPPET_LIST.sub(
-            lambda found: "\n\n".join(f'{found[1]}--8<-- "{name}"' for name in found[2].split()), text
-        )
-    for spelling in _SPELLINGS:
-        if spelling.sign in text:
-
-            def expand(prose: str, spelling: _Spelling = spelling) -> str:
-                pattern = re.compile(spelling.pattern, re.M)
-                return pattern.sub(lambda found: _text_for(found, spelling, context, chain), prose)
-
-            text = expand(text) if spelling.works_in_code else outside_code(text, expand)
-    if ".md" in text and "import " in text:
-        return outside_code(text, lambda prose: _with_partials(prose, context, chain))
-    return text
+    text = _SNIPPET_LIST.sub(
+        lambda found: "\n\n".join(f'{found[1]}--8<-- "{name}"' for name in found[2].split()), text
+    )
+    for pattern in (*_ANYWHERE, *_AS_CODE, *_AS_TEXT):
+        if re.search(pattern, text):
+            expand = partial(re.sub, pattern, partial(_text_for, context=context, chain=chain))
+            text = expand(text) if pattern in _ANYWHERE else outside_code(text, expand)
+    return outside_code(text, lambda prose: _with_partials(prose, context, chain))
 
 
 def _with_partials(text: str, context: ReadingContext, chain: tuple[Path, ...]) -> str:
     """MDX imports a page, and uses it as a tag whose attributes are its variables."""
 
-    def partial(tag: re.Match[str]) -> str:
+    def content_of(tag: re.Match[str]) -> str:
         content, inner = context.include(partials[tag[1]], chain)
         content = with_includes(split_front_matter(content)[1], context, inner)
         for name, quoted, number in re.findall(r"(\w+)=(?:\"([^\"]*)\"|\{([\d.]+)\})", tag[2]):
@@ -91,14 +58,12 @@ def _with_partials(text: str, context: ReadingContext, chain: tuple[Path, ...]) 
         return _in_place_of(tag, content)
 
     partials = dict(_PARTIAL.findall(text))
-    return re.sub(rf"<({'|'.join(partials)})\b([^<>]*)/>", partial, text) if partials else text
+    return re.sub(rf"<({'|'.join(partials)})\b([^<>]*)/>", content_of, text) if partials else text
 
 
-def _text_for(
-    found: re.Match[str], spelling: _Spelling, context: ReadingContext, chain: tuple[Path, ...]
-) -> str:
+def _text_for(found: re.Match[str], context: ReadingContext, chain: tuple[Path, ...]) -> str:
     before = _line_before(found)
-    if spelling.works_in_code and before.count("`") % 2 and "```" not in before:  # it is being written about
+    if found.re.pattern in _ANYWHERE and before.count("`") % 2 and "```" not in before:  # an example of it
         return found[0]
     given = found.groupdict("")
     text, chain = context.include(given["name"], chain)
@@ -107,7 +72,7 @@ def _text_for(
         context.report(found[0])
         return ""
     part, suffix = _REGION_MARK.sub("", part), PurePosixPath(given["name"]).suffix[1:]
-    if spelling.is_code:
+    if found.re.pattern in _AS_CODE:
         part = fenced(part, f"{suffix} [{given['label']}]" if given.get("label") else suffix)
     elif suffix in ("md", "mdx", "markdown", "txt", ""):
         part = with_includes(split_front_matter(part)[1], context, chain)

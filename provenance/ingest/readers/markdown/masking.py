@@ -13,12 +13,13 @@ _CODE = re.compile(
 _MASK = re.compile("\x02(\\d+)\x03")
 
 
-def outside_code(text: str, rewrite: Callable[[str], str]) -> str:
+def outside_code(text: str, rewrite: Callable[[str], str], *, drop_raw_tags: bool = False) -> str:
+    """`{% raw %}` protects text as code does, so only the last rewrite of a page may drop its tags."""
     hidden: list[str] = []
 
     def mask(code: re.Match[str]) -> str:
         lead = code["lead"] or ""
-        hidden.append(code[0][len(lead) :] if code["raw"] is None else code["raw"])
+        hidden.append(code["raw"] if drop_raw_tags and code["raw"] is not None else code[0][len(lead) :])
         return f"{lead}\x02{len(hidden) - 1}\x03"
 
     return _MASK.sub(lambda found: hidden[int(found[1])], rewrite(_CODE.sub(mask, text)))

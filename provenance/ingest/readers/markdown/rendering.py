@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 
 from provenance.ingest.readers.context import ReadingContext
-from provenance.ingest.readers.directives import Directive, meaning_of, role_html
+from provenance.ingest.readers.directives import Directive, expand_directive, role_html
 from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.readers.html import parse_html
 from provenance.ingest.readers.markdown.anchors import anchor_of
@@ -28,15 +28,11 @@ from provenance.runtime.errors import Refused
 _MAX_NESTING = 140  # a list takes two levels
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
 _PARSER.use(deflist_plugin)
-_ANY_DIALECT = re.compile(
-    r"\{|<[A-Z!]|<<|8<|\s[@#][\w.]+=|class=\"expr"
-    r"|:::|///|!!!|\?\?\?|=== ?\S|^(?:import|export) |^\(|^\*\[|^%",
-    re.M,
-)
 _COLON_DIRECTIVE = re.compile(r"^( *)(:{3,}+) ?(\{[\w:-]+\}.*?)(?:^\1\2 *$|\Z)", re.M | re.S)
+_AS_FENCE = r"\1~~~~~~~~~\3\n\1~~~~~~~~~"
 _UNSEEN_LINE = re.compile(r"^(?:\([^\s()]+\)=|\*\[[^\]\n]+\]:.*) *$", re.M)  # a MyST target, an abbreviation
 _ATTRIBUTES = r"\{(?::[^{}]*| *[#.][\w-][^{}]*| *[\w-]+=[^{}]*|/\*[^{}]*)\}"
-# Also footnote marks, tables of contents and icons
+# Attributes, footnote marks, tables of contents and icons
 _SITE_MARKUP = re.compile(
     _ATTRIBUTES
     + r"|\[\^[\w-]+\]:?|\[\[toc\]\]|\[TOC\]|:(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:"
@@ -61,16 +57,7 @@ class Renderer:
     def html(self, text: str, chain: tuple[Path, ...] = (), depth: int = 0) -> str:
         if depth > _MAX_DEPTH:
             raise RecursionError
-        if _ANY_DIALECT.search(text):
-            text = self._as_commonmark(text, chain)
-        if self.context.tool == "mkdocs" and "][" in text:  # references that a plugin resolves
-            defined = {name.lower() for name in re.findall(r"(?m)^ *\[([^\]\n]+)\]:", text)}
-            text = outside_code(
-                text,
-                lambda prose: _CROSS_REFERENCE.sub(
-                    lambda found: found[0] if (found[2] or found[1]).lower() in defined else found[1], prose
-                ),
-            )
+        text = self._as_commonmark(text, chain)
         tokens = _PARSER.parse(text, {"references": self.references})
         if any(token.level + token.nesting >= _MAX_NESTING for token in tokens):  # the parser skips the rest
             raise Refused(_("Its lists or quotations are nested %d deep or more.") % (_MAX_NESTING // 2))
@@ -97,14 +84,13 @@ class Renderer:
             prose = _UNSEEN_LINE.sub("", without_script(prose, context, chain))
             if context.tool == "sphinx":
                 prose = re.sub(r"(?m)^%.*\n?", "", prose)
+            if context.tool == "mkdocs":
+                prose = _without_cross_references(prose)
             return with_values(with_enclosures(prose, context), context)
 
         text = with_known_values(with_includes(text, context, chain), context)
-        if ":::{" in text or "::: {" in text:
-            text = outside_code(
-                text, lambda prose: _COLON_DIRECTIVE.sub(rf"\1{'~' * 9}\3\n\1{'~' * 9}", prose)
-            )
-        return dedented(outside_code(text, rewrite))
+        text = outside_code(text, lambda prose: _COLON_DIRECTIVE.sub(_AS_FENCE, prose))
+        return dedented(outside_code(text, rewrite, drop_raw_tags=True))
 
     def _fence(self, fence: Token, in_group: bool, chain: tuple[Path, ...], depth: int) -> str:
         if directive := re.fullmatch(r"\{([\w:-]+)\}(.*)", fence.info.strip()):
@@ -128,8 +114,10 @@ class Renderer:
             return restructured_html(directive.body if directive.name == "eval-rst" else table, self.context)
         if directive.name == "list-table":
             return _list_as_table(self.html(directive.body, chain, depth + 1), directive)
-        meaning = meaning_of(directive, self.context, chain)
-        return self.html(split_front_matter(meaning.text)[1], meaning.chain, depth + 1).join(meaning.wrapping)
+        expansion = expand_directive(directive, self.context, chain)
+        return self.html(split_front_matter(expansion.text)[1], expansion.chain, depth + 1).join(
+            expansion.wrapping
+        )
 
     def _block_html(self, source: str, closed: set[str]) -> str:
         """Markdown that follows a tag with no blank line between is still meant as Markdown."""
@@ -157,6 +145,14 @@ class Renderer:
                 token.content = role_html(role[1], token.content, self.context)
             elif token.type == "html_inline" and _is_placeholder(token.content, closed):
                 token.content = f"<code>{escape(token.content)}</code>"
+
+
+def _without_cross_references(prose: str) -> str:
+    """Keeps the words of each `[words][name]` that only a plugin of MkDocs could resolve."""
+    defined = {name.lower() for name in re.findall(r"(?m)^ *\[([^\]\n]+)\]:", prose)}
+    return _CROSS_REFERENCE.sub(
+        lambda found: found[0] if (found[2] or found[1]).lower() in defined else found[1], prose
+    )
 
 
 def _is_placeholder(tag: str, closed: set[str]) -> bool:

@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|\{/\*(?! ?#[\w-]+ ?\*/).{0,5000}?\*/\}
 
 
 def with_known_values(text: str, context: ReadingContext) -> str:
-    """These are filled in inside code too."""
+    """Fills in Hugo's and MkDocs' variables, which those tools replace inside code too."""
 
     def value(found: re.Match[str]) -> str:
         known = context.variable((found[1] or found[2]).strip())
@@ -37,7 +37,7 @@ def with_known_values(text: str, context: ReadingContext) -> str:
 
 
 def without_script(prose: str, context: ReadingContext, chain: tuple[Path, ...]) -> str:
-    """Remembers the constants that a page exports or imports."""
+    """Removes imports, exports and comments, and keeps exported or imported constants as variables."""
     for text in (*(context.include(name, chain)[0] for name in _IMPORTED.findall(prose)), prose):
         for name, _quote, words, number in _CONSTANT.findall(text):
             context.variables[name] = words or number.replace("_", "")

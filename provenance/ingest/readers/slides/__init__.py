@@ -107,24 +107,24 @@ class _Writer:
     def _text(self, paragraph: Element, shape: Shape) -> str:
         html = hidden = ""
         for run in paragraph.iterchildren("{*}r", "{*}fld", "{*}br"):
-            text, looks = run.findtext("{*}t", ""), run.find("{*}rPr")
+            text, properties = run.findtext("{*}t", ""), run.find("{*}rPr")
             if run.tag.endswith("}br"):
                 html += "<br>"
-            elif looks is None:
+            elif properties is None:
                 html += escape(text)
-            elif self.slide.hides(looks, shape):
+            elif self.slide.hides(properties, shape):
                 hidden += text
             else:
-                html += self._marked_up(escape(text), looks)
+                html += self._marked_up(escape(text), properties)
         self._report_hidden(hidden)
         return html
 
-    def _marked_up(self, html: str, looks: Element) -> str:
-        if looks.get("strike", "noStrike") != "noStrike":
+    def _marked_up(self, html: str, properties: Element) -> str:
+        if properties.get("strike", "noStrike") != "noStrike":
             return f"<s>{html}</s>"
-        if looks.get("baseline", "0")[0] not in "-0":
+        if properties.get("baseline", "0")[0] not in "-0":
             return f"<sup>{html}</sup>"
-        link = looks.find("{*}hlinkClick")
+        link = properties.find("{*}hlinkClick")
         address = "" if link is None else self.slide.links.get(reference(link), "")
         return f'<a href="{escape(address[:2000])}">{html}</a>' if ":" in address else html
 

@@ -13,7 +13,7 @@ _DEEPEST = 8
 @dataclass(eq=False)
 class Shape:
     element: Element
-    patterns: list[Element]  # the placeholders that it inherits from, on its layout and its master
+    inherited: list[Element]  # the placeholders that it inherits from, on its layout and its master
     box: Box | None
 
     @property
@@ -22,18 +22,20 @@ class Shape:
         return "" if placeholder is None else placeholder.get("type", "body")
 
     def depth(self, paragraph: Element) -> int:
-        looks = paragraph.find("{*}pPr")
-        return 0 if looks is None else min(int(looks.get("lvl", 0)), _DEEPEST)
+        properties = paragraph.find("{*}pPr")
+        return 0 if properties is None else min(int(properties.get("lvl", 0)), _DEEPEST)
 
     def first_number(self, paragraph: Element) -> int | None:
         """Where its list starts: 0 for bullets, and None for no list."""
         level = f"{{*}}txBody/{{*}}lstStyle/{{*}}lvl{self.depth(paragraph) + 1}pPr"
-        for looks in (
+        for properties in (
             paragraph.find("{*}pPr"),
-            *(each.find(level) for each in (self.element, *self.patterns)),
+            *(each.find(level) for each in (self.element, *self.inherited)),
         ):
             for marker in (
-                () if looks is None else looks.iterchildren("{*}buAutoNum", "{*}buChar", "{*}buNone")
+                ()
+                if properties is None
+                else properties.iterchildren("{*}buAutoNum", "{*}buChar", "{*}buNone")
             ):
                 if marker.tag.endswith("buNone"):
                     return None
@@ -41,21 +43,21 @@ class Shape:
         return 0 if self.role in ("body", "obj") else None
 
 
-def shapes_in(group: Element, patterns_of: Callable[[Element], list[Element]]) -> Iterator[Shape]:
+def shapes_in(group: Element, inherited_by: Callable[[Element], list[Element]]) -> Iterator[Shape]:
     """From the back to the front."""
     for element in group.iterchildren(
         "{*}sp", "{*}pic", "{*}graphicFrame", "{*}grpSp", "{*}AlternateContent"
     ):
         if element.tag.endswith("AlternateContent"):
-            yield from shapes_in(element[0], patterns_of)
+            yield from shapes_in(element[0], inherited_by)
         elif element.tag.endswith("grpSp"):
             outer, inner = _box(element), _box(element, "chOff", "chExt")
-            for shape in shapes_in(element, patterns_of):
+            for shape in shapes_in(element, inherited_by):
                 shape.box = _moved(shape.box, inner, outer) if shape.box and inner and outer else shape.box
                 yield shape
         else:
-            patterns = patterns_of(element)
-            yield Shape(element, patterns, next(filter(None, map(_box, (element, *patterns))), None))
+            inherited = inherited_by(element)
+            yield Shape(element, inherited, next(filter(None, map(_box, (element, *inherited))), None))
 
 
 def _box(element: Element, corner: str = "off", size: str = "ext") -> Box | None:
@@ -72,7 +74,7 @@ def box_of(values: Mapping[str, str]) -> Box:
 
 
 def _moved(box: Box, inner: Box, outer: Box) -> Box:
-    """A group measures its members in units of its own."""
+    """Converts a box from its group's own coordinates to those around the group."""
 
     def moved(side: int) -> float:
         start, end = side % 2, side % 2 + 2
@@ -93,9 +95,9 @@ def holds(outer: Box | None, inner: Box | None) -> bool:
 
 
 def in_reading_order(shapes: list[Shape]) -> Iterator[Shape | list[list[Shape]]]:
-    """Downwards, but rows that share their columns go by column, so that a label stays with its text.
+    """Top to bottom, but column by column where rows line up, so that a label stays with its text.
 
-    A full grid comes as its rows, because it may be meant either way.
+    A full grid is yielded as a list of rows, to be written as a table.
     """
     boxes = {shape: shape.box for shape in shapes if shape.box}
     for count, alike in groupby(_bands(boxes, 1), lambda row: len(_bands(row, 0))):

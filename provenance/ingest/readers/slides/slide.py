@@ -27,7 +27,7 @@ class Deck:
         self.links = cache(lambda name: links_of(parts, name))
 
     def take(self, name: str) -> Element:
-        """For a part that belongs to one slide, so that it cannot be read over and over."""
+        """Reads a part and forgets it, so that a file cannot multiply its size by repeating a reference."""
         root = xml_of(self.parts, name)
         self.parts.pop(name, None)
         return root
@@ -43,7 +43,7 @@ class Slide:
         if sum(len(layer.findall(".//{*}cNvPr")) for layer in self._layers) > MAX_SHAPES:
             raise Refused(_("A slide has more than %d shapes.") % MAX_SHAPES)
         self.shapes, *behind = (
-            [shape for tree in layer.iterfind("*/{*}spTree") for shape in shapes_in(tree, self._patterns)]
+            [shape for tree in layer.iterfind("*/{*}spTree") for shape in shapes_in(tree, self._inherited_by)]
             for layer in self._layers
         )
         self._front_to_back = self.shapes[::-1] + [
@@ -58,26 +58,27 @@ class Slide:
         is_hidden = any(name is not None and name.get("hidden") in ON for name in names)
         return not is_hidden and (shape.box is None or overlap(shape.box, self.deck.box))
 
-    def hides(self, looks: Element, shape: Shape) -> bool:
+    def hides(self, properties: Element, shape: Shape) -> bool:
         """Whether a run with this formatting is tiny, unpainted, or in the colour of what is behind it."""
-        if int(looks.get("sz", _SMALLEST)) < _SMALLEST:
+        if int(properties.get("sz", _SMALLEST)) < _SMALLEST:
             return True
-        if looks.find("{*}ln/{*}solidFill") is not None or looks.find("{*}highlight") is not None:
+        if properties.find("{*}ln/{*}solidFill") is not None or properties.find("{*}highlight") is not None:
             return False
-        if looks.find("{*}noFill") is not None or looks.find("{*}solidFill/*/{*}alpha[@val='0']") is not None:
+        if (
+            properties.find("{*}noFill") is not None
+            or properties.find("{*}solidFill/*/{*}alpha[@val='0']") is not None
+        ):
             return True
-        colour = self._colour(looks.find("{*}solidFill"))
-        if (cell := next(looks.iterancestors("{*}tc"), None)) is not None:  # the table's style may fill it
+        colour = self._colour(properties.find("{*}solidFill"))
+        if (cell := next(properties.iterancestors("{*}tc"), None)) is not None:  # a table style may fill it
             return blends_in(colour, self._colour(cell.find("{*}tcPr/{*}solidFill")))
         return colour is not None and blends_in(colour, self._background(shape))
 
-    def _patterns(self, element: Element) -> list[Element]:
+    def _inherited_by(self, element: Element) -> list[Element]:
         if (own := element.find("*/{*}nvPr/{*}ph")) is None:
             return []
-        keys = (
-            ("idx", "0"),
-            ("type", "body"),
-        )  # a layout's placeholder is found by the one, a master's by the other
+        # A layout's placeholder is matched by its index, and a master's by its type. Each has a default.
+        keys = ("idx", "0"), ("type", "body")
         return [
             each.getparent().getparent().getparent()
             for layer, key in zip(self._layers[1:], keys, strict=True)
@@ -119,9 +120,9 @@ class Slide:
 def _fill_of(shape: Shape) -> Element | None:
     if not shape.element.tag.endswith("}sp"):  # a picture, a table or a chart
         return shape.element
-    for element in (shape.element, *shape.patterns):
-        for looks in element.iterfind("{*}spPr"):
-            for fill in looks.iterchildren(*_FILLS):
+    for element in (shape.element, *shape.inherited):
+        for properties in element.iterfind("{*}spPr"):
+            for fill in properties.iterchildren(*_FILLS):
                 return fill
     style = shape.element.find("{*}style/{*}fillRef")
     return None if style is None or style.get("idx") == "0" else style

@@ -1,4 +1,4 @@
-"""Word documents. What mammoth would get wrong is settled in their XML, and then it converts them."""
+"""Word documents. Hidden text, numbers and notes are resolved in the XML, which mammoth then converts."""
 
 import re
 
@@ -28,8 +28,10 @@ from provenance.runtime.errors import Refused
 
 MAX_CONVERTED = 100_000  # elements, each of which costs mammoth 2 kB and a tenth of a millisecond
 # Once hidden text is gone, these change nothing that is read.
-_LOOKS = [f"{{*}}{name}" for name in ("rFonts", "sz", "szCs", "lang", "color", "bCs", "iCs", "kern", "shd")]
-_LOOKS += [f"{{*}}{name}" for name in ("spacing", "ind", "jc", "tcW", "top", "left", "bottom", "right")]
+_FORMATTING = [
+    f"{{*}}{name}" for name in ("rFonts", "sz", "szCs", "lang", "color", "bCs", "iCs", "kern", "shd")
+]
+_FORMATTING += [f"{{*}}{name}" for name in ("spacing", "ind", "jc", "tcW", "top", "left", "bottom", "right")]
 _STYLES = """
 p[style-name='Title'] => h1.title:fresh
 p[style-name^='toc'] => !
@@ -43,7 +45,7 @@ p[style-name='List Bullet'] => ul > li:fresh
 def read_word(data: bytes, context: ReadingContext) -> Document:
     parts = parts_of(data)
     name = links_of(parts, "").get("officeDocument", "word/document.xml")
-    parts[name] = _as_shown(parts, name, context)
+    parts[name] = _prepared_body(parts, name, context)
     html = mammoth.convert_to_html(
         packed(parts),
         style_map=_STYLES,
@@ -56,7 +58,7 @@ def read_word(data: bytes, context: ReadingContext) -> Document:
     return Document(html, nodes, "word", first_heading(nodes) or title, author, modified)
 
 
-def _as_shown(parts: Parts, name: str, context: ReadingContext) -> bytes:
+def _prepared_body(parts: Parts, name: str, context: ReadingContext) -> bytes:
     links = links_of(parts, name)
 
     def part(kind: str) -> Element:
@@ -66,49 +68,42 @@ def _as_shown(parts: Parts, name: str, context: ReadingContext) -> bytes:
     # Mammoth reads the fallback, which says the same. Left in, both would be numbered.
     lxml.etree.strip_elements(body, "{*}Choice", with_tail=False)
     notes = {kind: part(f"{kind}s") for kind in ("footnote", "endnote")}
-    paragraphs, runs = (sum(1 for _each in body.iter(tag)) for tag in ("{*}p", "{*}r"))
-    if max(3 * paragraphs, runs) > MAX_CONVERTED:  # a paragraph keeps a run and its text
-        raise _too_long()
     _join_runs(body)
-    _require_little([body, *notes.values(), *map(part, ("styles", "numbering"))])
+    _require_few_elements([body, *notes.values(), *map(part, ("styles", "numbering"))])
     for root in (body, *notes.values()):
         for text in remove_hidden_text(root, styles):
             context.report(_("Hidden text: %s") % text)
     write_numbers(body, part("numbering"), styles)
     for kind, root in notes.items():
         _write_notes(body, kind, root, styles)
-    lxml.etree.strip_elements(body, *_LOOKS, with_tail=False)
+    lxml.etree.strip_elements(body, *_FORMATTING, with_tail=False)
     for kind in ("footnotes", "endnotes", "comments"):
         parts.pop(links.get(kind, f"word/{kind}.xml"), None)
     return lxml.etree.tostring(body)
 
 
 def _join_runs(body: Element) -> None:
-    """Word starts a new run at each edit and each spelling mark, though nothing about the text changes."""
+    """Merges neighbouring runs of one format. Word splits them at every edit, and each costs memory."""
     lxml.etree.strip_elements(body, "{*}proofErr", "{*}lastRenderedPageBreak", with_tail=False)
     groups: list[list[Element]] = []
     before = None
     for run in body.iter("{*}r"):
         if [each.tag.rpartition("}")[2] for each in run[:3]] in (["t"], ["rPr", "t"]):
-            looks = [(each.tag, each.items()) for each in run[0]]
-            if before != (run.getprevious(), looks):
+            formatting = [(each.tag, each.items()) for each in run[0]]
+            if before != (run.getprevious(), formatting):
                 groups.append([])
             groups[-1].append(run)
-            before = run, looks
+            before = run, formatting
     for first, *others in groups:
         first[-1].text = "".join(run[-1].text or "" for run in (first, *others))
         for run in others:
             run.getparent().remove(run)
 
 
-def _require_little(roots: list[Element]) -> None:
-    count = sum(int(root.xpath("count(//*)")) - sum(1 for _each in root.iter(*_LOOKS)) for root in roots)
+def _require_few_elements(roots: list[Element]) -> None:
+    count = sum(int(root.xpath("count(//*)")) - sum(1 for _each in root.iter(*_FORMATTING)) for root in roots)
     if count > MAX_CONVERTED:
-        raise _too_long()
-
-
-def _too_long() -> Refused:
-    return Refused(_("It holds more than %d XML elements. Split it.") % MAX_CONVERTED)
+        raise Refused(_("It holds more than %d XML elements. Split it.") % MAX_CONVERTED)
 
 
 def _write_notes(body: Element, kind: str, notes: Element, styles: Styles) -> None:

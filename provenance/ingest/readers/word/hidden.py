@@ -13,7 +13,7 @@ _HIGHLIGHTS = {"white": WHITE, "black": (0, 0, 0)}
 
 
 def remove_hidden_text(root: Element, styles: Styles) -> Iterator[str]:
-    """Yields what it took from each paragraph."""
+    """Yields the text that it removed from each paragraph."""
     lxml.etree.strip_elements(root, "{*}moveFrom", with_tail=False)
     for row in root.xpath("//*[local-name()='trPr']/*[local-name()='del']/../.."):
         row.getparent().remove(row)
@@ -35,7 +35,7 @@ def _is_hidden(run: Element, paragraph: Element, style: str, styles: Styles, pag
         switch = styles.of_run(run, style, f"rPr/{name}")
         if switch is not None and attribute(switch) not in ("0", "false", "off"):
             return True
-    if child(run, "t") is None:  # a text box is anchored in a run, whose looks it does not share
+    if child(run, "t") is None:  # it may hold a text box, which has its own formatting
         return False
     size = attribute(styles.of_run(run, style, "rPr/sz"))
     if size.isdecimal() and int(size) < _SMALLEST:

@@ -74,9 +74,9 @@ def write_numbers(body: Element, numbering: Element, styles: Styles) -> None:
         label = own.label(depth)
         # Only "1." can be a list's own marker. Any other label becomes part of the text.
         if re.fullmatch(r"[0-9]+\.", label) and not styles.is_heading(paragraph):
-            _lead(paragraph, f"\ufdd2{label[:-1]}\ufdd3", name, depth)
+            _prepend_label(paragraph, f"\ufdd2{label[:-1]}\ufdd3", name, depth)
         else:
-            _lead(paragraph, f"{label} ", "0", 0)
+            _prepend_label(paragraph, f"{label} ", "0", 0)
 
 
 def _lists(numbering: Element) -> dict[str, _List]:
@@ -92,14 +92,14 @@ def _lists(numbering: Element) -> dict[str, _List]:
     return lists
 
 
-def _lead(paragraph: Element, text: str, list_name: str, depth: int) -> None:
+def _prepend_label(paragraph: Element, text: str, list_name: str, depth: int) -> None:
     """Puts the text first, and tells mammoth which list the paragraph is in. List 0 is none."""
-    looks = paragraph.find("{*}pPr")  # it has one, which names its list or its style
-    looks.addnext(new_run(paragraph, text))
-    lxml.etree.strip_elements(looks, "{*}numPr")
-    place = lxml.etree.SubElement(looks, named(looks, "numPr"))
+    properties = paragraph.find("{*}pPr")  # it has one, which names its list or its style
+    properties.addnext(new_run(paragraph, text))
+    lxml.etree.strip_elements(properties, "{*}numPr")
+    place = lxml.etree.SubElement(properties, named(properties, "numPr"))
     for name, value in (("numId", list_name), ("ilvl", str(depth))):
-        lxml.etree.SubElement(place, named(looks, name), {named(looks, "val"): value})
+        lxml.etree.SubElement(place, named(properties, name), {named(properties, "val"): value})
 
 
 def _number(text: str) -> int:

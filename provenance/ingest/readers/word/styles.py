@@ -1,6 +1,6 @@
 """A paragraph's or a run's formatting, which may be its own or come from a chain of styles."""
 
-from collections.abc import Iterator
+from functools import cache
 
 import lxml.etree
 
@@ -38,7 +38,7 @@ def new_run(beside: Element, text: str) -> Element:
 class Styles:
     def __init__(self, root: Element) -> None:
         self._by_id = {attribute(style, "styleId"): style for style in root.iterfind("{*}style")}
-        self._found: dict[tuple[str, str], Element | None] = {}
+        self.of_style = cache(self._of_style)
 
     def of_paragraph(self, paragraph: Element, path: str) -> Element | None:
         own = child(paragraph, path)
@@ -50,22 +50,18 @@ class Styles:
             found = self.of_style(style, path) if found is None else found
         return found
 
-    def of_style(self, style: str, path: str) -> Element | None:
-        if (style, path) not in self._found:
-            found = (child(each, path) for each in self._chain(style))
-            self._found[style, path] = next((each for each in found if each is not None), None)
-        return self._found[style, path]
-
     def is_heading(self, paragraph: Element) -> bool:
         style = style_of(paragraph)
         return (attribute(self.of_style(style, "name")) or style).lower().startswith(("heading", "title"))
 
-    def _chain(self, name: str) -> Iterator[Element]:
+    def _of_style(self, name: str, path: str) -> Element | None:
         for _step in range(_LONGEST_CHAIN):
             if (style := self._by_id.get(name)) is None:
-                return
-            yield style
+                break
+            if (found := child(style, path)) is not None:
+                return found
             name = attribute(child(style, "basedOn"))
+        return None
 
 
 def style_of(paragraph: Element) -> str:
