@@ -14,8 +14,10 @@ _REPLACEMENT = "\ufffd"
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    # w3lib reads a charset's name as a browser does, and replaces the bytes that do not fit it.
-    text = html_to_unicode(f"text/html; charset={declared or _detected(data)}", data)[1]
+    if declared:
+        text = html_to_unicode(f"text/html; charset={declared}", data)[1]  # as a browser reads that name
+    else:
+        text = data.decode(_detected(data), "replace")
     if text.count(_REPLACEMENT) > data.count(_REPLACEMENT.encode()):
         raise Refused(_("It cannot be decoded as text, or not in the encoding that it declares. Use UTF-8."))
     return text

@@ -30,7 +30,7 @@ def read_sitemap(data: bytes, url: str) -> Sitemap | None:
         return Sitemap(links)
     if (words := text.split()) and all(word.startswith(("http://", "https://")) for word in words):
         return Sitemap(words)
-    return _xml_sitemap(text) if words else None
+    return _xml_sitemap(text) if text.startswith("<") else None
 
 
 def _unzipped(data: bytes) -> bytes:
