@@ -18,6 +18,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from delivery.channels.base import Adapter
 from delivery.channels.chat import ChatChannel, NotAuthentic
 from delivery.channels.options import HANDOFF_EMAIL, KEEP_DAYS, POLL_MINUTES, REPLIES_PER_SENDER, WHEN_UNSURE
 from delivery.channels.protocol import ChannelError, Identity, Option, Traits
@@ -129,7 +130,7 @@ def keep_renewed(account: Account, credentials: Mapping[str, str]) -> None:
 def disconnect_account(account: Account) -> None:
     """For one that the records name, and that cannot be deleted: it stops, and its credentials go."""
     account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
-    secret = account.traits.secret_options
+    secret = account.traits.secret_names
     account.options = {key: value for key, value in account.options.items() if key not in secret}
     account.is_stopped = True
     account.save(update_fields=["options", "is_stopped"])
@@ -148,7 +149,8 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
         identity = channel.identify()
         if account.user_id and identity.id != account.user_id:
             problems.append(other_user(account, identity))
-        problems += getattr(channel, "problems", list)()
+        if isinstance(channel, Adapter):
+            problems += channel.problems()
     except ChannelError as error:  # an unfinished check disproves nothing that an earlier one found
         return identity, [*map(account.without_secrets, problems), note_contact(account, error)]
     problems = [storable(account.without_secrets(problem)) for problem in problems]
@@ -161,14 +163,16 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
 def doubts_about(account: Account) -> list[str]:
     """What the service shows that may be wrong, though a check passes."""
     with suppress(ChannelError):
-        return getattr(account.open_channel(), "doubts", list)()
+        if isinstance(channel := account.open_channel(), Adapter):
+            return channel.doubts()
     return []
 
 
 def warnings_about(account: Account) -> list[str]:
     """What will cause trouble later, though a check passes. Needs no network."""
     with suppress(ChannelError):
-        return getattr(account.open_channel(), "warnings", list)()
+        if isinstance(channel := account.open_channel(), Adapter):
+            return channel.warnings()
     return []
 
 

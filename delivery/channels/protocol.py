@@ -51,20 +51,11 @@ class Traits:
     answer_length: int | None = None  # the characters that a drafter should stay within
     title: str = ""
     guide: str = ""  # its set-up page, under docs/
-    options: tuple[Option, ...] = ()  # stands for the three lists of names
+    options: tuple[Option, ...] = ()  # with labels and help; replaces the three lists of names above
     own_host: bool = False  # every installation has its own address, so an account needs a base URL
     mailbox: bool = False  # anyone can write under any name, and there are no webhooks
     polls_changes: bool = False  # no event tells of an edit or a deletion, so history is compared
     polls_per_second: int = 20  # of an account's threads, which leaves room for sends and read-backs
-
-    def __post_init__(self) -> None:
-        if self.options:
-            for attribute, names in {
-                "required_options": [each.name for each in self.options if each.required],
-                "optional_options": [each.name for each in self.options if not each.required],
-                "secret_options": [each.name for each in self.options if each.secret],
-            }.items():
-                object.__setattr__(self, attribute, tuple(names))
 
     @property
     def is_open_to_anyone(self) -> bool:
@@ -73,11 +64,19 @@ class Traits:
 
     @property
     def fields(self) -> tuple[Option, ...]:
-        """The options, also of an adapter that only names them."""
+        """Every option, whichever way the adapter declared it. Counterfoil reads only this."""
         return self.options or tuple(
             Option(name, name, required=name in self.required_options, secret=name in self.secret_options)
-            for name in (*self.required_options, *self.optional_options)
+            for name in dict.fromkeys([*self.required_options, *self.optional_options, *self.secret_options])
         )
+
+    @property
+    def required_names(self) -> list[str]:
+        return [option.name for option in self.fields if option.required]
+
+    @property
+    def secret_names(self) -> list[str]:
+        return [option.name for option in self.fields if option.secret]
 
 
 @dataclass(frozen=True)

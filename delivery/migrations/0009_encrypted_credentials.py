@@ -14,7 +14,7 @@ READ_AS_STORED = {"poll_minutes", "keep_days"}
 
 def secret_options(account: Any) -> Collection[str]:
     try:
-        return import_string(settings.COUNTERFOIL_CHANNELS[account.channel]).traits.secret_options
+        return import_string(settings.COUNTERFOIL_CHANNELS[account.channel]).traits.secret_names
     except (KeyError, ImportError):  # with its adapter away, any option may be a secret
         return account.options.keys() - READ_AS_STORED
 

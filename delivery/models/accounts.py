@@ -117,7 +117,7 @@ class Account(models.Model):
 
     @property
     def missing_options(self) -> list[str]:
-        return [key for key in self.traits.required_options if not self.options.get(key)]
+        return [key for key in self.traits.required_names if not self.options.get(key)]
 
     def option(self, key: str) -> str:
         """The option as it was entered, or empty if its encryption key is lost, so it is asked again."""
@@ -150,11 +150,11 @@ class Account(models.Model):
 
     def _is_unset(self, key: str, value: str | None) -> bool:
         """A blank required option counts as unset, because an empty signing secret would let anyone sign."""
-        return value is None or (key in self.traits.required_options and not value.strip())
+        return value is None or (key in self.traits.required_names and not value.strip())
 
     def without_secrets(self, text: str) -> str:
         """Services sometimes echo a credential in an error."""
-        for key in self.traits.secret_options:
+        for key in self.traits.secret_names:
             if secret := (_resolved(self.option(key)) or "").strip():
                 text = text.replace(secret, "[secret]")
         return text

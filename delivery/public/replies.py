@@ -43,7 +43,7 @@ def start_reply(
     if not account.traits.public:
         raise Refused(_("%(account)s is not an account on a public channel.") % {"account": account.name})
     # Reading a link needs no credentials, so a missing one holds the attempt instead of losing the request.
-    options = dict.fromkeys(account.traits.required_options, "")
+    options = dict.fromkeys(account.traits.required_names, "")
     channel = cast(PublicChannel, account.adapter_class(ChannelConfig(options, account.base_url)))
     target = channel.locate(checked_text(url, name="link", limit=MAX_LINK))
     extras = {"purpose": purpose_named(purpose).code} if purpose else {}

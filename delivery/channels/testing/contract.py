@@ -97,7 +97,7 @@ class ReadBackContract:
 
 class ChannelContract(ReadBackContract):
     def test_the_wrong_credentials_are_reported_without_showing_them(self, config, post):
-        wrong = {key: "wrong-secret" for key in self.adapter.traits.secret_options if key in config.options}
+        wrong = {key: "wrong-secret" for key in self.adapter.traits.secret_names if key in config.options}
         channel = self.adapter(replace(config, options={**config.options, **wrong}))
         with pytest.raises(ChannelError) as error:
             channel.identify()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from requests_oauthlib import OAuth1
+from authlib.common.security import is_secure_transport
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.public import Unconfirmed
@@ -40,12 +40,16 @@ class XApi(Service):
         self.uses_oauth1 = len(missing) < len(OAUTH1_OPTIONS)
         if self.uses_oauth1 and missing:
             raise ChannelError(f"OAuth 1.0a also needs: {', '.join(missing)}.")
+        if self.uses_oauth1 and not is_secure_transport(self.base_url):
+            raise ChannelError("OAuth 1.0a needs a base URL that starts with https://.")
 
     def credentials(self) -> dict[str, Any]:
         if not self.uses_oauth1:
             return {"headers": {"Authorization": f"Bearer {self.options['token']}"}}
+        from authlib.integrations.requests_client import OAuth1Auth  # slow to load, and few installs need it
+
         keys = [self.options[key] for key in ("consumer_key", "consumer_secret", "token", "token_secret")]
-        return {"auth": OAuth1(*keys)}
+        return {"auth": OAuth1Auth(*keys)}
 
     def outcome(self, reply: Reply) -> Outcome:
         if reply.status == 403 and "duplicate" in reply.text.lower():

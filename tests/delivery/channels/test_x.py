@@ -58,6 +58,11 @@ def test_half_a_set_of_oauth1_keys_names_the_rest():
         XChannel(ChannelConfig({"token": "t", "consumer_key": "k"}))
 
 
+def test_oauth1_keys_are_not_used_over_plain_http():
+    with pytest.raises(ChannelError, match="https://"):
+        XChannel(ChannelConfig(OAUTH1, "http://x.example.com"))
+
+
 @pytest.mark.parametrize("noun", ["tweet", "post"])
 def test_a_thread_follows_parent_ids_and_reads_long_posts_whole(service, channel, noun):
     service.noun = noun
@@ -165,6 +170,7 @@ def test_140_kana_fit_and_141_do_not(channel, address):
     [
         ("日本語", 6),
         ("…ｱ👨‍👩‍👧‍👦", 6),
+        ("🇯🇵1️⃣👍🏽❤️©", 9),
         ("a & b", 5),
         ("Node.js", 7),
         ("README.md", 23),
