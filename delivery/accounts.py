@@ -39,7 +39,7 @@ PUBLIC_PURPOSE = "product_spec"
 PUBLIC_DAILY_CAP = 100
 MAX_OPTION = 4_000
 ABBREVIATED = gettext_lazy("It holds a character such as “…”, which no secret has. Copy it again, in full.")
-# Read as they are stored, so never from env:VAR
+# Counterfoil reads these straight from the row, so they cannot be given as env:VAR.
 _READ_AS_STORED = {
     option.name: option
     for option in (POLL_MINUTES, KEEP_DAYS, REPLIES_PER_SENDER, WHEN_UNSURE, HANDOFF_EMAIL)
@@ -75,13 +75,13 @@ def account_named(name: str) -> Account:
 
 
 def first_choices(traits: Traits) -> dict[str, Any]:
-    """Where a new account differs from the usual."""
+    """The fields in which a new account on this channel differs from the model's defaults."""
     mode = {"mode": Account.Mode.REVIEW} if traits.is_open_to_anyone else {}
     return {**mode, "daily_cap": PUBLIC_DAILY_CAP} if traits.public else mode
 
 
 def add_account(name: str, channel: str, *, options: Mapping[str, str], **choices: Any) -> Account:
-    """Needs no network. `choices` are as for `change_account`."""
+    """It calls no service. `choices` are as for `change_account`."""
     if channel not in settings.COUNTERFOIL_CHANNELS:
         known = ", ".join(settings.COUNTERFOIL_CHANNELS)
         raise Refused(f"Unknown channel {channel[:60]!r}. Choose one of: {known}.")
@@ -105,11 +105,11 @@ def add_account(name: str, channel: str, *, options: Mapping[str, str], **choice
 
 @transaction.atomic
 def change_account(account: Account, *, options: Mapping[str, str], **choices: Any) -> None:
-    """`choices`: base_url, mode, audience, purpose (code), daily_cap, is_stopped. Empty options go."""
+    """`choices`: base_url, mode, audience, purpose, daily_cap, is_stopped. An empty option is removed."""
     account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
     before = (account.options, account.base_url)
     _apply(account, options, choices)
-    if (account.options, account.base_url) != before:  # what is known of the old credentials says nothing
+    if (account.options, account.base_url) != before:  # earlier results were for other credentials
         account.last_error, account.setup_problem, account.contact_at = "", "", None
         forget_bad_signature(account)
     account.save(update_fields=["options", "last_error", "setup_problem", "contact_at", *choices])
@@ -117,7 +117,7 @@ def change_account(account: Account, *, options: Mapping[str, str], **choices: A
 
 @transaction.atomic
 def keep_renewed(account: Account, credentials: Mapping[str, str]) -> None:
-    """Stores what a service has replaced, unless the environment holds it or a person was quicker."""
+    """Stores renewed credentials, unless they come from env:VAR or someone has since edited the account."""
     row = Account.objects.select_for_update(no_key=True).filter(pk=account.pk)
     renewed = {
         key: seal(value) for key, value in credentials.items() if not account.option(key).startswith("env:")
@@ -128,7 +128,7 @@ def keep_renewed(account: Account, credentials: Mapping[str, str]) -> None:
 
 @transaction.atomic
 def disconnect_account(account: Account) -> None:
-    """For one that the records name, and that cannot be deleted: it stops, and its credentials go."""
+    """Stops the account and deletes its credentials. An account with records cannot itself be deleted."""
     account.refresh_from_db(from_queryset=Account.objects.select_for_update(no_key=True))
     secret = account.traits.secret_names
     account.options = {key: value for key, value in account.options.items() if key not in secret}
@@ -151,7 +151,7 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
             problems.append(other_user(account, identity))
         if isinstance(channel, Adapter):
             problems += channel.problems()
-    except ChannelError as error:  # an unfinished check disproves nothing that an earlier one found
+    except ChannelError as error:  # the check did not finish, so `setup_problem` stays as it was
         return identity, [*map(account.without_secrets, problems), note_contact(account, error)]
     problems = [storable(account.without_secrets(problem)) for problem in problems]
     account.setup_problem = " ".join(problems)
@@ -187,7 +187,7 @@ def note_contact(account: Account, error: Exception | str = "") -> str:
 
 
 def note_bad_signature(account: Account, error: NotAuthentic) -> None:
-    """Anyone can send one, so it counts only while no recent webhook shows that the secret is right."""
+    """Anyone can send a bad signature, so it is recorded only if no good webhook came in the last hour."""
     now = timezone.now()
     if (
         not error.may_be_a_probe
@@ -204,8 +204,8 @@ def forget_bad_signature(account: Account) -> None:
 
 
 def state_of(account: Account) -> AccountState:
-    """By whichever came last: a check, poll or webhook, or a send with a clear result."""
-    # Where a person posts there are no credentials to check, and only a reply that was read back tells.
+    """The latest contact decides: a check, a poll, a webhook, or a send with a clear result."""
+    # Where a person posts by hand there are no credentials, so only a reply that was read back counts.
     at = None if account.traits.manual else account.contact_at
     error = account.without_secrets(account.last_error)
     settled = account.attempts.filter(
@@ -215,7 +215,7 @@ def state_of(account: Account) -> AccountState:
     if sent and sent.sent_at and (sent.sent_at > at if at else not error):
         error = "" if sent.state == State.VERIFIED else sent.detail or str(Reason.REFUSED.label)
         at = sent.sent_at
-    # No call of ours can show that a wrong signing secret was put right.
+    # Only a good webhook clears this, because our own calls do not use the signing secret.
     if not error and (inbox := Inbox.objects.filter(account=account).exclude(bad_signature="").first()):
         error, at = inbox.bad_signature, inbox.bad_signature_at
     error = account.key_problem or " ".join(filter(None, [account.setup_problem, error]))
@@ -246,7 +246,7 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
             check_option(fields[key], option)
     changed = {key: value for key, value in options.items() if not value or value != account.option(key)}
     if help_desk := changed.get(HANDOFF_EMAIL.name):
-        _require_a_way_to(help_desk)
+        _require_mail_to(help_desk)
     sealed = {key: seal(value) for key, value in changed.items() if fields[key].secret}
     account.options = {key: value for key, value in (account.options | changed | sealed).items() if value}
     if missing := account.missing_options:
@@ -265,7 +265,7 @@ def _apply(account: Account, options: Mapping[str, str], choices: Mapping[str, A
         raise Refused(" ".join(error.messages)) from None
 
 
-def _require_a_way_to(help_desk: str) -> None:
+def _require_mail_to(help_desk: str) -> None:
     if not settings.COUNTERFOIL_EMAIL_URL:
         raise Refused(_("Handoffs go out through a mail server. Set COUNTERFOIL_EMAIL_URL first."))
     sender = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower()

@@ -1,4 +1,4 @@
-"""The steps that every adapter takes in the same order. A subclass supplies what is its service's own."""
+"""The steps that every adapter takes in the same order. A subclass supplies what differs by service."""
 
 import re
 import unicodedata
@@ -12,7 +12,16 @@ from typing import Any, ClassVar
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from delivery.channels.chat import ChatMessage, Malformed, Received, Role, Webhook, listed
+from delivery.channels.chat import (
+    ChatMessage,
+    Malformed,
+    NotAuthentic,
+    Received,
+    Role,
+    Webhook,
+    is_recent,
+    listed,
+)
 from delivery.channels.protocol import (
     ChannelConfig,
     ChannelError,
@@ -32,7 +41,7 @@ from provenance.addresses import host_of, parse_url
 from provenance.outbound import Reply
 from provenance.runtime.errors import Refused
 
-_owners: dict[tuple[Any, ...], str] = {}
+_user_ids: dict[tuple[Any, ...], str] = {}  # by credentials
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Sighting:
     remote_id: str
     has_same_text: bool
     url: str = ""
-    is_vouched_for: bool = False  # the person who posts by hand has named it, so its text may differ
+    is_vouched_for: bool = False  # the person who posted by hand gave its link, so its text may differ
 
 
 class Adapter:
@@ -71,11 +80,11 @@ class Adapter:
         return answer.get("id")
 
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
-        """Ends by raising `ChannelError` unless it has read everywhere that the post could be."""
+        """Our messages that may be the post. After an incomplete read it raises `ChannelError`."""
         raise NotImplementedError
 
     def comparable(self, text: str) -> object:
-        """A text without what the service may change when it stores it."""
+        """The text, less whatever the service may change when it stores a message."""
         return [
             line.rstrip() for line in unicodedata.normalize("NFC", with_plain_line_ends(text)).split("\n")
         ]
@@ -85,14 +94,18 @@ class Adapter:
         return []
 
     def doubts(self) -> list[str]:
-        """What a check sees that may be wrong, and fails nothing. It may raise `ChannelError`."""
+        """What `account check` should mention without failing. It may raise `ChannelError`."""
         return []
 
     def warnings(self) -> list[str]:
         """What works today but will cause trouble. Needs no network."""
         return []
 
-    # The sequence
+    # What every adapter does in the same way
+
+    def listed(self, option: str) -> frozenset[str]:
+        """The values of an option that holds several, separated by commas or spaces."""
+        return listed(self.options.get(option, ""))
 
     def same_text(self, sent: str, stored: str) -> bool:
         return self.comparable(sent) == self.comparable(stored)
@@ -155,17 +168,14 @@ class ChatAdapter(Adapter):
 
     @cached_property
     def user_id(self) -> str:
-        """Asked once per process: credentials never change their owner."""
+        """Asked once per process, because asking at every poll would use up the rate limit."""
         credentials = (type(self), self.config.base_url, *sorted(self.options.items()))
-        if credentials not in _owners:
-            _owners[credentials] = self.identify().id
-        return _owners[credentials]
-
-    def listed(self, option: str) -> frozenset[str]:
-        return listed(self.options.get(option, ""))
+        if credentials not in _user_ids:
+            _user_ids[credentials] = self.identify().id
+        return _user_ids[credentials]
 
     def is_copy(self, post: Post, message: ChatMessage) -> bool:
-        """By our key where the service kept it, and otherwise by the text."""
+        """Compares our key where the service kept it, and otherwise the text."""
         is_same = message.key == post.key if message.key else self.same_text(post.text, message.text)
         return message.role == Role.OUR_ACCOUNT and is_same
 
@@ -183,6 +193,14 @@ class ChatAdapter(Adapter):
             return self.parse(webhook)
         except (ValidationError, UnicodeDecodeError, KeyError):
             raise Malformed(f"The request's body is not in the format of {self.service.name}.") from None
+
+
+def require_signature(is_valid: bool, name: str, timestamp: str, *, option: str) -> None:
+    """Refuses a webhook with a wrong signature, and an old one, which may be a replay."""
+    if not is_valid:
+        raise NotAuthentic(f"The request's {name} does not match the account's {option}.")
+    if not is_recent(timestamp):
+        raise NotAuthentic("The request's timestamp is more than five minutes from now.")
 
 
 def time_from(text: str | None) -> datetime | None:

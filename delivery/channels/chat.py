@@ -11,7 +11,7 @@ from delivery.channels.protocol import ChannelError, Post
 
 # How far a service's clock may be from ours, for a webhook's age and for where a read starts.
 CLOCK_SKEW = timedelta(minutes=5)
-PRESS = "press:"  # starts the id of a press of a button, which no history holds
+PRESS = "press:"  # starts the id of a button press, which is never in a service's history
 ATTACHMENT = "📎"  # stands for a message that is only a file, which a person has to look at
 
 
@@ -31,7 +31,7 @@ class Unsupported(Exception):
 
 
 class PartlyListed(ChannelError):
-    """`active_threads` found these, and knows that there may be more."""
+    """Raised by `active_threads` when its list may be incomplete. `threads` are those that it found."""
 
     def __init__(self, detail: str, threads: "list[Thread]") -> None:
         super().__init__(detail)
@@ -47,7 +47,7 @@ class Webhook:
 
 @dataclass(frozen=True)
 class Event:
-    """A webhook's claim, in the adapter's own terms. It is stored as JSON until it has been confirmed."""
+    """What a webhook says happened, in the adapter's own format. It is stored as JSON until confirmed."""
 
     id: str  # a repeat has the same id
     claim: Mapping[str, Any]
@@ -116,14 +116,14 @@ class ChatMessage:
     author_id: str = ""
     role: Role = Role.PERSON
     text: str = ""
-    addressed: bool = False  # to us
+    addressed: bool = False  # it is meant for us
     mentions: frozenset[str] = frozenset()
     choices: Choices = field(default_factory=Choices)
     key: str = ""  # `Post.key`, where the service kept it
     nonce: str = ""  # the sender's own number for the message, where the service has one
     edited_at: datetime | None = None
     recalled: bool = False
-    is_mail: bool = False  # so a choice may have a name or a further question below it
+    is_mail: bool = False  # in a mail, a signature or another question may follow a typed choice
     undelivered: bool = False  # it is ours, and the service stored it but could not pass it on
 
 
@@ -133,7 +133,7 @@ class ChatChannel(Protocol):
         """Authenticates and parses, without the network. Raises `NotAuthentic` and `Malformed`."""
 
     def confirm(self, event: Event) -> ChatMessage | None:
-        """None while the service does not bear the event out. Raises `ChannelError` and `Unsupported`."""
+        """None while the service does not show the message. Raises `ChannelError` and `Unsupported`."""
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
         """Every message from `since` on, oldest first. An incomplete read raises `ChannelError`."""
@@ -152,7 +152,7 @@ class PolledChannel(ChatChannel, Protocol):
 
 @runtime_checkable
 class EventListing(ChatChannel, Protocol):
-    """A channel that can tell again what its webhooks said, in case one was lost."""
+    """A channel that can list past events, so that a lost webhook is made up for."""
 
     def events_since(self, since: datetime) -> list[Event]:
         """Oldest first, each with the id that its webhook gives it. Raises `ChannelError`."""

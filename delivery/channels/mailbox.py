@@ -19,7 +19,7 @@ class Letter:
     role: Role
     received_at: datetime  # by the mail server, because a sender's date can be anything
     text: str
-    address: Mapping[str, Any]  # for a reply to it
+    address: Mapping[str, Any]  # where a reply goes
     choices: Choices
     has_attachment: bool = False
     is_doubtful: bool = False  # its sender failed the mail server's check, or its text cannot be made out
@@ -28,7 +28,7 @@ class Letter:
 
 @dataclass(frozen=True)
 class Bounce:
-    message_ids: tuple[str, ...]  # one of which may be a mail of ours
+    message_ids: tuple[str, ...]  # any of them may be the id of a mail that we sent
     status: str  # such as "5.1.1", where it gives one
 
 

@@ -24,7 +24,7 @@ def source_lines(message: Outgoing) -> str:
 
 
 def choices_to_type(message: Outgoing, mention: str = "", *, heading: str = "") -> str:
-    """For readers who get no buttons. Under every answer it would only be noise."""
+    """Lists the choices for readers who get no buttons. Only notices and questions show the list."""
     asks = message.kind == "system" or message.extras.get("is_question")
     choices = message.extras.get("choices") if asks else None
     if not choices:

@@ -30,7 +30,7 @@ class Option:
     required: bool = False
     secret: bool = False
     choices: tuple[str, ...] = ()
-    pattern: str = ""  # that the whole value must match; `help` says it in words
+    pattern: str = ""  # the whole value must match it, and `help` says so in words
     default: str = ""  # stored with a new account that names no value
     gets_secrets: bool = False  # it names a server, so the desk asks for the secrets again when it changes
     is_password: bool = False  # a person chose it, so it may hold any character
@@ -55,7 +55,7 @@ class Traits:
     own_host: bool = False  # every installation has its own address, so an account needs a base URL
     mailbox: bool = False  # anyone can write under any name, and there are no webhooks
     polls_changes: bool = False  # no event tells of an edit or a deletion, so history is compared
-    polls_per_second: int = 20  # of an account's threads, which leaves room for sends and read-backs
+    polls_per_second: int = 20  # threads read per second, leaving room for sends and read-backs
 
     @property
     def is_open_to_anyone(self) -> bool:
@@ -126,8 +126,8 @@ class Outgoing:
     sources: tuple[CitedSource, ...] = ()
     limitations: tuple[str, ...] = ()
     extras: Mapping[str, Any] = field(default_factory=dict)  # such as the choices that a notice offers
-    related: tuple[RelatedPage, ...] = ()  # on the subject of a question that found no answer
-    related_label: str = ""  # says that they are not an answer
+    related: tuple[RelatedPage, ...] = ()  # pages that may help, when there is no answer
+    related_label: str = ""  # says that the related pages are not an answer
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Post:
 
 
 class Outcome(StrEnum):
-    ACCEPTED = "accepted"  # the service says so; only a read-back proves it
+    ACCEPTED = "accepted"  # the service says that it posted; only a read-back proves it
     REFUSED = "refused"  # certainly not posted
     NOT_NOW = "not_now"  # certainly not posted, and worth another try later
     UNKNOWN = "unknown"
@@ -154,7 +154,7 @@ class Sent:
     remote_id: str = ""
     service_reply: str = ""
     retry_after: float = 60
-    is_verified: bool = False  # by a mail server's final 250, which is all the proof that mail has
+    is_verified: bool = False  # needs no read-back, as after a mail server's final 250
 
 
 class Presence(StrEnum):

@@ -1,4 +1,4 @@
-"""Text on its way to a public thread. Staff's words go as they are; an AI answer carries its receipt."""
+"""Preparing text for a service that renders it: line ends, links and mentions."""
 
 import re
 from dataclasses import replace
@@ -29,6 +29,7 @@ def with_ascii_links(message: Outgoing) -> Outgoing:
 
 
 def markdown_comment(message: Outgoing) -> str:
+    """Staff's words go as they are. An AI answer carries its receipt, and notifies nobody."""
     if message.kind != "ai":
         return with_plain_line_ends(message.text)
     parts = _CODE.split(with_plain_line_ends(with_receipt(with_ascii_links(message))))

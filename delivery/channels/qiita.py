@@ -5,16 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
-from urllib.parse import parse_qsl
 
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
-from requests.utils import parse_header_links
 
 from delivery.channels.base import PublicAdapter, Sighting, time_from
 from delivery.channels.protocol import ChannelError, Identity, Outcome, Post, Traits, credential
 from delivery.channels.public import Record, Target, Thread, Unconfirmed
-from delivery.channels.service import Service, Wire, fields_of, parsed
+from delivery.channels.service import Service, Wire, fields_of, next_page_query, parsed
 from provenance.outbound import Reply
 
 SITE = "https://qiita.com"
@@ -68,7 +66,7 @@ class QiitaChannel(PublicAdapter):
     )
 
     def identify(self) -> Identity:
-        return parsed(_User, self.service.get("/authenticated_user").json(), "the token's user").identity
+        return self.service.get_parsed(_User, "/authenticated_user", "the token's user").identity
 
     def locate(self, url: str) -> Target:
         found = self.match_link(
@@ -103,7 +101,7 @@ class QiitaChannel(PublicAdapter):
                 yield Sighting(comment.id, is_same, f"{post.address['url']}#comment-{comment.id}")
 
     def _item(self, item_id: str) -> _Item:
-        item = parsed(_Item, self.service.get(f"/items/{item_id}").json(), "the article")
+        item = self.service.get_parsed(_Item, f"/items/{item_id}", "the article")
         if item.id != item_id:
             raise Unconfirmed("Qiita answered with another article.")
         return item
@@ -115,9 +113,7 @@ class QiitaChannel(PublicAdapter):
         query: dict[str, Any] = {"page": 1, "per_page": PAGE_SIZE}
         for page in range(1, MAX_PAGES + 1):
             reply = self.service.get(f"/items/{item_id}/comments", **query)
-            rows, before = reply.json(), len(seen)
-            if not isinstance(rows, list):
-                raise Unconfirmed("Could not check the comments: the list has an unexpected shape.")
+            rows, before = parsed(list[Any], reply.json(), "the comments"), len(seen)
             for row in rows:
                 try:
                     comment = parsed(_Comment, row, "a comment")
@@ -129,7 +125,7 @@ class QiitaChannel(PublicAdapter):
                     yield comment
             item = item or self._item(item_id)
             expected = _expected_count(item, reply)
-            linked = _next_query(reply)
+            linked = next_page_query(reply)
             # The list may or may not be paged, so a page with nothing new is its end too.
             if not linked and (len(seen) == before or (len(seen) >= expected and len(rows) < PAGE_SIZE)):
                 break
@@ -167,10 +163,3 @@ def _expected_count(item: _Item, reply: Reply) -> int:
     if not counts:
         raise Unconfirmed("Could not check the comments: Qiita did not say how many there are.")
     return max(counts)
-
-
-def _next_query(reply: Reply) -> dict[str, Any]:
-    """Only the link's query is used, so the token never follows a link to another host."""
-    links = parse_header_links(reply.headers.get("Link", ""))
-    url = next((link["url"] for link in links if link.get("rel") == "next"), "")
-    return dict(parse_qsl(url.partition("?")[2]))

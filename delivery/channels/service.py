@@ -1,12 +1,16 @@
 """Calling a service's HTTP API, and telling from a failed call whether it may have been carried out."""
 
+import json
 import math
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from requests.utils import parse_header_links
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.public import Gone, Unconfirmed
@@ -19,12 +23,12 @@ MAX_PAGES = 500
 
 
 class Wire(BaseModel):
-    """The part of a service's object that we rely on."""
+    """A JSON object as a service sends it. A subclass declares only the fields that we rely on."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Shape = TypeVar("Shape")
 
 
 class Paged(Protocol):
@@ -34,6 +38,14 @@ class Paged(Protocol):
 
 
 PageT = TypeVar("PageT", bound=Paged)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Shape]):
+    """For a list whose JSON does not itself say where the next page is."""
+
+    items: list[Shape]
+    following: Mapping[str, Any] | None
 
 
 class ServiceError(ChannelError):
@@ -104,7 +116,7 @@ class Service:
         raise failure
 
     def get(self, path: str, **query: Any) -> Reply:
-        """Raises `Gone` too. A 404 that is no JSON comes from a proxy or a wrong base URL, so it is none."""
+        """Raises `Gone` for a 404 or 410 with JSON. One without comes from a proxy or a wrong base URL."""
         try:
             return self.call("GET", path, params=query)
         except ServiceError as error:
@@ -112,13 +124,16 @@ class Service:
                 raise Gone(f"{error} ({path})") from error
             raise
 
+    def get_parsed(self, shape: type[Shape], path: str, what: str, **query: Any) -> Shape:
+        return parsed(shape, self.get(path, **query).json(), what)
+
     def pages(self, read: Callable[..., PageT]) -> Iterator[PageT]:
         """Raises `ChannelError` where the pages go round in a circle, or stop short of their end."""
         asked: list[Mapping[str, Any]] = []
         position: Mapping[str, Any] | None = {}
         while position is not None:
             if position in asked or len(asked) == MAX_PAGES:
-                raise ChannelError(f"{self.name}: the history could not be read to its end")
+                raise ChannelError(f"{self.name}: the list could not be read to its end")
             asked.append(position)
             yield (page := read(**position))
             position = page.following
@@ -133,13 +148,29 @@ class Service:
 
 
 def fields_of(reply: Reply) -> dict[str, Any]:
-    body = reply.json()
-    return body if isinstance(body, dict) else {}
+    return json_object(reply.body)
+
+
+def json_object(text: str | bytes) -> dict[str, Any]:
+    """Empty unless the text is a JSON object."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def next_page_query(reply: Reply) -> dict[str, Any] | None:
+    """From the `Link` header. Only the query is used, so a token never follows a link to another host."""
+    links = parse_header_links(reply.headers.get("Link", ""))
+    url = next((link["url"] for link in links if link.get("rel") == "next"), None)
+    return None if url is None else dict(parse_qsl(url.partition("?")[2]))
 
 
 def parsed(shape: type[Shape], value: Any, what: str) -> Shape:
+    """Raises `Unconfirmed`, whose message names the value as `what`."""
     try:
-        return shape.model_validate(value)
+        return TypeAdapter(shape).validate_python(value)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"])) or "the reply"
         raise Unconfirmed(f"Could not check {what}: {place} has an unexpected shape.") from None

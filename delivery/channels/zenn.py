@@ -1,6 +1,5 @@
 """Comments on Zenn articles. A person posts them; we read the site's unofficial JSON before and after."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -12,12 +11,12 @@ import lxml.html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 from markdown_it import MarkdownIt
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, AliasPath, Field
 
 from delivery.channels.base import PublicAdapter, Sighting, time_from
 from delivery.channels.protocol import ChannelError, Identity, Option, Outcome, Post, Sent, Traits
 from delivery.channels.public import Record, Target, Thread, Unconfirmed
-from delivery.channels.service import Service, Wire, parsed
+from delivery.channels.service import Service, Wire, fields_of, json_object, parsed
 from provenance.text.characters import storable
 
 SITE = "https://zenn.dev"
@@ -42,7 +41,17 @@ class _Comment(_Entry):
 
 
 class _Comments(Wire):
-    comments: list[_Comment]
+    """Where Zenn keeps an article's comments is not documented, so each likely place is tried."""
+
+    comments: list[_Comment] | None = Field(
+        None,
+        validation_alias=AliasChoices(
+            AliasPath("article", "comments"),
+            "comments",
+            AliasPath("props", "pageProps", "article", "comments"),
+            AliasPath("props", "pageProps", "comments"),
+        ),
+    )
 
 
 class _Article(_Entry):
@@ -80,24 +89,16 @@ class ZennChannel(PublicAdapter):
         return _target(found[2].lower(), f"/{found[1]}/articles/{found[2].lower()}")
 
     def read(self, address: Mapping[str, Any]) -> Thread:
-        data = _parsed_json(self.service.get(f"/api/articles/{address['slug']}").text)
+        if not (data := fields_of(self.service.get(f"/api/articles/{address['slug']}"))):
+            raise ChannelError(gettext_noop("Could not check: Zenn did not answer with a JSON object."))
         article = parsed(_Article, data.get("article"), "the article")
         if article.slug != address["slug"]:
             raise Unconfirmed(gettext_noop("Zenn answered with another article."))
         target = _target(article.slug, article.path or address["path"])
         comments, cut = [], ""
         try:
-            listed = _listed_comments(data)
-            if listed is None and article.comments_count == 0:
-                listed = []
-            if listed is None:
-                listed = _listed_comments(self._page_data(target.address["path"]))
-            if listed is None:
-                raise Unconfirmed(
-                    gettext_noop("Could not check the comments: Zenn's reply has no list of them.")
-                )
-            tree = parsed(_Comments, {"comments": listed}, "the comments").comments
-            comments = list(self._flattened(tree, article.slug))
+            listed = self._comments(data, target.address["path"], article.comments_count)
+            comments = list(self._flattened(listed, article.slug))
             if article.comments_count is None:
                 cut = gettext_noop("Could not check the comments: Zenn did not say how many there are.")
             elif len(comments) < article.comments_count:
@@ -112,7 +113,7 @@ class ZennChannel(PublicAdapter):
         return Sent(Outcome.UNKNOWN)
 
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
-        """A person may add a greeting. If they reword the text, they vouch for the comment by naming it."""
+        """The person who posts may add a greeting. A reworded comment counts only if they give its link."""
         thread = self.read(post.address)
         words, links = _comparable(MarkdownIt("js-default").render(post.text))
         named = re.split(r"/|#comment-", remote_id.strip().rstrip("/"))[-1]
@@ -124,12 +125,14 @@ class ZennChannel(PublicAdapter):
         if thread.cut:
             raise ChannelError(thread.cut)
 
-    def _page_data(self, path: str) -> dict[str, Any]:
+    def _comments(self, data: Mapping[str, Any], path: str, count: int | None) -> list[_Comment]:
+        """From the article's JSON, or else from the data that its web page embeds."""
+        if (listed := parsed(_Comments, data, "the comments").comments) is not None or count == 0:
+            return listed or []
         script = _tree(self.service.get(path).text).findtext(".//script[@id='__NEXT_DATA__']")
-        match _parsed_json(script or "{}"):
-            case {"props": {"pageProps": dict() as data}}:
-                return data
-        return {}
+        if (listed := parsed(_Comments, json_object(script or ""), "the comments").comments) is None:
+            raise Unconfirmed(gettext_noop("Could not check the comments: Zenn's reply has no list of them."))
+        return listed
 
     def _flattened(self, comments: list[_Comment], parent_id: str) -> Iterator[Record]:
         for comment in comments:
@@ -155,24 +158,6 @@ class ZennChannel(PublicAdapter):
 
 def _target(slug: str, path: str) -> Target:
     return Target(f"zenn:{slug}", SITE + path, {"slug": slug, "path": path})
-
-
-def _parsed_json(text: str) -> dict[str, Any]:
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        data = None
-    if not isinstance(data, dict):
-        raise ChannelError(gettext_noop("Could not check: Zenn did not answer with a JSON object."))
-    return data
-
-
-def _listed_comments(data: Mapping[str, Any]) -> list[Any] | None:
-    """Where Zenn keeps an article's comments is not documented."""
-    match data:
-        case {"article": {"comments": list() as comments}} | {"comments": list() as comments}:
-            return comments
-    return None
 
 
 def _tree(html: str) -> lxml.html.HtmlElement:

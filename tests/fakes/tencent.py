@@ -40,6 +40,12 @@ def text_of(message):
     return message["MsgBody"][0]["MsgContent"]["Text"]
 
 
+def signature_of(claims):
+    names = ("TLS.identifier", "TLS.sdkappid", "TLS.time", "TLS.expire")
+    lines = "".join(f"{name}:{claims[name]}\n" for name in names)
+    return base64.b64encode(hmac.digest(OPTIONS["secret_key"].encode(), lines.encode(), "sha256")).decode()
+
+
 class FakeTencent(Faults, FakeServer):
     options = OPTIONS
 
@@ -153,11 +159,8 @@ class FakeTencent(Faults, FakeServer):
         if query["identifier"] != OPTIONS["admin_user"]:
             return 60010
         packed = base64.b64decode(query["usersig"].translate(str.maketrans("*-_", "+/=")))
-        sig = json.loads(zlib.decompress(packed))
-        names = ("TLS.identifier", "TLS.sdkappid", "TLS.time", "TLS.expire")
-        lines = "".join(f"{name}:{sig[name]}\n" for name in names)
-        digest = hmac.digest(OPTIONS["secret_key"].encode(), lines.encode(), "sha256")
-        return None if base64.b64decode(sig["TLS.sig"]) == digest else 70009
+        claims = json.loads(zlib.decompress(packed))
+        return None if claims["TLS.sig"] == signature_of(claims) else 70009
 
     def _post(self, body):
         message = self.store(body)

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, AliasPath, Field, field_validator
 
 from delivery.channels.mail.quoting import without_history, without_salutation, without_signature
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
-from delivery.channels.service import MAX_PAGES, Service, Wire, fields_of, parsed
+from delivery.channels.service import Page, Service, Wire, fields_of, parsed
 from provenance.outbound import Reply
 
 PAGE_SIZE = 20
@@ -33,7 +33,7 @@ class Sender(Wire):
 
 class AgentBot(Sender):
     outgoing_url: str | None = None
-    # Only some users are shown it, as a string or as its whole record.
+    # Chatwoot shows the token only to some users, as a string or inside an object.
     token: str | None = Field(
         None, validation_alias=AliasChoices(AliasPath("access_token", "token"), "access_token")
     )
@@ -48,7 +48,7 @@ class Mail(Wire):
     from_html: str | None = Field(None, validation_alias=AliasPath("html_content", "quoted"))
 
 
-class ChatwootItem(Wire):
+class ChatwootMessage(Wire):
     """One message, note or line of activity."""
 
     id: int
@@ -87,20 +87,20 @@ class ChatwootItem(Wire):
         return without_salutation(without_signature(new, (self.sender and self.sender.name) or ""))
 
 
-class ChatwootPage(Wire):
-    items: list[ChatwootItem] = Field(alias="payload")  # oldest first
+class MessagePage(Wire):
+    items: list[ChatwootMessage] = Field(alias="payload")  # oldest first
 
     @property
     def following(self) -> dict[str, int] | None:
         return {"before": self.items[0].id} if len(self.items) >= PAGE_SIZE else None
 
 
-class Ticket(Wire):
+class ListedConversation(Wire):
     id: int
     last_activity_at: datetime
 
 
-class TicketDetails(Wire):
+class Conversation(Wire):
     status: str
     inbox_type: str | None = Field(None, validation_alias=AliasPath("meta", "channel"))
     kind: str | None = Field(None, validation_alias=AliasPath("additional_attributes", "type"))
@@ -114,8 +114,10 @@ class TicketDetails(Wire):
         return _MAX_LENGTHS.get("Channel::Instagram" if is_instagram else self.inbox_type or "")
 
 
-class TicketPage(Wire):
-    tickets: list[Ticket] = Field(validation_alias=AliasPath("data", "payload"))  # the latest activity first
+class ConversationList(Wire):
+    rows: list[ListedConversation] = Field(
+        validation_alias=AliasPath("data", "payload")
+    )  # latest activity first
 
 
 class ChatwootApi(Service):
@@ -146,26 +148,26 @@ class ChatwootApi(Service):
             raise ChannelError("Chatwoot: the inbox has no agent bot. Connect it under Bot Configuration.")
         return parsed(AgentBot, bot, "the inbox's bot")
 
-    def ticket(self, conversation: int) -> TicketDetails:
-        return parsed(TicketDetails, self.get(f"/conversations/{conversation}").json(), "the conversation")
+    def conversation(self, number: int) -> Conversation:
+        return self.get_parsed(Conversation, f"/conversations/{number}", "the conversation")
 
     def pending_since(self, since: datetime) -> Iterator[int]:
-        """Of the named inbox alone, because another may have another bot."""
-        for number in range(1, MAX_PAGES + 1):
-            reply = self.get(
-                "/conversations", status="pending", inbox_id=self.options["inbox_id"], page=number
-            )
-            tickets = parsed(TicketPage, reply.json(), "the conversations").tickets
-            recent = [each.id for each in tickets if each.last_activity_at >= since.replace(microsecond=0)]
-            yield from recent
-            if not recent or len(recent) < len(tickets):
-                return
+        """Conversations' numbers, only from our inbox, because another inbox may have another bot."""
+        query = {"status": "pending", "inbox_id": self.options["inbox_id"]}
 
-    def page(self, conversation: int, **window: int) -> ChatwootPage:
-        reply = self.get(f"/conversations/{conversation}/messages", **window)
-        return parsed(ChatwootPage, reply.json(), "the conversation")
+        def read(page: int = 1) -> Page[int]:
+            rows = self.get_parsed(
+                ConversationList, "/conversations", "the conversations", page=page, **query
+            ).rows
+            recent = [each.id for each in rows if each.last_activity_at >= since.replace(microsecond=0)]
+            return Page(recent, {"page": page + 1} if rows and len(recent) == len(rows) else None)
 
-    def back_to(self, conversation: int, since: datetime) -> Iterator[ChatwootItem]:
+        return (number for page in self.pages(read) for number in page.items)
+
+    def page(self, conversation: int, **window: Any) -> MessagePage:
+        return self.get_parsed(MessagePage, f"/conversations/{conversation}/messages", "the thread", **window)
+
+    def messages_since(self, conversation: int, since: datetime) -> Iterator[ChatwootMessage]:
         """Newest first."""
         start = since.replace(microsecond=0)  # its times are whole seconds
         items = (item for page in self.pages(partial(self.page, conversation)) for item in page.items[::-1])

@@ -1,11 +1,13 @@
+import hmac
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from delivery.channels.base import ChatAdapter, Sighting
+from delivery.channels.base import ChatAdapter, Sighting, require_signature
 from delivery.channels.chat import (
     ATTACHMENT,
     CLOCK_SKEW,
@@ -19,8 +21,8 @@ from delivery.channels.chat import (
     Webhook,
 )
 from delivery.channels.chatwoot import checks, webhooks
-from delivery.channels.chatwoot.api import INCOMING, OUTGOING, ChatwootApi, ChatwootItem
-from delivery.channels.chatwoot.liquid import literal
+from delivery.channels.chatwoot.api import INCOMING, OUTGOING, ChatwootApi, ChatwootMessage
+from delivery.channels.chatwoot.liquid import escape_liquid
 from delivery.channels.plain_text import choices_to_type, with_receipt
 from delivery.channels.protocol import (
     ChannelError,
@@ -90,7 +92,7 @@ class ChatwootChannel(ChatAdapter):
 
     def compose(self, message: Outgoing) -> Post:
         text = with_receipt(with_ascii_links(message)) + choices_to_type(message)
-        post = Post(message.key, message.address, literal(with_plain_line_ends(text)))
+        post = Post(message.key, message.address, escape_liquid(with_plain_line_ends(text)))
         if (limit := message.address.get("max_length")) and len(post.text) > limit and not _is_note(post):
             too_long = _("The message is over the %(limit)d characters that this inbox delivers.")
             raise DoesNotFit(too_long % {"limit": limit})
@@ -103,7 +105,7 @@ class ChatwootChannel(ChatAdapter):
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         number = post.address["conversation"]
         link = f"{self.service.base_url}/app/accounts/{self.options['account_id']}/conversations/{number}"
-        for item in self.service.back_to(number, since - CLOCK_SKEW):
+        for item in self.service.messages_since(number, since - CLOCK_SKEW):
             # Chatwoot keeps no key of ours, so an earlier message with this text must not pass for this one.
             is_new = item.created_at >= since.replace(microsecond=0)
             may_be_it = str(item.id) == remote_id if remote_id.isdecimal() else is_new
@@ -114,7 +116,12 @@ class ChatwootChannel(ChatAdapter):
                 yield Sighting(str(item.id), is_same, link)
 
     def authenticate(self, webhook: Webhook) -> None:
-        webhooks.authenticate(webhook, secret=self.options["webhook_secret"])
+        secret, timestamp = self.options["webhook_secret"], webhook.headers.get("X-Chatwoot-Timestamp", "")
+        if constant_time_compare(webhook.query.get("secret", ""), secret):  # older versions sign nothing
+            return
+        digest = hmac.new(secret.encode(), f"{timestamp}.".encode() + webhook.body, "sha256").hexdigest()
+        is_valid = constant_time_compare(webhook.headers.get("X-Chatwoot-Signature", ""), f"sha256={digest}")
+        require_signature(is_valid, "X-Chatwoot-Signature or ?secret=", timestamp, option="webhook_secret")
 
     def parse(self, webhook: Webhook) -> Received:
         return Received({}, webhooks.events(webhook.body, account_id=self.options["account_id"]))
@@ -132,26 +139,26 @@ class ChatwootChannel(ChatAdapter):
         if wanted is None:  # only its status has changed
             return ChatMessage(event.id, "", _thread(number), now, role=Role.AUTOMATON)
         items = self.service.page(number, after=wanted, before=wanted + 1).items
-        message = next((self._heard(_thread(number), item) for item in items if item.id == wanted), None)
+        message = next((self._to_message(_thread(number), item) for item in items if item.id == wanted), None)
         if message and event.claim["is_update"]:  # it changes a question, and never starts one
             return replace(message, addressed=False, edited_at=now)
         if message and message.addressed:
-            return replace(message, thread=_thread(number, self.service.ticket(number).max_length))
+            return replace(message, thread=_thread(number, self.service.conversation(number).max_length))
         return message
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
         number = address["conversation"]
         thread = _thread(number, address.get("max_length"))
-        return [self._heard(thread, item) for item in self.service.back_to(number, since)][::-1]
+        return [self._to_message(thread, item) for item in self.service.messages_since(number, since)][::-1]
 
     def holder(self, address: Mapping[str, Any]) -> Holder:
-        ticket = self.service.ticket(address["conversation"])
-        if ticket.status not in _HOLDERS:
+        details = self.service.conversation(address["conversation"])
+        if details.status not in _HOLDERS:
             raise ChannelError("Chatwoot did not say what status the conversation has.")
-        if ticket.status == "pending" and ticket.assignee_type not in (None, "User"):
-            is_ours = (ticket.assignee_type, ticket.assignee_id) == ("AgentBot", self.user_id)
+        if details.status == "pending" and details.assignee_type not in (None, "User"):
+            is_ours = (details.assignee_type, details.assignee_id) == ("AgentBot", self.user_id)
             return Holder.BOT if is_ours else Holder.TEAM  # another bot has it
-        return _HOLDERS[ticket.status]
+        return _HOLDERS[details.status]
 
     def give_to(self, holder: Holder, address: Mapping[str, Any]) -> None:
         # Without a status, this call flips the state. On a bot's handoff, its `success` is null.
@@ -161,10 +168,10 @@ class ChatwootChannel(ChatAdapter):
                 return
         raise ChannelError(f"Chatwoot did not mark the conversation as {status}.")
 
-    def _is_ours(self, item: ChatwootItem) -> bool:
+    def _is_ours(self, item: ChatwootMessage) -> bool:
         return item.sender is not None and (item.sender.type, item.sender.id) == ("agent_bot", self.user_id)
 
-    def _heard(self, thread: Thread, item: ChatwootItem) -> ChatMessage:
+    def _to_message(self, thread: Thread, item: ChatwootMessage) -> ChatMessage:
         role = self._role(item)
         return ChatMessage(
             id=str(item.id),
@@ -181,7 +188,7 @@ class ChatwootChannel(ChatAdapter):
             undelivered=role == Role.OUR_ACCOUNT and item.status == "failed",
         )
 
-    def _role(self, item: ChatwootItem) -> Role:
+    def _role(self, item: ChatwootMessage) -> Role:
         if item.private or item.message_type not in (INCOMING, OUTGOING):
             return Role.AUTOMATON  # a note, a greeting or a line of activity
         if item.message_type == OUTGOING and item.is_from_an_app:

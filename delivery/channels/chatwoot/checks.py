@@ -50,7 +50,7 @@ def webhook_doubts(api: ChatwootApi) -> list[str]:
 
 
 def _private_host(url: str) -> str:
-    """By its spelling alone, because a name may lead elsewhere on Chatwoot's network than on ours."""
+    """Judged without a lookup, because a name may resolve differently on Chatwoot's network."""
     try:
         host = host_of(parse_url(url))
     except Refused:

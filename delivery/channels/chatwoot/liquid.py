@@ -8,7 +8,7 @@ _CODE = re.compile(r"(`.*?`)", re.DOTALL)  # as Chatwoot finds it, to wrap it in
 _OPENING = re.compile(r"\{(?=[{%]|\Z)")  # at the end, a brace would join the tag that Chatwoot adds
 
 
-def literal(text: str) -> str:
+def escape_liquid(text: str) -> str:
     """Code stays as it is, so that it can be copied, unless it could end its own wrapping."""
     parts = _CODE.split(text.replace("mention://", f"mention:{ZERO_WIDTH_SPACE}//"))
     return "".join(

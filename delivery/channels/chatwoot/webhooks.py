@@ -1,9 +1,8 @@
 """The bot's webhook. Older versions sign nothing, so it only says where to look."""
 
-import hmac
 from hashlib import sha256
 
-from delivery.channels.chat import Event, NotAuthentic, Webhook, is_recent
+from delivery.channels.chat import Event
 from delivery.channels.service import Wire
 
 
@@ -19,20 +18,6 @@ class MessageNews(Numbered):
     account: Numbered
     conversation: Numbered
     private: bool = False
-
-
-def signature(secret: str, timestamp: str, body: bytes) -> str:
-    return "sha256=" + hmac.new(secret.encode(), f"{timestamp}.".encode() + body, "sha256").hexdigest()
-
-
-def authenticate(webhook: Webhook, *, secret: str) -> None:
-    if hmac.compare_digest(webhook.query.get("secret", "").encode(), secret.encode()):
-        return
-    timestamp, given = (webhook.headers.get(f"X-Chatwoot-{name}", "") for name in ("Timestamp", "Signature"))
-    if not hmac.compare_digest(given.encode(), signature(secret, timestamp, webhook.body).encode()):
-        raise NotAuthentic("Neither X-Chatwoot-Signature nor ?secret= matches the account's webhook_secret.")
-    if not is_recent(timestamp):
-        raise NotAuthentic("The request's timestamp is more than five minutes from now.")
 
 
 def events(body: bytes, *, account_id: str) -> tuple[Event, ...]:

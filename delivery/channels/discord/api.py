@@ -8,11 +8,11 @@ from itertools import takewhile
 from typing import Annotated, Any
 
 from django.conf import settings
-from pydantic import AliasPath, AwareDatetime, Field, RootModel, StringConstraints
+from pydantic import AliasPath, AwareDatetime, Field, StringConstraints
 
 from delivery.channels.protocol import ChannelError
 from delivery.channels.public import Gone
-from delivery.channels.service import Service, ServiceError, Wire, fields_of, parsed
+from delivery.channels.service import Page, Service, ServiceError, Wire, fields_of, parsed
 from provenance.outbound import USER_AGENT, Reply
 
 PAGE_SIZE = 100
@@ -33,17 +33,9 @@ class DiscordUser(Wire):
     bot: bool = False
 
 
-class Footer(Wire):
-    text: str = ""
-
-
 class Embed(Wire):
     description: str = ""
-    footer: Footer = Footer()
-
-
-class Parent(Wire):
-    author: DiscordUser | None = None
+    footer: str = Field("", validation_alias=AliasPath("footer", "text"))
 
 
 class Forwarded(Wire):
@@ -51,7 +43,7 @@ class Forwarded(Wire):
     attachments: list[Any] = Field([], validation_alias=AliasPath("message", "attachments"))
 
 
-class DiscordItem(Wire):
+class DiscordMessage(Wire):
     """One message."""
 
     id: Snowflake
@@ -64,7 +56,7 @@ class DiscordItem(Wire):
     mentions: list[DiscordUser] = []
     mention_roles: list[str] = []
     message_snapshots: list[Forwarded] = []
-    referenced_message: Parent | None = None
+    replies_to: DiscordUser | None = Field(None, validation_alias=AliasPath("referenced_message", "author"))
     embeds: list[Embed] = []
     attachments: list[Any] = []
 
@@ -79,14 +71,8 @@ class DiscordItem(Wire):
 
     @property
     def receipt(self) -> Embed:
-        """Ours, among the previews that Discord adds."""
-        return next((each for each in self.embeds if each.footer.text.startswith(KEY_PREFIX)), Embed())
-
-
-class DiscordPage(RootModel[list[DiscordItem]]):
-    @property
-    def following(self) -> dict[str, str] | None:
-        return {"before": self.root[-1].id} if len(self.root) >= PAGE_SIZE else None
+        """The embed that we sent, among the link previews that Discord adds."""
+        return next((each for each in self.embeds if each.footer.startswith(KEY_PREFIX)), Embed())
 
 
 class ServerRole(Wire):
@@ -145,16 +131,18 @@ class DiscordApi(Service):
                 error.retry_after = PAUSE_WHEN_DENIED
             raise
 
+    @property
+    def server(self) -> str:
+        return f"/guilds/{self.options['server_id']}"
+
     def place(self, channel: str) -> Place:
-        return parsed(Place, self.get(f"/channels/{channel}").json(), "the channel")
+        return self.get_parsed(Place, f"/channels/{channel}", "the channel")
 
     def channels(self) -> list[Place]:
-        listed = self.get(f"/guilds/{self.options['server_id']}/channels").json()
-        return parsed(RootModel[list[Place]], listed, "the channels").root
+        return self.get_parsed(list[Place], f"{self.server}/channels", "the channels")
 
     def roles(self) -> list[ServerRole]:
-        listed = self.get(f"/guilds/{self.options['server_id']}/roles").json()
-        return parsed(RootModel[list[ServerRole]], listed, "the roles").root
+        return self.get_parsed(list[ServerRole], f"{self.server}/roles", "the roles")
 
     def hides_content(self) -> bool:
         flags = fields_of(self.get("/applications/@me")).get("flags")
@@ -162,21 +150,21 @@ class DiscordApi(Service):
 
     def roles_of(self, user: str) -> list[str]:
         with suppress(Gone):  # they have left the server
-            return fields_of(self.get(f"/guilds/{self.options['server_id']}/members/{user}")).get("roles", [])
+            return fields_of(self.get(f"{self.server}/members/{user}")).get("roles", [])
         return []
 
     def open_threads(self) -> list[Place]:
-        listed = fields_of(self.get(f"/guilds/{self.options['server_id']}/threads/active")).get("threads")
-        return parsed(RootModel[list[Place]], listed, "the threads").root
+        listed = fields_of(self.get(f"{self.server}/threads/active")).get("threads")
+        return parsed(list[Place], listed, "the threads")
 
-    def back_to(self, channel: str, since: datetime) -> Iterator[DiscordItem]:
+    def messages_since(self, channel: str, since: datetime) -> Iterator[DiscordMessage]:
         """Newest first."""
-        items = (item for page in self.pages(partial(self._page, channel)) for item in page.root)
+        items = (item for page in self.pages(partial(self._page, channel)) for item in page.items)
         return takewhile(lambda item: item.timestamp >= since, items)
 
-    def _page(self, channel: str, **window: str) -> DiscordPage:
+    def _page(self, channel: str, **window: str) -> Page[DiscordMessage]:
         reply = self.call("GET", f"/channels/{channel}/messages", params={"limit": PAGE_SIZE, **window})
-        page = parsed(DiscordPage, reply.json(), "the messages")
-        if not page.root and not window:  # this is also how Discord says that we may not read them
+        items = parsed(list[DiscordMessage], reply.json(), "the messages")
+        if not items and not window:  # this is also how Discord says that we may not read them
             raise ChannelError(f"Discord shows no messages in {channel}. Allow Read Message History there.")
-        return page
+        return Page(items, {"before": items[-1].id} if len(items) >= PAGE_SIZE else None)

@@ -27,7 +27,7 @@ from delivery.channels.discord.api import (
     THREADS,
     UNKNOWN_CHANNEL,
     DiscordApi,
-    DiscordItem,
+    DiscordMessage,
     DiscordUser,
     Place,
     made_at,
@@ -36,7 +36,7 @@ from delivery.channels.discord.message import compose
 from delivery.channels.discord.permissions import missing_permissions
 from delivery.channels.options import STAFF_USERS
 from delivery.channels.protocol import ChannelError, Identity, Option, Outgoing, Post, Traits, credential
-from delivery.channels.service import ServiceError, parsed
+from delivery.channels.service import ServiceError
 from provenance.outbound import Reply
 
 NO_CONTENT = (
@@ -85,7 +85,7 @@ class DiscordChannel(ChatAdapter):
     )
 
     def identify(self) -> Identity:
-        me = parsed(DiscordUser, self.service.get("/users/@me").json(), "the token's user")
+        me = self.service.get_parsed(DiscordUser, "/users/@me", "the token's user")
         return Identity(me.id, me.username)
 
     def problems(self) -> list[str]:
@@ -118,8 +118,8 @@ class DiscordChannel(ChatAdapter):
 
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         channel, sources = post.address["channel"], post.payload["embeds"][0].get("description", "")
-        for item in self.service.back_to(channel, since - CLOCK_SKEW):
-            is_named = item.receipt.footer.text == KEY_PREFIX + post.key or item.id == remote_id
+        for item in self.service.messages_since(channel, since - CLOCK_SKEW):
+            is_named = item.receipt.footer == KEY_PREFIX + post.key or item.id == remote_id
             if is_named and item.author.id == self.user_id:
                 # Without Embed Links the sources are dropped, and then it is not what we sent.
                 is_same = self.same_text(post.text + sources, item.content + item.receipt.description)
@@ -151,12 +151,12 @@ class DiscordChannel(ChatAdapter):
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
         try:
-            items = list(self.service.back_to(address["channel"], since))
+            items = list(self.service.messages_since(address["channel"], since))
         except ServiceError as error:
             if error.field("code") != UNKNOWN_CHANNEL:
                 raise
             return []  # deleted, with all that was in it
-        return [self._heard(address, item) for item in reversed(items)]
+        return [self._to_message(address, item) for item in reversed(items)]
 
     def comparable(self, text: str) -> str:
         """Discord may remove spacing and invisible characters."""
@@ -177,11 +177,13 @@ class DiscordChannel(ChatAdapter):
         poster = place.owner_id if place.parent_id in self.listed("forums") else None
         return {"channel": place.id, "is_thread": place.type in THREADS, "poster": poster}
 
-    def _heard(self, address: Mapping[str, Any], item: DiscordItem) -> ChatMessage:
-        thread, author, parent = _thread(address, item.id), item.author.id, item.referenced_message
-        mentions = {user.id for user in (*item.mentions, parent and parent.author) if user}
+    def _to_message(self, address: Mapping[str, Any], item: DiscordMessage) -> ChatMessage:
+        thread, author = _thread(address, item.id), item.author.id
+        mentions = {user.id for user in (*item.mentions, item.replies_to) if user}
         is_ours, is_staff = author == self.user_id, item.is_spoken and self._is_listed_staff(author)
-        text, names_us = (item.content, 0) if is_ours else re.subn(self._our_name(item), "", item.content)
+        text, names_us = (
+            (item.content, 0) if is_ours else re.subn(self._our_mention_pattern(item), "", item.content)
+        )
         text = "\n".join([text, *(each.content for each in item.message_snapshots)])
         if item.id == address["channel"] and address["poster"]:  # a forum post often asks in its title
             title = self.service.place(item.id).name or ""
@@ -198,40 +200,39 @@ class DiscordChannel(ChatAdapter):
             text=text.strip() or (ATTACHMENT if item.has_attachment else ""),
             addressed=bool(names_us) or (is_to_us and not is_staff),
             mentions=frozenset(mentions),
-            key=item.receipt.footer.text.removeprefix(KEY_PREFIX) if is_ours else "",
+            key=item.receipt.footer.removeprefix(KEY_PREFIX) if is_ours else "",
             edited_at=item.edited_timestamp,
         )
 
-    def _our_name(self, item: DiscordItem) -> str:
-        """A pattern. The bot has a role of the same name, which Discord's picker offers beside it."""
+    def _our_mention_pattern(self, item: DiscordMessage) -> str:
+        """The bot also has a role of the same name, which Discord's picker offers beside it."""
         if not item.mention_roles:
             return rf"<@!?{self.user_id}>"
-        ours = self._remembered(
+        ours = self._cached_roles(
             "own", lambda: [role.id for role in self.service.roles() if role.bot_id == self.user_id]
         )
         return "|".join([rf"<@!?{self.user_id}>", *(f"<@&{role}>" for role in ours)])
 
-    def _role(self, item: DiscordItem, thread: Thread, is_staff: bool) -> Role:
+    def _role(self, item: DiscordMessage, thread: Thread, is_staff: bool) -> Role:
         if not item.is_spoken:
             return Role.AUTOMATON
         # With no list of staff, the AI gives way to anyone who answers in a thread.
-        gives_way = thread.scope == Scope.THREAD and not self.listed("staff_users") | self.listed(
-            "staff_roles"
-        )
+        has_staff = self.listed("staff_users") or self.listed("staff_roles")
+        gives_way = thread.scope == Scope.THREAD and not has_staff
         return Role.STAFF if is_staff or gives_way else Role.PERSON
 
     def _is_listed_staff(self, user: str) -> bool:
         roles = self.listed("staff_roles")
-        theirs = self._remembered(user, lambda: self.service.roles_of(user)) if roles else []
+        theirs = self._cached_roles(user, lambda: self.service.roles_of(user)) if roles else []
         return user in self.listed("staff_users") or not roles.isdisjoint(theirs)
 
-    def _remembered(self, whose: str, read_roles: Callable[[], list[str]]) -> list[str]:
+    def _cached_roles(self, whose: str, read_roles: Callable[[], list[str]]) -> list[str]:
         key = "/".join([self.service.base_url, self.options["server_id"], self.user_id, whose])
         return _roles.get_or_set(key, read_roles) or []
 
 
 def _thread(address: Mapping[str, Any], message: str | None = None) -> Thread:
-    """Our reply points at `message`."""
+    """`message` is the id of the message that our reply will refer to."""
     place = {name: address[name] for name in ("channel", "is_thread", "poster")}
     return Thread(
         place["channel"], Scope.THREAD if place["is_thread"] else Scope.ROOM, {**place, "message": message}

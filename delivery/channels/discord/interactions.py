@@ -5,9 +5,10 @@ from typing import Any
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from pydantic import AliasPath, Field
 
 from delivery.channels.chat import PRESS, Event, NotAuthentic, Received, Webhook, is_recent
-from delivery.channels.discord.api import DiscordUser, Snowflake
+from delivery.channels.discord.api import Snowflake
 from delivery.channels.service import Wire
 
 PING = PONG = 1
@@ -16,6 +17,8 @@ _CONSENTS = {"yes": True, "no": False}
 
 
 class BadSignature(NotAuthentic):
+    """Discord sends bad signatures on purpose, and expects a 401."""
+
     status = 401
     may_be_a_probe = True
 
@@ -24,32 +27,18 @@ class Interaction(Wire):
     type: int
 
 
-class Member(Wire):
-    user: DiscordUser
-
-
-class Button(Wire):
-    custom_id: str
-
-
-class RepliedTo(Wire):
-    message_id: Snowflake | None = None
-
-
-class Pressed(Wire):
-    message_reference: RepliedTo = RepliedTo()
-
-
 class ButtonPress(Wire):
     id: Snowflake
     channel_id: Snowflake
-    member: Member
-    data: Button
-    message: Pressed = Pressed()
+    user: Snowflake = Field(validation_alias=AliasPath("member", "user", "id"))
+    custom_id: str = Field(validation_alias=AliasPath("data", "custom_id"))
+    question: Snowflake | None = Field(
+        None, validation_alias=AliasPath("message", "message_reference", "message_id")
+    )
 
 
 def custom_id(data: Mapping[str, Any]) -> str:
-    """It holds 100 characters, which JSON would use up."""
+    """A button's data. Discord allows 100 characters, which is too few for JSON."""
     consent = next((word for word, value in _CONSENTS.items() if value is data.get("ai_consent")), "")
     return "|".join([data.get("action", ""), consent, data.get("purpose", ""), data.get("pick", "")])
 
@@ -71,14 +60,12 @@ def parse(body: bytes) -> Received:
     if Interaction.model_validate_json(body).type == PING:
         return Received({"type": PONG})
     press = ButtonPress.model_validate_json(body)
-    chosen = dict(
-        zip(("action", "ai_consent", "purpose", "pick"), press.data.custom_id.split("|"), strict=False)
-    )
+    chosen = dict(zip(("action", "ai_consent", "purpose", "pick"), press.custom_id.split("|"), strict=False))
     claim = {
         "id": press.id,
         "channel": press.channel_id,
-        "user": press.member.user.id,
-        "question": press.message.message_reference.message_id,
+        "user": press.user,
+        "question": press.question,
         "choices": {**chosen, "ai_consent": _CONSENTS.get(chosen.get("ai_consent", ""))},
     }
     return Received({"type": ACKNOWLEDGED}, (Event(f"{PRESS}{press.id}", claim),))

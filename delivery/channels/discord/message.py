@@ -59,7 +59,7 @@ def _receipt_lines(message: Outgoing) -> list[str]:
 
 
 def _button_rows(message: Outgoing) -> list[dict[str, Any]]:
-    """None if they do not all fit, and then the choices are typed."""
+    """Empty unless every button fits, and then the asker types a choice instead."""
     buttons = [
         {"type": 2, "style": 2, "label": choice["label"][:MAX_LABEL], "custom_id": custom_id(choice["data"])}
         for choice in message.extras.get("choices", [])

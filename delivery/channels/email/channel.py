@@ -14,7 +14,7 @@ from delivery.channels.email import incoming
 from delivery.channels.email.imap import Entry, Folders, signed_in
 from delivery.channels.email.options import OPTIONS
 from delivery.channels.email.reply import as_mail, as_post
-from delivery.channels.email.servers import Provider
+from delivery.channels.email.servers import MailProvider
 from delivery.channels.mail.reading import addresses, whole_text
 from delivery.channels.mail.sending import OUR_MARK, connect, sign_in, submit
 from delivery.channels.mailbox import Bounce, Letter, NewMail
@@ -25,14 +25,14 @@ from delivery.channels.service import ServiceError
 logger = logging.getLogger(__name__)
 
 MAILS_AT_ONCE = 25
-# They put what they send in the sent folder, a moment too late for us to see it there.
-FILE_BY_THEMSELVES = ("smtp.gmail.com", "smtp.office365.com", "smtp-mail.outlook.com")
+# These put a copy in the sent folder themselves, but too late for us to see it after the send.
+HOSTS_THAT_FILE_SENT_MAIL = ("smtp.gmail.com", "smtp.office365.com", "smtp-mail.outlook.com")
 
 
 class EmailChannel(Adapter):
     traits = Traits(title="Email", guide="channels/email.md", options=OPTIONS, mailbox=True)
-    service_class = Provider
-    service: Provider
+    service_class = MailProvider
+    service: MailProvider
 
     @property
     def own_address(self) -> str:
@@ -75,8 +75,8 @@ class EmailChannel(Adapter):
             return Sent(Outcome.REFUSED if is_final else Outcome.NOT_NOW, str(error))
         mail = as_mail(post, self.own_address, self.options.get("sender_name", ""))
         sent = submit(server, mail, timeout=self.config.timeout)
-        if sent.outcome == Outcome.ACCEPTED and server.host not in FILE_BY_THEMSELVES:
-            self._file(post, mail)
+        if sent.outcome == Outcome.ACCEPTED and server.host not in HOSTS_THAT_FILE_SENT_MAIL:
+            self._file_as_sent(post, mail)
         return sent
 
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
@@ -104,13 +104,13 @@ class EmailChannel(Adapter):
             contents = {each: folders.content(each.folder, each.uid) for each in waiting[:MAILS_AT_ONCE]}
         items: list[Letter | Bounce] = []
         for entry, content in contents.items():
-            items += self._meaning(entry, content, is_sent=entry.folder != inbox)
+            items += self._parse(entry, content, is_sent=entry.folder != inbox)
             following[entry.folder] = [listed[entry.folder][0], entry.uid]
         return NewMail(
             items, following, has_more=len(waiting) > len(contents), renewed=self.service.renewed()
         )
 
-    def _meaning(self, entry: Entry, content: bytes, *, is_sent: bool) -> list[Letter | Bounce]:
+    def _parse(self, entry: Entry, content: bytes, *, is_sent: bool) -> list[Letter | Bounce]:
         try:
             if is_sent:
                 return incoming.sent(content, entry.received_at)
@@ -123,8 +123,8 @@ class EmailChannel(Adapter):
         server, sent_folder = self.service.server("imap_url"), self.options.get("sent_folder", "")
         return signed_in(server, sent_folder=sent_folder, timeout=self.config.timeout)
 
-    def _file(self, post: Post, mail: EmailMessage) -> None:
-        """For staff who read the mailbox, and for a ledger that is restored from a backup."""
+    def _file_as_sent(self, post: Post, mail: EmailMessage) -> None:
+        """The copy shows staff what was sent, and stops a ledger restored from a backup sending it again."""
         try:
             with self._folders() as folders:
                 if not _copies(folders, post):

@@ -16,7 +16,7 @@ from delivery.channels.mail.sending import MailServer
 from delivery.channels.protocol import ChannelError
 from provenance.outbound import require_no_transaction
 
-MOST_BYTES = 1_000_000  # of one mail. Its text comes first, and files are not needed
+MAX_MAIL_BYTES = 1_000_000  # its text comes first, and attachments are not needed
 DATES_AT_ONCE = 500
 
 
@@ -35,7 +35,7 @@ class Folders:
             raise ChannelError(_("The mailbox has no folder of sent mail. Create one, or set sent_folder."))
 
     def after(self, folder: str, position: Sequence[int], since: datetime) -> tuple[int, list[Entry]]:
-        """The folder's UIDVALIDITY, and what follows `position`: such a number, and the last UID under it."""
+        """The folder's UIDVALIDITY and its new mail. `position` is a UIDVALIDITY and the last UID read."""
         validity = self._select(folder)[b"UIDVALIDITY"]
         last = position[1] if position and position[0] == validity else 0
         day = (since - timedelta(days=1)).date()  # the server compares days, in its own time zone
@@ -55,7 +55,7 @@ class Folders:
         """Empty if the mail has gone meanwhile."""
         if folder != self._selected:
             self._select(folder)
-        fetched = self._client.fetch([uid], [f"BODY.PEEK[]<0.{MOST_BYTES}>"]).get(uid, {})
+        fetched = self._client.fetch([uid], [f"BODY.PEEK[]<0.{MAX_MAIL_BYTES}>"]).get(uid, {})
         return fetched.get(b"BODY[]<0>") or fetched.get(b"BODY[]") or b""
 
     def sent_with(self, value: str, *, in_either: tuple[str, str]) -> list[int]:

@@ -10,7 +10,7 @@ from email.parser import BytesParser
 from hashlib import sha256
 
 from delivery.channels.chat import ATTACHMENT, Choices, Role
-from delivery.channels.email.imap import MOST_BYTES
+from delivery.channels.email.imap import MAX_MAIL_BYTES
 from delivery.channels.mail import reading
 from delivery.channels.mail.decoding import header, raw_headers
 from delivery.channels.mail.reading import Origin, addresses, message_ids
@@ -20,7 +20,7 @@ from delivery.channels.options import MAIL_ADDRESS
 from provenance.text.characters import fold
 
 FORM_HEADER = "X-Counterfoil-Form"
-MOST_REFERENCES = 20
+MAX_REFERENCES = 20
 LONGEST_SUBJECT, LONGEST_ADDRESS = 200, 254
 UNREADABLE = "…"  # stands for a mail without any text
 
@@ -71,7 +71,7 @@ def received(content: bytes, at: datetime, options: Mapping[str, str]) -> list[L
 
 
 def sent(content: bytes, at: datetime) -> list[Letter | Bounce]:
-    """Only who holds the mailbox can put a mail in its sent folder. Our address in From proves nothing."""
+    """Staff replies are known by being in the sent folder, because anyone can put our address in From."""
     mail = _parsed(content)
     if OUR_MARK in mail or reading.origin_of(mail) != Origin.PERSON:
         return []
@@ -90,8 +90,8 @@ def _parsed(content: bytes) -> Message:
 def _letter(mail: Message, content: bytes, asker: str, role: Role, at: datetime) -> Letter:
     own_id = message_ids(mail, "Message-ID")[:1]
     earlier = message_ids(mail, "References", "In-Reply-To")
-    del earlier[1:-MOST_REFERENCES]
-    has_attachment = len(content) >= MOST_BYTES or reading.has_attachment(mail)
+    del earlier[1:-MAX_REFERENCES]
+    has_attachment = len(content) >= MAX_MAIL_BYTES or reading.has_attachment(mail)
     return Letter(
         asker=asker,
         message_id=own_id[0] if own_id else sha256(content).hexdigest(),
@@ -114,12 +114,12 @@ def _consent(text: str, was_asked: bool) -> bool | None:
 
 
 def _failed_dmarc(mail: Message) -> bool:
-    """Whoever wrote the header may be believed, since a forged failure only calls a person."""
+    """The header is believed whoever wrote it, because a forged failure only calls a person."""
     return any("dmarc=fail" in each.lower() for each in raw_headers(mail, "Authentication-Results"))
 
 
 def _is_from_the_form(mail: Message, secret: str) -> bool:
-    """By a header, or where a form can set none, by being sent to support+SECRET@."""
+    """The form sends its secret in a header or, if it cannot set one, writes to support+SECRET@."""
     tags = (address.partition("@")[0].partition("+")[2] for address in addresses(mail, "To"))
     shown = [header(mail, FORM_HEADER).lower(), *tags]
     return bool(secret) and any(hmac.compare_digest(each.encode(), secret.lower().encode()) for each in shown)
@@ -133,4 +133,4 @@ def _bounce(content: bytes) -> list[Bounce]:
         return []
     ids = re.findall(rf"(?mi)^(?:Message-ID|In-Reply-To|{OUR_MARK}):\s*(<[!-;=?-~]+>)", text)
     status = re.search(r"(?mi)^Status: *(\d\.\d{1,3}\.\d{1,3})", text)
-    return [Bounce(tuple(ids[:MOST_REFERENCES]), status[1] if status else "")]
+    return [Bounce(tuple(ids[:MAX_REFERENCES]), status[1] if status else "")]

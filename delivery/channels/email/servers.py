@@ -13,7 +13,7 @@ USUAL_PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 RENEW_EARLY = 300  # seconds
 
 _tokens: dict[tuple[object, ...], tuple[str, float]] = {}
-_replacements: dict[tuple[object, ...], str] = {}
+_new_refresh_tokens: dict[tuple[object, ...], str] = {}
 
 
 class Grant(Wire):
@@ -22,8 +22,8 @@ class Grant(Wire):
     refresh_token: str | None = None
 
 
-class Provider(Service):
-    """Its one HTTP call renews an OAuth token."""
+class MailProvider(Service):
+    """An account's IMAP and SMTP servers. The only HTTP call that it makes renews an OAuth token."""
 
     name = "OAuth"
     refusals = (400, 401, 403)
@@ -43,7 +43,7 @@ class Provider(Service):
 
     def renewed(self) -> dict[str, str]:
         """Microsoft ends a refresh token after 90 days, and sends its successor with every access token."""
-        replacement = _replacements.pop(self._cache_key(), "")
+        replacement = _new_refresh_tokens.pop(self._cache_key(), "")
         return {"refresh_token": replacement} if replacement else {}
 
     def _cache_key(self) -> tuple[object, ...]:
@@ -56,9 +56,9 @@ class Provider(Service):
         token, renew_at = _tokens.get(credentials, ("", 0))
         if not token or time.time() >= renew_at:
             grant = self._grant()
-            # Not from the first grant: storing one makes every process fetch a first grant again.
+            # The first grant's is ignored: storing it would make every process start again, for ever.
             if token and grant.refresh_token:
-                _replacements[credentials] = grant.refresh_token
+                _new_refresh_tokens[credentials] = grant.refresh_token
             token = grant.access_token
             _tokens[credentials] = token, time.time() + grant.expires_in - RENEW_EARLY
         return token

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
-from requests.utils import parse_header_links
 
-from delivery.channels.protocol import ChannelError, Identity, Outcome
-from delivery.channels.public import Unconfirmed
-from delivery.channels.service import Service, Shape, Wire, fields_of, parsed
+from delivery.channels.protocol import Identity, Outcome
+from delivery.channels.service import Page, Service, Shape, Wire, fields_of, next_page_query, parsed
 from provenance.outbound import Reply
 
 PAGE_SIZE = 100
-MAX_PAGES = 100
 
 
 class Author(Wire):
@@ -55,7 +52,7 @@ class GitHubApi(Service):
     def outcome(self, reply: Reply) -> Outcome:
         if reply.status == 403:
             says_so = "rate limit" in str(fields_of(reply).get("message")).lower()
-            if says_so or _is_spent(reply) or "Retry-After" in reply.headers:
+            if says_so or _has_no_calls_left(reply) or "Retry-After" in reply.headers:
                 return Outcome.NOT_NOW
         if reply.status == 422 and "submitted too quickly" in reply.text:
             return Outcome.NOT_NOW
@@ -64,22 +61,18 @@ class GitHubApi(Service):
     def pause(self, reply: Reply) -> float:
         # Every reply has the reset time of the hourly limit, even when another limit was hit.
         return (
-            super().pause(reply) if _is_spent(reply) or "Retry-After" in reply.headers else self.usual_pause
+            super().pause(reply)
+            if _has_no_calls_left(reply) or "Retry-After" in reply.headers
+            else self.usual_pause
         )
 
     def listing(self, shape: type[Shape], path: str, **query: Any) -> Iterator[Shape]:
-        """Counts pages itself, so that the token never follows a link to another host."""
-        for page in range(1, MAX_PAGES + 1):
-            reply = self.get(path, per_page=PAGE_SIZE, page=page, **query)
-            if not isinstance(rows := reply.json(), list):
-                raise Unconfirmed(f"Could not check {path}: the list has an unexpected shape.")
-            yield from (parsed(shape, row, path) for row in rows)
-            if not any(
-                link.get("rel") == "next" for link in parse_header_links(reply.headers.get("Link", ""))
-            ):
-                return
-        raise ChannelError(f"Could not check {path}: there are more than {MAX_PAGES} pages.")
+        def read(**position: Any) -> Page[Any]:
+            reply = self.get(path, **{"per_page": PAGE_SIZE, **query, **position})
+            return Page(parsed(list[Any], reply.json(), path), next_page_query(reply))
+
+        return (parsed(shape, row, path) for page in self.pages(read) for row in page.items)
 
 
-def _is_spent(reply: Reply) -> bool:
+def _has_no_calls_left(reply: Reply) -> bool:
     return reply.headers.get("x-ratelimit-remaining") == "0"

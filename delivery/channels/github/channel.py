@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext_lazy as _
 
 from delivery.channels.base import PublicAdapter, Sighting, time_from
-from delivery.channels.chat import listed
 from delivery.channels.github.api import Author, GitHubApi, Issue, IssueComment
-from delivery.channels.github.inert import inert
+from delivery.channels.github.inert import inert_markdown
 from delivery.channels.options import KEEP_DAYS, POLL_MINUTES
 from delivery.channels.plain_text import with_receipt
 from delivery.channels.protocol import (
@@ -26,7 +25,7 @@ from delivery.channels.protocol import (
 )
 from delivery.channels.public import Gone, Mention, PartlyRead, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends
-from delivery.channels.service import ServiceError, fields_of, parsed
+from delivery.channels.service import ServiceError, fields_of
 from provenance.outbound import Reply
 
 MAX_BYTES = 65_536  # GitHub says characters, but not how it counts Japanese
@@ -70,7 +69,7 @@ class GitHubChannel(PublicAdapter):
 
     @property
     def repositories(self) -> list[str]:
-        return sorted(listed(self.options.get("repositories", "").lower()))
+        return sorted({name.lower() for name in self.listed("repositories")})
 
     @property
     def site(self) -> str:
@@ -79,7 +78,7 @@ class GitHubChannel(PublicAdapter):
         return api.removesuffix("/api/v3") if api.endswith("/api/v3") else api.replace("://api.", "://", 1)
 
     def identify(self) -> Identity:
-        return parsed(Author, self.service.get("/user").json(), "the token's user").identity
+        return self.service.get_parsed(Author, "/user", "the token's user").identity
 
     def problems(self) -> list[str]:
         found = []
@@ -118,7 +117,7 @@ class GitHubChannel(PublicAdapter):
 
     def compose(self, message: Outgoing) -> Post:
         text = with_receipt(with_ascii_links(message)) if message.kind == "ai" else message.text
-        text = inert(with_plain_line_ends(text), site=self.site)
+        text = inert_markdown(with_plain_line_ends(text), site=self.site)
         if len(text.encode()) > MAX_BYTES:
             raise DoesNotFit(f"The comment is over GitHub's limit of {MAX_BYTES:,}.")
         return Post(message.key, message.address, text)
@@ -140,7 +139,7 @@ class GitHubChannel(PublicAdapter):
             name: cursor.get(name) or {"opened_after": start, "updated_since": start}
             for name in self.repositories
         }
-        polled, errors = _each_alone(self.repositories, lambda name: self._poll(name, following[name]))
+        polled, errors = _read_each(self.repositories, lambda name: self._poll(name, following[name]))
         found = [mention for mentions, _place in polled.values() for mention in mentions]
         following |= {name: place for name, (_mentions, place) in polled.items()}
         if errors:
@@ -151,7 +150,7 @@ class GitHubChannel(PublicAdapter):
         stored: dict[str, set[str]] = {}
         for each in ids:
             stored.setdefault(each.partition(":")[0], set()).add(each)
-        checked, errors = _each_alone(stored, lambda issue_id: self._gone(issue_id, stored[issue_id]))
+        checked, errors = _read_each(stored, lambda issue_id: self._gone(issue_id, stored[issue_id]))
         gone = {each for part in checked.values() for each in part}
         if errors:
             raise PartlyRead({each: error for key, error in errors.items() for each in stored[key]}, gone)
@@ -188,17 +187,15 @@ class GitHubChannel(PublicAdapter):
 
     def _is_staff(self, repository: str, login: str) -> bool:
         """A member whose membership is private looks like anyone else on their issue."""
-        if login.lower() in listed(self.options.get("staff_users", "").lower().replace("@", "")):
+        if login.lower() in {name.lower().removeprefix("@") for name in self.listed("staff_users")}:
             return True
         try:
-            access = fields_of(
-                self.service.call("GET", f"/repos/{repository}/collaborators/{login}/permission")
-            )
+            reply = self.service.call("GET", f"/repos/{repository}/collaborators/{login}/permission")
         except ServiceError as error:
             if error.outcome != Outcome.REFUSED:
                 raise
             return False  # GitHub tells only a token that has access of its own
-        return any(access.get(name) in MAINTAINING_ROLES for name in ("permission", "role_name"))
+        return any(fields_of(reply).get(name) in MAINTAINING_ROLES for name in ("permission", "role_name"))
 
     def _can_see(self, repository: str) -> bool:
         with suppress(Gone):
@@ -206,10 +203,10 @@ class GitHubChannel(PublicAdapter):
         return False
 
     def _issue(self, address: Mapping[str, Any]) -> Issue:
-        return parsed(Issue, self.service.get(_path(address)).json(), "the issue")
+        return self.service.get_parsed(Issue, _path(address), "the issue")
 
     def _comments(self, address: Mapping[str, Any], issue: Issue | None = None) -> Iterator[IssueComment]:
-        """Oldest first. A deletion moves the pages under a reader, which the count gives away."""
+        """Oldest first. A deletion during the read shifts the pages, so the count is checked at the end."""
         expected, seen = (issue or self._issue(address)).comments, []
         listing = partial(self.service.listing, IssueComment, f"{_path(address)}/comments")
         for comment in listing():
@@ -243,10 +240,10 @@ class GitHubChannel(PublicAdapter):
         )
 
 
-def _each_alone(
+def _read_each(
     names: Iterable[str], read: Callable[[str], Result]
 ) -> tuple[dict[str, Result], dict[str, ChannelError]]:
-    """One that fails holds up no other, except that nothing is asked after a rate limit."""
+    """The results and the errors, by name. A failure stops no other read, unless it is a rate limit."""
     results, errors = {}, {}
     limit: ChannelError | None = None
     for name in names:

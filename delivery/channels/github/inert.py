@@ -20,7 +20,7 @@ _ISSUE_LINK = re.compile(
 _COMMAND = re.compile(r"^([ \t]*)(?=/[a-z][\w-]*(?:\s|$))", re.MULTILINE | re.IGNORECASE)
 
 
-def inert(text: str, *, site: str = GITHUB) -> str:
+def inert_markdown(text: str, *, site: str = GITHUB) -> str:
     """Code stays as it is, so that it can be copied, unless GitHub would not take it for code."""
     if site != GITHUB:
         text = _issue_links_as_code(text, site.partition("://")[2])

@@ -27,13 +27,13 @@ def raw_headers(message: Message, name: str) -> list[str]:
 
 
 def header(message: Message, name: str) -> str:
-    """As its writer typed it, on one line. Empty if there is none."""
+    """The header's decoded value on one line, or nothing if it is missing."""
     typed = _ENCODED_WORDS.sub(_decoded_words, next(iter(raw_headers(message, name)), ""))
     return " ".join(typed.split())
 
 
 def text_of(part: Message) -> str:
-    """Of a text or HTML part. What HTML marks as quoted comes out behind ">"."""
+    """The text of a plain or HTML part. Lines that the HTML marks as quoted start with ">"."""
     data = part.get_payload(decode=True)
     text = _text(data if isinstance(data, bytes) else b"", part.get_content_charset()).replace("\r\n", "\n")
     if part.get_content_subtype() == "html":

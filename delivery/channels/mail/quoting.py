@@ -12,7 +12,7 @@ from provenance.text.characters import fold
 from provenance.text.sentences import is_question, sentences
 
 _PATTERNS = EmailMessage("", languages=["en", "ja", "de", "fr", "es", "it"], keep_hyphen_lists=True)
-# What it lacks: Outlook in Japanese, and any language's dated line above a quotation.
+# The library lacks Outlook's Japanese header, and a language-neutral dated line above a quotation.
 _JAPANESE_HEADER = (
     r"^-+ ?元のメッセージ ?-+$|(?:^\*?(?:差出人|送信者|送信日時|日付|宛先|件名)\*? ?[:：].*\n){2,}"
 )
@@ -21,7 +21,7 @@ _ATTRIBUTION = re.compile(r"(?=.*\d:\d\d)(?=.*(?:\d{4}|@)).*[:：]")
 _RULE = re.compile(r"--|[-_=*~+#/─-╿■-◇★☆＝＊－ー・]{8,}")
 _CONTACT = re.compile(r"\w@\w|\d{2,4}[-. )]\d{2,4}[-. ]\d{4}|〒")
 _SALUTATION = re.compile(r"\A(.*\n+)??[^\n。、:：]{0,40}担当者?(?:様|さま)\n+")
-LONGEST_LINE, MOST_LINES = 200, 1_000  # that the patterns see, since they are slow on more
+LONGEST_LINE, MOST_LINES = 200, 1_000  # the patterns see no more, because they are slow on long text
 SIGNATURE_LINES, LONGEST_SIGNATURE = 15, 3_000
 LONGEST_CLOSING = 4  # words, as in "Sent from my iPhone"
 
@@ -59,7 +59,7 @@ def without_salutation(text: str) -> str:
 
 
 def without_signature(text: str, name: str = "") -> str:
-    """Many sign with no more than their `name`, or a part of it."""
+    """A last line that holds only the sender's `name`, or a part of it, is a signature too."""
     lines = text.split("\n")
     if len(lines) > 1 and set(re.findall(r"\w+", fold(lines[-1])) or "?") <= set(
         re.findall(r"\w+", fold(name))
@@ -88,4 +88,4 @@ def _starts_the_signature(line: str, rest: list[str]) -> bool:
     else:
         is_short = len(line.split()) <= LONGEST_CLOSING and not re.search(r", *\S+ +\S", line)
         is_marked = is_short and bool(_PATTERNS.SIGNATURE_REGEX.match(f"\n{line[:LONGEST_LINE]}", 1))
-    return is_marked and not any(map(is_question, sentences(f"{line}\n{below}")))  # as a postscript may be
+    return is_marked and not any(map(is_question, sentences(f"{line}\n{below}")))  # a postscript may ask one

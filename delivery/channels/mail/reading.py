@@ -11,7 +11,11 @@ from delivery.channels.mail.quoting import without_history, without_salutation, 
 
 _SUBJECT_PREFIX = re.compile(r"(?:(?:re|aw|sv|返信)(?:\[\d+\])?\s*[:：]\s*)+", re.IGNORECASE)
 _NOBODY_READS = re.compile(r"(?:.*[-_.+])?(?:no|do[-_.]?not)[-_.]?reply(?:[-_.+].*)?@.*")
-_SEALS = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+_DIGITAL_SIGNATURES = (
+    "application/pkcs7-signature",
+    "application/x-pkcs7-signature",
+    "application/pgp-signature",
+)
 LARGEST_LOGO = 20_000  # bytes; a larger picture in the text is more likely a screenshot
 
 
@@ -58,18 +62,18 @@ def origin_of(message: Message) -> Origin:
 
 
 def addresses(message: Message, name: str) -> list[str]:
-    """In lower case, without the names."""
+    """The addresses in a header, in lower case and without display names."""
     return [address.lower() for _name, address in getaddresses(raw_headers(message, name)) if "@" in address]
 
 
 def message_ids(message: Message, *names: str) -> list[str]:
-    """With their angle brackets, in the order of `names`."""
+    """The Message-IDs in these headers, in order and with their angle brackets."""
     values = " ".join(value for name in names for value in raw_headers(message, name))
     return list(dict.fromkeys(re.findall(r"<[!-;=?-~]{1,900}>", values)))
 
 
 def subject_of(message: Message) -> str:
-    """Without "Re:"."""
+    """The subject without a leading "Re:"."""
     subject = header(message, "Subject")
     return subject[prefix.end() :] if (prefix := _SUBJECT_PREFIX.match(subject)) else subject
 
@@ -102,9 +106,9 @@ def new_text(message: Message) -> str:
 
 
 def has_attachment(message: Message) -> bool:
-    """A digital signature is none, and nor is a small picture in the text, such as a logo."""
+    """A digital signature does not count, and nor does a small inline picture such as a logo."""
     return any(
-        not (_is_body(part) or part.get_content_type() in _SEALS or _is_logo(part))
+        not (_is_body(part) or part.get_content_type() in _DIGITAL_SIGNATURES or _is_logo(part))
         for part in _parts(message)
     )
 

@@ -59,7 +59,7 @@ def submit_by_own_server(message: Message) -> Sent:
         url["EMAIL_HOST_USER"] or "",
         url["EMAIL_HOST_PASSWORD"] or "",
     )
-    message[OUR_MARK] = message["Message-ID"]  # or an alert to a mailbox that we read would raise the next
+    message[OUR_MARK] = message["Message-ID"]  # so that a mailbox of ours ignores it
     return submit(server, message, timeout=settings.COUNTERFOIL_SEND_TIMEOUT)
 
 
@@ -88,7 +88,7 @@ def sign_in(smtp: smtplib.SMTP, server: MailServer) -> None:
 
 
 class _Submission:
-    """Another thread can cut it off, and then learns for certain whether the final dot can have left."""
+    """One SMTP exchange. The thread that cuts it off learns whether the mail can already have been sent."""
 
     def __init__(self, server: MailServer, timeout: float) -> None:
         self.outcome = Future[Sent]()
@@ -110,7 +110,7 @@ class _Submission:
         self.outcome.set_result(sent)
         if self._smtp:
             with suppress(OSError), self._smtp:
-                pass  # says QUIT, whose fate changes nothing
+                pass  # leaving the block sends QUIT, and a failure there changes nothing
 
     def cut(self, detail: str) -> Sent:
         with self._lock:
@@ -124,23 +124,23 @@ class _Submission:
         content = _on_the_wire(message)
         (sender,), recipients = _addresses(message, "From"), _addresses(message, "To")
         smtp = self._smtp = connect(self._server, timeout=self._timeout)
-        self._go_on()
+        self._stop_if_cut()
         sign_in(smtp, self._server)
         is_8bit = not content.isascii() and smtp.has_extn("8bitmime")
         _expect(250, smtp.mail(sender, ["BODY=8BITMIME"] if is_8bit else []))
-        # One recipient who is taken is enough. Failing that, a "not now" outweighs a refusal.
+        # The lowest code wins: one accepted recipient is enough, and a "not now" outranks a refusal.
         code, words = min(smtp.rcpt(recipient) for recipient in recipients)
         _expect(251 if code == 251 else 250, (code, words))
         _expect(354, smtp.docmd("DATA"))
         smtp.send(content)
-        self._go_on(to_final_dot=True)
+        self._stop_if_cut(before_final_dot=True)
         _expect(250, smtp.docmd("."))
 
-    def _go_on(self, *, to_final_dot: bool = False) -> None:
+    def _stop_if_cut(self, *, before_final_dot: bool = False) -> None:
         with self._lock:
             if self._is_cut:
                 raise TimeoutError
-            self._may_have_gone = to_final_dot
+            self._may_have_gone = before_final_dot
 
     def _declined(self, code: int) -> Sent:
         if not 400 <= code < 600:

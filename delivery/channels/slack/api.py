@@ -3,8 +3,7 @@
 from typing import Any
 
 from delivery.channels.protocol import Outcome
-from delivery.channels.service import Service, fields_of, parsed
-from delivery.channels.slack.wire import SlackPage
+from delivery.channels.service import Service, fields_of
 from provenance.outbound import Reply
 
 _RATE_LIMITED = {"ratelimited", "rate_limited"}
@@ -40,6 +39,3 @@ class SlackApi(Service):
             return Outcome.NOT_NOW
         is_blocked = name.startswith("restricted_action") or name.endswith("_sharing_blocked")
         return Outcome.REFUSED if is_blocked or name in _REFUSED else Outcome.UNKNOWN
-
-    def replies(self, **query: Any) -> SlackPage:
-        return parsed(SlackPage, self.get("conversations.replies", **query).json(), "the thread")

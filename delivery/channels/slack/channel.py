@@ -1,12 +1,14 @@
+import hmac
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
 
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from delivery.channels.base import ChatAdapter, Sighting
+from delivery.channels.base import ChatAdapter, Sighting, require_signature
 from delivery.channels.chat import (
     ATTACHMENT,
     CLOCK_SKEW,
@@ -23,7 +25,7 @@ from delivery.channels.options import STAFF_USERS
 from delivery.channels.protocol import ChannelError, Identity, Outgoing, Post, Traits, credential
 from delivery.channels.slack import blocks, events, mrkdwn
 from delivery.channels.slack.api import SlackApi
-from delivery.channels.slack.wire import SlackItem, moment, thread_of
+from delivery.channels.slack.wire import SlackMessage, SlackPage, thread_of, time_of
 from provenance.outbound import Reply
 
 SCOPES = (
@@ -38,7 +40,6 @@ PAGE_SIZE = 200
 
 
 class SlackChannel(ChatAdapter):
-    service: SlackApi
     service_class = SlackApi
     traits = Traits(
         title="Slack",
@@ -77,7 +78,7 @@ class SlackChannel(ChatAdapter):
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         channel = post.address["channel"]
         for item in self._replies(post.address, since - CLOCK_SKEW):
-            message = self._heard(channel, item)
+            message = self._to_message(channel, item)
             # With neither key nor id, an earlier message with the same text must not pass for this one.
             is_new = message.key or item.ts == remote_id or message.sent_at >= since.replace(microsecond=0)
             if is_new and self.is_copy(post, message):
@@ -85,26 +86,32 @@ class SlackChannel(ChatAdapter):
                 yield Sighting(item.ts, self.same_text(post.text, message.text), link)
 
     def authenticate(self, webhook: Webhook) -> None:
-        events.authenticate(webhook, secret=self.options["signing_secret"])
+        timestamp = webhook.headers.get("X-Slack-Request-Timestamp", "")
+        signed = f"v0:{timestamp}:".encode() + webhook.body
+        digest = hmac.new(self.options["signing_secret"].encode(), signed, "sha256").hexdigest()
+        is_valid = constant_time_compare(webhook.headers.get("X-Slack-Signature", ""), f"v0={digest}")
+        require_signature(is_valid, "X-Slack-Signature", timestamp, option="signing_secret")
 
     def parse(self, webhook: Webhook) -> Received:
         return events.parse(webhook.body)
 
     def confirm(self, event: Event) -> ChatMessage:
         claim = event.claim
-        message = self._heard(claim["channel"], SlackItem.model_validate(claim["item"]))
+        message = self._to_message(claim["channel"], SlackMessage.model_validate(claim["item"]))
         if "choices" in claim:
             return replace(message, id=event.id, addressed=True, choices=Choices.read(claim["choices"]))
         return replace(message, addressed=message.addressed or claim["mention"])
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
-        messages = {item.ts: self._heard(address["channel"], item) for item in self._replies(address, since)}
+        messages = {
+            item.ts: self._to_message(address["channel"], item) for item in self._replies(address, since)
+        }
         return sorted(messages.values(), key=lambda message: message.sent_at)
 
     def comparable(self, text: str) -> str:
         return mrkdwn.comparable(text)
 
-    def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackItem]:
+    def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackMessage]:
         query = {
             "channel": address["channel"],
             "ts": address["thread_ts"],
@@ -113,28 +120,29 @@ class SlackChannel(ChatAdapter):
             "include_all_metadata": "true",
             "limit": PAGE_SIZE,
         }
-        for page in self.service.pages(partial(self.service.replies, **query)):
-            yield from (item for item in page.messages if moment(item.ts) >= since)
+        read = partial(self.service.get_parsed, SlackPage, "conversations.replies", "the thread", **query)
+        for page in self.service.pages(read):
+            yield from (item for item in page.messages if time_of(item.ts) >= since)
 
-    def _heard(self, channel: str, item: SlackItem) -> ChatMessage:
+    def _to_message(self, channel: str, item: SlackMessage) -> ChatMessage:
         thread, mentions = thread_of(channel, item.thread_ts or item.ts), mrkdwn.mentions(item.text)
         text = mrkdwn.to_plain(mrkdwn.without_mention(item.text, self.user_id)).strip()
         return ChatMessage(
             id=f"{channel}:{item.ts}",
             remote_id=item.ts,
             thread=thread,
-            sent_at=moment(item.ts),
+            sent_at=time_of(item.ts),
             author_id=item.user or "",
             role=self._role(item, thread.scope),
             text=text or (ATTACHMENT if item.subtype == "file_share" else ""),
             addressed=thread.scope == Scope.DIRECT or self.user_id in mentions,
             mentions=mentions,
             key=item.key,
-            edited_at=moment(item.edited.ts) if item.edited else None,
+            edited_at=time_of(item.edited.ts) if item.edited else None,
             recalled=item.subtype == "tombstone",
         )
 
-    def _role(self, item: SlackItem, scope: Scope) -> Role:
+    def _role(self, item: SlackMessage, scope: Scope) -> Role:
         if item.user == self.user_id:
             return Role.OUR_ACCOUNT
         if not item.is_spoken:

@@ -1,15 +1,14 @@
 """The Events API and presses of our buttons. The signature covers the body, so both are believed."""
 
-import hmac
 from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import BaseModel, Json
+from pydantic import AliasPath, BaseModel, Field, Json
 
-from delivery.channels.chat import PRESS, Event, NotAuthentic, Received, Webhook, is_recent
+from delivery.channels.chat import PRESS, Event, Received
 from delivery.channels.slack.blocks import ID_PREFIX
 from delivery.channels.slack.mrkdwn import mentions
-from delivery.channels.slack.wire import SlackItem, Timestamp
+from delivery.channels.slack.wire import SlackMessage, Timestamp
 
 
 class Envelope(BaseModel):
@@ -22,13 +21,9 @@ class Envelope(BaseModel):
 class MessageEvent(BaseModel):
     channel: str
     subtype: str | None = None
-    message: SlackItem | None = None
+    message: SlackMessage | None = None
     previous_message: dict[str, Any] = {}
     deleted_ts: Timestamp | None = None
-
-
-class Named(BaseModel):
-    id: str
 
 
 class Press(BaseModel):
@@ -38,23 +33,10 @@ class Press(BaseModel):
 
 
 class Presses(BaseModel):
-    user: Named
-    channel: Named
-    message: SlackItem
+    user: str = Field(validation_alias=AliasPath("user", "id"))
+    channel: str = Field(validation_alias=AliasPath("channel", "id"))
+    message: SlackMessage
     actions: list[Press]
-
-
-def signature(secret: str, timestamp: str, body: bytes) -> str:
-    return "v0=" + hmac.new(secret.encode(), f"v0:{timestamp}:".encode() + body, "sha256").hexdigest()
-
-
-def authenticate(webhook: Webhook, *, secret: str) -> None:
-    timestamp = webhook.headers.get("X-Slack-Request-Timestamp", "")
-    given = webhook.headers.get("X-Slack-Signature", "")
-    if not hmac.compare_digest(given.encode(), signature(secret, timestamp, webhook.body).encode()):
-        raise NotAuthentic("The request's X-Slack-Signature is missing or wrong.")
-    if not is_recent(timestamp):
-        raise NotAuthentic("The request's timestamp is more than five minutes from now.")
 
 
 def parse(body: bytes) -> Received:
@@ -72,11 +54,13 @@ def _claim(inner: dict[str, Any]) -> dict[str, Any] | None:
         return None
     event = MessageEvent.model_validate(inner)
     if event.subtype == "message_deleted" and event.deleted_ts:
-        item = SlackItem(
+        item = SlackMessage(
             ts=event.deleted_ts, thread_ts=event.previous_message.get("thread_ts"), subtype="tombstone"
         )
     else:
-        item = event.message if event.subtype == "message_changed" and event.message else SlackItem(**inner)
+        item = (
+            event.message if event.subtype == "message_changed" and event.message else SlackMessage(**inner)
+        )
         is_chatter = not (event.channel.startswith("D") or item.thread_ts or mentions(item.text))
         if is_chatter and inner["type"] == "message" and item.subtype != "tombstone" and not item.edited:
             return None
@@ -87,7 +71,7 @@ def _presses(payload: str) -> tuple[Event, ...]:
     if Envelope.model_validate_json(payload).type != "block_actions":
         return ()
     presses = Presses.model_validate_json(payload)
-    channel, user, root = presses.channel.id, presses.user.id, presses.message.thread_ts or presses.message.ts
+    channel, user, root = presses.channel, presses.user, presses.message.thread_ts or presses.message.ts
     return tuple(
         Event(
             f"{PRESS}{channel}:{user}:{press.action_ts}",

@@ -24,7 +24,7 @@ class BlockId(BaseModel):
     block_id: str = ""
 
 
-class SlackItem(BaseModel):
+class SlackMessage(BaseModel):
     """One message."""
 
     ts: Timestamp
@@ -50,7 +50,7 @@ class SlackItem(BaseModel):
 
 
 class SlackPage(BaseModel):
-    messages: list[SlackItem]
+    messages: list[SlackMessage]
     has_more: bool = False
     response_metadata: dict[str, Any] = {}
 
@@ -60,7 +60,7 @@ class SlackPage(BaseModel):
         return {"cursor": cursor} if cursor else {} if self.has_more else None
 
 
-def moment(ts: str) -> datetime:
+def time_of(ts: str) -> datetime:
     return datetime.fromtimestamp(float(ts), UTC)
 
 

@@ -1,15 +1,17 @@
 """Calls to the server REST API, and what its error codes say about a send."""
 
+import hmac
 import json
 import secrets
 import time
+import zlib
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.service import Service, ServiceError, fields_of
-from delivery.channels.tencent.signatures import user_sig
 from provenance.outbound import Reply
 
 HOSTS = {
@@ -59,11 +61,8 @@ class TencentApi(Service):
         self.site, self.app_id = f"https://{HOSTS[region]}", int(self.options["sdk_app_id"])
 
     def credentials(self) -> dict[str, Any]:
-        admin, key, now = self.options["admin_user"], self.options["secret_key"], int(time.time())
-        signature = user_sig(
-            secret_key=key, user=admin, app_id=self.app_id, now=now, lifetime=SIGNATURE_LIFETIME
-        )
-        query = {"sdkappid": self.app_id, "identifier": admin, "usersig": signature}
+        admin = self.options["admin_user"]
+        query = {"sdkappid": self.app_id, "identifier": admin, "usersig": self._user_sig(admin)}
         return {"params": {**query, "random": secrets.randbits(32), "contenttype": "json"}}
 
     def outcome(self, reply: Reply) -> Outcome:
@@ -82,7 +81,7 @@ class TencentApi(Service):
         headers = {"Content-Type": "application/json"}
         try:
             return self.call("POST", name, headers=headers, data=serialised(body).encode(), **signed)
-        except ServiceError as error:  # the signature is no option of the account, so nothing else hides it
+        except ServiceError as error:  # the ledger hides only the account's options, and this is not one
             signature = signed["params"]["usersig"]
             error.args = (str(error).replace(signature, "[secret]"),)
             if error.reply:
@@ -90,3 +89,12 @@ class TencentApi(Service):
                     error.reply, body=error.reply.body.replace(signature.encode(), b"[secret]")
                 )
             raise
+
+    def _user_sig(self, user: str) -> str:
+        """Tencent's UserSig: signed claims, compressed, in its own variant of base64."""
+        claims = {"TLS.identifier": user, "TLS.sdkappid": self.app_id}
+        claims |= {"TLS.time": int(time.time()), "TLS.expire": SIGNATURE_LIFETIME}
+        signed = "".join(f"{name}:{value}\n" for name, value in claims.items())
+        digest = hmac.digest(self.options["secret_key"].encode(), signed.encode(), "sha256")
+        document = json.dumps({"TLS.ver": "2.0", **claims, "TLS.sig": b64encode(digest).decode()})
+        return b64encode(zlib.compress(document.encode()), b"*-").decode().replace("=", "_")

@@ -1,40 +1,27 @@
 """A callback's signature does not cover its body, so a callback only says where in history to look."""
 
-import hmac
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
 
-from delivery.channels.chat import Event, NotAuthentic, Webhook, is_recent
+from delivery.channels.chat import Event, Webhook
 from delivery.channels.tencent.api import serialised
-from delivery.channels.tencent.signatures import callback_sign
-from delivery.channels.tencent.wire import TencentItem, direct_thread, group_thread
+from delivery.channels.tencent.wire import TencentMessage, direct_thread, group_thread
 from provenance.text.characters import sha256
 
 ACKNOWLEDGEMENT = {"ActionStatus": "OK", "ErrorCode": 0, "ErrorInfo": ""}
 MAX_RECALLS = 100
 
 
-class Callback(TencentItem):
+class Callback(TencentMessage):
     command: str = Field("", alias="CallbackCommand")
     group: str = Field("", alias="GroupId")
     group_type: str = Field("", alias="Type")
     topic: str = Field("", alias="TopicId")
     send_result: int = Field(0, alias="SendMsgResult")
     online_only: bool = Field(False, alias="OnlineOnlyFlag")
-    recalled: list[TencentItem] = Field([], alias="MsgSeqList", max_length=MAX_RECALLS)
-
-
-def authenticate(webhook: Webhook, *, app_id: int, token: str) -> None:
-    request_time = webhook.query.get("RequestTime", "")
-    sign = webhook.query.get("Sign", "").lower()
-    if not hmac.compare_digest(sign.encode(), callback_sign(token, request_time).encode()):
-        raise NotAuthentic("The callback's Sign is missing or wrong.")
-    if not is_recent(request_time):
-        raise NotAuthentic("The callback's RequestTime is more than five minutes from now.")
-    if webhook.query.get("SdkAppid") != str(app_id):
-        raise NotAuthentic("The callback is for another app.")
+    recalled: list[TencentMessage] = Field([], alias="MsgSeqList", max_length=MAX_RECALLS)
 
 
 def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
@@ -44,7 +31,7 @@ def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
     return tuple(Event(sha256(serialised(claim)), claim) for claim in _claims(command, callback, bot))
 
 
-def fingerprint(item: TencentItem) -> str:
+def fingerprint(item: TencentMessage) -> str:
     return sha256(f"{item.sender}\n{item.random}\n{item.text}")
 
 
@@ -71,7 +58,7 @@ def _claims(command: str, callback: Callback, bot: str) -> Iterator[dict[str, An
         yield {
             **place,
             "seq": callback.seq,
-            # Group history may leave these two out.
+            # Group history may leave out the choices and the mentions.
             "choices": {name: data[name] for name in ("purpose", "ai_consent", "action") if name in data},
             "mentions": [mention.account for mention in callback.at],
             "fingerprint": fingerprint(callback),

@@ -5,14 +5,16 @@ from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any
 
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from delivery.channels.base import ChatAdapter, Sighting
+from delivery.channels.base import ChatAdapter, Sighting, require_signature
 from delivery.channels.chat import (
     CLOCK_SKEW,
     ChatMessage,
     Choices,
     Event,
+    NotAuthentic,
     PartlyListed,
     Received,
     Role,
@@ -36,8 +38,9 @@ from delivery.channels.service import ServiceError
 from delivery.channels.tencent import callbacks, payload
 from delivery.channels.tencent.api import HOSTS, OPTION_AT_FAULT, UNKNOWN_ACCOUNT, TencentApi
 from delivery.channels.tencent.history import History
-from delivery.channels.tencent.wire import TencentItem, public_id, thread_at
+from delivery.channels.tencent.wire import TencentMessage, public_id, thread_at
 from provenance.outbound import Reply
+from provenance.text.characters import sha256
 
 RETENTION = timedelta(days=7)  # the shortest that any plan keeps history
 SESSIONS_KEPT = 100  # likewise, the fewest conversations that any plan lists
@@ -95,16 +98,20 @@ class TencentChannel(ChatAdapter):
         thread = thread_at(post.address)
         by_number = thread.scope == Scope.ROOM and remote_id.isdecimal()
         named = self.history.in_group(post.address, int(remote_id)) if by_number else None
-        recent = self.history.back_to(int((since - CLOCK_SKEW).timestamp()), post.address)
+        recent = self.history.messages_since(since - CLOCK_SKEW, post.address)
         for item in chain([named] if named else [], recent):
-            if self.is_copy(post, self._heard(thread, item)):
+            if self.is_copy(post, self._to_message(thread, item)):
                 yield Sighting(public_id(thread, item), item.text == post.text)
                 return
         if datetime.now(UTC) - since > RETENTION:
             raise ChannelError(str(_("The history may no longer reach back that far.")))
 
     def authenticate(self, webhook: Webhook) -> None:
-        callbacks.authenticate(webhook, app_id=self.service.app_id, token=self.options["callback_token"])
+        timestamp, sign = webhook.query.get("RequestTime", ""), webhook.query.get("Sign", "").lower()
+        is_valid = constant_time_compare(sign, sha256(self.options["callback_token"] + timestamp))
+        require_signature(is_valid, "Sign", timestamp, option="callback_token")
+        if webhook.query.get("SdkAppid") != str(self.service.app_id):
+            raise NotAuthentic("The callback is for another app.")
 
     def parse(self, webhook: Webhook) -> Received:
         return Received(callbacks.ACKNOWLEDGEMENT, callbacks.events(webhook, bot=self.bot))
@@ -117,14 +124,18 @@ class TencentChannel(ChatAdapter):
                 "can be neither confirmed nor read back, and none is answered. Use another type of group."
             )
         if thread.scope == Scope.DIRECT:
-            since = claim["time"] - int(CLOCK_SKEW.total_seconds())
-            found = (item for item in self.history.back_to(since, thread.address) if item.key == claim["key"])
+            since = datetime.fromtimestamp(claim["time"], UTC) - CLOCK_SKEW
+            found = (
+                item
+                for item in self.history.messages_since(since, thread.address)
+                if item.key == claim["key"]
+            )
             item = next(found, None)
         else:
             item = self.history.in_group(thread.address, claim["seq"])
         if item is None or (claim.get("recalled") and not item.is_gone):
             return None
-        message = self._heard(thread, item)
+        message = self._to_message(thread, item)
         if claim.get("fingerprint") != callbacks.fingerprint(item):
             return message
         return replace(
@@ -135,8 +146,8 @@ class TencentChannel(ChatAdapter):
         )
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
-        items = list(self.history.back_to(int(since.timestamp()), address))
-        return [self._heard(thread_at(address), item) for item in reversed(items)]
+        items = list(self.history.messages_since(since, address))
+        return [self._to_message(thread_at(address), item) for item in reversed(items)]
 
     def is_copy(self, post: Post, message: ChatMessage) -> bool:
         nonce = post.payload.get("MsgRandom", post.payload.get("Random"))
@@ -156,12 +167,7 @@ class TencentChannel(ChatAdapter):
     def _bot_exists(self) -> bool:
         """Reads its history, which also tests the credentials."""
         try:
-            next(
-                self.history.back_to(
-                    int(datetime.now(UTC).timestamp()), {"peer": self.options["admin_user"]}
-                ),
-                None,
-            )
+            next(self.history.messages_since(datetime.now(UTC), {"peer": self.options["admin_user"]}), None)
         except ServiceError as failure:
             code = failure.field("ErrorCode")
             if code in OPTION_AT_FAULT:
@@ -171,7 +177,7 @@ class TencentChannel(ChatAdapter):
             return False
         return True
 
-    def _heard(self, thread: Thread, item: TencentItem) -> ChatMessage:
+    def _to_message(self, thread: Thread, item: TencentMessage) -> ChatMessage:
         role, text = self._role(thread, item), item.text
         mentions = {*_MENTION.findall(text), *(mention.account for mention in item.at)}
         addressed = thread.scope == Scope.DIRECT or self.bot in mentions or self.our_mention.search(text)
@@ -193,7 +199,7 @@ class TencentChannel(ChatAdapter):
             recalled=item.is_gone,
         )
 
-    def _role(self, thread: Thread, item: TencentItem) -> Role:
+    def _role(self, thread: Thread, item: TencentMessage) -> Role:
         if item.is_system or not item.sender:
             return Role.AUTOMATON
         if item.sender == self.bot:

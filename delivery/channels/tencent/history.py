@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import AliasChoices, AliasPath, ConfigDict, Field
 
 from delivery.channels.chat import Thread
 from delivery.channels.protocol import ChannelError, Outcome
-from delivery.channels.service import ServiceError, parsed
+from delivery.channels.service import ServiceError, Shape, parsed
 from delivery.channels.tencent.api import TencentApi
 from delivery.channels.tencent.wire import (
-    TencentItem,
+    TencentMessage,
     TencentShape,
     direct_thread,
     group_fields,
@@ -25,12 +26,10 @@ COMMUNITY_PREFIX = "@TGS#_"
 _SESSION_POSITION = ("TimeStamp", "StartIndex", "TopTimeStamp", "TopStartIndex")
 _DAY = 86_400
 
-PageT = TypeVar("PageT", bound=TencentShape)
-
 
 class DirectPage(TencentShape):
     complete: bool = Field(alias="Complete")
-    items: list[TencentItem] = Field([], alias="MsgList")
+    items: list[TencentMessage] = Field([], alias="MsgList")
     last_time: int = Field(0, alias="LastMsgTime")
     last_key: str = Field("", alias="LastMsgKey")
 
@@ -42,7 +41,7 @@ class DirectPage(TencentShape):
 
 class GroupPage(TencentShape):
     finished: int = Field(alias="IsFinished")
-    items: list[TencentItem] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
+    items: list[TencentMessage] = Field([], validation_alias=AliasChoices("RspMsgList", "MsgList"))
 
     @property
     def following(self) -> dict[str, Any] | None:
@@ -79,16 +78,17 @@ class TopicPage(TencentShape):
 
 
 class History:
-    """As the bot's own account sees it."""
+    """Messages and conversations, as the bot's own account sees them."""
 
     def __init__(self, api: TencentApi, bot: str) -> None:
         self.api = api
         self.bot = bot
 
-    def back_to(self, since: int, address: Mapping[str, Any]) -> Iterator[TencentItem]:
-        return self._direct(address["peer"], since) if "peer" in address else self._group(address, since)
+    def messages_since(self, since: datetime, address: Mapping[str, Any]) -> Iterator[TencentMessage]:
+        start = int(since.timestamp())
+        return self._direct(address["peer"], start) if "peer" in address else self._group(address, start)
 
-    def in_group(self, address: Mapping[str, Any], seq: int) -> TencentItem | None:
+    def in_group(self, address: Mapping[str, Any], seq: int) -> TencentMessage | None:
         page = self._group_page(address, ReqMsgSeq=seq, ReqMsgNumber=1)
         return next((item for item in page.items if item.seq == seq), None)
 
@@ -114,13 +114,13 @@ class History:
                 raise
             return []  # a community need not have topics switched on
 
-    def _direct(self, peer: str, since: int) -> Iterator[TencentItem]:
+    def _direct(self, peer: str, since: int) -> Iterator[TencentMessage]:
         request = {"Operator_Account": self.bot, "Peer_Account": peer, "MaxCnt": DIRECT_PAGE_SIZE}
         request |= {"MinTime": max(since, 0), "MaxTime": max(int(time.time()), since) + _DAY}
         for page in self.api.pages(partial(self._page, DirectPage, "openim/admin_getroammsg", **request)):
             yield from sorted(page.items, key=lambda item: item.time)[::-1]
 
-    def _group(self, address: Mapping[str, Any], since: int) -> Iterator[TencentItem]:
+    def _group(self, address: Mapping[str, Any], since: int) -> Iterator[TencentMessage]:
         for page in self.api.pages(partial(self._group_page, address, ReqMsgNumber=GROUP_PAGE_SIZE)):
             for item in sorted(page.items, key=lambda item: item.seq, reverse=True):
                 if 0 < item.time < since:  # a placeholder may have no time
@@ -138,5 +138,5 @@ class History:
             hint = "If it is a live room (AVChatRoom), it keeps no history and cannot be served."
             raise ChannelError(f"{failure} (reading {address['group']}). {hint}") from None
 
-    def _page(self, shape: type[PageT], command: str, **request: Any) -> PageT:
+    def _page(self, shape: type[Shape], command: str, **request: Any) -> Shape:
         return parsed(shape, self.api.command(command, request).json(), command)

@@ -1,12 +1,12 @@
 """The shapes that callbacks and history share, and our names for threads and messages."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from delivery.channels.chat import ATTACHMENT, Scope, Thread
+from delivery.channels.service import json_object
 
 _FILES = {"TIMImageElem", "TIMFileElem", "TIMSoundElem", "TIMVideoFileElem"}
 _RECALLED_FLAG = 8
@@ -29,7 +29,7 @@ class AtTarget(TencentShape):
     account: str = Field("", alias="GroupAt_Account")
 
 
-class TencentItem(TencentShape):
+class TencentMessage(TencentShape):
     """One message."""
 
     sender: str = Field("", alias="From_Account")
@@ -53,11 +53,7 @@ class TencentItem(TencentShape):
     @property
     def data(self) -> dict[str, Any]:
         """Other software uses this field too, so anything but a JSON object counts as nothing."""
-        try:
-            data = json.loads(self.custom_data or "{}")
-        except (ValueError, RecursionError):
-            return {}
-        return data if isinstance(data, dict) else {}
+        return json_object(self.custom_data or "")
 
     @property
     def is_gone(self) -> bool:
@@ -84,6 +80,6 @@ def group_fields(address: Mapping[str, Any]) -> dict[str, str]:
     return {"GroupId": address["group"], **({"TopicId": address["topic"]} if address.get("topic") else {})}
 
 
-def public_id(thread: Thread, item: TencentItem) -> str:
+def public_id(thread: Thread, item: TencentMessage) -> str:
     """One-to-one, the sender picks `MsgSeq`, so only the key names a message."""
     return item.key if thread.scope == Scope.DIRECT else str(item.seq)

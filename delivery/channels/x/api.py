@@ -1,6 +1,7 @@
 """Calls to X's API as one user."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from authlib.common.security import is_secure_transport
@@ -65,7 +66,7 @@ class XApi(Service):
     def posts(self, path: str, **query: Any) -> PostPage:
         while True:
             try:
-                return parsed(PostPage, self.get(path, **self._field_sets[0], **query).json(), "X's reply")
+                return self.get_parsed(PostPage, path, "X's reply", **self._field_sets[0], **query)
             except ServiceError as error:
                 if error.status != 400 or len(self._field_sets) == 1:
                     raise
@@ -74,18 +75,13 @@ class XApi(Service):
     def timeline(self, path: str, *, reach: int, **query: Any) -> Iterator[PostPage]:
         """Raises `ChannelError` at the end if there may be more than the `reach` posts that X will list."""
         count = 0
-        for _ in range(reach):
-            page = self.posts(path, max_results=100, **query)
+        for page in self.pages(partial(self.posts, path, max_results=100, **query)):
             if page.data is None and (page.errors or not page.meta or page.meta.result_count):
                 raise Unconfirmed("Could not check the timeline: X's reply holds no list.")
             yield page
             count += len(page.posts)
             if count >= reach:
-                break
-            if not (page.meta and page.meta.next_token):
-                return
-            query["pagination_token"] = page.meta.next_token
-        raise OutOfReach(f"Could not check the timeline: X lists only the latest {reach:,} posts.")
+                raise OutOfReach(f"Could not check the timeline: X lists only the latest {reach:,} posts.")
 
 
 class OutOfReach(ChannelError):

@@ -26,7 +26,6 @@ from delivery.channels.protocol import (
 )
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
-from delivery.channels.service import parsed
 from delivery.channels.x.api import OutOfReach, XApi
 from delivery.channels.x.length import LIMIT, is_postable, weighted_length
 from delivery.channels.x.posts import POST_ID, PostPage, User, XPost, comparable
@@ -66,11 +65,8 @@ class XChannel(PublicAdapter):
         return Identity(self._me.id, self._me.username)
 
     def warnings(self) -> list[str]:
-        holds = {
-            SHORT_LIVED_TOKEN: not self.service.uses_oauth1,
-            GROWING_COST: not int(self.options.get(KEEP_DAYS.name, 0)),
-        }
-        return [str(warning) for warning, is_so in holds.items() if is_so]
+        found = [] if self.service.uses_oauth1 else [str(SHORT_LIVED_TOKEN)]
+        return found if int(self.options.get(KEEP_DAYS.name, 0)) else [*found, str(GROWING_COST)]
 
     def locate(self, url: str) -> Target:
         found = self.match_link(
@@ -104,9 +100,10 @@ class XChannel(PublicAdapter):
 
     def find_any_reply(self, thread: Thread) -> Lookup:
         try:
-            return next(map(_found, self._our_replies(thread.target.address)), Lookup(Presence.NOT_SEEN))
+            reply = next(self._our_replies(thread.target.address), None)
         except ChannelError as error:
             return Lookup(Presence.COULD_NOT_CHECK, str(error))
+        return Lookup(Presence.FOUND, "", reply.id, _link(reply.id)) if reply else Lookup(Presence.NOT_SEEN)
 
     def compose(self, message: Outgoing) -> Post:
         text = _with_short_receipt(with_ascii_links(message)) if message.kind == "ai" else message.text
@@ -148,7 +145,7 @@ class XChannel(PublicAdapter):
 
     def deleted(self, ids: Sequence[str]) -> set[str]:
         # With no expansions: X bills each expanded author at twice the price of the post.
-        page = parsed(PostPage, self.service.get("/tweets", ids=",".join(ids)).json(), "X's reply")
+        page = self.service.get_parsed(PostPage, "/tweets", "X's reply", ids=",".join(ids))
         return {problem.resource_id for problem in page.errors if problem.means_gone} & set(ids)
 
     @cached_property
@@ -175,10 +172,12 @@ class XChannel(PublicAdapter):
         return post.author_id == self.user_id and post.parent_id in address["versions"]
 
     def _were_mentioned(self, chain: list[XPost]) -> bool:
-        """Whether the target's author wrote our handle in this thread. X carrying it over is not enough."""
+        """Whether the target's author wrote our handle in this thread. One that X added does not count."""
         for post, parent in itertools.zip_longest(chain, chain[1:]):
-            carried_over = parent is not None and (parent.author_id == self.user_id or parent.names(self._me))
-            if post.author_id == chain[0].author_id and post.names(self._me, visibly=carried_over):
+            carried_over = parent is not None and (
+                parent.author_id == self.user_id or parent.mentions(self._me)
+            )
+            if post.author_id == chain[0].author_id and post.mentions(self._me, visibly=carried_over):
                 return True
         return False
 
@@ -207,10 +206,6 @@ def _target(versions: list[str], handle: str = "") -> Target:
     return Target(
         f"x:{versions[0]}", _link(versions[-1], handle), {"post": versions[-1], "versions": versions}
     )
-
-
-def _found(reply: XPost) -> Lookup:
-    return Lookup(Presence.FOUND, remote_id=reply.id, url=_link(reply.id))
 
 
 def _with_short_receipt(message: Outgoing) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from xml.sax.saxutils import unescape
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, AliasPath, Field
 
 from delivery.channels.public_text import ZERO_WIDTH_SPACE
 from delivery.channels.service import Wire
@@ -32,14 +32,10 @@ class Mentioned(Wire):
     id: str = ""
 
 
-class Entities(Wire):
-    urls: list[Link] | None = None
-    mentions: list[Mentioned] | None = None
-
-
 class Body(Wire):
     text: str
-    entities: Entities | None = None
+    links: list[Link] | None = Field(None, validation_alias=AliasPath("entities", "urls"))
+    mentioned: list[Mentioned] | None = Field(None, validation_alias=AliasPath("entities", "mentions"))
 
 
 class Reference(Wire):
@@ -72,14 +68,13 @@ class XPost(Body):
     @property
     def as_written(self) -> str:
         text = unescape(self.body.text)
-        links = (self.body.entities and self.body.entities.urls) or []
-        for link in sorted(links, key=lambda link: -len(link.url)):
+        for link in sorted(self.body.links or [], key=lambda link: -len(link.url)):
             text = text.replace(link.url, link.expanded_url or link.url)
         return text
 
-    def names(self, user: User, *, visibly: bool = False) -> bool:
-        """`visibly` leaves out the handles in front of a reply, which X may have put there itself."""
-        mentioned = (self.body.entities and self.body.entities.mentions) or []
+    def mentions(self, user: User, *, visibly: bool = False) -> bool:
+        """`visibly` ignores the handles in front of a reply, which X may have put there itself."""
+        mentioned = self.body.mentioned or []
         handles = {user.username, *(each.username for each in mentioned if each.id == user.id)} - {""}
         text = self.body.text
         if visibly and self.display_text_range and text.startswith(self.text[: self.display_text_range[0]]):
@@ -99,10 +94,6 @@ class Problem(Wire):
         return is_about_a_post and self.type.endswith(("resource-not-found", "not-authorized-for-resource"))
 
 
-class Includes(Wire):
-    users: list[User] = []
-
-
 class Meta(Wire):
     next_token: str | None = None
     result_count: int | None = None
@@ -110,7 +101,7 @@ class Meta(Wire):
 
 class PostPage(Wire):
     data: list[XPost] | XPost | None = None
-    includes: Includes = Includes()
+    users: list[User] = Field([], validation_alias=AliasPath("includes", "users"))
     errors: list[Problem] = []
     meta: Meta | None = None
 
@@ -118,8 +109,12 @@ class PostPage(Wire):
     def posts(self) -> list[XPost]:
         return [self.data] if isinstance(self.data, XPost) else self.data or []
 
+    @property
+    def following(self) -> dict[str, str] | None:
+        return {"pagination_token": self.meta.next_token} if self.meta and self.meta.next_token else None
+
     def handle_of(self, post: XPost) -> str:
-        return next((user.username for user in self.includes.users if user.id == post.author_id), "")
+        return next((user.username for user in self.users if user.id == post.author_id), "")
 
 
 def comparable(text: str) -> list[str]:

@@ -1,13 +1,12 @@
+import time
 from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from delivery.channels.chat import Malformed, NotAuthentic
+from delivery.channels.chat import Malformed, NotAuthentic, Webhook
 from delivery.channels.chatwoot import ChatwootChannel
-from delivery.channels.chatwoot.liquid import literal
-from delivery.channels.chatwoot.webhooks import signature
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import ChannelContract, look_for, staff_message
 from tests.fakes.chatwoot import AGENT, BOT, OPTIONS, FakeChatwoot, error, rendered
@@ -32,6 +31,10 @@ def channel(config):
 @pytest.fixture
 def address(service):
     return {"conversation": service.say("How many?")["conversation_id"]}
+
+
+def as_posted(text):
+    return ChatwootChannel(ChannelConfig(OPTIONS)).compose(staff_message({"conversation": 7}, text)).text
 
 
 class TestContract(ChannelContract):
@@ -69,18 +72,26 @@ def test_a_422_may_follow_a_stored_message(service, channel, address, text, outc
     )
 )
 def test_no_text_runs_as_a_template(pieces):
-    text = literal("".join(pieces))
+    text = as_posted("".join(pieces))
     assert rendered(text) == text
-    assert text.replace("\u200b", "") == "".join(pieces)
+    assert text.replace("\u200b", "") == "".join(pieces).strip()
 
 
 def test_a_template_in_code_stays_as_it_is():
-    assert literal("Write `{{ name }}`:\n```\n{% if x %}\n```") == "Write `{{ name }}`:\n```\n{% if x %}\n```"
+    assert (
+        as_posted("Write `{{ name }}`:\n```\n{% if x %}\n```") == "Write `{{ name }}`:\n```\n{% if x %}\n```"
+    )
+
+
+def test_the_known_signature_is_accepted(channel, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
+    signature = "sha256=d64d67a81e31fce1e0a5f6d64c09d56ae0484199c0ee0c71df073557dbf6aae7"
+    headers = {"X-Chatwoot-Timestamp": "1800000000", "X-Chatwoot-Signature": signature}
+    with pytest.raises(Malformed):  # only an authentic body is parsed
+        channel.receive(Webhook({}, headers, b'{"a":1}'))
 
 
 def test_a_webhook_needs_a_fresh_signature_or_the_secret_in_its_url(service, channel):
-    expected = "sha256=d64d67a81e31fce1e0a5f6d64c09d56ae0484199c0ee0c71df073557dbf6aae7"
-    assert signature("demo-secret", "1800000000", b'{"a":1}') == expected
     unsigned = replace(service.event(service.say("Hello")), headers={})
     assert channel.receive(replace(unsigned, query={"secret": "demo-secret"}).webhook).events
     for call in (unsigned, replace(unsigned, query={"secret": "demo"}), service.signed({}, age=400)):

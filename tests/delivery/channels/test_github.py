@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from delivery.channels.github import GitHubChannel
-from delivery.channels.github.inert import inert
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.server import Response
@@ -35,6 +34,10 @@ def channel(config):
 @pytest.fixture
 def address(service, channel):
     return channel.locate(service.add_issue()["html_url"]).address
+
+
+def as_posted(text):
+    return GitHubChannel(ChannelConfig({"token": TOKEN})).compose(staff_message({}, text)).text
 
 
 class TestContract(ChannelContract):
@@ -133,7 +136,7 @@ def test_code_links_and_addresses_stay_as_they_are():
     text = (
         "Use `@Override`, me@example.com or https://a.example/@scope#1.\n\n```\n@app.route\n/usr/bin/env\n```"
     )
-    assert inert(text) == text
+    assert as_posted(text) == text
 
 
 PIECES = ["@ren", "@acme/team", "#12", "GH-12", "&#64;ren", "&commat;ren", "/close", "https://a.example/b"]
@@ -143,7 +146,7 @@ PIECES = ["@ren", "@acme/team", "#12", "GH-12", "&#64;ren", "&commat;ren", "/clo
     st.lists(st.sampled_from([*PIECES, "`", "```", "\n", "\n\n", " ", "_", "\\", "<b>", "> "]), max_size=12)
 )
 def test_text_sets_off_no_mention_reference_or_command(pieces):
-    text = inert("".join(pieces))
+    text = as_posted("".join(pieces))
     shown = re.sub(r"(?s)<code.*?</code>|https://[^\s<]+", " ", MarkdownIt().render(text))
     assert not re.search(r"(?<![A-Za-z0-9])(@[a-z]|GH-\d)|(?<!&)#\d+(?![A-Za-z0-9])", shown)
     assert not re.search(r"(?m)^\s*/close(\s|$)", text)

@@ -1,16 +1,15 @@
 import json
 import re
+import time
 from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from delivery.channels.chat import Malformed, NotAuthentic
+from delivery.channels.chat import Malformed, NotAuthentic, Webhook
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.slack import SlackChannel
-from delivery.channels.slack.events import signature
-from delivery.channels.slack.mrkdwn import from_markdown
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, buttons_of, error
 
@@ -63,9 +62,12 @@ class TestContract(ChannelContract):
         assert look_for(channel, post).remote_id == service.posts[1]["ts"]
 
 
-def test_the_signature_matches_the_known_vector():
-    expected = "v0=90d60101f7c66dab6029a0fa1eb1f21d7e8459297509762493aa5700fc99127f"
-    assert signature("demo-secret", "1800000000", b'{"a":1}') == expected
+def test_the_known_signature_is_accepted(channel, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
+    signature = "v0=90d60101f7c66dab6029a0fa1eb1f21d7e8459297509762493aa5700fc99127f"
+    headers = {"X-Slack-Request-Timestamp": "1800000000", "X-Slack-Signature": signature}
+    with pytest.raises(Malformed):  # only an authentic body is parsed
+        channel.receive(Webhook({}, headers, b'{"a":1}'))
 
 
 def test_a_changed_or_old_request_is_not_authentic(service, channel):
@@ -138,9 +140,9 @@ def test_text_cannot_become_a_live_mention(pieces):
     assert payload.count('"mrkdwn"') == payload.count('"verbatim": true')
 
 
-def test_markdown_becomes_slacks_markup():
+def test_markdown_becomes_slacks_markup(channel):
     text = "**Up to** 200: [see](https://example.com/?a=1&b=2) [E1]\n\n- `a<b`\n- two\n\n```\nrows[2]\n```"
-    assert from_markdown(text) == (
+    assert channel.compose(ai_message(NOWHERE, text)).payload["blocks"][1]["text"]["text"] == (
         "*Up to* 200: <https://example.com/?a=1&amp;b=2|see> [E1]\n\n• `a&lt;b`\n• two\n\n```\nrows[2]\n```"
     )
 

@@ -1,17 +1,17 @@
 import base64
 import json
+import time
 import zlib
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from delivery.channels.chat import Choices, Malformed, NotAuthentic, PartlyListed, Unsupported
+from delivery.channels.chat import Choices, Malformed, NotAuthentic, PartlyListed, Unsupported, Webhook
 from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, Outcome, Presence
 from delivery.channels.tencent import TencentChannel
-from delivery.channels.tencent.signatures import callback_sign, user_sig
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
-from tests.fakes.tencent import OPTIONS, FakeTencent, fail
+from tests.fakes.tencent import OPTIONS, FakeTencent, fail, signature_of
 
 DIRECT = {"peer": "aoi"}
 GROUP = {"group": "@TGS#1", "topic": "", "asker": "aoi"}
@@ -65,14 +65,16 @@ class TestContract(ChannelContract):
         assert lookup.presence == Presence.COULD_NOT_CHECK
 
 
-def test_signatures_match_the_known_vectors():
-    sig = user_sig(
-        secret_key="demo-key", user="administrator", app_id=1400000001, now=1800000000, lifetime=86400
-    )
-    document = json.loads(zlib.decompress(base64.b64decode(sig.translate(str.maketrans("*-_", "+/=")))))
-    assert document["TLS.sig"] == "MRzj+t0QmJ228nsu8ljJiBGLBKYNxdgEs52JScy5Pgo="
-    expected = "2640b585670fe9f8efde8e0c0ea316f52c2848fce32b537636c9042f46389d66"
-    assert callback_sign("demo-token", "1800000000") == expected
+def test_signatures_match_the_known_vectors(service, channel, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
+    channel.identify()
+    packed = service.requests[0].query["usersig"].translate(str.maketrans("*-_", "+/="))
+    claims = json.loads(zlib.decompress(base64.b64decode(packed)))
+    assert claims["TLS.sig"] == signature_of(claims)
+    assert signature_of(claims | {"TLS.expire": 86400}) == "MRzj+t0QmJ228nsu8ljJiBGLBKYNxdgEs52JScy5Pgo="
+    sign = "2640b585670fe9f8efde8e0c0ea316f52c2848fce32b537636c9042f46389d66"
+    query = {"SdkAppid": "1400000001", "RequestTime": "1800000000", "Sign": sign}
+    assert channel.receive(Webhook(query, {}, b"{}")).reply["ActionStatus"] == "OK"
 
 
 def test_the_region_picks_the_host():

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,8 +9,6 @@ from delivery.channels.public import ParentMissing, Unconfirmed
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.faults import Fault
 from delivery.channels.x import XChannel
-from delivery.channels.x import channel as adapter
-from delivery.channels.x.length import is_postable, weighted_length
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
 from tests.support import shared_data
 
@@ -37,6 +36,20 @@ def address(service, channel):
 
 def read(channel, post_id):
     return channel.read(channel.locate(f"https://twitter.com/anyone/status/{post_id}/photo/1?s=20").address)
+
+
+def refusal_of(text):
+    """Why the adapter would hold this text, or nothing if it would post it."""
+    try:
+        XChannel(ChannelConfig({"token": TOKEN})).compose(staff_message({}, text))
+    except DoesNotFit as refusal:
+        return str(refusal)
+    return ""
+
+
+def weighted_length(text):
+    """The adapter names a weight only when it is over the limit, so the text is padded by 300."""
+    return int(re.search(r"weighs (\d+)", refusal_of(f"{'a' * 149} {text} {'a' * 149}"))[1]) - 300
 
 
 class TestContract(ChannelContract):
@@ -94,10 +107,10 @@ def test_a_post_without_an_author_is_unconfirmed(service, channel, address):
 
 def test_a_long_thread_says_that_it_was_cut(service, channel):
     post_id = None
-    for _ in range(adapter.MAX_PARENTS + 2):
+    for _ in range(27):
         post_id = service.add_post(parent=post_id)
     thread = read(channel, post_id)
-    assert len(thread.others) == adapter.MAX_PARENTS
+    assert len(thread.others) == 25
     assert thread.cut
 
 
@@ -117,13 +130,15 @@ def test_an_edited_post_stays_one_target_with_its_earlier_replies(service, chann
     assert channel.find_any_reply(read(channel, second)).presence == Presence.FOUND
 
 
-def test_our_reply_is_found_on_a_later_page_but_not_beyond_reach(service, channel, address, monkeypatch):
+def test_our_reply_is_found_on_a_later_page_but_not_beyond_reach(service, channel, address):
     service.page_size = 5
     service.add_post("200.", US, address["post"])
     for number in range(12):
         service.add_post(f"News {number}", US)
     assert channel.find_any_reply(channel.read(address)).presence == Presence.FOUND
-    monkeypatch.setattr(adapter, "TIMELINE_REACH", 10)
+    service.page_size = 100
+    for number in range(3200):  # all that X lists of a timeline
+        service.add_post(f"More news {number}", US)
     assert channel.find_any_reply(channel.read(address)).presence == Presence.COULD_NOT_CHECK
 
 
@@ -187,7 +202,7 @@ def test_weighted_length(text, weight):
 
 def test_weighted_length_agrees_with_the_conformance_suite():
     rows = [json.loads(line) for line in shared_data("tweet-length.jsonl").read_text().splitlines()]
-    measured = [(weighted_length(row["text"]), is_postable(row["text"])) for row in rows]
+    measured = [(weighted_length(row["text"]), not refusal_of(row["text"])) for row in rows]
     assert measured == [(row["weighted_length"], row["valid"]) for row in rows]
 
 

@@ -5,7 +5,6 @@ from urllib.parse import parse_qsl
 import pytest
 
 from delivery.channels.email import EmailChannel
-from delivery.channels.email.reply import as_mail
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, staff_message
 from delivery.channels.testing.server import FakeServer, Response
@@ -38,7 +37,9 @@ class TestContract(ChannelContract):
         return ADDRESS
 
     def plant(self, service, post, *, ours):
-        service.put(as_mail(post, SUPPORT, ""), "Sent" if ours else "INBOX")  # anyone can forge our From
+        folder = "Sent" if ours else "INBOX"  # anyone can forge our From
+        headers = {"Message-ID": post.payload["message_id"]}
+        service.write(post.text, folder=folder, sender=SUPPORT, to=AOI, headers=headers)
 
     def test_a_copy_that_the_server_filed_is_not_filed_again(self, service, channel, post):
         channel.send(post)

@@ -4,10 +4,12 @@ from urllib.parse import parse_qsl
 
 import pytest
 from django.core import serializers
+from django.core.management import call_command
 from django.utils import timezone
 
 from delivery.accounts import add_account, change_account, state_of
-from delivery.channels.mail.sending import submit, submit_by_own_server
+from delivery.channels.mail.sending import submit_by_own_server
+from delivery.channels.testing.contract import staff_message
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.chat import staff
@@ -18,7 +20,6 @@ from delivery.desk.account_form import AccountForm
 from delivery.desk.reason_labels import reason_to_wait
 from delivery.erasure import requests
 from delivery.ledger.reasons import Reason, explain
-from delivery.ledger.reconciling import reconcile_all
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.erasure_queue import erase
 from provenance.ingest import store_text
@@ -314,7 +315,7 @@ def test_a_connection_lost_after_the_final_dot_is_never_sent_again(service, acco
     write(service, GROUP_SIZE, **BY_FORM)
     Attempt.objects.update(due_at=timezone.now())
     poll()
-    reconcile_all(actor="test")
+    call_command("reconcile")
     assert (Attempt.objects.get().state, service.post_calls) == ("unknown", 1)
 
 
@@ -408,8 +409,8 @@ def test_erasing_a_mail_takes_its_subject_out_of_later_replies(service, account,
 def test_a_password_may_hold_any_character(service, account, monkeypatch):
     change_account(account, options={"password": "£5…合言葉"})
     monkeypatch.setattr(Dovecot, "PASSWORD", "£5…合言葉")  # which only the SMTP server reads anew
-    server = account.open_channel().service.server("smtp_url")
-    assert submit(server, letter("Hello."), timeout=30).is_verified
+    channel = account.open_channel()
+    assert channel.send(channel.compose(staff_message({"asker": AOI}))).is_verified
 
 
 class RotatingTokens(FakeServer):
