@@ -115,9 +115,9 @@ class Conversation(Wire):
 
 
 class ConversationList(Wire):
-    rows: list[ListedConversation] = Field(
-        validation_alias=AliasPath("data", "payload")
-    )  # latest activity first
+    """The latest activity comes first."""
+
+    rows: list[ListedConversation] = Field(validation_alias=AliasPath("data", "payload"))
 
 
 class ChatwootApi(Service):
@@ -156,11 +156,9 @@ class ChatwootApi(Service):
         query = {"status": "pending", "inbox_id": self.options["inbox_id"]}
 
         def read(page: int = 1) -> Page[int]:
-            rows = self.get_parsed(
-                ConversationList, "/conversations", "the conversations", page=page, **query
-            ).rows
-            recent = [each.id for each in rows if each.last_activity_at >= since.replace(microsecond=0)]
-            return Page(recent, {"page": page + 1} if rows and len(recent) == len(rows) else None)
+            listed = self.get_parsed(ConversationList, "/conversations", "the inbox", page=page, **query).rows
+            recent = [each.id for each in listed if each.last_activity_at >= since.replace(microsecond=0)]
+            return Page(recent, {"page": page + 1} if listed and len(recent) == len(listed) else None)
 
         return (number for page in self.pages(read) for number in page.items)
 

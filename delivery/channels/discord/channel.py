@@ -181,9 +181,7 @@ class DiscordChannel(ChatAdapter):
         thread, author = _thread(address, item.id), item.author.id
         mentions = {user.id for user in (*item.mentions, item.replies_to) if user}
         is_ours, is_staff = author == self.user_id, item.is_spoken and self._is_listed_staff(author)
-        text, names_us = (
-            (item.content, 0) if is_ours else re.subn(self._our_mention_pattern(item), "", item.content)
-        )
+        text, names_us = (item.content, 0) if is_ours else re.subn(self._our_mention(item), "", item.content)
         text = "\n".join([text, *(each.content for each in item.message_snapshots)])
         if item.id == address["channel"] and address["poster"]:  # a forum post often asks in its title
             title = self.service.place(item.id).name or ""
@@ -204,8 +202,8 @@ class DiscordChannel(ChatAdapter):
             edited_at=item.edited_timestamp,
         )
 
-    def _our_mention_pattern(self, item: DiscordMessage) -> str:
-        """The bot also has a role of the same name, which Discord's picker offers beside it."""
+    def _our_mention(self, item: DiscordMessage) -> str:
+        """A pattern for our mention. It includes the bot's own role, which Discord offers under its name."""
         if not item.mention_roles:
             return rf"<@!?{self.user_id}>"
         ours = self._cached_roles(

@@ -16,7 +16,7 @@ from delivery.channels.email.options import OPTIONS
 from delivery.channels.email.reply import as_mail, as_post
 from delivery.channels.email.servers import MailProvider
 from delivery.channels.mail.reading import addresses, whole_text
-from delivery.channels.mail.sending import OUR_MARK, connect, sign_in, submit
+from delivery.channels.mail.sending import connect, sign_in, submit
 from delivery.channels.mailbox import Bounce, Letter, NewMail
 from delivery.channels.options import HANDOFF_EMAIL
 from delivery.channels.protocol import ChannelError, Identity, Outcome, Outgoing, Post, Sent, Traits
@@ -81,15 +81,12 @@ class EmailChannel(Adapter):
 
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         """A copy is in the sent folder only if the mail server took the mail."""
+        message_id = post.payload["message_id"]
         with self._folders() as folders:
-            copies = [
-                message_from_bytes(folders.content(folders.sent, uid)) for uid in _copies(folders, post)
-            ]
-        for copy in copies:
+            copies = [folders.content(folders.sent, uid) for uid in folders.sent_copies(message_id)]
+        for copy in map(message_from_bytes, copies):
             if addresses(copy, "From") == [self.own_address]:
-                yield Sighting(
-                    post.payload["message_id"], self.same_text(post.text.strip(), whole_text(copy))
-                )
+                yield Sighting(message_id, self.same_text(post.text.strip(), whole_text(copy)))
 
     def new_mail(self, cursor: Mapping[str, Any], *, since: datetime) -> NewMail:
         inbox, following = self.options.get("folder") or "INBOX", dict(cursor)
@@ -127,11 +124,7 @@ class EmailChannel(Adapter):
         """The copy shows staff what was sent, and stops a ledger restored from a backup sending it again."""
         try:
             with self._folders() as folders:
-                if not _copies(folders, post):
+                if not folders.sent_copies(post.payload["message_id"]):
                     folders.file_as_sent(mail.as_bytes())
         except ChannelError as error:
             logger.warning("A mail was sent, but not put in the sent folder: %s", error)
-
-
-def _copies(folders: Folders, post: Post) -> list[int]:
-    return folders.sent_with(post.payload["message_id"], in_either=("Message-ID", OUR_MARK))

@@ -12,7 +12,7 @@ from imapclient import SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 from imapclient.imapclient import SENT
 
-from delivery.channels.mail.sending import MailServer
+from delivery.channels.mail.sending import OUR_MARK, MailServer
 from delivery.channels.protocol import ChannelError
 from provenance.outbound import require_no_transaction
 
@@ -58,9 +58,9 @@ class Folders:
         fetched = self._client.fetch([uid], [f"BODY.PEEK[]<0.{MAX_MAIL_BYTES}>"]).get(uid, {})
         return fetched.get(b"BODY[]<0>") or fetched.get(b"BODY[]") or b""
 
-    def sent_with(self, value: str, *, in_either: tuple[str, str]) -> list[int]:
+    def sent_copies(self, message_id: str) -> list[int]:
         self._select(self.sent)
-        return self._client.search(["OR", "HEADER", in_either[0], value, "HEADER", in_either[1], value])
+        return self._client.search(["OR", "HEADER", "Message-ID", message_id, "HEADER", OUR_MARK, message_id])
 
     def file_as_sent(self, content: bytes) -> None:
         self._client.append(self.sent, content, [SEEN])

@@ -60,11 +60,8 @@ class GitHubApi(Service):
 
     def pause(self, reply: Reply) -> float:
         # Every reply has the reset time of the hourly limit, even when another limit was hit.
-        return (
-            super().pause(reply)
-            if _has_no_calls_left(reply) or "Retry-After" in reply.headers
-            else self.usual_pause
-        )
+        says_when = _has_no_calls_left(reply) or "Retry-After" in reply.headers
+        return super().pause(reply) if says_when else self.usual_pause
 
     def listing(self, shape: type[Shape], path: str, **query: Any) -> Iterator[Shape]:
         def read(**position: Any) -> Page[Any]:

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
+from xml.sax.saxutils import escape
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from delivery.channels.plain_text import tables_as_code, with_receipt
 from delivery.channels.protocol import CitedSource, DoesNotFit, Outgoing, Post
-from delivery.channels.slack.mrkdwn import escape, from_markdown, link
+from delivery.channels.slack.mrkdwn import from_markdown, link
 
 # Slack itself has split longer messages, and posted some twice.
 MAX_CHARACTERS = 3000

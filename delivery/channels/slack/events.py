@@ -58,9 +58,8 @@ def _claim(inner: dict[str, Any]) -> dict[str, Any] | None:
             ts=event.deleted_ts, thread_ts=event.previous_message.get("thread_ts"), subtype="tombstone"
         )
     else:
-        item = (
-            event.message if event.subtype == "message_changed" and event.message else SlackMessage(**inner)
-        )
+        changed = event.message if event.subtype == "message_changed" else None
+        item = changed or SlackMessage(**inner)
         is_chatter = not (event.channel.startswith("D") or item.thread_ts or mentions(item.text))
         if is_chatter and inner["type"] == "message" and item.subtype != "tombstone" and not item.edited:
             return None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from urllib.parse import quote
+from xml.sax.saxutils import escape, unescape
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -12,10 +13,6 @@ _CONTROL = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 _EMOJI_NAME = re.compile(r":[a-z0-9_+-]+:")
 _EMPHASIS = {"strong": "*", "heading": "*", "em": "_"}
-
-
-def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def link(url: str, escaped_label: str) -> str:
@@ -31,7 +28,7 @@ def from_markdown(text: str) -> str:
 
 def to_plain(text: str) -> str:
     """What the writer typed, before Slack wrapped links and escaped it."""
-    return _CONTROL.sub(_typed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return unescape(_CONTROL.sub(_typed, text))
 
 
 def mentions(text: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from delivery.channels.chat import Event, Webhook
 from delivery.channels.tencent.api import serialised
-from delivery.channels.tencent.wire import TencentMessage, direct_thread, group_thread
+from delivery.channels.tencent.wire import TencentMessage
 from provenance.text.characters import sha256
 
 ACKNOWLEDGEMENT = {"ActionStatus": "OK", "ErrorCode": 0, "ErrorInfo": ""}
@@ -42,13 +42,13 @@ def _claims(command: str, callback: Callback, bot: str) -> Iterator[dict[str, An
         if bot in (callback.sender, callback.recipient):
             peer = callback.recipient if callback.sender == bot else callback.sender
             yield {
-                "address": direct_thread(peer).address,
+                "address": {"peer": peer},
                 "key": callback.key,
                 "time": callback.time,
                 "recalled": command == "C2C.CallbackAfterMsgWithDraw",
             }
         return
-    place = {"address": group_thread(callback.group, callback.topic).address, "type": callback.group_type}
+    place = {"address": {"group": callback.group, "topic": callback.topic}, "type": callback.group_type}
     if command == "Group.CallbackAfterRecallMsg":
         yield from ({**place, "seq": item.seq, "recalled": True} for item in callback.recalled)
     elif command == "Group.CallbackAfterSendMsg" and callback.group_type == "AVChatRoom":

@@ -12,13 +12,7 @@ from delivery.channels.chat import Thread
 from delivery.channels.protocol import ChannelError, Outcome
 from delivery.channels.service import ServiceError, Shape, parsed
 from delivery.channels.tencent.api import TencentApi
-from delivery.channels.tencent.wire import (
-    TencentMessage,
-    TencentShape,
-    direct_thread,
-    group_fields,
-    group_thread,
-)
+from delivery.channels.tencent.wire import TencentMessage, TencentShape, group_fields, thread_at
 
 GROUP_PAGE_SIZE = 20
 DIRECT_PAGE_SIZE = 100
@@ -99,11 +93,11 @@ class History:
 
     def active_threads(self, session: Session, since: int) -> Iterator[Thread]:
         if session.time >= since:
-            yield group_thread(session.group) if session.group else direct_thread(session.peer)
+            yield thread_at({"group": session.group} if session.group else {"peer": session.peer})
         if session.group.startswith(COMMUNITY_PREFIX):
             for topic in self._topics(session.group):
                 if topic.id and (topic.time or session.time) >= since:
-                    yield group_thread(session.group, topic.id)
+                    yield thread_at({"group": session.group, "topic": topic.id})
 
     def _topics(self, community: str) -> list[Topic]:
         request = {"GroupId": community, "From_Account": self.bot}

@@ -14,6 +14,8 @@ _YEAR_9999 = 253_370_764_800
 
 
 class TencentShape(BaseModel):
+    """Tencent may send null for a field that it has no value for, so null gives the default."""
+
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
@@ -60,20 +62,13 @@ class TencentMessage(TencentShape):
         return bool(self.flags & _RECALLED_FLAG or self.placeholder)
 
 
-def direct_thread(peer: str) -> Thread:
-    return Thread(f"c2c:{peer}", Scope.DIRECT, {"peer": peer})
-
-
-def group_thread(group: str, topic: str = "") -> Thread:
-    return Thread(
-        f"group:{group}" + (f"/{topic}" if topic else ""), Scope.ROOM, {"group": group, "topic": topic}
-    )
-
-
 def thread_at(address: Mapping[str, Any]) -> Thread:
+    """An address names a `peer`, or a `group` and perhaps a `topic` in it."""
     if "peer" in address:
-        return direct_thread(address["peer"])
-    return group_thread(address["group"], address.get("topic", ""))
+        return Thread(f"c2c:{address['peer']}", Scope.DIRECT, {"peer": address["peer"]})
+    group, topic = address["group"], address.get("topic", "")
+    key = f"group:{group}/{topic}" if topic else f"group:{group}"
+    return Thread(key, Scope.ROOM, {"group": group, "topic": topic})
 
 
 def group_fields(address: Mapping[str, Any]) -> dict[str, str]:

@@ -27,13 +27,14 @@ from delivery.channels.protocol import (
 from delivery.channels.public import Gone, Mention, ParentMissing, Record, Target, Thread, Unconfirmed
 from delivery.channels.public_text import with_ascii_links, with_plain_line_ends, without_live_mentions
 from delivery.channels.x.api import OutOfReach, XApi
-from delivery.channels.x.length import LIMIT, is_postable, weighted_length
+from delivery.channels.x.length import LIMIT, weighted_length
 from delivery.channels.x.posts import POST_ID, PostPage, User, XPost, comparable
 from provenance.outbound import Reply
 
 MAX_PARENTS = 25
 TIMELINE_REACH = 3200
 MENTIONS_REACH = 800
+_REFUSED_CHARACTER = re.compile("[\ufffe\ufeff\uffff]")
 SHORT_LIVED_TOKEN = _(
     "An OAuth 2.0 token ends after two hours, and polling and erasure with it. Add the OAuth 1.0a keys."
 )
@@ -110,7 +111,7 @@ class XChannel(PublicAdapter):
         text = unicodedata.normalize("NFC", with_plain_line_ends(text))
         if (length := weighted_length(text)) > LIMIT:
             raise DoesNotFit(f"The text weighs {length}, and X allows {LIMIT}.")
-        if not is_postable(text):
+        if not text or _REFUSED_CHARACTER.search(text):
             raise DoesNotFit("The text is empty, or holds a character that X refuses.")
         return Post(message.key, message.address, text)
 
@@ -174,10 +175,8 @@ class XChannel(PublicAdapter):
     def _were_mentioned(self, chain: list[XPost]) -> bool:
         """Whether the target's author wrote our handle in this thread. One that X added does not count."""
         for post, parent in itertools.zip_longest(chain, chain[1:]):
-            carried_over = parent is not None and (
-                parent.author_id == self.user_id or parent.mentions(self._me)
-            )
-            if post.author_id == chain[0].author_id and post.mentions(self._me, visibly=carried_over):
+            is_added = parent is not None and (parent.author_id == self.user_id or parent.mentions(self._me))
+            if post.author_id == chain[0].author_id and post.mentions(self._me, visibly=is_added):
                 return True
         return False
 

@@ -10,7 +10,6 @@ LIMIT = 280
 LINK_WEIGHT = 23
 _LONGEST_HOST = 253
 _LIGHT = (range(4352), range(8192, 8206), range(8208, 8224), range(8242, 8248))
-_FORBIDDEN = re.compile("[\ufffe\ufeff\uffff]")
 
 # An emoji that is written with several code points: a keycap, a flag, or pictures with modifiers and joiners.
 _PICTURE = "[©®\u203c-\u2bff〰〽㊗㊙\U0001f000-\U0001faff]"
@@ -37,17 +36,13 @@ _AFTER_HOST = re.compile(
 def weighted_length(text: str) -> int:
     text = unicodedata.normalize("NFC", text)
     total = position = 0
-    for start, end in link_spans(text):
+    for start, end in _link_spans(text):
         total += _weight(text[position:start]) + LINK_WEIGHT
         position = end
     return total + _weight(text[position:])
 
 
-def is_postable(text: str) -> bool:
-    return 0 < weighted_length(text) <= LIMIT and not _FORBIDDEN.search(text)
-
-
-def link_spans(text: str) -> Iterator[tuple[int, int]]:
+def _link_spans(text: str) -> Iterator[tuple[int, int]]:
     """What X turns into links. That includes bare names such as `setup.py`, because `py` is a domain."""
     position = 0
     while found := _HOST.search(text, position):
