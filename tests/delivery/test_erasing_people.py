@@ -7,11 +7,9 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from delivery.chat import staff
-from delivery.erasure.erasers import expire_conversations
 from delivery.models import Conversation, Handoff, Note
+from provenance.runtime.jobs import CHORES
 from tests.delivery.desk.staff import act, inbox, page_of, select, signed_in, words
-from tests.delivery.factories import StaffFactory
 from tests.delivery.test_erasure import places_holding
 from tests.delivery.web.api.visitor import GROUPS, Visitor, sign
 from tests.support import run
@@ -46,9 +44,9 @@ def visits():
         visit(id=SIGNED_ID, name="Ms Nightjar", leaves=ADDRESS),
         visit(asks="Is Nightjar Lane served?", leaves=ADDRESS.lower()),
     ]
-    silent, agent = Conversation.objects.get(pk=theirs[1].id), StaffFactory()
-    Note.objects.create(conversation=silent, author=agent, text="Nightjar called.")
-    staff.reply(silent, "Hello, Ms Nightjar.", by=agent)
+    silent, agent = Conversation.objects.get(pk=theirs[1].id), signed_in("Agent")
+    act(agent, silent, "note", text="Nightjar called.")
+    act(agent, silent, "reply", text="Hello, Ms Nightjar.", answer="")
     visit(id="u-8", name="Mr Plover", asks=GROUPS, leaves="plover@home.example")
     return theirs
 
@@ -102,5 +100,5 @@ def test_retention_takes_a_signed_id_too(settings):
     visit(id=SIGNED_ID, asks=GROUPS)
     Conversation.objects.update(updated_at=timezone.now() - timedelta(days=31))
     settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
-    expire_conversations()
+    CHORES["expire_conversations"]()
     assert tables_holding("nightjar") == []

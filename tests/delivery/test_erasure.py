@@ -7,23 +7,20 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from delivery.chat import handoff, staff
-from delivery.chat.answer_job import answer_conversation
 from delivery.chat.asker_messages import receive
-from delivery.erasure.erasers import expire_conversations
 from delivery.ledger.states import begin
 from delivery.models import Attempt, Conversation, Note
 from provenance.captures import observe_message
 from provenance.ingest import store_text
 from provenance.models import Capture
-from provenance.retention import expire_captures
+from provenance.runtime.jobs import CHORES, JOBS
 from provenance.search.searcher import IndexSearcher
 from receipts.faqs import approve_faq
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Receipt
 from receipts.pipeline import decide
-from receipts.records.erasure import expire_receipts
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
+from tests.delivery.desk.staff import act, answer, signed_in
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import drafted
 from tests.processes import wait_for
@@ -65,11 +62,11 @@ def test_an_erased_source_is_in_no_table_and_no_vault_file(pages, tmp_path):
 
 
 def test_an_erased_message_takes_its_drafts_and_quotations_with_it(pages, model, tmp_path):
-    chat, agent = ConversationFactory(), StaffFactory()
+    chat, agent = ConversationFactory(), signed_in("Agent")
     model.reply = drafted("A Nightjar group holds up to 900 members. [E1]")
     question = ask(chat, f"{GROUP_SIZE} Nightjar group members")
-    Note.objects.create(conversation=chat, author=agent, text=f"They wrote: {question.text}")
-    staff.reply(chat, f"You asked: {question.text}", by=agent)
+    Note.objects.create(conversation=chat, author=agent.user, text=f"They wrote: {question.text}")
+    answer(agent, chat, f"You asked: {question.text}")
     run("vault", "export", tmp_path)
     assert "Would erase 1" in run("erase", "--message", question.pk, "--dry-run")
     assert tables_holding("Nightjar")
@@ -83,15 +80,15 @@ def test_an_erased_message_takes_its_drafts_and_quotations_with_it(pages, model,
 def test_the_ledger_still_refuses_a_second_reply_to_an_erased_target(pages):
     chat = ConversationFactory()
     question = ask(chat, GROUP_SIZE)
-    answer = last(chat).attempt
+    sent = last(chat).attempt
     run("erase", "--message", question.pk)
-    assert begin(answer.account, answer.target, actor="test") == (answer, False)
+    assert begin(sent.account, sent.target, actor="test") == (sent, False)
 
 
 def test_erasing_an_author_removes_all_that_they_wrote_and_nobody_elses(pages, tmp_path):
     theirs = ConversationFactory(asker_id="u-7", asker_name="Nightjar", contact_email="nightjar@example.com")
     ask(theirs, "Is Nightjar supported?")
-    staff.reply(theirs, "Hello, Nightjar.", by=StaffFactory())
+    answer(signed_in("Agent"), theirs, "Hello, Nightjar.")
     ask(other := ConversationFactory(), GROUP_SIZE)
     run("vault", "export", tmp_path)
 
@@ -126,14 +123,14 @@ def test_retention_erases_only_what_is_past_its_period(pages, settings):
     Capture.objects.update(observed_at=long_ago, last_seen_at=long_ago)
     Receipt.objects.update(created_at=long_ago)
     run("ask", "Is Plover supported?", "--purpose", "product_spec")
-    expire_captures()
-    expire_receipts()
+    CHORES["expire_captures"]()
+    CHORES["expire_receipts"]()
     assert tables_holding("Nightjar")
 
     for what in ("MESSAGE", "RECEIPT", "OLD_CAPTURE"):
         setattr(settings, f"COUNTERFOIL_RETAIN_{what}_DAYS", 30)
-    expire_captures()
-    expire_receipts()
+    CHORES["expire_captures"]()
+    CHORES["expire_receipts"]()
 
     kept = [word for word in ("Nightjar", "Kestrel", "Osprey", "Plover") if tables_holding(word)]
     assert kept == ["Osprey", "Plover"]
@@ -142,16 +139,16 @@ def test_retention_erases_only_what_is_past_its_period(pages, settings):
 def test_retention_takes_what_staff_wrote_and_the_askers_details_too(pages, settings):
     chat, agent = (
         ConversationFactory(asker_name="Nightjar", contact_email="nightjar@example.com"),
-        StaffFactory(),
+        signed_in("Agent"),
     )
-    staff.reply(chat, "Hello, Nightjar.", by=agent)
-    Note.objects.create(conversation=chat, author=agent, text="Nightjar is new.")
+    answer(agent, chat, "Hello, Nightjar.")
+    Note.objects.create(conversation=chat, author=agent.user, text="Nightjar is new.")
     long_ago = timezone.now() - timedelta(days=31)
     Attempt.objects.update(created_at=long_ago)
     Note.objects.update(created_at=long_ago)
     Conversation.objects.update(updated_at=long_ago)
     settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
-    expire_conversations()
+    CHORES["expire_conversations"]()
     assert tables_holding("Nightjar") == []
 
 
@@ -163,15 +160,16 @@ def test_an_author_can_be_erased_after_their_only_message_was(pages):
 
 
 def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pages, model):
-    chat, agent = ConversationFactory(), StaffFactory()
+    chat, agent = ConversationFactory(), signed_in("Agent")
     model.reply = drafted("A group holds up to 200 members. [E1]")
     ask(chat, GROUP_SIZE)
-    reply = staff.reply(chat, "Do you mean the group Nightjar?", by=agent)
-    handoff.hand_back(chat, by=agent)
+    answer(agent, chat, "Do you mean the group Nightjar?")
+    reply = last(chat)
+    act(agent, chat, "hand_back")
     model.reply = drafted("The group Nightjar holds up to 200 members. [E1]")
     ask(chat, f"Yes. {GROUP_SIZE}")
     assert "receipts_draftrecord" in tables_holding("Nightjar")
-    run("erase", "--message", reply.message.pk)
+    run("erase", "--message", reply.pk)
     assert tables_holding("Nightjar") == []
 
 
@@ -223,7 +221,7 @@ def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, 
         return execute(sql, *rest)
 
     with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
-        answer_conversation(chat.pk)
+        JOBS["answer_conversation"](chat.pk)
     erasing[0].result()
     assert tables_holding("Nightjar") == []
 
@@ -260,10 +258,10 @@ def approved_faq(question, answer="Use the account page."):
 
 def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_path):
     older = approved_faq("How do I close my account?")
-    chat, agent = ConversationFactory(asker_id="u-7"), StaffFactory()
+    chat, agent = ConversationFactory(asker_id="u-7"), signed_in("Agent")
     question = ask(chat, "I am Nightjar, at nightjar@example.com.\nHow do I close my account?")
     pasted = question.text.replace("\n", "\r\n> ")
-    Note.objects.create(conversation=chat, author=agent, text=f"> {pasted}\r\nAsk billing.")
+    Note.objects.create(conversation=chat, author=agent.user, text=f"> {pasted}\r\nAsk billing.")
     copied = approved_faq("I am Nightjar, at •••. How can I leave?")
     reworded = approved_faq("Can I leave?\nI am Nightjar, at nightjar@example.com.")
     run("vault", "export", tmp_path)
@@ -280,8 +278,8 @@ def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_pat
 
 def test_an_faq_that_repeats_an_erased_reply_is_named(pages):
     ask(chat := ConversationFactory(asker_id="u-7"), "Is Nightjar supported?")
-    reply = staff.reply(chat, "It is supported on every plan.", by=StaffFactory())
-    faq = approved_faq("Which plans have it?", reply.text)
+    answer(signed_in("Agent"), chat, "It is supported on every plan.")
+    faq = approved_faq("Which plans have it?", last(chat).text)
     assert f"faq {faq.pk} stays" in run("erase", "--author", "u-7")
 
 
@@ -290,17 +288,17 @@ def test_retention_leaves_an_faq_alone(pages, settings):
     approved_faq("How do I close my account?")
     Capture.objects.exclude(message=None).update(observed_at=timezone.now() - timedelta(days=31))
     settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
-    expire_captures()
+    CHORES["expire_captures"]()
     assert Faq.objects.exists()
 
 
 def test_quoted_answers_to_later_questions_stay(pages):
     chat = ConversationFactory()
     first = ask(chat, GROUP_SIZE)
-    answer = last(chat)
+    reply = last(chat)
     ask(chat, "How many members can one group hold, please?")
     run("erase", "--message", first.pk)
-    answer.attempt.refresh_from_db()
-    assert answer.text == ""
+    reply.attempt.refresh_from_db()
+    assert reply.text == ""
     assert "200 members" in last(chat).text
     assert tables_holding(GROUP_SIZE) == []

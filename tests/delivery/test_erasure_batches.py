@@ -1,6 +1,7 @@
 """Erasure goes a batch at a time: what it costs, how it is previewed, and how it ends when it is cut off."""
 
 import random
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -13,22 +14,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from delivery.chat import handoff, staff
-from delivery.desk.erasure_preview import preview
-from delivery.desk.screens import erasing
-from delivery.erasure import requests
-from delivery.erasure.erasers import expire_conversations
 from delivery.models import Attempt, Message, Note
-from provenance.erasure_queue import erase
 from provenance.ingest import store_text
 from provenance.models import Capture, Erasure, Passage, Source
-from provenance.retention import expire_captures
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Faq, Receipt
-from receipts.records.erasure import erase_receipts, expire_receipts
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
-from tests.delivery.desk.staff import Form, signed_in, words
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.desk.staff import Form, act, answer, signed_in, words
+from tests.delivery.factories import ConversationFactory
 from tests.delivery.test_erasure import CODENAME, URL, approved_faq
 from tests.support import run
 from tests.tables import tables_holding
@@ -41,7 +34,7 @@ on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks i
 def asker(pages):
     store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
     ask(chat := ConversationFactory(asker_id="u-7", asker_name="Plover"), CODENAME)
-    staff.reply(chat, "Hello, Plover.", by=StaffFactory())
+    answer(signed_in("Agent"), chat, "Hello, Plover.")
 
 
 def let_time_pass():
@@ -75,7 +68,7 @@ def test_an_interrupted_erasure_is_finished_by_a_worker_or_a_second_run(
 
 
 def test_the_desk_leaves_a_long_erasure_to_a_worker_and_says_so(asker, monkeypatch):
-    monkeypatch.setattr(erasing, "SECONDS_ON_SCREEN", 0)
+    monkeypatch.setattr("delivery.desk.screens.erasing.SECONDS_ON_SCREEN", 0)
     form = Form(signed_in("Administrator"), f"/admin/erase/?address={URL}", "erase")
     ask(ConversationFactory(), CODENAME)  # A page that is in use can still be confirmed.
     assert "still under way: 1" in words(form.send(understood="on"))
@@ -91,44 +84,47 @@ def test_a_preview_only_reads(asker, what):
 
 
 def standing():
-    """By the preview's names, the rows that hold text."""
+    """The rows that hold text, each with the line by which `erase` names it."""
     sources = Source.objects.filter(erased_at=None).exclude(role="faq")
     return {
-        "sources": set(sources.values_list("pk", "key")),
-        "replies": set(Attempt.objects.exclude(text="").values_list("pk", "text")),
-        "notes": set(Note.objects.values_list("pk", "text")),
-        "faqs": set(Faq.objects.values_list("pk", "question")),
-        "receipts": set(Receipt.objects.filter(erased_at=None).values_list("pk", "purpose")),
+        *((f"source {each.key}", "") for each in sources),
+        *((f"delivery {each.pk}", each.text) for each in Attempt.objects.exclude(text="")),
+        *((f"note {each.pk}", each.text) for each in Note.objects.all()),
+        *((f"faq {each.pk}", each.question) for each in Faq.objects.all()),
     }
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_preview_lists_exactly_what_goes(pages, seed):
-    chance, agent = random.Random(seed), StaffFactory()
+    chance, agent = random.Random(seed), signed_in("Agent")
     chats = [ConversationFactory(asker_id=f"u-{number % 3}") for number in range(4)]
     for number in range(12):
         chat = chance.choice(chats)
         text = ask(chat, chance.choice([GROUP_SIZE, REFUND, f"Is lane number {number} served today?"])).text
         if chance.random() < 0.5:
-            Note.objects.create(conversation=chat, author=agent, text=f"{chance.choice([text, ''])} Odd.")
-            staff.reply(chat, chance.choice([f"You asked: {text}", "Yes."]), by=agent)
-            handoff.hand_back(chat, by=agent)
+            Note.objects.create(
+                conversation=chat, author=agent.user, text=f"{chance.choice([text, ''])} Odd."
+            )
+            answer(agent, chat, chance.choice([f"You asked: {text}", "Yes."]))
+            act(agent, chat, "hand_back")
         if chance.random() < 0.3:
             faq = approved_faq(chance.choice([text, f"Which lanes?\n{text}"]))
             faq.sources.add(chance.choice(list(pages.values())))
+    with_drafts = Receipt.objects.filter(erased_at=None)
     for _ in range(10):
-        named = chance.choice(
+        what = chance.choice(
             [
-                requests.message(chance.choice(Message.objects.all()).pk),
-                requests.person(str(chance.choice(chats).pk)),
-                requests.sources_at(chance.choice(list(pages))),
-                {erase_receipts: [chance.choice(Receipt.objects.order_by("created_at")).pk]},
+                f"--message={chance.choice(Message.objects.all()).pk}",
+                f"--author={chance.choice(chats).pk}",
+                f"--source={chance.choice(list(pages))}",
+                f"--receipt={chance.choice(Receipt.objects.order_by('created_at')).pk}",
             ]
         )
-        going, before = preview(named), standing()
-        erase(named, actor="test")
-        for name, left in standing().items():
-            assert getattr(going, name) == sorted(pk for pk, _text in before[name] - left), name
+        listed, before, drafts = run("erase", what, "--dry-run"), standing(), with_drafts.count()
+        run("erase", what)
+        gone = sorted(line for line, _text in before - standing())
+        assert sorted(re.findall(r"^(?:source|delivery|note|faq) \S+$", listed, re.MULTILINE)) == gone
+        assert f"receipts that lose their draft: {drafts - with_drafts.count()}\n" in listed
 
 
 def test_a_long_document_loses_its_passages_in_turns():
@@ -153,18 +149,17 @@ def engine_steps(work):
 
 @on_sqlite
 def test_an_erasure_costs_no_more_as_history_grows():
+    desk = signed_in("Administrator")
+
     def costs(name):
         page = store_text(url=f"{URL}/{name}", title=name, text=f"The {name} nests in spring.")
         chat = ConversationFactory(contact_email=f"{name}@example.com")
         ask(chat, f"When does the {name} nest?")
         question = ask(chat, "Which pizza is best?")
+        targets = (f"source={page.pk}", f"message={question.pk}", f"author={chat.contact_email}")
         return [
-            engine_steps(lambda find=find: [preview(find()), erase(find(), actor="test")])
-            for find in (
-                lambda: requests.source(page.pk),
-                lambda: requests.message(question.pk),
-                lambda: requests.person(chat.contact_email),
-            )
+            engine_steps(lambda what=what: act(desk, f"/admin/erase/?{what}", "erase", understood="on"))
+            for what in targets
         ]
 
     # Less than a step for each conversation. Looking for copies costs a little for each document.
@@ -186,7 +181,7 @@ def test_retention_takes_the_same_few_queries_for_many_messages_as_for_one(setti
         Capture.objects.update(observed_at=timezone.now() - timedelta(days=31))
         Receipt.objects.update(created_at=timezone.now() - timedelta(days=31))
         with CaptureQueriesContext(connection) as queries:
-            expire_captures(), expire_receipts(), expire_conversations()
+            CHORES["expire_captures"](), CHORES["expire_receipts"](), CHORES["expire_conversations"]()
         assert tables_holding(GROUP_SIZE) == []
         return len(queries)
 

@@ -7,14 +7,12 @@ import pytest
 from django.db.models import F
 from django.urls import reverse
 
-from delivery.chat import staff
-from delivery.desk import attaching
 from delivery.models import Attempt, Conversation, Handoff
 from provenance.ingest import store_text
 from receipts.models import ModerationRule
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
-from tests.delivery.desk.staff import admin_form, select, signed_in, words
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.desk.staff import act, admin_form, found_sources, select, signed_in, words
+from tests.delivery.factories import ConversationFactory
 from tests.receipts.asking import checked, decision
 from tests.support import run
 
@@ -28,8 +26,7 @@ def week():
     for question in ("Is there a Linux app?", "Do you have an app for Linux?", "<b>Pizza</b>?"):
         ask(ConversationFactory(), question)
     Handoff.objects.update(opened_at=F("opened_at") - timedelta(minutes=10))
-    draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=StaffFactory(username="approver"), text_hash=draft.text_hash)
+    act(signed_in("Approver", username="approver"), Attempt.objects.get(state="held"), "approve")
 
 
 def test_the_report_counts_outcomes_and_ranks_gaps(week):
@@ -78,8 +75,8 @@ def test_a_gap_says_whether_a_page_is_missing():
     ask(ConversationFactory(), "Is there a Linux app?")
     ask(ConversationFactory(), "When did webhook retries arrive?")
     ask(crowd := ConversationFactory(), "Could my whole choir fit?")
-    tokens = [attaching.token(crowd.pk, attaching.search(crowd, "group members")[0])]
-    staff.reply(crowd, "Yes.", by=StaffFactory(), receipt=attaching.receipt_for(crowd, tokens))
+    agent = signed_in("Agent")
+    act(agent, crowd, "reply", text="Yes.", answer="", source=found_sources(agent, crowd, "group members")[0])
     assert {
         question: (gap["cause"], gap["page"] and gap["page"]["title"]) for question, gap in gaps().items()
     } == {

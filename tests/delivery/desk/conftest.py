@@ -1,6 +1,5 @@
 import pytest
 
-from delivery.desk.roles import StaffRole
 from delivery.models import Attempt
 from provenance.ingest import store_text
 from receipts.models import ConflictRecord
@@ -12,17 +11,17 @@ from tests.delivery.public.conftest import qiita, zenn  # noqa: F401
 
 @pytest.fixture
 def agent(db):
-    return signed_in(StaffRole.AGENT, username="agent")
+    return signed_in("Agent", username="agent")
 
 
 @pytest.fixture
 def approver(db):
-    return signed_in(StaffRole.APPROVER, username="approver")
+    return signed_in("Approver", username="approver")
 
 
 @pytest.fixture
 def administrator(db):
-    return signed_in(StaffRole.ADMINISTRATOR, username="administrator")
+    return signed_in("Administrator", username="administrator")
 
 
 @pytest.fixture

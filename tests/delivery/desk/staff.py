@@ -71,6 +71,11 @@ def answer(client, conversation, text):
     return act(client, conversation, "reply", text=text, closes=ticked)
 
 
+def found_sources(client, conversation, words):
+    """The values that attach what a conversation's search box finds, best first."""
+    return select(client.get(page_of(conversation), {"find": words}), "//input[@name='source']/@value")
+
+
 def inbox(client, show=""):
     """Each row's link and words."""
     rows = select(client.get("/admin/", {"show": show}), "//a[@data-row]")

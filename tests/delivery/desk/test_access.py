@@ -3,20 +3,15 @@
 from io import BytesIO
 
 import pytest
+from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, User
 from django.test import Client
 from django.urls import reverse
 
-from delivery.accounts import change_account
 from delivery.channels.testing.faults import Fault
-from delivery.chat import staff
-from delivery.chat.forwarding import leave_address
 from delivery.desk.models import SavedQuestion
-from delivery.desk.roles import StaffRole
-from delivery.desk.screens.base import Screen
 from delivery.models import Account, Attempt, Transition
-from delivery.public.replies import start_reply
 from provenance.models import Source
 from provenance.outbound import dry_run
 from provenance.runtime.jobs import drain
@@ -24,12 +19,15 @@ from receipts.models import Lesson, ModelConnection, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, member, page_of, signed_in
 from tests.delivery.factories import StaffFactory
+from tests.delivery.web.api.visitor import PIZZA, Visitor
 from tests.fakes.smtp import HANG_UP, Postmaster
 from tests.fakes.zenn import PATH
+from tests.support import run
 
-ADMINISTRATOR = {StaffRole.ADMINISTRATOR}
-APPROVER = {StaffRole.APPROVER, *ADMINISTRATOR}
-AGENT = {StaffRole.AGENT, *APPROVER}
+ADMINISTRATOR = {"Administrator"}
+APPROVER = {"Approver", *ADMINISTRATOR}
+AGENT = {"Agent", *APPROVER}
+ROLES = {"Auditor", *AGENT}
 TICKETS = b"Id,Subject\n1,Which pizza topping is best?\n"
 
 
@@ -106,8 +104,8 @@ def owned(agent, waiting):
 
 
 @pytest.fixture
-def replied_to(waiting):
-    staff.reply(waiting, "Margherita.", by=StaffFactory(), closes=[])
+def replied_to(agent, waiting):
+    act(agent, waiting, "reply", text="Margherita.")
     waiting.handoffs.update(owner=None)
     return waiting
 
@@ -120,26 +118,26 @@ def new_reply(zenn):
 @pytest.fixture
 def held_on_zenn(zenn):
     Account.objects.update(mode="review")
-    attempt, _ = start_reply(zenn.account, f"https://zenn.dev{PATH}", actor="test", text="Hello.")
-    drain()
-    return attempt
+    run("reply", f"https://zenn.dev{PATH}", "--account", zenn.account.name, "--text", "Hello.")
+    return Attempt.objects.get()
 
 
 @pytest.fixture
 def unknown(qiita):
     qiita.fail_next(Fault.NOT_STORED)
-    attempt, _ = start_reply(qiita.account, qiita.add_item()["url"], actor="test", text="Hello.")
-    drain()
-    return attempt
+    run("reply", qiita.add_item()["url"], "--account", qiita.account.name, "--text", "Hello.")
+    return Attempt.objects.get()
 
 
 @pytest.fixture
-def unknown_ticket(settings, waiting):
+def unknown_ticket(settings, pages):
     with Postmaster() as postmaster:
         postmaster.faults["DATA"] = HANG_UP
         settings.COUNTERFOIL_EMAIL_URL = postmaster.url
-        change_account(Account.web(), options={"handoff_email": "help@example.com"})
-        leave_address(waiting, "aoi@example.net")
+        visitor = Visitor()
+        visitor.ask(PIZZA)
+        run("account", "set", "web", "--set", "handoff_email=help@example.com")
+        visitor.call("put", "contact/", {"email": "aoi@example.net"})
         drain()
     return Attempt.objects.get(state="unknown")
 
@@ -217,9 +215,9 @@ def erasure(pages):
 def roles_that_can(url, values):
     """Those whose post was carried out and logged. Each starts from the same state."""
     allowed = set()
-    for role in [*StaffRole, "no role", "signed out"]:
+    for role in [*ROLES, "no role", "signed out"]:
         with dry_run():
-            client = signed_in(role) if role in list(StaffRole) else Client()
+            client = signed_in(role) if role in ROLES else Client()
             if role == "no role":
                 client.force_login(StaffFactory())
             entries, steps = LogEntry.objects.count(), Transition.objects.count()
@@ -234,11 +232,12 @@ def roles_that_can(url, values):
 
 
 def test_the_table_lists_every_action():
-    def declared(screen):
-        own = {name.removeprefix("do_") for name in vars(screen) if name.startswith("do_")}
-        return own.union(*map(declared, screen.__subclasses__()))
-
-    assert declared(Screen) == {do for do, *_ in ACTIONS}
+    screens = [getattr(getattr(url, "callback", None), "view_class", None) for url in admin.site.get_urls()]
+    screens += [getattr(each, "screen", None) for each in admin.site._registry.values()]
+    declared = {
+        name.removeprefix("do_") for screen in screens for name in dir(screen) if name.startswith("do_")
+    }
+    assert declared == {do for do, *_ in ACTIONS}
 
 
 @pytest.mark.parametrize(("do", "subject", "typed", "allowed"), ACTIONS, ids=[row[0] for row in ACTIONS])
@@ -246,7 +245,7 @@ def test_each_action_is_open_to_its_roles_alone_and_is_logged(
     request, administrator, do, subject, typed, allowed
 ):
     if do == "assign":
-        typed = {"to": member(StaffRole.AGENT).pk}
+        typed = {"to": member("Agent").pk}
     form = Form(administrator, request.getfixturevalue(subject), do)
     assert roles_that_can(form.url, form.values | typed) == allowed
 
@@ -267,14 +266,14 @@ def test_only_an_administrator_adds_staff(db):
 def test_someone_added_with_a_role_can_start_work(administrator, waiting):
     password = "a long enough password"
     new = {"username": "new", "password1": password, "password2": password}
-    administrator.post("/admin/auth/user/add/", new | {"groups": Group.objects.get(name=StaffRole.AGENT).pk})
+    administrator.post("/admin/auth/user/add/", new | {"groups": Group.objects.get(name="Agent").pk})
     client = Client()
     assert client.login(username="new", password=password)
     assert client.get(page_of(waiting)).status_code == 200
 
 
 def test_an_auditor_reads_everything_and_is_offered_no_action(administrator, draft, conflict):
-    auditor = signed_in(StaffRole.AUDITOR)
+    auditor = signed_in("Auditor")
     for record in (draft, draft.conversation, draft.receipt, conflict):
         page = auditor.get(page_of(record))
         assert page.status_code == 200

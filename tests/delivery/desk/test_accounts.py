@@ -1,18 +1,18 @@
 """From an empty install to a connected one, without a shell."""
 
 import pytest
+from django.conf import settings
+from django.core.management import CommandError
 
-from delivery.accounts import add_account, channel_traits, check_account
 from delivery.models import Account
-from delivery.public.replies import start_reply
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from provenance.trust import set_rule
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.fakes.slack import BOT, OPTIONS, SCOPES, FakeSlack
 from tests.fakes.zenn import FakeZenn
+from tests.support import run
 
 ADD = "/admin/delivery/account/add/"
 STATE = "//section//span[contains(@class, 'badge')]"
@@ -36,7 +36,7 @@ def test_the_home_leads_from_empty_to_live(administrator, agent):
     assert not select(agent.get("/admin/"), "//ol/li")
     store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members.")
     assert "Add a trust rule" in steps()[0]
-    set_rule("docs.example.com", "official")
+    run("trust", "docs.example.com", "--kind", "official")
     administrator.post(
         "/admin/try/", {"question": GROUP_SIZE, "purpose": "product_spec", "audience": "customer"}
     )
@@ -139,8 +139,9 @@ def test_a_missing_scope_shows_whatever_gets_through_until_a_check_passes(admini
 def test_a_token_that_was_copied_in_short_is_named_as_such(administrator, service, monkeypatch):
     assert "Copy it again" in words(add(administrator, service, option_token="abc…xyz"))
     monkeypatch.setenv("TOKEN", "abc…xyz")
-    account = add_account("blog", "qiita", options={"token": "env:TOKEN"}, base_url=service.url)
-    assert "cannot be sent" in check_account(account)[1][0]
+    run("account", "add", "blog", "--channel=qiita", "--set=token=env:TOKEN", f"--base-url={service.url}")
+    with pytest.raises(CommandError, match="cannot be sent"):
+        run("account", "check", "blog")
 
 
 def test_an_account_is_renamed_and_goes_without_taking_records_with_it(administrator, service):
@@ -151,14 +152,14 @@ def test_an_account_is_renamed_and_goes_without_taking_records_with_it(administr
 
     add(administrator, service, option_token=TOKEN)
     stale = Form(administrator, account := Account.objects.get(), "delete_account")
-    start_reply(account, service.add_item()["url"], actor="test", text="Hello.")
+    run("reply", service.add_item()["url"], "--account", account.name, "--text", "Hello.")
     assert stale.send().status_code == 409
     act(administrator, account, "disconnect_account")
     account.refresh_from_db()
     assert (account.is_stopped, account.option("token"), account.attempts.count()) == (True, "", 1)
 
 
-@pytest.mark.parametrize("channel", channel_traits())
+@pytest.mark.parametrize("channel", sorted(set(settings.COUNTERFOIL_CHANNELS) - {"web"}))
 def test_a_channels_form_links_to_its_guide(administrator, channel):
     [link] = select(administrator.get(f"{ADD}?channel={channel}"), "//fieldset//a/@href")
     assert "counterfoil account add" in words(administrator.get(link))

@@ -5,16 +5,14 @@ import pytest
 from django.utils import timezone
 
 from delivery.channels.testing.server import FakeServer, Response
-from delivery.chat.transcript import published
-from delivery.erasure import requests
 from delivery.models import Conversation
 from delivery.web.api.transcript_json import status_json
-from provenance.erasure_queue import erase
 from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, last
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, words
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.smtp import HANG_UP, Postmaster
+from tests.support import run
 
 SATURDAY = datetime(2031, 1, 4, 12, tzinfo=UTC)
 
@@ -216,7 +214,7 @@ def test_the_out_of_hours_notice_is_not_repeated_at_every_message(pages, setting
     for conversation in (from_friday, asked("Pizza?")):
         ask(conversation, "Pasta?")
         ask(conversation, "Risotto?")
-        assert sum("Our staff are away" in each.text for each in published(conversation)) == 1
+        assert sum("Our staff are away" in each.text for each in conversation.messages.all()) == 1
 
 
 def test_asking_for_a_person_alerts_again_while_an_older_question_waits(webhook, agent, wait):
@@ -240,7 +238,7 @@ def test_an_alert_names_the_asker_without_their_markup_secrets_or_address(webhoo
 def test_an_alert_that_has_not_gone_is_dropped_with_its_erased_asker(webhook, wait):
     webhook.status = 503
     conversation = asked("Pizza?", asker_name="Aoi")
-    erase(requests.person(str(conversation.pk)), actor="test")
+    run("erase", "--author", conversation.pk)
     wait(hours=1)
     assert len(webhook.requests) == 1
 

@@ -5,8 +5,6 @@ import json
 import pytest
 from django.contrib.auth.models import Group
 
-from delivery.desk.roles import StaffRole
-from provenance.erasure import erase_source
 from provenance.models import Source
 from receipts.models import Purpose
 from tests.delivery.desk.staff import admin_form, member, page_of, select, signed_in, words
@@ -21,7 +19,7 @@ def downloaded(client, url):
 
 
 def test_the_log_says_who_changed_what_from_what_to_what(administrator):
-    aoi, approver = member(StaffRole.AGENT, username="aoi"), Group.objects.get(name=StaffRole.APPROVER)
+    aoi, approver = member("Agent", username="aoi"), Group.objects.get(name="Approver")
     administrator.post(page_of(aoi), admin_form(administrator, aoi) | {"groups": approver.pk})
     billing = Purpose.objects.get(code="billing")
     administrator.post(page_of(billing), admin_form(administrator, billing) | {"max_age_days": 30})
@@ -50,7 +48,7 @@ def test_the_log_names_a_source_until_it_is_erased(administrator, pages):
     assert ["Refunds" in row for row in found("money")] == [True]
     assert downloaded(administrator, f"{LOG}export.csv").count("Refunds") == 2
     assert '"Refunds"' in downloaded(administrator, f"{LOG}export.jsonl?q=refunds")
-    erase_source(source, actor="test")
+    run("erase", "--source", source.url)
     assert "Refunds" not in administrator.get(LOG).text + downloaded(administrator, f"{LOG}export.csv")
 
 
@@ -69,10 +67,10 @@ def test_signing_in_and_out_is_logged_with_the_address(client, admin_user, admin
     assert all(each in shown for each in ("Signed in.", "Signed out.", "admin (192.0.2.1)"))
 
 
-@pytest.mark.parametrize("role", [StaffRole.AUDITOR, StaffRole.APPROVER])
+@pytest.mark.parametrize("role", ["Auditor", "Approver"])
 def test_receipts_download_as_they_are_filtered_for_those_who_audit(waiting, draft, role):
     client, url = signed_in(role), "/admin/receipts/receipt/export.jsonl?outcome=no_evidence"
-    if role == StaffRole.AUDITOR:
+    if role == "Auditor":
         assert json.loads(downloaded(client, url))["question"] == "Which pizza topping is best?"
     else:
         assert client.get(url).status_code == 403

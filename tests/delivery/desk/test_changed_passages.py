@@ -1,18 +1,17 @@
 """A changed passage is settled once, for all the answers that cited it."""
 
+from hashlib import sha256
+
 import pytest
 from django.utils import timezone
 
-from delivery.desk.changed_passages import changed_passages
 from delivery.desk.models import RecallDecision
-from delivery.ledger.corrections import needing_correction
 from delivery.models import Attempt
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from provenance.text.characters import sha256
 from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, last
-from tests.delivery.desk.staff import Form, act, asked, inbox, select, words
+from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 
 RECALLS = "/admin/recalls/"
 EXPORT = "Can administrators export the message history?"
@@ -26,6 +25,11 @@ def limit_becomes(figure):
 
 def corrections():
     return list(Attempt.objects.exclude(corrects=None).order_by("corrects").values_list("text", flat=True))
+
+
+def answers_by_passage(client):
+    passages = select(client.get(RECALLS), "//main//section[.//*[@class='was']]")
+    return [each.xpath(".//a[.='Settle only this one']/@href") for each in passages]
 
 
 @pytest.fixture
@@ -62,13 +66,14 @@ def test_excerpts_with_the_same_edit_are_one_passage_and_another_edit_is_another
     page(200, 30)
     whole, shorter, refund = (last(asked(each)).attempt for each in (GROUP_SIZE, GROUP_SIZE, REFUND))
     sentence = "A group holds up to 200 members."
-    shorter.receipt.evidence.update(excerpt=sentence, excerpt_hash=sha256(sentence))
+    shorter.receipt.evidence.update(excerpt=sentence, excerpt_hash=sha256(sentence.encode()).hexdigest())
     page(50, 14)
 
-    assert [each.answer_ids for each in changed_passages()] == [[shorter.pk, whole.pk], [refund.pk]]
+    assert answers_by_passage(approver) == [[page_of(shorter), page_of(whole)], [page_of(refund)]]
     act(approver, RECALLS, "dismiss")
     drain()
-    assert list(needing_correction()) == [refund]
+    assert answers_by_passage(approver) == [[page_of(refund)]]
+    assert list(Receipt.objects.exclude(recalled_at=None)) == [refund.receipt]
 
 
 def test_each_asker_gets_one_correction_in_their_language(approver, administrator, crowd):

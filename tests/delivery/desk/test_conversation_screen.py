@@ -3,13 +3,10 @@
 import pytest
 
 from delivery.chat import handoff
-from delivery.desk.roles import StaffRole
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
-from tests.delivery.desk.staff import Form, act, asked, inbox, member, page_of, select, words
-from tests.delivery.desk.test_review import offered
+from tests.delivery.desk.staff import Form, act, asked, found_sources, inbox, member, page_of, select, words
 
 PASTA = "Do you sell pasta as well?"
 
@@ -62,7 +59,7 @@ def test_a_reply_closes_what_is_ticked_and_the_ai_gets_the_other_question(agent,
 def test_an_edited_draft_with_a_source_closes_only_its_own_question(approver, draft):
     chat = draft.conversation
     ask(chat, PASTA)
-    act(approver, chat, "edit", text="Yes.", source=offered(approver, chat, "export history")[0])
+    act(approver, chat, "edit", text="Yes.", source=found_sources(approver, chat, "export history")[0])
     assert statuses(chat) == ["answered", "open"]
 
 
@@ -149,7 +146,7 @@ def test_an_answer_in_the_channel_ends_the_wait_and_loses_no_question(agent, cha
     [(_, row)] = inbox(agent, "staff")
     assert (inbox(agent), "not closed" in row) == ([], True)
     for _ in range(2):
-        handoff.take(chat, by=agent.user)
+        agent.post(page_of(chat), {"do": "claim"})
         act(agent, chat, "hand_back")
         assert statuses(chat) == after
 
@@ -174,9 +171,12 @@ def test_the_askers_other_conversations_are_listed_and_a_strangers_are_not(agent
 
 
 def test_only_staff_who_may_reply_are_assigned_and_never_behind_a_colleagues_back(agent, approver, waiting):
-    with pytest.raises(Refused, match="cannot reply"):
-        handoff.assign(waiting, to=member(StaffRole.AUDITOR), by=agent.user)
-    assert handoff.assign(waiting, to=approver.user, by=agent.user).owner == approver.user
-    with pytest.raises(Refused, match="approver has already taken"):
-        handoff.assign(waiting, to=agent.user, by=agent.user)
-    assert handoff.assign(waiting, to=agent.user, by=approver.user).owner == agent.user
+    def assign(client, colleague, **seen):
+        return words(act(client, waiting, "assign", to=colleague.pk, **seen), "//body")
+
+    assert "cannot reply" in assign(agent, member("Auditor"))
+    assign(agent, approver.user)
+    assert waiting.handoffs.get().owner == approver.user
+    assert "approver has already taken" in assign(agent, agent.user, owner="")
+    assign(approver, agent.user)
+    assert waiting.handoffs.get().owner == agent.user

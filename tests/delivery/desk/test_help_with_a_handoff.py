@@ -4,10 +4,9 @@ import pytest
 from django.urls import reverse
 
 from delivery.chat import handoff, offers, presses
-from delivery.desk.staff_drafts import draft_for_staff, find_questions_to_draft_for
 from delivery.models import Attempt, Message
 from provenance.ingest import store_text
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, JOBS, drain
 from receipts.models import ConflictRecord, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, erase_message, kinds, last
 from tests.delivery.desk.staff import Form, act, asked, page_of, select, words
@@ -27,7 +26,7 @@ def likely(client, conversation):
 
 
 def drafts(conversation):
-    find_questions_to_draft_for()
+    CHORES["find_questions_to_draft_for"]()
     drain()
     return list(conversation.attempts.filter(state="held"))
 
@@ -93,8 +92,8 @@ def test_with_a_model_a_checked_draft_waits_for_a_person(approver, pages, model)
 
 def test_a_backlog_is_drafted_for_a_few_at_a_time(pages, model):
     conversations = [handed_off() for _ in range(3)]
-    find_questions_to_draft_for()
-    assert len(draft_for_staff.due()) == 2
+    CHORES["find_questions_to_draft_for"]()
+    assert len(JOBS["draft_for_staff"].due()) == 2
     assert all(map(drafts, conversations))
 
 

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from delivery.chat.asker_messages import receive
 from delivery.desk.models import SavedReply
-from delivery.desk.roles import StaffRole
 from delivery.models import Message, Note
 from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last
 from tests.delivery.desk.staff import member, page_of, signed_in
@@ -19,7 +18,7 @@ pytest_plugins = ["tests.browser"]
 
 @pytest.fixture
 def desk(open_page, live_server, pages):
-    session = signed_in(StaffRole.APPROVER).cookies[settings.SESSION_COOKIE_NAME]
+    session = signed_in("Approver").cookies[settings.SESSION_COOKIE_NAME]
     tab = open_page()
     tab.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
     return tab
@@ -32,7 +31,7 @@ def arrives(question, purpose="product_spec"):
 
 
 def test_a_visitor_reads_the_receipt_asks_for_a_person_and_sees_the_reply(open_page, pages):
-    member(StaffRole.APPROVER, username="approver", password=make_password("a long password"))
+    member("Approver", username="approver", password=make_password("a long password"))
     desk, chat = open_page(), open_page()
     desk.goto("/admin/")
     desk.get_by_label("Username").fill("approver")
@@ -144,7 +143,7 @@ def test_unsent_work_survives_a_note_but_not_a_newer_draft_or_the_next_person(de
     expect(desk.locator("#attached")).to_be_hidden()
 
     desk.get_by_label("Your reply").fill("For my eyes only.")
-    session = signed_in(StaffRole.AGENT).cookies[settings.SESSION_COOKIE_NAME]
+    session = signed_in("Agent").cookies[settings.SESSION_COOKIE_NAME]
     desk.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
     desk.goto(page_of(conversation))
     expect(desk.get_by_label("Your reply")).to_have_value("")
@@ -157,7 +156,7 @@ def test_unsent_work_survives_a_note_but_not_a_newer_draft_or_the_next_person(de
 def test_two_staff_and_a_visitor_keep_up_with_each_other_without_a_reload(desk, open_page, live_server):
     SavedReply.objects.create(title="Hold on", text="One moment, please.")
     chat, agent = open_page(), open_page()
-    session = signed_in(StaffRole.AGENT, username="mika").cookies[settings.SESSION_COOKIE_NAME]
+    session = signed_in("Agent", username="mika").cookies[settings.SESSION_COOKIE_NAME]
     agent.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
     chat.goto("/")
     ask(chat, "Pizza?")

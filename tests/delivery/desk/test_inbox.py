@@ -2,14 +2,13 @@ from datetime import timedelta
 
 import pytest
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
 from delivery.chat.asker_messages import receive
-from delivery.desk import audit, worklist
-from delivery.desk.roles import StaffRole
 from delivery.models import Handoff
 from provenance.ingest import store_text
 from provenance.models import Source
@@ -95,7 +94,7 @@ def ticks(client, **query):
 
 
 def test_paging_reaches_every_kind_of_row_once_in_either_order(approver, draft, recalled, monkeypatch):
-    monkeypatch.setattr(worklist, "PAGE", 2)
+    monkeypatch.setattr("delivery.desk.worklist.PAGE", 2)
     everything = [
         page_of(draft.conversation),
         changed_page(recalled),
@@ -136,7 +135,7 @@ def test_ticked_rows_are_assigned_and_each_is_logged(agent, approver, pages):
     assert page.redirect_chain[-1][0] == "/admin/?q=pizza"
     assert rows(approver, show="mine") == [page_of(each) for each in chosen]
     assert rows(agent, show="unowned") == [page_of(other)]
-    assert [audit.history_of(each).count() for each in (*chosen, other)] == [1, 1, 0]
+    assert [LogEntry.objects.filter(object_id=each.pk).count() for each in (*chosen, other)] == [1, 1, 0]
 
 
 @pytest.mark.parametrize("do", ["assign", "dismiss", "hand_back"])
@@ -146,7 +145,9 @@ def test_a_row_that_a_colleague_has_taken_meanwhile_is_skipped(agent, approver, 
     act(approver, taken, "claim")
     assert "Skipped 1: approver has" in words(act(agent, "/admin/", do, row=ticked), "//body")
     assert rows(approver, show="mine") == [page_of(taken)]
-    assert [audit.history_of(each).filter(user=agent.user).count() for each in (taken, free)] == [0, 1]
+    assert [
+        LogEntry.objects.filter(object_id=each.pk, user=agent.user).count() for each in (taken, free)
+    ] == [0, 1]
 
 
 def test_dismissing_a_row_spares_a_message_that_it_did_not_show(agent, waiting):
@@ -158,7 +159,7 @@ def test_dismissing_a_row_spares_a_message_that_it_did_not_show(agent, waiting):
 
 
 def test_acting_on_rows_takes_the_role_and_rows_that_exist(agent, waiting):
-    auditor = signed_in(StaffRole.AUDITOR)
+    auditor = signed_in("Auditor")
     assert (ticks(auditor), len(rows(auditor))) == ([], 1)
     assert auditor.post("/admin/", {"do": "dismiss", "row": ticks(agent)}).status_code == 403
     for row in ([], ["x"], ["x:1:"], [f"{ConversationFactory.build().pk}:1:"]):

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from delivery.desk.roles import StaffRole
 from tests.delivery.desk.staff import member
 from tests.delivery.desk.test_in_browser import arrives, desk  # noqa: F401
 
@@ -11,7 +10,7 @@ pytest_plugins = ["tests.browser"]
 
 
 def test_ticks_and_a_half_typed_search_outlast_an_update_and_the_queue_follows(desk):  # noqa: F811
-    member(StaffRole.AGENT, username="colleague")
+    member("Agent", username="colleague")
     arrives("Pizza?"), arrives("Pasta?")
     desk.goto("/admin/?sort=newest")
     desk.get_by_label("Tick: Pizza?").check()

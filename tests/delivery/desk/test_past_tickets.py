@@ -13,9 +13,8 @@ from django.utils import timezone
 
 from delivery.channels.testing.server import Response
 from delivery.desk.tickets import learning
-from delivery.erasure.tickets import expire_tickets
 from delivery.models import Ticket, TicketGroup, TicketImport
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Faq, Receipt
 from tests.delivery.desk.staff import Form, act, admin_form, select, words
 from tests.fakes.llm import as_json, data_in
@@ -84,8 +83,8 @@ def test_importing_again_doubles_nothing_however_the_file_was_saved(table):
 
 def test_the_work_is_the_same_in_small_slices(table, monkeypatch):
     whole = imported(table())
-    monkeypatch.setattr(learning, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(learning, "BATCH", 1)
+    monkeypatch.setattr("delivery.desk.tickets.learning.SLICE_SECONDS", 0)
+    monkeypatch.setattr("delivery.desk.tickets.learning.BATCH", 1)
     assert [each["count"] for each in imported(table())["groups"]] == [
         each["count"] for each in whole["groups"]
     ]
@@ -211,7 +210,7 @@ def test_a_fence_around_the_table_is_no_ticket(table):
 
 
 def test_the_command_counts_through_every_stage(table, monkeypatch):
-    monkeypatch.setattr(learning, "BATCH", 1)
+    monkeypatch.setattr("delivery.desk.tickets.learning.BATCH", 1)
     monkeypatch.setattr("delivery.management.commands.tickets.LOGGED_EVERY", -1)
     call_command("tickets", "import", str(table()), stdout=StringIO(), stderr=(told := StringIO()))
     for line in ("Reading", "questions: 3 of 5", "Grouping the unanswered: 2 of 4", "FAQs: 1 of 2"):
@@ -378,10 +377,10 @@ def test_an_import_is_deleted_as_one(table):
 def test_tickets_are_kept_no_longer_than_messages(table, settings):
     settings.COUNTERFOIL_RETAIN_MESSAGE_DAYS = 30
     imported(table())
-    expire_tickets()
+    CHORES["expire_tickets"]()
     assert Ticket.objects.exists()
     TicketImport.objects.update(created_at=timezone.now() - timedelta(days=31))
-    expire_tickets()
+    CHORES["expire_tickets"]()
     assert not Ticket.objects.exists()
 
 

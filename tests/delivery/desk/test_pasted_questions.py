@@ -1,8 +1,15 @@
 import pytest
 
-from delivery.desk.trials.pasted import questions_in
+from delivery.desk.models import SavedQuestion
+from provenance.ingest import store_text
+from tests.delivery.desk.staff import act
 
 ONE, TWO, PAGE = "Can I export, or print?", "Is there an API?", "https://docs.example.com/api"
+
+
+def pasted(client, text):
+    act(client, "/admin/test-set/", "paste", text=text)
+    return list(SavedQuestion.objects.all())
 
 
 @pytest.mark.parametrize(
@@ -23,10 +30,11 @@ ONE, TWO, PAGE = "Can I export, or print?", "Is there an API?", "https://docs.ex
         f"{ONE}\n{TWO} - {PAGE}",
     ],
 )
-def test_a_list_is_read_however_it_was_kept(text):
-    found = list(questions_in(text))
+def test_a_list_is_read_however_it_was_kept(agent, text):
+    store_text(url=PAGE, title="API", text="There is an API.")
+    found = pasted(agent, text)
     assert [each.question for each in found] == [ONE, TWO]
-    assert (PAGE in found[1].beside) == (PAGE in text)
+    assert found[1].pages.filter(url=PAGE).exists() == (PAGE in text)
 
 
 @pytest.mark.parametrize(
@@ -42,5 +50,5 @@ def test_a_list_is_read_however_it_was_kept(text):
         "a | b?",
     ],
 )
-def test_a_questions_own_words_stay(question):
-    assert [each.question for each in questions_in(question)] == [question]
+def test_a_questions_own_words_stay(agent, question):
+    assert [each.question for each in pasted(agent, question)] == [question]

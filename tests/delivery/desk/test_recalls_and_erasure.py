@@ -2,7 +2,6 @@ import pytest
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
-from delivery.chat.transcript import published
 from provenance.ingest import store_text
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
@@ -90,7 +89,14 @@ def test_the_preview_lists_exactly_what_goes(administrator, pages, model):
     assert stale.send(understood="on").status_code == 409
     assert "may repeat it: 2" in words(administrator.get(page))
     act(administrator, page, "erase", understood="on")
-    assert [bool(each.text) for each in published(conversation)] == [True, True, False, False, True, False]
+    assert [bool(each.text) for each in conversation.messages.order_by("id")] == [
+        True,
+        True,
+        False,
+        False,
+        True,
+        False,
+    ]
 
 
 def test_an_erased_question_leaves_the_inbox_and_its_conflict_stays(administrator, conflict):

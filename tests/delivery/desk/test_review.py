@@ -2,14 +2,23 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from delivery.chat.asker_messages import receive
-from delivery.desk.roles import StaffRole
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note
 from provenance.ingest import store_text, withdraw
 from provenance.runtime.jobs import drain
 from receipts.models import Ruling
 from tests.delivery.chatting import GROUP_SIZE, kinds, last
-from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, signed_in, words
+from tests.delivery.desk.staff import (
+    Form,
+    act,
+    asked,
+    found_sources,
+    inbox,
+    page_of,
+    select,
+    signed_in,
+    words,
+)
 
 
 def state_of(record):
@@ -122,12 +131,14 @@ def test_a_question_that_arrived_meanwhile_is_not_handed_back_unread(agent, wait
     assert state_of(waiting) == "staff"
 
 
-def offered(client, conversation, search):
-    return select(client.get(page_of(conversation), {"find": search}), "//input[@name='source']/@value")
-
-
 def test_an_attached_source_travels_with_the_reply_and_is_recalled_like_any_other(agent, waiting):
-    act(agent, waiting, "reply", text="See this page.", source=offered(agent, waiting, "export history")[0])
+    act(
+        agent,
+        waiting,
+        "reply",
+        text="See this page.",
+        source=found_sources(agent, waiting, "export history")[0],
+    )
     reply = last(waiting).attempt
     assert [each.url for each in outgoing(reply).sources] == ["https://docs.example.com/export"]
 
@@ -140,10 +151,22 @@ def test_a_held_reply_that_is_edited_with_another_source_is_sent_once_with_both(
     chatwoot.ask("Which pizza topping is best?")
     waiting = chatwoot.conversation()
     Account.objects.update(is_stopped=True)
-    act(approver, waiting, "reply", text="See this.", source=offered(approver, waiting, "export history")[0])
+    act(
+        approver,
+        waiting,
+        "reply",
+        text="See this.",
+        source=found_sources(approver, waiting, "export history")[0],
+    )
     drain()
     Account.objects.update(is_stopped=False)
-    act(approver, waiting, "edit", text="See both.", source=offered(approver, waiting, "group members")[0])
+    act(
+        approver,
+        waiting,
+        "edit",
+        text="See both.",
+        source=found_sources(approver, waiting, "group members")[0],
+    )
     drain()
 
     held, sent = waiting.attempts.filter(kind="staff").order_by("pk")
@@ -155,16 +178,16 @@ def test_an_internal_source_cannot_be_attached_for_a_customer(agent, waiting):
     store_text(
         url="https://wiki.example.com/discounts", title="Discounts", text="The secret discount is 40%."
     )
-    assert not offered(agent, waiting, "secret discount")
+    assert not found_sources(agent, waiting, "secret discount")
 
     staff_only = Account.objects.create(name="inside", channel="web", audience="internal")
-    token = offered(agent, asked("Pizza?", account=staff_only), "secret discount")[0]
+    token = found_sources(agent, asked("Pizza?", account=staff_only), "secret discount")[0]
     assert act(agent, waiting, "reply", text="Here.", source=token).status_code == 400
     assert "staff" not in kinds(waiting)
 
 
 def test_a_source_withdrawn_after_it_was_attached_refuses_the_reply(agent, waiting, pages):
-    token = offered(agent, waiting, "export history")[0]
+    token = found_sources(agent, waiting, "export history")[0]
     withdraw(pages["https://docs.example.com/export"])
     assert "attached source has changed" in words(act(agent, waiting, "reply", text="See.", source=token))
 
@@ -194,7 +217,7 @@ def test_a_conflict_leaves_the_inbox_when_a_source_changes(approver, conflict):
 
 def test_the_trace_runs_from_the_question_to_the_delivery(approver, draft):
     act(approver, draft.conversation, "approve")
-    page = signed_in(StaffRole.AUDITOR).get(page_of(draft.receipt))
+    page = signed_in("Auditor").get(page_of(draft.receipt))
     steps = {step[0].text: step[1].text_content() for step in select(page, "//ol[@class='trace']/li")}
     assert list(steps) == ["Question", "Captures", "Receipt", "Draft", "Checks", "Approval", "Delivery"]
     assert draft.original.sha256 in steps["Captures"]

@@ -4,7 +4,6 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from delivery.desk.roles import StaffRole
 from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery.chatting import GROUP_SIZE
@@ -20,7 +19,7 @@ GOLD = "rgb(255, 215, 0)"
 
 @pytest.fixture
 def phone(open_page, live_server, pages):
-    session = signed_in(StaffRole.ADMINISTRATOR).cookies[settings.SESSION_COOKIE_NAME]
+    session = signed_in("Administrator").cookies[settings.SESSION_COOKIE_NAME]
     tab = open_page(viewport={"width": 360, "height": 740})
     tab.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
     return tab

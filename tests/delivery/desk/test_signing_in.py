@@ -13,7 +13,6 @@ from django.contrib.auth.models import Group, User
 from django.db.models import F
 from django.test import Client
 
-from delivery.desk.roles import StaffRole
 from tests.delivery.desk.staff import member, page_of, signed_in, words
 from tests.fakes.openid import CLIENT_ID, CLIENT_SECRET, FakeProvider, new_key
 
@@ -24,9 +23,7 @@ OFFICE, HOME = "192.0.2.1", "192.0.2.2"
 
 
 def colleague(name):
-    return member(
-        StaffRole.AGENT, username=name, email=f"{name}@example.com", password=make_password(PASSWORD)
-    )
+    return member("Agent", username=name, email=f"{name}@example.com", password=make_password(PASSWORD))
 
 
 def log_in(name, password=PASSWORD, address=OFFICE):
@@ -125,10 +122,10 @@ def test_without_a_mail_server_the_page_says_what_to_do_instead(client):
 
 
 def test_the_last_administrator_stays(administrator):
-    page, role = page_of(administrator.user), Group.objects.get(name=StaffRole.ADMINISTRATOR).pk
+    page, role = page_of(administrator.user), Group.objects.get(name="Administrator").pk
     for leaving in ({"groups": role}, {"is_active": "on"}):
         assert "last administrator" in administrator.post(page, {"username": "administrator", **leaving}).text
-    member(StaffRole.ADMINISTRATOR)
+    member("Administrator")
     assert administrator.post(page, {"username": "administrator", "groups": role}).status_code == 302
 
 
@@ -269,5 +266,5 @@ def test_an_answer_counts_only_in_the_browser_that_asked(provider, client):
 
 
 def test_an_auditor_is_not_shown_password_hashes():
-    page = signed_in(StaffRole.AUDITOR).get(page_of(colleague("aoi")))
+    page = signed_in("Auditor").get(page_of(colleague("aoi")))
     assert (page.status_code, "md5" in page.text) == (200, False)

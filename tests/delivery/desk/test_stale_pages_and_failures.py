@@ -7,14 +7,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from delivery.channels.testing.faults import Fault
-from delivery.desk import attaching
-from delivery.desk.roles import StaffRole
 from delivery.models import Account, Attempt, Handoff
 from provenance.ingest import withdraw
 from provenance.models import Import, Source
 from receipts.models import Faq, Purpose, Ruling
 from tests.delivery.chatting import kinds, last
-from tests.delivery.desk.staff import Form, act, admin_form, inbox, page_of, signed_in, words
+from tests.delivery.desk.staff import Form, act, admin_form, found_sources, inbox, page_of, signed_in, words
 from tests.delivery.desk.test_public_replies import start
 from tests.fakes.zenn import PATH
 
@@ -45,7 +43,7 @@ def test_a_conversation_changes_hands_only_by_taking_over_from_the_colleague_on_
         assert "Half written." in words(told)
 
     stale = Form(approver, waiting, "take_over")
-    act(signed_in(StaffRole.AGENT, username="third"), waiting, "take_over")
+    act(signed_in("Agent", username="third"), waiting, "take_over")
     assert "third has this conversation" in words(stale.send())
     act(approver, waiting, "take_over")
     forms[0].send(text="Mine now.")
@@ -60,7 +58,7 @@ def test_approving_a_draft_leaves_the_conversation_with_its_agent(agent, approve
 
 def test_an_edited_draft_keeps_its_own_source_and_the_attached_one(approver, draft):
     conversation = draft.conversation
-    source = attaching.token(conversation.pk, attaching.search(conversation, "export history")[0])
+    source = found_sources(approver, conversation, "export history")[0]
     form = Form(approver, conversation, "edit")
     form.send(text="Within 30 days. [E1] Export first.", source=source)
     evidence = last(conversation).attempt.receipt.evidence.filter(cited=True)

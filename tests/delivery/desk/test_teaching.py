@@ -6,16 +6,12 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.utils import timezone
 
-from provenance.erasure import erase_source
 from provenance.ingest import withdraw
-from provenance.ingest.files import ingest_path
 from provenance.models import Capture, Source
-from provenance.retention import expire_captures
+from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Lesson, Purpose, Receipt, Wording
-from receipts.records.erasure import expire_receipts
-from receipts.records.suggested import suggested
-from receipts.signals import suggestion_pressed
 from tests.delivery.desk.staff import Form, act, admin_form, asked, page_of, select, signed_in, words
+from tests.delivery.web.api.visitor import Visitor
 from tests.receipts.asking import codes, decision
 from tests.receipts.teaching import add_faq
 from tests.support import run
@@ -31,9 +27,9 @@ PAGE = f"# Shipping\n\n## Rates\n\nPostage is $5.\n\n## Lost shipments\n\n{CLAIM
 
 @pytest.fixture
 def publish(tmp_path):
-    def publish(text=PAGE, **options):
+    def publish(text=PAGE):
         (tmp_path / "shipping.md").write_text(text)
-        ingest_path(tmp_path, **{"kind": "official", "base_url": "https://docs.example.com/", **options})
+        run("ingest", tmp_path, "--kind", "official", "--base-url", "https://docs.example.com/")
 
     publish()
     return publish
@@ -112,8 +108,12 @@ def test_a_press_on_a_page_that_has_changed_is_refused(publish, staff):
 
 
 def press(question):
-    receipt = asked(question).messages.first().receipt
-    suggestion_pressed.send(Receipt, asked=receipt, evidence=suggested(receipt)[0].section)
+    visitor = Visitor()
+    offer = visitor.ask(question)["suggestions"][0]
+    receipt = Receipt.objects.latest("created_at")
+    body = {"text": offer["reply"], "pick": offer["pick"], "purpose": "product_spec", "ai_consent": True}
+    visitor.call("post", "messages/", body)
+    drain()
     return receipt
 
 
@@ -172,17 +172,19 @@ def test_erasing_the_page_takes_them_too(message):
     press(SIMILAR)
     page = Source.objects.get(role="document")
     assert run("erase", "--source", page.url, "--dry-run").count("taught or proposed answer") == 2
-    erase_source(page, actor="test")
+    run("erase", "--source", page.url)
     assert (tables_holding("Lost shipments"), Wording.objects.exists()) == ([], False)
 
 
-@pytest.mark.parametrize(("period", "expire"), [("MESSAGE", expire_captures), ("RECEIPT", expire_receipts)])
+@pytest.mark.parametrize(
+    ("period", "expire"), [("MESSAGE", "expire_captures"), ("RECEIPT", "expire_receipts")]
+)
 def test_retention_takes_them_too(message, settings, period, expire):
     press(SIMILAR)
     setattr(settings, f"COUNTERFOIL_RETAIN_{period}_DAYS", 30)
     Capture.objects.update(observed_at=timezone.now() - timedelta(days=31))
     Receipt.objects.update(created_at=timezone.now() - timedelta(days=31))
-    expire()
+    CHORES[expire]()
     assert (Lesson.objects.count(), Wording.objects.count()) == (0, 0)
 
 

@@ -8,16 +8,11 @@ from django.db import connections
 from django.urls import reverse
 
 from delivery.desk.models import ReplayChange, SavedQuestion
-from delivery.desk.roles import StaffRole
-from delivery.desk.trials import pasted, replays
 from delivery.models import Account, Attempt, Conversation
-from provenance.erasure import erase_source
 from provenance.ingest import store_text, withdraw
-from provenance.ingest.files import ingest_path
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
 from provenance.trust import set_rule
-from receipts.faqs import retire_faq
 from receipts.models import Lesson, ModelUsage, ModerationRule, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
@@ -53,7 +48,7 @@ def test_the_playground_shows_every_step_and_is_not_traffic(agent):
     report = json.loads(run("report", "--json"))
     assert (report["answered"], report["handed_off"], report["gaps"]) == (0, 0, [])
     assert (Attempt.objects.count(), Conversation.objects.count(), inbox(agent)) == (0, 0, [])
-    assert tried(signed_in(StaffRole.AUDITOR), GROUP_SIZE).status_code == 403
+    assert tried(signed_in("Auditor"), GROUP_SIZE).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -92,7 +87,7 @@ def test_a_suggestion_is_pressed_in_the_playground_and_teaches_nothing(agent):
 
 def test_the_playground_quotes_an_internal_source_only_for_colleagues(agent, tmp_path):
     (tmp_path / "pizza.md").write_text("# Party\n\nThe best pizza topping is basil.")
-    ingest_path(tmp_path, kind="internal")
+    run("ingest", tmp_path, "--kind", "internal")
     asking = {"purpose": "implementation_experience"}
     assert "basil" in seen(tried(agent, PIZZA, audience="internal", **asking))[1][0]["text"]
     assert "basil" not in tried(agent, PIZZA, **asking).text
@@ -185,17 +180,17 @@ def test_a_pasted_list_is_run_and_nothing_is_called_right_until_someone_says_so(
     assert ["Latest run Right" in row for row in run_the_set(agent)] == [False, True, True]
 
 
-def test_a_list_that_does_not_fit_adds_nothing_and_is_kept(agent, monkeypatch):
-    monkeypatch.setattr(pasted, "MOST_QUESTIONS", 1)
-    page = act(agent, TEST_SET, "paste", text="Pizza?\nBasil?")
-    assert (words(page, "//textarea"), SavedQuestion.objects.count()) == ("Pizza? Basil?", 0)
+def test_a_list_that_does_not_fit_adds_nothing_and_is_kept(agent):
+    questions = [f"Pizza number {number}?" for number in range(501)]
+    page = act(agent, TEST_SET, "paste", text="\n".join(questions))
+    assert (words(page, "//textarea"), SavedQuestion.objects.count()) == (" ".join(questions), 0)
 
 
-def test_deleting_the_right_faq_is_worse(agent):
+def test_deleting_the_right_faq_is_worse(agent, administrator):
     faq = add_faq(PIZZA, "Basil.")
     save(agent, asked(PIZZA).messages.first().receipt)
     run_the_set(agent)
-    retire_faq(faq)
+    administrator.post(reverse("admin:receipts_faq_delete", args=[faq.pk]), {"post": "yes"})
 
     assert run_the_set(agent)[0].startswith("▼ Worse")
 
@@ -235,7 +230,7 @@ def replayed(client, url, **edit):
 
 
 def test_a_replay_shows_only_what_the_edit_changes_with_the_new_answer(admin_client, monkeypatch):
-    monkeypatch.setattr(replays, "SLICE_SECONDS", 0)
+    monkeypatch.setattr("delivery.desk.trials.replays.SLICE_SECONDS", 0)
     asked(GROUP_SIZE), asked(REFUND, "billing"), asked(REFUND, "billing"), asked(PIZZA)
     withdraw(Source.objects.get(title="Limits"))
     store_text(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
@@ -257,7 +252,7 @@ def test_a_replay_shows_only_what_the_edit_changes_with_the_new_answer(admin_cli
     assert Purpose.objects.get(code="billing").needs_review
     admin_client.post(url, admin_form(admin_client, page))
     assert not Purpose.objects.get(code="billing").needs_review
-    erase_source(Source.objects.get(title="Refunds"), actor="test")
+    run("erase", "--source", "https://docs.example.com/refunds")
     assert not ReplayChange.objects.exists()
 
 
@@ -274,7 +269,7 @@ def test_a_replay_knows_an_official_file_that_no_rule_covers(admin_client, tmp_p
     (tmp_path / "invoices.md").write_text(
         "# Invoices\n\nInvoices are emailed on the first day of each month."
     )
-    ingest_path(tmp_path, base_url="https://files.example.org/", kind="official")
+    run("ingest", tmp_path, "--base-url", "https://files.example.org/", "--kind", "official")
     asked(question := "When are invoices emailed?", "billing")
     url = page_of(Purpose.objects.get(code="billing"))
     assert replayed(admin_client, url, needs_review=[])[1] == [(question, ["review_required"], [])]
