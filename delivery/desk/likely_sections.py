@@ -18,7 +18,7 @@ from receipts.values import Evidence
 MOST_QUESTIONS = 3
 
 
-def consented_messages() -> QuerySet[Message]:
+def with_consent() -> QuerySet[Message]:
     """What askers typed with consent, and have neither taken back nor withdrawn their consent from."""
     typed = Message.objects.filter(
         kind=Message.Kind.USER, offer=None, recalled_at=None, capture__erased_at=None
@@ -29,10 +29,7 @@ def consented_messages() -> QuerySet[Message]:
 def questions_to_help_with(conversation: Conversation) -> list[Message]:
     """The latest open questions. If the asker only called a person, it is what they had asked before."""
     theirs = (
-        consented_messages()
-        .filter(conversation=conversation)
-        .select_related("capture", "receipt")
-        .order_by("-id")
+        with_consent().filter(conversation=conversation).select_related("capture", "receipt").order_by("-id")
     )
     waiting = theirs.filter(pk__in=questions.unanswered(conversation))[:MAX_FRAGMENTS]
     # The parts of one question share a receipt.
@@ -49,7 +46,7 @@ def is_remark(message: Message) -> bool:
 def fragments_of(question: Message) -> list[Message]:
     if not question.receipt_id:
         return [question]
-    same = consented_messages().filter(conversation=question.conversation_id, receipt=question.receipt_id)
+    same = with_consent().filter(conversation=question.conversation_id, receipt=question.receipt_id)
     return list(same.select_related("capture"))
 
 

@@ -24,12 +24,6 @@ _TOKEN = re.compile(r"[A-Za-z0-9]+|[ァ-ー]+|[ぁ-ん]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    record: EvidenceRecord
-    html: str
-
-
-@dataclass(frozen=True)
 class Side:
     name: str
     record: EvidenceRecord
@@ -49,7 +43,7 @@ class ConflictView:
 class ReceiptPanel:
     receipt: Receipt
     draft: DraftRecord | None
-    excerpts: list[Excerpt]
+    excerpts: list[tuple[EvidenceRecord, str]]  # each with its text as HTML
     conflicts: list[ConflictView]
 
 
@@ -78,7 +72,7 @@ def receipt_panel(receipt: Receipt) -> ReceiptPanel:
         receipt,
         draft,
         [
-            Excerpt(record, _highlighted(record.excerpt, _spans(record, supported)))
+            (record, _highlighted(record.excerpt, _spans(record, supported)))
             for record in sorted(records, key=lambda record: _KIND_ORDER.index(Kind(record.kind)))
         ],
         [conflict_view(conflict) for conflict in receipt.conflicts.select_related("first", "second")],

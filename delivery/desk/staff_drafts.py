@@ -15,13 +15,7 @@ from django.utils import timezone
 
 from delivery.chat import offers
 from delivery.chat.outbox import attempt_in, cancel, target_of
-from delivery.desk.likely_sections import (
-    consented_messages,
-    fragments_of,
-    inquiry_about,
-    is_remark,
-    sections_for,
-)
+from delivery.desk.likely_sections import fragments_of, inquiry_about, is_remark, sections_for, with_consent
 from delivery.desk.models import DraftRequest
 from delivery.ledger.reasons import FOR_STAFF, Reason
 from delivery.ledger.states import holder_of, move
@@ -48,7 +42,7 @@ def left_to_staff() -> QuerySet[Message]:
     """Open questions that the AI may read but not answer, with no reply except a draft for staff."""
     is_staffs = Q(status=Status.LEFT) | ~Q(conversation__state=Conversation.State.AI)
     is_free = Q(answer=None) | Q(answer__state=State.HELD, answer__reason__in=FOR_STAFF)
-    return consented_messages().filter(is_staffs, is_free, status__in=UNSETTLED)
+    return with_consent().filter(is_staffs, is_free, status__in=UNSETTLED)
 
 
 def next_in_line() -> QuerySet[DraftRequest]:

@@ -84,7 +84,7 @@ class Screen(PermissionRequiredMixin, View):
         raise NotImplementedError
 
     def live_context(self) -> dict[str, Any]:
-        return self.context()
+        raise NotImplementedError
 
     def get(self, request: HttpRequest, **route: Any) -> HttpResponse:
         if self.live_template and "live" in request.GET:

@@ -59,23 +59,20 @@ def _named(options: dict[str, Any]) -> requests.ErasureTargets:
     return {erase_receipts: [options["receipt"]]} if Receipt.objects.filter(pk=options["receipt"]) else {}
 
 
-def _lines(affected: Preview) -> list[str]:
+def _lines(found: Preview) -> list[str]:
     """It names records and quotes none, since output is often logged."""
-    pages = Source.objects.in_bulk([*affected.sources, *affected.holders, *affected.edited_copies])
+    pages = Source.objects.in_bulk([*found.sources, *found.holders, *found.edited_copies])
     return [
-        *(f"conversation {pk}, with its asker's name, id and email address" for pk in affected.conversations),
-        *(f"source {pages[pk].key}" for pk in affected.sources),
-        *(f"captures of {pages[pk].key} that hold its text: import that again" for pk in affected.holders),
-        *(
-            f"{pages[pk].key} has most of its text, and is withdrawn: read it"
-            for pk in affected.edited_copies
-        ),
-        *(f"delivery {pk}" for pk in affected.replies),
-        *(f"note {pk}" for pk in affected.notes),
-        *(f"faq {pk}" for pk in affected.faqs),
-        *(f"test question {pk}" for pk in affected.test_questions),
-        *(f"taught or proposed answer {pk}" for pk in affected.lessons),
-        *(f"past ticket {pk}" for pk in affected.tickets),
-        f"receipts that lose their draft: {len(affected.receipts)}",
-        *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in affected.faqs_to_read),
+        *(f"conversation {pk}, with its asker's name, id and email address" for pk in found.conversations),
+        *(f"source {pages[pk].key}" for pk in found.sources),
+        *(f"captures of {pages[pk].key} that hold its text: import that again" for pk in found.holders),
+        *(f"{pages[pk].key} has most of its text, and is withdrawn: read it" for pk in found.edited_copies),
+        *(f"delivery {pk}" for pk in found.replies),
+        *(f"note {pk}" for pk in found.notes),
+        *(f"faq {pk}" for pk in found.faqs),
+        *(f"test question {pk}" for pk in found.test_questions),
+        *(f"taught or proposed answer {pk}" for pk in found.lessons),
+        *(f"past ticket {pk}" for pk in found.tickets),
+        f"receipts that lose their draft: {len(found.receipts)}",
+        *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in found.faqs_to_read),
     ]
