@@ -62,5 +62,5 @@ class Blocker:
 
 
 def one_per_code(blockers: Iterable[Blocker]) -> list[Blocker]:
-    """The last word on each code, in order of first appearance."""
+    """Keeps the latest blocker of each code, in the order in which the codes first appeared."""
     return list({blocker.code: blocker for blocker in blockers}.values())

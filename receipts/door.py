@@ -14,7 +14,7 @@ from receipts.policy.moderation import MASK, Moderator, masked, merged
 from receipts.policy.patterns import Span
 from receipts.values import Evidence
 
-# Programs depend on these. Every other field is taken for text, so that a new one cannot be forgotten.
+# Never masked, since programs depend on them. Every other field is, so that a new one cannot be forgotten.
 _CODES = {"id", "evidence_id", "code", "kind", "support"}
 _WORD = re.compile(r"[A-Za-z0-9][^\s:=\"'`|\x80-\U0010ffff]{4,}[A-Za-z0-9]")
 _LONGER_THAN_PROSE = 16
@@ -34,7 +34,7 @@ class Door:
         return masked(text, merged(self._repeats(text)))
 
     def fields(self, value: Any) -> Any:
-        """`text` for all the strings in a JSON value."""
+        """Masks every string in a JSON value."""
         if isinstance(value, dict):
             shown = {key: each if key in _CODES else self.fields(each) for key, each in value.items()}
             if "url" in shown and any(shown.get(name) != value.get(name) for name in ("title", "heading")):
@@ -45,7 +45,7 @@ class Door:
         return self.text(value) if isinstance(value, str) else value
 
     def evidence(self, item: Evidence) -> dict[str, Any]:
-        """Its fields. The hash is of the excerpt as it is shown: the stored one would confirm a guess."""
+        """Its fields, masked. The hash is of the masked excerpt: the stored one could confirm a guess."""
         shown = self.fields(asdict(item))
         return shown | {"excerpt_hash": sha256(shown["excerpt"]), "masked": shown["excerpt"] != item.excerpt}
 
@@ -65,7 +65,7 @@ class Door:
 
     @cached_property
     def _known(self) -> set[str]:
-        """A rule finds "password: hunter22" by its label, which a rewording or a claim leaves out."""
+        """The evidence's secrets. A rule finds "password: hunter22" by a label that a draft may drop."""
         texts = {
             text for item in self._evidence for text in (item.title, item.heading, item.url, item.excerpt)
         }

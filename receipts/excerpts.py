@@ -20,7 +20,8 @@ def excerpt_for(question: str, text: str, most: int = MAX_EXCERPT) -> str:
     best = max(spans, key=lambda span: share_in(text[span[0] : span[1]]), default=(0, 0))
     start, end = window(text, best, (0, len(text)))
     if end - start > most:  # steps, say: as many as fit, and from the first if that is possible
-        start = next((first for first, _ in spans if first >= start and best[1] - first <= most), best[0])
+        earlier = (first for first, _ in spans if start <= first <= best[0])
+        start = next((first for first in earlier if best[1] - first <= most), best[0])
         end = max([best[1], *(last for _, last in spans if last <= end and last - start <= most)])
     if end - start <= most:
         return text[start:end]

@@ -56,7 +56,7 @@ class _Row:
 
 
 def import_faqs(name: str, data: bytes, *, by: User | None = None) -> Imported:
-    """A row whose question an FAQ for customers has already is that FAQ."""
+    """If an FAQ for customers already has a row's question, the row updates that FAQ."""
     report = Imported()
     rows = list(_rows(name, data, report))
     if not (rows or report.left_out):
@@ -121,7 +121,7 @@ def _rows(name: str, data: bytes, report: Imported) -> Iterator[_Row]:
 
 
 def _wordings(cell: str) -> list[str]:
-    """A line each, if each asks. Otherwise the lines are one question, and no part of it stands alone."""
+    """Each line is a wording if every line is a question. Otherwise the whole cell is one wording."""
     lines = [" ".join(line.split()) for line in cell.splitlines() if line.strip()]
     return lines if all(map(is_asking, lines)) else [" ".join(lines)]
 
@@ -163,7 +163,7 @@ def _approve(row: _Row, report: Imported, by: User | None) -> None:
 
 
 def _was_corrected(faq: Faq, answer: str) -> bool:
-    """In the desk, after it had this answer. An old file must not undo that."""
+    """Whether staff edited the FAQ after it had this answer. An old file must not undo their edit."""
     record = faq.record
     is_edited = record and record.current and record.current.method != IMPORTED
     return bool(record and is_edited and record.captures.filter(sha256=sha256(answer)).exists())

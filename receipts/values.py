@@ -48,7 +48,7 @@ class Suggestion:
     """A section or an FAQ that may answer, for the asker to press."""
 
     section: Evidence
-    may_show: bool = False  # its words could go out unreviewed
+    may_show: bool = False  # whether its excerpt could go out unreviewed
     number: int = 0  # from 1, once it is on a receipt
 
 

@@ -14,7 +14,7 @@ _DIGITS = dict(enumerate(["zero", "one", "two", "three", "four", "five", "six", 
 
 
 def abbreviations(text: str) -> Iterator[tuple[str, str]]:
-    """Each with its long form, whichever of the two stands in the brackets."""
+    """Each abbreviation with its long form. Either of the two may be the one in brackets."""
     if "(" not in text and "（" not in text:
         return
     text = _MARKS.sub("", unicodedata.normalize("NFKC", text))
@@ -32,7 +32,7 @@ def abbreviations(text: str) -> Iterator[tuple[str, str]]:
 def _long_form(short: str, text: str) -> str:
     """The fewest words at the end of `text` that spell it: from their first letter, and in order."""
     if japanese := re.search(rf"{_JAPANESE}$", text):
-        # Nothing can be spelt here. Two letters are mostly a unit, as in 「最大容量（GB）」.
+        # Japanese has no initials to compare. Two letters are mostly a unit, as in 「最大容量（GB）」.
         return japanese[0] if len(short) > 2 else ""
     letters = (
         f"(?:{each}|{_DIGITS[int(each)]})" if each.isdigit() else each for each in short.replace("&", "")

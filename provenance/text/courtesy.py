@@ -19,6 +19,16 @@ _COURTESY = re.compile(
     r"|知りたい|お?(?:伺い|聞き|尋ね)し?たい|質問(?:です|があり|させて)|困って(?:い|おり)ます",
     re.IGNORECASE,
 )
+# On a line of its own, perhaps under a company's name, or else as the message's very first words
+_SALUTATION = re.compile(
+    r"\A(?:(.*\n+)??[^\n。、:：]{0,40}担当者?(?:様|さま|各位) *\r?\n"
+    r"|[^\nぁ-ゖ。、:：]{0,40}の?[ご御]?担当者?(?:様|さま|各位)[\s、,，。:：])\s*(?=\S)"
+)
+
+
+def without_salutation(text: str) -> str:
+    """A Japanese message may open with 「ご担当者様」, which would be read as a call for a person."""
+    return _SALUTATION.sub(r"\1", text)
 
 
 def without_courtesy(text: str) -> str:

@@ -2,5 +2,5 @@ from provenance.text.characters import language_of
 
 
 def label_for(warning: str) -> str:
-    """In the page's own language, since it is stored and quoted with the page."""
+    """The word "Deprecated" in the page's own language, since it is stored and quoted with the page."""
     return "非推奨" if language_of(warning) == "ja" else "Deprecated"

@@ -24,7 +24,7 @@ _ENGLISH_SHARE = 0.75
 
 
 def is_english(text: str) -> bool:
-    """To three quarters, leaving out code. Text that shows no language counts as English."""
+    """Whether three quarters of the prose is English. Text that shows no language counts as English."""
     prose = _CODE_OR_ADDRESS.sub(" ", without_links(storable(text)))
     every = [line for line in prose.splitlines() if line.strip()]
     lines = [line[:_CHARACTERS_READ] for line in every[:: len(every) // _LINES_READ + 1]]
@@ -34,7 +34,7 @@ def is_english(text: str) -> bool:
 
 
 def spoken_language(question: str) -> str:
-    """Its code, such as "es". English, unless it plainly is another whose words' frequencies are known."""
+    """The language's code, such as "es". It is "en" when in doubt, or when we have no word list for it."""
     if is_english(question):
         return "en"
     language = _detector().detect(" ".join(storable(question[:_CHARACTERS_READ]).split()))[0]["lang"]
@@ -42,7 +42,7 @@ def spoken_language(question: str) -> str:
 
 
 def is_mostly_latin(text: str) -> bool:
-    """To three quarters, given that a character of Japanese says about as much as three letters."""
+    """Whether three quarters of it is in Latin letters. One Japanese character counts as three."""
     if text.isascii():
         return True
     letters = [character for character in text if character.isalpha()]

@@ -12,7 +12,7 @@ _KANJI = "\u3400-\u9fff\uf900-\ufaff々"
 LETTERS = f"{_KANJI}ぁ-ゖァ-ヺー"
 
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞", "接頭辞", "接尾辞"}
-# Nouns and verbs by their class, and grammar by their use. In the dictionary's own spelling.
+# The dictionary classes these as nouns or verbs, but they serve as grammar. They are in its spelling.
 _GRAMMAR = frozenset(
     """
     為る 有る 居る 成る 出来る 無い 良い 言う 行く 来る 遣る 仕舞う 下さる 頂く 致す 御座る 呉れる 貰う
@@ -46,7 +46,7 @@ def place_names(text: str) -> set[str]:
 
 def _morphemes(text: str) -> MorphemeList:
     if not hasattr(_threads, "tokenizer"):
-        _threads.tokenizer = _dictionary().tokenizer(SplitMode.C)  # one cannot serve two threads
+        _threads.tokenizer = _dictionary().tokenizer(SplitMode.C)  # a tokenizer is not thread-safe
     return _threads.tokenizer.tokenize(text)
 
 

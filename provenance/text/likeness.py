@@ -7,7 +7,7 @@ from provenance.text.characters import sha256
 from provenance.text.links import without_links
 
 PART_BREAK = "\n\f\n"  # in an original, before each file or value that the page drew on
-_SHORTEST = 16  # bytes. Less tells no document from another, and is easily guessed from its hash.
+_SHORTEST = 16  # bytes. A shorter sentence identifies no document, and is easily guessed from its hash.
 _BORDER = re.compile(r"[.!?]\s|[。！？]|\n(?=\s*(?:[\n*+|#>-]|\d+\. ))")
 _HEADING = re.compile(r"(?m)^#.*")
 _LAYOUT = re.compile(r"[\W_]+")
@@ -27,7 +27,7 @@ def sketch_of(title: str, text: str) -> bytes:
 
 
 def marks_in(sketch: Sketch) -> list[int]:
-    """Those of its sentences."""
+    """The hashes of the sentences in a sketch."""
     return memoryview(bytes(sketch)).cast("q")[1:].tolist()
 
 
@@ -36,7 +36,7 @@ def title_in(sketch: Sketch) -> bytes:
 
 
 def digests_of(whole: str) -> set[str]:
-    """Of the text as each system would end its lines."""
+    """Hashes of the text with Unix and Windows line endings, with and without a final one."""
     if not whole:
         return set()
     text, mark, included = whole.partition(PART_BREAK)
@@ -46,6 +46,6 @@ def digests_of(whole: str) -> set[str]:
 
 
 def included_in(original: str) -> list[tuple[str, str]]:
-    """The name and the text of each file."""
+    """The name and the text of each file that the page included."""
     parts = (each.partition("\n") for each in original.split(PART_BREAK)[1:])
     return [(name, text) for name, _break, text in parts if text.strip()]

@@ -38,25 +38,6 @@ _EXPECTATIONS = {
     r"|ど[のれ][くぐ]らい": _QUANTITY,
     r"(?=\b(?:maximum|minimum|limit|price|cost)\b|上限|最大|料金|値段|価格)": _QUANTITY,
 }
-# Words that askers and help pages use for one another, and that neither a stem nor the dictionary joins.
-_ALIKE = {
-    term: tuple(other for other in group if other != term)
-    for group in map(
-        terms,
-        (
-            "maximum max limit largest cap quota up",
-            "price cost fee charge",
-            "delete remove erase",
-            "restore recover",
-            "keep retain store",
-            "member people user seat",
-            "上限 最大 制限 限度",
-            "対応 サポート",
-        ),
-    )
-    for term in group
-    if term != "up"
-}
 _IS_ASKING = re.compile(
     r"(?:[?？]|(?:か|ください|たい(?:です)?)[。！]?)\W*$|^\W*(?:how|what|why|where|which|who"
     r"|(?:when )?(?:do|does|is|are|will|can))\b",
@@ -96,7 +77,7 @@ class Question:
 
     @property
     def is_short(self) -> bool:
-        """A longer one holds a story or a log, and much of that is the asker's own."""
+        """A long question holds a story or a log, whose words no page can be expected to have."""
         return len(self.weights) <= _SHORT
 
     @property
@@ -132,7 +113,7 @@ def read_question(message: str) -> Question:
     core = frozenset(terms(_OWN_VALUE.sub(" ", essential) if _PASTED_ERROR.search(text) else essential))
     found: dict[str, Word] = {}
     for word in words(about):
-        found.setdefault(word.term, word._replace(synonyms=(*word.synonyms, *_ALIKE.get(word.term, ()))))
+        found.setdefault(word.term, word)
     language = language_of(text)
     spoken = spoken_language(text) if language == "en" else ""
     weights = {t: _specificity(word, spoken) * (1 if t in core else _BACKGROUND) for t, word in found.items()}
@@ -167,7 +148,7 @@ def commonness(written: str, language: str = "") -> float:
 
 
 def _specificity(word: Word, language: str = "") -> float:
-    """A small corpus cannot show that a word fits any subject, but the language can."""
+    """From 0.1 for an everyday word to 1 for a rare one. A small corpus cannot tell those apart."""
     if is_identifier(word.written) and word.term != word.written:
         return _PART_OF_IDENTIFIER
     # The list counts each form of a Japanese verb apart.

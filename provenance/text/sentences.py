@@ -49,7 +49,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(sentence: str, *, as_typed: bool = False) -> bool:
-    """People also end one with a bare か or an emoji. Drafts may not, since a question goes unchecked."""
+    """`as_typed` also allows a bare か or a closing emoji. It is not for drafts, whose checks need care."""
     return bool(_TYPED_QUESTION.search(sentence)) if as_typed else sentence.endswith(("?", "？", "か。"))
 
 

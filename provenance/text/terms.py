@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product, takewhile
 
 import Stemmer
 
@@ -44,6 +45,7 @@ _BRITISH = [
 ]
 _LONG_VOWEL_AS_DASH = re.compile("(?<=[ァ-ヺ])[-‐−―](?=[ァ-ヺ])")
 _LONGEST_WORD = 64
+_SHORTEST_ROOT, _SHORTEST_PREFIX = 3, 2
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
@@ -60,11 +62,28 @@ def words(text: str) -> Iterator[Word]:
 
 
 def is_identifier(term: str) -> bool:
-    """Whether it names one exact thing, so that a term that only looks like it is another thing."""
+    """Whether it names one exact thing, as `max_age` does. A similar spelling is then another thing."""
     has_digits = sum(map(str.isdigit, term)) >= 3
     return term.isascii() and (
         "_" in term or "-" in term or ((has_digits and term[0].isalpha()) or "0x" in term)
     )
+
+
+def has_another_prefix(asking: str, topic: str, text: str) -> bool:
+    """Whether `text` lacks an asked word, and `topic` has its like: export for import, or lock for unlock.
+
+    Such actions undo one another. Their pages share nearly every word, and embeddings confuse them too.
+    """
+    asked = set(terms(asking))
+    pairs = product(asked - set(terms(text)), set(terms(topic)) - asked)
+    return any(_differ_by_prefix(one, other) for one, other in pairs)
+
+
+def _differ_by_prefix(one: str, other: str) -> bool:
+    endings = zip(reversed(one), reversed(other), strict=False)
+    root = len(list(takewhile(lambda letters: letters[0] == letters[1], endings)))
+    prefix = max(len(one), len(other)) - root
+    return (one + other).isalpha() and root >= _SHORTEST_ROOT and _SHORTEST_PREFIX <= prefix <= root
 
 
 def _words(chunk: str) -> Iterator[Word]:

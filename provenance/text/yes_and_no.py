@@ -30,7 +30,7 @@ _MEANINGS = {
 
 
 def yes_or_no(text: str) -> bool | None:
-    """None for anything more, such as "no sound" or "ok, and on Android?"."""
+    """True for yes, False for no, and None for anything more, such as "no sound" or "ok, and on iOS?"."""
     words = bare(text)
     return next((meaning for meaning, phrases in _MEANINGS.items() if phrases.fullmatch(words)), None)
 

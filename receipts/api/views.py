@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from provenance.runtime.limits import spend
 from receipts.api.base import BAD_BODY, Endpoint, KeyAuthentication, problems
+from receipts.exchange import decision_for
 from receipts.exchange.json_shapes import DecisionJson
-from receipts.exchange.presenting import decision_json, receipt_json
-from receipts.exchange.requests import RequestJson, parse_request
+from receipts.exchange.presenting import receipt_json
+from receipts.exchange.requests import RequestJson
 from receipts.models import DraftRecord, Receipt
-from receipts.pipeline import decide
 
 DECISIONS_PER_KEY = 3_000  # a minute
 
@@ -31,8 +31,7 @@ class DecideView(Endpoint):
     )
     def post(self, request: Request) -> Response:
         spend(f"decide:{request.auth.pk}", limit=DECISIONS_PER_KEY, per=timedelta(minutes=1))
-        asked = parse_request(request.data)
-        return Response(decision_json(decide(asked.inquiry()), asked.id), status=201)
+        return Response(decision_for(request.data), status=201)
 
 
 def receipt_for_operator(receipt_id: UUID) -> dict[str, Any]:

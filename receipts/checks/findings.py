@@ -25,7 +25,7 @@ _LAYOUT = re.compile(r"[-|:*_= ]*")  # a rule, or the line under a table's heade
 @dataclass(frozen=True)
 class Findings:
     answer: str  # the draft, with community sentences labelled
-    limitations: tuple[str, ...]  # likewise
+    limitations: tuple[str, ...]  # labelled in the same way
     cited_ids: tuple[str, ...]
     verdicts: tuple[Verdict, ...]
     blockers: tuple[Blocker, ...]
@@ -55,7 +55,7 @@ def examine(
         [each for each in cited_sentences(text, found) if not _LAYOUT.fullmatch(each.text)]
         for text, found in zip(texts, markers, strict=True)
     ]
-    # Each after the place of its text: 0 for the answer, and then the limitations.
+    # Pairs of a text's number and a sentence in it. The answer is text 0, and the limitations follow.
     placed = [(place, each) for place, part in enumerate(written) for each in part if sources_of(each)]
     answer = [sentence for place, sentence in placed if place == 0]
     sentences = [Sentence(each.text, sources_of(each)) for _place, each in placed]

@@ -22,9 +22,9 @@ _ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) |\s*・")
 
 
 def by_own_words(sentences: Sequence[Sentence], why_held: str) -> Judgement:
-    """An item or a row keeps its introduction: "PDF" under "Not supported:" says the opposite elsewhere."""
+    """A list item or row must come with its introduction: "PDF" means little without "Not supported:"."""
     verdicts = []
-    introduction = None  # that the draft has quoted last
+    introduction = None  # the last one that the draft has quoted
     for sentence in sentences:
         copies = [(each, _setting(each, sentence)) for each in _copies(sentence)]
         fitting = [each for each in copies if not each[1].is_item or each[1].follows(introduction)]
@@ -43,7 +43,7 @@ def by_own_words(sentences: Sequence[Sentence], why_held: str) -> Judgement:
 
 
 def _copies(sentence: Sentence) -> list[Quote]:
-    """To the letter if there are any, which spares reading every figure of every excerpt."""
+    """Where the sources say this sentence. Exact copies are tried first, since reading figures is slow."""
     sources = sorted(sentence.sources, key=lambda item: not item.is_official)
     exact = [
         Quote(item.id, *span) for item in sources for span in _spans(item.excerpt).get(sentence.text, ())
@@ -95,9 +95,9 @@ def _is_same_value(one: Quantity, other: Quantity) -> bool:
 
 
 class _Setting(NamedTuple):
-    introduction: str | None  # a header, or a sentence with a colon: the one above it, or else itself
-    is_item: bool = False  # or a row
-    is_inside: bool = False  # a list or a table
+    introduction: str | None  # the table header or "…:" sentence above it, or itself if it is one
+    is_item: bool = False  # of a list, or a table's row
+    is_inside: bool = False  # within a list or a table
 
     def follows(self, introduction: str | None) -> bool:
         """A table's header introduces its rows alone, and not a list after them."""

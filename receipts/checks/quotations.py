@@ -18,7 +18,7 @@ _CAPITAL = re.compile(r"\W*[A-Z]")
 def find_quotation(
     quoted: str, item: Evidence, mask: Callable[[str], str] = str, *, whole: bool = True
 ) -> Quote | None:
-    """The sentences, rows, steps or lines of code that it spans. `mask` is as the model saw them."""
+    """Finds the sentences, rows or lines that `quoted` covers. `mask` hides what the model did not see."""
     wanted = "".join(_letters(quoted[start:end]) for start, end in _pieces(quoted))
     pieces = ((span, _letters(mask(item.excerpt[slice(*span)]))) for span in _pieces(item.excerpt))
     units = [(span, letters) for span, letters in pieces if letters]

@@ -17,7 +17,7 @@ from receipts.statements.prose import inline_code, is_fenced, plain
 from receipts.statements.quantities import COUNT, VERSION, Quantity, agree, quantities
 from receipts.values import Evidence
 
-# Up to here a number may count what a source only lists, as in "three ways".
+# A number up to this one may count what a source only lists, as in "three ways".
 _SMALL_COUNT = 10
 
 # Acronyms and capitalised names change with the language, so those are left to the model.
@@ -89,7 +89,7 @@ def _folded_lines(text: str) -> list[str]:
 
 
 def _figures(text: str) -> list[Quantity]:
-    """A whole number after a capitalised word is no version in every language, so it is only a number."""
+    """The figures in a text. "Name 3" is not a version in every language, so it counts as a number."""
     return [
         replace(each, dimension=COUNT, number=each.parts[0], parts=())
         if each.kind == VERSION and each.text.isdigit()

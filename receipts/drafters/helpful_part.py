@@ -31,7 +31,7 @@ _QUALIFIES = re.compile(
 
 
 def helpful_blocks(question: Question, evidence: Evidence) -> tuple[list[str], bool]:
-    """Also says whether they were singled out."""
+    """The blocks to quote, and whether the question singles them out, as it does a row or an entry."""
     excerpt, above = evidence.excerpt, f"{evidence.title}\n{evidence.heading}"
     blocks = [excerpt[start:end].strip("\n") for start, end in block_spans(excerpt)]
     blocks = _with_tables_joined(_without_empty_headings([block for block in blocks if block.strip()]))
@@ -69,7 +69,7 @@ def is_table(block: str) -> bool:
 
 
 def _asked_subsection(question: Question, blocks: list[str], above: str) -> list[str]:
-    """Of one for each system or plan, say, only the one that the question names."""
+    """If there is a subsection for each system or plan, keeps only the one that the question names."""
     wanted = question.core - set(terms(above))
     starts = [place for place, block in enumerate(blocks) if block.startswith("#")]
     named = [place for place in starts if wanted.issuperset(terms(blocks[place]) or [""])]
@@ -86,7 +86,7 @@ def _rank(block: str) -> int:
 
 
 def _from_the_answer_on(question: Question, blocks: Sequence[str], *, is_headed: bool) -> list[str]:
-    """What stands before it is left to the receipt, and so is all that makes it long."""
+    """Starts at the block that fits the question best, and goes on as far as there is room."""
     if len(blocks) < 2:
         return list(blocks)
     room, margin = _FOR_A_FACT if question.asks_for_a_fact else _FOR_THE_REST
@@ -105,7 +105,7 @@ def _from_the_answer_on(question: Question, blocks: Sequence[str], *, is_headed:
 
 
 def _with_warnings(chosen: list[str], blocks: Sequence[str]) -> list[str]:
-    """Those that stand anywhere else in the section come after the answer."""
+    """Adds the section's other warnings after the chosen blocks."""
     return [*chosen, *(each for each in blocks if each not in chosen and is_warning(each))]
 
 
@@ -123,7 +123,7 @@ def _from_the_remedy_on(blocks: Sequence[str]) -> list[str]:
 
 
 def _without_an_end(question: Question, parts: Sequence[str], above: str) -> list[str] | None:
-    """Never the best part, what it introduces, what introduces it or what qualifies it, and never a step."""
+    """Drops the last part, or else the first. The best part, what belongs with it, and steps all stay."""
     shares = [question.share_in(f"{above}\n{part}") for part in parts]
     best = shares.index(max(shares))
     needed = _in_its_setting(parts, best, best + leads_on(parts[best]))
@@ -146,14 +146,14 @@ def _in_its_setting(blocks: Sequence[str], first: int, last: int) -> list[str]:
 
 
 def _without_empty_headings(blocks: Sequence[str]) -> list[str]:
-    """A heading with only a picture under it, say, is followed by one of its own rank."""
+    """Drops headings that have no text under them, such as one over a picture."""
     ranks = list(map(_rank, blocks))
     after = [*ranks[1:], 0]
     return [block for block, own, then in zip(blocks, ranks, after, strict=False) if not 0 < then <= own]
 
 
 def _with_tables_joined(blocks: Sequence[str]) -> list[str]:
-    """A long table is stored in parts, each under the same header."""
+    """Rejoins a long table, which is stored in parts that each repeat the header."""
     joined: list[str] = []
     for block in blocks:
         header, rows = _header_and_rows(block)

@@ -16,8 +16,8 @@ _READ = 400  # characters of a block; its opening says what it is about
 
 
 def fitting_blocks(question: Question, blocks: Sequence[str], margin: float) -> list[int]:
-    """The places of those that fit about as well as the best, by a share of the question plus a cosine."""
-    last = read_question(sentences(question.asking)[-1]) if question.asking else question  # a follow-up's own
+    """Indexes of the blocks that score within `margin` of the best, by shared words plus a cosine."""
+    last = read_question(sentences(question.asking)[-1]) if question.asking else question  # the latest
     texts = [without_links(each) for each in blocks]
     shares = np.array([question.share_in(each) + last.share_in(each) for each in texts]) / 2
     scores = shares.copy()
@@ -30,7 +30,7 @@ def fitting_blocks(question: Question, blocks: Sequence[str], margin: float) -> 
             scores += [scaled(model, float((whole + own) @ each) / 2) for each in vectors]
     best = int(scores.argmax())
     near = np.flatnonzero(scores >= scores[best] - margin).tolist()
-    # Much the same words, without one that was asked, are another case, such as the reverse action.
+    # A near copy of the best block that lacks an asked word is another case, such as the reverse action.
     return [at for at in near if shares[at] >= shares[best] or not are_alike(texts[at], texts[best])]
 
 

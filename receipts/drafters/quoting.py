@@ -54,7 +54,7 @@ def _answer(
     enough: float,
     earlier: Sequence[tuple[str, str]],
 ) -> list[tuple[str, str]]:
-    """Each quote after its evidence's id. `room` is all that a channel takes; `enough` is what reads well."""
+    """Pairs of an evidence id and a quote. `room` is the channel's limit, and `enough` what reads well."""
     quotes: list[tuple[str, str]] = []
 
     def quote(item: Evidence, within: float, blocks: Sequence[str] = ()) -> str:
@@ -86,7 +86,7 @@ def _answer(
 
 
 def _unsaid(blocks: Sequence[str], said: str) -> list[str]:
-    """A block that is new keeps its introduction, even if the same words have introduced another."""
+    """Drops the blocks that the answer has already. A new block keeps its introduction all the same."""
     kept: list[str] = []
     is_next_kept = False
     for block in reversed(blocks):
@@ -102,7 +102,7 @@ def _may_be_meant(item: Evidence, lead: Evidence) -> bool:
 
 
 def _is_twin(item: Evidence, lead: Evidence) -> bool:
-    """Its sibling under one heading, with much the same words: the tab of another plan, say."""
+    """Whether it is the lead's sibling section in much the same words, such as another plan's tab."""
     parents = {each.heading.rpartition(" > ")[0] for each in (item, lead)}
     return len(parents) == 1 and are_alike(lead.excerpt, item.excerpt)
 
@@ -117,7 +117,7 @@ def _helpful(question: Question, evidence: Evidence) -> tuple[list[str], bool]:
 
 
 def _fitted(question: Question, blocks: list[str], evidence: Evidence, lead: Evidence, room: float) -> str:
-    """Nothing is cut short. If the least that answers does not fit, the draft is too long, and is held."""
+    """Drops whole blocks or sentences until it fits. If it still does not, the draft will be held."""
     while len(text := _written(blocks, evidence, lead)) > room and evidence.kind != Kind.FAQ:
         if not (fewer := shortened(question, blocks, f"{evidence.title}\n{evidence.heading}")):
             break
@@ -126,7 +126,7 @@ def _fitted(question: Question, blocks: list[str], evidence: Evidence, lead: Evi
 
 
 def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
-    """Under its version, and under its heading where that says what the text does not, such as a plan."""
+    """The quote with its marker and version, and its heading if that adds something, such as a plan."""
     text = "\n\n".join(blocks)
     is_closed = is_table(text.rpartition("\n")[2].lstrip()) or text.endswith(("```", "~~~"))
     lines = [text + ("\n\n" if is_closed else " ") + f"[{evidence.id}]"]
@@ -145,5 +145,5 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
 
 
 def _is_cut_code(block: str) -> bool:
-    """A marker after it would be read as code."""
+    """Whether it is a code block with no closing fence. A marker after it would be read as code."""
     return is_fenced(block) and not block.endswith(block[:3], 4)

@@ -103,12 +103,12 @@ class AskedQuestion:
 
     @property
     def rank(self) -> int | None:
-        """Of the first gold page among the pages that search found, from 1."""
+        """The place of the first gold page among the pages that search found, counted from 1."""
         pages = dict.fromkeys(hit.source_id for hit in self.trace.hits)
         return next((place for place, page in enumerate(pages, 1) if page in self.gold), None)
 
     def sent_at(self, threshold: float) -> bool:
-        """For a question that the gate stopped, this takes it that no later check would."""
+        """Whether it would be sent at this threshold, assuming that no later check would stop it."""
         return self.relevance >= threshold and set(self.blockers) <= {Code.NO_EVIDENCE}
 
     def mistake(self) -> Mistake | None:

@@ -62,7 +62,7 @@ def label_of(url: str) -> str:
 
 
 def _named(url: str, places: dict[str, set[int]]) -> set[int]:
-    """A path names the file or the address that ends in it, and of several the one nearest the top."""
+    """The sources whose file or address ends in this path. Of several, the one in the fewest folders."""
     if url in places or not url.startswith(CORPUS_URL):
         return places.get(url, set())
     path = url.removeprefix(CORPUS_URL)

@@ -29,9 +29,9 @@ MOST_QUESTIONS_FOR_A_MODEL = 50
 
 @dataclass(frozen=True)
 class ReplayedDecision:
-    is_offered: bool = True  # its purpose
+    is_offered: bool = True  # False if its purpose is switched off
     blockers: list[str] = field(default_factory=list)
-    answer: str = ""  # also one that was held
+    answer: str = ""  # whether it would be sent or held
     cited: list[dict[str, str]] = field(default_factory=list)
     source_ids: list[int] = field(default_factory=list, compare=False)
 

@@ -38,7 +38,7 @@ def scratch_database() -> Iterator[None]:
 
 
 def _connected_model() -> dict[str, str]:
-    """A model that was connected in the desk is a row of the install's own database."""
+    """The install's model as settings, since one that was connected in the desk is not in the new file."""
     server = (
         drafting_server()
         if ModelConnection._meta.db_table in connection.introspection.table_names()

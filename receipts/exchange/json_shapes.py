@@ -18,7 +18,7 @@ Moment = Annotated[
 
 
 def one_of(values: Iterable[str]) -> WithJsonSchema:
-    """In place, because several of our enumerations share a class name."""
+    """An enum written inline in the schema, because several of our enumerations share a class name."""
     return WithJsonSchema({"type": "string", "enum": [str(value) for value in values]})
 
 

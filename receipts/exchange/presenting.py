@@ -130,7 +130,7 @@ def shown_receipt(
 
 
 def _withheld(receipt: Receipt, evidence: Iterable[EvidenceRecord]) -> set[int]:
-    """A page that is made internal, or that its publisher holds back, is withdrawn like any other."""
+    """The excerpts that a customer may no longer read, because their page was withdrawn or made internal."""
     if receipt.audience == Audience.INTERNAL:
         return set()
     return {record.pk for record in evidence if record.status == EvidenceRecord.Status.WITHDRAWN}
@@ -154,7 +154,7 @@ def _shown_evidence(
 ) -> EvidenceJson:
     shown = door.evidence(record.value)
     if for_operator and record.status == EvidenceRecord.Status.ERASED:
-        del shown["excerpt_hash"]  # the tombstone's stands
+        del shown["excerpt_hash"]  # so that the stored hash of the erased text is shown
     # In order and merged, so that a client can highlight them in one pass.
     supporting = merged(
         (quote["start"], min(quote["end"], len(shown["excerpt"])))

@@ -74,7 +74,7 @@ class _Keys(BaseModel):
 
 
 def _resembles(key: str, known: str) -> bool:
-    """In another style or with one slip. Ignoring a key about consent could send text to a model."""
+    """Whether `key` is `known` misspelt. To ignore a misspelt `ai_consent` could send text to a model."""
     letters, ours = (re.sub(r"[\W_]", "", each).casefold() for each in (key, known))
     return OSA.distance(letters, ours) <= (len(ours) > 5) or f"ai{letters}" == ours
 

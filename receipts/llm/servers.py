@@ -25,5 +25,5 @@ def drafting_server() -> Server | None:
 
 
 def separate_checker(*, for_public_thread: bool) -> Server | None:
-    """COUNTERFOIL_CHECKER_URL was promised public threads only. It gets more only if the operator says so."""
+    """The server at COUNTERFOIL_CHECKER_URL. It sees only public threads, unless chats are allowed."""
     return Server.configured("CHECKER") if for_public_thread or settings.COUNTERFOIL_CHECKER_CHATS else None

@@ -72,7 +72,7 @@ def ask(arguments: AskArguments, audience: str) -> dict[str, Any]:
 
 
 def _no_answer(decision: Decision) -> str:
-    """Unlike in a chat, nobody is waiting to take over, and the text must not say so."""
+    """The handoff notice for MCP. No person is told, so it must not promise one as the chat's does."""
     reasons = [blocker.summary for blocker in decision.receipt.blocker_list]
     return " ".join(
         [_("No answer."), *reasons, _("This needs a person, and nobody has been told. Do not guess.")]

@@ -18,7 +18,7 @@ from receipts.values import Claim, Draft, Evidence
 
 class ReceiptQuerySet(models.QuerySet["Receipt"]):
     def asked(self) -> "ReceiptQuerySet":
-        """Those of real questions, not of presses or of what staff tried or put together."""
+        """Receipts of real questions: not of pressed suggestions, or of what staff tried or attached."""
         return self.exclude(
             via__in=[Receipt.Via.TRIAL, Receipt.Via.STAFF, Receipt.Via.PRESS, Receipt.Via.DESK]
         )

@@ -8,7 +8,7 @@ from receipts.models.receipts import Receipt
 
 
 class Lesson(models.Model):
-    """That a section or an FAQ answers a receipt's question. Until staff accept it, it is a proposal."""
+    """Says that a section or an FAQ answers a receipt's question. It is a proposal until staff accept it."""
 
     receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="lessons")
     source = models.ForeignKey(Source, models.CASCADE, related_name="lessons")  # a page, or an FAQ's record
@@ -33,7 +33,7 @@ class Lesson(models.Model):
 
 class WordingQuerySet(models.QuerySet["Wording"]):
     def of_faqs(self) -> "WordingQuerySet":
-        """Not `lesson=None`, which SQLite would take for the rarest condition, and then read every row."""
+        """Those of FAQs. With `filter(lesson=None)`, SQLite picks the wrong index and reads every row."""
         return self.exclude(lesson__isnull=False)
 
 

@@ -43,7 +43,16 @@ from receipts.policy.requirements import Policy
 from receipts.statements.conflicts import texts_in_conflict
 from receipts.values import Evidence
 
-__all__ = ["conclude", "decide", "decide_unsaved", "gather", "issue", "read_message", "write_draft"]
+__all__ = [
+    "Inquiry",
+    "conclude",
+    "decide",
+    "decide_unsaved",
+    "gather",
+    "issue",
+    "read_message",
+    "write_draft",
+]
 
 T = TypeVar("T")
 

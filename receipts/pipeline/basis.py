@@ -53,7 +53,7 @@ def basis_for(
 
 
 def without_a_question(inquiry: Inquiry, reading: Reading, policy: Policy, moderator: Moderator) -> Basis:
-    """Small talk is no handoff. It gets a question back, since only an answer may be published."""
+    """Trouble and a request for a person are handed off. Small talk gets a fixed question back."""
     basis = Basis(policy, [], moderator, moderator.mask(inquiry.question), reading.intent, reading.language)
     handoffs = {
         Intent.WANTS_PERSON: Code.PERSON_REQUESTED,

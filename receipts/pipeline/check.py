@@ -57,7 +57,7 @@ class Check:
     unsaved: Sequence[EvidenceRecord] | None = None  # the evidence of a receipt that is never stored
 
     def examine(self, draft: DraftRecord) -> Findings:
-        """By a model that has passed its trial, or else by the sources' own words."""
+        """Has a model check the draft, if one has passed its trial. Otherwise only quotations pass."""
         own_checker = llm.separate_checker(for_public_thread=self.receipt.via == Receipt.Via.PUBLIC)
         if draft.quoted and not own_checker and not (quoted := self._by_own_words(draft)).blockers:
             return quoted
@@ -126,7 +126,7 @@ class Check:
         return self._examine(draft, judge)
 
     def _by_model(self, model: Model, sentences: Sequence[Sentence]) -> Judgement:
-        """It also reads the rest of the cited pages that is on the receipt, where an exception may stand."""
+        """The model also gets the cited pages' other excerpts, since one of them may state an exception."""
         cited = {item for sentence in sentences for item in sentence.sources}
         pages = {item.capture_id for item in cited} - {None}
         standing = [record.value for record in self._records if not record.overruled or record.value in cited]

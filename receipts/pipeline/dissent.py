@@ -26,7 +26,7 @@ from receipts.statements.conflicts import (
 )
 from receipts.values import Conflict, Draft, Evidence
 
-# Passages for a sentence. Of those that are read, many may be of another version or audience.
+# Passages for each sentence. More are read than compared, since many are of another version or audience.
 _READ, _COMPARED = 40, 6
 
 
@@ -46,7 +46,7 @@ class Dissent:
 
 
 def dissent_from(inquiry: Inquiry, query: str, evidence: Sequence[Evidence]) -> list[Dissent]:
-    """What staff have yet to rule on. An FAQ is their own word, and a forum overrules no page in passing."""
+    """The disputed amounts that staff have not ruled on. No FAQ is disputed, and no forum disputes one."""
     compared = [item for item in evidence[:MOST_EXCERPTS] if item.kind != Kind.FAQ]
     stated = [(item, *each) for item in compared for each in stated_amounts(item).items()]
     if inquiry.candidates is None and stated:

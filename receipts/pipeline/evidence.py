@@ -30,7 +30,7 @@ def from_hit(hit: Hit, question: str, most: int = MAX_EXCERPT) -> Evidence:
 
 
 def numbered(groups: Sequence[Sequence[Evidence]]) -> tuple[list[Evidence], list[tuple[str, ...]]]:
-    """All of them as E1, E2, … with each excerpt once, and the ids of each group."""
+    """Numbers the groups' excerpts E1, E2, …, each once. Also returns the ids in each group."""
     once: dict[tuple[int | None, str], Evidence] = {}
     for item in (item for group in groups for item in group):
         once.setdefault((item.capture_id, item.excerpt), replace(item, id=f"E{len(once) + 1}"))

@@ -23,7 +23,7 @@ class Intent(StrEnum):
     WANTS_PERSON = "wants_person"
     ANGRY = "angry"
     NOT_HELPFUL = "not_helpful"
-    UNCLEAR = "unclear"  # it may be trouble
+    UNCLEAR = "unclear"  # it may be a complaint, so a person is offered
     ASKS_IF_BOT = "asks_if_bot"
     GREETING = "greeting"
     THANKS = "thanks"
@@ -36,7 +36,7 @@ SMALL_TALK = (Intent.ASKS_IF_BOT, Intent.GREETING, Intent.THANKS, Intent.FAREWEL
 
 
 def known_intent(message: str) -> Intent | None:
-    """None unless the message, or else every clause of it, is a known phrase. No question is one."""
+    """The kind, if the message or every clause of it is a known phrase. It is never QUESTION."""
     if len(message) > _LONGEST_PHRASE:
         return None
     parts = clauses(message)
@@ -61,7 +61,7 @@ def clauses(message: str) -> list[str]:
 
 @cache
 def examples(language: str) -> list[tuple[str, Intent, bool]]:
-    """Each with its kind, and whether it has a subject. The file has one a line, under `[kind]` headings."""
+    """Each example, its kind, and whether it has a subject. The file lists them under `[kind]` headings."""
     found, heading = [], ""
     for line in (EXAMPLES / f"{language}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):

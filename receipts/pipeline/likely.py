@@ -13,7 +13,7 @@ from receipts.values import Evidence
 
 
 def likely_sections(inquiry: Inquiry, understood_as: str = "") -> list[Evidence]:
-    """Best first, for its audience, scope and purpose, and less what staff have ruled against."""
+    """Best first, within the audience, scope and purpose. What staff have ruled against is left out."""
     if not inquiry.ai_consent:
         return []
     queries = [Query(understood_as)] if understood_as else []

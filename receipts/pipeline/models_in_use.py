@@ -29,7 +29,7 @@ class ModelsInUse:
 
 
 def models_for(inquiry: Inquiry, moderator: Moderator, deadline: llm.Deadline) -> ModelsInUse:
-    """None once the checking model has failed its trial, since nothing reworded could go out."""
+    """No model is used once the checker has failed its trial, since nothing reworded could go out."""
     server = llm.drafting_server() if inquiry.may_consult and (_model_drafts() or _model_reads()) else None
     if server is None:
         return ModelsInUse()
@@ -51,7 +51,7 @@ def drafter_for(has_model: bool) -> Drafter:
 
 
 def failed_trials() -> list[ModelTrial]:
-    """Of the models that would check. It asks none of them."""
+    """The stored trials that the checking models failed. No model is called."""
     for_chats = llm.separate_checker(for_public_thread=False) or llm.drafting_server()
     servers = dict.fromkeys(filter(None, [for_chats, llm.separate_checker(for_public_thread=True)]))
     return [trial for trial in map(stored_trial, servers) if trial and not trial.passed]

@@ -26,7 +26,7 @@ from receipts.values import Draft, Evidence, Part, Suggestion
 
 
 def with_suggestions(inquiry: Inquiry, reading: Reading, chosen: Chosen, basis: Basis) -> Basis:
-    """Staff's rulings hold here too, and a title is moderated like all that goes out."""
+    """Adds the sections to offer, less those that staff ruled against or whose titles moderation holds."""
     sections = suggestions(chosen, basis.policy)
     offered = []
     for section in sections:
@@ -45,7 +45,7 @@ def with_suggestions(inquiry: Inquiry, reading: Reading, chosen: Chosen, basis: 
 
 
 def pressed(inquiry: Inquiry, press: Press, policy: Policy, moderator: Moderator) -> Basis:
-    """The section as it stands now. The question is searched again only for pages that say otherwise."""
+    """The basis for quoting a pressed section as it stands now. Search only looks for pages that disagree."""
     asked, query = press.asked, press.asked.query or press.asked.question
     standing = {each.number: each.section for each in suggested(asked) if each.section.excerpt}
     if press.number not in standing:
@@ -59,7 +59,7 @@ def pressed(inquiry: Inquiry, press: Press, policy: Policy, moderator: Moderator
 
 
 def _with_rivals(inquiry: Inquiry, query: str, section: Evidence, others: Sequence[Evidence]) -> Chosen:
-    """The section as E1, and those that say otherwise. An FAQ was often written because pages disagree."""
+    """The section as E1, and the others that disagree with it. An FAQ is staff's word, so it has none."""
     rivals = [
         each
         for each in others
@@ -71,7 +71,7 @@ def _with_rivals(inquiry: Inquiry, query: str, section: Evidence, others: Sequen
 
 
 def quotation(section: Evidence, language: str) -> Draft:
-    """All of it, under its version. A marker on the line of a row or a fence would be read as part of it."""
+    """Quotes the whole section under its version. After a table or code, the marker needs its own line."""
     text = section.excerpt.strip()
     gap = "\n\n" if text.endswith(("|", "```", "~~~")) else " "
     with translation.override(language):

@@ -45,7 +45,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Found:
-    """For one query. Where an FAQ is certain, nothing is searched."""
+    """What one query found. If an FAQ certainly answers it, there are no hits."""
 
     hits: Sequence[Hit] = ()
     faq: Evidence | None = None
@@ -86,5 +86,5 @@ class Basis:
     suggestions: Sequence[Suggestion] = ()
     clarification: Clarification | None = None
     trace: Trace = field(default_factory=Trace)
-    has_model: bool = False  # one that has not failed its trial
+    has_model: bool = False  # a model may draft: it is connected, and has not failed its trial
     deadline: Deadline | None = None  # of the whole answer

@@ -37,7 +37,7 @@ def _found(inquiry: Inquiry, query: Query, mask: Callable[[str], str]) -> Found:
     hits = retrieve(inquiry, query, mask)
     if best and best.is_certain:
         return Found([best.hit, *(hit for hit in hits if not _overlaps(hit, best.hit))])
-    # A follow-up is always near the question before it, which has had its answer.
+    # Not for a follow-up, which is always near the FAQ that answered the question before it.
     is_contested = bool(
         best and best.is_strong and hits and not _overlaps(hits[0], best.hit) and not query.subject
     )
@@ -51,7 +51,7 @@ def _overlaps(one: Hit, other: Hit) -> bool:
 
 
 def retrieve(inquiry: Inquiry, query: Query, mask: Callable[[str], str]) -> list[Hit]:
-    """A searcher is told only what it asks for. Unless it masks for itself, it gets masked text."""
+    """Passes a searcher only the options in its signature. One that takes no `mask` gets masked text."""
     search: Callable[..., list[Hit]] = configured_searcher().search
     takes = signature(search).parameters
     if inquiry.scope and "scope" not in takes:

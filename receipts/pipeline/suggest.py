@@ -14,7 +14,7 @@ from receipts.values import CommunityUse, Evidence
 
 MAX_SUGGESTIONS = 3
 LONGEST_SUGGESTION = 2_000  # characters
-# In relevance. If even the best is under the first, the pages share little but a word with the question.
+# The relevance that the best hit needs to be offered, and that a hit in another language needs.
 _WORTH_OFFERING, _WORTH_TRANSLATING = 0.015, 0.25
 _WORTH_ADDING = 0.04  # a share of the best one's relevance
 

@@ -47,7 +47,7 @@ SECRETS = {
     ],
     "Private keys": [
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
-        r"[A-Za-z0-9+/=\s]*-----END [A-Z ]*PRIVATE KEY-----",
+        r"(?<![A-Za-z0-9+/=\s])[A-Za-z0-9+/=\s]*-----END [A-Z ]*PRIVATE KEY-----",
     ],
 }
 

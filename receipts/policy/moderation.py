@@ -54,7 +54,7 @@ class Moderator:
         return masked(text, self._matched(text, only_secrets=False))
 
     def mask_for(self, source: Evidence) -> Callable[[str], str]:
-        """For what a model reads of it. An official source's support address is not personal data."""
+        """The mask for showing a source to a model. An official source's support address stays visible."""
         return (lambda text: masked(text, self.secrets_in(text))) if source.is_official else self.mask
 
     def secrets_in(self, text: str) -> list[patterns.Span]:
@@ -159,7 +159,7 @@ def merged(spans: Iterable[patterns.Span]) -> list[patterns.Span]:
 
 
 def masked(text: str, spans: list[patterns.Span]) -> str:
-    """`spans` are `merged`."""
+    """Replaces each span with the mask. The spans must come from `merged`."""
     for start, end in reversed(spans):
         text = text[:start] + MASK + text[end:]
     return text
@@ -172,7 +172,7 @@ def rule_patterns(rule_type: str, lines: str) -> list[tuple[int, str]]:
 
 
 def _labelled_cells(text: str) -> list[tuple[str, patterns.Span]]:
-    """A rule knows a secret by its label. In a table, that is the head of its column or of its row."""
+    """Each table cell as "label: value", labelled by its column or row, since rules find secrets by label."""
     labelled = []
     for table in _TABLE.finditer(text):
         lines = _ROW.finditer(text, *table.span())
@@ -195,5 +195,4 @@ def _is_no_word(cell: str) -> bool:
 
 def _narrow(text: str) -> str:
     """Full-width letters and digits as ASCII, with every character in its place."""
-    text = text.encode(errors="replace").decode()  # RE2 takes no lone surrogate
     return re.sub(r"[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)

@@ -1,28 +1,21 @@
 """Running the regular expressions that staff write, so that none can hold up a worker.
 
-They are in Python's syntax. RE2 takes linear time and runs all that it can. What it cannot, such as a
-look-behind, goes to a backtracking engine with a time limit.
+They are in Python's syntax, and run on the `regex` engine, which takes a time limit.
 """
 
 import math
 import re
-import time
 from functools import lru_cache
-from typing import Any
 
-import re2
 import regex
 from django.utils.translation import gettext as _
 
 SECONDS = 0.25  # of processor time, for one pattern on one text
-MAX_REPETITIONS = 100_000  # the backtracking engine writes every counted one out in memory
+MAX_REPETITIONS = 100_000  # the engine writes every counted one out in memory
 
 Span = tuple[int, int]
 
-_READ_OTHERWISE_BY_RE2 = re.compile(r"\{,|\$|\[:")
 _COUNT = re.compile(r"(\)\s*)?\{(\d+)")
-_QUIET = re2.Options()
-_QUIET.log_errors = False
 
 
 class PatternFault(Exception):
@@ -30,19 +23,12 @@ class PatternFault(Exception):
 
 
 def spans(pattern: str, text: str, seconds: float = SECONDS) -> list[Span]:
-    compiled = _compiled(pattern)
-    # The engine's clock counts every thread's time, so it keeps the interpreter while it runs.
-    limits = {"timeout": seconds, "concurrent": False} if isinstance(compiled, regex.Pattern) else {}
-    deadline, found = time.thread_time() + seconds, []
     try:
-        for match in compiled.finditer(text, **limits):
-            if time.thread_time() > deadline:
-                raise TimeoutError
-            if match[0]:
-                found.append(match.span())
+        # The engine's clock counts every thread's time, so it keeps the interpreter while it runs.
+        found = _compiled(pattern).finditer(text, timeout=seconds, concurrent=False)
+        return [match.span() for match in found if match[0]]
     except (TimeoutError, MemoryError):
         raise PatternFault(_("It takes too long. Avoid a repeat inside a repeat, such as (a+)+.")) from None
-    return found
 
 
 def fault_in(pattern: str) -> str:
@@ -58,15 +44,10 @@ def fault_in(pattern: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> Any:
+def _compiled(pattern: str) -> regex.Pattern:
     try:
         # In ASCII mode a word boundary falls between Japanese text and an address that touches it.
         re.compile(pattern, re.ASCII)
-        if not _READ_OTHERWISE_BY_RE2.search(pattern):
-            try:
-                return re2.compile(pattern, _QUIET)
-            except re2.error:
-                pass
         if _repetitions(pattern) > MAX_REPETITIONS:
             raise PatternFault(_("Its counts in braces are too large."))
         return regex.compile(pattern, regex.ASCII)

@@ -26,7 +26,7 @@ class Dispute:
 
 
 def disputes(conflicts: Sequence[Conflict], evidence: Sequence[Evidence]) -> list[Dispute]:
-    """Those among `evidence`, each with its ruling."""
+    """The conflicts whose two sides are in `evidence`, each with its ruling."""
     by_id = {item.id: item for item in evidence}
     found = []
     for conflict in (each for each in conflicts if by_id.keys() >= {each.first_id, each.second_id}):
@@ -53,7 +53,7 @@ def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
     captures = [item.capture_id for item in evidence if item.capture_id]
     urls = [item.url for item in evidence if not item.capture_id]
     latest = Ruling.objects.filter(key=OuterRef("key")).order_by("-id").values("upheld")[:1]
-    # From the rulings, which are few. Each question on a point adds a record of it, and one will do.
+    # It starts from the rulings, which are few. One record of each conflict is enough.
     decided = ConflictRecord.objects.filter(key__in=Ruling.objects.values("key")).exclude(
         first_claim__value=""
     )
@@ -87,7 +87,7 @@ def _is_unchanged(record: EvidenceRecord) -> bool:
 
 
 def _says_again(item: Evidence, loser: EvidenceRecord, rejected: Claim) -> bool:
-    """The rest of an overruled page can still answer other questions."""
+    """Whether the excerpt repeats the rejected claim. The rest of its page can still answer questions."""
     if item.capture_id:
         return item.capture_id == loser.capture_id and repeats(item, rejected, loser.excerpt)
     if item.url != loser.url:

@@ -41,7 +41,7 @@ _Context = Receipt.context.through
 
 
 def excerpts_of(sources: Collection[Source]) -> dict[int, UUID]:
-    """The id of each excerpt, and of its receipt."""
+    """Maps the id of each excerpt of these sources to the id of its receipt."""
     copies = [Q(capture__source__in=sources)]
     for url in filter(
         None, (source.url for source in sources)
@@ -53,7 +53,7 @@ def excerpts_of(sources: Collection[Source]) -> dict[int, UUID]:
 
 
 def drafted_after(sources: Collection[Source]) -> set[UUID]:
-    """A drafter may repeat what it read without citing it. A quoted answer to a later question cannot."""
+    """Receipts whose drafter read these messages and may repeat them. A later quoted answer cannot."""
     read = _Context.objects.filter(capture__source__in=sources)
     later = _Context.objects.filter(
         receipt=OuterRef("receipt"), capture__gt=OuterRef("capture__source__current")
@@ -68,12 +68,12 @@ def drafted_after(sources: Collection[Source]) -> set[UUID]:
 
 
 def faqs_resting_on(sources: Collection[Source]) -> list[int]:
-    """The ids of their records. They may repeat the source's words."""
+    """The record ids of the FAQs that rest on these sources, and so may repeat their words."""
     return list(Source.objects.filter(faq__sources__in=sources).values_list("pk", flat=True))
 
 
 def lessons_from(sources: Collection[Source]) -> set[int]:
-    """Those whose answer or whose question is one of these, proposals too."""
+    """The lessons and proposals whose answer or question is one of these sources."""
     ways = (Q(source__in=sources), Q(receipt__context__source__in=sources))
     return {pk for way in ways for pk in Lesson.objects.filter(way).values_list("pk", flat=True)}
 
@@ -98,7 +98,7 @@ def erase_what_was_cut_from(captures: list[int], actor: str, **signal: Any) -> N
 
 @eraser(size=100)
 def erase_excerpts(ids: list[int], actor: str) -> None:
-    """With the drafts on their receipts."""
+    """Erases the excerpts, and the drafts on their receipts."""
     evidence = EvidenceRecord.objects.filter(pk__in=ids)
     judge(evidence.filter(capture__source__role__in=[Source.Role.DOCUMENT, Source.Role.FAQ]))
     _erase_drafts(set(evidence.values_list("receipt", flat=True)), actor)

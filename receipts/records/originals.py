@@ -42,7 +42,7 @@ def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
 
 
 def is_overruled_since(record: EvidenceRecord) -> bool:
-    """Its page stands, and yet it was recalled with nothing in its place."""
+    """Whether a ruling recalled it: its page is unchanged, and nothing has taken its place."""
     return record.status == Status.CURRENT and hasattr(record, "recall") and not record.recall.new_text
 
 
@@ -69,7 +69,7 @@ def reads_the_same(one: str, other: str) -> bool:
 
 
 def _lost_standing(source: Source, record: EvidenceRecord) -> bool:
-    """A post has no kind of its own, and a page that has become official makes no answer wrong."""
+    """Whether the source's kind or audience has changed so that it could not be cited as it was."""
     if source.role == Source.Role.FAQ and hasattr(source, "faq"):
         return source.faq.audience != Audience.CUSTOMER and source.faq.audience != record.receipt.audience
     return source.role == Source.Role.DOCUMENT and source.kind not in (record.kind, Kind.OFFICIAL)

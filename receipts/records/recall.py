@@ -34,7 +34,7 @@ def recall_what_was_overruled(conflict: ConflictRecord, **signal: Any) -> None:
 
 
 def lift(receipt: Receipt) -> None:
-    """The answer holds as the sources stand. Their next change is judged afresh."""
+    """Takes the recall warning off an answer. The next change of its sources is judged afresh."""
     Receipt.objects.filter(pk=receipt.pk).update(recalled_at=None)
 
 

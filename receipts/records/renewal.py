@@ -12,13 +12,13 @@ _CARRIED = ("question", "product", "version", "purpose", "policy", "audience", "
 
 
 def renewed(receipt: Receipt) -> Receipt | None:
-    """It cites what stands where the old excerpts stood, under their ids. None if one of them is gone."""
+    """A new receipt with today's text of each cited excerpt, under the old ids. None if one is gone."""
     records = _replacements(receipt)
     return _store(receipt, records) if len(records) == receipt.evidence.filter(cited=True).count() else None
 
 
 def for_an_edit(receipt: Receipt, text: str) -> Receipt | None:
-    """An outdated draft that staff edit rests on today's sources, unless it keeps what only the old said."""
+    """The receipt for an edited draft: a new one, or the old if the text says what only old sources did."""
     old = [record.value for record in receipt.evidence.filter(cited=True)]
     records = _replacements(receipt)
     new = [record.value for record in records]

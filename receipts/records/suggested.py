@@ -19,7 +19,7 @@ from receipts.values import Evidence, Suggestion
 
 
 def as_places(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:
-    """One that is no stretch of its capture could never be quoted, and is left out."""
+    """Suggestions as a receipt stores them. One whose text is not in its capture is left out."""
     captures = Capture.objects.in_bulk([each.section.capture_id for each in suggestions])
     places = []
     for each in suggestions:
@@ -40,7 +40,7 @@ def as_places(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:
 
 
 def suggested(receipt: Receipt) -> list[Suggestion]:
-    """Those that its audience may see now, each under the number that it was offered with."""
+    """The receipt's suggestions that its audience may see now, under their original numbers."""
     if not receipt.suggestions or receipt.erased_at:
         return []
     faqs = Faq.objects.answering(receipt.purpose, receipt.audience)
@@ -62,7 +62,7 @@ def suggested(receipt: Receipt) -> list[Suggestion]:
 
 
 def _read_back(place: dict[str, Any], source: Source, current: Capture) -> Suggestion:
-    """Of a section that has changed or expired, only the page is left."""
+    """Reads a stored place. If the section has changed or expired, only its page is suggested."""
     page = Evidence(
         id="",
         kind=Kind(source.kind),
@@ -98,7 +98,7 @@ def _read_back(place: dict[str, Any], source: Source, current: Capture) -> Sugge
 
 
 def _heading(passage: Passage, source: Source) -> str:
-    """As search gives it."""
+    """The heading as search gives it, with the label of a deprecated page."""
     if passage.deprecation:
         return f"{passage.heading or source.title} ({label_for(passage.deprecation)})"
     return passage.heading

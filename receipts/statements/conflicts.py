@@ -11,16 +11,16 @@ from provenance.text.question_terms import Question, read_question
 from provenance.text.sentences import whole_sentence_spans
 from provenance.text.terms import terms
 from receipts.statements.prose import is_fenced, plain
-from receipts.statements.quantities import Quantity, agree, counts, quantities
+from receipts.statements.quantities import Quantity, agree, counts, phrase_of, quantities
 from receipts.values import Claim, Conflict, Evidence
 
-MOST_EXCERPTS = 20  # whose text is compared. The work grows with the square of this.
-LONGEST_STATEMENT = 220  # A longer sentence has too much of its own to be another's plain opposite.
-_MOST_STATEMENTS = 3  # of one excerpt
+MOST_EXCERPTS = 20  # whose texts are compared. Each is compared with every other, so more would be slow.
+LONGEST_STATEMENT = 220  # characters. A longer sentence says too much to be another's plain opposite.
+_MOST_STATEMENTS = 3  # that are compared from one excerpt
 _ON_TOPIC = 0.5  # the share of the question that a statement speaks of, with its headings
 # How much of their words two statements share: in general, and where the question asks for a figure.
 _ALIKE, _ALIKE_IF_ASKED = 0.6, 0.3
-_PLAIN_DENIAL = 0.75  # of its words are in the statement that it denies
+_PLAIN_DENIAL = 0.75  # the share of a denial's words that the denied statement must have
 # With no question to say what they are about, two statements must be nearly the same, and say enough.
 _ALIKE_IF_UNASKED, _FEWEST_WORDS = 0.8, 3
 
@@ -28,7 +28,7 @@ _NOT = re.compile(r"(?i)\b(?:not|cannot|never|no|without)\b|n't\b|ません|[な
 
 
 def claims_in_conflict(evidence: Sequence[Evidence]) -> list[Conflict]:
-    """By the claims that a caller supplied."""
+    """Compares the claims that a caller supplied with the candidates."""
     return [
         Conflict(first.id, second.id, first.claim, second.claim)
         for first, second in combinations(evidence, 2)
@@ -118,19 +118,27 @@ class _Statement:
         return read_question(text)
 
     @cached_property
+    def subject(self) -> Question:
+        """Its words less each figure's whole phrase, so "up to 9 members" is like "limited to 5 people"."""
+        text = self.text
+        for figure in self.figures:
+            text = text.replace(phrase_of(figure, self.text), " ")
+        return read_question(text)
+
+    @cached_property
     def context(self) -> set[str]:
         """Its terms, with those of its headings."""
         return set(terms(f"{self.source.title}\n{self.source.heading}\n{self.text}"))
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Also in its headings, which may say which setting or plan it is about."""
+        """The names in it, and the identifiers in its headings, which may say which setting it is about."""
         labels = read_question(f"{self.source.title}, {self.source.heading}")
         return self.wording.names | labels.identifiers
 
     @property
     def has_an_amount(self) -> bool:
-        """A version, a date or a bare number more often names what a sentence is about."""
+        """Whether a figure has a unit or counts something. Versions, dates and bare numbers do not count."""
         return any(each.unit or counts(self.text.lower(), each.end) for each in self.figures)
 
     @property
@@ -173,7 +181,7 @@ def _disputes(
 
 
 def _differing_figures(asked: Question, first: _Statement, second: _Statement) -> tuple[str, str] | None:
-    """One figure each. Two that differ, such as a version and its limit, are about two things."""
+    """The one pair of figures that differs. If two pairs differ, the statements are about two things."""
     ones, others = (
         [figure for figure in one.figures if not any(agree(figure, each) for each in other.figures)]
         for one, other in ((first, second), (second, first))
@@ -204,8 +212,9 @@ def _negation(asked: Question, first: _Statement, second: _Statement) -> tuple[s
 
 
 def _likeness(asked: Question, first: _Statement, second: _Statement) -> float:
-    """How much of the wordier one the other says too, or the question does."""
-    sides = [(first.wording, second.context), (second.wording, first.context)]
+    """The share of one statement's words that the other or the question has, whichever way is lower."""
+    one, other = (each.subject if asked.expects else each.wording for each in (first, second))
+    sides = [(one, second.context), (other, first.context)]
     return min(_share(own, theirs | set(asked.weights)) if own.words else 0 for own, theirs in sides)
 
 
@@ -236,7 +245,7 @@ def _is_in(term: str, words: Question, held: set[str]) -> bool:
 
 
 def _share(words: Question, held: set[str]) -> float:
-    """How much of their weight is among `held`, as it is or as a synonym. All, if there are none."""
+    """The share of the words' weight that `held` has, counting synonyms. It is 1 if there are no words."""
     found = [term for term in words.words if _is_in(term, words, held)]
     return sum(words.weights[term] for term in found) / sum(words.weights.values()) if words.weights else 1
 

@@ -26,7 +26,7 @@ Answer = Passage | Source  # a section, or an FAQ's record
 
 @transaction.atomic
 def teach(receipt: Receipt, answer: Answer, *, by: User) -> Lesson:
-    """It replaces what was taught for this receipt before."""
+    """Records what answers the receipt's question, in place of anything that was taught for it before."""
     if (lesson := _propose(receipt, answer)) is None:
         raise Refused(_("The question or its answer was erased."))
     receipt.lessons.exclude(accepted_by=None).exclude(pk=lesson.pk).delete()
@@ -36,7 +36,7 @@ def teach(receipt: Receipt, answer: Answer, *, by: User) -> Lesson:
 
 @transaction.atomic
 def accept(ids: Collection[int], *, by: User) -> None:
-    """One lesson stands for a wording, and the presses that repeat it go."""
+    """Accepts proposals, and deletes the other proposals of the same question and answer."""
     for pk in ids:
         if lesson := proposals().filter(pk=pk).select_for_update().first():
             lesson.accepted_by = by
@@ -71,7 +71,7 @@ def propose_what_was_pressed(asked: Receipt, evidence: Evidence, **signal: Any) 
 
 @transaction.atomic
 def _propose(receipt: Receipt, answer: Answer) -> Lesson | None:
-    """Under the locks that erasure takes, so an erasure either shows here or finds the lesson."""
+    """None if the question or answer is erased. It takes erasure's locks, so no erasure misses the lesson."""
     source = answer.source if isinstance(answer, Passage) else answer
     is_erased = any_erased([source.current_id or 0])
     if is_erased or not Receipt.objects.select_for_update(no_key=True).exclude(question="").filter(

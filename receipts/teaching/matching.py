@@ -12,15 +12,15 @@ from provenance.scope import narrow
 from provenance.search import Hit
 from provenance.search.synonyms import other_names
 from provenance.text.english import is_english
-from provenance.text.opposites import is_about_the_opposite
 from provenance.text.question_terms import read_question
+from provenance.text.terms import has_another_prefix
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Wording
 from receipts.teaching.nearest import Wordings, stored_wordings
 from receipts.teaching.sameness import asks_the_same, key_of, names_another
 from receipts.teaching.sections import section_of
 
-# On the scale of `closeness`
+# Thresholds of closeness, which is a scaled cosine or the share of words in common
 LIKELY, STRONG = 0.45, 0.75
 # The nearest is mostly right even when it is far. The multilingual model puts unrelated questions closer.
 _WEAK_IN_ENGLISH, _WEAK = 0.2, 0.27
@@ -58,7 +58,7 @@ def matches(inquiry: Inquiry, question: str, mask: Callable[[str], str], subject
         return []
     found: dict[tuple[int, str], Match] = {}
     floor = _WEAK_IN_ENGLISH if is_english(question) else _WEAK
-    # What the earlier question came as near to by itself has had its turn.
+    # A follow-up gets a match only if it comes nearer to it than the earlier question did alone.
     earlier = _judged(inquiry, stored, subject, mask(subject)) if subject else []
     before = {each.answer: each.rank for each in reversed(earlier)}
     for each in _judged(inquiry, stored, question, mask(question)):
@@ -83,7 +83,7 @@ def _overlap(first: str, second: str) -> float:
 
 
 def _judged(inquiry: Inquiry, stored: Wordings, question: str, masked: str) -> list[_Judged]:
-    """Best first. Of two that are equally certain, staff's later word holds."""
+    """The stored wordings near a question, best first. Of two that are equally near, the newer wins."""
     variants = [masked, *_with_other_names(masked, inquiry.audience)][: 1 + _MOST_VARIANTS]
     same = {pk for text in (question, *variants) for pk in stored.by_key.get(key_of(text), ())}
     asking = read_question(masked).asking or masked
@@ -96,13 +96,13 @@ def _judged(inquiry: Inquiry, stored: Wordings, question: str, masked: str) -> l
             judged.append(_Judged(each, _SAME_WORDING, 1))
         elif cosine >= STRONG and any(asks_the_same(text, each.text) for text in variants):
             judged.append(_Judged(each, _SAME_QUESTION, 1))
-        elif not is_about_the_opposite(asking, each.text, each.text):
+        elif not has_another_prefix(asking, each.text, each.text):
             judged.append(_Judged(each, 0, closeness))
     return sorted(judged, key=lambda each: (each.rank, each.wording.pk), reverse=True)
 
 
 def _with_other_names(question: str, audience: str) -> Iterator[str]:
-    """An FAQ can be sent on these, so no community page has a say in them."""
+    """The question with each synonym put in. These can send an FAQ, so none comes from a community page."""
     for written, others in other_names(question, visible_kinds(audience) - {Kind.COMMUNITY}).items():
         parts = re.split(rf"(?<![A-Za-z]){re.escape(written)}(?![A-Za-z])", question)
         yield from (other.join(parts) for other in others)

@@ -20,7 +20,7 @@ _NEAREST = 20
 
 
 class Wordings:
-    """All of them, in memory, as hashes and vectors."""
+    """Every stored wording, in memory, as hashes and vectors."""
 
     def __init__(self) -> None:
         self.by_key: dict[str, list[int]] = defaultdict(list)

@@ -19,7 +19,7 @@ _GRAMMAR = {
     *terms("possible 方法 手順 可能"),
 }
 _HOW = re.compile(r"how (?:do|can|to)\b")
-# What turns a Japanese question, and is no term.
+# Japanese grammar that changes what is asked (negation, tense, question words), and that `terms` leaves out.
 _TURNS = re.compile(
     r"な[いくしけか]|無[いくし]|ません|ずに|から|まで|より|だけ|のみ|しか|まだ|もう|また|毎|ごと|[っしれい]た(?!い|ら)"
     r"|いつ|どこ|なぜ|なんで|どうして|どうな|誰|だれ|いく[らつ]|何|ど[のれちん]"

@@ -14,13 +14,13 @@ from receipts.models import Lesson
 
 
 def passage_of(lesson: Lesson) -> Passage | None:
-    """Under its heading, or else by its text. None once it is gone."""
+    """The taught passage, found by its heading or else by its text. None once it is gone."""
     passages = Passage.objects.filter(source=lesson.source_id).order_by("position")
     headed = list(passages.filter(heading=lesson.heading))
     unchanged = (each for each in headed or passages.iterator() if sha256(each.text) == lesson.text_hash)
     if passage := next(unchanged, None):
         return passage
-    # A new title changes the first of the headings. Another one between them may be another plan.
+    # A new title changes the first heading. The rest must match, or the section may be another plan's.
     if not headed and (below := lesson.heading.partition(" > ")[2]):
         headed = [
             each
@@ -33,7 +33,7 @@ def passage_of(lesson: Lesson) -> Passage | None:
 
 
 def section_of(lesson: Lesson, selection: Selection) -> Hit | None:
-    """As search would give it, unless it is out of scope or has expired."""
+    """The taught section as search would give it. None if it is out of scope or has expired."""
     passage = passage_of(lesson)
     for found in read_candidates([passage.pk], {}, selection) if passage else ():
         hit, page = found.hit, Capture.objects.get(pk=found.hit.capture_id).readable

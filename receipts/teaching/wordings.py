@@ -29,7 +29,7 @@ _failed_at = -math.inf
 
 
 def index_faq(faq: Faq) -> None:
-    """A wording that stays keeps its vector."""
+    """Brings the stored wordings in line with the FAQ's. An unchanged one keeps its vector."""
     if faq.record_id:
         own = Wording.objects.of_faqs().filter(source=faq.record_id)
         own.exclude(text__in=faq.wordings).delete()
@@ -49,7 +49,7 @@ def index_missing(**signal: Any) -> None:
 
 
 def embed_soon() -> None:
-    """So that staff can try at once what they saved. The chore does whatever is left."""
+    """Embeds briefly after the commit, so that staff can try what they saved. The chore does the rest."""
     transaction.on_commit(lambda: embed_wordings(seconds=2, may_download=False), robust=True)
 
 
@@ -61,7 +61,7 @@ def embed_new_wordings() -> None:
 
 
 def embed_wordings(seconds: float = math.inf, *, may_download: bool = True) -> str:
-    """Those with no vector, or with another model's. Returns what stood in the way, if anything did."""
+    """Embeds the wordings that lack this model's vector. Returns the problem, if there was one."""
     deadline, problem = time.monotonic() + seconds, ""
     for english in (True, False) if settings.COUNTERFOIL_EMBEDDINGS else ():
         if first := Wording.objects.filter(is_english=english).first():

@@ -1,6 +1,4 @@
-from receipts.exchange.presenting import decision_json
-from receipts.exchange.requests import parse_request
-from receipts.pipeline import decide
+from receipts.exchange import decision_for
 
 OFFICIAL = {
     "id": "a",
@@ -17,8 +15,7 @@ COMMUNITY = {
 
 
 def decision(question="How many members can a group hold?", purpose="product_spec", **fields):
-    request = parse_request({"question": question, "purpose": purpose, **fields})
-    return decision_json(decide(request.inquiry()), request.id)
+    return decision_for({"question": question, "purpose": purpose, **fields})
 
 
 def checked(text, ids=(), candidates=(OFFICIAL, COMMUNITY), limitations=(), **fields):

@@ -4,11 +4,9 @@ import pytest
 
 from provenance.ingest import store_text
 from provenance.text.characters import sha256
-from receipts.excerpts import MAX_EXCERPT
 from receipts.models import ConflictRecord, Purpose, PurposeRule, Receipt
-from receipts.policy.rulings import rule_on
-from tests.delivery.factories import StaffFactory
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision
+from tests.receipts.ruling import rule_on
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -54,7 +52,7 @@ def test_without_consent_nothing_is_searched_drafted_or_kept(pages, model):
 def test_an_excerpt_is_never_longer_than_the_maximum():
     page = {**OFFICIAL, "excerpt": "Something else is said here. " * 300 + FACT}
     excerpt = decision(candidates=[page])["receipt"]["evidence"][0]["excerpt"]
-    assert len(excerpt) <= MAX_EXCERPT
+    assert len(excerpt) <= 4_000
     assert FACT in excerpt
 
 
@@ -162,7 +160,7 @@ def test_a_ruling_holds_until_either_source_changes():
     store_text(**old, text="A group holds up to 100 members.")
     assert codes(decision()) == ["evidence_conflict"]
     conflict = ConflictRecord.objects.get()
-    rule_on(conflict, "first" if conflict.first.kind == "official" else "second", by=StaffFactory())
+    rule_on(conflict, "first" if conflict.first.kind == "official" else "second")
 
     result = decision()
     assert (codes(result), "100" in result["text"]) == ([], False)

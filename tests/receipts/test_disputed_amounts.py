@@ -6,10 +6,9 @@ from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.trust import set_rule
 from receipts.models import ConflictRecord, Purpose
-from receipts.policy.rulings import rule_on
-from tests.delivery.factories import StaffFactory
 from tests.fakes.llm import data_in
 from tests.receipts.asking import checked, codes, decision
+from tests.receipts.ruling import rule_on
 
 QUESTION = "How do I restore from the recovery panel?"
 STEPS = "To restore, open the recovery panel and choose Restore."
@@ -30,7 +29,7 @@ def test_it_stops_the_quotation_until_staff_rule(ruling, goes_out):
     assert codes(stopped) == ["evidence_conflict"]
     assert [each["url"] for each in stopped["receipt"]["evidence"]] == [TRASH["url"], GUIDE["url"]]
 
-    rule_on(ConflictRecord.objects.get(), ruling, by=StaffFactory())
+    rule_on(ConflictRecord.objects.get(), ruling)
     assert (OURS in decision(QUESTION)["text"]) == goes_out
 
 

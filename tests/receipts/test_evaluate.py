@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 
-from provenance.ingest.files import ingest_path
+from provenance.ingest import ingest_path
 from provenance.models import Source
 from receipts.evaluation.usefulness import holds_answer
 from receipts.models import ModelUsage, Purpose, Receipt

@@ -1,42 +1,46 @@
 import pytest
 
 from delivery.channels.testing.server import Response
+from provenance.ingest import store_text
 from provenance.search import model_problems
 from provenance.search.encoders import fetch_encoder
-from receipts.pipeline.intent import EXAMPLES, SMALL_TALK, Intent, known_intent
-from receipts.pipeline.without_model.classify import classify
+from receipts.pipeline import Inquiry, gather
+from receipts.pipeline.intent import EXAMPLES, known_intent
 from receipts.pipeline.without_model.regression import file_name
 from tests.fakes.model_servers import KEY, FakeEmbeddings
 from tests.receipts.asking import codes, decision
 
+pytestmark = pytest.mark.django_db
+
+SMALL_TALK = ("asks_if_bot", "greeting", "thanks", "farewell", "acknowledgement")
 MESSAGES = {
-    Intent.GREETING: [
+    "greeting": [
         "hi there", "Hello, I have a question", "heyyy", "Good morning!", "Can you help me?", "anyone there?",
         "hi, how are you?", "すみません、質問があります", "こんにちは", "ちょっとお聞きしたいのですが",
     ],
-    Intent.THANKS: [
+    "thanks": [
         "Thanks, that helped!", "ok thanks", "thnaks a lot", "perfect, that worked",
         "ありがとうございました", "助かりました！", "解決しました、ありがとう",
     ],
-    Intent.FAREWELL: ["bye", "thank you so much, bye", "ok see you later", "さようなら", "失礼します"],
-    Intent.ACKNOWLEDGEMENT: [
+    "farewell": ["bye", "thank you so much, bye", "ok see you later", "さようなら", "失礼します"],
+    "acknowledgement": [
         "no thanks", "ok", "👍", "got it", "I see", "わかりました", "了解です", "I don't need an agent",
     ],
-    Intent.WANTS_PERSON: [
+    "wants_person": [
         "talk to a human", "Can I speak with someone please?", "agent", "I want a real person, not a bot",
         "connect me to your support team", "that didn't help, get me a person", "担当者と話したい",
         "オペレーターに繋いでください", "人間に代わって",
         "I don't want to talk to a bot, get me a human", "AIは結構です。担当者をお願いします",
         "I need to speak with a real person about the upload limit",
     ],
-    Intent.NOT_HELPFUL: [
+    "not_helpful": [
         "that didn't help", "this is wrong", "still not working", "thanks, but that's not what I asked", "👎",
         "解決しませんでした", "役に立たない", "違います",
     ],
-    Intent.ANGRY: ["this is RIDICULOUS", "thanks 🙄", "ふざけるな！"],
-    Intent.UNCLEAR: ["???", "...", "no", "help"],
-    Intent.ASKS_IF_BOT: ["Are you a bot??", "hi, is this a real person", "AIですか"],
-    Intent.QUESTION: [
+    "angry": ["this is RIDICULOUS", "thanks 🙄", "ふざけるな！"],
+    "unclear": ["???", "...", "no", "help"],
+    "asks_if_bot": ["Are you a bot??", "hi, is this a real person", "AIですか"],
+    "question": [
         "Can a manager see my chat?", "担当者を変更するには？", "Can my agents see who is online?",
         "Thanks! How do I export?", "the agent won't install", "How do I contact support?", "refund", "429",
         "hello world example", "Can a person join two teams?", "does it work?", "How does it work",
@@ -46,25 +50,51 @@ MESSAGES = {
 }  # fmt: skip
 
 
+def kind_of(message):
+    return gather(Inquiry(message, "product_spec")).intent
+
+
 @pytest.mark.parametrize("intent", MESSAGES)
 def test_a_message_is_known_by_its_kind(intent):
-    read = {each: classify(each, str) for each in MESSAGES[intent]}
+    read = {each: kind_of(each) for each in MESSAGES[intent]}
     assert read == dict.fromkeys(MESSAGES[intent], intent)
 
 
 @pytest.mark.parametrize("text", ["please don't connect me to a person", "人につながないでください"])
 def test_declining_a_person_is_no_request_for_one(text):
-    assert classify(text, str) in (Intent.ACKNOWLEDGEMENT, Intent.UNCLEAR)
+    assert kind_of(text) in ("acknowledgement", "unclear")
 
 
 @pytest.mark.parametrize("text", ["ファイルについて", "ログインの件", "about my account", "please elaborate"])
 def test_a_subject_alone_is_no_request_for_a_person(text):
-    assert classify(text, str) == Intent.QUESTION
+    assert kind_of(text) == "question"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "ご担当者様\n\n",
+        "ご担当者様 ",
+        "ご担当者様、",
+        "さくら株式会社\nサポートご担当者さま\n",
+        "経理のご担当者様　",
+    ],
+)
+def test_a_salutation_is_no_request_for_a_person(trusted, opening):
+    store_text(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
+
+    assert "200人" in decision(f"{opening}グループの上限は何人ですか？")["text"]
+    assert codes(decision(f"{opening}オペレーターに繋いでください")) == ["person_requested"]
+
+
+@pytest.mark.parametrize("text", ["ご担当者様、お願いします", "ご担当者様におつなぎください"])
+def test_the_same_words_can_still_ask_for_a_person(text):
+    assert kind_of(text) == "wants_person"
 
 
 @pytest.mark.parametrize("text", ["thanks a lot for that 💢", "助かりますね🤡", "great job 🖕"])
 def test_an_unknown_emoji_is_no_small_talk(text):
-    assert classify(text, str) not in SMALL_TALK
+    assert kind_of(text) not in SMALL_TALK
 
 
 @pytest.mark.parametrize("text", ["thanks, the agent won't install", "fixed?", "human resources", "ok 🐛"])
@@ -77,17 +107,15 @@ def test_the_weights_are_those_of_the_examples():
 
 
 @pytest.mark.slow
-@pytest.mark.django_db
 def test_the_usual_models_need_no_fitting_and_read_by_meaning(meaning):
     assert all((EXAMPLES / file_name(fetch_encoder(english=each))).exists() for each in (True, False))
-    assert classify("Could I trouble you to fetch a member of the support crew?", str) == Intent.WANTS_PERSON
+    assert kind_of("Could I trouble you to fetch a member of the support crew?") == "wants_person"
     polite = ("please advise", "please explain", "please confirm", "詳細をお願いします")
-    assert {classify(each, str) for each in polite} == {Intent.QUESTION}
-    assert classify("店長を呼んでくれ", str) == Intent.WANTS_PERSON
+    assert {kind_of(each) for each in polite} == {"question"}
+    assert kind_of("店長を呼んでくれ") == "wants_person"
 
 
 @pytest.mark.slow
-@pytest.mark.django_db
 def test_a_server_reads_masked_text_is_fitted_once_and_may_fail(settings, tmp_path):
     request = "I need to speak with a real person about aoi@example.net"
     with FakeEmbeddings() as server:
@@ -104,7 +132,6 @@ def test_a_server_reads_masked_text_is_fitted_once_and_may_fail(settings, tmp_pa
     model_problems.clear("embeddings")
 
 
-@pytest.mark.django_db
 @pytest.mark.parametrize(
     ("message", "kind", "code", "says"),
     [

@@ -10,7 +10,7 @@ from delivery.channels.testing.server import FakeServer
 from provenance.ingest import store_text
 from receipts.mcp import methods
 from receipts.models import ConflictRecord
-from receipts.policy.rulings import rule_on
+from tests.receipts.ruling import rule_on
 from tests.support import run
 
 NEW = "2026-07-28"
@@ -101,7 +101,7 @@ def test_search_leaves_out_what_staff_ruled_against(use, admin_user):
     assert "50 members" in str(use("search", query=question))
 
     conflict = ConflictRecord.objects.get()
-    rule_on(conflict, "first" if conflict.first_claim["value"] == "200" else "second", by=admin_user)
+    rule_on(conflict, "first" if conflict.first_claim["value"] == "200" else "second")
 
     found = str(use("search", query=question))
     assert "200 members" in found

@@ -8,10 +8,13 @@ from delivery.channels.testing.server import RESET, Response
 from receipts.models import ModerationRule, Receipt
 from receipts.policy import patterns
 from receipts.policy.defaults import PERSONAL_DATA, SECRETS
-from receipts.policy.moderation import Moderator
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
 
 pytestmark = pytest.mark.usefixtures("trusted")
+
+
+def as_stored(question):
+    return Receipt.objects.get(pk=decision(question)["receipt"]["id"]).question
 
 
 @pytest.mark.parametrize(
@@ -22,6 +25,7 @@ pytestmark = pytest.mark.usefixtures("trusted")
         ("Call 090-1234-5678 or +1 415 555 0100.", "Call ••• or •••."),
         ("Card 4111 1111 1111 1111", "Card •••"),
         ("postgres://app:hunter2@db/app", "postgres://•••@db/app"),
+        ("Key: MIIE\nvQ==\n-----END PRIVATE KEY----- fails", "Key:••• fails"),
         ("My password: hunter22", "My •••"),
         *(
             (table.format(secret), table.format("•••"))
@@ -45,7 +49,7 @@ pytestmark = pytest.mark.usefixtures("trusted")
     ],
 )
 def test_secrets_and_personal_data_are_masked(text, masked):
-    assert Moderator().mask(text) == masked
+    assert as_stored(text) == masked
 
 
 def test_a_model_never_sees_what_is_masked(model):
@@ -84,9 +88,9 @@ def test_the_moderation_endpoint_holds_unless_it_clearly_passes(model, settings,
     assert codes(decision(candidates=[OFFICIAL])) == blockers
 
 
-def test_a_rule_that_would_freeze_a_backtracking_engine_just_works():
+def test_a_rule_that_backtracks_without_end_is_stopped_and_lets_nothing_through():
     ModerationRule.objects.create(name="Firms", type="personal", pattern=r"(\w+\s?)+ Inc\.")
-    assert Moderator().mask("word " * 700 + "? Acme Inc.") == "word " * 700 + "? •••"
+    assert "Acme" not in as_stored("word " * 700 + "? Acme Inc.")
     assert codes(decision(candidates=[OFFICIAL])) == []
 
 
@@ -99,8 +103,9 @@ def test_a_stored_rule_that_cannot_run_hides_the_text_holds_the_answer_and_is_na
     text = "A group holds up to 200 members, and that is the limit on every plan that we offer."
     ModerationRule.objects.create(name="Odd one", type="secret", pattern=f"fine\n{pattern}")
 
-    assert Moderator().mask(text) == "•••"
-    (blocker,) = Moderator().blockers(text)
+    assert as_stored(text) == "•••"
+    blocker = Receipt.objects.get().blocker_list[-1]
+    assert blocker.code == "moderation_hold"
     assert "The rule “Odd one” failed at line 2" in blocker.staff_note
     assert admin_client.get("/admin/receipts/moderationrule/").text.count("Line ") == 1
 

@@ -1,24 +1,31 @@
 import pytest
 from django.utils import timezone
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from provenance.kinds import Kind
 from receipts.drafters import Brief
 from receipts.drafters.quoting import QuotingDrafter
-from receipts.excerpts import MAX_EXCERPT, excerpt_for
+from receipts.models import EvidenceRecord
 from receipts.values import Evidence
 from tests.provenance.search.pages import add_page, relevant
-from tests.receipts.asking import decision
+from tests.receipts.asking import OFFICIAL, decision
 
 LIMITS = (
     "Welcome to the manual.\n\nA group holds up to 200 members. Guests do not count.\n\nAvatars are square."
 )
+MAX_EXCERPT = 4_000
 FILLER = "The sidebar can be folded away. " * 140
 
 
 def evidence(excerpt, id="E1", kind=Kind.OFFICIAL, heading=""):
     return Evidence(id, kind, "Manual", "https://docs.example.com/", excerpt, timezone.now(), heading)
+
+
+def excerpt_for(question, text):
+    """What a receipt keeps of a candidate's text."""
+    decision(question, candidates=[OFFICIAL | {"excerpt": text}])
+    return EvidenceRecord.objects.latest("id").excerpt
 
 
 def quote(question, *items, **options):
@@ -108,6 +115,7 @@ def test_evidence_that_shares_no_word_is_still_quoted():
     assert quote("Why?", "Avatars are square.").text == "Avatars are square. [E1]"
 
 
+@pytest.mark.django_db
 def test_an_excerpt_is_the_whole_sentences_around_the_answer():
     excerpt = excerpt_for("How large can a group be?", f"{FILLER}{LIMITS} {FILLER}")
 
@@ -117,28 +125,33 @@ def test_an_excerpt_is_the_whole_sentences_around_the_answer():
     assert excerpt.endswith(".")
 
 
+@pytest.mark.django_db
 def test_an_excerpt_finds_the_answer_in_text_without_sentences():
     assert "返金" in excerpt_for("返金", "あ" * 2100 + "返金" + "あ" * 2000)
 
 
+@pytest.mark.django_db
 @given(
     st.lists(st.sampled_from([LIMITS, FILLER, "\n", "```\n", "| a |\n", "- b:\n", "語" * 400]), min_size=1)
 )
 def test_an_excerpt_is_a_short_unbroken_piece_of_its_text(pieces):
-    text = "".join(pieces)
+    text = "".join(pieces)[:20_000]
+    assume(text.strip())
 
     excerpt = excerpt_for("group size", text)
 
     assert excerpt in text
     assert len(excerpt) <= MAX_EXCERPT
     assert excerpt == text or len(text) > MAX_EXCERPT
-    assert not text.strip() or "[E1]" in quote("group size", excerpt).text
+    assert "[E1]" in quote("group size", excerpt).text
 
 
+@pytest.mark.django_db
 def test_an_excerpt_never_holds_half_a_fence():
     code = "```sh\n" + "echo waiting\n" * 400 + "deploy --region tokyo\n```"
 
     assert excerpt_for("How large can a group be?", f"{LIMITS}\n\n{code}") == LIMITS
+    assert "--region" in excerpt_for("deploy region", f"{code}\n\n{LIMITS}")
     assert excerpt_for("deploy region", code).endswith("echo waiting\ndeploy --region tokyo")
 
 

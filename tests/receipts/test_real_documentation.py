@@ -1,10 +1,10 @@
 import pytest
 
-from provenance.ingest.files import ingest_path
+from provenance.ingest import ingest_path
 from provenance.kinds import Kind
-from receipts.exchange.presenting import decision_json
-from receipts.exchange.requests import parse_request
-from receipts.pipeline import decide
+from provenance.models import Synonyms
+from provenance.search.synonyms import save_synonyms
+from tests.receipts.asking import decision as ask
 from tests.support import shared_data
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
@@ -22,12 +22,9 @@ COMPARISONS = [
 ]
 
 
-def ask(question):
-    return decision_json(decide(parse_request({"question": question, "purpose": "product_spec"}).inquiry()))
-
-
 def test_the_vue_guide_answers_in_both_languages_and_hands_off_pizza():
     ingest_path(shared_data("vue-guide"), base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+    save_synonyms(Synonyms(names="対応, サポート"))  # the dictionary does not join these
 
     for question, (pages, words) in ANSWERS.items():
         decision = ask(question)

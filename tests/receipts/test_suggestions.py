@@ -11,9 +11,8 @@ from provenance.models import Capture
 from provenance.trust import set_rule
 from receipts.door import Door
 from receipts.exchange.presenting import related_pages
-from receipts.inquiry import Inquiry
 from receipts.models import ModerationRule, Purpose, Receipt
-from receipts.pipeline import decide
+from receipts.pipeline import Inquiry, decide
 from tests.receipts.asking import codes, decision
 from tests.support import run
 from tests.tables import tables_holding

@@ -45,6 +45,8 @@ PAGES = {
     "ja/lock.md": "# フォルダをロックする\n\nフォルダを右クリックして「ロック」を選びます。",
     "ja/post.md": "# 部品の配送\n\n部品は九州へ6営業日で配送します。",
     "rules.md": "# Allotments\n\n## Rule 2. Sheds\n\nPaint them green.\n\n## Rule 3. Water\n\nNo hoses.",
+    "contacts.md": "# Export contacts\n\nTo export contacts as a vCard file, open **People**.",
+    "guests.md": "# Guest badges\n\nTo add a guest badge, ask at the front desk.",
     "es/piscina.md": "# Piscina\n\nEl horario de la piscina en el hotel es de 9 a 20 horas.",
     "ko/gym.md": "# 헬스장\n\n회비는 한 달에 3만원입니다.",
 }
@@ -75,6 +77,8 @@ def test_another_plan_platform_or_region_is_never_sent_however_low_the_threshold
         "What is the courier fee in canada?",
         "プレミアムプランの履歴の保存期間は？",
         "turn off tooltips on a tablet",
+        "how do i import contacts as a vcard file",
+        "how do i delete a guest badge",
         "where are archives of US clients held",
         "how many days to post parcels to peru",
         "フォルダのロックを解除したい",
@@ -83,7 +87,7 @@ def test_another_plan_platform_or_region_is_never_sent_however_low_the_threshold
     ]
 
     others_facts = re.compile(
-        r"200 days|its icon|\$\d|30日|9 a 20|switch on|Dublin|4 days|右クリック|6営業日"
+        r"200 days|its icon|\$\d|30日|9 a 20|switch on|Dublin|4 days|右クリック|6営業日|vCard|front desk"
     )
 
     assert {each: text for each in questions if others_facts.search(text := sent(each))} == {}

@@ -5,9 +5,7 @@ import pytest
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
-from receipts.exchange.requests import parse_request
-from receipts.models import Purpose
-from receipts.pipeline import decide
+from receipts.models import Purpose, Receipt
 from tests.provenance.search.pages import add_page, relevant
 from tests.receipts.asking import codes, decision
 
@@ -119,10 +117,9 @@ def test_it_forgives_how_people_type(manual):
 
 
 def test_what_looks_like_personal_data_is_searched_for_and_not_stored(manual):
-    request = parse_request({"question": "Error 0800-1234-5678", "purpose": "product_spec"})
+    decision("Error 0800-1234-5678")
 
-    receipt = decide(request.inquiry()).receipt
-
+    receipt = Receipt.objects.get()
     assert "licence has lapsed" in receipt.evidence.first().excerpt
     assert "1234" not in receipt.question + receipt.query
     assert (

@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field, field_validator
 
-from delivery.channels.mail.quoting import without_history, without_salutation, without_signature
+from delivery.channels.mail.quoting import without_history, without_signature
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.service import Page, Service, Wire, fields_of, parsed
 from provenance.outbound import Reply
+from provenance.text.courtesy import without_salutation
 
 PAGE_SIZE = 20
 INCOMING, OUTGOING = 0, 1

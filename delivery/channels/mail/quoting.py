@@ -20,7 +20,6 @@ _HEADER = re.compile(f"{_PATTERNS.HEADER_REGEX.pattern}|{_JAPANESE_HEADER}", _PA
 _ATTRIBUTION = re.compile(r"(?=.*\d:\d\d)(?=.*(?:\d{4}|@)).*[:：]")
 _RULE = re.compile(r"--|[-_=*~+#/─-╿■-◇★☆＝＊－ー・]{8,}")
 _CONTACT = re.compile(r"\w@\w|\d{2,4}[-. )]\d{2,4}[-. ]\d{4}|〒")
-_SALUTATION = re.compile(r"\A(.*\n+)??[^\n。、:：]{0,40}担当者?(?:様|さま)\n+")
 LONGEST_LINE, MOST_LINES = 200, 1_000  # the patterns see no more, because they are slow on long text
 SIGNATURE_LINES, LONGEST_SIGNATURE = 15, 3_000
 LONGEST_CLOSING = 4  # words, as in "Sent from my iPhone"
@@ -51,11 +50,6 @@ def without_history(text: str, *, is_reply: bool) -> str:
     while kept and (not kept[-1] or _RULE.fullmatch(kept[-1])):
         kept.pop()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
-
-
-def without_salutation(text: str) -> str:
-    """A Japanese mail opens with 「ご担当者様」, which would be read as a call for a person."""
-    return _SALUTATION.sub(r"\1", text)
 
 
 def without_signature(text: str, name: str = "") -> str:

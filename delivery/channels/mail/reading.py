@@ -7,7 +7,8 @@ from email.utils import getaddresses
 from enum import StrEnum
 
 from delivery.channels.mail.decoding import header, raw_headers, text_of
-from delivery.channels.mail.quoting import without_history, without_salutation, without_signature
+from delivery.channels.mail.quoting import without_history, without_signature
+from provenance.text.courtesy import without_salutation
 
 _SUBJECT_PREFIX = re.compile(r"(?:(?:re|aw|sv|返信)(?:\[\d+\])?\s*[:：]\s*)+", re.IGNORECASE)
 _NOBODY_READS = re.compile(r"(?:.*[-_.+])?(?:no|do[-_.]?not)[-_.]?reply(?:[-_.+].*)?@.*")

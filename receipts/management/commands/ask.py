@@ -11,10 +11,9 @@ from provenance.ingest.readers.decoding import encoding_of
 from provenance.management.base import CounterfoilCommand
 from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
-from receipts.exchange.presenting import decision_json, section_name
-from receipts.exchange.requests import parse_request
+from receipts.exchange import decision_for
+from receipts.exchange.presenting import section_name
 from receipts.models import Receipt
-from receipts.pipeline import decide
 
 
 class Command(CounterfoilCommand):
@@ -42,7 +41,7 @@ class Command(CounterfoilCommand):
                 self._answer_lines((line.encode(errors="surrogateescape") for line in lines), purpose)
         else:
             scope = {"product": options["product"], "version": options["product_version"]}
-            decision = _decision_for({"question": question, "purpose": purpose or "", "scope": scope})
+            decision = decision_for({"question": question, "purpose": purpose or "", "scope": scope})
             if options["json"]:
                 self.write_json(decision)
             else:
@@ -57,7 +56,7 @@ class Command(CounterfoilCommand):
                     data = _parsed(line)
                     if isinstance(data, dict) and "purpose" not in data:
                         data["purpose"] = purpose or _no_purpose()
-                    self.write_json(_decision_for(data, via=Receipt.Via.BATCH))
+                    self.write_json(decision_for(data, via=Receipt.Via.BATCH))
             except Refused as refusal:
                 self.write_json({"id": _id_of(data), "error": storable(f"Line {number}: {refusal}")})
             self.stdout.flush()
@@ -72,11 +71,6 @@ def _parsed(line: bytes) -> Any:
         return json.loads(line)
     except (ValueError, RecursionError) as error:
         raise Refused(f"It is not valid JSON in UTF-8: {error}") from None
-
-
-def _decision_for(data: Any, via: str = Receipt.Via.PROGRAM) -> dict[str, Any]:
-    request = parse_request(data)
-    return decision_json(decide(request.inquiry(via)), request.id)
 
 
 def _id_of(data: Any) -> str | int | None:

@@ -109,7 +109,7 @@ def _ask(model: Model, asked: Sequence[str], offered: Mapping[str, Evidence]) ->
 
 
 def _overlooked(query: str, picks: Sequence[Sequence[Evidence]], units: Sequence[Evidence]) -> list[Conflict]:
-    """What code can see for itself. To list one side and say nothing would be to pick it."""
+    """Conflicts that code finds and the model did not report. To choose one side would settle them."""
     picked = {item.id for own in picks for item in own if item.kind != Kind.FAQ}
     pages = [item for item in units if item.kind != Kind.FAQ]
     found = texts_in_conflict(query, pages, only_twins=True) if picked else []
@@ -117,7 +117,7 @@ def _overlooked(query: str, picks: Sequence[Sequence[Evidence]], units: Sequence
 
 
 def _faq_for(question: Question, found: Mapping[Query, Found]) -> list[Evidence]:
-    """By the question itself. One that only a model's query matches is offered like a passage."""
+    """The FAQ that matches the question itself. One that only a model's query matches is just a passage."""
     own = (found[query].faq for query in (question.queries[0], Query(question.as_written)))
     return list(filter(None, own))[:1]
 
@@ -129,7 +129,7 @@ def _taught(found: Mapping[Query, Found], policy: Policy) -> list[Evidence]:
 
 
 def _ranked(question: Question, found: Mapping[Query, Found]) -> list[Hit]:
-    """Relevance 0 marks a near miss, such as another error code. No other wording brings one back."""
+    """The hits of all the question's queries, less its near misses, which have relevance 0."""
     misses = {(hit.capture_id, hit.text) for hit in found[question.queries[0]].hits if hit.relevance <= 0}
     hits = fused([hit for hit in found[query].hits if hit.relevance > 0] for query in question.queries)
     return [hit for hit in hits if (hit.capture_id, hit.text) not in misses]
@@ -142,7 +142,7 @@ def _in_turn(rankings: Sequence[Sequence[Hit]]) -> list[Hit]:
 def _clarification(
     meant: Sequence[Evidence], inquiry: Inquiry, reading: Reading, policy: Policy
 ) -> Clarification | None:
-    """Nobody reviews it, so it is our own question and official headings. Two in a row would interrogate."""
+    """A fixed question with official headings as choices, since nobody reviews it. Never twice in a row."""
     ours = [turn.text for turn in inquiry.context if turn.use == Use.OUR_REPLY]
     just_asked = bool(ours) and any(map(is_question, sentences(ours[-1])))
     headings = [last_heading(item.heading) or item.title for item in meant if item.is_official]

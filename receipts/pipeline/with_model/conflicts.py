@@ -37,7 +37,7 @@ class _Comparison(BaseModel):
 
 
 def compare(model: Model, question: str, evidence: Sequence[Evidence]) -> list[Conflict]:
-    """For evidence that a caller supplied, which no model chooses among."""
+    """Asks the model for conflicts among a caller's candidates. For searched passages, `choose` does."""
     compared = evidence[:MOST_EXCERPTS]
     if not any(can_disagree(*pair) for pair in combinations(compared, 2)):
         return []
@@ -50,7 +50,7 @@ def compare(model: Model, question: str, evidence: Sequence[Evidence]) -> list[C
 def verified(
     reported: Sequence[Reported], evidence: Sequence[Evidence], moderator: Moderator
 ) -> list[Conflict]:
-    """Those whose two quotations are really there, once for each two excerpts."""
+    """The reported conflicts whose two quotations are really there, one for each pair of excerpts."""
     by_id = {item.id: item for item in evidence}
     conflicts: dict[frozenset[str], Conflict] = {}
     for each in reported:
@@ -69,7 +69,7 @@ def verified(
 
 
 def _claim(quoted: str, item: Evidence, moderator: Moderator) -> Claim | None:
-    """In the source's own words, since askers may see it. Part of a sentence is enough to stop an answer."""
+    """The claim in the source's own words, since askers may see it. Part of a sentence is enough."""
     unbroken = max(quoted.replace("…", "...").split("..."), key=len)
     quote = find_quotation(unbroken, item, moderator.mask_for(item), whole=False)
     if quote is None:

@@ -21,7 +21,7 @@ _RANK_DAMPING = 5  # of reciprocal rank fusion
 
 
 def fused(rankings: Iterable[Sequence[Hit]]) -> list[Hit]:
-    """By rank, because relevances to different queries do not compare. A section gains from each query."""
+    """Merges rankings by rank, since relevances to different queries do not compare."""
     scores: dict[tuple[int, str], float] = defaultdict(float)
     best: dict[tuple[int, str], tuple[float, Hit]] = {}
     for hits in rankings:
@@ -62,7 +62,7 @@ class Pages:
         return [item for _span, item in units]
 
     def warnings(self, chosen: Sequence[Evidence]) -> list[Evidence]:
-        """The nearest that the chosen units' pages give elsewhere, each under its own heading."""
+        """The nearest warnings from other parts of the chosen units' pages, each under its own heading."""
         found = []
         for capture_id, item in {each.capture_id: each for each in reversed(chosen)}.items():
             page = self._pages[capture_id]
@@ -97,7 +97,7 @@ class _Page:
 
     @cached_property
     def warnings(self) -> list[tuple[int, str, str]]:
-        """Each with its place and its heading."""
+        """The offset, the heading and the text of each warning."""
         found, heading = [], ""
         for start, end in self.blocks:
             block = self.text[start:end]
@@ -118,7 +118,7 @@ class _Page:
         return span, replace(item, excerpt=self.text[span[0] : span[1]])
 
     def _whole_blocks(self, span: Span) -> Span:
-        """With what introduces its first block and what its last one introduces, as far as that fits."""
+        """Widens a span to whole blocks, with their introduction and what they introduce, if that fits."""
         inside = [n for n, (start, end) in enumerate(self.blocks) if start < span[1] and end > span[0]]
         if not inside:
             return span

@@ -78,7 +78,7 @@ def read(model: Model, inquiry: Inquiry, titles: Sequence[str]) -> Reading:
 
 
 def sample_titles(audience: str) -> list[str]:
-    """From across the sources, and the same for every question."""
+    """A few titles from across the sources. They are the same for every question."""
     documents = Source.objects.filter(
         role=Source.Role.DOCUMENT, kind__in=visible_kinds(audience), withdrawn_at=None, erased_at=None
     )

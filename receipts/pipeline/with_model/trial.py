@@ -27,7 +27,7 @@ for sending a replacement. Gift cards cannot be returned."""
 @dataclass(frozen=True)
 class _Draft:
     question: str
-    sentences: Sequence[tuple[bool, str]]  # each after whether it may go out
+    sentences: Sequence[tuple[bool, str]]  # whether it may go out, and its text
 
 
 _DRAFTS = [
@@ -98,6 +98,6 @@ def _faults(model: Model) -> list[dict[str, str]]:
 
 
 def _candidate(server: llm.Server) -> str:
-    """A result holds for one model, asked in one way. A new key changes neither."""
+    """The key of a stored result: a hash of the model and how it is asked, but not of its API key."""
     asked = [getattr(settings, f"COUNTERFOIL_{server.role}_{name}") for name in ("MAX_TOKENS", "EXTRA_BODY")]
     return sha256(repr([server.url, server.model, asked, check.INSTRUCTIONS, _DRAFTS]))

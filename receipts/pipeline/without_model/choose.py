@@ -21,8 +21,8 @@ from receipts.values import Evidence, Part
 
 MAX_EVIDENCE = 5
 _NEAR = 0.25  # as a share of the best passage's odds
-# Many passages name two things without comparing them, so a comparison needs more than the usual relevance.
-_COMPARISON, _COMPARES_THEM = re.compile(r"differences? between|の違い", re.IGNORECASE), 0.6
+# Many passages name two things without relating them, so a question about a pair needs a higher relevance.
+_PAIR, _ENOUGH_FOR_A_PAIR = re.compile(r"\bbetween .+ and |[^ぁ-ゖ]と[^ぁ-ゖ、。]+の", re.IGNORECASE), 0.6
 
 
 def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Chosen:
@@ -40,7 +40,7 @@ def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Ch
 
 
 def _for_one(question: Question, found: Mapping[Query, Found], policy: Policy) -> Chosen:
-    """By the first query that finds something. If none does, any of them may have been meant."""
+    """Takes the first query that finds evidence. If none does, all their hits are kept for suggestions."""
     tried = {query: _by_threshold(query.whole, found[query], policy) for query in question.queries}
     alone = next((query for query in tried if not query.subject), None)
     # If it can stand alone, a passage continues the subject only with both that and the question's words.
@@ -65,11 +65,8 @@ def _by_threshold(query: str, found: Found, policy: Policy) -> Chosen:
         return Chosen(query, [found.faq])
     hits = [hit for hit in found.hits if not hit.in_doubt]
     relevant = [hit for hit in hits if hit.relevance >= policy.min_relevance]
-    if (
-        _yields_to_faqs(found, relevant, policy)
-        or not relevant
-        or (_COMPARISON.search(query) and relevant[0].relevance < _COMPARES_THEM)
-    ):
+    needed = _ENOUGH_FOR_A_PAIR if _PAIR.search(query) else 0
+    if _yields_to_faqs(found, relevant, policy) or not relevant or relevant[0].relevance < needed:
         return Chosen(query, hits=found.hits, likely_faqs=found.likely_faqs)
     evidence = [from_hit(hit, query) for hit in _shortlist(relevant)]
     near = [from_hit(hit, query) for hit in hits if 0 < hit.relevance < policy.min_relevance]
@@ -84,7 +81,7 @@ def _exceptions(query: str, best: Evidence, near: Sequence[Evidence]) -> list[Ev
 
 
 def _dissenters(query: str, best: Evidence, near: Sequence[Evidence]) -> list[Evidence]:
-    """A page that only just misses the threshold, and says otherwise, must not be settled by that."""
+    """Pages that only just miss the threshold and disagree. The threshold must not settle a conflict."""
     rivals = [
         each for each in near if each.capture_id != best.capture_id and each.odds_against(best) >= _NEAR
     ]
@@ -92,7 +89,7 @@ def _dissenters(query: str, best: Evidence, near: Sequence[Evidence]) -> list[Ev
 
 
 def _yields_to_faqs(found: Found, relevant: Sequence[Hit], policy: Policy) -> bool:
-    """To one that is very near, and to any likely one where no hit could carry an answer."""
+    """Whether to offer FAQs in place of the hits: one is very near, or is likely and no hit could answer."""
     is_futile = policy.official_required and not any(hit.kind in OFFICIAL_KINDS for hit in relevant)
     is_likely = any(each.is_official and each.relevance >= LIKELY for each in found.likely_faqs)
     return found.is_contested or (is_futile and is_likely)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from provenance.search.encoders import Unavailable, encoder_for
+from provenance.text.courtesy import without_salutation
 from provenance.text.sentences import sentences
 from receipts.pipeline.intent import SMALL_TALK, TROUBLE, Intent, clauses, known_intent
 from receipts.pipeline.without_model.regression import KINDS, chances
@@ -23,6 +24,13 @@ _SURE = 0.95
 
 
 def classify(message: str, mask: Callable[[str], str]) -> Intent:
+    rest = without_salutation(message)
+    intent = _kind_of(rest, mask)
+    # In 「ご担当者様、お願いします」 the salutation is the request, and the rest is a bare "please".
+    return _kind_of(message, mask) if intent == Intent.ACKNOWLEDGEMENT and rest != message else intent
+
+
+def _kind_of(message: str, mask: Callable[[str], str]) -> Intent:
     if known := known_intent(message):
         return known
     if not _SAYS_ANYTHING.search(message):

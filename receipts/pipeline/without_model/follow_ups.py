@@ -1,4 +1,4 @@
-"""Query "yes", or "and on Pro?", against what was said before."""
+"""Turning a follow-up, such as "yes" or "and on Pro?", into queries with the help of earlier turns."""
 
 import re
 from collections.abc import Sequence

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from provenance.text.characters import language_of
+from provenance.text.courtesy import without_salutation
 from provenance.text.sentences import is_question
 from provenance.text.yes_and_no import yes_or_no
 from receipts.inquiry import Inquiry
@@ -32,7 +33,8 @@ def _declines(inquiry: Inquiry) -> bool:
 
 def questions_in(inquiry: Inquiry) -> list[Question]:
     is_one_message = inquiry.candidates is None and not inquiry.article and not inquiry.other_wordings
-    parts = parts_of(inquiry.question) if is_one_message else [inquiry.question]
+    message = without_salutation(inquiry.question)
+    parts = parts_of(message) if is_one_message else [message]
     return [_question(inquiry, part, parts[:place]) for place, part in enumerate(parts)]
 
 

@@ -39,7 +39,7 @@ def chances(texts: Sequence[str], model: Encoder | None) -> np.ndarray:
 
 
 def _stored(model: Encoder | None, width: int) -> np.ndarray:
-    """Those for the usual models come with Counterfoil. Others are fitted once."""
+    """Weights for the default models come with Counterfoil. Any other model's are fitted once."""
     own = Path(settings.COUNTERFOIL_DATA_DIR) / "intents"
     for folder in (EXAMPLES, own):
         with suppress(OSError, ValueError, EOFError):
@@ -60,7 +60,7 @@ def fit(model: Encoder | None, folder: Path) -> np.ndarray:
 
 
 def file_name(model: Encoder | None) -> str:
-    """It changes with the model, the examples and the constants above."""
+    """The name of a weights file. It changes with the model, the examples and the constants above."""
     reader = (model.name, settings.COUNTERFOIL_EMBEDDING_QUERY_PREFIX) if model else None
     taught = [(text, KINDS.index(kind)) for text, kind, _ in (*examples("en"), *examples("ja"))]
     return (

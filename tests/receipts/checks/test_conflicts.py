@@ -5,10 +5,9 @@ import pytest
 from delivery.channels.testing.server import Response
 from provenance.ingest import store_text
 from receipts.models import ConflictRecord
-from receipts.policy.rulings import rule_on
-from tests.delivery.factories import StaffFactory
 from tests.fakes.llm import as_json, chosen, data_in
 from tests.receipts.asking import codes, decision
+from tests.receipts.ruling import rule_on
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -147,7 +146,7 @@ def test_no_model_picks_a_side_and_staffs_ruling_holds(model):
     model.choose = list_the_wrong_one
     assert (codes(decision(WHERE)), model.jobs) == (["evidence_conflict"], ["read", "choose"])
 
-    rule_on(ConflictRecord.objects.get(), "second", by=StaffFactory())
+    rule_on(ConflictRecord.objects.get(), "second")
     assert "Osaka" in decision(WHERE)["text"]
     model.choose = lambda request: chosen(*(each["id"] for each in data_in(request)["passages"]))
     assert "Osaka" in decision("And where do all records stay?")["text"]

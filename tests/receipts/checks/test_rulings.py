@@ -1,14 +1,10 @@
-from dataclasses import replace
-
 import pytest
 
 from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import ConflictRecord
-from receipts.policy.rulings import overruled_ids, rule_on
-from tests.delivery.factories import StaffFactory
 from tests.receipts.asking import codes, decision
-from tests.receipts.sample_evidence import excerpt
+from tests.receipts.ruling import rule_on
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -19,8 +15,17 @@ WRONG = {"url": "https://docs.example.com/old", "title": "Backups", "text": "Bac
 
 def rule_for(value):
     conflict = ConflictRecord.objects.earliest("id")
-    rule_on(conflict, "first" if conflict.first_claim["value"] == value else "second", by=StaffFactory())
-    return conflict
+    rule_on(conflict, "first" if conflict.first_claim["value"] == value else "second")
+
+
+def is_overruled(text, url=WRONG["url"], title="Backups"):
+    """Whether a receipt marks this text, when it is the only evidence."""
+    candidate = {"id": "a", "url": url, "title": title, "excerpt": text}
+    return decision(QUESTION, candidates=[candidate])["receipt"]["evidence"][0]["overruled"]
+
+
+def overruled_pages():
+    return [each["url"] for each in decision(QUESTION)["receipt"]["evidence"] if each["overruled"]]
 
 
 @pytest.fixture
@@ -28,12 +33,11 @@ def loser():
     store_text(**RIGHT)
     store_text(**WRONG)
     assert codes(decision(QUESTION)) == ["evidence_conflict"]
-    conflict = rule_for("30 days")
-    return next(side.value for side in (conflict.first, conflict.second) if side.url == WRONG["url"])
+    rule_for("30 days")
 
 
 @pytest.mark.parametrize(
-    ("text", "is_overruled"),
+    ("text", "expected"),
     [
         (WRONG["text"], True),
         (f"Restore from the console. {WRONG['text']} Ask us for more.", True),
@@ -41,28 +45,27 @@ def loser():
         ("Restore from the console.", False),
     ],
 )
-def test_a_ruling_holds_without_the_upheld_page(loser, text, is_overruled, django_assert_num_queries):
-    with django_assert_num_queries(2):
-        assert bool(overruled_ids([replace(loser, excerpt=text)])) == is_overruled
+def test_a_ruling_holds_without_the_upheld_page(loser, text, expected):
+    assert is_overruled(text) == expected
 
 
 def test_the_same_figure_for_something_else_is_not_overruled(loser):
-    other = replace(loser, title="Billing", heading="", excerpt="Invoices are due in 60 days.")
-    assert overruled_ids([other]) == set()
+    assert not is_overruled("Invoices are due in 60 days.", title="Billing")
 
 
 def test_the_latest_ruling_counts(loser):
     rule_for("60 days")
-    assert overruled_ids([loser]) == set()
+    assert overruled_pages() == [RIGHT["url"]]
     rule_for("30 days")
-    assert overruled_ids([loser]) == {loser.id}
-    rule_on(ConflictRecord.objects.get(), "both", by=StaffFactory())
-    assert overruled_ids([loser]) == set()
+    assert overruled_pages() == [WRONG["url"]]
+    rule_on(ConflictRecord.objects.earliest("id"), "both")
+    assert overruled_pages() == []
 
 
 def test_a_ruling_lapses_when_the_upheld_page_changes(loser):
     store_text(**RIGHT | {"text": WRONG["text"]})
-    assert overruled_ids([loser]) == set()
+    assert not is_overruled(WRONG["text"])
+    assert codes(decision(QUESTION)) == []
 
 
 def test_a_ruling_on_supplied_candidates_holds_for_the_loser_alone():
@@ -70,7 +73,8 @@ def test_a_ruling_on_supplied_candidates_holds_for_the_loser_alone():
     decision(QUESTION, candidates=[page | {"title": "Backups"} for page in pages])
     rule_for("30 days")
     assert not Source.objects.exists()
-    assert overruled_ids([excerpt(WRONG["text"], "old"), excerpt(WRONG["text"], "other")]) == {"old"}
+    assert is_overruled(WRONG["text"])
+    assert not is_overruled(WRONG["text"], "https://docs.example.com/other")
 
 
 @pytest.mark.parametrize("question", ["Are backups kept for 60 days?", "Tell me about backups", "backups"])
