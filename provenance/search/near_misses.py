@@ -10,8 +10,9 @@ from provenance.search.synonyms import spelt_out
 from provenance.text.japanese import place_names
 from provenance.text.labels import labels_in, opening_label
 from provenance.text.links import without_links
+from provenance.text.prefixes import has_another_prefix
 from provenance.text.sentences import sentences
-from provenance.text.terms import has_another_prefix, is_identifier, terms, words
+from provenance.text.terms import is_identifier, terms, words
 
 _LOOKS_ALIKE = 75  # per cent
 _IDENTIFIER = re.compile(r"\S*(?:_|\d{3})\S*")

@@ -5,7 +5,6 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product, takewhile
 
 import Stemmer
 
@@ -45,7 +44,6 @@ _BRITISH = [
 ]
 _LONG_VOWEL_AS_DASH = re.compile("(?<=[ァ-ヺ])[-‐−―](?=[ァ-ヺ])")
 _LONGEST_WORD = 64
-_SHORTEST_ROOT, _SHORTEST_PREFIX = 3, 2
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
@@ -67,23 +65,6 @@ def is_identifier(term: str) -> bool:
     return term.isascii() and (
         "_" in term or "-" in term or ((has_digits and term[0].isalpha()) or "0x" in term)
     )
-
-
-def has_another_prefix(asking: str, topic: str, text: str) -> bool:
-    """Whether `text` lacks an asked word, and `topic` has its like: export for import, or lock for unlock.
-
-    Such actions undo one another. Their pages share nearly every word, and embeddings confuse them too.
-    """
-    asked = set(terms(asking))
-    pairs = product(asked - set(terms(text)), set(terms(topic)) - asked)
-    return any(_differ_by_prefix(one, other) for one, other in pairs)
-
-
-def _differ_by_prefix(one: str, other: str) -> bool:
-    endings = zip(reversed(one), reversed(other), strict=False)
-    root = len(list(takewhile(lambda letters: letters[0] == letters[1], endings)))
-    prefix = max(len(one), len(other)) - root
-    return (one + other).isalpha() and root >= _SHORTEST_ROOT and _SHORTEST_PREFIX <= prefix <= root
 
 
 def _words(chunk: str) -> Iterator[Word]:

@@ -12,8 +12,8 @@ from provenance.scope import narrow
 from provenance.search import Hit
 from provenance.search.synonyms import other_names
 from provenance.text.english import is_english
+from provenance.text.prefixes import has_another_prefix
 from provenance.text.question_terms import read_question
-from provenance.text.terms import has_another_prefix
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Wording
 from receipts.teaching.nearest import Wordings, stored_wordings

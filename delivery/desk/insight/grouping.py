@@ -10,8 +10,9 @@ import numpy as np
 
 from provenance.runtime.local_models import ENGLISH_ENCODER
 from provenance.search.encoders import Encoder, Unavailable, encoder_for
+from provenance.text.prefixes import has_another_prefix
 from provenance.text.question_terms import read_question
-from provenance.text.terms import has_another_prefix, terms
+from provenance.text.terms import terms
 from receipts.teaching.sameness import names_another
 
 SAME_MEANING = 0.7  # cosine, for the English model
