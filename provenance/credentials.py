@@ -18,13 +18,10 @@ SEALED = "encrypted:"
 
 
 def encrypt(credential: str) -> str:
-    return (
-        _cipher(_key() or stored_key(settings.COUNTERFOIL_DATA_DIR / KEY_FILE))
-        .encrypt(credential.encode())
-        .decode()
-        if credential
-        else ""
-    )
+    if not credential:
+        return ""
+    key = _key() or stored_key(settings.COUNTERFOIL_DATA_DIR / KEY_FILE)
+    return _cipher(key).encrypt(credential.encode()).decode()
 
 
 def decrypt(stored: str) -> str:

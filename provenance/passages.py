@@ -29,10 +29,6 @@ def last_heading(heading: str) -> str:
     return heading.rpartition(" > ")[2]
 
 
-def cut(text: str) -> list[str]:
-    return [text[start:end] for start, end in passage_spans(text)]
-
-
 def block_spans(text: str) -> list[Span]:
     """Each paragraph, table, piece of code and whole list."""
     return _split(text, _BLOCK_BORDER)

@@ -1,7 +1,7 @@
 """The operator's own documentation, in place of the sample."""
 
 from provenance.addresses import parse_url
-from provenance.ingest import Summary, ingest_showing_progress
+from provenance.ingest import ImportChoices, Summary, ingest_showing_progress
 from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
 from provenance.trust import set_rule
@@ -11,7 +11,7 @@ def load_own_docs(target: str, base_url: str) -> Summary:
     published_at = target if target.lower().startswith(("http://", "https://")) else base_url
     if published_at:
         set_rule(_pattern_for(published_at), Kind.OFFICIAL)
-    summary = ingest_showing_progress(target, base_url=base_url, kind=Kind.OFFICIAL, embed=False)
+    summary = ingest_showing_progress(target, ImportChoices(Kind.OFFICIAL, base_url=base_url))
     if not summary.stored:
         causes = [f"{where}: {why}" for where, why in summary.failures + summary.skips]
         raise Refused(" ".join(["Nothing was imported.", *causes[:1]]))

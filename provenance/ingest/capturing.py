@@ -1,8 +1,9 @@
 """Turning a batch of parsed entries into sources, captures and passages, inside the store's transaction."""
 
+from copy import copy
 from datetime import datetime
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from provenance.ingest import passage_rows
@@ -26,8 +27,7 @@ def capture_all(
     changed = []
     short, long_ones, replaced = [], [], []
     for source, entry, parsed in fresh:
-        previous, kind = source.current if source.current_id else None, source.kind
-        was_withdrawn = source.withdrawn_at
+        previous, kind, was_withdrawn = source.current, source.kind, source.withdrawn_at
         _describe(source, entry, parsed, declaration)
         source.checked_at = started
         rules.apply(source)
@@ -35,7 +35,7 @@ def capture_all(
             source.save()
             continue
         # The same original, read by a better reader, is no change to the source.
-        if previous and (was_withdrawn or previous.sha256 != parsed.sha256 or source.kind != kind):
+        if previous and (was_withdrawn or previous.sha256 != parsed.capture.sha256 or source.kind != kind):
             changed.append(source)
         if len(parsed.pieces) > passage_rows.AT_ONCE:
             source.fingerprint = passage_rows.unfinished_mark()
@@ -46,10 +46,10 @@ def capture_all(
         if source.pk:
             source.save()
     Source.objects.bulk_create([source for source, _entry, _parsed in fresh if not source.pk])
-    captures = [_capture_of(source, entry, parsed, now) for source, entry, parsed in fresh]
+    captures = [_capture_of(source, parsed.capture, now) for source, _entry, parsed in fresh]
     Capture.objects.bulk_create([capture for capture in captures if not capture.pk])
     newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
-    with_ids([each.source_id for each in captures]).update(current=Subquery(newest))
+    Source.objects.filter(pk__in=[each.source_id for each in captures]).update(current=Subquery(newest))
     for (source, _entry, _parsed), capture in zip(fresh, captures, strict=True):
         source.current = capture
     with vectors.kept(replaced):
@@ -64,53 +64,36 @@ def _describe(source: Source, entry: Entry, parsed: ParsedEntry, declaration: De
     vars(source).update(parsed.fields, **declaration.scope_fields)
     declared = Kind.INTERNAL if entry.stays_internal else source.declared_kind
     source.declared_kind = declaration.kind_for(entry.location, declared)
-    source.url, source.location, source.title = entry.url, entry.location, parsed.title
+    source.url, source.location, source.title = entry.url, entry.location, parsed.capture.title
     source.withdrawn_at, source.failing_since = source.withdrawn_at if source.excluded else None, None
     source.last_error = source.etag = source.last_modified = ""
-
-
-def with_ids(ids: list[int]) -> QuerySet[Source]:
-    """An import's ids mostly follow one another, and a range is much quicker to send than a list."""
-    first, last = min(ids), max(ids)
-    return Source.objects.filter(
-        Q(pk__range=(first, last)) if last - first + 1 == len(ids) else Q(pk__in=ids)
-    )
 
 
 def says_the_same(source: Source, entry: Entry, parsed: ParsedEntry) -> bool:
     capture, url = source.current, entry.url
     if capture is None or source.fingerprint.startswith(passage_rows.UNFINISHED):
         return False
-    if (capture.title, capture.readable) != (parsed.title, parsed.readable):
+    if (capture.title, capture.readable) != (parsed.capture.title, parsed.capture.readable):
         return False
     stored = set(source.passages.values_list("fragment", "expires_at"))
-    if stored != {(each.fragment, each.expires_at) for each in parsed.pieces}:
+    if stored != {(each.fragment, each.expires_at) for each, _terms in parsed.pieces}:
         return False
     # Many servers stamp each response with a token or the time. That is no change to what the page says.
-    return capture.sha256 == parsed.sha256 or (
-        entry.is_fetched and links_in(capture.text, url) == links_in(parsed.text, url)
+    return capture.sha256 == parsed.capture.sha256 or (
+        entry.is_fetched and links_in(capture.text, url) == links_in(parsed.capture.text, url)
     )
 
 
-def _capture_of(source: Source, entry: Entry, parsed: ParsedEntry, now: datetime) -> Capture:
-    text, readable = parsed.text, parsed.readable
-    previous = source.current if source.current_id else None
-    if previous and (previous.text, previous.readable, previous.title) == (text, readable, source.title):
+def _capture_of(source: Source, read: Capture, now: datetime) -> Capture:
+    previous = source.current
+    if previous and (previous.text, previous.readable, previous.title) == (
+        read.text,
+        read.readable,
+        read.title,
+    ):
         Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
         return previous
-    return Capture(
-        source_id=source.pk,
-        number=previous.number + 1 if previous else 1,
-        text=text,
-        sha256=parsed.sha256,
-        sketch=parsed.sketch,
-        extracted="" if readable == text else readable,
-        title=source.title,
-        origin=entry.url or entry.location,
-        author=parsed.author,
-        method=parsed.method,
-        redirects=entry.redirects,
-        updated_at=parsed.updated_at,
-        observed_at=now,
-        last_seen_at=now,
-    )
+    capture = copy(read)  # the transaction may be tried again
+    capture.source_id, capture.number = source.pk, previous.number + 1 if previous else 1
+    capture.observed_at = capture.last_seen_at = now
+    return capture

@@ -29,7 +29,6 @@ class Entry:
     identity: str = ""  # see `identity_of`; a fetched page has only its address
     aliases: Collection[str] = ()  # other addresses that commonly give the same page
     stays_internal: bool = False  # it was internal at another address, or as another file
-    is_known: bool = False  # a source has its key
 
     @property
     def is_fetched(self) -> bool:

@@ -43,7 +43,7 @@ def ingest_path(
     path: Path,
     *,
     base_url: str = "",
-    kind: Kind | None = None,
+    kind: str | None = None,
     page_suffix: str | None = None,
     scope: Scope | None = None,
     exclude: Sequence[str] = (),

@@ -34,7 +34,7 @@ class Recogniser:
     def __init__(self, declaration: Declaration, summary: Summary) -> None:
         self.declaration, self.summary, self.rules = declaration, summary, TrustRules()
 
-    def sort(self, entries: list[Entry]) -> tuple[list[Entry], list[int], list[Entry]]:
+    def triage(self, entries: list[Entry]) -> tuple[list[Entry], list[int], list[Entry]]:
         """Those to read, the ids of the unchanged, and those that stay out."""
         addresses = [address for entry in entries for address in (entry.key, *entry.aliases)]
         identities = [entry.identity for entry in entries if entry.identity]
@@ -52,7 +52,6 @@ class Recogniser:
                 continue
             self._inherit(entry, kin)
             source = self._settle_address(entry, known[entry.key], known[entry.identity])
-            entry.is_known = bool(source)
             was = source and not source.withdrawn_at and (source.key, source.location, source.fingerprint)
             if source and was == (entry.key, entry.location, entry.fingerprint):
                 unchanged.append(source.pk)
@@ -74,7 +73,7 @@ class Recogniser:
     def _exact_copies(self, read: list[Read]) -> dict[str, list[Any]]:
         """Also of what this import has stored so far."""
         digests = {
-            entry.key: {parsed.sha256, *digests_of(parsed.text), *digests_of(parsed.uncut)}
+            entry.key: {parsed.capture.sha256, *digests_of(parsed.capture.text), *digests_of(parsed.uncut)}
             for entry, parsed in read
         }
         among = Q(sha256__in=set().union(*digests.values()))
@@ -87,14 +86,14 @@ class Recogniser:
         return found
 
     def _edited_copies(self, read: list[Read]) -> dict[str, list[Any]]:
-        known = Source.objects.filter(key__in=[entry.key for entry, _parsed in read if entry.is_known])
+        known = Source.objects.filter(key__in=[entry.key for entry, _parsed in read])
         settled = known.exclude(excluded=True, current=None).values_list("key", "pk", "current__sketch")
         earlier = {key: (pk, sketch) for key, pk, sketch in settled}
         edited = [
-            (entry, parsed.sketch)
+            (entry, parsed.capture.sketch)
             for entry, parsed in read
             # One that staff restored before it had any text is what they meant to have.
-            if entry.key not in earlier or earlier[entry.key][1] not in (None, parsed.sketch)
+            if entry.key not in earlier or earlier[entry.key][1] not in (None, parsed.capture.sketch)
         ]
         found = self.declaration.originals.of_edited([sketch for _entry, sketch in edited]) if edited else []
         return {
@@ -130,7 +129,7 @@ class Recogniser:
         own = next((each for each in out if entry.identity and each.location == entry.location), None)
         if not own or own.fingerprint == entry.fingerprint:
             return []
-        return [replace(entry, key=own.key, url=own.url, is_known=True)]
+        return [replace(entry, key=own.key, url=own.url)]
 
     def _inherit(self, entry: Entry, kin: list[Any]) -> None:
         """Where a trust rule makes it internal at both addresses, that is left to the rule."""
@@ -163,7 +162,6 @@ class Recogniser:
             # It gets a source of its own, so that an edit does not bring it back.
             place = {"url": entry.url, "location": entry.location, "identity": entry.identity}
             source, _created = Source.objects.get_or_create(key=entry.key, defaults=place)
-            entry.is_known = True
             if withdraw(source):
                 reason = _("It has all or most of the text of %s, which was erased or withdrawn by staff.")
                 self.summary.skip(entry.label, reason % (out.url or out.location))

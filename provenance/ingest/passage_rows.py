@@ -3,11 +3,11 @@
 import time
 import uuid
 from collections.abc import Sequence
-from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from django.db import transaction
 
+from provenance.batches import in_batches
 from provenance.ingest.readers.document import Document
 from provenance.models import Passage, Source
 from provenance.passages import passage_spans
@@ -22,40 +22,39 @@ _PAUSE_SECONDS = 0.02
 
 
 class Piece(NamedTuple):
-    heading: str
-    fragment: str
-    text: str
-    start: int
-    section_start: int
-    section_end: int
-    expires_at: datetime | None
-    deprecation: str
+    """An unsaved passage and its terms, which are worked out before the write lock is taken."""
+
+    passage: Passage
     terms: str
 
 
 def pieces_of(document: Document, title: str, fragment: str) -> list[Piece]:
-    pieces = []
+    pieces: list[Piece] = []
     for section, start, end in document.bodies:
-        heading, anchor = storable(" > ".join(section.path)), storable(fragment or section.anchor)
         body = document.readable[start:end]
-        standing = document.end_of(section), storable(document.deprecation)
         for first, last in passage_spans(body):
-            text = body[first:last]
-            terms = entry_text(title, heading, text)
-            pieces.append(Piece(heading, anchor, text, start + first, start, end, *standing, terms))
+            passage = Passage(
+                position=len(pieces),
+                heading=storable(" > ".join(section.path)),
+                fragment=storable(fragment or section.anchor),
+                text=body[first:last],
+                start=start + first,
+                section_start=start,
+                section_end=end,
+                expires_at=document.end_of(section),
+                deprecation=storable(document.deprecation),
+            )
+            pieces.append(Piece(passage, entry_text(title, passage.heading, passage.text)))
     return pieces
 
 
-def write(documents: Sequence[tuple[Source, Sequence[Piece]]], first_position: int = 0) -> None:
-    passages, terms = [], []
+def write(documents: Sequence[tuple[Source, Sequence[Piece]]]) -> None:
     for source, pieces in documents:
-        for position, piece in enumerate(pieces, first_position):
-            values = piece._asdict()
-            terms.append(values.pop("terms"))
-            passages.append(
-                Passage(source_id=source.pk, capture_id=source.current_id, position=position, **values)
-            )
-    add_passages(Passage.objects.bulk_create(passages), terms)
+        for passage, _terms in pieces:
+            passage.source_id, passage.capture_id = source.pk, cast(int, source.current_id)
+    written = [piece for _source, pieces in documents for piece in pieces]
+    Passage.objects.bulk_create(piece.passage for piece in written)
+    add_passages(written)
 
 
 def unfinished_mark() -> str:
@@ -69,13 +68,13 @@ def replace_in_turns(source: Source, pieces: Sequence[Piece], fingerprint: str) 
     )
     old = list(source.passages.values_list("pk", flat=True))
     with vectors.kept([source.pk]):
-        for first in range(0, len(old), AT_ONCE):
-            Passage.objects.filter(pk__in=old[first : first + AT_ONCE]).only("pk").delete()
+        for ids in in_batches(old, AT_ONCE):
+            Passage.objects.filter(pk__in=ids).only("pk").delete()
             time.sleep(_PAUSE_SECONDS)
-        for first in range(0, len(pieces), AT_ONCE):
+        for batch in in_batches(pieces, AT_ONCE):
             with transaction.atomic():
                 if not ours.select_for_update().only("pk").first():
                     return
-                write([(source, pieces[first : first + AT_ONCE])], first)
+                write([(source, batch)])
             time.sleep(_PAUSE_SECONDS)
     ours.update(fingerprint=fingerprint)

@@ -1,6 +1,5 @@
 """Reading entries: all the work that needs no write lock, on other cores if there is much of it."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -8,7 +7,6 @@ import signal
 import threading
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import django
@@ -18,6 +16,7 @@ from provenance.ingest.currency import as_of_today
 from provenance.ingest.entries import Entry
 from provenance.ingest.passage_rows import Piece, pieces_of
 from provenance.ingest.readers.document import LeftOut, Private
+from provenance.models import Capture
 from provenance.paths import lists_changes
 from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
@@ -27,20 +26,12 @@ logger = logging.getLogger(__name__)
 
 MAX_TITLE = 300
 MAX_LEFT_OUT = 200  # of one document
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, a sixth of an import goes to looking for garbage
 _BATCHES_BEFORE_HELP = 2  # starting a process takes about as long
 
 
 @dataclass(slots=True)
 class ParsedEntry:
-    text: str
-    readable: str
-    sha256: str
-    sketch: bytes
-    title: str
-    author: str
-    method: str
-    updated_at: datetime | None
+    capture: Capture  # not saved yet
     pieces: list[Piece]
     fields: dict[str, Any]  # of its source
     uncut: str  # see `Document`
@@ -73,8 +64,18 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
     except Exception as error:  # parsers of outside formats raise anything; the other files go on
         logger.debug("Could not read %s", entry.label, exc_info=True)
         return Unread(_("It is damaged or not in the format that its name says (%s).") % type(error).__name__)
-    text, title, author = map(
-        storable, (document.original, document.title[:MAX_TITLE], document.author[:MAX_TITLE])
+    text, title = storable(document.original), storable(document.title[:MAX_TITLE])
+    capture = Capture(
+        text=text,
+        sha256=sha256(text),
+        sketch=sketch_of(title, document.readable),
+        extracted="" if document.readable == text else document.readable,
+        title=title,
+        origin=entry.url or entry.location,
+        author=storable(document.author[:MAX_TITLE]),
+        method=document.method,
+        redirects=entry.redirects,
+        updated_at=document.updated_at,
     )
     fields = {
         # Its own bytes cannot vouch for a page that draws on other files, or on the date.
@@ -85,20 +86,7 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         "is_changelog": lists_changes(entry.path or entry.url, title),
         "left_out": storable("\n".join(left_out)),
     }
-    pieces = pieces_of(document, title, entry.fragment)
-    return ParsedEntry(
-        text,
-        document.readable,
-        sha256(text),
-        sketch_of(title, document.readable),
-        title,
-        author,
-        document.method,
-        document.updated_at,
-        pieces,
-        fields,
-        storable(document.uncut),
-    )
+    return ParsedEntry(capture, pieces_of(document, title, entry.fragment), fields, storable(document.uncut))
 
 
 class ReaderPool:
@@ -107,9 +95,6 @@ class ReaderPool:
     def __init__(self, processes: int = 0) -> None:
         self.processes, self._batches = processes, 0
         self._pool: ProcessPoolExecutor | None = None
-        self._usual_thresholds = gc.get_threshold()
-        if processes:
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def submit(self, entries: list[Entry]) -> Future[list[ParsedEntry | Unread]]:
         self._batches += bool(entries)
@@ -124,8 +109,6 @@ class ReaderPool:
         return done
 
     def close(self) -> None:
-        if self.processes:
-            gc.set_threshold(*self._usual_thresholds)
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
@@ -137,7 +120,6 @@ def spare_processes() -> int:
 
 def _read_as_a_child(entries: list[Entry]) -> list[ParsedEntry | Unread]:
     if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the parent answers Ctrl-C
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         threading.Thread(target=_end_with_parent, daemon=True).start()
     return read_entries(entries)
 

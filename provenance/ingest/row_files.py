@@ -26,21 +26,20 @@ _SAMPLE_ROWS = 100
 
 
 def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) -> Iterator[int]:
-    """Yields how far it has come, now and then. A line that is on record is not even parsed."""
-    position, known, is_empty = 0, store.on_record(location), True
+    """Yields how many characters it has read, now and then."""
+    position, is_empty = 0, True
     with open(file, encoding=encoding_of(file), errors="surrogateescape") as lines:
         next_line = partial(lines.readline, MAX_DOCUMENT_BYTES)
         _require_no_tickets(islice(iter(next_line, ""), _SAMPLE_ROWS))
         lines.seek(0)
         for number, line in enumerate(iter(next_line, ""), start=1):
             position += len(line)
-            is_empty = is_empty and line.isspace()
             if not number % 100:
                 yield position
-            fingerprint = fingerprint_of(f"{base_url}\n{line.strip()}".encode(errors="replace"))
-            if line.isspace() or (fingerprint in known and store.keep(*known[fingerprint], fingerprint)):
+            if line.isspace():
                 continue
-            label = f"{name}:{number}"
+            fingerprint = fingerprint_of(f"{base_url}\n{line.strip()}".encode(errors="replace"))
+            label, is_empty = f"{name}:{number}", False
             try:
                 if not line.isascii() and not is_storable(line.replace("\x00", "")):
                     raise Refused(_("It is not text in a known encoding. Save it as UTF-8."))

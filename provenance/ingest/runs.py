@@ -264,7 +264,7 @@ def _read_files(run: Import, shown: Progress) -> Summary:
             ingest_path(
                 path,
                 base_url=base_url,
-                kind=Kind(run.kind) if run.kind else None,
+                kind=run.kind,
                 page_suffix=run.page_suffix,
                 scope=Scope(run.product, run.version),
                 exclude=run.excludes,

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.ingest import passage_rows
-from provenance.ingest.capturing import capture_all, says_the_same, with_ids
+from provenance.ingest.capturing import capture_all, says_the_same
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
 from provenance.ingest.identity import Read, Recogniser
@@ -25,7 +25,6 @@ from provenance.text.characters import storable
 from provenance.trust import reclassify
 
 BATCH_DOCUMENTS = 500
-BATCH_UNCHANGED = 5000
 BATCH_BYTES = 1_000_000
 MAX_KEY_BYTES = 2000  # PostgreSQL cannot index much more
 
@@ -48,15 +47,15 @@ class Store:
         self._recogniser = Recogniser(declaration, summary)
         self._readers = readers or ReaderPool()
         self._batches: deque[tuple[list[int], list[Entry], Future[list[ParsedEntry | Unread]]]] = deque()
-        self._unchanged: list[int] = []
-        self._waiting: dict[str, Entry] = {}
+        self._waiting: list[Entry] = []
         self._size = 0
 
     def add(self, entry: Entry) -> None:
         if len(entry.key.encode()) > MAX_KEY_BYTES:
             self.summary.fail(entry.label, _("Its address is longer than %d bytes.") % MAX_KEY_BYTES)
         elif entry.key not in self.found:
-            self.found[entry.key], self._waiting[entry.key] = entry.fingerprint, entry
+            self.found[entry.key] = entry.fingerprint
+            self._waiting.append(entry)
             self._size += entry.size
             if len(self._waiting) >= BATCH_DOCUMENTS or self._size >= BATCH_BYTES:
                 self._hand_over(self._readers.processes)
@@ -64,23 +63,6 @@ class Store:
             self.summary.skip(entry.label, _("It repeats an earlier document."))
         else:
             self.summary.fail(entry.label, _("An earlier document has the same URL, %s.") % entry.key)
-
-    def on_record(self, location: str) -> dict[str, tuple[int, str]]:
-        """The id and key of each source from there that `keep` can take, by its fingerprint."""
-        sound = Source.objects.filter(location=location, withdrawn_at=None, erased_at=None, left_out="")
-        return {
-            fingerprint: (pk, key) for pk, key, fingerprint in sound.values_list("pk", "key", "fingerprint")
-        }
-
-    def keep(self, pk: int, key: str, fingerprint: str) -> bool:
-        """Notes a source as unchanged, unless this run has met its key already."""
-        if key in self.found:
-            return False
-        self.found[key] = fingerprint
-        self._unchanged.append(pk)
-        if len(self._unchanged) >= BATCH_UNCHANGED:
-            self._hand_over(self._readers.processes)
-        return True
 
     def refuse_as_private(self, label: str, reason: object, location: str, key: str = "") -> None:
         """What was imported from it before goes out of use, rows that name their own URL too."""
@@ -93,13 +75,12 @@ class Store:
 
     def _hand_over(self, may_wait: int) -> None:
         """Has the waiting entries read, and stores all but the last `may_wait` batches."""
-        entries, unchanged = self._waiting, self._unchanged
-        self._waiting, self._unchanged, self._size = {}, [], 0
-        to_read, same, barred = self._recogniser.sort(list(entries.values()))
+        entries, self._waiting, self._size = self._waiting, [], 0
+        to_read, unchanged, barred = self._recogniser.triage(entries)
         for entry in barred:  # a second source of the same file goes too
             self.found.pop(entry.key, None)
             self.passed_over.add(entry.location)
-        self._batches.append((unchanged + same, to_read, self._readers.submit(to_read)))
+        self._batches.append((unchanged, to_read, self._readers.submit(to_read)))
         while len(self._batches) > may_wait:
             unchanged, batch, outcomes = self._batches.popleft()
             read = []
@@ -111,16 +92,14 @@ class Store:
                     read.append((entry, outcome))
             read = self._recogniser.without_copies(read)
             try:
-                long_ones = self._commit(
-                    unchanged, read, [entry.key for entry, _parsed in read if entry.is_known]
-                )
+                long_ones = self._commit(unchanged, read)
             except IntegrityError:  # another import created one of these sources first
-                long_ones = self._commit(unchanged, read, [entry.key for entry, _parsed in read])
+                long_ones = self._commit(unchanged, read)
             for source, parsed in long_ones:
                 passage_rows.replace_in_turns(source, parsed.pieces, parsed.fields["fingerprint"])
 
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
-        known = Source.objects.filter(key=entry.key).first() if entry.is_known else None
+        known = Source.objects.filter(key=entry.key).first()
         if unread.is_private:
             self.refuse_as_private(entry.label, unread.reason, entry.location, entry.key)
         # An emptied file is gone, but a blank page is a fault.
@@ -134,13 +113,11 @@ class Store:
             elif known:
                 self.summary.gone += withdraw(known, until_seen=True)
 
-    def _commit(
-        self, unchanged: list[int], read: list[Read], keys: list[str]
-    ) -> list[tuple[Source, ParsedEntry]]:
-        """`keys` may be on record. Returns the documents whose passages are still to be written."""
+    def _commit(self, unchanged: list[int], read: list[Read]) -> list[tuple[Source, ParsedEntry]]:
+        """Returns the documents whose passages are still to be written."""
         with transaction.atomic():
             locked = Source.objects.select_for_update(of=["self"]).select_related("current").order_by("pk")
-            known = {each.key: each for each in locked.filter(key__in=keys)}
+            known = {each.key: each for each in locked.filter(key__in=[entry.key for entry, _parsed in read])}
             seen, fresh = list(unchanged), []
             for entry, parsed in read:
                 source = known.get(entry.key)
@@ -162,7 +139,7 @@ class Store:
             kinds: Counter[str] = Counter()
             widened = 0
             if seen:
-                sources = with_ids(seen)
+                sources = Source.objects.filter(pk__in=seen)
                 mark_seen(sources, checked_at=self.started)
                 widened = self.declaration.apply(sources)
                 kinds.update(sources.values_list("kind", flat=True))

@@ -1,7 +1,6 @@
 """An import as the command line shows it."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,62 +11,33 @@ from provenance.ingest.files import ingest_path
 from provenance.ingest.readings import spare_processes
 from provenance.ingest.runs import ImportChoices, ingest_url
 from provenance.ingest.summary import Summary
-from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
-from provenance.scope import Scope
 from provenance.search.embeddings import embed_missing, notice
 
 LISTED_ALIKE = 10
 
 
-def ingest_showing_progress(
-    target: str,
-    *,
-    base_url: str = "",
-    kind: Kind | None = None,
-    page_suffix: str | None = None,
-    crawl: bool | None = None,
-    scope: Scope | None = None,
-    exclude: Sequence[str] | None = None,
-    headers: dict[str, str] | None = None,
-    rewrites: Sequence[Sequence[str]] = (),
-    withdraws_missing: bool = False,
-    embed: bool = True,
-) -> Summary:
-    """Imports a path or a URL, with a progress bar on standard error."""
+def ingest_showing_progress(target: str, choices: ImportChoices, *, crawl: bool | None = None) -> Summary:
+    """Imports a path or a URL, with a progress bar on standard error. It embeds nothing."""
     if not target.strip():
         raise Refused("Give a path or a URL to import.")
     with progress_bar() as progress:
         if "://" in target:
-            choices = ImportChoices(
-                kind or "",
-                scope or Scope(),
-                base_url,
-                page_suffix,
-                exclude,
-                headers or {},
-                rewrites,
-                withdraws_missing,
-            )
-            summary = ingest_url(target, crawl=crawl, choices=choices, progress=progress)
-        elif headers or target.startswith("git@"):
+            return ingest_url(target, crawl=crawl, choices=choices, progress=progress)
+        if choices.headers or target.startswith("git@"):
             raise Refused("A site or a repository is imported by its http or https URL.")
-        else:
-            summary = ingest_path(
-                Path(target),
-                base_url=base_url,
-                kind=kind,
-                page_suffix=page_suffix,
-                scope=scope,
-                exclude=exclude or (),
-                rewrites=rewrites,
-                withdraws_missing=withdraws_missing,
-                processes=spare_processes(),
-                progress=progress,
-            )
-    if embed:
-        embed_showing_progress(summary)
-    return summary
+        return ingest_path(
+            Path(target),
+            base_url=choices.base_url,
+            kind=choices.kind,
+            page_suffix=choices.page_suffix,
+            scope=choices.about,
+            exclude=choices.exclude or (),
+            rewrites=choices.rewrites,
+            withdraws_missing=choices.withdraws_missing,
+            processes=spare_processes(),
+            progress=progress,
+        )
 
 
 def embed_showing_progress(summary: Summary) -> None:
@@ -86,15 +56,9 @@ def progress_bar() -> Iterator[Callable[[Summary | str, int, int], None]]:
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("", total=None)
-        shown = 0.0
-
-        def show(summary: Summary | str, done: int, total: int) -> None:
-            nonlocal shown
-            if time.monotonic() - shown > 0.1:
-                shown = time.monotonic()
-                bar.update(task, completed=done, total=total or None, description=str(summary))
-
-        yield show
+        yield lambda text, done, total: bar.update(
+            task, completed=done, total=total or None, description=str(text)
+        )
 
 
 def report(summary: Summary, *, in_full: bool = False) -> str:

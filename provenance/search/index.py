@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
@@ -22,16 +21,12 @@ _SENTENCE_END = re.compile(r"\n|(?<=[.?!]) |[。？！]")
 _BATCH = 2000
 
 
-def add_passages(passages: Sequence[Passage], texts: Sequence[str] = ()) -> None:
-    """Indexes saved passages. An import works out each one's `entry_text` before it takes the write lock."""
-    texts = texts or [entry_text(each.source.title, each.heading, each.text) for each in passages]
+def add_passages(passages: Sequence[tuple[Passage, str]]) -> None:
+    """Indexes saved passages, each with its `entry_text`."""
     IndexEntry.objects.bulk_create(
-        [
-            IndexEntry(id=_entry_id(each), passage_id=each.pk, terms=text)
-            for each, text in zip(passages, texts, strict=True)
-        ]
+        IndexEntry(id=_entry_id(passage), passage_id=passage.pk, terms=text) for passage, text in passages
     )
-    add_abbreviations(passages)
+    add_abbreviations([passage for passage, _text in passages])
 
 
 def remove_passages(source_ids: Collection[int]) -> None:
@@ -45,11 +40,10 @@ def index_missing(**signal: Any) -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes("provenance")):
         return
-    missing = Passage.objects.filter(index_entry=None).select_related("source").order_by("pk")
-    done = 0
-    while batch := list(missing.filter(pk__gt=done)[:_BATCH]):
-        add_passages(batch)
-        done = batch[-1].pk
+    missing = list(Passage.objects.filter(index_entry=None).order_by("pk").values_list("pk", flat=True))
+    for ids in in_batches(missing, _BATCH):
+        batch = Passage.objects.filter(pk__in=ids).select_related("source")
+        add_passages([(each, entry_text(each.source.title, each.heading, each.text)) for each in batch])
 
 
 def token(term: str) -> str:
@@ -74,14 +68,7 @@ def entry_text(title: str, heading: str, text: str) -> str:
 
 
 def _tokens(sentence: str) -> str:
-    if sentence.isascii():
-        return " ".join(filter(None, map(_tokens_of_chunk, sentence.split())))
     found = list(words(sentence))
     return " ".join(
         map(token, [*(each.term for each in found), *(s for each in found for s in each.synonyms)])
     )
-
-
-@lru_cache(maxsize=200_000)
-def _tokens_of_chunk(chunk: str) -> str:
-    return " ".join(map(token, terms(chunk)))

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,6 +14,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
+from provenance.batches import in_batches
 from provenance.models import Capture, Vault, VaultFile
 from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
@@ -112,10 +113,10 @@ def _write_outdated(vault: Vault, shelf: Shelf, rows: QuerySet[Any]) -> int:
     records = vault.files.filter(shelf=shelf.name)
     outdated = rows.filter(~Exists(records.filter(row_id=OuterRef("pk"), revision=OuterRef("revision"))))
     written = 0
-    for batch in _batches(outdated):
-        earlier = {each.row_id: each for each in records.filter(row_id__in=[row.pk for row in batch])}
+    for ids in in_batches(list(outdated.order_by("pk").values_list("pk", flat=True)), BATCH):
+        earlier = {each.row_id: each for each in records.filter(row_id__in=ids)}
         files = []
-        for row in batch:
+        for row in outdated.filter(pk__in=ids):
             path, content = shelf.render(row)
             record = earlier.get(row.pk)
             path = record.path if record else path  # its source's address may have been corrected since
@@ -141,13 +142,6 @@ def _write_outdated(vault: Vault, shelf: Shelf, rows: QuerySet[Any]) -> int:
             update_fields=["revision", "sha256"],
         )
     return written
-
-
-def _batches(rows: QuerySet[Any]) -> Iterator[list[Any]]:
-    after = 0
-    while batch := list(rows.filter(pk__gt=after).order_by("pk")[:BATCH]):
-        yield batch
-        after = batch[-1].pk
 
 
 def _hash_of(file: Path) -> str | None:

@@ -6,8 +6,9 @@ from django.utils import timezone
 
 from provenance.ingest.links import check_links
 from provenance.ingest.repositories import Repository
+from provenance.ingest.runs import ImportChoices
 from provenance.ingest.site_credentials import login_headers
-from provenance.ingest.terminal import ingest_showing_progress, report
+from provenance.ingest.terminal import embed_showing_progress, ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
 from provenance.models import Source
@@ -63,10 +64,16 @@ class Command(CounterfoilCommand):
         parser.add_argument("--cookie", default="", help="for a private site, as name=value or env:NAME")
 
     def handle(self, *args: Any, target: str, **options: Any) -> None:
-        names = ("base_url", "kind", "page_suffix", "crawl", "exclude", "rewrites", "withdraws_missing")
-        choices = {name: options[name] for name in names}
-        choices["scope"] = checked_scope(options["product"], options["product_version"])
-        choices["headers"] = login_headers(options["token"], options["cookie"])
+        choices = ImportChoices(
+            kind=options["kind"] or "",
+            about=checked_scope(options["product"], options["product_version"]),
+            base_url=options["base_url"],
+            page_suffix=options["page_suffix"],
+            exclude=options["exclude"],
+            headers=login_headers(options["token"], options["cookie"]),
+            rewrites=options["rewrites"],
+            withdraws_missing=options["withdraws_missing"],
+        )
         if options["branch"] or options["folder"]:
             if "://" not in target or not (given := Repository.parse(f"git+{target.removeprefix('git+')}")):
                 raise CommandError("--branch and --folder are for a git repository's URL.")
@@ -74,7 +81,8 @@ class Command(CounterfoilCommand):
             target = str(Repository(given.url, branch, folder))
         started = timezone.now()
         try:
-            summary = ingest_showing_progress(target, **choices)
+            summary = ingest_showing_progress(target, choices, crawl=options["crawl"])
+            embed_showing_progress(summary)
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run the same command to go on.", returncode=130) from None
         self.stdout.write(report(summary, in_full=options["verbosity"] > 1))

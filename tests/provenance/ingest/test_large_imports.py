@@ -18,8 +18,8 @@ def test_an_earlier_import_that_overlaps_withdraws_nothing(tmp_path, monkeypatch
 
 
 def test_a_long_document_is_written_in_turns_and_completed_after_a_crash(tmp_path, monkeypatch):
-    def crash_on_the_second_turn(documents, first_position=0, write_rows=passage_rows.write):
-        if first_position:
+    def crash_on_the_second_turn(documents, write_rows=passage_rows.write):
+        if Passage.objects.exists():
             raise KeyboardInterrupt
         write_rows(documents)
 

@@ -4,7 +4,7 @@ from provenance.captures import observe
 from provenance.kinds import Kind
 from provenance.models import Passage, Source
 from provenance.search import configured_searcher
-from provenance.search.index import add_passages
+from provenance.search.index import add_passages, entry_text
 
 
 def add_page(title, *texts, kind=Kind.OFFICIAL):
@@ -12,20 +12,19 @@ def add_page(title, *texts, kind=Kind.OFFICIAL):
     source = Source.objects.create(key=url, url=url, title=title, kind=kind)
     capture = observe(source, "\n\n".join(texts))
     starts = accumulate((len(text) + 2 for text in texts), initial=0)
-    add_passages(
-        Passage.objects.bulk_create(
-            Passage(
-                source=source,
-                capture=capture,
-                position=position,
-                text=text,
-                start=start,
-                section_start=start,
-                section_end=start + len(text),
-            )
-            for position, (start, text) in enumerate(zip(starts, texts, strict=False))
+    passages = Passage.objects.bulk_create(
+        Passage(
+            source=source,
+            capture=capture,
+            position=position,
+            text=text,
+            start=start,
+            section_start=start,
+            section_end=start + len(text),
         )
+        for position, (start, text) in enumerate(zip(starts, texts, strict=False))
     )
+    add_passages([(each, entry_text(title, "", each.text)) for each in passages])
     return source
 
 
