@@ -17,8 +17,8 @@ def main(corpus: str, questions: str, warm_up: str) -> None:
     from django.core.management import call_command
     from django.db import connection
 
-    from provenance.ingest.files import ingest_path
-    from provenance.ingest.readings import spare_processes
+    from provenance.ingest import ingest_path
+    from provenance.ingest.parsing import spare_processes
     from provenance.kinds import Kind
     from provenance.search.embeddings import embed_missing, notice
     from receipts.decisions import PUBLISH

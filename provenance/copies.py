@@ -42,7 +42,7 @@ def copies_of(sources: list[int]) -> Copies:
                 holders.add(each.pk)
                 same |= {each.source_id} if each.source.current_id == each.pk else set()
 
-    # A table's own captures have a row that had no address then, or that an earlier release stored twice.
+    # The erased document may be a table's row, which the captures of the whole table hold too.
     tables = Q(source__location__in=places, method__in=("csv", "excel")) & ~Q(source__path="")
     rows = [
         (letters_of(each.title), letters_of(each.text.partition("\n\n")[0])) for each in erased if each.text
@@ -50,7 +50,7 @@ def copies_of(sources: list[int]) -> Copies:
     for pk, text in others.filter(tables).values_list("pk", "text").iterator():
         letters = letters_of(text)
         holders |= {pk} if any(title in letters and body in letters for title, body in rows) else set()
-    # A snippet that it only included is not its own text, though it may be most of a short page.
+    # A snippet that the erased page only included is not erased from other pages that include it.
     borrowed = {PurePosixPath(name).name for each in erased for name, _text in included_in(each.text)}
     including = others.filter(text__contains=PART_BREAK).values_list("pk", "text", "source__includes")
     for pk, original, includes in including.iterator():
@@ -64,7 +64,7 @@ def copies_of(sources: list[int]) -> Copies:
     newest = others.filter(source__current=F("pk")).values_list("pk", "source", "sketch")
     rest = [row for row in newest if row[0] not in holders]
     resembled = originals.of_edited([sketch for _pk, _source, sketch in rest])
-    edited = [source for (_pk, source, _sketch), kin in zip(rest, resembled, strict=True) if kin]
+    edited = [source for (_pk, source, _sketch), matches in zip(rest, resembled, strict=True) if matches]
     going = set(others.filter(source__in=same).values_list("pk", flat=True))
     return Copies(sorted(same), sorted(edited), sorted(holders - going))
 

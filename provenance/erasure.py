@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 # All have `sources`, a list, and `actor`, and are sent inside the batch's transaction.
 sources_locked = Signal()  # before anything of them is changed
 sources_erasing = Signal()  # before their text goes, so that receivers can find its copies
-holders_erasing = Signal()  # likewise, but only their `captures` go, which hold another source's text
+holders_erasing = Signal()  # before some `captures` of theirs go, which hold an erased source's text
 
 
 def erase_source(source: Source, *, actor: str) -> None:
@@ -29,7 +29,7 @@ def erase_source(source: Source, *, actor: str) -> None:
 
 
 def with_copies(ids: list[int]) -> dict[Eraser, list[int]]:
-    """All that goes with these sources. It reads every document, so call it outside a transaction."""
+    """These sources and their copies, by eraser. It reads every document, so call it outside a transaction."""
     found = copies_of(ids)
     doomed = {withdraw_copies: found.edited, erase_holders: found.holders}
     return {erase_sources: ids + found.same} | {kind: rows for kind, rows in doomed.items() if rows}
@@ -62,14 +62,14 @@ def erase_sources(ids: list[int], actor: str) -> None:
 
 @eraser(size=25)
 def withdraw_copies(ids: list[int], actor: str) -> None:
-    """What was erased may be just what the edit took out. So staff decide, and can restore them."""
+    """Edited copies are only withdrawn: the edit may have removed the secret, and staff can restore them."""
     for pk in ids:
         withdraw(Source(pk=pk))
 
 
 @eraser(size=25)
 def erase_holders(ids: list[int], actor: str) -> None:
-    """A page that loses its current capture returns with the next import."""
+    """Blanks captures that hold erased text. A page that loses its current one returns at its next import."""
     sources = list(Source.objects.filter(captures__in=ids).distinct().order_by("pk"))
     for source in sources:
         if source.current_id in ids:
@@ -91,7 +91,7 @@ def erase_captures(ids: list[int], actor: str) -> None:
 
 
 def any_erased(capture_ids: Collection[int]) -> bool:
-    """Ask it in the transaction that copies their text. An erasure either shows here, or finds the copy."""
+    """Call it in the transaction that copies their text. An erasure then shows here, or finds the copy."""
     if not capture_ids:
         return False
     # The ORM has no shared lock. This one waits only for an erasure, never for an import or another answer.

@@ -43,17 +43,17 @@ def eraser(*, size: int) -> Callable[[Callable[[list[Any], str], None]], Eraser]
     return register
 
 
-def erase(doomed: Doomed, *, actor: str, seconds: float = math.inf) -> bool:
+def erase(rows: Doomed, *, actor: str, seconds: float = math.inf) -> bool:
     """Returns whether it finished within `seconds`. If not, a worker does the rest.
 
     Called by an eraser, it adds to the erasure that is running.
     """
     if erasure := _running.get():
-        _add(erasure, doomed)
+        _add(erasure, rows)
         return False
     with transaction.atomic():
         erasure = Erasure.objects.create(actor=actor, due_at=lease_end())
-        _add(erasure, doomed)
+        _add(erasure, rows)
     return _work(erasure, seconds)
 
 
@@ -65,7 +65,7 @@ def finish_erasure(erasure_id: int) -> None:
 
 
 def finish_all() -> int:
-    """Without waiting for a lease to end: two processes on one erasure take turns."""
+    """Finishes every erasure now. If a worker is on one too, the two take turns."""
     return sum(_work(erasure, math.inf) for erasure in Erasure.objects.order_by("pk"))
 
 
@@ -73,12 +73,12 @@ def under_way() -> int:
     return ErasureBatch.objects.values("erasure").distinct().count()
 
 
-def _add(erasure: Erasure, doomed: Doomed) -> None:
+def _add(erasure: Erasure, rows: Doomed) -> None:
     batches = [
         ErasureBatch(
             erasure=erasure, kind=kind.name, ids=[pk if type(pk) is int else str(pk) for pk in batch]
         )
-        for kind, ids in doomed.items()
+        for kind, ids in rows.items()
         for batch in in_batches(ids, kind.size)
     ]
     ErasureBatch.objects.bulk_create(batches)

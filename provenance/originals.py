@@ -21,9 +21,9 @@ def document_captures() -> QuerySet[Capture]:
 
 
 class Originals:
-    """It reads the database once, so that it can be sent to a process that has none.
+    """Captures to compare texts with. They are read once, so this can go to a process with no database.
 
-    Sentences that a `public` capture has, or that stand under several titles, tell no document from another.
+    Sentences that a `public` capture has, or that stand under several titles, are no sign of a copy.
     """
 
     def __init__(self, captures: QuerySet[Capture], public: QuerySet[Capture]) -> None:
@@ -40,7 +40,7 @@ class Originals:
         shown = list(public.values_list("sha256", "sketch")) if self._rows else []
         self._public = {digest for digest, _sketch in shown}
         known = {mark for row in self._rows for mark in marks_in(row.sketch)}
-        self._common = _template(map(_standing, self._rows)).union(
+        self._common = _template(map(_current_sketch, self._rows)).union(
             *(known.intersection(marks_in(sketch)) for _digest, sketch in shown)
         )
 
@@ -51,18 +51,18 @@ class Originals:
         return cls(captures.filter(RESTRICTED), in_use.exclude(RESTRICTED))
 
     def with_digest(self, same: set[str]) -> list[Any]:
-        """Two versions of a manual share many pages, and one of them may be withdrawn alone."""
+        """Captures with one of these hashes. If a public page has the same text, only erased ones count."""
         is_public = not self._public.isdisjoint(same)
         rows = (row for digest in sorted(same) for row in self._by_digest.get(digest, ()))
         return [row for row in rows if row.is_erased or not is_public]
 
     def of_edited(self, sketches: Sequence[Sketch]) -> list[list[Any]]:
-        """For each, those of which it has three quarters of the sentences, or half under the same title."""
+        """For each sketch, the captures whose sentences it shares: three quarters, or half under one title."""
         if not self._rows:
             return [[] for _sketch in sketches]
         wanted = {mark for sketch in sketches for mark in marks_in(sketch)} - self._common
         near = [row for row in self._rows if not wanted.isdisjoint(marks_in(row.sketch))]
-        template = _template([*sketches, *map(_standing, near)] if near else [])
+        template = _template([*sketches, *map(_current_sketch, near)] if near else [])
         own = [set(marks_in(row.sketch)) - self._common - template for row in near]
         holders = defaultdict(list)
         for place, marks in enumerate(own):
@@ -82,12 +82,13 @@ class Originals:
         ]
 
 
-def _standing(row: Any) -> bytes:
-    """A file that is renamed again and again leaves its old names behind, and is no template for that."""
+def _current_sketch(row: Any) -> bytes:
+    """Leaves out a file's former names, or renaming it often would make its text look like a template."""
     return b"" if row.withdrawn_at and not row.excluded else row.sketch
 
 
 def _template(sketches: Iterable[Sketch]) -> set[int]:
+    """The sentences that stand under several titles, such as a footer."""
     by_title = defaultdict(set)
     for sketch in sketches:
         by_title[title_in(sketch)].update(marks_in(sketch))

@@ -31,7 +31,7 @@ class Scope:
 
 
 class Edition(NamedTuple):
-    """The sources that share these fields."""
+    """One version of one manual: all the sources that share these fields."""
 
     kind: str
     product: str
@@ -39,7 +39,7 @@ class Edition(NamedTuple):
     version: str
 
     def is_rival_of(self, other: "Edition") -> bool:
-        """A version that staff gave has no manual, and stands for the whole of its product."""
+        """Whether both are versions of one manual. A version that staff gave covers its whole product."""
         manuals = {self.manual, other.manual}
         is_one_manual = len(manuals) == 1 or bool(self.product and "" in manuals)
         return self.kind == other.kind and fold(self.product) == fold(other.product) and is_one_manual

@@ -163,12 +163,6 @@ def set_rule(
     return rule
 
 
-@transaction.atomic
-def delete_rules(rules: QuerySet[TrustRule]) -> int:
-    rules.delete()
-    return reclassify()
-
-
 def count_internal() -> int:
     return Source.objects.filter(kind=Kind.INTERNAL, erased_at=None).count()
 

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.admin.captures import rendered
 from provenance.admin.records import RecordAdmin
-from provenance.ingest.audiences import withdraw_includers
 from provenance.ingest.declarations import set_kind
+from provenance.ingest.includes import withdraw_includers
 from provenance.ingest.links import check_links
 from provenance.ingest.pages import schedule
 from provenance.ingest.refresh import refresh_soon

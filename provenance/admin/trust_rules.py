@@ -2,14 +2,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from provenance.ingest.audiences import withdraw_includers
+from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import Kind
 from provenance.models import TrustRule
 from provenance.runtime.errors import Refused
-from provenance.trust import Pattern, delete_rules, reclassify, widening_note
+from provenance.trust import Pattern, reclassify, widening_note
 
 
 class TrustRuleForm(forms.ModelForm):
@@ -37,8 +38,10 @@ class TrustRuleAdmin(admin.ModelAdmin):
     def delete_model(self, request: HttpRequest, obj: TrustRule) -> None:
         self.delete_queryset(request, TrustRule.objects.filter(pk=obj.pk))
 
+    @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[TrustRule]) -> None:
-        self._report(request, delete_rules(queryset))
+        queryset.delete()
+        self._report(request, reclassify())
 
     def _report(self, request: HttpRequest, widened: int) -> None:
         for note in filter(None, [widening_note(widened), *withdraw_includers()]):

@@ -47,14 +47,14 @@ def place_in(folder: Path, name: str) -> Path:
     return folder.joinpath(*parts)
 
 
-def unpack(file: Path, folder: Path, allowance: UnpackBudget, depth: int) -> Path:
+def unpack(file: Path, folder: Path, budget: UnpackBudget, depth: int) -> Path:
     """Returns the top of what it holds, which may be one folder down."""
     if depth > MAX_DEPTH:
         raise Refused(_("Zip files are opened %d deep, and no deeper.") % MAX_DEPTH)
     try:
         with zipfile.ZipFile(file) as archive:
             members = [each for each in archive.infolist() if not each.is_dir()]
-            allowance.take(len(members), sum(each.file_size for each in members))
+            budget.take(len(members), sum(each.file_size for each in members))
             if any(each.flag_bits & _ENCRYPTED for each in members):
                 raise Refused(_("It is protected by a password."))
             for member, name in zip(members, _names(members), strict=True):

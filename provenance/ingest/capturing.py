@@ -9,8 +9,8 @@ from django.utils import timezone
 from provenance.ingest import passage_rows
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
+from provenance.ingest.parsing import ParsedEntry
 from provenance.ingest.readers.page_links import links_in
-from provenance.ingest.readings import ParsedEntry
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.search import vectors
@@ -22,10 +22,10 @@ from provenance.trust import TrustRules
 def capture_all(
     fresh: list[tuple[Source, Entry, ParsedEntry]], declaration: Declaration, started: datetime
 ) -> list[tuple[Source, ParsedEntry]]:
-    """Returns those whose passages are still to be written."""
+    """Returns the long documents, whose passages are written later, outside this transaction."""
     rules, now = TrustRules(), timezone.now()
     changed = []
-    short, long_ones, replaced = [], [], []
+    short_documents, long_documents, replaced = [], [], []
     for source, entry, parsed in fresh:
         previous, kind, was_withdrawn = source.current, source.kind, source.withdrawn_at
         _describe(source, entry, parsed, declaration)
@@ -39,9 +39,9 @@ def capture_all(
             changed.append(source)
         if len(parsed.pieces) > passage_rows.AT_ONCE:
             source.fingerprint = passage_rows.unfinished_mark()
-            long_ones.append((source, parsed))
+            long_documents.append((source, parsed))
         else:
-            short.append((source, parsed.pieces))
+            short_documents.append((source, parsed.pieces))
             replaced += [source.pk] if source.pk else []
         if source.pk:
             source.save()
@@ -54,10 +54,10 @@ def capture_all(
         source.current = capture
     with vectors.kept(replaced):
         remove_passages(replaced)
-        passage_rows.write(short)
+        passage_rows.write(short_documents)
     for source in changed:
         source_changed.send(Source, source=source)
-    return long_ones
+    return long_documents
 
 
 def _describe(source: Source, entry: Entry, parsed: ParsedEntry, declaration: Declaration) -> None:
@@ -70,6 +70,7 @@ def _describe(source: Source, entry: Entry, parsed: ParsedEntry, declaration: De
 
 
 def says_the_same(source: Source, entry: Entry, parsed: ParsedEntry) -> bool:
+    """Whether the current capture and its passages can stay as they are."""
     capture, url = source.current, entry.url
     if capture is None or source.fingerprint.startswith(passage_rows.UNFINISHED):
         return False

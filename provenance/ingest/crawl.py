@@ -1,4 +1,4 @@
-"""Working through an import's leads: one page, a sitemap's pages, or every page under a prefix."""
+"""Visiting an import's URLs (`Lead` rows): one page, a sitemap's pages, or every page under a prefix."""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +32,6 @@ class Crawl:
         self.leads = Lead.objects.filter(run=run)
         self.known = set(self.leads.values_list("url", flat=True))
         self.done = self.leads.filter(visited=True).count()
-        self.total = len(self.known)
         self.excluded = exclusions(run.excludes)
 
     def step(self) -> bool:
@@ -63,7 +62,7 @@ class Crawl:
         return True
 
     def _excluded(self, url: str) -> Visit | None:
-        """A pattern is tried on the whole path, and on the part below the crawl's start."""
+        """Skips an excluded URL. Patterns match its whole path, or the part below the crawl's start."""
         paths = (parse_url(url).pathname[1:], url.removeprefix(self.run.prefix or url))
         if not any(self.excluded.match_file(unquote(path)) for path in paths if path):
             return None
@@ -74,7 +73,7 @@ class Crawl:
         return Visit()
 
     def _recent(self, url: str) -> Visit | None:
-        """A page that this run need not fetch, as it was stored."""
+        """The stored page, if this run has fetched it already or it is not due for a refresh."""
         source = Source.objects.filter(key=url, checked_at__isnull=False).first()
         if source is not None and source.checked_at == self.run.started_at:
             return stored_visit(source)
@@ -125,7 +124,6 @@ class Crawl:
             self.known.add(url)
             new.append(Lead(run=self.run, url=url, is_sitemap=is_sitemap))
         Lead.objects.bulk_create(new, ignore_conflicts=True)
-        self.total += len(new)
 
     def _note(self, note: str) -> None:
         if note not in self.summary.notes:

@@ -1,4 +1,4 @@
-"""What imports and staff have said about a place's kind. It outlives the import, and covers new files."""
+"""The kind that an import or staff gave a folder, file or URL. It is stored, and covers later files too."""
 
 import os
 from collections import defaultdict
@@ -17,10 +17,10 @@ from provenance.trust import reclassify
 
 
 class Declaration:
-    """What one import says of the place that it reads, `root`. What it does not say stays as it was.
+    """The kind, product and version that one import gives `root`. What it leaves out stays as it was.
 
-    Internal is lifted only where `root` itself was internal. A wider folder's kind, or the same command run
-    again, leaves an internal document as it is.
+    A document stops being internal only if `root` itself was internal and is now given another kind.
+    Importing a wider folder, or running the same command again, never does that.
     """
 
     def __init__(self, root: str = "", kind: str | None = None, scope: Scope | None = None) -> None:
@@ -30,12 +30,12 @@ class Declaration:
         self.scope_fields = {f"declared_{name}": value for name, value in given.items() if value}
         self._places = dict(Place.objects.values_list("location", "kind"))
         self._internal_by_rule = self._was_internal_by_rule()
-        was_internal = self._internal_by_rule or self._said(root) == Kind.INTERNAL
-        self.lifts = self.kind not in ("", Kind.INTERNAL) and (was_internal or not root)
+        was_internal = self._internal_by_rule or self._kind_at(root) == Kind.INTERNAL
+        self.ends_internal = self.kind not in ("", Kind.INTERNAL) and (was_internal or not root)
         self._overruled = [
             place
-            for place, said in self._places.items()
-            if kind and said != Kind.INTERNAL and {root, self._real_root} & {*at_or_above(place)}
+            for place, stored_kind in self._places.items()
+            if kind and stored_kind != Kind.INTERNAL and {root, self._real_root} & {*at_or_above(place)}
         ]
         for place in self._overruled:
             del self._places[place]
@@ -49,15 +49,17 @@ class Declaration:
 
     @property
     def was_all_internal(self) -> bool:
-        """By a trust rule, which will not cover a new file if the folder's address changes."""
-        return self._internal_by_rule and not self.lifts
+        """Whether a trust rule made all of `root` internal. New files then are, at any base URL."""
+        return self._internal_by_rule and not self.ends_internal
 
     def kind_for(self, location: str, declared: str) -> str:
         """A source's `declared_kind` after this import."""
-        said = self._said(location) or self._said(self.root)
-        if Kind.INTERNAL in (said, self.kind) or (declared == Kind.INTERNAL and not self.lifts):
+        stored_kind = self._kind_at(location) or self._kind_at(self.root)
+        if Kind.INTERNAL in (stored_kind, self.kind) or (
+            declared == Kind.INTERNAL and not self.ends_internal
+        ):
             return Kind.INTERNAL
-        return self.kind or declared or said
+        return self.kind or declared or stored_kind
 
     def apply(self, sources: QuerySet[Source]) -> int:
         """Returns how many of them were internal, and no longer are."""
@@ -77,8 +79,8 @@ class Declaration:
         for location, kind in self._own.items():
             Place.objects.update_or_create(location=location, defaults={"kind": kind})
 
-    def _said(self, location: str) -> str:
-        """By the nearest place. A link to an internal folder is no way round it."""
+    def _kind_at(self, location: str) -> str:
+        """The kind of the nearest declared place. A symbolic link to an internal folder is internal."""
         if not self._places:
             return ""
         given, real = (
@@ -91,14 +93,14 @@ class Declaration:
         if not self.root or self.root.startswith(("http://", "https://")):
             return False
         own = Q(location=self.root) | Q(location=Concat(Value(f"{self.root}/"), "path"))
-        # A page that includes a file may only be waiting for this import.
+        # A page that was withdrawn for a file that it includes comes back with this import, so it counts.
         in_use = Source.objects.filter(own, Q(withdrawn_at=None) | Q(includes__isnull=False), erased_at=None)
         by_rule = Q(kind=Kind.INTERNAL) & ~Q(declared_kind=Kind.INTERNAL)
         return not in_use.exclude(by_rule).exists() and in_use.exists()
 
 
 def at_or_above(location: str) -> Iterator[str]:
-    """Nearest first, and each folder with and without its last slash."""
+    """The location and each folder above it, nearest first, with and without the last slash."""
     while location:
         yield location
         location = location[:-1] if location.endswith("/") else location[: location.rfind("/") + 1]
@@ -119,7 +121,7 @@ def declare(sources: QuerySet[Source], **fields: str) -> int:
 
 @transaction.atomic
 def set_kind(source: Source, kind: str) -> int:
-    """Staff's word on one document. Only a trust rule makes a web page official."""
+    """Sets the kind that staff chose for one document. Only a trust rule makes a web page official."""
     kind = Kind.COMMUNITY if source.is_fetched and kind == Kind.OFFICIAL else kind
     if source.path or (source.is_fetched and not source.location.endswith("/")):  # it is a place of its own
         Place.objects.update_or_create(location=source.location, defaults={"kind": kind})

@@ -14,7 +14,7 @@ _READ_BY = f"r{READERS_VERSION}:"
 
 @dataclass(slots=True)
 class Entry:
-    """It is read only if its fingerprint is not the one on record."""
+    """One document of an import. `read` is called only if its fingerprint differs from the stored one."""
 
     key: str
     url: str
@@ -36,7 +36,7 @@ class Entry:
 
 
 def identity_of(location: str, row: str = "") -> str:
-    """Of a file, or of the row in it that gives this address. No base URL or suffix changes it."""
+    """Names a file, or one row of it, in a way that does not depend on where it is published."""
     return sha256(f"{location}\n{row}") if location else ""
 
 

@@ -13,11 +13,12 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
 from provenance.ingest.archives import UnpackBudget, unpack
-from provenance.ingest.audiences import Audiences, names_of, withdraw_includers
 from provenance.ingest.declarations import Declaration, declare, sources_under
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.folders import SUFFIXES, Listing, exclusions
+from provenance.ingest.includes import IncludeRules, names_of, withdraw_includers
 from provenance.ingest.missing import withdraw_missing
+from provenance.ingest.parsing import ReaderPool
 from provenance.ingest.projects.project import Project, Projects, Publishing
 from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
@@ -25,7 +26,6 @@ from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, Private
 from provenance.ingest.readers.publication import noindex_note
 from provenance.ingest.readers.rows import Row
-from provenance.ingest.readings import ReaderPool
 from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
@@ -67,12 +67,14 @@ def ingest_path(
     location, summary = stored_as or storable(str(given)), Summary()
     publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), tuple(exclude))
     declaration = Declaration(location, kind, scope)
-    if kind == Kind.INTERNAL:  # at once, and also for what is withdrawn or cannot be read today
+    if kind == Kind.INTERNAL:  # before reading, so that it covers withdrawn and unreadable files too
         declaration.remember()
         declare(sources_under(location), declared_kind=kind)
     with closing(ReaderPool(processes)) as readers:
         store = Store(summary, declaration, readers=readers)
-        files = _Files(store, publishing, progress, ceiling and ceiling.resolve(), Audiences(declaration))
+        files = _FileImport(
+            store, publishing, progress, ceiling and ceiling.resolve(), IncludeRules(declaration)
+        )
         if given.is_dir():
             files.add_folder(given.resolve(), location)
         else:
@@ -106,15 +108,15 @@ def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> 
 
 
 @dataclass
-class _Files:
+class _FileImport:
     store: Store
     publishing: Publishing
     progress: Progress
     ceiling: Path | None
-    audiences: Audiences
+    include_rules: IncludeRules
     label: str = ""  # of the zip file that these came from
     depth: int = 0
-    allowance: UnpackBudget = field(default_factory=UnpackBudget)
+    budget: UnpackBudget = field(default_factory=UnpackBudget)
     done: int = 0
     total: int = 0
 
@@ -157,9 +159,9 @@ class _Files:
                 for position in add_rows(self.store, file, label, location, self.base_url):
                     self.progress(summary, self.done + position, self.total)
             elif suffix in TABLE_SUFFIXES:
-                self._add_table(_file_entry(file, project, name, label, location, self.audiences))
+                self._add_table(_file_entry(file, project, name, label, location, self.include_rules))
             else:
-                self.store.add(_file_entry(file, project, name, label, location, self.audiences))
+                self.store.add(_file_entry(file, project, name, label, location, self.include_rules))
         except Private as refusal:
             self.store.refuse_as_private(label, refusal, location)
         except (Refused, OSError) as error:
@@ -168,8 +170,8 @@ class _Files:
 
     def _add_archive(self, file: Path, label: str, location: str, is_whole: bool) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            allowance = self.allowance if self.depth else UnpackBudget()
-            top = unpack(file, Path(scratch).resolve(), allowance, self.depth + 1)
+            budget = self.budget if self.depth else UnpackBudget()
+            top = unpack(file, Path(scratch).resolve(), budget, self.depth + 1)
             # A site that offers a zip file for download does not publish what is in it.
             base_url = self.base_url if is_whole or self.depth else ""
             inner = replace(
@@ -178,7 +180,7 @@ class _Files:
                 ceiling=top,
                 label=f"{label}/",
                 depth=self.depth + 1,
-                allowance=allowance,
+                budget=budget,
             )
             inner.add_folder(top, location)
             self.store.flush()  # while its files are still there
@@ -206,13 +208,13 @@ def _types(path: object) -> dict[str, object]:
 
 
 def _file_entry(
-    file: Path, project: Project, name: str, label: str, location: str, audiences: Audiences
+    file: Path, project: Project, name: str, label: str, location: str, include_rules: IncludeRules
 ) -> Entry:
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
     data, url = file.read_bytes(), project.url_of(file)
     fingerprint = fingerprint_of(data + project.digest)
-    read = partial(_read_file, data, url, file, project, location, audiences)
+    read = partial(_read_file, data, url, file, project, location, include_rules)
     entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
     entry.identity = identity_of(location)
     if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
@@ -224,22 +226,26 @@ def _file_entry(
 
 
 def _is_noindex(front_page: Path) -> bool:
-    """Then the whole site is kept from search engines, and the mark tells no page from another."""
+    """If the front page has `noindex`, the whole site is unlisted, and the mark on a page is ignored."""
     with suppress(OSError, Refused):
         return READERS[".html"](front_page.read_bytes(), ReadingContext()).is_noindex
     return False
 
 
 def _read_file(
-    data: bytes, url: str, file: Path, project: Project, location: str, audiences: Audiences
+    data: bytes, url: str, file: Path, project: Project, location: str, include_rules: IncludeRules
 ) -> Document:
     def why_barred(other: Path, text: str) -> str:
-        return audiences.why_barred((location, url), names_of(other, project, file, location), [text])
+        return include_rules.why_barred((location, url), names_of(other, project, file, location), [text])
 
     context = ReadingContext(url, file=file, project=project, why_barred=why_barred)
     context.read_sheet = partial(project.style_sheet, beside=file)
     document = READERS[suffix_of(file.name)](data, context)
-    if document.is_noindex and location != audiences.root and not _is_noindex(project.root / "index.html"):
+    if (
+        document.is_noindex
+        and location != include_rules.root
+        and not _is_noindex(project.root / "index.html")
+    ):
         raise LeftOut(noindex_note())
     included = dict.fromkeys(context.included)
     document.includes = [

@@ -27,10 +27,8 @@ def require_within_limits(pack: IO[bytes]) -> None:
             pack.read(20)
         _take(size, budget)
         start = _skip_compressed(pack, size)
-        if kind in (
-            _OFFSET_DELTA,
-            _REFERENCE_DELTA,
-        ):  # it starts with the sizes of its base and of its result
+        # A delta starts with the sizes of its base and of its result.
+        if kind in (_OFFSET_DELTA, _REFERENCE_DELTA):
             _number(start)
             _take(_little_endian(_number(start)), budget)
     pack.seek(0, io.SEEK_END)

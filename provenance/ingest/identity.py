@@ -1,6 +1,6 @@
-"""Knowing a document again, so that internal, withdrawn and erased stay with it.
+"""Recognising a document that was imported before, so that it stays internal, withdrawn or erased.
 
-It is known by its address, by the place that it is read from, and by most of its text. Any one is enough.
+It is recognised by its address, by the file that it is read from, or by most of its text.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
-from provenance.ingest.readings import ParsedEntry
+from provenance.ingest.parsing import ParsedEntry
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
@@ -24,7 +24,7 @@ from provenance.trust import TrustRules, reclassify
 
 Read = tuple[Entry, ParsedEntry]
 
-_KNOWN = (
+_COLUMNS = (
     "pk", "key", "url", "identity", "location", "fingerprint", "left_out", "kind", "declared_kind",
     "withdrawn_at", "erased_at", "excluded",
 )  # fmt: skip
@@ -35,22 +35,22 @@ class Recogniser:
         self.declaration, self.summary, self.rules = declaration, summary, TrustRules()
 
     def triage(self, entries: list[Entry]) -> tuple[list[Entry], list[int], list[Entry]]:
-        """Those to read, the ids of the unchanged, and those that stay out."""
+        """Returns the entries to read, the unchanged sources' ids, and the erased or withdrawn entries."""
         addresses = [address for entry in entries for address in (entry.key, *entry.aliases)]
         identities = [entry.identity for entry in entries if entry.identity]
         known = defaultdict(list)
         sources = Source.objects.filter(Q(key__in=addresses) | Q(identity__in=identities))
-        for source in sources.order_by("pk").values_list(*_KNOWN, named=True):
+        for source in sources.order_by("pk").values_list(*_COLUMNS, named=True):
             for name in filter(None, (source.key, source.identity)):
                 known[name].append(source)
         to_read, unchanged, barred = [], [], []
         for entry in entries:
-            kin = [each for name in (entry.key, entry.identity, *entry.aliases) for each in known[name]]
-            if out := [each for each in kin if each.erased_at or each.excluded]:
+            matches = [each for name in (entry.key, entry.identity, *entry.aliases) for each in known[name]]
+            if out := [each for each in matches if each.erased_at or each.excluded]:
                 barred.append(entry)
-                to_read += self._bar(entry, out)
+                to_read += self._skip_barred(entry, out)
                 continue
-            self._inherit(entry, kin)
+            self._keep_internal(entry, matches)
             source = self._settle_address(entry, known[entry.key], known[entry.identity])
             was = source and not source.withdrawn_at and (source.key, source.location, source.fingerprint)
             if source and was == (entry.key, entry.location, entry.fingerprint):
@@ -61,24 +61,24 @@ class Recogniser:
         return to_read, unchanged, barred
 
     def without_copies(self, read: list[Read]) -> list[Read]:
-        """A text that is new to its source takes on what was decided about the same text elsewhere."""
+        """Drops copies of erased documents. A copy of an internal or withdrawn one becomes the same."""
         if not read:
             return read
         copied = self._edited_copies(read) | self._exact_copies(read)
         for entry, _parsed in read:
-            if kin := copied.get(entry.key):
-                self._treat_as_copy(entry, [each for each in kin if each.is_erased] or kin)
+            if matches := copied.get(entry.key):
+                self._treat_as_copy(entry, [each for each in matches if each.is_erased] or matches)
         return [each for each in read if not any(row.is_erased for row in copied.get(each[0].key, ()))]
 
     def _exact_copies(self, read: list[Read]) -> dict[str, list[Any]]:
-        """Also of what this import has stored so far."""
+        """The restricted documents with an entry's very text, by its key. This import's own count too."""
         digests = {
             entry.key: {parsed.capture.sha256, *digests_of(parsed.capture.text), *digests_of(parsed.uncut)}
             for entry, parsed in read
         }
         among = Q(sha256__in=set().union(*digests.values()))
         originals = Originals.restricted(among)
-        found = {key: kin for key, same in digests.items() if (kin := originals.with_digest(same))}
+        found = {key: matches for key, same in digests.items() if (matches := originals.with_digest(same))}
         own = document_captures().filter(among, source__key__in=found).values_list("source__key", "sha256")
         for key, digest in list(own) if found else ():
             if digest in digests[key] and not any(each.is_erased for each in found.get(key, ())):
@@ -86,41 +86,46 @@ class Recogniser:
         return found
 
     def _edited_copies(self, read: list[Read]) -> dict[str, list[Any]]:
+        """The restricted documents of which an entry has most sentences, by its key."""
         known = Source.objects.filter(key__in=[entry.key for entry, _parsed in read])
         settled = known.exclude(excluded=True, current=None).values_list("key", "pk", "current__sketch")
         earlier = {key: (pk, sketch) for key, pk, sketch in settled}
         edited = [
             (entry, parsed.capture.sketch)
             for entry, parsed in read
-            # One that staff restored before it had any text is what they meant to have.
+            # Skip unchanged text, and a source that staff restored before it had any: they vouched for it.
             if entry.key not in earlier or earlier[entry.key][1] not in (None, parsed.capture.sketch)
         ]
         found = self.declaration.originals.of_edited([sketch for _entry, sketch in edited]) if edited else []
         return {
-            entry.key: self._swapped_in(entry, sketch, kin, *earlier[entry.key])
+            entry.key: self._swapped_in(entry, sketch, matches, *earlier[entry.key])
             if entry.key in earlier
-            else kin
-            for (entry, sketch), kin in zip(edited, found, strict=True)
-            if kin
+            else matches
+            for (entry, sketch), matches in zip(edited, found, strict=True)
+            if matches
         }
 
-    def _swapped_in(self, entry: Entry, sketch: Sketch, kin: list[Any], pk: int, before: Sketch) -> list[Any]:
-        """Those of `kin` that have taken the place of a known document's text, or that were erased.
+    def _swapped_in(
+        self, entry: Entry, sketch: Sketch, matches: list[Any], pk: int, before: Sketch
+    ) -> list[Any]:
+        """Returns `matches` if one was erased, or if their text has replaced most of a known page's own.
 
-        Whoever works a text into a page, and keeps what the page said, is publishing that text.
+        An author who adds such a text and keeps the page's own means to publish it, so staff only get a note.
         """
         settled = {pk, *(each.source_id for each in self.declaration.originals.of_edited([before])[0])}
-        kin = [each for each in kin if each.source_id not in settled]
-        own = set(marks_in(before)).difference(*(marks_in(each.sketch) for each in kin))
-        if 2 * len(own.intersection(marks_in(sketch))) <= len(own) or any(each.is_erased for each in kin):
-            return kin
-        if kin and Source.objects.filter(pk=pk, excluded=False).exclude(kind=Kind.INTERNAL).exists():
+        matches = [each for each in matches if each.source_id not in settled]
+        own = set(marks_in(before)).difference(*(marks_in(each.sketch) for each in matches))
+        if 2 * len(own.intersection(marks_in(sketch))) <= len(own) or any(each.is_erased for each in matches):
+            return matches
+        if matches and Source.objects.filter(pk=pk, excluded=False).exclude(kind=Kind.INTERNAL).exists():
             note = _("%(page)s now gives customers most of %(original)s, which is internal or withdrawn.")
-            self.summary.notes.append(note % {"page": entry.label, "original": kin[0].url or kin[0].location})
+            self.summary.notes.append(
+                note % {"page": entry.label, "original": matches[0].url or matches[0].location}
+            )
         return []
 
-    def _bar(self, entry: Entry, out: list[Any]) -> list[Entry]:
-        """A withdrawn file is still followed, so that restoring it brings its newest text."""
+    def _skip_barred(self, entry: Entry, out: list[Any]) -> list[Entry]:
+        """Reports the entry as skipped. A withdrawn file is still read, so a restore has its newest text."""
         if any(each.erased_at for each in out):
             reason = _("It was erased. Once it is corrected, choose Accept a corrected text under Sources.")
             self.summary.skip(entry.label, reason)
@@ -131,17 +136,17 @@ class Recogniser:
             return []
         return [replace(entry, key=own.key, url=own.url)]
 
-    def _inherit(self, entry: Entry, kin: list[Any]) -> None:
-        """Where a trust rule makes it internal at both addresses, that is left to the rule."""
-        if any(each.declared_kind == Kind.INTERNAL for each in kin):
+    def _keep_internal(self, entry: Entry, matches: list[Any]) -> None:
+        """Marks the entry internal if it was before, unless a trust rule sees to that at its new address."""
+        if any(each.declared_kind == Kind.INTERNAL for each in matches):
             entry.stays_internal = True
-        elif self.declaration.was_all_internal or any(each.kind == Kind.INTERNAL for each in kin):
+        elif self.declaration.was_all_internal or any(each.kind == Kind.INTERNAL for each in matches):
             entry.stays_internal |= not entry.url or self.rules.classify(entry.url).kind != Kind.INTERNAL
 
-    def _settle_address(self, entry: Entry, holders: list[Any], former: list[Any]) -> Any:
-        """A document keeps its source and history at a new address, unless another source has that."""
-        source = next(iter(holders or former), None)
-        if source is None or all(each.key == entry.key for each in former):
+    def _settle_address(self, entry: Entry, at_address: list[Any], of_file: list[Any]) -> Any:
+        """Returns the entry's source, and moves it to the entry's address unless another source is there."""
+        source = next(iter(at_address or of_file), None)
+        if source is None or all(each.key == entry.key for each in of_file):
             return source
         one = Source.objects.filter(pk=source.pk)
         try:
@@ -157,7 +162,7 @@ class Recogniser:
         return source
 
     def _treat_as_copy(self, entry: Entry, originals: list[Any]) -> None:
-        self._inherit(entry, originals)
+        self._keep_internal(entry, originals)
         if out := next((each for each in originals if each.is_erased or each.excluded), None):
             # It gets a source of its own, so that an edit does not bring it back.
             place = {"url": entry.url, "location": entry.location, "identity": entry.identity}

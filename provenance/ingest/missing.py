@@ -14,7 +14,7 @@ def withdraw_missing(root: str, store: Store, *, is_confirmed: bool) -> None:
     unseen = in_use.filter(checked_at__lt=store.started).values_list(
         "pk", "key", "location", "current__sha256"
     )
-    # An import that began earlier, and overlaps this one, may have set the date of a found one back.
+    # The date alone is not enough: an overlapping import that began earlier may have set it back.
     missing = [
         (pk, location, digest)
         for pk, key, location, digest in unseen

@@ -34,7 +34,7 @@ from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)
-_WITNESSES = 5  # other pages that are asked before a missing one is believed
+_PAGES_COMPARED = 5  # other pages that are fetched before a missing one is withdrawn
 _SUFFIX_OF_TYPE = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -70,7 +70,7 @@ class Visit:
 
 @dataclass
 class PageReader:
-    """Visits pages for one run, and counts each source once. Only `Busy` is raised."""
+    """Visits pages for one run, and counts each source once. Failures go in the summary, except `Busy`."""
 
     visitor: Visitor
     summary: Summary
@@ -79,7 +79,7 @@ class PageReader:
     login: Import | None = None  # the import whose token or cookie is sent
     withdraws_missing: bool = False  # even if the whole site is missing
     _is_missing: dict[str, bool] = field(default_factory=dict)  # by URL
-    _sheets: dict[str, str] = field(default_factory=dict)  # likewise
+    _sheets: dict[str, str] = field(default_factory=dict)  # style sheets, by URL
     _out_of_reach: set[str] = field(default_factory=set)  # origins
 
     def visit(
@@ -92,7 +92,7 @@ class PageReader:
             return Visit()
         try:
             login = self.login or (known.login if known else None)
-            page = self.visitor.fetch(url, lambda step: _validators(step) | headers_for(step, login))
+            page = self.visitor.fetch(url, lambda step: _conditional_headers(step) | headers_for(step, login))
             if page.status in (404, 410) and known:
                 self._gone(known, page.status, login)
                 return Visit()
@@ -101,7 +101,7 @@ class PageReader:
             if may_be_sitemap and (sitemap := read_sitemap(page.body, page.url)):
                 return Visit(page.url, sitemap=sitemap)
             if page.url == url:
-                return self._keep(page, known, login)
+                return self._store(page, known, login)
             return self._redirected(page, known, accepts, login)
         except Busy:
             raise
@@ -127,7 +127,7 @@ class PageReader:
             self.summary.skip(page.redirects[0], _("It redirects elsewhere, to %s.") % page.url)
             return Visit()
         stays_internal = known is not None and known.declared_kind == Kind.INTERNAL
-        visit = self._keep(page, _source(page.url), login, stays_internal)
+        visit = self._store(page, _source(page.url), login, stays_internal)
         if known:
             if not (moved := _source(page.url)) or not moved.is_live:
                 raise Refused(_("It redirects to %s, which could not be read.") % page.url)
@@ -147,15 +147,15 @@ class PageReader:
         schedule(source, checked_at=self.started, last_error=_("The server answered HTTP %d.") % status)
 
     def _is_site_missing(self, url: str, login: Import | None) -> bool:
-        """A failed deployment looks like a removal. The first pages of the same import tell them apart."""
+        """Whether the import's first pages are missing too, as they are after a failed deployment."""
         in_use = Source.objects.filter(withdrawn_at=None, erased_at=None).exclude(key=url).values("key")
         leads = Lead.objects.filter(run__in=Lead.objects.filter(url=url).values("run"), url__in=in_use)
-        others = list(leads.order_by("pk").values_list("url", flat=True)[:_WITNESSES])
+        others = list(leads.order_by("pk").values_list("url", flat=True)[:_PAGES_COMPARED])
         for other in others:
             if other not in self._is_missing:
                 try:
                     page = self.visitor.fetch(
-                        other, lambda step: _validators(step) | headers_for(step, login)
+                        other, lambda step: _conditional_headers(step) | headers_for(step, login)
                     )
                     self._is_missing[other] = page.status in (404, 410)
                 except Busy:
@@ -167,7 +167,10 @@ class PageReader:
         return bool(others)
 
     def _style_sheet(self, page: str, login: Import | None, href: str) -> str | None:
-        """One that fails for now fails the page. Another site that is out of reach may be so for good."""
+        """A style sheet's text, or None if it cannot be had.
+
+        A passing failure fails the page, which is tried again. An unreachable other site does not.
+        """
         try:
             url = canonical_url(href, page)
         except Refused:
@@ -191,7 +194,7 @@ class PageReader:
                 return None
         return self._sheets.get(url, "")
 
-    def _keep(
+    def _store(
         self, page: Fetched, known: Source | None, login: Import | None, stays_internal: bool = False
     ) -> Visit:
         if known:
@@ -232,7 +235,7 @@ class PageReader:
         store.add(entry)
         store.flush()
         if source := _source(page.url):
-            # An error page's validators would make the next 304 vouch for the capture before it.
+            # Keep the ETag only if this response was stored, or the next 304 would confirm an older capture.
             is_stored = source.fingerprint == fingerprint
             validators = {
                 "etag": storable(page.headers.get("ETag", "")[:500]),
@@ -263,7 +266,7 @@ def _source(url: str) -> Source | None:
     return Source.objects.filter(key=url, role=Source.Role.DOCUMENT).first()
 
 
-def _validators(url: str) -> dict[str, str]:
+def _conditional_headers(url: str) -> dict[str, str]:
     source = _source(url)
     if not source or not source.is_live or not source.is_fetched or not is_read_as_today(source.fingerprint):
         return {}
@@ -299,7 +302,7 @@ def _suffix(page: Fetched) -> str | None:
 
 
 def _is_unlisted(page: Fetched, document: Document) -> bool:
-    """Where the page that staff named has `noindex` too, it is meant for search engines and not for them."""
+    """Whether `noindex` leaves this page out. It does not if the import's own start page has it too."""
     is_marked = document.is_noindex or bool(NOINDEX.match(page.headers.get("X-Robots-Tag", "")))
     urls = [page.url, *page.redirects]
     if Import.objects.filter(target__in=urls).update(ignores_noindex=is_marked):

@@ -62,7 +62,10 @@ def unfinished_mark() -> str:
 
 
 def replace_in_turns(source: Source, pieces: Sequence[Piece], fingerprint: str) -> None:
-    """Stops if the source is withdrawn or erased meanwhile, or if another import takes it over."""
+    """Replaces a long document's passages in several transactions.
+
+    It stops if the source is withdrawn or erased meanwhile, or if another import takes it over.
+    """
     ours = Source.objects.filter(
         pk=source.pk, fingerprint=source.fingerprint, withdrawn_at=None, erased_at=None
     )

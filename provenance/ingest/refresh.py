@@ -9,7 +9,7 @@ from django.utils import timezone
 from provenance.addresses import parse_url
 from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.pages import PageReader
-from provenance.ingest.runs import FOLLOWED, TURN_SECONDS, restart, work
+from provenance.ingest.runs import RECRAWLED, TURN_SECONDS, continue_import, restart
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.models import Import, Source
 from provenance.runtime.jobs import Queue, claim, job, lease_end
@@ -38,11 +38,11 @@ def refresh_all(progress: Progress = no_progress) -> Summary:
     busy_sites = visitor.pauses()
     for origin, until in busy_sites.items():
         _postpone(origin, until)
-    followed = Import.objects.filter(scope__in=FOLLOWED, state__in=(Import.State.DONE, Import.State.FAILED))
+    followed = Import.objects.filter(scope__in=RECRAWLED, state__in=(Import.State.DONE, Import.State.FAILED))
     for run in followed:
         if parse_url(run.target.removeprefix("git+")).origin not in busy_sites:
             restart(run, due_at=lease_end(), at=reader.started)
-            summary.include(work(run, progress))
+            summary.include(continue_import(run, progress))
     return summary
 
 

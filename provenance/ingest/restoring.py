@@ -8,9 +8,9 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
-from provenance.ingest.currency import as_of_today
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
+from provenance.ingest.expiry import as_of_today
 from provenance.ingest.readers import READERS
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
@@ -29,7 +29,7 @@ _SUFFIX_OF_METHOD = {
 
 
 def restore(source: Source) -> None:
-    """It returns from its last capture, with that capture's date. A web page is then fetched again."""
+    """Rebuilds the passages from the last capture, and keeps its date. A web page is then fetched again."""
     one = Source.objects.filter(pk=source.pk, erased_at=None)
     one.update(excluded=False)
     if capture := source.current:
@@ -46,7 +46,7 @@ def restore(source: Source) -> None:
 
 @transaction.atomic
 def accept_correction(source: Source) -> None:
-    """Its next import may bring another text. A second tombstone goes on barring the erased one."""
+    """Lets an erased source be imported again. A copy of its tombstone still bars the erased text."""
     tombstone = Source.objects.create(
         key=f"erased:{uuid4()}", url=source.url, location=source.location, erased_at=source.erased_at
     )
@@ -59,7 +59,7 @@ def accept_correction(source: Source) -> None:
 
 
 def _as_captured(capture: Capture, source: Source) -> Document:
-    """The original gives anchors and dates too, but not if it is binary or drew on other files."""
+    """Reads the original again for its anchors and dates, unless it was binary or had includes."""
     nodes = _written_nodes(capture.readable)
     document = Document(
         capture.text, nodes, capture.method, capture.title, capture.author, capture.updated_at

@@ -52,7 +52,7 @@ def add_rows(store: Store, file: Path, name: str, location: str, base_url: str) 
 
 
 def _require_no_tickets(lines: Iterable[str]) -> None:
-    """Only these two fields are ever quoted, and a greeting is at their start."""
+    """Refuses a file of support tickets, judged by the titles and the openings of the texts."""
     table = [["title", "text"]]
     for line in lines:
         with suppress(Refused):

@@ -36,7 +36,7 @@ from provenance.scope import Scope
 MAX_CRAWL_HOURS = 6
 TURN_SECONDS = 20  # then a worker lets other work have a turn
 UPLOAD = "upload:"
-FOLLOWED = (Import.Coverage.SITE, Import.Coverage.SITEMAP, Import.Coverage.GIT)
+RECRAWLED = (Import.Coverage.SITE, Import.Coverage.SITEMAP, Import.Coverage.GIT)
 _OF_FILES = (Import.Coverage.UPLOAD, Import.Coverage.GIT)
 
 
@@ -85,7 +85,7 @@ def ingest_url(
     scope = {None: Import.Coverage.AUTO, True: Import.Coverage.SITE, False: Import.Coverage.PAGE}[crawl]
     choices = choices or ImportChoices()
     run = prepare_url(url, scope, choices, due_at=lease_end())
-    return work(run, progress)
+    return continue_import(run, progress)
 
 
 def queue_url(url: str, scope: str, choices: ImportChoices) -> Import:
@@ -101,7 +101,7 @@ def uploads_named(name: str) -> QuerySet[Import]:
 
 @transaction.atomic
 def queue_upload(name: str, data: bytes, choices: ImportChoices, *, replaces: Import | None = None) -> Import:
-    """It is a document of its own, whatever its name, unless it `replaces` an earlier upload."""
+    """An upload is a new document, even under a known name, unless it `replaces` an earlier one."""
     earlier = uploads_named(name).count()
     run = replaces or Import(
         target=f"{UPLOAD}{earlier + 1}/{name}" if earlier else UPLOAD + name, scope=Import.Coverage.UPLOAD
@@ -169,10 +169,12 @@ def run_import(run_id: int) -> None:
         run = Import.objects.get(pk=run_id)
         if not run.is_unfinished:
             restart(run, due_at=until, is_routine=True)
-    work(run, turn_seconds=TURN_SECONDS)
+    continue_import(run, turn_seconds=TURN_SECONDS)
 
 
-def work(run: Import, progress: Progress = no_progress, turn_seconds: float = float("inf")) -> Summary:
+def continue_import(
+    run: Import, progress: Progress = no_progress, turn_seconds: float = float("inf")
+) -> Summary:
     """Carries on an import whose `due_at` this process has set."""
     summary = Summary(**run.summary)
     with suppress(_TakenOver):
@@ -203,7 +205,7 @@ def work(run: Import, progress: Progress = no_progress, turn_seconds: float = fl
 
 
 def _declaration(run: Import) -> Declaration:
-    """On the web, `official` lifts `internal` and leaves the rest to the rules."""
+    """For web pages, `official` only ends `internal`. A trust rule has to make them official."""
     # One page's kind does not cover the pages below it.
     root = f"{run.target}#" if run.scope == Import.Coverage.PAGE else run.target
     kind = Kind.COMMUNITY if run.kind == Kind.OFFICIAL else run.kind
@@ -225,8 +227,8 @@ def _crawl(run: Import, summary: Summary, progress: Progress, turn_seconds: floa
         while crawl.step():
             elapsed = time.monotonic() - began
             seconds = spent + elapsed
-            _save(run, summary, done=crawl.done, total=crawl.total, seconds=seconds, due_at=lease_end())
-            progress(summary, crawl.done, crawl.total)
+            _save(run, summary, done=crawl.done, total=len(crawl.known), seconds=seconds, due_at=lease_end())
+            progress(summary, crawl.done, len(crawl.known))
             if run.seconds > MAX_CRAWL_HOURS * 3600:
                 raise Refused(_("It stopped at the limit of %d hours.") % MAX_CRAWL_HOURS)
             if elapsed > turn_seconds:
@@ -281,8 +283,8 @@ def _read_files(run: Import, shown: Progress) -> Summary:
 def _finish(run: Import, summary: Summary) -> None:
     now, hours = timezone.now(), settings.COUNTERFOIL_REFRESH_HOURS
     state = Import.State.FAILED if summary.is_failure else Import.State.DONE
-    due_at = now + timedelta(hours=hours) if run.scope in FOLLOWED and hours > 0 else None
-    # Its place now has the kind. A scheduled run that gave it again would undo what staff have said since.
+    due_at = now + timedelta(hours=hours) if run.scope in RECRAWLED and hours > 0 else None
+    # The kind is stored as a `Place` by now. A scheduled run must not give it again over staff's changes.
     once = {"kind": "" if summary.stored else run.kind, "upload": b"", "withdraws_missing": False}
     _save(run, summary, state=state, finished_at=now, due_at=due_at, **once)
 

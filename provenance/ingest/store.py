@@ -16,7 +16,7 @@ from provenance.ingest.capturing import capture_all, says_the_same
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
 from provenance.ingest.identity import Read, Recogniser
-from provenance.ingest.readings import ParsedEntry, ReaderPool, Unread
+from provenance.ingest.parsing import ParsedEntry, ReaderPool, Unread
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
@@ -42,7 +42,7 @@ class Store:
         self.summary, self.declaration = summary, declaration
         self.started = started or timezone.now()
         self.found: dict[str, str] = {}  # fingerprints by key
-        self.unread: set[str] = set()  # locations; what is missing from them may still be there
+        self.unread: set[str] = set()  # locations that failed; nothing under them counts as missing
         self.passed_over: set[str] = set()  # locations that are there, and are left out on purpose
         self._recogniser = Recogniser(declaration, summary)
         self._readers = readers or ReaderPool()
@@ -58,26 +58,26 @@ class Store:
             self._waiting.append(entry)
             self._size += entry.size
             if len(self._waiting) >= BATCH_DOCUMENTS or self._size >= BATCH_BYTES:
-                self._hand_over(self._readers.processes)
+                self._read_and_store(self._readers.processes)
         elif self.found[entry.key] == entry.fingerprint:
             self.summary.skip(entry.label, _("It repeats an earlier document."))
         else:
             self.summary.fail(entry.label, _("An earlier document has the same URL, %s.") % entry.key)
 
     def refuse_as_private(self, label: str, reason: object, location: str, key: str = "") -> None:
-        """What was imported from it before goes out of use, rows that name their own URL too."""
+        """Fails a file of personal data, and withdraws every source that was imported from it before."""
         self.summary.fail(label, reason)
         in_use = Source.objects.filter(Q(key=key) | Q(location=location), withdrawn_at=None, erased_at=None)
         self.summary.gone += sum(withdraw(source, until_seen=True) for source in in_use)
 
     def flush(self) -> None:
-        self._hand_over(0)
+        self._read_and_store(0)
 
-    def _hand_over(self, may_wait: int) -> None:
-        """Has the waiting entries read, and stores all but the last `may_wait` batches."""
+    def _read_and_store(self, may_wait: int) -> None:
+        """Gives the waiting entries to the readers, and stores all but the newest `may_wait` batches."""
         entries, self._waiting, self._size = self._waiting, [], 0
         to_read, unchanged, barred = self._recogniser.triage(entries)
-        for entry in barred:  # a second source of the same file goes too
+        for entry in barred:  # so that a second source of the same file is withdrawn as missing
             self.found.pop(entry.key, None)
             self.passed_over.add(entry.location)
         self._batches.append((unchanged, to_read, self._readers.submit(to_read)))
@@ -92,17 +92,17 @@ class Store:
                     read.append((entry, outcome))
             read = self._recogniser.without_copies(read)
             try:
-                long_ones = self._commit(unchanged, read)
+                long_documents = self._commit(unchanged, read)
             except IntegrityError:  # another import created one of these sources first
-                long_ones = self._commit(unchanged, read)
-            for source, parsed in long_ones:
+                long_documents = self._commit(unchanged, read)
+            for source, parsed in long_documents:
                 passage_rows.replace_in_turns(source, parsed.pieces, parsed.fields["fingerprint"])
 
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first()
         if unread.is_private:
             self.refuse_as_private(entry.label, unread.reason, entry.location, entry.key)
-        # An emptied file is gone, but a blank page is a fault.
+        # A file that is now empty counts as removed, but a web page that is now blank is a failure.
         elif unread.is_fault or (known and entry.is_fetched and unread.is_blank):
             self.summary.fail(entry.label, unread.reason)
             note_failure(entry.key, unread.reason, checked_at=self.started)
@@ -143,13 +143,13 @@ class Store:
                 mark_seen(sources, checked_at=self.started)
                 widened = self.declaration.apply(sources)
                 kinds.update(sources.values_list("kind", flat=True))
-            long_ones = capture_all(fresh, self.declaration, self.started) if fresh else []
+            long_documents = capture_all(fresh, self.declaration, self.started) if fresh else []
         self.summary.widened += widened + sum(source.kind != Kind.INTERNAL for source in internal)
         self.summary.count_kinds(kinds + Counter(str(source.kind) for source in counted))
         self.summary.new += new
         self.summary.changed += len(counted) - new
         self.summary.unchanged += len(seen)
-        return long_ones
+        return long_documents
 
 
 def mark_seen(sources: QuerySet[Source], **changes: Any) -> None:

@@ -8,7 +8,7 @@ import rich.progress
 from rich.console import Console
 
 from provenance.ingest.files import ingest_path
-from provenance.ingest.readings import spare_processes
+from provenance.ingest.parsing import spare_processes
 from provenance.ingest.runs import ImportChoices, ingest_url
 from provenance.ingest.summary import Summary
 from provenance.runtime.errors import Refused

@@ -40,7 +40,7 @@ class Import(models.Model):
     excludes = models.JSONField(_("excluded"), default=list, blank=True)
     rewrites = models.JSONField(default=list, blank=True)  # pairs of a pattern and its replacement
     withdraws_missing = models.BooleanField(default=False)  # confirmed, for this run only
-    ignores_noindex = models.BooleanField(default=False)  # its first page has it too
+    ignores_noindex = models.BooleanField(default=False)  # its start page has `noindex` too
     headers = models.JSONField(default=dict, blank=True)  # a token or cookie; never shown
     upload = models.BinaryField(default=b"")  # in the database so that any worker can read it; then emptied
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.WAITING)
@@ -79,7 +79,7 @@ class Place(models.Model):
 
 
 class Lead(models.Model):
-    """A URL that an import knows of. Those not yet visited are where an interrupted crawl goes on."""
+    """A URL in an import's crawl queue. An interrupted crawl goes on with those not yet visited."""
 
     run = models.ForeignKey(Import, models.CASCADE, related_name="leads")
     url = models.TextField()

@@ -138,9 +138,8 @@ class Capture(AppendOnly):
     number = models.PositiveIntegerField(_("number"))
     text = models.TextField(_("original text"), blank=True)
     sha256 = models.CharField("SHA-256", max_length=64)
-    sketch = models.BinaryField(
-        default=b""
-    )  # of a document: see `sketch_of`. Erasure leaves it, as `sha256`.
+    # A document's sentences as hashes, from `sketch_of`. Erasure keeps them, to recognise a copy.
+    sketch = models.BinaryField(default=b"")
     # Passages and excerpts are cut from this. Empty when it equals `text`.
     extracted = models.TextField(_("text without markup"), blank=True)
     title = models.TextField(_("title"), blank=True)

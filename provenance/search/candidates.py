@@ -55,7 +55,7 @@ def candidates(query: Query, selection: Selection, mask: Callable[[str], str]) -
 
 
 def add_heading_cosines(query: Query, found: Sequence[Candidate], mask: Callable[[str], str]) -> None:
-    """A heading often is the question, which a long passage's vector drowns. The encoders remember them."""
+    """Compares the question with each heading alone, which counts for little in a long passage's vector."""
     with suppress(Unavailable):
         for model in {each.read_by for each in found if each.read_by}:
             own = [each for each in found if each.read_by is model]
@@ -65,7 +65,7 @@ def add_heading_cosines(query: Query, found: Sequence[Candidate], mask: Callable
 
 
 def _vector(model: Encoder, query: Query, mask: Callable[[str], str]) -> np.ndarray:
-    """A follow-up's own words count once more, or the longer question before it would drown them."""
+    """The question's vector. A follow-up's own words are added again, to outweigh the earlier question."""
     texts = [query.meaning, *([query.question.text] if query.subject.text else [])]
     vectors = model.queries([mask(text) for text in texts])
     vector = 2 * vectors[0] + vectors[-1]

@@ -38,7 +38,7 @@ def embed_missing(seconds: float = math.inf, progress: Progress | None = None) -
     done = 0
     if settings.COUNTERFOIL_EMBEDDINGS:
         # An import and a server would both do the same passages. Without a time limit, wait for the other.
-        with suppress(Timeout), _turn().acquire(blocking=seconds == math.inf):
+        with suppress(Timeout), _embedding_lock().acquire(blocking=seconds == math.inf):
             deadline = time.monotonic() + seconds
             while languages.identify_some() and time.monotonic() < deadline:
                 pass
@@ -94,7 +94,7 @@ def _has_failed() -> bool:
 
 
 def _fetch_encoders(in_english: list[bool]) -> dict[Encoder, QuerySet[Passage]]:
-    """Each with the passages that are its to read. One that cannot be had does not hold up the other."""
+    """The encoders that could be loaded, each with the passages that it should embed."""
     shares = {}
     slots = {encoders.slot_for(english=english): english for english in in_english}
     for role in ("embeddings", "multilingual-embeddings"):
@@ -114,7 +114,7 @@ def _fetch_encoders(in_english: list[bool]) -> dict[Encoder, QuerySet[Passage]]:
 
 
 def _fetch_reranker(*, is_needed: bool) -> None:
-    """Without loading it: this process may never answer a question."""
+    """Downloads the reranker without loading it, since this process may never answer a question."""
     if not is_needed:
         model_problems.clear("rerank")
         return
@@ -129,7 +129,7 @@ def _fetch_reranker(*, is_needed: bool) -> None:
             model_problems.clear("rerank")
 
 
-def _turn() -> FileLock:
+def _embedding_lock() -> FileLock:
     database = sha256(str(connection.settings_dict["NAME"]))[:8]
     return FileLock(settings.COUNTERFOIL_DATA_DIR / f"embedding-{database}.lock")
 

@@ -1,4 +1,4 @@
-"""What can be seen of whether a passage answers a question.
+"""The features from which `relevance` judges whether a passage answers a question.
 
 Every feature is a share of the question or a cosine, never a raw score. That is what lets one set of weights
 serve any size of corpus.
@@ -33,7 +33,7 @@ def add_features(query: Query, found: Sequence[Candidate]) -> None:
         each.features.update(
             _of_words(query, each, usual_length),
             unknown=unknown,
-            # One who tells a story at length is seldom covered word for word.
+            # A long problem report seldom matches a passage word for word.
             report=query.question.is_report * log(1 + query.weight),
             unrelated=max(query.own_share(each.tokens), each.cosine or 0) < _BY_CHANCE,
             asks_a_figure=bool(query.question.expects),  # pages often have its topic, and not the figure
@@ -80,7 +80,7 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
 
 
 def _has_the_row(query: Query, candidate: Candidate) -> bool:
-    """Whether the question is a cell of a table: it names a row, and with the header nearly all is said."""
+    """Whether the question asks for a table's cell: a row's name and a header cover nearly all of it."""
     question = query.question
     for header, rows in (
         _TABLE.findall(candidate.hit.text) if question.is_short and "\n|" in candidate.hit.text else ()

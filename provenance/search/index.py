@@ -47,7 +47,7 @@ def index_missing(**signal: Any) -> None:
 
 
 def token(term: str) -> str:
-    """An inverted index drops deleted entries only in its own time, so it is never given the words."""
+    """A term's hash. An inverted index keeps deleted entries for a while, so it never gets the words."""
     return f"{crc32(term.encode()):08x}"
 
 
@@ -60,7 +60,7 @@ def _entry_id(passage: Passage) -> int:
 
 
 def entry_text(title: str, heading: str, text: str) -> str:
-    """Its own heading, all that stands above it, and its sentences: ranking needs nothing else."""
+    """A passage's tokens in three parts: its own heading, the title and headings above, its sentences."""
     own = last_heading(heading or title)
     above = heading if heading.startswith(title) else f"{title} {heading}"
     body = SENTENCE_END.join(filter(None, map(_tokens, _SENTENCE_END.split(without_links(text)))))

@@ -10,7 +10,7 @@ _FAQS = Source.objects.filter(role=Source.Role.FAQ, withdrawn_at=None, erased_at
 
 
 def identify_some() -> bool:
-    """Of the documents and FAQs whose language is not known yet. False once there are none."""
+    """Stores the language of a batch of documents and FAQs. Returns False once none is left."""
     documents = Passage.objects.filter(capture__language=None).values_list("capture").distinct()
     faqs = _FAQS.filter(~Q(current=None), current__language=None).values_list("current")
     ids = [pk for (pk,) in [*documents[:_BATCH], *faqs[:_BATCH]]]

@@ -160,7 +160,7 @@ class ServerReranker:
 
 
 def spaced(prefix: str) -> str:
-    """Settings lose the space at their end."""
+    """Adds the space after a prefix, which an environment variable would lose."""
     return f"{prefix} " if prefix else ""
 
 

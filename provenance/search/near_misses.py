@@ -35,7 +35,7 @@ def is_near_miss(query: Query, candidate: Candidate) -> bool:
 
 
 def is_in_doubt(query: Query, candidate: Candidate) -> bool:
-    """Words cannot be sure of these, so the passage may be offered under its heading, but never sent."""
+    """Whether the passage may be about something else. It can then be suggested, but never sent."""
     question, hit = query.question, candidate.hit
     answering = max(sentences(without_links(hit.text)), key=question.share_in, default="")
     return (
@@ -63,7 +63,7 @@ def _is_another_identifier(query: Query, candidate: Candidate) -> bool:
 
 
 def _is_another_clause(query: Query, candidate: Candidate) -> bool:
-    """Rule 1, when the question names rule 2."""
+    """Whether the passage is headed rule 1, say, when the question names rule 2."""
     hit = candidate.hit
     label = opening_label(hit.own_heading) if hit.heading else None
     if not label or not query.question.is_short:
@@ -121,7 +121,7 @@ def _names_another(query: Query, candidate: Candidate, lines: list[str], only_he
 
 
 def _is_another_place(query: Query, candidate: Candidate, answering: str) -> bool:
-    """Japanese has no capitals, but its dictionary knows places."""
+    """Whether a Japanese question names one place, and the passage another."""
     hit = candidate.hit
     asked = place_names(query.question.asking) if query.question.language == "ja" else set()
     is_lacking = asked and asked.isdisjoint(place_names(f"{hit.heading}\n{hit.text}"))
@@ -147,7 +147,7 @@ def _places_of(word: str, asking: str) -> list[str]:
 
 
 def _swaps_a_word(query: Query, candidate: Candidate) -> bool:
-    """The question's very sentence, with another word where it has one that no page has."""
+    """Whether the passage repeats the question, with another word in place of one that no page has."""
     asked, text = re.findall(r"\w+", query.question.asking.casefold()), candidate.hit.text.casefold()
     unknown = set(query.unknown_words) if query.question.is_short else set()
     return any(
@@ -158,7 +158,7 @@ def _swaps_a_word(query: Query, candidate: Candidate) -> bool:
 
 
 def _leaves_the_subject(query: Query, candidate: Candidate) -> bool:
-    """A follow-up's passage has its own words, and what the question before it was about."""
+    """Whether the passage lacks a follow-up's own words, or the subject of the question before it."""
     earlier = [term for term in query.terms if term.text not in query.question.weights]
     if not earlier:
         return False

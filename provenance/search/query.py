@@ -91,7 +91,7 @@ class Query:
 
     @property
     def unknown_words(self) -> list[str]:
-        """As they are written. No passage has them, or another name for them."""
+        """The question's words, as written, for which no passage has the word or a synonym."""
         known = {term.text for term in self.terms if len(term.holders) or term.synonyms}
         return [word.written for term, word in self.question.words.items() if term not in known]
 
@@ -110,7 +110,7 @@ class Query:
         return [term for term in self.terms if term.text in self.question.weights]
 
     def own_share(self, tokens: str) -> float:
-        """Of the question itself, without the subject that it continues. 1 if it has no words of its own."""
+        """The share of the question that `tokens` hold, earlier turns aside. 1 if it has no terms."""
         total = sum(term.weight for term in self.own_terms)
         return sum(term.weight * term.credit(tokens) for term in self.own_terms) / total if total else 1
 

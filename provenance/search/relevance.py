@@ -34,8 +34,8 @@ class Judged(NamedTuple):
         chance = 1 / (1 + exp(-self.log_odds))
         return min(chance, ONLY_OFFERED) if self.in_doubt else chance
 
-    def taking_in(self, other: "Judged") -> "Judged":
-        """An introduction that goes on into the very answer is as good as that answer."""
+    def widened_over(self, other: "Judged") -> "Judged":
+        """This hit once it is widened to hold `other`. It gets the better relevance of the two."""
         is_better = other.by_itself > self.log_odds and not other.in_doubt
         return self._replace(log_odds=other.by_itself) if is_better else self
 
@@ -45,7 +45,7 @@ def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
 
 
 def tier_of(found: Sequence[Candidate]) -> str:
-    """Words alone, when the model has not yet read the passage that they point to, or cannot."""
+    """Which weights to use: those of the model that embedded the best match by words, if one did."""
     best = max(found, key=lambda each: weigh(WEIGHTS["words"]["rank"], each.features))
     if best.read_by is None:
         return "words"
@@ -77,7 +77,7 @@ def judge(query: Query, found: Sequence[Candidate], tier: str) -> list[Judged]:
 
 
 def _lead(ranked: Sequence[tuple[float, Candidate]]) -> float:
-    """When other places match about equally, the question names a topic and none of them answers it."""
+    """How far the best is ahead of other sections, 0 to 1. Many equal matches suggest that none answers."""
     (best, first), *others = ranked
     if first.features.get("in_doubt"):
         return 0
@@ -89,7 +89,7 @@ def _lead(ranked: Sequence[tuple[float, Candidate]]) -> float:
 
 
 def _own_language_first(judged: list[Judged]) -> list[Judged]:
-    """Only if a passage in the asker's language is good enough. The others stay relevant, behind it."""
+    """Puts a passage in the asker's language first, if it is good enough."""
     own = next((each for each in judged if not each.candidate.features["other_language"]), None)
     if own is None or own.log_odds < min(_GOOD_ENOUGH, max(0, judged[0].log_odds - _GOOD_ENOUGH)):
         return judged

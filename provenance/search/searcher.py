@@ -83,7 +83,7 @@ def shortlist(
 
 
 def reranked(question: str, judged: Sequence[Judged]) -> list[Candidate]:
-    """The best few, with what the reranker makes of them. None when no reranker reads the best."""
+    """The best few, each with the reranker's score. Empty when no reranker applies."""
     chosen = [each.candidate for each in _varied(judged, _RERANKED, _RERANKED // 2)]
     texts = [passage_text(each.hit.title, each.hit.heading, each.hit.text) for each in chosen]
     if (model := reranker_for(question, texts[:1])) is None:
@@ -98,7 +98,7 @@ def reranked(question: str, judged: Sequence[Judged]) -> list[Candidate]:
 
 
 def _varied(judged: Sequence[Judged], limit: int, most_a_source: int) -> list[Judged]:
-    """Keeps the order, the best of each kind and language, and room for a source that may disagree."""
+    """Cuts the list in order, keeping the best of each kind and language and only a few of one source."""
     leaders, others = [], []
     seen: Counter[object] = Counter()
     for place, each in enumerate(judged):
@@ -129,7 +129,7 @@ class _Stretch:
 
 
 def _widened(judged: Sequence[Judged]) -> list[Hit]:
-    """Each with what goes with it on its page. One that a better hit has taken in is left out."""
+    """Widens each hit to the blocks around it, and leaves out any that a better hit now holds."""
     wanted = {each.candidate.hit.capture_id for each in judged}
     captures = Capture.objects.filter(pk__in=wanted).only("text", "extracted")
     pages = {capture.pk: capture.readable for capture in captures}
@@ -137,7 +137,7 @@ def _widened(judged: Sequence[Judged]) -> list[Hit]:
     for each in judged:
         hit, (start, end) = each.candidate.hit, each.candidate.span
         if around := next((stretch for stretch in taken if stretch.holds(each.candidate)), None):
-            around.judged = around.judged.taking_in(each)
+            around.judged = around.judged.widened_over(each)
         elif (page := pages.get(hit.capture_id, ""))[start:end] == hit.text:
             start, end = window(page, (start, end), each.candidate.section)
             taken.append(_Stretch(each, page[start:end], (start, end)))

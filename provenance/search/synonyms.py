@@ -53,7 +53,7 @@ def save_synonyms(group: Synonyms) -> None:
 
 
 def add_abbreviations(passages: Sequence[Passage]) -> None:
-    """They go when their passage goes, so a changed, withdrawn or erased page leaves none."""
+    """Stores those that the passages define. They are deleted with their passage."""
     OtherName.objects.bulk_create(
         row
         for each in passages
@@ -70,7 +70,7 @@ def _each_way(names: Iterable[str], **origin: int) -> list[OtherName]:
 
 
 def _as_written(name: str, question: str) -> str:
-    """Whole words only: 京都 is not in 東京都. "IT" and "US" need their capitals, or they are other words."""
+    """The name as the question spells it, or nothing. 京都 is not in 東京都, and "IT" is not "it"."""
     if language_of(name) == "ja" and not set(terms(name)) <= set(terms(question)):
         return ""
     name, plain = (unicodedata.normalize("NFKC", each) for each in (name, question))

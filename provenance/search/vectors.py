@@ -38,7 +38,7 @@ def store(model: str, vectors: Mapping[int, np.ndarray | None]) -> None:
 
 @contextmanager
 def kept(source_ids: Collection[int]) -> Iterator[None]:
-    """Around the replacing of these sources' passages: one that reads as before gets its vector back."""
+    """Wraps the replacing of these sources' passages, so that an unchanged one keeps its vector."""
     passages = Passage.objects.filter(source_id__in=source_ids)
     # By the capture's title, because the source may have its new one already.
     embedded = passages.filter(embedding__isnull=False).values_list(

@@ -11,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
 
-from provenance.ingest.files import ingest_path
+from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.runtime.errors import Refused

@@ -1,4 +1,4 @@
-"""Fetching as a guest: robots.txt, a steady pace and Retry-After, on every step of a redirect."""
+"""Fetching politely: robots.txt, a steady pace and Retry-After, on every step of a redirect."""
 
 import time
 from collections.abc import Callable, Mapping

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from provenance.ingest.audiences import withdraw_includers
+from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
 from provenance.trust import count_internal, set_rule, widening_note

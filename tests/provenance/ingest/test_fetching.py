@@ -8,13 +8,12 @@ import pytest
 import trustme
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import ingest_url
-from provenance.ingest.fetching import safe
-from provenance.ingest.runs import ImportChoices
-from provenance.ingest.websearch import discover
+from provenance.ingest import ImportChoices, discover, ingest_url
 from provenance.models import Source
 from provenance.trust import set_rule
 from tests.fakes.site import FakeSite, page, redirect
+
+TIME_LIMIT = "provenance.ingest.fetching.safe.MAX_SECONDS"
 
 
 def reason(url):
@@ -58,7 +57,7 @@ def test_the_final_url_decides_the_kind_and_a_canonical_link_does_not(site):
 
 
 def test_size_counts_after_decompression(site):
-    body = gzip.compress(b"a" * (safe.MAX_BYTES + 1))
+    body = gzip.compress(b"a" * (25_000_001))
     site.pages["/a"] = Response(body, headers={"Content-Encoding": "gzip"})
     assert "larger than 25 MB" in reason(f"{site.url}/a")
 
@@ -68,7 +67,7 @@ def test_redirects_and_time_are_limited(site, monkeypatch):
     assert "more than 10" in reason(f"{site.url}/0")
     site.pages["/loop"] = redirect("/loop")
     assert "loop" in reason(f"{site.url}/loop")
-    monkeypatch.setattr(safe, "MAX_SECONDS", 0.2)
+    monkeypatch.setattr(TIME_LIMIT, 0.2)
     site.pages["/slow"] = lambda: time.sleep(1) or Response("late")
     assert "time limit" in reason(f"{site.url}/slow")
 
@@ -82,7 +81,7 @@ def test_a_fetch_that_times_out_hangs_up(site, monkeypatch, start):
                 time.sleep(0.02)
                 connection.sendall(b"x")
 
-    monkeypatch.setattr(safe, "MAX_SECONDS", 1)
+    monkeypatch.setattr(TIME_LIMIT, 1)
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
         dripping = pool.submit(drip, server)
         assert "time limit" in reason(f"http://127.0.0.1:{server.getsockname()[1]}/a")

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from provenance.ingest import ingest_path, store_text
 from provenance.models import Passage, Source, TrustRule
-from provenance.trust import delete_rules, set_rule
+from provenance.trust import set_rule
 from tests.provenance.ingest.reading import read_one, write
 from tests.support import run
 
@@ -137,14 +137,14 @@ def test_a_slip_in_json_or_yaml_is_named_by_its_line(tmp_path, text):
     assert "line 2" in ingest_path(tmp_path).failures[0][1]
 
 
-def test_rules_reclassify_stored_sources_but_never_an_internal_import():
+def test_rules_reclassify_stored_sources_but_never_an_internal_import(admin_client):
     store_text(url="https://docs.example.com/a", title="A", text="Public.")
     store_text(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")
     store_text(url="https://docs.example.com/b", title="B", text="Still secret.")
     kinds = Source.objects.order_by("title").values_list("kind", "first_hand")
     set_rule("DOCS.example.com", "official")
     assert list(kinds.all()) == [("official", True), ("internal", False)]
-    delete_rules(TrustRule.objects.all())
+    admin_client.post(f"/admin/provenance/trustrule/{TrustRule.objects.get().pk}/delete/", {"post": "yes"})
     assert list(kinds.all()) == [("community", False), ("internal", False)]
 
 

@@ -8,7 +8,7 @@ from openpyxl.styles import Font
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from provenance.ingest import archives, ingest_path
+from provenance.ingest import ingest_path
 from provenance.models import Passage, Source
 from tests.provenance.ingest.reading import read_one, sections, write, zipped
 
@@ -226,8 +226,8 @@ def test_a_zip_file_is_followed_like_a_folder(tmp_path):
     ],
 )
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, files, cause):
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 2000)
-    monkeypatch.setattr(archives, "MAX_FILES", 3)
+    monkeypatch.setattr("provenance.ingest.archives.MAX_UNPACKED_BYTES", 2000)
+    monkeypatch.setattr("provenance.ingest.archives.MAX_FILES", 3)
     summary = ingest_path(write(tmp_path, {"a.zip": zipped(files)}))
     assert cause in summary.failures[0][1]
     assert summary.stored == 0

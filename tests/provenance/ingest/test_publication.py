@@ -9,10 +9,10 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from provenance.ingest import ingest_path, ingest_url, store_text, withdraw
-from provenance.ingest.restoring import restore
 from provenance.models import Passage, Source
 from tests.fakes.site import page
 from tests.provenance.ingest.reading import sections, write
+from tests.provenance.ingest.test_identity import act
 from tests.receipts.asking import decision
 from tests.support import run
 
@@ -90,11 +90,11 @@ def test_a_row_that_becomes_restricted_is_withdrawn(tmp_path, name, content):
         ("a.csv", f"Question,Answer,Valid until\nHow many members can a group hold?,{LIMIT},%s"),
     ],
 )
-def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, name, content):
+def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, admin_client, name, content):
     now = timezone.now()
     ingest_path(write(tmp_path, {name: content % (now + timedelta(days=2)).date()}), kind="official")
     withdraw(Source.objects.get())
-    restore(Source.objects.get())
+    act(admin_client, "restore")
     assert "200" in decision()["text"]
     monkeypatch.setattr(timezone, "now", lambda: now + timedelta(days=4))
     assert decision()["receipt"]["evidence"] == []
@@ -220,13 +220,15 @@ def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
         ),
     ],
 )
-def test_a_deprecated_page_is_quoted_with_its_warning_and_loses_to_a_current_one(opening, warning):
+def test_a_deprecated_page_is_quoted_with_its_warning_and_loses_to_a_current_one(
+    admin_client, opening, warning
+):
     old = store_text(
         url=f"{DOCS}old", title="Classic rooms", text=f"{opening}\n\n## Size\n\n{LIMIT}\n\nMore."
     )
     before = sections()
     withdraw(old)
-    restore(old)
+    act(admin_client, "restore", [old])
     assert sections() == before
     assert warning in decision()["text"]
     assert LIMIT in decision()["text"]

@@ -1,10 +1,10 @@
 import pytest
 from django.db import connection
 
+from provenance.ingest import withdraw
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import IndexEntry, Passage, Source
 from provenance.search import configured_searcher
-from provenance.search.index import remove_passages
 from provenance.text.characters import sha256
 from tests.provenance.search.pages import add_page, relevant
 
@@ -181,7 +181,7 @@ def test_a_hit_links_to_its_section(two_pages):
 def test_removal_leaves_no_word_in_the_index(two_pages):
     source = add_page("Zanzibar", "The zanzibar codeword.")
 
-    remove_passages([source.pk])
+    withdraw(source)
 
     assert configured_searcher().search("zanzibar", kinds=set(Kind), limit=8) == []
     assert Passage.objects.count() == IndexEntry.objects.count() == 2

@@ -52,8 +52,8 @@ _POINTS_HERE = re.compile(
 
 
 def mark_if_deprecated(document: Document, sections: list[Section], lead: Section | None) -> None:
-    """Any block may be quoted alone. So each is labelled, and a section's first has the whole warning."""
-    if not (warning := _in_its_words(document, sections, lead) or _by_a_mark(document)):
+    """Labels every block, since any may be quoted alone. A section's first gets the whole warning."""
+    if not (warning := _written_warning(document, sections, lead) or _warning_for_a_badge(document)):
         return
     document.deprecation, label = warning, f"{label_for(warning)}:"
     whole = warning if warning.startswith(label) else f"{label} {warning}"
@@ -66,7 +66,7 @@ def mark_if_deprecated(document: Document, sections: list[Section], lead: Sectio
                 section.blocks[place] = mark + gap + block
 
 
-def _in_its_words(document: Document, sections: list[Section], lead: Section | None) -> str:
+def _written_warning(document: Document, sections: list[Section], lead: Section | None) -> str:
     notices = [each for each in sections[:2] if each.headings and _is_notice(each.headings[-1])]
     for section in filter(None, [lead, *notices]):
         for block in section.blocks[:_OPENING_BLOCKS]:
@@ -82,7 +82,7 @@ def _is_notice(heading: str) -> bool:
 
 
 def _warns(block: str, title: str) -> bool:
-    """A label speaks of the page, unless it goes on to another subject."""
+    """Whether the block says that this page is deprecated, and not something that it mentions."""
     subjects = [found[1] or found[2] for found in _IS_RETIRED.finditer(block) if found[1] != "It"]
     if (label := _LABEL.match(block)) and not (subjects := subjects or list(filter(None, [label["name"]]))):
         return True
@@ -95,7 +95,7 @@ def _warns(block: str, title: str) -> bool:
     )
 
 
-def _by_a_mark(document: Document) -> str:
+def _warning_for_a_badge(document: Document) -> str:
     fields = {plain_name(name): value for name, value in document.settings.items() if value}
     badges = (
         text for name, value in fields.items() if _BADGE_FIELD.fullmatch(name) for text in _texts(value)

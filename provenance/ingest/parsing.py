@@ -12,8 +12,8 @@ from typing import Any
 import django
 from django.utils.translation import gettext as _
 
-from provenance.ingest.currency import as_of_today
 from provenance.ingest.entries import Entry
+from provenance.ingest.expiry import as_of_today
 from provenance.ingest.passage_rows import Piece, pieces_of
 from provenance.ingest.readers.document import LeftOut, Private
 from provenance.models import Capture

@@ -1,14 +1,14 @@
-"""What of a document holds today: it may be held back, have run out, or have been replaced."""
+"""Leaving out what is unpublished or has expired, and marking what is deprecated."""
 
 import re
 from datetime import datetime
 
 from django.utils import timezone
 
+from provenance.ingest.deprecation import mark_if_deprecated
 from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.publication import end_in, expiry_note, moments_in, start_in, why_withheld
 from provenance.ingest.readers.sections import Section
-from provenance.ingest.retirement import mark_if_deprecated
 
 _OPENING_BLOCKS = 3
 _OPENING_CHARACTERS = 600
@@ -47,7 +47,7 @@ def as_of_today(document: Document) -> None:
 
 
 def _opens_the_page(section: Section, document: Document) -> bool:
-    """It stands under no heading, or under one that all the page is under."""
+    """Whether the section stands under no heading, or under the page's only top heading."""
     tops = {each.headings[0] for each in document.sections if each.headings}
     is_entry = document.method in ("csv", "excel") and not document.title  # a table's only row
     return not section.headings or (len(section.headings) == len(tops) == 1 and not is_entry)
@@ -59,7 +59,7 @@ def _opening(section: Section, blocks: int) -> list[str]:
 
 
 def _own_ends(section: Section, title: str) -> list[re.Match[str] | None]:
-    """After other words, "this offer" may be one that a lasting page mentions. Its heading tells."""
+    """Sentences that give the section an end date. Only a section about an offer is read past its first."""
     if _NAMES_AN_OFFER.search(" ".join((title, *section.headings[-1:]))):
         return [_OWN_END.search(block) for block in _opening(section, _OPENING_BLOCKS)]
     return [_OWN_END.match(block) for block in _opening(section, 1)]

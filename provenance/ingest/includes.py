@@ -1,4 +1,4 @@
-"""Keeping an include from giving a file to more people than may have it."""
+"""Stopping a page from including a file that its own readers may not see."""
 
 import os
 from pathlib import Path
@@ -19,27 +19,27 @@ from provenance.trust import TrustRules
 Names = tuple[str, str]  # a file's location and its address
 
 
-class Audiences:
-    """What is on record as an import begins. Readers may be other processes, and use no database."""
+class IncludeRules:
+    """Reads the restricted documents once, because readers may be other processes with no database."""
 
     def __init__(self, declaration: Declaration) -> None:
         self._declaration, self._rules, self._originals = declaration, TrustRules(), declaration.originals
         self.root = declaration.root
         self._internal: set[str] = set()  # locations and addresses
-        self._out: set[str] = set()
+        self._withdrawn_or_erased: set[str] = set()
         self._copied: dict[str, list[Names]] = {}  # by text, which many pages may include
         documents = Source.objects.filter(role=Source.Role.DOCUMENT)
         out = Q(excluded=True) | Q(erased_at__isnull=False)
         for names in documents.filter(out).values_list("location", "key"):
-            self._out.update(filter(None, names))
+            self._withdrawn_or_erased.update(filter(None, names))
         for location, key in documents.filter(kind=Kind.INTERNAL).values_list("location", "key"):
-            if not (declaration.lifts and declaration.root in at_or_above(location)):
+            if not (declaration.ends_internal and declaration.root in at_or_above(location)):
                 self._internal.update(filter(None, (location, key)))
 
     def why_barred(self, page: Names, files: list[Names], texts: list[str]) -> str:
         """Why the page may not include these files, or these texts wherever they come from."""
         files = files + [names for text in texts for names in self._originals_of(text)]
-        if any(not self._out.isdisjoint(names) for names in files):
+        if any(not self._withdrawn_or_erased.isdisjoint(names) for names in files):
             return _("It was erased, or withdrawn by staff.")
         if any(map(self._is_internal, files)) and not self._is_internal(page):
             return _("It is internal, and the page that includes it is not.")
@@ -64,7 +64,7 @@ class Audiences:
 
 
 def names_of(file: Path, project: Project, page: Path, location: str) -> list[Names]:
-    """Of a `file` that is included by the `page` which is stored under `location`."""
+    """The names that an included `file` may be stored under. The including `page` is at `location`."""
     # A repository or a zip file is stored under another name than the folder that it is read from.
     for step in Path(os.path.relpath(file, page)).parts:
         location = location.rpartition("/")[0] if step == ".." else f"{location}/{step}"
@@ -73,7 +73,7 @@ def names_of(file: Path, project: Project, page: Path, location: str) -> list[Na
 
 
 def withdraw_includers() -> list[str]:
-    """Call it when audiences have changed. It returns what to tell staff.
+    """Withdraws the pages that include a file which is now restricted, and returns what to tell staff.
 
     Only an import can read a page again without its include, so the page is out of use until then.
     """
@@ -81,10 +81,10 @@ def withdraw_includers() -> list[str]:
     pages = in_use.filter(includes__isnull=False).select_related("current")
     if not pages.exists():
         return []
-    audiences, barred = Audiences(Declaration()), []
+    rules, barred = IncludeRules(Declaration()), []
     for page in pages.iterator():
         texts = [text for _name, text in included_in(page.current.text if page.current else "")]
-        if audiences.why_barred((page.location, page.url), page.includes or [], texts):
+        if rules.why_barred((page.location, page.url), page.includes or [], texts):
             barred.append(Source(pk=page.pk))
     note = _(
         "Pages that include an internal, withdrawn or erased file are out of use until they are imported "
