@@ -29,7 +29,7 @@ def erase_source(source: Source, *, actor: str) -> None:
 
 
 def with_copies(ids: list[int]) -> dict[Eraser, list[int]]:
-    """These sources and their copies, by eraser. It reads every document, so call it outside a transaction."""
+    """These sources and their copies. It reads every document, so call it outside a transaction."""
     found = copies_of(ids)
     doomed = {withdraw_copies: found.edited, erase_holders: found.holders}
     return {erase_sources: ids + found.same} | {kind: rows for kind, rows in doomed.items() if rows}

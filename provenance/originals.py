@@ -57,7 +57,7 @@ class Originals:
         return [row for row in rows if row.is_erased or not is_public]
 
     def of_edited(self, sketches: Sequence[Sketch]) -> list[list[Any]]:
-        """For each sketch, the captures whose sentences it shares: three quarters, or half under one title."""
+        """For each sketch, the captures it has three quarters of, or half under the same title."""
         if not self._rows:
             return [[] for _sketch in sketches]
         wanted = {mark for sketch in sketches for mark in marks_in(sketch)} - self._common

@@ -213,7 +213,7 @@ class AddContentForm(forms.Form):
 
 
 def _pattern_for(address: str, scope: str) -> str:
-    """A trust pattern for just what is imported: the rest of a shared host, such as github.com, is not ours."""
+    """A pattern for just what is imported: the rest of a shared host, such as github.com, is not ours."""
     url = parse_url(address)
     folder, _slash, name = url.pathname.rpartition("/")
     lists_pages = re.search(r"^index\.|^llms\.txt$|sitemap|\.xml(\.gz)?$", name, re.I)

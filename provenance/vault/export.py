@@ -27,7 +27,7 @@ BATCH = 200
 
 @dataclass(frozen=True)
 class Shelf:
-    """One kind of record in the vault. Its rows have `erased_at`, and a `revision` that changes when their file must."""
+    """One kind of record. Its rows have `erased_at`, and a `revision` that changes when their file must."""
 
     name: str
     rows: Callable[[], QuerySet[Any]]
