@@ -1,6 +1,7 @@
 """Passages that look like an answer, and are about something else. No score outweighs these."""
 
 import re
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -128,6 +129,7 @@ def _is_another_place(query: Query, candidate: Candidate, answering: str) -> boo
     return bool(is_lacking and place_names(f"{hit.heading}\n{answering}"))
 
 
+@lru_cache(maxsize=256)  # every candidate asks the same
 def _places_of(word: str, asking: str) -> list[str]:
     """Patterns for a name in this word's place: after its preposition, or before the noun that it narrows."""
     with_its_neighbours = (
