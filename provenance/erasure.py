@@ -23,11 +23,6 @@ sources_erasing = Signal()  # before their text goes, so that receivers can find
 holders_erasing = Signal()  # before some `captures` of theirs go, which hold an erased source's text
 
 
-def erase_source(source: Source, *, actor: str) -> None:
-    erase(with_copies([source.pk]), actor=actor)
-    source.refresh_from_db()
-
-
 def with_copies(ids: list[int]) -> dict[Eraser, list[int]]:
     """These sources and their copies. It reads every document, so call it outside a transaction."""
     found = copies_of(ids)

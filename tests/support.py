@@ -33,6 +33,10 @@ def run(*arguments):
     return output.getvalue()
 
 
+def erase_source(source):
+    run("erase", "--source", source.key)
+
+
 def database_url():
     """The test database, for child processes."""
     database = connection.settings_dict

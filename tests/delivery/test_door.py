@@ -15,7 +15,6 @@ from delivery.chat.handoff import hand_back
 from delivery.ledger import corrections
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Attempt, Conversation
-from provenance.erasure import erase_source
 from provenance.ingest import store_text, withdraw
 from provenance.runtime.jobs import drain
 from provenance.text.characters import sha256
@@ -31,7 +30,7 @@ from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.llm import drafted
 from tests.receipts.asking import OFFICIAL, checked, codes, decision
 from tests.receipts.teaching import add_faq
-from tests.support import run
+from tests.support import erase_source, run
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -125,7 +124,7 @@ class World:
 
     def remove(self):
         source = self.chance.choice([each for each in self.sources if each])
-        self.chance.choice([withdraw, lambda source: erase_source(source, actor="test")])(source)
+        self.chance.choice([withdraw, erase_source])(source)
 
     def look(self):
         for visitor in self.visitors:

@@ -3,13 +3,13 @@
 import pytest
 
 from delivery.channels.testing.server import Response
-from provenance.erasure import erase_source
 from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import PurposeRule, Receipt
 from tests.fakes.llm import as_json, chosen, completion, data_in, drafted, judged, read_as
 from tests.receipts.asking import OFFICIAL, codes, decision
 from tests.receipts.teaching import add_faq
+from tests.support import erase_source
 
 pytestmark = pytest.mark.usefixtures("pages")
 
@@ -245,5 +245,5 @@ def test_a_secret_on_an_official_page_reaches_no_model_and_its_support_address_d
 
 def test_erasing_a_page_takes_its_heading_out_of_a_question_back(ambiguous):
     decision("What is the limit?")
-    erase_source(Source.objects.get(title="Export"), actor="test")
+    erase_source(Source.objects.get(title="Export"))
     assert Receipt.objects.get().clarification is None

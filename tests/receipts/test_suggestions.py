@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from provenance.erasure import erase_source
 from provenance.ingest import store_text, withdraw
 from provenance.models import Capture
 from provenance.trust import set_rule
@@ -14,7 +13,7 @@ from receipts.exchange.presenting import related_pages
 from receipts.models import ModerationRule, Purpose, Receipt
 from receipts.pipeline import Inquiry, decide
 from tests.receipts.asking import codes, decision
-from tests.support import run
+from tests.support import erase_source, run
 from tests.tables import tables_holding
 
 URL = "https://docs.example.com/backups"
@@ -78,7 +77,7 @@ def test_a_title_that_moderation_would_hold_is_not_offered():
 
 @pytest.mark.parametrize(
     "remove",
-    [withdraw, lambda page: erase_source(page, actor="test"), lambda _: set_rule(URL[8:], "internal")],
+    [withdraw, erase_source, lambda _: set_rule(URL[8:], "internal")],
 )
 def test_a_page_that_is_gone_is_gone_from_old_receipts(page, remove):
     decision(QUESTION)

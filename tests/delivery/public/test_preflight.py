@@ -6,7 +6,6 @@ from delivery.channels.testing.faults import Fault
 from delivery.ledger.sending import release
 from delivery.ledger.states import begin
 from delivery.models import Attempt
-from provenance.erasure import erase_source
 from provenance.models import Capture
 from tests.delivery import at_the_desk
 from tests.delivery.public.replying import (
@@ -21,7 +20,7 @@ from tests.delivery.public.replying import (
 )
 from tests.fakes import zenn as zenn_fake
 from tests.fakes.qiita import AUTHOR, READER, TOKEN, US
-from tests.support import run
+from tests.support import erase_source, run
 
 ZENN_LINK = f"https://zenn.dev{zenn_fake.PATH}"
 
@@ -129,7 +128,7 @@ def test_only_a_correction_with_new_words_may_follow_our_comment(qiita, article,
 
 def test_an_erased_target_gets_no_reply(qiita, article):
     qiita.fail_next(Fault.REFUSED)
-    erase_source(Attempt.objects.get(pk=reply(article["url"])["id"]).original.source, actor="test")
+    erase_source(Attempt.objects.get(pk=reply(article["url"])["id"]).original.source)
     assert outcome(reply(article["url"])) == ("held", "erased")
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from provenance.erasure import erase_source
 from provenance.ingest import ingest_path, withdraw
 from provenance.models import Passage, Source
 from provenance.text.characters import sha256
@@ -11,7 +10,7 @@ from receipts.teaching.sections import passage_of
 from tests.provenance.ingest.reading import write
 from tests.provenance.ingest.test_identity import DOCS, act, public
 from tests.receipts.asking import decision
-from tests.support import run
+from tests.support import erase_source, run
 from tests.tables import tables_holding
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -37,7 +36,7 @@ def restrict(how, file):
     elif how == "withdrawn":
         withdraw(source)
     else:
-        erase_source(source, actor="test")
+        erase_source(source)
 
 
 @pytest.mark.parametrize("how", ["internal", "withdrawn", "erased"])

@@ -8,7 +8,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from delivery.channels.testing.server import Response
-from provenance.erasure import erase_source
 from provenance.ingest import ingest_path, refresh_all, store_text, withdraw
 from provenance.models import Import, Passage, Source, TrustRule
 from provenance.runtime.jobs import Queue, drain
@@ -16,7 +15,7 @@ from provenance.trust import set_rule
 from tests.fakes.site import page
 from tests.provenance.ingest.reading import write, zipped
 from tests.receipts.asking import decision
-from tests.support import run
+from tests.support import erase_source, run
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -98,7 +97,7 @@ def test_a_rule_that_widens_says_so(kb, admin_client):
     )
 
 
-@pytest.mark.parametrize("remove", [withdraw, lambda source: erase_source(source, actor="test")])
+@pytest.mark.parametrize("remove", [withdraw, erase_source])
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -286,7 +285,7 @@ def test_an_include_follows_the_standing_of_its_file(tmp_path, act, stored_as):
         ),
         "rule": lambda: set_rule(f"{DOCS}int/", "internal"),
         "withdraw": lambda: withdraw(source),
-        "erase": lambda: erase_source(source, actor="test"),
+        "erase": lambda: erase_source(source),
         "draft": lambda: write(tmp_path, {"int/n.md": "---\ndraft: true\n---\nSecret."}),
     }[act]()
     summary = ingest_path(tmp_path, base_url=f"{DOCS}moved/", stored_as=stored_as)
@@ -316,7 +315,7 @@ def test_a_copy_is_known_with_other_line_endings(tmp_path, first, copy, is_erase
     (tmp_path / "c.md").write_text("# A\n\nSecret.", newline=copy)
     ingest_path(tmp_path / "a.md", kind="official" if is_erased else "internal")
     if is_erased:
-        erase_source(Source.objects.get(), actor="test")
+        erase_source(Source.objects.get())
     ingest_path(tmp_path, base_url=DOCS)
     assert public() == []
 

@@ -5,7 +5,6 @@ import random
 import pytest
 from django.db import connection
 
-from provenance.erasure import erase_source
 from provenance.ingest import store_text, withdraw
 from provenance.kinds import Kind
 from provenance.models import Embedding, Passage, Source
@@ -15,6 +14,7 @@ from provenance.search.embeddings import embed_missing, embed_new_passages, noti
 from provenance.search.encoders import fetch_encoder, passage_text
 from provenance.search.vectors import nearest
 from tests.provenance.search.pages import add_page
+from tests.support import erase_source
 
 # Committed, because an index is only built outside a transaction.
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("embeddings_server")]
@@ -99,7 +99,7 @@ def test_a_changed_page_is_embedded_only_where_it_changed(trusted, embeddings_se
     assert found("backups kept") == ["Kept for 60 days.", "They expire yearly."]
 
 
-@pytest.mark.parametrize("remove", [withdraw, lambda source: erase_source(source, actor="staff")])
+@pytest.mark.parametrize("remove", [withdraw, erase_source])
 def test_vectors_go_with_their_source(pages, remove):
     embed_missing()
     assert "200 members" in found("group members", limit=1)[0]

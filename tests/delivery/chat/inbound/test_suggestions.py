@@ -3,10 +3,10 @@
 import pytest
 
 from delivery.models import Attempt, Message
-from provenance.erasure import erase_source
 from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE
+from tests.support import erase_source
 from tests.tables import tables_holding
 
 LIMIT = "A group holds up to 200 members."
@@ -79,6 +79,6 @@ def test_a_press_after_consent_was_withdrawn_reads_nothing(slack):
 
 def test_erasing_a_page_reaches_the_post_that_offered_it(slack, pages):
     slack.ask(GROUP_SIZE)
-    erase_source(pages["https://docs.example.com/limits"], actor="test")
+    erase_source(pages["https://docs.example.com/limits"])
 
     assert tables_holding("200 members") == []
