@@ -35,7 +35,7 @@ class DiscordUser(Wire):
 
 class Embed(Wire):
     description: str = ""
-    footer: str = Field("", validation_alias=AliasPath("footer", "text"))
+    footer: str = Field(default="", validation_alias=AliasPath("footer", "text"))
 
 
 class Forwarded(Wire):

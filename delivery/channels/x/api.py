@@ -49,8 +49,8 @@ class XApi(Service):
             return {"headers": {"Authorization": f"Bearer {self.options['token']}"}}
         from authlib.integrations.requests_client import OAuth1Auth  # slow to load, and few installs need it
 
-        keys = [self.options[key] for key in ("consumer_key", "consumer_secret", "token", "token_secret")]
-        return {"auth": OAuth1Auth(*keys)}
+        key, secret, token_secret = (self.options[name] for name in OAUTH1_OPTIONS)
+        return {"auth": OAuth1Auth(key, secret, self.options["token"], token_secret)}
 
     def outcome(self, reply: Reply) -> Outcome:
         if reply.status == 403 and "duplicate" in reply.text.lower():

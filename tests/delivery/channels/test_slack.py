@@ -2,8 +2,10 @@ import json
 import re
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,6 +14,7 @@ from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Prese
 from delivery.channels.slack import SlackChannel
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, buttons_of, error
+from tests.support import ROOT
 
 NOWHERE = {"channel": "C01", "thread_ts": "1.0"}
 
@@ -100,6 +103,13 @@ def test_missing_scopes_are_named(service, channel):
     service.scopes = service.scopes.replace("im:history,mpim:history", "mpim:history")
     [problem] = channel.problems()
     assert "scope im:history" in problem
+
+
+def test_the_manifest_asks_for_the_scopes_that_are_checked(service, channel):
+    manifest = yaml.safe_load(Path(ROOT, "docs/channels/slack-manifest.yaml").read_text())
+    service.scopes = ""
+    checked = re.findall(r"scope (\S+)\.", " ".join(channel.problems()))
+    assert manifest["oauth_config"]["scopes"]["bot"] == checked
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,8 @@
 import json
-from pathlib import Path
 
-import yaml
-
-from delivery.channels.slack.channel import SCOPES
 from delivery.models import Account, Conversation, InboundEvent, Message
 from provenance.runtime.jobs import drain
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN
-from tests.support import ROOT
-
-
-def test_the_manifest_asks_for_the_scopes_that_are_checked():
-    manifest = yaml.safe_load(Path(ROOT, "docs/channels/slack-manifest.yaml").read_text())
-    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES)
 
 
 def test_the_set_up_challenge_is_echoed(slack):
