@@ -15,9 +15,10 @@ from delivery.channels.options import MAIL_ADDRESS
 from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
+from provenance.ingest.readers.facts import HEADER_WITHIN
 from provenance.ingest.readers.held_rows import NO, YES, Rows
 from provenance.ingest.readers.publication import plain_name
-from provenance.ingest.readers.tables import HEADER_WITHIN, HTML, csv_rows, require_sound_csv
+from provenance.ingest.readers.tables import HTML, csv_rows, require_sound_csv
 from provenance.ingest.readers.workbooks import sheets_of
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold, storable

@@ -201,11 +201,8 @@ class Projects:
         else:
             inside = len(list(takewhile(lambda folder: not (folder / ".git").exists(), above)))
             self._above = above[: inside + 1]
-        self._ceiling, self._root = ceiling, root
-        self._options = (
-            publishing,
-            self._above[-1] if ceiling or (self._above[-1] / ".git").exists() else None,
-        )
+        self._ceiling, self._root, self._publishing = ceiling, root, publishing
+        self._repository = self._above[-1] if ceiling or (self._above[-1] / ".git").exists() else None
         self._known: dict[Path, Project] = {}
 
     def of(self, folder: Path) -> Project:
@@ -218,7 +215,7 @@ class Projects:
     def _outermost(self) -> Project:
         around = next(filter(None, map(self._configured, self._above[1:])), None)
         no_tool = SiteTool(home=self._root, routes={self._root: ""})
-        return around or Project(self._root, self._ceiling or self._root, no_tool, *self._options)
+        return around or self._project(no_tool, self._root)
 
     def _configured(self, folder: Path) -> Project | None:
         tool, root = tool_in(folder), self._root
@@ -232,7 +229,10 @@ class Projects:
             for each in holding
             if each != Path.home() and any((each / mark).exists() for mark in _REPOSITORY_MARKS)
         ]
-        return Project(root, self._ceiling or (marked[-1:] or holding)[0], tool, *self._options)
+        return self._project(tool, marked[-1] if marked else holding[0])
+
+    def _project(self, tool: SiteTool, boundary: Path) -> Project:
+        return Project(self._root, self._ceiling or boundary, tool, self._publishing, self._repository)
 
 
 def _scalars(values: Mapping[str, Any], depth: int = 5) -> Iterator[tuple[str, Any]]:

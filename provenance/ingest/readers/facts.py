@@ -15,7 +15,7 @@ from provenance.ingest.readers.people import are_allowances, require_no_people
 from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 _MOST_COLUMNS, _MOST_CELLS = 100, 500_000
 _LONGEST_NAME = 100
 _NOTES_OF_STAFF = re.compile(
@@ -26,13 +26,13 @@ _PERHAPS_FOR_STAFF = re.compile(r"(?:^|\(|\bfor )(?:private|staff|agents?)\b")
 
 def header_of(rows: Rows) -> int | None:
     """The first row that is as wide as most. Titles above it are narrower."""
-    filled = [[column for column, cell in enumerate(row) if cell.strip()] for row in rows[:_HEADER_WITHIN]]
+    filled = [[column for column, cell in enumerate(row) if cell.strip()] for row in rows[:HEADER_WITHIN]]
     ends = Counter(columns[-1] for columns in filled if len(columns) > 1)
     if ends.total() < 2:
         return None
     usual = ends.most_common(1)[0][0]
     start = next(place for place, columns in enumerate(filled) if len(columns) > 1 and columns[-1] >= usual)
-    return start + _names_groups(rows[start : start + _HEADER_WITHIN])
+    return start + _names_groups(rows[start : start + HEADER_WITHIN])
 
 
 def _names_groups(rows: Rows) -> bool:

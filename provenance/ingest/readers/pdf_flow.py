@@ -111,10 +111,8 @@ class _Flow:
             paragraph = Paragraph(text[item.end() :] or text if item else text)
             last = self.nodes[-1] if self.nodes else None
             number = int(item[1]) if item and item[1] else None
-            following = (
-                (last.first_number and last.first_number + len(last.items)) if isinstance(last, Items) else -1
-            )
-            if item and isinstance(last, Items) and number == following:
+            # Numbered items are joined later, by `sections_of`.
+            if item and number is None and isinstance(last, Items) and last.first_number is None:
                 last.items.append([paragraph])
             else:
                 self.add(Items([[paragraph]], number) if item else paragraph)

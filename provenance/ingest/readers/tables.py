@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
-from provenance.ingest.readers.facts import as_answers, header_of, regularity
+from provenance.ingest.readers.facts import HEADER_WITHIN, as_answers, header_of, regularity
 from provenance.ingest.readers.held_rows import Rows, reasons_to_hold
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.inline import one_line, paragraph, without_invisibles
@@ -24,7 +24,6 @@ from provenance.text.characters import fold
 from provenance.text.links import without_links
 
 MAX_ROWS = 100_000
-HEADER_WITHIN = 50
 
 _QUESTION = re.compile(
     r"(?:faq|customer)?(?:questions?|q)(?:text|title)?|(?:よくある)?ご?質問(?:内容|文|事項)?|問い?|お?問い?合わ?せ(?:内容)?"

@@ -11,10 +11,10 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from provenance.ingest.readers.cells import shown
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, Private
+from provenance.ingest.readers.facts import HEADER_WITHIN
 from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.office import MAX_TEXT, packed, parts_of, too_large
 from provenance.ingest.readers.tables import (
-    HEADER_WITHIN,
     MAX_ROWS,
     add_entries,
     add_facts,

@@ -7,7 +7,6 @@ from django.core.management import CommandError
 
 from provenance.ingest import ingest_path, store_text
 from provenance.models import Passage, Source, TrustRule
-from provenance.trust import set_rule
 from tests.provenance.ingest.reading import read_one, write
 from tests.support import run
 
@@ -142,7 +141,7 @@ def test_rules_reclassify_stored_sources_but_never_an_internal_import(admin_clie
     store_text(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")
     store_text(url="https://docs.example.com/b", title="B", text="Still secret.")
     kinds = Source.objects.order_by("title").values_list("kind", "first_hand")
-    set_rule("DOCS.example.com", "official")
+    run("trust", "DOCS.example.com", "--kind", "official")
     assert list(kinds.all()) == [("official", True), ("internal", False)]
     admin_client.post(f"/admin/provenance/trustrule/{TrustRule.objects.get().pk}/delete/", {"post": "yes"})
     assert list(kinds.all()) == [("community", False), ("internal", False)]
