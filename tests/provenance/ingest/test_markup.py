@@ -117,6 +117,11 @@ def test_a_function_is_a_section_with_its_signature(tmp_path):
     assert read_one(tmp_path, "a.rst", text) == [("API > `dump`", "`dump(obj, indent=2)`\n\nCalls `load`.")]
 
 
+def test_a_role_in_markdown_reads_as_it_does_in_restructuredtext(tmp_path):
+    text = "Press {guilabel}`Save` to call {py:func}`~json.dump`."
+    assert read_one(tmp_path, "a.md", text) == [("", "Press Save to call `dump`.")]
+
+
 def test_links_are_absolute_and_a_table_of_contents_goes(tmp_path):
     text = "- [One](#one)\n- [Two](#two)\n\n## One { #first }\nSee [setup](../b.md#go) or [this](/x 'X')."
     ingest_path(write(tmp_path, {"guide/a.md": text, "b.md": "B."}), base_url="https://docs.example.com/")

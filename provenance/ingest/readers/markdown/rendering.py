@@ -11,6 +11,7 @@ from lxml.html import tostring
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
 
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.directives import Directive, expand_directive, role_html
@@ -27,7 +28,7 @@ from provenance.runtime.errors import Refused
 
 _MAX_NESTING = 140  # a list takes two levels
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
-_PARSER.use(deflist_plugin)
+_PARSER.use(deflist_plugin).use(myst_role_plugin)
 _COLON_DIRECTIVE = re.compile(r"^( *)(:{3,}+) ?(\{[\w:-]+\}.*?)(?:^\1\2 *$|\Z)", re.M | re.S)
 _AS_FENCE = r"\1~~~~~~~~~\3\n\1~~~~~~~~~"
 _UNSEEN_LINE = re.compile(r"^(?:\([^\s()]+\)=|\*\[[^\]\n]+\]:.*) *$", re.M)  # a MyST target, an abbreviation
@@ -38,7 +39,6 @@ _SITE_MARKUP = re.compile(
     + r"|\[\^[\w-]+\]:?|\[\[toc\]\]|\[TOC\]|:(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:"
 )
 _YES_OR_NO = re.compile(r":(?:(?:material-|octicons-|white_|heavy_)(check)[\w-]*|material-close|x):")
-_ROLE = re.compile(r"\{([\w:+-]+)\}$")
 _CROSS_REFERENCE = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,200})\]\[([A-Za-z_][\w.-]*)?\]")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
 # CommonMark leaves these unread next to Japanese punctuation, as in **「重要」**です.
@@ -130,19 +130,13 @@ class Renderer:
         return _PARSER.renderer.render(tokens, _PARSER.options, {})
 
     def _clean(self, inline: Token, closed: set[str]) -> None:
-        children = inline.children or []
-        for before, token in zip([inline, *children], children, strict=False):
+        for token in inline.children or ():
             if token.type == "text":
                 text = _YES_OR_NO.sub(lambda mark: "✓" if mark[1] else "✗", token.content)
                 token.content = _UNREAD_BOLD.sub(r"\1", _SITE_MARKUP.sub("", text))
-            elif (
-                token.type == "code_inline"
-                and before.type == "text"
-                and (role := _ROLE.search(before.content))
-            ):
-                before.content = before.content[: role.start()]
+            elif token.type == "myst_role":
                 token.type = "html_inline"
-                token.content = role_html(role[1], token.content, self.context)
+                token.content = role_html(token.meta["name"], token.content, self.context)
             elif token.type == "html_inline" and _is_placeholder(token.content, closed):
                 token.content = f"<code>{escape(token.content)}</code>"
 
