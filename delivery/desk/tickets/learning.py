@@ -146,10 +146,10 @@ def _group(work: _Work) -> None:
     wordings = sorted(alike.values(), key=len, reverse=True)
     leaders = leaders_of([gists[ids[0]] for ids in wordings])
     groups: dict[int, int] = {}  # by their leaders
-    for batch in in_batches(zip(wordings, leaders, strict=True), BATCH):
+    for placed in in_batches(zip(wordings, leaders, strict=True), BATCH):
         with work.writing():
             standing = set(undecided.values_list("pk", flat=True))  # An erasure may have emptied one.
-            for same, leader in batch:
+            for same, leader in placed:
                 if groups.get(leader) not in standing:
                     groups[leader] = work.run.groups.create().pk
                     standing.add(groups[leader])
