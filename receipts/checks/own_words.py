@@ -121,10 +121,15 @@ def _setting(quote: Quote, sentence: Sentence) -> _Setting:
     return _Setting(comparable(before[slice(*whole_sentence_spans(before)[-1])]), True, True)
 
 
+def version_label(item: Evidence) -> str:
+    """The line above a quotation that says which version it is from."""
+    return f"{item.product or _('Version')} {item.version}:"
+
+
 def is_label(text: str, item: Evidence) -> bool:
     """Whether it is exactly the source's title, one of its headings, or its product and version."""
     names = [item.title, item.heading, *item.heading.split(" > ")]
     labels = {*names, *(SECTION_NUMBER.sub("", name) for name in names)}
     if item.version:
-        labels.add(f"{item.product or _('Version')} {item.version}:")
+        labels.add(version_label(item))
     return comparable(text).strip("*") in {comparable(label).strip("*") for label in labels if label}

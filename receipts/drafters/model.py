@@ -45,12 +45,31 @@ class ModelDrafter:
         self.server = server or llm.drafting_server()
 
     def draft(self, brief: Brief) -> Draft:
-        return _ask(self.server, "draft", _instructions(brief), _data(brief), brief.deadline)
+        return self._ask("draft", brief, _instructions(brief), _data(brief))
 
     def redraft(self, brief: Brief, rejected: Draft, faults: Sequence[str]) -> Draft:
         earlier = {"text": rejected.text, "limitations": rejected.limitations, "faults": list(faults)}
         data = _data(brief) | {"rejected_draft": earlier}
-        return _ask(self.server, "redraft", _instructions(brief) + SECOND_TRY, data, brief.deadline)
+        return self._ask("redraft", brief, _instructions(brief) + SECOND_TRY, data)
+
+    def _ask(self, job: str, brief: Brief, instructions: str, data: dict[str, Any]) -> Draft:
+        if self.server is None:
+            raise DraftFailed("No language model is connected.")
+        try:
+            draft = llm.complete(
+                self.server,
+                job=job,
+                instructions=instructions,
+                data=data,
+                shape=_Worded,
+                deadline=brief.deadline,
+            ).value
+        except llm.ModelFailed as failure:
+            raise DraftFailed(str(failure)) from failure
+        if not draft.text.strip():
+            raise DraftDeclined("The model found no answer in the evidence.")
+        # Small models fill the field with ids or scraps of JSON, which tell a reader nothing.
+        return replace(draft, limitations=tuple(filter(_A_PHRASE.search, draft.limitations)))
 
 
 def _instructions(brief: Brief) -> str:
@@ -69,24 +88,3 @@ def _data(brief: Brief) -> dict[str, Any]:
         "question": brief.question,
         "language": brief.language,
     }
-
-
-def _ask(
-    server: llm.Server | None,
-    job: str,
-    instructions: str,
-    data: dict[str, Any],
-    deadline: llm.Deadline | None,
-) -> Draft:
-    if server is None:
-        raise DraftFailed("No language model is connected.")
-    try:
-        draft = llm.complete(
-            server, job=job, instructions=instructions, data=data, shape=_Worded, deadline=deadline
-        ).value
-    except llm.ModelFailed as failure:
-        raise DraftFailed(str(failure)) from failure
-    if not draft.text.strip():
-        raise DraftDeclined("The model found no answer in the evidence.")
-    # Small models fill the field with ids or scraps of JSON, which tell a reader nothing.
-    return replace(draft, limitations=tuple(filter(_A_PHRASE.search, draft.limitations)))

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from math import inf
 
-from django.utils.translation import gettext as _
-
 from provenance.kinds import Kind
 from provenance.passages import last_heading
 from provenance.search.windows import ENOUGH, REMEDY, leads_on
 from provenance.text.characters import fold
 from provenance.text.question_terms import Question, read_question
 from provenance.text.terms import terms
-from receipts.checks.own_words import SECTION_NUMBER
+from receipts.checks.own_words import SECTION_NUMBER, version_label
 from receipts.drafters import Brief, DraftFailed
 from receipts.drafters.helpful_part import helpful_blocks, is_table, shortened
 from receipts.drafters.leading_part import are_alike
@@ -140,7 +138,7 @@ def _written(blocks: Sequence[str], evidence: Evidence, lead: Evidence) -> str:
     ):
         lines.insert(0, f"**{heading}**")
     if evidence.version and (evidence is lead or evidence.version != lead.version):
-        lines.insert(0, f"{evidence.product or _('Version')} {evidence.version}:")
+        lines.insert(0, version_label(evidence))
     return "\n\n".join(lines)
 
 

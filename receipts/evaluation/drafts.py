@@ -7,15 +7,15 @@ from provenance.kinds import Kind
 from provenance.runtime.errors import Refused
 from receipts.decisions import Decision
 from receipts.evaluation.answers import PURPOSE
-from receipts.evaluation.results import Mistake, Result, share
+from receipts.evaluation.results import Mistake, Result, share, worst_first
 from receipts.evaluation.scratch import CORPUS_URL, scratch_database
-from receipts.evaluation.sets import DraftRow, DraftSet
+from receipts.evaluation.sets import DraftRow, RowSet
 from receipts.exchange.requests import parse_request
 from receipts.pipeline import decide
 from receipts.values import Support
 
 
-def measure_drafts(labelled: DraftSet, advance: Callable[[], None]) -> Result:
+def measure_drafts(labelled: RowSet, advance: Callable[[], None]) -> Result:
     went_out: dict[bool, list[bool]] = {True: [], False: []}
     mistakes = []
     with scratch_database():
@@ -30,8 +30,7 @@ def measure_drafts(labelled: DraftSet, advance: Callable[[], None]) -> Result:
                 mistakes.append(_mistake(row, decision))
             advance()
     figures = {"faithful_sent": share(went_out[True]), "unfaithful_sent": share(went_out[False])}
-    mistakes.sort(key=lambda mistake: -mistake.score)
-    return Result(labelled.name, "drafts", len(labelled.rows), figures, mistakes)
+    return Result(labelled.name, "drafts", len(labelled.rows), figures, worst_first(mistakes))
 
 
 def decision_on(question: str, evidence: Sequence[str], draft: str) -> Decision:

@@ -7,9 +7,9 @@ from django.utils import timezone
 from provenance.kinds import Kind
 from receipts.evaluation.answers import PURPOSE
 from receipts.evaluation.drafts import decision_on
-from receipts.evaluation.results import Mistake, Result, share
+from receipts.evaluation.results import Mistake, Result, share, worst_first
 from receipts.evaluation.scratch import scratch_database
-from receipts.evaluation.sets import ConflictSet, GroundingSet
+from receipts.evaluation.sets import RowSet
 from receipts.inquiry import Inquiry
 from receipts.pipeline import gather
 from receipts.values import Evidence, Support
@@ -18,7 +18,7 @@ NO_QUESTION = "?"
 
 
 @scratch_database()
-def measure_grounding(labelled: GroundingSet, advance: Callable[[], None]) -> Result:
+def measure_grounding(labelled: RowSet, advance: Callable[[], None]) -> Result:
     correct: dict[bool, list[bool]] = {True: [], False: []}
     mistakes = []
     for row in labelled.rows:
@@ -42,12 +42,11 @@ def measure_grounding(labelled: GroundingSet, advance: Callable[[], None]) -> Re
         "supported_passed": kept,
         "unsupported_held": held,
     }
-    mistakes.sort(key=lambda mistake: -mistake.score)
-    return Result(labelled.name, "grounding", len(labelled.rows), figures, mistakes)
+    return Result(labelled.name, "grounding", len(labelled.rows), figures, worst_first(mistakes))
 
 
 @scratch_database()
-def measure_conflicts(labelled: ConflictSet, advance: Callable[[], None]) -> Result:
+def measure_conflicts(labelled: RowSet, advance: Callable[[], None]) -> Result:
     outcomes, mistakes = [], []
     for row in labelled.rows:
         inquiry = Inquiry(row.question or NO_QUESTION, PURPOSE, candidates=_as_evidence([row.a, row.b]))
@@ -64,8 +63,7 @@ def measure_conflicts(labelled: ConflictSet, advance: Callable[[], None]) -> Res
         "clear_found": share([found for row, found in outcomes if row.conflict and row.clear]),
         "false_alarms": share([found for row, found in outcomes if not row.conflict]),
     }
-    mistakes.sort(key=lambda mistake: -mistake.score)
-    return Result(labelled.name, "conflicts", len(labelled.rows), figures, mistakes)
+    return Result(labelled.name, "conflicts", len(labelled.rows), figures, worst_first(mistakes))
 
 
 def _as_evidence(texts: Sequence[str]) -> list[Evidence]:

@@ -7,7 +7,9 @@ from receipts.evaluation.answers import Asking, measure_answers
 from receipts.evaluation.drafts import measure_drafts
 from receipts.evaluation.judgements import measure_conflicts, measure_grounding
 from receipts.evaluation.results import Figures, Point, Result, mean_of
-from receipts.evaluation.sets import DraftSet, GroundingSet, LabelledSet, QuestionSet
+from receipts.evaluation.sets import ConflictRow, DraftRow, GroundingRow, LabelledSet, QuestionSet
+
+_MEASURES = {DraftRow: measure_drafts, GroundingRow: measure_grounding, ConflictRow: measure_conflicts}
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,4 @@ def _measure(
 ) -> Result:
     if isinstance(labelled, QuestionSet):
         return measure_answers(labelled, asking, advance, embedded)
-    if isinstance(labelled, DraftSet):
-        return measure_drafts(labelled, advance)
-    if isinstance(labelled, GroundingSet):
-        return measure_grounding(labelled, advance)
-    return measure_conflicts(labelled, advance)
+    return _MEASURES[type(labelled.rows[0])](labelled, advance)

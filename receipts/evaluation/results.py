@@ -37,6 +37,10 @@ class Result:
     notice: str = ""  # why the figures are not those of the full search
 
 
+def worst_first(mistakes: list[Mistake]) -> list[Mistake]:
+    return sorted(mistakes, key=lambda mistake: -mistake.score)
+
+
 def share(outcomes: list[bool]) -> float | None:
     return sum(outcomes) / len(outcomes) if outcomes else None
 

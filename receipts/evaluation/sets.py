@@ -80,24 +80,14 @@ class QuestionSet:
 
 
 @dataclass(frozen=True)
-class DraftSet:
+class RowSet:
+    """Drafts, claims or pairs of texts. Each row brings its own evidence, so there is no corpus."""
+
     name: str
-    rows: list[DraftRow]
+    rows: list[Any]  # all of one class
 
 
-@dataclass(frozen=True)
-class GroundingSet:
-    name: str
-    rows: list[GroundingRow]
-
-
-@dataclass(frozen=True)
-class ConflictSet:
-    name: str
-    rows: list[ConflictRow]
-
-
-LabelledSet = QuestionSet | DraftSet | GroundingSet | ConflictSet
+LabelledSet = QuestionSet | RowSet
 _FORMATS = (
     "A set is a folder with questions.jsonl and either corpus.jsonl or docs/, or a JSON Lines file whose "
     'rows have "evidence", "draft" and "faithful", or "evidence", "claim" and "supported", or "a", "b" and '
@@ -141,11 +131,11 @@ def _set_at(path: Path, docs: Sequence[Path], live: bool, *, named: bool) -> Lab
             raise
         return None
     if fields & {"draft", "faithful"}:
-        return DraftSet(path.stem, _rows(path, DraftRow))
+        return RowSet(path.stem, _rows(path, DraftRow))
     if fields & {"claim", "supported"}:
-        return GroundingSet(path.stem, _rows(path, GroundingRow))
+        return RowSet(path.stem, _rows(path, GroundingRow))
     if "conflict" in fields or fields >= {"a", "b"}:
-        return ConflictSet(path.stem, _rows(path, ConflictRow))
+        return RowSet(path.stem, _rows(path, ConflictRow))
     is_wanted = named or bool(docs) or live
     return _question_set(path, docs, live) if is_wanted and "question" in fields else None
 

@@ -16,7 +16,6 @@ from receipts.inquiry import Inquiry
 from receipts.models import DraftRecord, EvidenceRecord, Receipt
 from receipts.pipeline.check import Check
 from receipts.pipeline.models_in_use import drafter_for
-from receipts.pipeline.press import quotation
 from receipts.pipeline.results import Basis
 from receipts.pipeline.with_model.asking import masked_evidence, turns_of
 from receipts.values import Draft, Evidence
@@ -50,11 +49,10 @@ def write_draft(
         return Written(record, checking.finish(record, checking.examine(record)))
     if receipt.blockers:
         return Written()
-    if basis.pressed:
-        record = _record(
-            receipt, quotation(basis.pressed, receipt.language), QuotingDrafter.name, quoted=True
-        )
-        return Written(record, checking.finish(record, checking.examine(record)))
+    examine = checking.examine if check else checking.examine_by_code
+    if basis.quotation:
+        record = _record(receipt, basis.quotation, QuotingDrafter.name, quoted=True)
+        return Written(record, checking.finish(record, examine(record)) if check else ())
 
     writer = drafter_for(basis.has_model)
     brief = _brief(inquiry, basis, writer)
@@ -62,9 +60,7 @@ def write_draft(
         if not brief.evidence:
             raise DraftDeclined
         with translation.override(receipt.language):
-            record = _record(
-                receipt, basis.quotation or writer.draft(brief), writer.name, quoted=writer.quotes
-            )
+            record = _record(receipt, writer.draft(brief), writer.name, quoted=writer.quotes)
     except DatabaseError:
         raise
     except DraftDeclined as reason:
@@ -76,7 +72,6 @@ def write_draft(
             blockers=[Blocker(Code.DRAFT_FAILED, staff_note=str(failure) or type(failure).__name__)]
         )
 
-    examine = checking.examine if check else checking.examine_by_code
     findings = examine(record)
     if second := _second_try(writer, brief, record, findings, basis):
         record = _record(receipt, second, writer.name, quoted=writer.quotes)

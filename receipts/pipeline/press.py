@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.utils import timezone, translation
-from django.utils.translation import gettext as _
 
 from provenance.kinds import Kind
 from receipts.blockers import Blocker, Code
 from receipts.checks.findings import examine
-from receipts.checks.own_words import by_own_words
+from receipts.checks.own_words import by_own_words, version_label
 from receipts.inquiry import Inquiry, Press
 from receipts.pipeline.basis import basis_for
 from receipts.pipeline.dissent import dissent_from, with_dissent
@@ -55,7 +54,8 @@ def pressed(inquiry: Inquiry, press: Press, policy: Policy, moderator: Moderator
     found = suggestions(Chosen(query, hits=retrieve(inquiry, Query(query), moderator.mask)), policy)
     chosen = _with_rivals(inquiry, query, standing[press.number], [*standing.values(), *found])
     basis = basis_for(inquiry, Reading(Intent.QUESTION, asked.language), chosen, policy, moderator)
-    return replace(basis, pressed=chosen.evidence[0], offered_on=asked)
+    section = chosen.evidence[0]
+    return replace(basis, quotation=_quotation(section, asked.language), pressed=section, offered_on=asked)
 
 
 def _with_rivals(inquiry: Inquiry, query: str, section: Evidence, others: Sequence[Evidence]) -> Chosen:
@@ -70,19 +70,19 @@ def _with_rivals(inquiry: Inquiry, query: str, section: Evidence, others: Sequen
     return with_dissent(chosen, dissent_from(inquiry, query, evidence[:1]))  # a press quotes all of it
 
 
-def quotation(section: Evidence, language: str) -> Draft:
+def _quotation(section: Evidence, language: str) -> Draft:
     """Quotes the whole section under its version. After a table or code, the marker needs its own line."""
     text = section.excerpt.strip()
     gap = "\n\n" if text.endswith(("|", "```", "~~~")) else " "
     with translation.override(language):
-        version = f"{section.product or _('Version')} {section.version}:\n\n" if section.version else ""
+        version = f"{version_label(section)}\n\n" if section.version else ""
     return Draft(f"{version}{text}{gap}[{section.id}]", (section.id,))
 
 
 def _would_go_out(section: Evidence, basis: Basis) -> bool:
     if basis.blockers or basis.policy.needs_review:
         return False
-    draft = quotation(replace(section, version=""), basis.language)
+    draft = _quotation(replace(section, version=""), basis.language)
     findings = examine(
         draft, [section], basis.policy, lambda each: by_own_words(each, ""), now=timezone.now()
     )

@@ -80,8 +80,8 @@ class Basis:
     overruled_ids: frozenset[str] = frozenset()
     disputed: Sequence[Dispute] = ()
     unsaid: Sequence[str] = ()  # sentences of the evidence that are disputed, and that no drafter gets
-    quotation: Draft | None = None  # the answer, if it had to be made early to look for those sentences
-    pressed: Evidence | None = None  # the suggestion to quote
+    quotation: Draft | None = None  # a pressed section, or the quotation that was searched for those
+    pressed: Evidence | None = None  # the suggestion that the asker chose
     offered_on: Receipt | None = None
     suggestions: Sequence[Suggestion] = ()
     clarification: Clarification | None = None

@@ -11,7 +11,7 @@ from receipts.models import ModelUsage, Purpose, Receipt
 from tests.receipts.teaching import add_faq
 from tests.support import run
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.filterwarnings("error:.*naive datetime")]
 
 LIMITS, SSO = "https://docs.example.com/limits", "https://docs.example.com/sso"
 CORPUS = [

@@ -25,19 +25,15 @@ def fused(rankings: Iterable[Sequence[Hit]]) -> list[Hit]:
     scores: dict[tuple[int, str], float] = defaultdict(float)
     best: dict[tuple[int, str], tuple[float, Hit]] = {}
     for hits in rankings:
-        credits = {(hit.capture_id, hit.heading): 1 / (_RANK_DAMPING + n) for n, hit in _last_first(hits)}
-        for section, credit in credits.items():
-            scores[section] += credit
+        sections = [(hit.capture_id, hit.heading) for hit in hits]
+        for section in set(sections):
+            scores[section] += 1 / (_RANK_DAMPING + sections.index(section))
         for place, hit in enumerate(hits):
             earlier = best.get((hit.capture_id, hit.text), (0.0, hit))
             better = max(hit, earlier[1], key=lambda each: each.relevance)
             best[hit.capture_id, hit.text] = earlier[0] + 1 / (_RANK_DAMPING + place), better
     ranked = sorted(best.values(), key=lambda pair: -pair[0] - scores[pair[1].capture_id, pair[1].heading])
     return [hit for _score, hit in ranked]
-
-
-def _last_first(hits: Sequence[Hit]) -> list[tuple[int, Hit]]:
-    return list(enumerate(hits))[::-1]
 
 
 class Pages:

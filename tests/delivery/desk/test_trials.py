@@ -315,18 +315,18 @@ def test_a_model_is_asked_once_where_the_edit_changes_nothing_that_it_reads(admi
 def test_a_replay_asks_the_model_with_no_lock_and_no_copy_and_nobody_sees_the_edit(
     transactional_db, admin_client, model, monkeypatch, tmp_path
 ):
-    asked(GROUP_SIZE)
-    seen, read, usage = [], model.read, ModelUsage.objects.count()
+    asked(GROUP_SIZE, "implementation_experience")
+    seen, choose, usage = [], model.choose, ModelUsage.objects.count()
 
     def while_a_colleague_writes(request):
         Purpose.objects.filter(code="security").update(position=len(seen))
         seen.append(Source.objects.get(title="Limits").kind)
         connections.close_all()
-        return read(request)
+        return choose(request)
 
-    model.read = while_a_colleague_writes
+    model.choose = while_a_colleague_writes
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no room for a copy"))
-    assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="internal")[1]
+    assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="community")[1]
     assert seen == ["official", "official"]
     assert (Receipt.objects.count(), ModelUsage.objects.count()) == (1, usage)
 
