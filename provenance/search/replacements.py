@@ -11,7 +11,7 @@ from provenance.scope import Selection
 from provenance.search.candidates import read_candidates
 from provenance.search.hits import ONLY_OFFERED, Hit
 from provenance.search.query import Query
-from provenance.text.deprecation import label_for
+from provenance.text.deprecation import marked_heading
 from provenance.text.terms import terms
 
 _ANSWERS = 0.5
@@ -35,7 +35,7 @@ def current_first(
                     ]
                 if successors or max(rivals, default=0) >= min(hit.relevance, _ANSWERS):
                     continue
-            hit = replace(hit, heading=f"{hit.heading or hit.title} ({label_for(warning)})")
+            hit = replace(hit, heading=marked_heading(hit.heading or hit.title, warning))
         kept.append(hit)
     for hit in suggested:
         if not any(each.source_id == hit.source_id and each.relevance >= hit.relevance for each in kept):

@@ -7,9 +7,7 @@ from receipts.evaluation.answers import Asking, measure_answers
 from receipts.evaluation.drafts import measure_drafts
 from receipts.evaluation.judgements import measure_conflicts, measure_grounding
 from receipts.evaluation.results import Figures, Point, Result, mean_of
-from receipts.evaluation.sets import ConflictRow, DraftRow, GroundingRow, LabelledSet, QuestionSet
-
-_MEASURES = {DraftRow: measure_drafts, GroundingRow: measure_grounding, ConflictRow: measure_conflicts}
+from receipts.evaluation.sets import DraftRow, GroundingRow, LabelledSet, QuestionSet
 
 
 @dataclass(frozen=True)
@@ -51,4 +49,8 @@ def _measure(
 ) -> Result:
     if isinstance(labelled, QuestionSet):
         return measure_answers(labelled, asking, advance, embedded)
-    return _MEASURES[type(labelled.rows[0])](labelled, advance)
+    if isinstance(labelled.rows[0], DraftRow):
+        return measure_drafts(labelled, advance)
+    if isinstance(labelled.rows[0], GroundingRow):
+        return measure_grounding(labelled, advance)
+    return measure_conflicts(labelled, advance)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture, Passage, Source
 from provenance.text.characters import sha256
-from provenance.text.deprecation import label_for
+from provenance.text.deprecation import marked_heading
 from receipts.models import Faq, Receipt
 from receipts.records.originals import still_says
 from receipts.values import Evidence, Suggestion
@@ -100,7 +100,7 @@ def _read_back(place: dict[str, Any], source: Source, current: Capture) -> Sugge
 def _heading(passage: Passage, source: Source) -> str:
     """The heading as search gives it, with the label of a deprecated page."""
     if passage.deprecation:
-        return f"{passage.heading or source.title} ({label_for(passage.deprecation)})"
+        return marked_heading(passage.heading or source.title, passage.deprecation)
     return passage.heading
 
 

@@ -8,7 +8,7 @@ from provenance.search import Hit
 from provenance.search.candidates import read_candidates
 from provenance.search.windows import window
 from provenance.text.characters import sha256
-from provenance.text.deprecation import label_for
+from provenance.text.deprecation import marked_heading
 from provenance.text.question_terms import read_question
 from receipts.models import Lesson
 
@@ -38,7 +38,7 @@ def section_of(lesson: Lesson, selection: Selection) -> Hit | None:
     for found in read_candidates([passage.pk], {}, selection) if passage else ():
         hit, page = found.hit, Capture.objects.get(pk=found.hit.capture_id).readable
         if found.deprecation:
-            hit = replace(hit, heading=f"{hit.heading or hit.title} ({label_for(found.deprecation)})")
+            hit = replace(hit, heading=marked_heading(hit.heading or hit.title, found.deprecation))
         return replace(hit, text=page[slice(*window(page, found.span, found.section))])
     return None
 

@@ -5,6 +5,7 @@ import pytest
 from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.trust import set_rule
+from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import ConflictRecord, Purpose
 from tests.fakes.llm import data_in
 from tests.receipts.asking import checked, codes, decision
@@ -74,3 +75,22 @@ def test_a_supplied_draft_is_stopped_only_if_it_says_it(draft, blockers):
         for name, page in (("a", TRASH), ("b", GUIDE))
     ]
     assert codes(checked(f"{draft} [a]", ["a"], candidates, question=QUESTION)) == blockers
+
+
+class CountedQuotes(QuotingDrafter):
+    briefs = []
+
+    def draft(self, brief):
+        self.briefs.append(brief)
+        return super().draft(brief)
+
+
+def test_a_quotation_that_leaves_it_out_is_drafted_once_and_sent(settings, monkeypatch):
+    settings.COUNTERFOIL_DRAFTER = f"{__name__}.CountedQuotes"
+    monkeypatch.setattr(CountedQuotes, "briefs", [])
+    store_text(**TRASH | {"text": f"{OURS}\n\n{STEPS}"})
+    store_text(**GUIDE)
+
+    assert decision(QUESTION)["text"] == f"{STEPS} [E1]"
+    (brief,) = CountedQuotes.briefs
+    assert OURS in brief.evidence[0].excerpt

@@ -41,8 +41,8 @@ class Pages:
 
     def __init__(self, hits: Sequence[Hit]) -> None:
         captures = Capture.objects.filter(pk__in={hit.capture_id for hit in hits})
-        pages = {each.pk: _Page(each.readable) for each in captures.only("text", "extracted")}
-        self._pages: dict[int | None, _Page] = defaultdict(_Page, pages)
+        self._pages: dict[int | None, _Page] = defaultdict(_Page)
+        self._pages.update((each.pk, _Page(each.readable)) for each in captures.only("text", "extracted"))
 
     def units(self, hits: Sequence[Hit], query: str, room: int) -> list[Evidence]:
         """Best first, as many as fit in `room` characters. Hits that overlap become one unit."""
