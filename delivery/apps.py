@@ -14,7 +14,7 @@ LISTENERS = [
     "delivery.chat.inbound.history_polling",
     "delivery.chat.inbound.mailboxes",
     "delivery.chat.inbound.pre_send_read",
-    "delivery.chat.transcript",
+    "delivery.chat.reply_outcomes",
     "delivery.desk.alerts",
     "delivery.desk.recall_decisions",
     "delivery.desk.signin.signin_log",

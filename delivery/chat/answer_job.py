@@ -164,7 +164,7 @@ class Answering:
 
     def _hold_or_send(self, attempt: Attempt, stop_reason: str) -> None:
         if stop_reason:
-            move(attempt, State.HELD, reason=stop_reason)  # `transcript.follow_the_ledger` hands off
+            move(attempt, State.HELD, reason=stop_reason)  # `reply_outcomes` then hands off
         else:
             release(attempt)
 

@@ -39,17 +39,15 @@ def receive(
     ai_consent: bool | None,
     native_id: str = "",
     scope: Scope | None = None,
-    **observed: Any,
 ) -> tuple[Message, bool]:
     """Stores a question and queues its answer. A `native_id` seen before returns that message and False.
 
     `native_id` must be unique within the account. With `ai_consent` None, the asker is asked for it.
-    `observed` are details of the capture, such as `method`.
     """
     checked_text(text, name="question", limit=MAX_QUESTION)
     purpose_named(purpose)
     says_yes = yes_or_no(text)
-    with transaction.atomic(savepoint=False):
+    with transaction.atomic():
         conversation.lock()
         if native_id and (repeated := conversation.messages.filter(native_id=native_id).first()):
             return repeated, False
@@ -59,7 +57,7 @@ def receive(
         may_choose = says_yes is not None and ai_consent is not False
         if undecided := awaiting_choices(conversation).last() if may_choose else None:
             ai_consent = says_yes
-        message = record(conversation, text, ai_consent=ai_consent, native_id=native_id, **observed)
+        message = record(conversation, text, ai_consent=ai_consent, native_id=native_id)
         if undecided:
             _take_as_the_choice(message, undecided)
         else:
@@ -76,7 +74,10 @@ def record(
     sent_at: datetime | None = None,
     **observed: Any,
 ) -> Message:
-    """Puts the asker's words in the transcript. The caller holds the lock, and routes the question."""
+    """Puts the asker's words in the transcript. The caller holds the lock, and routes the question.
+
+    `observed` are details of the capture, such as `method`.
+    """
     native_id = native_id or uuid.uuid4().hex
     account, now = conversation.account, timezone.now()
     conversation.language, conversation.updated_at = language_after(text, conversation.language), now

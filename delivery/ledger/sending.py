@@ -33,20 +33,19 @@ def reserved() -> QuerySet[Attempt]:
 @transaction.atomic
 def release(attempt: Attempt, *, actor: str = SYSTEM, reason: str = "", **changes: Unpack[Changes]) -> None:
     """Queues a checked attempt. On the web chat, posting is an insert, so it is verified at once."""
-    if not attempt.account.traits.local:
-        move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)
-        send_attempt.enqueue(attempt.pk)
-        return
     lock_conversation(attempt)
     for name, value in changes.items():  # so that what will be stored is what is checked
         setattr(attempt, name, value)
-    stop = _reason_to_stop(attempt)  # before any move, because an account is locked before an attempt
-    move(attempt, State.RESERVED, actor=actor, reason=reason, **changes)
-    if stop:
+    is_local = attempt.account.traits.local
+    stop = is_local and _reason_to_stop(attempt)  # before the move: an account is locked before an attempt
+    move(attempt, State.RESERVED, actor=actor, reason=reason, locked=True, **changes)
+    if not is_local:
+        send_attempt.enqueue(attempt.pk)
+    elif stop:
         _stop(attempt, stop)
     else:
-        move(attempt, State.UNKNOWN, reason=Reason.SENDING, sent_at=timezone.now())
-        move(attempt, State.VERIFIED, reason=Reason.READ_BACK, remote_id=attempt.key)
+        move(attempt, State.UNKNOWN, reason=Reason.SENDING, locked=True, sent_at=timezone.now())
+        move(attempt, State.VERIFIED, reason=Reason.READ_BACK, locked=True, remote_id=attempt.key)
 
 
 @job(Queue.SEND, rows=reserved)

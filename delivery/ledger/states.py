@@ -102,10 +102,15 @@ def move(
     reason: str = "",
     detail: str = "",
     service_reply: str = "",
+    locked: bool = False,
     **changes: Unpack[Changes],
 ) -> None:
-    """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in."""
-    lock_conversation(attempt)
+    """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in.
+
+    It locks the conversation first, unless the caller says that it is `locked` already.
+    """
+    if not locked:
+        lock_conversation(attempt)
     previous, detail = attempt.state, _loggable(attempt, detail)
     try:
         if to != previous:

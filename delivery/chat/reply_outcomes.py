@@ -1,0 +1,52 @@
+"""What happens in a conversation when the ledger publishes a reply in it, or stops one.
+
+The ledger knows no questions or handoffs, and its jobs move attempts too, so this listens to its signal.
+"""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from delivery.chat import questions
+from delivery.chat.handoff import hand_off
+from delivery.ledger.reasons import FOR_STAFF, Reason
+from delivery.ledger.states import attempt_moved
+from delivery.models import Attempt, Conversation, Message
+from delivery.models.attempts import RELEASED, State
+
+
+@receiver(attempt_moved)
+def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
+    conversation = attempt.conversation
+    if conversation is None or attempt.is_ticket:
+        return
+    if attempt.state == State.VERIFIED:
+        Message.objects.create(conversation=conversation, kind=attempt.kind, attempt=attempt)
+        _close_its_questions(conversation, attempt)
+    elif attempt.reason == Reason.ALREADY_REPLIED:  # it went out before a backup was restored
+        _close_its_questions(conversation, attempt)
+    elif attempt.state in (State.HELD, *RELEASED) and attempt.reason not in FOR_STAFF:
+        _reopen_its_questions(conversation, attempt)
+
+
+def _close_its_questions(conversation: Conversation, attempt: Attempt) -> None:
+    if attempt.is_offer:
+        questions.leave_at_suggestions(conversation, attempt)
+    else:
+        questions.close(attempt.questions.all(), Message.Status.ANSWERED)
+
+
+def _reopen_its_questions(conversation: Conversation, attempt: Attempt) -> None:
+    """A reply that is held, failed or rejected needs a person. One that was cancelled can be drafted anew."""
+    asked = attempt.questions.all()
+    if attempt.kind == Attempt.Kind.SYSTEM and not (attempt.is_offer or asked.exists()):
+        return  # so the notice of a handoff never leads to another handoff
+    needs_a_person = attempt.state != State.CANCELLED or attempt.reason == Reason.REJECTED
+    if needs_a_person:
+        questions.stop_on(asked)
+    if attempt.state in RELEASED and not asked.update(answer=None) and not needs_a_person:
+        return  # no question was reopened, and routing would interrupt a draft in progress
+    if needs_a_person and attempt.reason not in (Reason.STAFF_REPLIED, Reason.REJECTED):
+        hand_off(conversation, attempt.reason, receipt=attempt.receipt)
+    else:
+        questions.route(conversation)
