@@ -115,6 +115,7 @@ def _call(channel: Channel, post: Post) -> Sent:
 
 def record(attempt: Attempt, sent: Sent) -> None:
     """Stores how the call ended, and reads an accepted post back."""
+    reason: str
     state, reason = {
         Outcome.ACCEPTED: (State.UNKNOWN, Reason.ACCEPTED),
         Outcome.UNKNOWN: (State.UNKNOWN, Reason.NO_CLEAR_REPLY),
