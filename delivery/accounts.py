@@ -65,6 +65,8 @@ def webhook_path(account: Account) -> str:
 
 
 def account_named(name: str) -> Account:
+    if name == "web":
+        Account.web()  # which a new install makes at its first use
     accounts = {account.name: account for account in Account.objects.all()}
     if name not in accounts:
         known = f"There are: {', '.join(accounts)}." if accounts else "Add one with `account add`."

@@ -57,7 +57,9 @@ class StaffAdmin(UserAdmin):
     list_display = ["username", "email", "roles", "is_active", "last_login", "lockout"]
     list_filter = ["is_active"]
     filter_horizontal = []
-    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "email", "groups")}),)
+    add_fieldsets = [
+        (None, {"fields": ["username", "password1", "password2", "first_name", "email", "groups"]})
+    ]
     actions = ["lift_lockouts"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -74,9 +76,14 @@ class StaffAdmin(UserAdmin):
             return self.add_fieldsets
         if _signs_in_elsewhere(obj):
             note = _("This person uses single sign-on. Their roles follow their groups at the provider.")
-            return [(None, {"fields": ["username", "email", "roles", "is_active"], "description": note})]
+            fields = ["username", "first_name", "email", "roles", "is_active"]
+            return [(None, {"fields": fields, "description": note})]
         password = ["password"] if self.has_change_permission(request, obj) else []
-        return [(None, {"fields": ["username", *password, "email", "groups", "is_active"]})]
+        return [(None, {"fields": ["username", *password, "first_name", "email", "groups", "is_active"]})]
+
+    def get_form(self, *args: Any, **options: Any) -> Any:
+        shown = _("Visitors see it on this person's replies. If it is empty, they see no name.")
+        return super().get_form(*args, help_texts={"first_name": shown}, **options)
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         return ["email", "roles"] if _signs_in_elsewhere(obj) else []

@@ -272,6 +272,15 @@ def test_someone_added_with_a_role_can_start_work(administrator, waiting):
     assert client.get(page_of(waiting)).status_code == 200
 
 
+def test_an_administrator_sets_the_name_that_visitors_see(administrator):
+    agent = User.objects.create_user("agent", is_staff=True)
+    page = f"/admin/auth/user/{agent.pk}/change/"
+    assert "Visitors see it" in administrator.get(page).text
+    administrator.post(page, {"username": "agent", "first_name": "Aiko", "is_active": "on"})
+    agent.refresh_from_db()
+    assert agent.first_name == "Aiko"
+
+
 def test_an_auditor_reads_everything_and_is_offered_no_action(administrator, draft, conflict):
     auditor = signed_in("Auditor")
     for record in (draft, draft.conversation, draft.receipt, conflict):

@@ -111,3 +111,8 @@ def test_an_accounts_state_follows_its_last_check_or_send(qiita, article, monkey
     assert state().kind == "working"
     run("account", "stop", "qiita")
     assert state().kind == "stopped"
+
+
+def test_the_web_chats_account_can_be_set_on_a_new_install():
+    run("account", "set", "web", "--mode", "review")
+    assert Account.objects.get(channel="web").mode == "review"
