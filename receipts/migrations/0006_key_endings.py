@@ -6,7 +6,7 @@ from django.db import migrations
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
 
-ENDING = r"[A-Za-z0-9+/=\s]*-----END [A-Z ]*PRIVATE KEY-----"
+ENDING = r"(?<![A-Za-z0-9+/=\s])[A-Za-z0-9+/=\s]*-----END [A-Z ]*PRIVATE KEY-----"
 
 
 def add_the_ending(apps: Any, schema_editor: Any) -> None:
