@@ -16,7 +16,7 @@ from provenance.models import Source
 from provenance.runtime.jobs import Queue, chore
 from provenance.signals import source_changed
 from receipts.models import EvidenceRecord, Faq
-from receipts.records.recall import judge
+from receipts.records.recall import recheck_excerpts
 from receipts.teaching.wordings import embed_soon, index_faq
 
 FIRST_REVIEW = timedelta(days=180)
@@ -34,7 +34,7 @@ def approve_faq(faq: Faq, *, by: User | None, method: str = BY_STAFF) -> None:
     faq.state, faq.suspended_because, faq.suspended_at, faq.approved_by = Faq.State.ACTIVE, "", None, by
     faq.save()
     if was_in_use:  # Its audience may have changed.
-        judge(EvidenceRecord.objects.filter(capture__source=faq.record))
+        recheck_excerpts(EvidenceRecord.objects.filter(capture__source=faq.record))
     index_faq(faq)
     if method != IMPORTED:  # an import embeds all its rows at the end
         embed_soon()

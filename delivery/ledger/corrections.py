@@ -17,7 +17,7 @@ from delivery.models.attempts import RELEASED, State
 from provenance.runtime.errors import Refused
 from receipts.blockers import Code
 from receipts.models import Recall, Receipt
-from receipts.records.recall import lift, receipts_recalled
+from receipts.records.recall import lift_recall, receipts_recalled
 from receipts.records.renewal import renewed
 
 NO_CORRECTION_NEEDED = "no_correction_needed"
@@ -118,7 +118,7 @@ def send_correction(attempt: Attempt, text: str, *, by: User) -> Attempt:
 def dismiss(attempt: Attempt, *, by: User) -> None:
     """Records that the change does not make this answer wrong, and takes the asker's warning away."""
     if attempt.receipt and not attempt.corrections.exclude(state__in=RELEASED).exists():
-        lift(attempt.receipt)
+        lift_recall(attempt.receipt)
     attempt.history.create(
         from_state=attempt.state, to_state=attempt.state, actor=by.get_username(), reason=NO_CORRECTION_NEEDED
     )

@@ -1,1 +1,1 @@
-"""Pure checks on evidence and on a draft. They read no database."""
+"""Pure checks on a draft. They read no database."""

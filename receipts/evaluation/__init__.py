@@ -1,1 +1,1 @@
-"""Measuring answers, drafts, grounding and conflicts on labelled sets."""
+"""Measuring answers, drafts, grounding and conflicts on labelled sets, and replaying a policy edit."""

@@ -29,7 +29,7 @@ from receipts.pipeline.issue import conclude, issue, unsaved_receipt
 from receipts.pipeline.models_in_use import log_failure, models_for
 from receipts.pipeline.press import pressed, with_suggestions
 from receipts.pipeline.results import Basis, Chosen, Reading
-from receipts.pipeline.search import kept_whole, search
+from receipts.pipeline.search import search, unsplit_if_taught
 from receipts.pipeline.with_model.asking import Model
 from receipts.pipeline.with_model.choose import choose as choose_by_model
 from receipts.pipeline.with_model.conflicts import compare
@@ -132,21 +132,21 @@ def _tightened(policy: Policy, inquiry: Inquiry, queries: list[str]) -> Policy:
 def read_message(model: Model | None, inquiry: Inquiry, mask: Callable[[str], str]) -> Reading:
     if inquiry.draft and inquiry.candidates is not None:
         model = None  # there is nothing to search for, and nothing to word
-    by_model = _tried("read", model, lambda it: read_by_model(it, inquiry, sample_titles(inquiry.audience)))
-    return by_model or read(inquiry, mask)
+    reading = _by_model("read", model, lambda it: read_by_model(it, inquiry, sample_titles(inquiry.audience)))
+    return reading or read(inquiry, mask)
 
 
 def _search_and_choose(
     model: Model | None, inquiry: Inquiry, reading: Reading, policy: Policy, mask: Callable[[str], str]
 ) -> Chosen:
-    reading = kept_whole(inquiry, reading, mask)
+    reading = unsplit_if_taught(inquiry, reading, mask)
     found = search(inquiry, reading.queries, mask)
     if not reading.by_model:
         return choose(reading, found, policy)
-    if chosen := _tried("choose", model, lambda it: choose_by_model(it, inquiry, reading, found, policy)):
+    if chosen := _by_model("choose", model, lambda it: choose_by_model(it, inquiry, reading, found, policy)):
         return chosen
     # A threshold says nothing of a model's wording, which may have changed the question.
-    plain = kept_whole(inquiry, replace(reading, questions=questions_in(inquiry)), mask)
+    plain = unsplit_if_taught(inquiry, replace(reading, questions=questions_in(inquiry)), mask)
     return choose(plain, search(inquiry, plain.queries, mask), policy)
 
 
@@ -155,13 +155,13 @@ def _supplied(model: Model | None, inquiry: Inquiry, reading: Reading) -> Chosen
     query = " ".join(question.queries[0].whole for question in reading.questions)
     candidates = inquiry.candidates or ()
     visible = [item for item in candidates if item.kind in visible_kinds(inquiry.audience)]
-    reported = _tried("compare", model, lambda it: compare(it, query, visible))
+    reported = _by_model("compare", model, lambda it: compare(it, query, visible))
     conflicts = reported or texts_in_conflict(query, visible, only_twins=reported is not None)
     return Chosen(query, candidates, conflicts=conflicts)
 
 
-def _tried(job: str, model: Model | None, stage: Callable[[Model], T]) -> T | None:
-    """None when there is no model, or when it fails."""
+def _by_model(job: str, model: Model | None, stage: Callable[[Model], T]) -> T | None:
+    """Runs a stage with the model. None when there is no model, or when it fails."""
     try:
         return stage(model) if model else None
     except llm.ModelFailed as failure:

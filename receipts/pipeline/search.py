@@ -20,7 +20,7 @@ def search(inquiry: Inquiry, queries: Sequence[Query], mask: Callable[[str], str
     return {query: _found(inquiry, query, mask) for query in queries}
 
 
-def kept_whole(inquiry: Inquiry, reading: Reading, mask: Callable[[str], str]) -> Reading:
+def unsplit_if_taught(inquiry: Inquiry, reading: Reading, mask: Callable[[str], str]) -> Reading:
     """A message that staff have answered as it stands is neither taken apart nor read as a follow-up."""
     is_changed = len(reading.questions) > 1 or any(query.subject for query in reading.queries)
     if is_changed and any(each.is_certain for each in matches(inquiry, inquiry.question, mask)):

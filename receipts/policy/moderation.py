@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
-from wordfreq import zipf_frequency
 
 from provenance.text.characters import fold
+from provenance.text.question_terms import commonness
 from provenance.unsaved import rows_of
 from receipts import llm
 from receipts.blockers import Blocker, Code
@@ -190,7 +190,7 @@ def _labelled_cells(text: str) -> list[tuple[str, patterns.Span]]:
 
 def _is_no_word(cell: str) -> bool:
     is_token = re.fullmatch(r"(?=.*\w)[!-~]{6,}", cell)
-    return bool(is_token) and not (cell.isalpha() and zipf_frequency(cell, "en") > _COMMON_WORD)
+    return bool(is_token) and not (cell.isalpha() and commonness(cell.lower(), "en") > _COMMON_WORD)
 
 
 def _narrow(text: str) -> str:

@@ -1,1 +1,1 @@
-"""A receipt's afterlife: recall, erasure and translation."""
+"""What happens to a stored receipt later: recall, erasure and translation."""

@@ -32,7 +32,7 @@ from receipts.models import (
     Wording,
 )
 from receipts.policy.moderation import MASK
-from receipts.records.recall import judge
+from receipts.records.recall import recheck_excerpts
 
 # With `receipts`, a queryset, and `actor`: their drafts are gone, so every copy of those must go too.
 drafts_erased = Signal()
@@ -100,7 +100,7 @@ def erase_what_was_cut_from(captures: list[int], actor: str, **signal: Any) -> N
 def erase_excerpts(ids: list[int], actor: str) -> None:
     """Erases the excerpts, and the drafts on their receipts."""
     evidence = EvidenceRecord.objects.filter(pk__in=ids)
-    judge(evidence.filter(capture__source__role__in=[Source.Role.DOCUMENT, Source.Role.FAQ]))
+    recheck_excerpts(evidence.filter(capture__source__role__in=[Source.Role.DOCUMENT, Source.Role.FAQ]))
     _erase_drafts(set(evidence.values_list("receipt", flat=True)), actor)
     _erase_evidence(evidence)
 

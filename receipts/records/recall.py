@@ -23,17 +23,17 @@ receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transact
 @receiver(source_changed)
 def recall_what_relied_on(source: Source, **signal: Any) -> None:
     if not source.erased_at:  # An erasure judges its excerpts a batch at a time.
-        judge(EvidenceRecord.objects.filter(capture__source=source))
+        recheck_excerpts(EvidenceRecord.objects.filter(capture__source=source))
 
 
 @receiver(ruled)
 def recall_what_was_overruled(conflict: ConflictRecord, **signal: Any) -> None:
     for side in (conflict.first, conflict.second):
         same_page = Q(capture=side.capture_id) if side.capture_id else Q(capture=None, url=side.url)
-        judge(EvidenceRecord.objects.filter(same_page), on_a_ruling=True)
+        recheck_excerpts(EvidenceRecord.objects.filter(same_page), on_a_ruling=True)
 
 
-def lift(receipt: Receipt) -> None:
+def lift_recall(receipt: Receipt) -> None:
     """Takes the recall warning off an answer. The next change of its sources is judged afresh."""
     Receipt.objects.filter(pk=receipt.pk).update(recalled_at=None)
 
@@ -56,7 +56,8 @@ def _copied(record: EvidenceRecord) -> dict[str, Any]:
     return {name: value for name, value in asdict(record.value).items() if name != "id"}
 
 
-def judge(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = False) -> None:
+def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = False) -> None:
+    """Compares stored excerpts with their sources, and recalls or clears the answers that cited them."""
     standing, now = evidence.exclude(status=Status.ERASED), timezone.now()
     # A popular excerpt is on thousands of receipts, and is judged once.
     for same in list(

@@ -1,1 +1,1 @@
-"""Reads English and Japanese text into words, quantities, scopes and negations. No model, no Django."""
+"""The figures and dates that a text states, and where two texts disagree. It needs no model."""
