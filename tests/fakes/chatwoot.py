@@ -49,6 +49,8 @@ class FakeChatwoot(Faults, FakeServer):
             "name": BOT["name"],
             "outgoing_url": "https://help.example.com/hooks/chatwoot/",
         }
+        self.inbox_of = defaultdict(lambda: 2)  # by conversation
+        self.other_inboxes = {}  # their bots
         self.settings = {"keep_pending_on_bot_failure": True}
         self._ids = itertools.count(800)
 
@@ -66,8 +68,9 @@ class FakeChatwoot(Faults, FakeServer):
             return error(401, "Access to this endpoint is not authorized for bots")
         if request.path == "/api/v1/accounts/1":
             return Response({"id": 1, "settings": self.settings})
-        if request.path == "/api/v1/accounts/1/inboxes/2/agent_bot":
-            return Response({"agent_bot": self.bot})
+        for inbox, bot in {2: self.bot, **self.other_inboxes}.items():
+            if request.path == f"/api/v1/accounts/1/inboxes/{inbox}/agent_bot":
+                return Response({"agent_bot": bot})
         if request.path == "/api/v1/accounts/1/conversations":
             return self.OUTAGE if self.reads_fail else self._listing(request.query)
         route = re.fullmatch(r"/api/v1/accounts/1/conversations/(\d+)(?:/(\w+))?", request.path)
@@ -149,9 +152,11 @@ class FakeChatwoot(Faults, FakeServer):
 
     def _listing(self, query):
         rows = [
-            {"id": number, "last_activity_at": self.messages[number][-1]["created_at"]}
+            {"id": number, "status": status, "inbox_id": self.inbox_of[number], **self.details}
+            | {"last_activity_at": self.messages[number][-1]["created_at"]}
             for number, status in self.status.items()
             if status == query.get("status", "open")
+            and query.get("inbox_id") in (None, str(self.inbox_of[number]))
         ]
         rows.sort(key=lambda row: -row["last_activity_at"])
         start = 25 * (int(query.get("page", 1)) - 1)

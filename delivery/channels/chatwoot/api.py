@@ -96,11 +96,6 @@ class MessagePage(Wire):
         return {"before": self.items[0].id} if len(self.items) >= PAGE_SIZE else None
 
 
-class ListedConversation(Wire):
-    id: int
-    last_activity_at: datetime
-
-
 class Conversation(Wire):
     status: str
     inbox_type: str | None = Field(None, validation_alias=AliasPath("meta", "channel"))
@@ -113,6 +108,12 @@ class Conversation(Wire):
         """Chatwoot stores a longer message, and fails to deliver it later."""
         is_instagram = self.kind == "instagram_direct_message"  # which a Facebook inbox also takes
         return _MAX_LENGTHS.get("Channel::Instagram" if is_instagram else self.inbox_type or "")
+
+
+class ListedConversation(Conversation):
+    id: int
+    inbox_id: int
+    last_activity_at: datetime
 
 
 class ConversationList(Wire):
@@ -149,19 +150,23 @@ class ChatwootApi(Service):
             raise ChannelError("Chatwoot: the inbox has no agent bot. Connect it under Bot Configuration.")
         return parsed(AgentBot, bot, "the inbox's bot")
 
+    def bot_id_in(self, inbox: int) -> str | None:
+        bot = fields_of(self.get(f"/inboxes/{inbox}/agent_bot")).get("agent_bot")
+        return parsed(AgentBot, bot, "the inbox's bot").id if bot else None
+
     def conversation(self, number: int) -> Conversation:
         return self.get_parsed(Conversation, f"/conversations/{number}", "the conversation")
 
-    def pending_since(self, since: datetime) -> Iterator[int]:
-        """Conversations' numbers, only from our inbox, because another inbox may have another bot."""
-        query = {"status": "pending", "inbox_id": self.options["inbox_id"]}
+    def pending_since(self, since: datetime) -> Iterator[ListedConversation]:
+        """From every inbox that the user's token can read, whichever bot it has."""
 
-        def read(page: int = 1) -> Page[int]:
-            listed = self.get_parsed(ConversationList, "/conversations", "the inbox", page=page, **query).rows
-            recent = [each.id for each in listed if each.last_activity_at >= since.replace(microsecond=0)]
+        def read(page: int = 1) -> Page[ListedConversation]:
+            query = {"status": "pending", "page": page}
+            listed = self.get_parsed(ConversationList, "/conversations", "the inbox", **query).rows
+            recent = [each for each in listed if each.last_activity_at >= since.replace(microsecond=0)]
             return Page(recent, {"page": page + 1} if listed and len(recent) == len(listed) else None)
 
-        return (number for page in self.pages(read) for number in page.items)
+        return (each for page in self.pages(read) for each in page.items)
 
     def page(self, conversation: int, **window: Any) -> MessagePage:
         return self.get_parsed(MessagePage, f"/conversations/{conversation}/messages", "the thread", **window)

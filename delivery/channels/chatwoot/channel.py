@@ -2,6 +2,7 @@ import hmac
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from django.utils.crypto import constant_time_compare
@@ -127,10 +128,13 @@ class ChatwootChannel(ChatAdapter):
         return Received({}, webhooks.events(webhook.body, account_id=self.options["account_id"]))
 
     def events_since(self, since: datetime) -> list[Event]:
+        bot_id_in = cache(self.service.bot_id_in)
         return [
-            webhooks.message_created(number, int(message.id))
-            for number in self.service.pending_since(since)
-            for message in self.read({"conversation": number}, since=since)
+            webhooks.message_created(each.id, int(message.id))
+            for each in self.service.pending_since(since)
+            if (each.assignee_type, each.assignee_id) == ("AgentBot", self.user_id)
+            or bot_id_in(each.inbox_id) == self.user_id
+            for message in self.read({"conversation": each.id}, since=since)
             if message.role in (Role.PERSON, Role.STAFF)
         ]
 

@@ -72,6 +72,21 @@ def test_listing_reaches_every_page_and_leaves_what_is_old_or_with_the_team(chat
     assert {each.claim["conversation"] for each in chatwoot.account.events.all()} == set(range(1, 31))
 
 
+@pytest.mark.parametrize(
+    ("bot", "assigned", "kinds"),
+    [({"id": 3}, None, ["system"]), ({"id": 4}, None, []), (None, None, []), (None, 3, ["system"])],
+)
+def test_a_lost_question_in_another_inbox_is_taken_only_if_it_is_our_bots(chatwoot, bot, assigned, kinds):
+    CHORES["recover_lost_events"]()
+    chatwoot.service.inbox_of[7], chatwoot.service.other_inboxes[5] = 5, bot
+    if assigned:
+        chatwoot.service.details["meta"] |= {"assignee_type": "AgentBot", "assignee": {"id": assigned}}
+    chatwoot.write(GROUP_SIZE)
+    CHORES["recover_lost_events"]()
+    drain()
+    assert (chatwoot.kinds, Message.objects.filter(kind="user").count()) == (kinds, len(kinds))
+
+
 def test_a_customer_who_returns_after_it_was_resolved_gets_the_ai_again(chatwoot):
     chatwoot.ask(UNKNOWN)
     chatwoot.deliver(chatwoot.service.resolve())
