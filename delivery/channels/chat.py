@@ -125,6 +125,7 @@ class ChatMessage:
     recalled: bool = False
     is_mail: bool = False  # in a mail, a signature or another question may follow a typed choice
     undelivered: bool = False  # it is ours, and the service stored it but could not pass it on
+    read_at: datetime | None = None  # when the read began, where only the text shows that it was edited
 
 
 @runtime_checkable

@@ -122,6 +122,10 @@ class FakeTencent(Faults, FakeServer):
             self.direct.append(message)
         return message
 
+    def edit(self, message, text):
+        """History shows the new text, with no mark of the change."""
+        message["MsgBody"] = text_body(text)
+
     def recall(self, message):
         if "GroupId" in message:
             message["IsPlaceMsg"] = 2

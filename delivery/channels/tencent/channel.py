@@ -146,8 +146,9 @@ class TencentChannel(ChatAdapter):
         )
 
     def read(self, address: Mapping[str, Any], *, since: datetime) -> list[ChatMessage]:
+        now, thread = datetime.now(UTC), thread_at(address)
         items = list(self.history.messages_since(since, address))
-        return [self._to_message(thread_at(address), item) for item in reversed(items)]
+        return [replace(self._to_message(thread, item), read_at=now) for item in reversed(items)]
 
     def is_copy(self, post: Post, message: ChatMessage) -> bool:
         nonce = post.payload.get("MsgRandom", post.payload.get("Random"))

@@ -16,6 +16,8 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation, Message
 from provenance.captures import observe_message
 
+PICK = "pick"  # the method of a capture that holds a choice's label, and not what the asker typed
+
 
 def is_for_us(message: ChatMessage, conversation: Conversation | None) -> bool:
     if message.addressed or conversation is None:
@@ -38,6 +40,7 @@ def hear_asker(account: Account, message: ChatMessage) -> None:
             if not was_heard(account, message):  # a double click, which history must not tell of again
                 _keep(account, message, message.choices)
             return
+        observed["method"] = PICK
         message = replace(message, text=picked.label, choices=replace(message.choices, action=None, pick=""))
     choices = message.choices
     if not choices.action:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from delivery.channels.chat import ChatChannel, ChatMessage, Choices, Role, Scope
 from delivery.chat import consent
 from delivery.chat.asker_messages import recall, revise
-from delivery.chat.inbound.askers import hear_asker, is_for_us
+from delivery.chat.inbound.askers import PICK, hear_asker, is_for_us
 from delivery.chat.inbound.inboxes import lock_inbox
 from delivery.chat.inbound.staff_replies import hear_staff
 from delivery.chat.inbound.thread_lookups import attempt_behind, conversation_of, conversations_in, was_heard
@@ -21,6 +21,7 @@ from provenance.text.characters import storable
 
 def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMessage]) -> None:
     """`messages` must be oldest first. Their order settles ties, since some services give whole seconds."""
+    _follow_unmarked_edits(account, messages)
     # Most of a thread is old news. Sorting that out needs no lock, and webhooks must not wait for one.
     news = [position for position, each in enumerate(messages) if _may_be_news(account, channel, each)]
     if not news:
@@ -30,6 +31,26 @@ def hear_all(account: Account, channel: ChatChannel, messages: Sequence[ChatMess
             message = messages[position]
             later = [each.id for each in messages[position + 1 :] if each.sent_at == message.sent_at]
             _apply(account, message, later)
+
+
+def _follow_unmarked_edits(account: Account, messages: Sequence[ChatMessage]) -> None:
+    read = {each.id: each for each in messages if each.read_at and not each.recalled}
+    if not read:
+        return
+    asked = Message.objects.filter(
+        conversation__in=conversations_in(account, messages[0].thread),
+        kind=Message.Kind.USER,
+        created_at__gte=min(each.sent_at for each in read.values()),
+        recalled_at=None,
+        offer=None,
+        capture__erased_at=None,
+    ).exclude(capture__method=PICK)
+    for known in asked.select_related("capture"):
+        message, kept = read.get(known.native_id), known.capture
+        if message and message.read_at and kept and message.read_at > kept.last_seen_at:
+            text = storable(message.text).strip()
+            if text and text != kept.text:
+                revise(known, text, method="edit")
 
 
 def _may_be_news(account: Account, channel: ChatChannel, message: ChatMessage) -> bool:

@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from delivery.chat.inbound import history_polling as polling
 from delivery.models import Account, Attempt, InboundEvent, Message, WatchedThread
+from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chat.inbound.places import AGREED, EXPORT, GROUP_SIZE, TencentGroup, run_when_due
+from tests.fakes.llm import chosen
 from tests.fakes.tencent import FakeTencent, text_body
 
 
@@ -84,6 +86,32 @@ def test_a_recall_without_a_callback_is_noticed_before_sending(tencent):
     drain()
     assert tencent.kinds == []
     assert Attempt.objects.get().reason == "question_withdrawn"
+
+
+def test_an_edit_changes_an_unsent_answer_and_earns_no_second_one(tencent, poll):
+    poll()
+    message = tencent.queue(GROUP_SIZE)
+    drain(["draft"])
+    tencent.service.edit(message, EXPORT)
+    drain()
+    assert "as CSV" in tencent.last_text
+    tencent.service.edit(message, tencent.mention + GROUP_SIZE)
+    poll()
+    poll()
+    assert tencent.kinds == ["ai"]
+    captures = Message.objects.get(kind="user").capture.source.captures.order_by("number")
+    assert [capture.text for capture in captures] == [GROUP_SIZE, EXPORT, GROUP_SIZE]
+
+
+def test_a_typed_number_that_is_kept_as_its_label_is_no_edit(tencent, model):
+    for plan, days in (("Basic", 30), ("Premium", 90)):
+        text = f"On the {plan} plan, backups are kept for {days} days."
+        store_text(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
+    model.choose = [chosen("P1", "P2", ambiguous=True), chosen("P1")]
+    tencent.ask("For how long do you hold on to my old backups?")
+    tencent.ask("2")
+    assert tencent.kinds == ["ai", "ai"]
+    assert Message.objects.filter(kind="user").last().text.endswith(" plan")
 
 
 def test_a_dropped_message_is_sent_again_under_a_new_number(room):
