@@ -159,6 +159,17 @@ class EventListing(ChatChannel, Protocol):
         """Oldest first, each with the id that its webhook gives it. Raises `ChannelError`."""
 
 
+@runtime_checkable
+class ReadInTurns(ChatChannel, Protocol):
+    """A channel that cannot say where something was said, so every place is read, a few each minute."""
+
+    def places(self) -> list[Thread]:
+        """Wherever we may be addressed. Raises `ChannelError`."""
+
+    def scan(self, address: Mapping[str, Any], *, since: datetime) -> tuple[list[ChatMessage], list[Thread]]:
+        """What `read` gives, and the threads in this place to scan next. Raises `ChannelError`."""
+
+
 class Holder(StrEnum):
     BOT = "bot"
     TEAM = "team"

@@ -18,6 +18,11 @@ oauth_config:
       - groups:history
       - im:history
       - mpim:history
+      # These four let Counterfoil find what was asked while it was down.
+      - channels:read
+      - groups:read
+      - im:read
+      - mpim:read
 settings:
   event_subscriptions:
     request_url: https://support.example.com/hooks/slack/

@@ -16,6 +16,7 @@ from tests.fakes.webhooks import Call
 OPTIONS = {"bot_token": "xoxb-demo", "signing_secret": "demo-secret"}
 BOT = "U0BOT"
 SCOPES = "app_mentions:read,channels:history,chat:write,groups:history,im:history,mpim:history"
+LISTING_SCOPES = "channels:read,groups:read,im:read,mpim:read"
 
 
 def error(name, status=200, **headers):
@@ -48,7 +49,8 @@ class FakeSlack(Faults, FakeServer):
         super().__init__()
         self.threads = defaultdict(list)
         self.posts = []  # what the API was asked to post, and stored
-        self.scopes = SCOPES
+        self.scopes = f"{SCOPES},{LISTING_SCOPES}"
+        self.reads_left = None  # of history and threads, until the rate limit
         self.keeps_metadata = True
         self.page_size = 15
         self.readable_pages = None  # reading fails after this many more pages
@@ -73,8 +75,16 @@ class FakeSlack(Faults, FakeServer):
             return self.OUTAGE
         if self.readable_pages:
             self.readable_pages -= 1
+        if (request.method, request.path) == ("GET", "/api/users.conversations"):
+            return self._conversations(request.query)
+        if self.reads_left == 0:
+            return self.rate_limited()
+        if self.reads_left:
+            self.reads_left -= 1
         if (request.method, request.path) == ("GET", "/api/conversations.replies"):
             return self._replies(request.query)
+        if (request.method, request.path) == ("GET", "/api/conversations.history"):
+            return self._history(request.query)
         return error("unknown_method")
 
     # What people do
@@ -159,3 +169,26 @@ class FakeSlack(Faults, FakeServer):
         ]
         more = {"response_metadata": {"next_cursor": str(end)}} if end < len(replies) else {}
         return Response({"ok": True, "messages": page, "has_more": bool(more), **more})
+
+    def _conversations(self, query):
+        if not set(LISTING_SCOPES.split(",")) <= set(self.scopes.split(",")):
+            return error("missing_scope")
+        types = query.get("types", "public_channel").split(",")
+        names = sorted({name for name, _ in self.threads})
+        listed = [{"id": name} for name in names if ("im" if name[0] == "D" else "public_channel") in types]
+        return self._page("channels", listed, query)
+
+    def _history(self, query):
+        """Newest first, and without replies."""
+        roots = [
+            thread[0] | ({"thread_ts": root, "latest_reply": thread[-1]["ts"]} if thread[1:] else {})
+            for (channel, root), thread in sorted(self.threads.items(), reverse=True)
+            if channel == query["channel"] and thread
+        ]
+        return self._page("messages", roots, query)
+
+    def _page(self, name, items, query):
+        start = int(query.get("cursor", 0))
+        end = start + self.page_size
+        following = {"next_cursor": str(end) if end < len(items) else ""}
+        return Response({"ok": True, name: items[start:end], "response_metadata": following})

@@ -18,14 +18,16 @@ from delivery.channels.chat import (
     Received,
     Role,
     Scope,
+    Thread,
     Webhook,
     listed,
 )
 from delivery.channels.options import STAFF_USERS
 from delivery.channels.protocol import ChannelError, Identity, Outgoing, Post, Traits, credential
+from delivery.channels.service import ServiceError
 from delivery.channels.slack import blocks, events, mrkdwn
 from delivery.channels.slack.api import SlackApi
-from delivery.channels.slack.wire import SlackMessage, SlackPage, thread_of, time_of
+from delivery.channels.slack.wire import PlacePage, SlackMessage, SlackPage, thread_of, time_of
 from provenance.outbound import Reply
 
 SCOPES = (
@@ -36,7 +38,9 @@ SCOPES = (
     "im:history",
     "mpim:history",
 )
+LISTING_SCOPES = ("channels:read", "groups:read", "im:read", "mpim:read")  # only to find lost events
 PAGE_SIZE = 200
+_GONE = ("channel_not_found", "not_in_channel", "thread_not_found")
 
 
 class SlackChannel(ChatAdapter):
@@ -62,9 +66,15 @@ class SlackChannel(ChatAdapter):
         reply = self.service.call("POST", "auth.test")
         if not reply.json().get("bot_id"):
             return ["bot_token is a person's token. Use the app's Bot User OAuth Token (xoxb-…)."]
-        granted = listed(reply.headers.get("X-OAuth-Scopes", " ".join(SCOPES)))
-        missing = [scope for scope in SCOPES if scope not in granted]
+        missing = _missing(SCOPES, reply)
         return [f"bot_token lacks the scope {scope}. Add it and reinstall the app." for scope in missing]
+
+    def doubts(self) -> list[str]:
+        missing = ", ".join(_missing(LISTING_SCOPES, self.service.call("POST", "auth.test")))
+        doubt = _(
+            "Add the scopes %(scopes)s and reinstall the app, or questions asked in an outage are lost."
+        )
+        return [doubt % {"scopes": missing}] if missing else []
 
     def compose(self, message: Outgoing) -> Post:
         return blocks.compose(message)
@@ -108,8 +118,47 @@ class SlackChannel(ChatAdapter):
         }
         return sorted(messages.values(), key=lambda message: message.sent_at)
 
+    def places(self) -> list[Thread]:
+        query = {"types": "public_channel,private_channel,im,mpim", "exclude_archived": "true"}
+        read = partial(
+            self.service.get_parsed, PlacePage, "users.conversations", "the list", limit=PAGE_SIZE, **query
+        )
+        try:
+            names = [each.id for page in self.service.pages(read) for each in page.channels]
+        except ServiceError as error:
+            if error.field("error") in ("missing_scope", "invalid_types"):  # `doubts` tells of this
+                return []
+            raise
+        return [Thread(name, Scope.ROOM, {"channel": name}) for name in names]
+
+    def scan(self, address: Mapping[str, Any], *, since: datetime) -> tuple[list[ChatMessage], list[Thread]]:
+        channel = address["channel"]
+        try:
+            if "thread_ts" in address:
+                return self.read(address, since=since), []
+            roots = list(self._roots(channel, since))[::-1]
+        except ServiceError as error:
+            if error.field("error") in _GONE:
+                return [], []
+            raise
+        threads = [
+            Thread(f"{channel}:{item.ts}", Scope.THREAD, {"channel": channel, "thread_ts": item.ts})
+            for item in roots
+            if item.latest_reply and time_of(item.latest_reply) >= since
+        ]
+        return [self._to_message(channel, item) for item in roots if time_of(item.ts) >= since], threads
+
     def comparable(self, text: str) -> str:
         return mrkdwn.comparable(text)
+
+    def _roots(self, channel: str, since: datetime) -> Iterator[SlackMessage]:
+        """Newest first. The last page is taken whole, because an older message may have new replies."""
+        query = {"channel": channel, "include_all_metadata": "true", "limit": PAGE_SIZE}
+        read = partial(self.service.get_parsed, SlackPage, "conversations.history", "the channel", **query)
+        for page in self.service.pages(read):
+            yield from page.messages
+            if page.messages and time_of(page.messages[-1].ts) < since:
+                return
 
     def _replies(self, address: Mapping[str, Any], since: datetime) -> Iterator[SlackMessage]:
         query = {
@@ -151,3 +200,8 @@ class SlackChannel(ChatAdapter):
         staff = self.listed("staff_users")
         may_answer = scope == Scope.THREAD and (item.user in staff or not staff)
         return Role.STAFF if may_answer else Role.PERSON
+
+
+def _missing(scopes: tuple[str, ...], reply: Reply) -> list[str]:
+    granted = listed(reply.headers.get("X-OAuth-Scopes", " ".join(scopes)))
+    return [scope for scope in scopes if scope not in granted]

@@ -29,6 +29,7 @@ class SlackMessage(BaseModel):
 
     ts: Timestamp
     thread_ts: Timestamp | None = None
+    latest_reply: Timestamp | None = None
     subtype: str | None = None
     user: str | None = None
     bot_id: str | None = None
@@ -49,8 +50,7 @@ class SlackMessage(BaseModel):
         return str(declared or "".join(ours[:1]).removeprefix(ID_PREFIX))
 
 
-class SlackPage(BaseModel):
-    messages: list[SlackMessage]
+class Paged(BaseModel):
     has_more: bool = False
     response_metadata: dict[str, Any] = {}
 
@@ -58,6 +58,18 @@ class SlackPage(BaseModel):
     def following(self) -> dict[str, Any] | None:
         cursor = self.response_metadata.get("next_cursor")
         return {"cursor": cursor} if cursor else {} if self.has_more else None
+
+
+class SlackPage(Paged):
+    messages: list[SlackMessage]
+
+
+class Place(BaseModel):
+    id: str
+
+
+class PlacePage(Paged):
+    channels: list[Place]
 
 
 def time_of(ts: str) -> datetime:

@@ -1,13 +1,14 @@
 """Reading history on a timer, for channels that do not repeat a lost webhook."""
 
 from datetime import datetime, timedelta
+from typing import cast
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from delivery.accounts import note_contact
-from delivery.channels.chat import ChatChannel, ChatMessage, PartlyListed, PolledChannel, Thread
+from delivery.channels.chat import ChatChannel, ChatMessage, PartlyListed, PolledChannel, ReadInTurns, Thread
 from delivery.channels.protocol import ChannelError
 from delivery.chat.inbound.deletions import read_with_deletions, standing_questions
 from delivery.chat.inbound.inboxes import inbox_of, note_success, open_chat
@@ -25,6 +26,7 @@ WATCH_FOR = timedelta(days=1)
 CATCH_UP = timedelta(days=1)  # after an outage, older questions are left alone
 FOLLOW_CHANGES_FOR = timedelta(hours=1)
 LIST_EVERY = timedelta(seconds=30)
+TURNS_PER_MINUTE = 20  # Slack allows 50 reads, and sending needs the rest
 
 
 def watch(account: Account, thread: Thread) -> None:
@@ -124,3 +126,43 @@ def list_threads(inbox_id: int) -> None:
 def start_polling() -> None:
     for account in Account.with_adapter(PolledChannel):
         Inbox.objects.filter(pk=inbox_of(account).pk, due_at=None).update(due_at=timezone.now())
+
+
+@chore(Queue.CHECK, every=timedelta(minutes=1))
+def read_in_turns() -> None:
+    for account in Account.with_adapter(ReadInTurns):
+        try:
+            _take_turns(account, cast(ReadInTurns, account.open_channel()))
+        except ChannelError as error:
+            note_contact(account, error)
+
+
+def _take_turns(account: Account, channel: ReadInTurns) -> None:
+    """The rows are a queue by `active_at`. Each keeps its own `read_to`, so a rate limit only delays it."""
+    rows, began = account.watched_threads, timezone.now()
+    earliest = max(began - CATCH_UP, inbox_of(account).opened_at)
+    places = {place.key: place for place in channel.places()}
+    if not places:
+        return
+    _line_up(account, list(places.values()), read_to=earliest, active_at=earliest)
+    for number in range(TURNS_PER_MINUTE):
+        row, now = rows.filter(active_at__lt=began).order_by("active_at", "pk").first(), timezone.now()
+        if row is None:
+            break
+        turn, since = rows.filter(pk=row.pk), max(row.read_to - OVERLAP, earliest)
+        if number == 0:  # one that fails is first in the next minute, and after that holds up no other
+            turn.update(active_at=now)
+        messages, threads = channel.scan(row.address, since=since)
+        hear_all(account, channel, messages)
+        _line_up(account, threads, read_to=since + OVERLAP, active_at=row.active_at)
+        if row.key in places:
+            turn.update(read_to=now, active_at=now)
+        else:
+            turn.delete()
+    note_success(account)
+
+
+def _line_up(account: Account, threads: list[Thread], read_to: datetime, active_at: datetime) -> None:
+    shared = {"account": account, "read_to": read_to, "active_at": active_at}
+    rows = [WatchedThread(key=each.key, address=each.address, **shared) for each in threads]
+    WatchedThread.objects.bulk_create(rows, ignore_conflicts=True)

@@ -108,7 +108,7 @@ def test_missing_scopes_are_named(service, channel):
 def test_the_manifest_asks_for_the_scopes_that_are_checked(service, channel):
     manifest = yaml.safe_load(Path(ROOT, "docs/channels/slack-manifest.yaml").read_text())
     service.scopes = ""
-    checked = re.findall(r"scope (\S+)\.", " ".join(channel.problems()))
+    checked = re.findall(r"\w+:\w+", " ".join(channel.problems() + channel.doubts()))
     assert manifest["oauth_config"]["scopes"]["bot"] == checked
 
 
