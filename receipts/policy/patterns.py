@@ -16,6 +16,19 @@ MAX_REPETITIONS = 100_000  # the engine writes every counted one out in memory
 Span = tuple[int, int]
 
 _COUNT = re.compile(r"(\)\s*)?\{(\d+)")
+_IGNORES_CASE = re.compile(r"\(\?[a-z]*i")
+_ESCAPE = re.compile(r"\\.")
+_ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]")
+# This leaves out the four letters, such as the Kelvin sign, that match ASCII ones when case is ignored.
+_BEYOND_ASCII = r"\x80-\u012f\u0132-\u017e\u0180-\u2129\u212b-\U0010ffff"
+_ASCII_RANGES = {
+    r"\d": "0-9",
+    r"\s": r"\x20\t-\r",
+    r"\w": "0-9A-Z_a-z",
+    r"\D": r"\x00-/:-\U0010ffff",
+    r"\S": r"\x00-\x08\x0e-\x1f!-\U0010ffff",
+    r"\W": rf"\x00-/:-@\[-\^`{{-\x7f{_BEYOND_ASCII}",
+}
 
 
 class PatternFault(Exception):
@@ -50,9 +63,22 @@ def _compiled(pattern: str) -> regex.Pattern:
         re.compile(pattern, re.ASCII)
         if _repetitions(pattern) > MAX_REPETITIONS:
             raise PatternFault(_("Its counts in braces are too large."))
+        if _IGNORES_CASE.search(pattern):
+            # ASCII mode would not match Ü to ü, so here only the classes and word boundaries are ASCII.
+            return regex.compile(_ESCAPE_OR_SET.sub(_in_ascii, pattern))
         return regex.compile(pattern, regex.ASCII)
     except (re.error, regex.error, ValueError, OverflowError, RecursionError) as error:
         raise PatternFault(_("It is not a regular expression: %(error)s") % {"error": error}) from None
+
+
+def _in_ascii(found: re.Match[str]) -> str:
+    piece = found[0]
+    if piece.startswith("["):
+        # The engine ignores a local ASCII flag on a set when it ignores case, so the ranges are written out.
+        return _ESCAPE.sub(lambda escape: _ASCII_RANGES.get(escape[0], escape[0]), piece)
+    if piece in _ASCII_RANGES:
+        return f"[{_ASCII_RANGES[piece]}]"
+    return f"(?a:{piece})" if piece in (r"\b", r"\B") else piece
 
 
 def _repetitions(pattern: str) -> int:

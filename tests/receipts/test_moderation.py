@@ -88,6 +88,24 @@ def test_the_moderation_endpoint_holds_unless_it_clearly_passes(model, settings,
     assert codes(decision(candidates=[OFFICIAL])) == blockers
 
 
+@pytest.mark.parametrize(
+    ("pattern", "text", "masked"),
+    [
+        ("(?i)müller", "Ask MÜLLER or Müller", "Ask ••• or •••"),
+        ("(?i)проект", "Ask about ПРОЕКТ", "Ask about •••"),
+        (r"(?i:[а-я\d]+)-x", "Ask about ПРОЕКТ7-x", "Ask about •••"),
+        ("müller", "Ask MÜLLER", "Ask MÜLLER"),
+        (r"(?i)\bmüller\b", "担当はMÜLLERです", "担当は•••です"),
+        (r"(?i)société-\w+", "番号はSOCIÉTÉ-a1です", "番号は•••です"),
+        (r"(?i)id-[\w-]+", "番号はID-a-1です", "番号は•••です"),
+        (r"(?i)id-[^\W_]+", "番号はID-Kiss1です", "番号は•••です"),
+    ],
+)
+def test_a_rule_ignores_case_in_any_alphabet_and_its_words_end_at_japanese(pattern, text, masked):
+    ModerationRule.objects.create(name="Names", type="personal", pattern=pattern)
+    assert as_stored(text) == masked
+
+
 def test_a_rule_that_backtracks_without_end_is_stopped_and_lets_nothing_through():
     ModerationRule.objects.create(name="Firms", type="personal", pattern=r"(\w+\s?)+ Inc\.")
     assert "Acme" not in as_stored("word " * 700 + "? Acme Inc.")
@@ -123,6 +141,7 @@ def test_staff_cannot_save_such_a_rule_but_can_switch_it_off(pattern, admin_clie
 
 STORED = [each for group in (*SECRETS.values(), *PERSONAL_DATA.values()) for each in group]
 STORED += [r"a{,2}1", r"\d+$", r"\b\w+\b", r"(?i)SK-\S+", r"(\d)\1", r"[^a]+?@", r"\u3042+", r"a*"]
+STORED += [r"(?i)\b\w+\b", r"(?i)\W\B", r"(?i)[^\s\d]+", r"(?i)\D\S", r"(?i)[]\\w]|\[\d"]
 PIECES = [
     "a",
     "あ",
