@@ -11,7 +11,7 @@ from provenance.search.synonyms import spelt_out
 from provenance.text.japanese import place_names
 from provenance.text.labels import labels_in, opening_label
 from provenance.text.links import without_links
-from provenance.text.prefixes import has_another_prefix
+from provenance.text.opposites import actions_in, is_about_the_opposite, leaves_it_undone
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms, words
 
@@ -19,9 +19,6 @@ _LOOKS_ALIKE = 75  # per cent
 _IDENTIFIER = re.compile(r"\S*(?:_|\d{3})\S*")
 _NAME = r"((?<![A-Za-z])[a-z]{0,3}[A-Z][A-Za-z]+|[ァ-ヺー]{2,}?)"
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
-# Negation, as it is said of an action. "Turn off" shares no root with "enable", so no spelling shows it.
-_UNDOES = re.compile(r"\b(?:off\b|disabl|deactivat|delete\b|remove\b)|オフに|無効|解除|削除", re.I)
-_MAY_UNDO = re.compile(rf"{_UNDOES.pattern}|\b(?:un[a-z]+|delet|remov|toggle|stop)|消|停止|外す", re.I)
 _OWN_WORDS = 0.5
 _REST_OF_SUBJECT = 0.5
 
@@ -30,6 +27,7 @@ def is_near_miss(query: Query, candidate: Candidate) -> bool:
     return (
         _is_another_identifier(query, candidate)
         or _is_another_clause(query, candidate)
+        or _is_the_opposite(query, candidate)
         # Only where the pages head sections with the asked name too. Otherwise iPhone may be their iOS.
         or _names_another(query, candidate, _heading_lines(candidate), only_headings=True)
     )
@@ -43,7 +41,7 @@ def is_in_doubt(query: Query, candidate: Candidate) -> bool:
         # A capital that opens a sentence marks no name.
         _names_another(query, candidate, [*_heading_lines(candidate), answering[1:]])
         or _is_another_place(query, candidate, answering)
-        or _may_be_the_reverse(query, candidate)
+        or (question.is_short and leaves_it_undone(question.asking, f"{hit.heading}\n{hit.text}"))
         or _swaps_a_word(query, candidate)
         or _leaves_the_subject(query, candidate)
     )
@@ -82,15 +80,13 @@ def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:
     return is_unknown and " ".join(parts) in " ".join(terms(_IDENTIFIER.sub(" ", candidate.hit.text)))
 
 
-def _may_be_the_reverse(query: Query, candidate: Candidate) -> bool:
-    """The question undoes something and the passage does not, or it has the verb with another prefix."""
-    question, hit = query.question, candidate.hit
-    if not question.is_short:
+def _is_the_opposite(query: Query, candidate: Candidate) -> bool:
+    if not (query.question.is_short and actions_in(query.question.asking)):
         return False
+    hit = candidate.hit
     topic = " ".join([hit.own_heading, *sentences(hit.text[:400])[:1]])
     whole = f"{hit.title}\n{hit.heading}\n{hit.text}"
-    undoes_nothing = _UNDOES.search(question.asking) and not _MAY_UNDO.search(f"{hit.heading}\n{hit.text}")
-    return bool(undoes_nothing) or has_another_prefix(question.asking, topic, whole)
+    return is_about_the_opposite(query.question.asking, topic, whole)
 
 
 def _heading_lines(candidate: Candidate) -> list[str]:

@@ -38,6 +38,27 @@ _EXPECTATIONS = {
     r"|ど[のれ][くぐ]らい": _QUANTITY,
     r"(?=\b(?:maximum|minimum|limit|price|cost)\b|上限|最大|料金|値段|価格)": _QUANTITY,
 }
+# Words that askers and help pages use for one another, and that neither a stem nor the dictionary joins.
+# Embeddings cannot replace this table, because conflicts are found by words. Without it, "the price is $10"
+# and "the fee is $15" are about two things, and one of them is sent.
+_ALIKE = {
+    term: tuple(other for other in group if other != term)
+    for group in map(
+        terms,
+        (
+            "maximum max limit largest cap quota up",
+            "price cost fee charge",
+            "delete remove erase",
+            "restore recover",
+            "keep retain store",
+            "member people user seat",
+            "上限 最大 制限 限度",
+            "対応 サポート",
+        ),
+    )
+    for term in group
+    if term != "up"
+}
 _IS_ASKING = re.compile(
     r"(?:[?？]|(?:か|ください|たい(?:です)?)[。！]?)\W*$|^\W*(?:how|what|why|where|which|who"
     r"|(?:when )?(?:do|does|is|are|will|can))\b",
@@ -113,7 +134,7 @@ def read_question(message: str) -> Question:
     core = frozenset(terms(_OWN_VALUE.sub(" ", essential) if _PASTED_ERROR.search(text) else essential))
     found: dict[str, Word] = {}
     for word in words(about):
-        found.setdefault(word.term, word)
+        found.setdefault(word.term, word._replace(synonyms=(*word.synonyms, *_ALIKE.get(word.term, ()))))
     language = language_of(text)
     spoken = spoken_language(text) if language == "en" else ""
     weights = {t: _specificity(word, spoken) * (1 if t in core else _BACKGROUND) for t, word in found.items()}

@@ -11,7 +11,7 @@ from provenance.text.question_terms import Question, read_question
 from provenance.text.sentences import whole_sentence_spans
 from provenance.text.terms import terms
 from receipts.statements.prose import is_fenced, plain
-from receipts.statements.quantities import Quantity, agree, counts, phrase_of, quantities
+from receipts.statements.quantities import Quantity, agree, counts, quantities
 from receipts.values import Claim, Conflict, Evidence
 
 MOST_EXCERPTS = 20  # whose texts are compared. Each is compared with every other, so more would be slow.
@@ -118,14 +118,6 @@ class _Statement:
         return read_question(text)
 
     @cached_property
-    def subject(self) -> Question:
-        """Its words less each figure's whole phrase, so "up to 9 members" is like "limited to 5 people"."""
-        text = self.text
-        for figure in self.figures:
-            text = text.replace(phrase_of(figure, self.text), " ")
-        return read_question(text)
-
-    @cached_property
     def context(self) -> set[str]:
         """Its terms, with those of its headings."""
         return set(terms(f"{self.source.title}\n{self.source.heading}\n{self.text}"))
@@ -213,8 +205,7 @@ def _negation(asked: Question, first: _Statement, second: _Statement) -> tuple[s
 
 def _likeness(asked: Question, first: _Statement, second: _Statement) -> float:
     """The share of one statement's words that the other or the question has, whichever way is lower."""
-    one, other = (each.subject if asked.expects else each.wording for each in (first, second))
-    sides = [(one, second.context), (other, first.context)]
+    sides = [(first.wording, second.context), (second.wording, first.context)]
     return min(_share(own, theirs | set(asked.weights)) if own.words else 0 for own, theirs in sides)
 
 

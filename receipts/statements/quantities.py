@@ -47,7 +47,6 @@ _VERSIONED_NAME = re.compile(r"(?<![A-Za-z])(?:[a-z]*[A-Z][A-Za-z]+(?:\.js)?) $"
 _NOT_A_NAME = re.compile(r"\b(?:The|About|Only|All|In|On|At|Over|Under|Of|For|From|To|With|Up|Use|Max) $")
 _OPEN_ENDED = re.compile(r" ?(?:\+|(?:or|and) (?:later|newer|higher|above|up|earlier|older)|以降|以上|以前)")
 _COUNTER = re.compile(r" ?(?:文字|[人名字台件個回つ本枚頭匹点通])")
-_NEXT_WORD = re.compile(r" [a-z]+")
 _RANGE = re.compile(r" ?(?:[-–~]|to|and|or|から) ?")
 _PERIODS = {
     "second": r"(?:per |/ ?|\ba |each |every )(?:second|sec|s)\b|毎秒|1 ?秒間?(?:あたり|に)|/ ?秒",
@@ -161,13 +160,6 @@ def counts(lower: str, end: int) -> bool:
     return bool(
         _COUNTER.match(lower, end) or re.match(r" (?!is|was|has|as|its)[a-z]+s\b", lower[end : end + 30])
     )
-
-
-def phrase_of(quantity: Quantity, text: str) -> str:
-    """The figure with its bound and what it counts, as in "up to 200 members"."""
-    bound = _BOUND_BEFORE.search(text, 0, quantity.start)
-    counted = _NEXT_WORD.match(text, quantity.end) if quantity.kind == COUNT else None
-    return text[bound.start() if bound else quantity.start : counted.end() if counted else quantity.end]
 
 
 def _with_range_units(found: list[Quantity], lower: str) -> list[Quantity]:

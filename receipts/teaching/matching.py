@@ -12,7 +12,7 @@ from provenance.scope import narrow
 from provenance.search import Hit
 from provenance.search.synonyms import other_names
 from provenance.text.english import is_english
-from provenance.text.prefixes import has_another_prefix
+from provenance.text.opposites import is_about_the_opposite
 from provenance.text.question_terms import read_question
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Wording
@@ -96,7 +96,7 @@ def _judged(inquiry: Inquiry, stored: Wordings, question: str, masked: str) -> l
             judged.append(_Judged(each, _SAME_WORDING, 1))
         elif cosine >= STRONG and any(asks_the_same(text, each.text) for text in variants):
             judged.append(_Judged(each, _SAME_QUESTION, 1))
-        elif not has_another_prefix(asking, each.text, each.text):
+        elif not is_about_the_opposite(asking, each.text, each.text):
             judged.append(_Judged(each, 0, closeness))
     return sorted(judged, key=lambda each: (each.rank, each.wording.pk), reverse=True)
 

@@ -2,8 +2,6 @@ import pytest
 
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
-from provenance.models import Synonyms
-from provenance.search.synonyms import save_synonyms
 from tests.receipts.asking import decision as ask
 from tests.support import shared_data
 
@@ -24,7 +22,6 @@ COMPARISONS = [
 
 def test_the_vue_guide_answers_in_both_languages_and_hands_off_pizza():
     ingest_path(shared_data("vue-guide"), base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
-    save_synonyms(Synonyms(names="対応, サポート"))  # the dictionary does not join these
 
     for question, (pages, words) in ANSWERS.items():
         decision = ask(question)
