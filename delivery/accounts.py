@@ -18,10 +18,9 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from delivery.channels.base import Adapter
 from delivery.channels.chat import ChatChannel, NotAuthentic
 from delivery.channels.options import HANDOFF_EMAIL, KEEP_DAYS, POLL_MINUTES, REPLIES_PER_SENDER, WHEN_UNSURE
-from delivery.channels.protocol import ChannelError, Identity, Option, Traits
+from delivery.channels.protocol import Channel, ChannelError, Identity, Option, Traits
 from delivery.ledger.reasons import Reason
 from delivery.models import Account, Inbox
 from delivery.models.attempts import State
@@ -151,8 +150,7 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
         identity = channel.identify()
         if account.user_id and identity.id != account.user_id:
             problems.append(other_user(account, identity))
-        if isinstance(channel, Adapter):
-            problems += channel.problems()
+        problems += _reported(channel, "problems")
     except ChannelError as error:  # the check did not finish, so `setup_problem` stays as it was
         return identity, [*map(account.without_secrets, problems), note_contact(account, error)]
     problems = [storable(account.without_secrets(problem)) for problem in problems]
@@ -165,17 +163,20 @@ def check_account(account: Account) -> tuple[Identity | None, list[str]]:
 def doubts_about(account: Account) -> list[str]:
     """What the service shows that may be wrong, though a check passes."""
     with suppress(ChannelError):
-        if isinstance(channel := account.open_channel(), Adapter):
-            return channel.doubts()
+        return _reported(account.open_channel(), "doubts")
     return []
 
 
 def warnings_about(account: Account) -> list[str]:
     """What will cause trouble later, though a check passes. Needs no network."""
     with suppress(ChannelError):
-        if isinstance(channel := account.open_channel(), Adapter):
-            return channel.warnings()
+        return _reported(account.open_channel(), "warnings")
     return []
+
+
+def _reported(channel: Channel, method: str) -> list[str]:
+    """Each of these methods is optional, and an adapter need not have a base class."""
+    return getattr(channel, method, list)()
 
 
 def note_contact(account: Account, error: Exception | str = "") -> str:

@@ -1,7 +1,7 @@
 """What every channel adapter does. Public and chat channels each add how they read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
@@ -51,11 +51,11 @@ class Traits:
     answer_length: int | None = None  # the characters that a drafter should stay within
     title: str = ""
     guide: str = ""  # its set-up page, under docs/
-    options: tuple[Option, ...] = ()  # with labels and help; replaces the three lists of names above
+    options: tuple[Option, ...] = ()  # with labels and help; the three lists of names above add to it
     own_host: bool = False  # every installation has its own address, so an account needs a base URL
-    mailbox: bool = False  # anyone can write under any name, and there are no webhooks
     polls_changes: bool = False  # no event tells of an edit or a deletion, so history is compared
     polls_per_second: int = 20  # threads read per second, leaving room for sends and read-backs
+    mailbox: bool = False  # anyone can write under any name, and there are no webhooks
 
     @property
     def is_open_to_anyone(self) -> bool:
@@ -65,10 +65,15 @@ class Traits:
     @property
     def fields(self) -> tuple[Option, ...]:
         """Every option, whichever way the adapter declared it. Counterfoil reads only this."""
-        return self.options or tuple(
-            Option(name, name, required=name in self.required_options, secret=name in self.secret_options)
-            for name in dict.fromkeys([*self.required_options, *self.optional_options, *self.secret_options])
-        )
+        options = {option.name: option for option in self.options}
+        for name in (*self.required_options, *self.optional_options, *self.secret_options):
+            option = options.get(name, Option(name, name))
+            options[name] = replace(
+                option,
+                required=option.required or name in self.required_options,
+                secret=option.secret or name in self.secret_options,
+            )
+        return tuple(options.values())
 
     @property
     def required_names(self) -> list[str]:
