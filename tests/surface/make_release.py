@@ -3,7 +3,8 @@
     python -m tests.surface.make_release COMMIT CHECKOUT [URL_OF_AN_EMPTY_POSTGRESQL_DATABASE]
 
 The archive holds the data folder, and `seen.json`: what the release itself showed of those records.
-`COMMIT-names.txt` lists the commands, routes, settings and Python names that its manual shows.
+`COMMIT-names.txt` lists the commands, routes, settings and Python names that its manual shows,
+with those names' arguments and enum values.
 """
 
 import json
@@ -112,7 +113,9 @@ def documented_names(install, checkout):
     whole_modules = re.findall(r"`([\w.]+)` \| All that it defines", manual)
 
     def is_shown(name):
-        module, _, inner = name.partition(":")
+        module, _, inner = re.split("[(=]", name)[0].partition(
+            ":"
+        )  # arguments and values go with their owner
         return not inner or module in whole_modules or shown >= set(inner.split("."))
 
     return {*filter(is_shown, names_in(install, own_only=True)), *(f"${name}" for name in variables)}

@@ -16,6 +16,7 @@ VARIABLES = {name for name in RELEASED if name.startswith("$")}
 @pytest.mark.slow
 def test_no_name_is_lost(tmp_path):
     assert {"counterfoil ask --json", "/api/v1/receipts/", "receipts.values:Draft"} < RELEASED
+    assert {"provenance.outbound:call(timeout)", "receipts.blockers:Code=no_evidence"} < RELEASED
     assert RELEASED - VARIABLES - names_in(Install(tmp_path)) == set()
 
 

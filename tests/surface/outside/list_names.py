@@ -4,6 +4,7 @@ import argparse
 import inspect
 import re
 from contextlib import suppress
+from enum import EnumType
 from importlib import import_module
 
 from django.core.management import BaseCommand, get_commands, load_command_class
@@ -33,8 +34,27 @@ MODULES = [
 
 
 def members(value):
-    names = {*dir(value), *getattr(value, "__annotations__", ())} - {*dir(Exception), *dir(str), *dir(int)}
+    built_in = [name for base in (Exception, str, int) if issubclass(value, base) for name in dir(base)]
+    names = {*dir(value), *getattr(value, "__annotations__", ())} - {*built_in}
     return [name for name in names if not name.startswith("_")]
+
+
+def with_arguments(name, value):
+    """`name`, and `name(argument)` for each argument that a caller can pass by keyword."""
+    yield name
+    with suppress(TypeError, ValueError):  # not callable, or built in
+        for each in inspect.signature(value).parameters.values():
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) and each.name != "self":
+                yield f"{name}({each.name})"
+
+
+def names_of(name, value):
+    if isinstance(value, EnumType):
+        yield from (name, *(f"{name}={each.value}" for each in value))
+    else:
+        yield from with_arguments(name, value)
+    for member in members(value) if inspect.isclass(value) else ():
+        yield from with_arguments(f"{name}.{member}", getattr(value, member, None))
 
 
 def python_names(own_only):
@@ -43,9 +63,7 @@ def python_names(own_only):
             for name, value in vars(import_module(path)).items():
                 is_own = getattr(value, "__module__", "").startswith(path) or path.endswith(".errors")
                 if callable(value) and (is_own or not own_only):
-                    yield f"{path}:{name}"
-                    if inspect.isclass(value):
-                        yield from (f"{path}:{name}.{member}" for member in members(value))
+                    yield from names_of(f"{path}:{name}", value)
 
 
 def flags(words, parser, common):
