@@ -7,22 +7,23 @@ and uses the same `Deadline`.
 import json
 import socket
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 import requests
 import urllib3
-from django.db import connection, transaction
+from django.db import connection
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 T = TypeVar("T")
 
-USER_AGENT = "Counterfoil/1"
+USER_AGENT = f"Counterfoil/{version('counterfoil').partition('.')[0]}"
 MAX_REPLY_BYTES = 10_000_000
 
 
@@ -181,17 +182,8 @@ class _Session(requests.Session):
         """Even a redirect that is not followed would otherwise be read whole, however large."""
 
 
-@contextmanager
-def dry_run() -> Iterator[None]:
-    """A transaction that is always rolled back. It may ask a model, which changes nothing, but never post."""
-    block: Any = transaction.atomic()
-    block.is_dry_run = True
-    with block:
-        yield
-        transaction.set_rollback(True)
-
-
 def require_no_transaction() -> None:
     """A call inside a transaction could be rolled back after it happened, and would hold locks meanwhile."""
-    if not all(getattr(block, "is_dry_run", False) for block in connection.atomic_blocks):
+    # Django marks the transaction that wraps a test, and leaves it out of its own check for `durable` too.
+    if not all(getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
         raise RuntimeError("A network call may not run inside a database transaction.")

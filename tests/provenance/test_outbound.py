@@ -1,5 +1,6 @@
 import socket
 import threading
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,7 @@ from django.db import transaction
 from delivery.channels.testing.server import RESET, FakeServer, Response
 from provenance import outbound
 from provenance.outbound import NoReply, call
+from tests.support import ROOT
 
 
 class Service(FakeServer):
@@ -47,11 +49,11 @@ def test_no_call_is_made_inside_a_transaction(db):
     assert not service.requests
 
 
-def test_a_dry_run_may_call_out_but_a_transaction_inside_it_may_not(db):
-    with Service(Response) as service, outbound.dry_run():
-        assert call("POST", service.url, timeout=30).status == 200
-        with transaction.atomic(), pytest.raises(RuntimeError):
-            call("POST", service.url, timeout=30)
+def test_the_user_agent_names_the_major_version():
+    major = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"].split(".")[0]
+    with Service(Response) as service:
+        call("GET", service.url, timeout=30)
+    assert service.requests[0].headers["User-Agent"] == f"Counterfoil/{major}"
 
 
 def test_a_netrc_entry_never_replaces_or_adds_a_login(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from delivery.chat import offers, presses
@@ -13,7 +14,6 @@ from delivery.models import Conversation
 from delivery.models.attempts import State
 from delivery.web.api.access import start_conversation
 from delivery.web.api.transcript_json import transcript_json
-from provenance.outbound import dry_run
 from provenance.runtime.errors import Refused
 from receipts.decisions import Decision, DecisionKind
 from receipts.models import Receipt
@@ -33,7 +33,7 @@ class VisitorView:
 
 
 def visitor_view(question: str, decision: Decision, pressed: Pressed | None = None) -> VisitorView:
-    with dry_run():
+    with transaction.atomic():
         conversation, _token = start_conversation()
         receive(conversation, question, purpose=decision.receipt.purpose, ai_consent=True)
         if pressed:
@@ -44,7 +44,9 @@ def visitor_view(question: str, decision: Decision, pressed: Pressed | None = No
         _give(conversation, decision)
         messages = transcript_json(conversation, after=0).as_json()["results"]
         reaches_staff = conversation.state != Conversation.State.AI or _is_held(conversation)
-        return VisitorView(_outcome(conversation, decision, messages), reaches_staff, messages)
+        view = VisitorView(_outcome(conversation, decision, messages), reaches_staff, messages)
+        transaction.set_rollback(True)
+    return view
 
 
 def _give(conversation: Conversation, decision: Decision) -> None:

@@ -18,6 +18,8 @@ from provenance.ingest.fetching.guard import allowed_networks
 from provenance.ingest.fetching.safe import Fetched, FetchFailed
 from provenance.outbound import USER_AGENT
 
+# A site may have copied either into its robots.txt from its log. Plain "Counterfoil" matches too.
+_ROBOT_NAMES = f"{USER_AGENT} Counterfoil/1"
 MAX_REDIRECTS = 10
 MAX_WAIT_SECONDS = 30  # a longer wait pauses the work and holds no worker
 MAX_PAUSE_SECONDS = 24 * 3600
@@ -50,7 +52,7 @@ class Visitor:
         """The final response, whatever its status. `headers_for` is asked at each step of a redirect."""
 
         def checked_headers(step: str) -> Mapping[str, str]:
-            if not self._rules(parse_url(step).origin).can_fetch(step, USER_AGENT):
+            if not self._rules(parse_url(step).origin).can_fetch(step, _ROBOT_NAMES):
                 raise Disallowed(_("The site's robots.txt does not allow fetching %s.") % step)
             return headers_for(step)
 
@@ -105,8 +107,11 @@ class Visitor:
         rules = self._robots.get(origin)
         asked = [settings.COUNTERFOIL_CRAWL_DELAY]
         if rules is not None:
-            rate = rules.request_rate(USER_AGENT)
-            asked += [rules.crawl_delay(USER_AGENT) or 0, rate.seconds / max(rate.requests, 1) if rate else 0]
+            rate = rules.request_rate(_ROBOT_NAMES)
+            asked += [
+                rules.crawl_delay(_ROBOT_NAMES) or 0,
+                rate.seconds / max(rate.requests, 1) if rate else 0,
+            ]
         return min(max(asked), MAX_PAUSE_SECONDS)
 
     def _rules(self, origin: str) -> Protego:

@@ -1,11 +1,13 @@
 """Every action is posted as every role, whether or not that role's page offers it."""
 
+from contextlib import contextmanager
 from io import BytesIO
 
 import pytest
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
@@ -13,7 +15,6 @@ from delivery.channels.testing.faults import Fault
 from delivery.desk.models import SavedQuestion
 from delivery.models import Account, Attempt, Transition
 from provenance.models import Source
-from provenance.outbound import dry_run
 from provenance.runtime.jobs import drain
 from receipts.models import Lesson, ModelConnection, Purpose, Receipt
 from tests.delivery.chatting import GROUP_SIZE
@@ -212,11 +213,20 @@ def erasure(pages):
     return "/admin/erase/?address=https://docs.example.com/limits"
 
 
+@contextmanager
+def rolled_back():
+    block = transaction.atomic()
+    block._from_testcase = True  # like the test's own transaction, it may call the fakes
+    with block:
+        yield
+        transaction.set_rollback(True)
+
+
 def roles_that_can(url, values):
     """Those whose post was carried out and logged. Each starts from the same state."""
     allowed = set()
     for role in [*ROLES, "no role", "signed out"]:
-        with dry_run():
+        with rolled_back():
             client = signed_in(role) if role in ROLES else Client()
             if role == "no role":
                 client.force_login(StaffFactory())

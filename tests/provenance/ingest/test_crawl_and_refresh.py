@@ -7,6 +7,7 @@ from django.utils import timezone
 from delivery.channels.testing.server import Response
 from provenance.ingest import ingest_url, refresh_all, withdraw
 from provenance.models import Capture, Import, Source
+from provenance.outbound import USER_AGENT
 from provenance.runtime.jobs import Queue, drain
 from tests.fakes.site import page, redirect
 from tests.support import run
@@ -42,6 +43,13 @@ def test_a_site_is_crawled_under_its_prefix_as_robots_allows(docs):
     del docs.pages["/docs/b"]
     assert "0 new, 0 changed, 2 unchanged, 1 gone, 0 failed" in run("ingest", f"{docs.url}/docs/")
     assert docs.visits("/docs/a")[-1].headers["If-None-Match"]
+
+
+@pytest.mark.parametrize("name", ["counterfoil", "Counterfoil/1", USER_AGENT])
+def test_robots_rules_for_counterfoil_by_name_are_obeyed(docs, name):
+    docs.pages["/robots.txt"] = f"User-agent: {name}\nDisallow: /docs/b\nDisallow: /docs/private/"
+    ingest_url(f"{docs.url}/docs/")
+    assert titles() == ["A", "Home"]
 
 
 def test_a_crawl_stops_at_the_page_limit_and_says_so(docs, settings):
