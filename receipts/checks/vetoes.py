@@ -21,7 +21,7 @@ from receipts.values import Evidence
 _SMALL_COUNT = 10
 
 # Acronyms and capitalised names change with the language, so those are left to the model.
-_IDENTIFIER = re.compile(
+_UNTRANSLATABLE_NAME = re.compile(
     r"""(?<![\w.@/-])(?:
         [\w.+-]+@[\w-]+(?:\.[\w-]+)+          # an email address
       | --[a-z][\w-]*                         # a flag
@@ -48,7 +48,7 @@ def veto(sentence: str, sources: Sequence[Evidence], *, support: str = "", asked
         return _unknown_code(sentence, known)
     for link in links_in(sentence):  # links have a check of their own
         sentence = sentence.replace(link, "")
-    return _wrong_figure(sentence, known, support) or _unknown_identifier(sentence, known)
+    return _wrong_figure(sentence, known, support) or _unknown_name(sentence, known)
 
 
 def _wrong_figure(sentence: str, known: Sequence[str], support: str) -> str:
@@ -112,10 +112,10 @@ def _gives(stated: Quantity, claimed: Quantity) -> bool:
     return agree(stated, claimed) or bool(is_grouped and claimed.digits.replace(".", "") == stated.digits)
 
 
-def _unknown_identifier(sentence: str, known: Sequence[str]) -> str:
+def _unknown_name(sentence: str, known: Sequence[str]) -> str:
     code = [token for span in inline_code(sentence) for token in _CODE_TOKEN.findall(span)]
     sources = "\n".join(line.replace("\\", "") for text in known for line in _folded_lines(text))
-    for name in [*code, *_IDENTIFIER.findall(plain(sentence))]:
+    for name in [*code, *_UNTRANSLATABLE_NAME.findall(plain(sentence))]:
         if not _occurs(name.lower(), sources):
             return _("The sources do not mention “%(name)s”.") % {"name": name}
     return ""

@@ -16,7 +16,7 @@ from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.facts import HEADER_WITHIN
-from provenance.ingest.readers.held_rows import NO, YES, Rows
+from provenance.ingest.readers.held_rows import NO_IN_A_CELL, YES_IN_A_CELL, Rows
 from provenance.ingest.readers.publication import plain_name
 from provenance.ingest.readers.tables import HTML, csv_rows, require_sound_csv
 from provenance.ingest.readers.workbooks import sheets_of
@@ -171,7 +171,9 @@ def _asks(row: Row) -> bool:
 
 def _was_said(row: Row) -> bool:
     """Whether the customer and staff said it to each other. A private note must never become an answer."""
-    is_private = re.fullmatch(NO, fold(row["public"])) or re.fullmatch(YES, fold(row["private"]))
+    is_private = re.fullmatch(NO_IN_A_CELL, fold(row["public"])) or re.fullmatch(
+        YES_IN_A_CELL, fold(row["private"])
+    )
     is_aside = any(_NOT_SAID.fullmatch(fold(row[key])) for key in ("kind", "role", "public", "private"))
     has_text = row["question"] or row["message"] or row["subject"]
     return bool(has_text and not is_private and not is_aside)

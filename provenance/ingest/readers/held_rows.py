@@ -8,13 +8,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from django.utils.translation import gettext as _
 
-from provenance.ingest.readers.publication import EVERYONE, plain_name
+from provenance.ingest.readers.publication import EVERYONE, NO, YES, plain_name
 from provenance.text.characters import fold
 
 Rows = Sequence[Sequence[str]]
 
-YES = r"true|yes|y|on|1|x|はい|[○〇◯●✓✔☑✅]\ufe0f?"
-NO = r"false|no|n|off|0|none|n/a|いいえ|なし|[-–—×✗✘☐❌]"
+# Cells also hold ticks and dashes. Front matter cannot share these: there "viewers: none" hides a page.
+YES_IN_A_CELL = rf"{YES}|x|[○〇◯●✓✔☑✅]\ufe0f?"
+NO_IN_A_CELL = rf"{NO}|none|n/a|なし|[-–—✗✘☐❌]"
 # "Team" alone is often the name of a plan.
 _STAFF = r"(?:internal|staff|agents?|employees?|(?:support|sales|internal|our) ?team)"
 
@@ -30,7 +31,7 @@ _AUDIENCE = re.compile(
 )
 _PERHAPS_AUDIENCE = re.compile(r"access(?:level)?|groups?|viewers|permissions?|対象者?")
 
-_PUBLIC = re.compile(rf"(?:for )?(?:{EVERYONE}|{YES})")
+_PUBLIC = re.compile(rf"(?:for )?(?:{EVERYONE}|{YES_IN_A_CELL})")
 _NAMES_AN_AUDIENCE = re.compile(
     r"^(?:public|everyone|all users|公開)$|(?:sign|logg)ed.in|社内|社外秘|非公開"
     r"|\b(?:internal|staff|agents|employees|private|confidential)\b"
@@ -97,7 +98,7 @@ def _rule(name: str, values: set[str], has_answers: bool) -> Callable[[str], obj
     """Whether a value of this column holds its row back."""
     # Among facts, "Agents" counts seats.
     if _FLAG.fullmatch(name) or (has_answers and re.fullmatch(_STAFF, name)):
-        return lambda value: value and not re.fullmatch(NO, value)
+        return lambda value: value and not re.fullmatch(NO_IN_A_CELL, value)
     if _STATUS.fullmatch(name):
         return _UNPUBLISHED.fullmatch
     may_be_date = _PUBLISHED.fullmatch(name)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from provenance.ingest.readers.document import Private
-from provenance.ingest.readers.held_rows import NO, YES, Rows
+from provenance.ingest.readers.held_rows import NO_IN_A_CELL, YES_IN_A_CELL, Rows
 from provenance.ingest.readers.publication import EVERYONE, plain_name
 from provenance.text.characters import fold
 
@@ -51,7 +51,7 @@ _PERSONAL = re.compile(
     r"|(?!.{0,8}(?:[客皆仕同多模各者子]様|[皆くな]さん))[^\s、。]{1,8}(?: \w{1,4})? ?(?:様|さん)(?:[\s、]|$)"
 )
 _ALLOWANCE = re.compile(
-    rf"{YES}|{NO}|{EVERYONE}|unlimited|(?:not )?included|custom|無制限|あり"
+    rf"{YES_IN_A_CELL}|{NO_IN_A_CELL}|{EVERYONE}|unlimited|(?:not )?included|custom|無制限|あり"
     r"|(?:up to )?\d{1,3}(?:,\d{3}|0{1,3})*(?:\+|[-–]\d{1,3}| ?[^\W\d]{1,8})?"
 )
 

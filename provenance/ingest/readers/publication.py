@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from provenance.text.characters import fold
 
-_YES, _NO = r"true|yes|y|on|1|はい|○", r"false|no|n|off|0|いいえ|×"
+YES, NO = r"true|yes|y|on|1|はい|○", r"false|no|n|off|0|いいえ|×"
 _STAFF = r"internal|private|confidential|restricted|staff|agents?|employees?"
 EVERYONE = (
     r"(?:visible to )?(?:public|published|visible|external|open|every(?:one|body)|any(?:one|body)|anonymous"
@@ -24,9 +24,9 @@ _WITHHOLDING = [
     for name, values in (
         (
             rf"(?:is)?(?:draft|hidden|headless|unlisted|noindex|archived|{_STAFF})(?:only)?|下書き|非公開|社外秘",
-            _YES,
+            YES,
         ),
-        (r"(?:is)?(?:publish(?:ed)?|public|visible)|公開", _NO),
+        (r"(?:is)?(?:publish(?:ed)?|public|visible)|公開", NO),
         (
             r"(?:publish|publication|article)?(?:status|state)|ステータス|状態|公開状態|audience",
             rf"(?:{_STAFF}|draft|unpublished|not published|unlisted|archived?|hidden|deleted|expired"
@@ -36,10 +36,10 @@ _WITHHOLDING = [
         # Help desks let their users name audiences, so whatever is not known to mean everyone is a limit.
         (
             r"visibility|visibleto|access(?:level)?|usersegment(?:ids?)?|公開(?:範囲|設定|対象)|閲覧(?:権限|範囲)",
-            rf"(?!(?:{EVERYONE}|{_YES})$).+",
+            rf"(?!(?:{EVERYONE}|{YES})$).+",
         ),
         ("robots", rf"{NOINDEX.pattern}.*"),
-        (r"groups|if|viewers|password", rf"(?!(?:{_NO})$).+"),  # Mintlify, GitBook, Fern, encrypted pages
+        (r"groups|if|viewers|password", rf"(?!(?:{NO})$).+"),  # Mintlify, GitBook, Fern, encrypted pages
     )
 ]
 _STARTS = re.compile(
