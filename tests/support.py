@@ -18,14 +18,6 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
-def shared_data(name):
-    """A path in the public data sets, which are not part of the project."""
-    path = ROOT.parent / "shared" / "data" / name
-    if not path.exists():
-        pytest.skip(f"the public data set {name} is not beside this checkout")
-    return path
-
-
 def run(*arguments):
     """Runs a command as an operator would, and returns its standard output."""
     output = io.StringIO()

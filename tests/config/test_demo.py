@@ -11,8 +11,9 @@ from provenance.kinds import Kind
 from provenance.models import Capture
 from provenance.trust import TrustRules
 from tests.delivery.web.api.visitor import Visitor
+from tests.kite_guide import write_guide
 from tests.processes import Process, counterfoil, environment, free_port
-from tests.support import run, shared_data
+from tests.support import run
 
 # The blockers, and the kinds of source on the receipt.
 SHOWS = {
@@ -67,13 +68,12 @@ def test_own_docs_are_official_and_their_neighbours_on_the_host_are_not(db, tmp_
     assert TrustRules().classify("https://pages.example.com/other").kind == Kind.COMMUNITY
 
 
-@pytest.mark.slow
-def test_real_documentation_answers_in_both_languages(db):
-    load_own_docs(str(shared_data("vue-guide")), "https://vue.example/")
+def test_own_docs_answer_in_both_languages(db, tmp_path):
+    load_own_docs(str(write_guide(tmp_path)), "https://kite.example/")
 
     for question, page in [
-        ("What license does Vue use?", "en/about/faq"),
-        ("Vue はどのブラウザーをサポートしていますか？", "ja/about/faq"),
+        ("What license does Kite use?", "en/about/faq"),
+        ("Kite はどのブラウザーをサポートしていますか？", "ja/about/faq"),
     ]:
         reply = Visitor().ask(question)
         assert (reply["kind"], page in reply["receipt"]["evidence"][0]["url"]) == ("ai", True)

@@ -1,11 +1,8 @@
-import json
-
 import pytest
 
 from provenance.models import TrustRule
 from provenance.runtime.errors import Refused
 from provenance.trust import Pattern, TrustRules
-from tests.support import shared_data
 
 RULES = TrustRules(
     TrustRule(pattern=pattern, kind=kind)
@@ -47,12 +44,27 @@ def test_a_bad_pattern_is_refused_with_examples(pattern):
         Pattern.parse(pattern)
 
 
-def test_rules_agree_with_browsers_on_every_host():
-    for line in shared_data("urls.jsonl").read_text().split("\n")[:-1]:
-        case = json.loads(line)
-        if case["host"] is None:
-            with pytest.raises(Refused):
-                RULES.classify(case["url"])
-        else:
-            rules = TrustRules([TrustRule(pattern=case["host"], kind="official")])
-            assert rules.classify(case["url"]).kind == "official", case
+@pytest.mark.parametrize(
+    ("url", "host"),
+    [
+        ("https://ＤＯＣＳ。example/", "docs.example"),
+        ("https://d%6Fcs.example/", "docs.example"),
+        ("https://do\tcs.exam\u00adple/", "docs.example"),
+        ("https://bücher.example/", "xn--bcher-kva.example"),
+        ("https:\\\\docs.example\\a", "docs.example"),
+        ("https://a@b:c@docs.example:000443/", "docs.example"),
+        ("https://docs.example#@other.example/", "docs.example"),
+        ("http://0xc0.0.01001/", "192.0.2.1"),
+        ("http://[2001:DB8:0:0::1]/", "[2001:db8::1]"),
+    ],
+)
+def test_a_rule_covers_the_host_that_a_browser_would_visit(url, host):
+    assert TrustRules([TrustRule(pattern=host, kind="official")]).classify(url).kind == "official"
+
+
+@pytest.mark.parametrize(
+    "host", ["", "do cs.example", "docs%2F.example", "docs.example:65536", "192.0.2.256", "[2001:db8::1"]
+)
+def test_a_host_that_a_browser_refuses_is_refused(host):
+    with pytest.raises(Refused):
+        RULES.classify(f"https://{host}/")

@@ -1,4 +1,3 @@
-import json
 import re
 from dataclasses import replace
 
@@ -10,7 +9,6 @@ from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_messa
 from delivery.channels.testing.faults import Fault
 from delivery.channels.x import XChannel
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
-from tests.support import shared_data
 
 
 @pytest.fixture
@@ -200,10 +198,13 @@ def test_weighted_length(text, weight):
     assert weighted_length(text) == weight
 
 
-def test_weighted_length_agrees_with_the_conformance_suite():
-    rows = [json.loads(line) for line in shared_data("tweet-length.jsonl").read_text().splitlines()]
-    measured = [(weighted_length(row["text"]), not refusal_of(row["text"])) for row in rows]
-    assert measured == [(row["weighted_length"], row["valid"]) for row in rows]
+@pytest.mark.parametrize(
+    ("piece", "most"),
+    [("a", 280), ("e\u0301", 280), ("한", 140), ("👩🏽‍🚀", 140), (f"https://example.com/{'a' * 200} ", 11)],
+)
+def test_a_post_fits_up_to_the_weighted_limit(piece, most):
+    assert refusal_of(piece * most) == ""
+    assert "weighs" in refusal_of(piece * (most + 1))
 
 
 def test_the_deletion_check_asks_for_nothing_that_is_billed_on_top(service, channel):

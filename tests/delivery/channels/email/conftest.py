@@ -1,15 +1,14 @@
-import os
-
 import pytest
 
 from tests.fakes.mail import FakeMail, dovecot
 from tests.processes import Dovecot
+from tests.support import unavailable
 
 
 @pytest.fixture(scope="module")
 def imap():
-    if not Dovecot.PROGRAM and not os.environ.get("CI"):
-        pytest.skip("needs Debian's dovecot-imapd")
+    if not Dovecot.PROGRAM:
+        unavailable("needs Debian's dovecot-imapd")
     with dovecot() as server:
         yield server
 
