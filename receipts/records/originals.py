@@ -1,10 +1,17 @@
 """Whether a stored excerpt is still what its source says, and what stands in its place if it is not."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from provenance.kinds import Audience, Kind
 from provenance.models import Capture, Source
+from provenance.passages import last_heading
+from provenance.text.sentences import FENCED_CODE, sentences
+from receipts.checks.own_words import SECTION_NUMBER
 from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
 from receipts.statements.prose import plain
@@ -15,10 +22,20 @@ _BORDER = "\n.!?。！？"
 # Fences, rules, anchors and escapes
 _LAYOUT = re.compile(r"(?m)^[ \t]*(?:(?:```|~~~).*|[-=|:* ]{3,})$|\{ ?#[\w-]+ ?\}|\\(?=[^\w\s])")
 _SPACE_IN_JAPANESE = re.compile(r"(?<=[^\0-~]) | (?=[^\0-~])")
+_MOST_PLACES = 50
+_HEADING = re.compile(r"(#{1,6}) (.*)")
+
+
+class Place(NamedTuple):
+    """Where an excerpt stands on its page."""
+
+    headings: tuple[str, ...]  # outermost first
+    lines: range
+    section: range  # the lines between the headings around it
 
 
 def status_now(record: EvidenceRecord) -> str:
-    """Re-reads the original. An edit elsewhere on the page, or of formatting alone, leaves it current."""
+    """Re-reads the original. An edit further off on the page, or of formatting alone, leaves it current."""
     capture = record.capture
     if capture is None:
         return record.status
@@ -28,7 +45,8 @@ def status_now(record: EvidenceRecord) -> str:
     if source.withdrawn_at or _lost_standing(source, record):
         return Status.WITHDRAWN
     current = capture if source.current_id == capture.pk else source.current
-    return Status.CURRENT if current and still_says(current, capture, record.excerpt) else Status.CHANGED
+    holds = current and still_says(current, capture, record.excerpt, record.heading)
+    return Status.CURRENT if holds else Status.CHANGED
 
 
 def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
@@ -64,6 +82,17 @@ def in_its_place(excerpt: str, old: str, new: str) -> str:
     return excerpt_for(excerpt, found)
 
 
+def in_its_setting(record: EvidenceRecord, old: str, new: str) -> tuple[str, str]:
+    """Its headings if they have changed, and the text in its place with what has been added beside it."""
+    text = in_its_place(record.excerpt, old, new)
+    were = _places(record.excerpt, old, record.heading)
+    others = {each.headings for each in _places(record.excerpt, old)} - {each.headings for each in were}
+    are = [each for each in _places(text, new) if each.headings not in others]
+    changes = _changes_around(were, old, are, new)
+    heading, grown = min(changes, key=lambda change: (bool(change[0]), len(change[1])), default=("", ""))
+    return heading, grown or text
+
+
 def reads_the_same(one: str, other: str) -> bool:
     return _wording(one).split() == _wording(other).split()
 
@@ -75,22 +104,80 @@ def _lost_standing(source: Source, record: EvidenceRecord) -> bool:
     return source.role == Source.Role.DOCUMENT and source.kind not in (record.kind, Kind.OFFICIAL)
 
 
-def still_says(current: Capture, cited: Capture, excerpt: str) -> bool:
+def still_says(current: Capture, cited: Capture, excerpt: str, heading: str = "") -> bool:
     if not current.is_intact:
         return False
     if current.pk == cited.pk:
         return excerpt in current.readable
-    if current.sha256 == cited.sha256 or _stands(excerpt, cited.readable, current.readable):
-        return True
-    if _stands(*map(_wording, (excerpt, cited.readable, current.readable))):
+    if current.sha256 == cited.sha256 or _holds(excerpt, heading, cited.readable, current.readable):
         return True
     # A better reader may have read the same original in between. That reading is what to compare.
     readings = cited.source.captures.filter(sha256=cited.sha256, number__gt=cited.number, erased_at=None)
     reread = readings.order_by("number").last()
     again = in_its_place(excerpt, cited.readable, reread.readable) if reread else ""
-    return bool(reread and again and _stands(*map(_wording, (again, reread.readable, current.readable))))
+    return bool(reread and again and _holds(again, heading, reread.readable, current.readable))
 
 
+def _holds(excerpt: str, heading: str, old: str, new: str) -> bool:
+    if not (_stands(excerpt, old, new) or _stands(*map(_wording, (excerpt, old, new)))):
+        return False
+    changes = _changes_around(_places(excerpt, old, heading), old, _places(excerpt, new), new)
+    return not changes or ("", "") in changes
+
+
+def _changes_around(were: list[Place], old: str, are: list[Place], new: str) -> list[tuple[str, str]]:
+    """For each old and new place: the headings if they differ (a dash for none), and the text if it has grown."""
+    changes, lines = [], new.split("\n")
+    for was in were:
+        known = _unspaced(*_wording(old).split("\n")[was.section.start : was.section.stop])
+        for now in are:
+            is_renamed = _names(was.headings) != _names(now.headings)
+            grown = "\n".join(lines[_with_additions(now, _wording(new).split("\n"), known)]).strip()
+            changes.append(((" > ".join(now.headings) or "-") if is_renamed else "", grown))
+    return changes
+
+
+def _with_additions(place: Place, lines: list[str], known: str) -> slice:
+    """Its lines and the unbroken run of new ones on each side. Empty if all their sentences are `known`."""
+
+    def is_new(at: int) -> bool:
+        return any(_unspaced(each) not in known for each in sentences(lines[at]))
+
+    first, last = place.lines[0], place.lines[-1]
+    added = list(filter(is_new, place.lines))
+    for side in (range(first - 1, place.section.start - 1, -1), range(last + 1, place.section.stop)):
+        added += takewhile(is_new, (at for at in side if lines[at]))
+    return slice(min(first, *added), max(last, *added) + 1) if added else slice(0)
+
+
+def _places(excerpt: str, page: str, heading: str = "") -> list[Place]:
+    """If it stands in several places, those under `heading`."""
+    text = _wording(page)
+    lines = FENCED_CODE.sub(lambda code: "\n" * code[0].count("\n"), page).split("\n")
+    marks = {at: mark for at, line in enumerate(lines) if (mark := _HEADING.fullmatch(line))}
+    places = []
+    for found in islice(_matches(text, _wording(excerpt)), _MOST_PLACES):
+        first, last = (text.count("\n", 0, edge) for edge in found.span())
+        above: dict[int, str] = {}
+        for mark in (mark for at, mark in marks.items() if at <= first):
+            above = {level: name for level, name in above.items() if level < len(mark[1])}
+            above[len(mark[1])] = mark[2]
+        start = max((min(at + 1, first) for at in marks if at <= first), default=0)
+        end = min((at for at in marks if at > last), default=len(lines))
+        places.append(Place(tuple(above.values()), range(first, last + 1), range(start, end)))
+    return [each for each in places if last_heading(heading) in each.headings[-1:]] or places
+
+
+def _names(headings: tuple[str, ...]) -> list[str]:
+    """Without their numbers, which move when another section is added."""
+    return [_unspaced(SECTION_NUMBER.sub("", _wording(each))) for each in headings]
+
+
+def _unspaced(*texts: str) -> str:
+    return "".join("".join(texts).split())
+
+
+@lru_cache(maxsize=16)  # A page is read once for all of its excerpts.
 def _wording(text: str) -> str:
     """Line for line, without what only lays it out. Struck-out text says something else, so that stays."""
     lines = _LAYOUT.sub("", text).replace("~~", " struck ").split("\n")
@@ -103,9 +190,12 @@ def _stands(excerpt: str, old: str, new: str) -> bool:
     return any(opens >= opened and closes >= closed for opens, closes in _borders(new, excerpt))
 
 
+def _matches(text: str, excerpt: str) -> Iterable[re.Match[str]]:
+    return re.finditer(r"\s+".join(map(re.escape, excerpt.split())), text) if excerpt.strip() else ()
+
+
 def _borders(text: str, excerpt: str) -> list[tuple[bool, bool]]:
     """For each place where the excerpt stands: does a sentence start there, and does one end?"""
-    found = re.finditer(r"\s+".join(map(re.escape, excerpt.split())), text) if excerpt.strip() else ()
     return [
         (
             text[max(0, place.start() - 8) : place.start()].rstrip(" ")[-1:] in _BORDER,
@@ -114,5 +204,5 @@ def _borders(text: str, excerpt: str) -> list[tuple[bool, bool]]:
                 place[0][-1:] in _BORDER and not (text[place.end()].isascii() and text[place.end()].isalnum())
             ),
         )
-        for place in found
+        for place in _matches(text, excerpt)
     ]

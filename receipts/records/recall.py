@@ -15,7 +15,7 @@ from provenance.models import Source
 from provenance.signals import source_changed
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
 from receipts.policy.rulings import ruled, upheld_against
-from receipts.records.originals import Status, in_its_place, is_overruled_since, reads_the_same, status_now
+from receipts.records.originals import Status, in_its_setting, is_overruled_since, reads_the_same, status_now
 
 receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transaction
 
@@ -46,10 +46,12 @@ def replacement_for(record: EvidenceRecord) -> EvidenceRecord | None:
         standing = upheld_against([record.value]).get(record.ref, unchallenged)
         return EvidenceRecord(**_copied(standing)) if standing else None
     current = record.capture.source.current if record.capture else None
-    if status != Status.CHANGED or not current or not (text := _says_now(record)):
+    heading, text = _in_its_place(record) if status == Status.CHANGED else ("", "")
+    if not current or not text:
         return None
     fresh = {"capture_id": current.pk, "retrieved_at": current.last_seen_at, "updated_at": current.updated_at}
-    return EvidenceRecord(**_copied(record) | fresh | {"excerpt": text, "claim": None})
+    said = {"heading": heading or record.heading, "excerpt": text, "claim": None}
+    return EvidenceRecord(**_copied(record) | fresh | said)
 
 
 def _copied(record: EvidenceRecord) -> dict[str, Any]:
@@ -61,7 +63,9 @@ def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = 
     standing, now = evidence.exclude(status=Status.ERASED), timezone.now()
     # A popular excerpt is on thousands of receipts, and is judged once.
     for same in list(
-        standing.order_by().values("capture", "excerpt_hash", "kind", "receipt__audience").distinct()
+        standing.order_by()
+        .values("capture", "excerpt_hash", "heading", "kind", "receipt__audience")
+        .distinct()
     ):
         records = standing.filter(**same)
         record = records.select_related("capture__source__current")[0]
@@ -94,6 +98,11 @@ def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = 
 
 
 def _says_now(record: EvidenceRecord) -> str:
+    """A changed heading is part of it, so that staff see the change and a further one is noticed."""
+    return "\n\n".join(filter(None, _in_its_place(record)))
+
+
+def _in_its_place(record: EvidenceRecord) -> tuple[str, str]:
     if record.capture is None or record.capture.source.current is None:
-        return ""
-    return in_its_place(record.excerpt, record.capture.readable, record.capture.source.current.readable)
+        return "", ""
+    return in_its_setting(record, record.capture.readable, record.capture.source.current.readable)

@@ -271,3 +271,61 @@ def test_an_upgrade_lifts_the_warnings_that_staff_had_dismissed(answers):
     Receipt.objects.update(recalled_at=Recall.objects.earliest("created_at").created_at)
     import_module("delivery.migrations.0004_lifted_warnings").lift_warnings(apps, None)
     assert [is_warned(answer) for answer in answers.values()] == [False, True]
+
+
+LIMIT = "A group holds up to 200 members."
+EXCEPTION = "This does not apply to annual plans."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("## Groups", "## Groups on Pro", "Groups on Pro"),
+        ("## Groups", "## Groups\n\nSee below.\n\n### Trials", "Trials"),
+        (LIMIT, f"{LIMIT} {EXCEPTION}", EXCEPTION),
+        (LIMIT, f"{LIMIT}\n\n{EXCEPTION}", EXCEPTION),
+        (LIMIT, f"{EXCEPTION}\n\n{LIMIT}", EXCEPTION),
+        (LIMIT, f"{LIMIT}\n\n年間プランには適用されません。", "年間プラン"),
+    ],
+)
+def test_a_new_heading_or_text_beside_the_excerpt_recalls_until_it_is_undone(answers, old, new, shown):
+    publish(HANDBOOK.replace(old, new))
+    assert recalled() == [answers["groups"]]
+    assert shown in says_now(answers["groups"])
+    publish(HANDBOOK)
+    assert (recalled(), is_warned(answers["groups"])) == ([], False)
+
+
+def test_a_correction_rests_on_the_new_heading_and_the_exception(answers):
+    edited = HANDBOOK.replace("## Groups", "## Teams").replace(LIMIT, f"{LIMIT}\n\n{EXCEPTION}")
+    publish(edited)
+    correction = corrections.send_correction(answers["groups"], "Not on annual plans.", by=StaffFactory())
+    cited = correction.receipt.evidence.get()
+    assert (cited.heading.endswith("Teams"), cited.excerpt) == (True, f"{LIMIT}\n\n{EXCEPTION}")
+    publish(edited.replace("weekdays", "Sundays"))
+    assert recalled() == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("## Groups", "## **Groups** {#groups}"),
+        ("## Groups", "## 2. Groups"),
+        ("## Groups", "## Setup\n\n```sh\nls\n\n# Install\n```\n\n## Groups"),
+        ("## Uploads", "## Guests\n\nGuests are free.\n\n## Uploads"),
+        ("## Support", "## Help"),
+    ],
+)
+def test_other_headings_and_the_look_of_its_own_recall_nothing(answers, old, new):
+    publish(HANDBOOK.replace(old, new))
+    assert recalled() == []
+
+
+@pytest.mark.parametrize(("renamed", "is_recalled"), [("Free plan", True), ("Trial", False)])
+def test_the_same_words_under_another_heading_are_another_statement(trusted, renamed, is_recalled):
+    plans = "## Trial\n\nEach account has 10 GB.\n\n## Free plan\n\nEach account has 10 GB.\n"
+    publish(plans)
+    ask(chat := ConversationFactory(), "How many GB does each account have on the Free plan?")
+    assert "Free plan" in last(chat).text
+    publish(plans.replace(renamed, "Pro plan"))
+    assert ["Pro plan" in says_now(each) for each in recalled()] == [True] * is_recalled
