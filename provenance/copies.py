@@ -1,16 +1,19 @@
-"""Where else the text of a document that is to be erased is stored. It changes nothing."""
+"""Where else the text of a document is stored, when it is erased or made internal. It changes nothing."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from django.db.models import F, Q
+from django.utils.translation import gettext as _
 
 from provenance.batches import in_batches
-from provenance.models import Capture
+from provenance.kinds import Kind
+from provenance.models import Capture, Source
 from provenance.originals import Originals, document_captures
 from provenance.text.likeness import PART_BREAK, included_in, letters_of, marks_in, sketch_of
 
 _AT_ONCE = 500
+_COMPARED_AT_ONCE = 5000
 
 
 @dataclass
@@ -67,6 +70,30 @@ def copies_of(sources: list[int]) -> Copies:
     edited = [source for (_pk, source, _sketch), matches in zip(rest, resembled, strict=True) if matches]
     going = set(others.filter(source__in=same).values_list("pk", flat=True))
     return Copies(sorted(same), sorted(edited), sorted(holders - going))
+
+
+def internal_ids() -> set[int]:
+    return set(Source.objects.filter(kind=Kind.INTERNAL, erased_at=None).values_list("pk", flat=True))
+
+
+def public_copies_notes(were_internal: set[int]) -> list[str]:
+    """Names the pages in use for customers that have the text of a document which has become internal.
+
+    They stay as they are, since the internal one may be the copy, such as a staging site.
+    """
+    in_use = Source.objects.filter(role=Source.Role.DOCUMENT, withdrawn_at=None, erased_at=None)
+    public, closed = in_use.exclude(kind=Kind.INTERNAL), sorted(internal_ids() - were_internal)
+    if not closed or not public.exists():
+        return []
+    found = map(copies_of, map(list, in_batches(closed, _COMPARED_AT_ONCE)))
+    alike = {pk for each in found for pk in (*each.same, *each.edited)}
+    rows = public.values_list("pk", "url", "location", "title").iterator()
+    pages = sorted(url or location or title for pk, url, location, title in rows if pk in alike)
+    note = _(
+        "Customers can still be given these pages, which have all or most of a text that is now internal. "
+        "To stop that, make them internal too: %s"
+    )
+    return [note % ", ".join(pages)] if pages else []
 
 
 def _reading(capture: Capture) -> list[str]:

@@ -163,10 +163,6 @@ def set_rule(
     return rule
 
 
-def count_internal() -> int:
-    return Source.objects.filter(kind=Kind.INTERNAL, erased_at=None).count()
-
-
 def widening_note(count: int) -> str:
     return (
         _("Documents that were internal, and that customers may now be given: %d.") % count

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.admin.captures import rendered
 from provenance.admin.records import RecordAdmin
+from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.declarations import set_kind
 from provenance.ingest.includes import withdraw_includers
 from provenance.ingest.links import check_links
@@ -89,8 +90,9 @@ class SourceAdmin(RecordAdmin):
         return super().changelist_view(request, extra_context)
 
     def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        were_internal = internal_ids()
         response = super().response_action(request, *args, **kwargs)
-        for note in withdraw_includers():
+        for note in withdraw_includers() + public_copies_notes(were_internal):
             self.message_user(request, note, messages.WARNING)
         return response
 

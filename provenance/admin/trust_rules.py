@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import Kind
 from provenance.models import TrustRule
@@ -33,7 +34,7 @@ class TrustRuleAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: TrustRule, form: Any, change: bool) -> None:
         obj.save()
-        self._report(request, reclassify())
+        self._reclassify(request)
 
     def delete_model(self, request: HttpRequest, obj: TrustRule) -> None:
         self.delete_queryset(request, TrustRule.objects.filter(pk=obj.pk))
@@ -41,8 +42,10 @@ class TrustRuleAdmin(admin.ModelAdmin):
     @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[TrustRule]) -> None:
         queryset.delete()
-        self._report(request, reclassify())
+        self._reclassify(request)
 
-    def _report(self, request: HttpRequest, widened: int) -> None:
-        for note in filter(None, [widening_note(widened), *withdraw_includers()]):
+    def _reclassify(self, request: HttpRequest) -> None:
+        before = internal_ids()
+        widened = widening_note(reclassify())
+        for note in filter(None, [widened, *withdraw_includers(), *public_copies_notes(before)]):
             self.message_user(request, note, messages.WARNING)

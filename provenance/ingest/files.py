@@ -12,6 +12,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
+from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.archives import UnpackBudget, unpack
 from provenance.ingest.declarations import Declaration, declare, sources_under
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
@@ -66,7 +67,7 @@ def ingest_path(
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
     publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), tuple(exclude))
-    declaration = Declaration(location, kind, scope)
+    declaration, were_internal = Declaration(location, kind, scope), internal_ids()
     if kind == Kind.INTERNAL:  # before reading, so that it covers withdrawn and unreadable files too
         declaration.remember()
         declare(sources_under(location), declared_kind=kind)
@@ -87,7 +88,7 @@ def ingest_path(
     withdraw_missing(location, store, is_confirmed=withdraws_missing)
     if summary.stored:
         declaration.remember()
-    summary.notes += withdraw_includers()
+    summary.notes += withdraw_includers() + public_copies_notes(were_internal)
     if not (summary.stored or summary.gone or summary.is_failure) and given.is_dir():
         raise Refused(_("%(path)s holds no file of a known type: %(types)s.") % _types(path))
     summary.note_overruled(kind)

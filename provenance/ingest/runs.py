@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
+from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.crawl import Crawl
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.fetching import Busy, Visitor
@@ -179,10 +180,12 @@ def continue_import(
     summary = Summary(**run.summary)
     with suppress(_TakenOver):
         _save(run, summary, state=Import.State.RUNNING, due_at=lease_end())
+        were_internal = internal_ids()
         try:
             if run.scope in _OF_FILES:
                 summary = _read_files(run, progress)
             elif resume_at := _crawl(run, summary, progress, turn_seconds):
+                summary.notes += public_copies_notes(were_internal)
                 is_paused = resume_at > timezone.now()
                 _save(run, summary, due_at=resume_at, state=Import.State.PAUSED if is_paused else run.state)
                 if is_paused:
@@ -195,6 +198,7 @@ def continue_import(
         if run.scope not in _OF_FILES:
             if summary.stored or run.kind == Kind.INTERNAL:
                 _declaration(run).remember()
+            summary.notes += public_copies_notes(were_internal)
             summary.note_overruled(None if run.kind == Kind.OFFICIAL else run.kind)
             if run.kind == Kind.OFFICIAL and Kind.COMMUNITY in summary.kinds:
                 summary.notes.append(_("Only a trust rule makes a web page official. Add one with `trust`."))

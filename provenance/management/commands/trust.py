@@ -3,10 +3,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
-from provenance.trust import count_internal, set_rule, widening_note
+from provenance.trust import set_rule, widening_note
 
 
 class Command(CounterfoilCommand):
@@ -27,8 +28,9 @@ class Command(CounterfoilCommand):
 
     def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
         product, version = options["product"], options["product_version"]
-        before = count_internal()
+        before = internal_ids()
         rule = set_rule(pattern, kind, first_hand=first_hand, product=product, version=version)
         self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")
-        for note in filter(None, [widening_note(before - count_internal()), *withdraw_includers()]):
+        widened = widening_note(len(before - internal_ids()))
+        for note in filter(None, [widened, *withdraw_includers(), *public_copies_notes(before)]):
             self.stdout.write(note)

@@ -217,3 +217,20 @@ def test_a_taught_section_keeps_no_heading_of_an_erased_include(tmp_path):
     ingest_path(tmp_path, base_url=DOCS)
     assert tables_holding("Zanzibar") == []
     assert [bool(passage_of(each)) for each in Lesson.objects.order_by("pk")] == [True, False]
+
+
+@pytest.mark.parametrize("how", ["import", "rule"])
+def test_making_a_document_internal_names_the_public_pages_with_its_text(tmp_path, how):
+    pages = {"same.md": SECRET, "edited.md": TEXTS["en"] % 70, "open.md": "Open.", "staff/a.md": SECRET}
+    ingest_path(write(tmp_path, pages), base_url=DOCS)
+    command = ("ingest", tmp_path / "staff") if how == "import" else ("trust", f"{DOCS}staff/")
+    told = run(*command, "--kind", "internal")
+    assert [name for name in ("same", "edited", "open") if DOCS + name in told] == ["same", "edited"]
+    assert "Customers can still" not in run(*command, "--kind", "internal")
+
+
+def test_the_desk_names_the_public_copies_too(tmp_path, admin_client):
+    ingest_path(write(tmp_path, {"a.md": SECRET, "same.md": SECRET}), base_url=DOCS)
+    ticked = {"action": "make_internal", "_selected_action": Source.objects.get(path="a.md").pk}
+    page = admin_client.post("/admin/provenance/source/", ticked, follow=True)
+    assert any(f"{DOCS}same" in str(message) for message in page.context["messages"])
