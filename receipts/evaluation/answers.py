@@ -67,6 +67,7 @@ def _result(labelled: QuestionSet, outcomes: list[AskedQuestion]) -> Result:
             step,
             share([each.has_right_page for each in outcomes if each.sent_at(step)]),
             share([each.has_right_page and each.sent_at(step) for each in answerable]),
+            sum(each.sent_at(step) for each in outcomes),
         )
         for step in THRESHOLDS
     ]

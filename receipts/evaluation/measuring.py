@@ -9,6 +9,10 @@ from receipts.evaluation.judgements import measure_conflicts, measure_grounding
 from receipts.evaluation.results import Figures, Point, Result, mean_of
 from receipts.evaluation.sets import DraftRow, GroundingRow, LabelledSet, QuestionSet
 
+# With fewer, even a run without one mistake is compatible with a precision under 0.9. And only questions
+# that have no answer show what a lower threshold lets through.
+FEWEST_ANSWERS, FEWEST_UNANSWERABLE = 30, 10
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -17,6 +21,7 @@ class Evaluation:
     curve: list[Point]
     wanted_precision: float
     suggestion: Point | None  # the lowest threshold that reaches the wanted precision
+    can_advise: bool  # whether there were enough questions to suggest one
 
 
 def evaluate(
@@ -37,11 +42,20 @@ def evaluate(
         for result in results
     }
     curve = [
-        Point(at[0].threshold, mean_of([p.precision for p in at]), mean_of([p.coverage for p in at]))
+        Point(
+            at[0].threshold,
+            mean_of([p.precision for p in at]),
+            mean_of([p.coverage for p in at]),
+            sum(p.sent for p in at),
+        )
         for at in zip(*(result.curve for result in results if result.curve), strict=True)
     ]
-    suggestion = next((point for point in curve if (point.precision or 0) >= wanted_precision), None)
-    return Evaluation(results, means, curve, wanted_precision, suggestion)
+    unanswerable = sum(
+        not row.answerable for each in sets if isinstance(each, QuestionSet) for row in each.rows
+    )
+    sound = [point for point in curve if point.sent >= FEWEST_ANSWERS and unanswerable >= FEWEST_UNANSWERABLE]
+    suggestion = next((point for point in sound if (point.precision or 0) >= wanted_precision), None)
+    return Evaluation(results, means, curve, wanted_precision, suggestion, bool(sound))
 
 
 def _measure(

@@ -9,7 +9,7 @@ from textwrap import indent
 
 from django.template.loader import render_to_string
 
-from receipts.evaluation.measuring import Evaluation
+from receipts.evaluation.measuring import FEWEST_ANSWERS, FEWEST_UNANSWERABLE, Evaluation
 from receipts.evaluation.results import Figures, Mistake, Point
 
 _MISTAKES_SHOWN = 200
@@ -61,8 +61,15 @@ def advice(evaluation: Evaluation) -> str:
     point, wanted = evaluation.suggestion, evaluation.wanted_precision
     if not evaluation.curve:
         return ""
+    if not evaluation.can_advise:
+        return (
+            f"Too few questions to suggest a relevance threshold. That takes {FEWEST_ANSWERS} that get "
+            f"an answer, and {FEWEST_UNANSWERABLE} that are labelled unanswerable."
+        )
     if point is None:
-        return f"No relevance threshold reaches a precision of {wanted:g} on these questions."
+        return (
+            f"No relevance threshold reaches a precision of {wanted:g} on {FEWEST_ANSWERS} or more answers."
+        )
     return (
         f"For a precision of {wanted:g}, set the purpose's relevance threshold to {point.threshold:.2f}: "
         f"precision {point.precision:.3f} at coverage {point.coverage:.3f}."

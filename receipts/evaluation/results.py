@@ -22,6 +22,7 @@ class Point:
     threshold: float
     precision: float | None
     coverage: float | None
+    sent: int
 
 
 @dataclass(frozen=True)

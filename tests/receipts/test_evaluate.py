@@ -55,13 +55,24 @@ def test_a_folder_of_sets_is_measured_without_touching_the_database(tmp_path):
     assert (answers["precision"], answers["coverage"], answers["holds_gold"]) == (0.5, 0.5, 1)
     assert result["means"]["grounding"]["balanced_accuracy"] == 1
     assert result["means"]["conflicts"] == {"found": 1, "clear_found": None, "false_alarms": 0}
-    assert f"threshold to {result['suggestion']['threshold']:.2f}" in printed
+    assert (result["suggestion"], "Too few questions" in printed) == (None, True)
     page = (tmp_path / "out" / "evaluation.html").read_text()
     assert page.index("Answered the unanswerable") < page.index("Handed off: no_evidence")
     assert "&lt;b&gt;SSO" in page
     assert "<polyline" in page
     assert not Source.objects.exists()
     assert not Receipt.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("answerable", "unanswerable", "advises"), [(30, 10, True), (29, 10, False), (40, 0, False)]
+)
+def test_a_threshold_is_advised_only_from_enough_questions(tmp_path, answerable, unanswerable, advises):
+    rows = [QUESTIONS[0]] * answerable + [QUESTIONS[3]] * unanswerable
+    write(tmp_path / "corpus.jsonl", CORPUS)
+    write(tmp_path / "questions.jsonl", rows)
+    printed = run("evaluate", tmp_path, "--out", tmp_path / "out")
+    assert ("relevance threshold to" in printed, "Too few questions" in printed) == (advises, not advises)
 
 
 def test_the_corpus_can_be_a_folder_of_files(tmp_path):
