@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from delivery.chat import offers, questions
 from delivery.chat.forwarding import forward
 from delivery.chat.hours import away_notice
-from delivery.chat.outbox import cancel, rows_of, say, unsent_drafts
+from delivery.chat.outbox import cancel, say, unsent_drafts
 from delivery.chat.tickets import last_ticket
 from delivery.chat.waiting import open_handoff
 from delivery.ledger.reasons import FOR_STAFF, Reason, explain
@@ -145,9 +145,6 @@ def hand_back(conversation: Conversation, *, by: User | None) -> None:
     if handoff is None:
         raise Overtaken(_("The AI already has this conversation."))
     cancel(unsent_drafts(conversation), Reason.SUPERSEDED, actor=by.get_username() if by else "help desk")
-    if not handoff.waiting_since:  # staff replied in the channel, so a lone open question counts as answered
-        answered = questions.only_question(list(questions.unanswered(conversation)))
-        questions.close(rows_of(answered), Status.ANSWERED)
     _end(conversation, handoff, Handoff.Ending.HANDED_BACK)
 
 

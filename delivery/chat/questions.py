@@ -17,7 +17,6 @@ from delivery.chat.outbox import REMARKS, awaiting_choices, rows_of, say, target
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from delivery.models.conversations import UNSETTLED
-from provenance.text.yes_and_no import yes_or_no
 from receipts.models import Receipt
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 
@@ -44,21 +43,6 @@ def perhaps_answered(conversation: Conversation) -> QuerySet[Message]:
     """The unanswered questions that a person has written after, without saying what that reply answers."""
     replies = conversation.messages.filter(kind=Message.Kind.STAFF, attempt__questions=None)
     return unanswered(conversation).filter(Exists(replies.filter(pk__gt=OuterRef("pk"))))
-
-
-def owed_a_reply(conversation: Conversation) -> QuerySet[Message]:
-    """The unanswered questions, less those that staff have since replied to in the channel itself."""
-    there = conversation.messages.filter(kind=Message.Kind.STAFF, attempt=None).select_related("capture")
-    last = next((each for each in there.order_by("-id") if may_be_an_answer(each)), None)
-    if last is None:
-        return unanswered(conversation)
-    came_after = Q(pk__gt=last.pk) | Q(created_at__gt=last.created_at)
-    return unanswered(conversation).filter(came_after | Q(status=Status.LEFT))
-
-
-def may_be_an_answer(reply: Message) -> bool:
-    """Small talk from staff, such as "One moment", is not an answer. A bare yes or no may be."""
-    return known_intent(reply.text) not in SMALL_TALK or yes_or_no(reply.text) is not None
 
 
 def asks_nothing(message: Message) -> bool:
@@ -129,9 +113,18 @@ def start_the_wait(conversation: Conversation) -> None:
 
 
 def restart_the_wait(conversation: Conversation) -> None:
-    """The wait now counts from the oldest question that is owed a reply, and ends if there is none."""
-    oldest = owed_a_reply(conversation).values_list("created_at", flat=True).first()
+    """The wait now counts from the oldest unanswered question, and ends if there is none."""
+    oldest = unanswered(conversation).values_list("created_at", flat=True).first()
     conversation.handoffs.filter(closed_at=None).update(waiting_since=oldest)
+
+
+def _wait_anew_after_a_reply_in_the_channel(conversation: Conversation) -> None:
+    """Such a reply ends no wait, so without this the asker's next message would raise no alert."""
+    if last := conversation.messages.filter(kind=Message.Kind.STAFF, attempt=None).order_by("id").last():
+        later = unanswered(conversation).filter(pk__gt=last.pk, created_at__gte=last.created_at)
+        if since := later.values_list("created_at", flat=True).first():
+            waits = conversation.handoffs.filter(closed_at=None, waiting_since__lt=since)
+            waits.update(waiting_since=since)
 
 
 def queued_prompts(conversation: Conversation) -> QuerySet[Attempt]:
@@ -142,8 +135,9 @@ def queued_prompts(conversation: Conversation) -> QuerySet[Attempt]:
 def route(conversation: Conversation) -> None:
     """Puts each open question where it belongs: with the AI, in the inbox, or at a request for consent."""
     if conversation.state != Conversation.State.AI:
-        if owed_a_reply(conversation).exists():
+        if unanswered(conversation).exists():
             start_the_wait(conversation)
+            _wait_anew_after_a_reply_in_the_channel(conversation)
         return
     beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
     conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)

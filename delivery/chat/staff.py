@@ -109,8 +109,8 @@ def replied_in_channel(
 ) -> None:
     """Someone wrote outside the desk. A queued answer is held, in case staff still want it.
 
-    Nothing there says which question is meant, or whether this is an answer at all, so none is closed.
-    The asker has had a reply, though, so their wait is over and no alert follows.
+    Nothing there says which question is meant, or whether this is an answer at all, so none is closed
+    and the wait goes on.
     """
     left_waiting = expects_the_ai(conversation.lock()) and not is_for_them
     for queued in unsent_drafts(conversation).filter(state=State.RESERVED, kind=Attempt.Kind.AI):
@@ -118,16 +118,13 @@ def replied_in_channel(
     notices = conversation.attempts.filter(kind=Attempt.Kind.SYSTEM, state=State.RESERVED)
     cancel(notices, Reason.STAFF_REPLIED)
     handoff = take(conversation, by=None)
-    said = conversation.messages.create(
+    conversation.messages.create(
         kind=Message.Kind.STAFF, capture=capture, native_id=native_id, created_at=sent_at
     )
     if left_waiting:  # the remark may have been about something else, so someone must still look
         handoff_opened.send(Handoff, handoff=handoff)
         return
-    if is_answer := questions.may_be_an_answer(said):
-        left = conversation.messages.filter(status=Message.Status.LEFT, created_at__lte=sent_at)
-        left.update(status=Message.Status.STOPPED)  # they now wait, or not, with the handoff
-    mark_replied(conversation, settles=is_answer)
+    mark_replied(conversation, settles=False)
 
 
 @transaction.atomic

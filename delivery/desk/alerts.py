@@ -211,6 +211,8 @@ def _email(notification: Notification, message: EmailMessage) -> None:
         # Staff would rather be told twice than not at all.
         is_worth_a_copy = sent.outcome == Outcome.UNKNOWN and not notification.attempt
         raise NotSent(sent.detail, retry=sent.outcome == Outcome.NOT_NOW or is_worth_a_copy)
+    if sent.service_reply:  # Another try would repeat it to those who have it.
+        raise NotSent(sent.service_reply, retry=False)
 
 
 def _alert_email(notification: Notification, alert: dict[str, Any]) -> EmailMessage:

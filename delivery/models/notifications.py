@@ -6,7 +6,7 @@ from delivery.models.conversations import Conversation, Handoff
 
 
 class Notification(models.Model):
-    """An alert to staff, or a reply's copy for the asker's mailbox. It stores no text and no address."""
+    """An alert to staff, or a reply's copy for the asker's mailbox. It stores nothing of the asker's."""
 
     class Event(models.TextChoices):
         OPENED = "handoff.opened", _("Waiting")

@@ -26,6 +26,8 @@ class Postmaster(list):
         self._server.stop()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("nobody@"):
+            return "550 No such user"
         if "RCPT" not in self.faults:
             envelope.rcpt_tos.append(address)
         return await self._reply("RCPT", server)

@@ -36,7 +36,10 @@ class MailServer:
 
 
 def submit(server: MailServer, message: Message, *, timeout: float) -> Sent:
-    """Sends from the message's From to its To. The server's words are dropped: they can quote an address."""
+    """Sends from the message's From to its To. The server's words are dropped: they can quote an address.
+
+    If only some recipients were accepted, `service_reply` names the others.
+    """
     require_no_transaction()
     submission = _Submission(server, timeout)
     # Socket timeouts bound neither a name lookup nor a reply that trickles in; waiting on a thread does.
@@ -99,8 +102,8 @@ class _Submission:
 
     def run(self, message: Message) -> None:
         try:
-            self._exchange(message)
-            sent = Sent(Outcome.ACCEPTED, "SMTP 250", message.get("Message-ID", ""), is_verified=True)
+            missed = self._exchange(message)
+            sent = Sent(Outcome.ACCEPTED, "SMTP 250", message.get("Message-ID", ""), missed, is_verified=True)
         except smtplib.SMTPResponseException as error:
             sent = self._declined(error.smtp_code)
         except OSError as error:
@@ -120,7 +123,7 @@ class _Submission:
                 socket.socket.shutdown(line, socket.SHUT_RDWR)  # a TLS socket's own would drop the encryption
         return self._broken(detail)
 
-    def _exchange(self, message: Message) -> None:
+    def _exchange(self, message: Message) -> str:
         content = _on_the_wire(message)
         (sender,), recipients = _addresses(message, "From"), _addresses(message, "To")
         smtp = self._smtp = connect(self._server, timeout=self._timeout)
@@ -128,13 +131,15 @@ class _Submission:
         sign_in(smtp, self._server)
         is_8bit = not content.isascii() and smtp.has_extn("8bitmime")
         _expect(250, smtp.mail(sender, ["BODY=8BITMIME"] if is_8bit else []))
+        replies = {recipient: smtp.rcpt(recipient) for recipient in recipients}
         # The lowest code wins: one accepted recipient is enough, and a "not now" outranks a refusal.
-        code, words = min(smtp.rcpt(recipient) for recipient in recipients)
+        code, words = min(replies.values())
         _expect(251 if code == 251 else 250, (code, words))
         _expect(354, smtp.docmd("DATA"))
         smtp.send(content)
         self._stop_if_cut(before_final_dot=True)
         _expect(250, smtp.docmd("."))
+        return ", ".join(f"{to} (SMTP {reply[0]})" for to, reply in replies.items() if reply[0] >= 300)
 
     def _stop_if_cut(self, *, before_final_dot: bool = False) -> None:
         with self._lock:

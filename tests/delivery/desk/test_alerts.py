@@ -53,12 +53,34 @@ def wait(monkeypatch):
     return advance
 
 
-@pytest.mark.parametrize(("reply", "is_overdue"), [("Basil is best.", False), ("One moment", True)])
-def test_an_answer_in_the_channel_is_never_overdue(webhook, chatwoot, wait, reply, is_overdue):
+@pytest.mark.parametrize("reply", ["Hold on", "確認します", "Basil is best."])
+@pytest.mark.parametrize("is_resolved", [False, True])
+def test_a_reply_in_the_channel_ends_no_wait_until_staff_say_so(
+    webhook, chatwoot, agent, wait, reply, is_resolved
+):
     chatwoot.ask("Which pizza topping is best?")
     chatwoot.tell(chatwoot.staff_writes(reply))
+    if is_resolved:
+        act(agent, Conversation.objects.get(), "dismiss")
     wait(minutes=31)
-    assert ("handoff.overdue" in webhook.events()) == is_overdue
+    assert ("handoff.overdue" in webhook.events()) != is_resolved
+
+
+def test_handing_back_after_a_reply_in_the_channel_closes_nothing(chatwoot, agent):
+    chatwoot.ask("Which pizza topping is best?")
+    chatwoot.tell(chatwoot.staff_writes("Hold on"))
+    act(agent, chat := Conversation.objects.get(), "hand_back")
+    assert (chat.messages.get(kind="user").status, len(inbox(agent, "conversation"))) == ("left", 1)
+
+
+def test_writing_again_after_a_reply_in_the_channel_raises_a_new_alert(webhook, chatwoot, wait):
+    chatwoot.ask("Which pizza topping is best?")
+    chatwoot.tell(chatwoot.staff_writes("Basil is best."))
+    wait(minutes=31)
+    chatwoot.ask("And which cheese?")
+    wait(minutes=1)
+    wait(minutes=31)
+    assert webhook.events().count("handoff.overdue") == 2
 
 
 def test_a_handoff_that_nobody_takes_alerts_once_and_once_more_when_overdue(webhook, mailbox, settings, wait):
@@ -277,3 +299,11 @@ def test_mail_is_tried_again_only_after_a_passing_refusal(mailbox, agent, wait, 
         wait(minutes=5)
     assert len(mailbox) == copies
     assert len(inbox(agent, "failed")) == 1 - copies
+
+
+def test_the_inbox_names_an_address_that_an_alert_did_not_reach(mailbox, settings, agent, wait):
+    settings.COUNTERFOIL_ALERT_EMAILS = ["nobody@example.com", "team@example.com"]
+    asked("Pizza?")
+    wait(minutes=5)
+    assert [each.rcpt_tos for each in mailbox.envelopes] == [["team@example.com"]]
+    assert "could not be sent: nobody@example.com (SMTP 550)" in agent.get("/admin/", follow=True).text

@@ -1,7 +1,7 @@
 """Ways in which an asker could be left with neither an answer nor a person."""
 
 from delivery.models import Account, Attempt, Handoff, Notification
-from provenance.runtime.jobs import drain
+from provenance.runtime.jobs import CHORES, drain
 from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import UNKNOWN
 from tests.delivery.chatting import GROUP_SIZE
@@ -25,11 +25,9 @@ def test_a_staff_remark_to_nobody_silences_the_ai_and_calls_someone_to_look(grou
     group.accept(group.webhook(group.staff_writes("Good morning, all")))
     drain()
     assert "ai" not in group.kinds
-    assert (
-        bool(Handoff.objects.get().waiting_since)
-        == Notification.objects.exists()
-        == (group.channel == "tencent")
-    )
+    assert Handoff.objects.get().waiting_since
+    CHORES["raise_alerts"]()
+    assert Notification.objects.exists()
 
 
 def test_deleting_the_first_of_two_questions_still_asks_for_consent(slack):
