@@ -136,15 +136,14 @@ def test_a_reply_in_the_channel_closes_nothing_until_the_ticket_is_resolved(agen
     assert (statuses(chat), inbox(agent)) == (["answered"], [])
 
 
-@pytest.mark.parametrize(("more", "after"), [([], ["answered"]), ([PASTA], ["left", "left"])])
-def test_an_answer_in_the_channel_ends_the_wait_and_loses_no_question(agent, chatwoot, more, after):
+@pytest.mark.parametrize(("more", "after"), [([], ["left"]), ([PASTA], ["left", "left"])])
+def test_an_answer_in_the_channel_stays_in_the_inbox_and_loses_no_question(agent, chatwoot, more, after):
     for question in ["Which pizza topping is best?", *more]:
         chatwoot.ask(question)
     chatwoot.tell(chatwoot.staff_writes("Basil is best."))
     chat = chatwoot.conversation()
     act(agent, chat, "claim")
-    [(_, row)] = inbox(agent, "staff")
-    assert (inbox(agent), "not closed" in row) == ([], True)
+    assert ([url for url, _ in inbox(agent)], inbox(agent, "staff")) == ([page_of(chat)], [])
     for _ in range(2):
         agent.post(page_of(chat), {"do": "claim"})
         act(agent, chat, "hand_back")
