@@ -126,7 +126,7 @@ def _holds(excerpt: str, heading: str, old: str, new: str) -> bool:
 
 
 def _changes_around(were: list[Place], old: str, are: list[Place], new: str) -> list[tuple[str, str]]:
-    """For each old and new place: the headings if they differ (a dash for none), and the text if it has grown."""
+    """For each pair of places: the headings if they differ (a dash for none), and the text if it grew."""
     changes, lines = [], new.split("\n")
     for was in were:
         known = _unspaced(*_wording(old).split("\n")[was.section.start : was.section.stop])
