@@ -46,7 +46,7 @@ def candidates_for(receipt: Receipt, words: str = "") -> list[Teachable]:
     """What its audience and scope allow, found by staff's words or else by the question."""
     inquiry = asked_again(receipt)
     query = Query(storable(words).strip()[:MAX_QUESTION] or inquiry.question)
-    found = search(inquiry, [query], Moderator().mask)[query]
+    found = search(inquiry, query, Moderator().mask)
     near = [
         *filter(None, [found.faq]),
         *found.likely_faqs,

@@ -8,6 +8,7 @@ are in `with_model` and in `without_model`. When a model fails, the stage is don
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TypeVar
 
 from django.conf import settings
@@ -140,14 +141,15 @@ def _search_and_choose(
     model: Model | None, inquiry: Inquiry, reading: Reading, policy: Policy, mask: Callable[[str], str]
 ) -> Chosen:
     reading = unsplit_if_taught(inquiry, reading, mask)
-    found = search(inquiry, reading.queries, mask)
+    find = cache(lambda query: search(inquiry, query, mask))  # a follow-up's second query is often not needed
     if not reading.by_model:
-        return choose(reading, found, policy)
+        return choose(reading, find, policy)
+    found = {query: find(query) for query in reading.queries}
     if chosen := _by_model("choose", model, lambda it: choose_by_model(it, inquiry, reading, found, policy)):
         return chosen
     # A threshold says nothing of a model's wording, which may have changed the question.
     plain = unsplit_if_taught(inquiry, replace(reading, questions=questions_in(inquiry)), mask)
-    return choose(plain, search(inquiry, plain.queries, mask), policy)
+    return choose(plain, find, policy)
 
 
 def _supplied(model: Model | None, inquiry: Inquiry, reading: Reading) -> Chosen:

@@ -18,7 +18,8 @@ def likely_sections(inquiry: Inquiry, understood_as: str = "") -> list[Evidence]
         return []
     queries = [Query(understood_as)] if understood_as else []
     queries += [query for question in questions_in(inquiry) for query in question.queries]
-    found = list(search(inquiry, list(dict.fromkeys(queries)), Moderator().mask).values())
+    mask = Moderator().mask
+    found = [search(inquiry, query, mask) for query in dict.fromkeys(queries)]
     chosen = Chosen(
         understood_as or inquiry.question,
         hits=sorted((hit for each in found for hit in each.hits), key=lambda hit: -hit.relevance),

@@ -1,6 +1,6 @@
 """Putting a reading's queries to what staff have taught, and to the searcher."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -16,10 +16,6 @@ from receipts.teaching.matching import matches
 SEARCH_LIMIT = 12
 
 
-def search(inquiry: Inquiry, queries: Sequence[Query], mask: Callable[[str], str]) -> dict[Query, Found]:
-    return {query: _found(inquiry, query, mask) for query in queries}
-
-
 def unsplit_if_taught(inquiry: Inquiry, reading: Reading, mask: Callable[[str], str]) -> Reading:
     """A message that staff have answered as it stands is neither taken apart nor read as a follow-up."""
     is_changed = len(reading.questions) > 1 or any(query.subject for query in reading.queries)
@@ -28,7 +24,7 @@ def unsplit_if_taught(inquiry: Inquiry, reading: Reading, mask: Callable[[str], 
     return reading
 
 
-def _found(inquiry: Inquiry, query: Query, mask: Callable[[str], str]) -> Found:
+def search(inquiry: Inquiry, query: Query, mask: Callable[[str], str]) -> Found:
     taught = matches(inquiry, query.whole, mask, query.subject)
     best = taught[0] if taught else None
     if best and best.is_certain and best.hit.kind == Kind.FAQ:

@@ -1,7 +1,7 @@
 """Choosing the evidence by the purpose's relevance threshold, or choosing none."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from heapq import merge
 
@@ -25,8 +25,8 @@ _NEAR = 0.25  # as a share of the best passage's odds
 _PAIR, _ENOUGH_FOR_A_PAIR = re.compile(r"\bbetween .+ and |[^ぁ-ゖ]と[^ぁ-ゖ、。]+の", re.IGNORECASE), 0.6
 
 
-def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Chosen:
-    each = [_for_one(question, found, policy) for question in reading.questions]
+def choose(reading: Reading, search: Callable[[Query], Found], policy: Policy) -> Chosen:
+    each = [_for_one(question, search, policy) for question in reading.questions]
     answered = [one for one in each if not evidence_blockers(policy, one.evidence, timezone.now())]
     if len(each) == 1 or not answered:
         chosen = max(each, key=lambda one: bool(one.evidence))
@@ -39,9 +39,13 @@ def choose(reading: Reading, found: Mapping[Query, Found], policy: Policy) -> Ch
     return replace(chosen, conflicts=texts_in_conflict(chosen.query, chosen.evidence))
 
 
-def _for_one(question: Question, found: Mapping[Query, Found], policy: Policy) -> Chosen:
+def _for_one(question: Question, search: Callable[[Query], Found], policy: Policy) -> Chosen:
     """Takes the first query that finds evidence. If none does, all their hits are kept for suggestions."""
-    tried = {query: _by_threshold(query.whole, found[query], policy) for query in question.queries}
+    likeliest, *others = question.queries
+    first = _by_threshold(likeliest.whole, search(likeliest), policy)
+    if first.evidence:
+        return first
+    tried = {likeliest: first} | {each: _by_threshold(each.whole, search(each), policy) for each in others}
     alone = next((query for query in tried if not query.subject), None)
     # If it can stand alone, a passage continues the subject only with both that and the question's words.
     meant = {
