@@ -13,7 +13,7 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-RETRY_SECONDS = 0.001
+RETRY_SECONDS = 0.002
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 _first_in_line = threading.Lock()
 

@@ -64,7 +64,9 @@ class Selection:
         for (kind, product, version), names in manuals.items():
             fields = {"kind": kind, "product": product, "version": version, "manual__in": names}
             allowed &= ~Q(**{prefix + name: value for name, value in fields.items()})
-        return (allowed | Q(**{f"{prefix}pk__in": self.let_in})) & ~Q(**{f"{prefix}pk__in": self.kept_out})
+        if self.let_in:
+            allowed |= Q(**{f"{prefix}pk__in": self.let_in})
+        return allowed & ~Q(**{f"{prefix}pk__in": self.kept_out}) if self.kept_out else allowed
 
 
 def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple[list[str], Selection]:

@@ -13,7 +13,7 @@ from django.urls import get_resolver
 
 from config.http.overload import RefusingServer
 from config.http.refusals import MAX_UPLOAD_BYTES
-from config.workers.memory import settle_memory
+from config.workers.interpreter import tune_interpreter
 from config.workers.process import WorkerProcesses
 from provenance.runtime.errors import Refused
 
@@ -33,7 +33,7 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
             clear_untrusted_proxy_headers=False,
         )
         get_resolver().check()  # imports the views now, so the first visitor does not wait for that
-        settle_memory()
+        tune_interpreter()
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with nullcontext() if settings.CELERY_BROKER_URL else WorkerProcesses():

@@ -19,7 +19,7 @@ from typing import Any
 import django
 from django.conf import settings
 
-from config.workers.memory import settle_memory
+from config.workers.interpreter import tune_interpreter
 from provenance.runtime.children import child_command, child_environment
 from provenance.runtime.jobs import JOBS, Job, Queue, job_enqueued
 
@@ -103,7 +103,7 @@ def main() -> None:
     django.setup()
     from config.workers.threads import ThreadWorkers
 
-    settle_memory()
+    tune_interpreter()
     with ThreadWorkers(keeps_time=KEEPS_TIME in sys.argv):
         for line in sys.stdin:
             if line == STOP:

@@ -20,8 +20,9 @@ def purpose_named(code: str) -> Purpose:
 def policy_for(code: str, *, also: Collection[str] = ()) -> Policy:
     """The policy of a purpose, made as strict as those of the purposes in `also`."""
     policy = _policy_of(purpose_named(code))
-    for other in rows_of(Purpose) if also else ():
-        if other.code in also and other.code != code:
+    others = set(also) - {code}
+    for other in rows_of(Purpose) if others else ():
+        if other.code in others:
             policy = policy.tightened(_policy_of(other))
     return policy
 
