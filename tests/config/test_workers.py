@@ -1,11 +1,12 @@
 """The embedded workers, on jobs of the tests' own. Accounts serve as rows, because they have a `due_at`."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from config.workers import threads
@@ -111,3 +112,19 @@ def test_a_broker_that_hangs_holds_up_no_caller():
         publisher(job=None, row_id=row_id)
     assert called.wait(60)
     release.set()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite has one lock for all writers")
+def test_many_threads_that_write_without_a_pause_all_get_their_turns():
+    def write(number):
+        try:
+            for turn in range(5):
+                with transaction.atomic():
+                    row_id = due_row(f"{number}-{turn}")
+                finish(row_id)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(24) as pool:
+        list(pool.map(write, range(24)))
+    assert (Account.objects.count(), all_finished()) == (120, True)
