@@ -26,8 +26,8 @@ from delivery.models import Account, Inbox
 from delivery.models.attempts import State
 from provenance.addresses import parse_url
 from provenance.credentials import seal
+from provenance.errors import Refused
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.policy.purposes import purpose_named
 from receipts.validation import checked_text

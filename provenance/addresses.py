@@ -2,7 +2,7 @@
 
 from ada_url import URL
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 
 def parse_url(text: str, base: str | None = None) -> URL:

@@ -10,8 +10,8 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.key_files import stored_key
-from provenance.runtime.errors import Refused
 
 KEY_FILE = "credential_key"
 SEALED = "encrypted:"

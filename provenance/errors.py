@@ -1,5 +1,2 @@
-"""The public path of `Refused`, which outside channels and searchers raise."""
-
-from provenance.runtime.errors import Refused
-
-__all__ = ["Refused"]
+class Refused(Exception):
+    """A request that cannot be carried out. The message names the cause and is safe to show to the caller."""

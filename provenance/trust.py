@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from provenance.addresses import host_of, parse_url
+from provenance.errors import Refused
 from provenance.kinds import ASSIGNABLE_KINDS, Kind
 from provenance.models import Source, TrustRule
 from provenance.paths import manual_of, scope_in_path
-from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.signals import source_changed
 from provenance.unsaved import rows_of

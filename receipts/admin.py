@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.api.keys import MAX_NAME, issue_key, revoke_keys
 from receipts.models import ApiKey
 

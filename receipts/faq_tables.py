@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, suffix_of
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
@@ -19,7 +20,6 @@ from provenance.ingest.readers.publication import end_in, why_not_today
 from provenance.ingest.readers.tables import Columns, answer_table, as_markdown, columns_of, no_columns
 from provenance.ingest.readers.workbooks import sheets_of
 from provenance.kinds import Audience
-from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
 from provenance.text.question_terms import is_asking
 from receipts.excerpts import MAX_EXCERPT

@@ -5,7 +5,7 @@ from typing import Annotated
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import is_storable
 from receipts.values import Draft
 

@@ -3,8 +3,8 @@
 import pytest
 from django.utils import translation
 
+from provenance.errors import Refused
 from provenance.ingest import store_text
-from provenance.runtime.errors import Refused
 from provenance.runtime.local_models import MULTILINGUAL_ENCODER, weights_of
 from provenance.search.embeddings import embed_missing
 from provenance.search.encoders import fetch_encoder

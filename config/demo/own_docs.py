@@ -1,9 +1,9 @@
 """The operator's own documentation, in place of the sample."""
 
 from provenance.addresses import parse_url
+from provenance.errors import Refused
 from provenance.ingest import ImportChoices, Summary, ingest_showing_progress
 from provenance.kinds import Kind
-from provenance.runtime.errors import Refused
 from provenance.trust import set_rule
 
 

@@ -15,7 +15,7 @@ from config.http.overload import RefusingServer
 from config.http.refusals import MAX_UPLOAD_BYTES
 from config.workers.interpreter import tune_interpreter
 from config.workers.process import WorkerProcesses
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 WEB_THREADS = 8
 

@@ -38,8 +38,8 @@ from delivery.channels.public import Thread, any_comment_of_ours
 from delivery.channels.public_text import markdown_comment, with_plain_line_ends
 from delivery.channels.service import Service, ServiceError, fields_of
 from provenance.addresses import host_of, parse_url
+from provenance.errors import Refused
 from provenance.outbound import Reply
-from provenance.runtime.errors import Refused
 
 _user_ids: dict[tuple[Any, ...], str] = {}  # by credentials
 

@@ -35,7 +35,7 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken, attempt_moved, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import ADDRESS_SLOT, TICKET_SLOT, TICKETS, Extras, State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.limits import LimitReached, spend_each
 from provenance.text.characters import fold
 

@@ -17,7 +17,7 @@ from delivery.ledger.reasons import FOR_STAFF, Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Conversation, Handoff, Message
 from delivery.models.attempts import Extras, State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.sentences import is_question, sentences
 from receipts.models import Receipt
 from receipts.pipeline.intent import TROUBLE, known_intent

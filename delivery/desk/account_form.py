@@ -17,7 +17,7 @@ from delivery.accounts import (
 from delivery.channels.protocol import Option
 from delivery.desk import audit
 from delivery.models import Account
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import Purpose
 
 _COLUMNS = ("label", "base_url", "mode", "audience", "purpose", "daily_cap", "greeting", "greeting_ja")

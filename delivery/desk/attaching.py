@@ -9,9 +9,9 @@ from django.core import signing
 from django.utils.translation import gettext as _
 
 from delivery.models import Conversation
+from provenance.errors import Refused
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import Capture
-from provenance.runtime.errors import Refused
 from provenance.search import configured_searcher
 from provenance.text.characters import storable
 from receipts.excerpts import excerpt_for

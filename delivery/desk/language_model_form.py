@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.addresses import parse_url
 from provenance.credentials import decrypt, encrypt
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.llm import Server
 from receipts.models import ModelConnection
 

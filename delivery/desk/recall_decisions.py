@@ -26,8 +26,8 @@ from delivery.ledger.states import Overtaken, lock_conversation
 from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt
 from provenance.erasure import sources_erasing
+from provenance.errors import Refused
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from receipts.models import Recall
 

@@ -17,8 +17,8 @@ from delivery.models import Conversation, Message, Ticket
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_sources, with_copies
 from provenance.erasure_queue import Eraser
+from provenance.errors import Refused
 from provenance.models import Capture, Source
-from provenance.runtime.errors import Refused
 from receipts.records.erasure import erase_receipts
 
 ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them

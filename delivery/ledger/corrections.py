@@ -14,7 +14,7 @@ from delivery.ledger.states import Overtaken, begin, lock_conversation, move
 from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt, Transition
 from delivery.models.attempts import RELEASED, State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.blockers import Code
 from receipts.models import Recall, Receipt
 from receipts.records.recall import lift_recall, receipts_recalled

@@ -12,7 +12,7 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Changes, Overtaken, move
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 logger = logging.getLogger(__name__)
 

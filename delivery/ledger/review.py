@@ -14,7 +14,7 @@ from delivery.ledger.states import Changes, Overtaken, move
 from delivery.ledger.typed_text import typed_reply
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import sha256
 from receipts.records.originals import outdated_ids
 from receipts.records.renewal import for_an_edit

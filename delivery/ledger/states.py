@@ -13,8 +13,8 @@ from django_fsm import ConcurrentTransition, TransitionNotAllowed
 
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import ANSWER_SLOT, RELEASED, Extras, State
+from provenance.errors import Refused
 from provenance.models import Capture
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import lease_end
 from provenance.text.characters import storable
 from receipts.models import Receipt

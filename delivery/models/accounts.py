@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from delivery.channels.options import HANDOFF_EMAIL, WHEN_UNSURE
 from delivery.channels.protocol import Channel, ChannelConfig, ChannelError, Option, Traits
 from provenance.credentials import unseal
+from provenance.errors import Refused
 from provenance.kinds import Audience
-from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 
 

@@ -19,7 +19,7 @@ from delivery.models import Account, Attempt
 from delivery.models.attempts import State
 from delivery.public.check_job import check_public_reply
 from delivery.public.draft_job import draft_public_reply
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import language_of
 from receipts.policy.purposes import purpose_named
 from receipts.validation import MAX_DRAFT, checked_text

@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from provenance.addresses import canonical_url, parse_url
+from provenance.errors import Refused
 from provenance.ingest.folders import SUFFIXES
 from provenance.ingest.projects.routes import Rewrites, checked_rewrites
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES
@@ -19,7 +20,6 @@ from provenance.ingest.runs import ImportChoices, queue_upload, queue_url, uploa
 from provenance.ingest.site_credentials import login_headers
 from provenance.kinds import Kind
 from provenance.models import Import
-from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules, set_rule
 

@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.admin.add_content import AddContentForm
 from provenance.admin.records import RecordAdmin
+from provenance.errors import Refused
 from provenance.ingest.runs import ImportChoices, queue_url, stop
 from provenance.ingest.summary import Summary
 from provenance.kinds import Kind
 from provenance.models import Import
-from provenance.runtime.errors import Refused
 
 
 @admin.register(Import)

@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from provenance.copies import internal_ids, public_copies_notes
+from provenance.errors import Refused
 from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import Kind
 from provenance.models import TrustRule
-from provenance.runtime.errors import Refused
 from provenance.trust import Pattern, reclassify, widening_note
 
 

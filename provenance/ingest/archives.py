@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.decoding import decode
-from provenance.runtime.errors import Refused
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_FILES = 50_000

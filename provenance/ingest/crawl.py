@@ -10,13 +10,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
+from provenance.errors import Refused
 from provenance.ingest.folders import exclusions
 from provenance.ingest.pages import PageReader, Visit, stored_visit
 from provenance.ingest.readers.sitemaps import Sitemap
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Import, Lead, Source
-from provenance.runtime.errors import Refused
 
 _INDEX = re.compile(r"/(?:index(?:\.[\w-]+){1,2})?$", re.I)
 _NOT_A_PAGE = re.compile(

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
 from provenance.copies import internal_ids, public_copies_notes
+from provenance.errors import Refused
 from provenance.ingest.archives import UnpackBudget, unpack
 from provenance.ingest.declarations import Declaration, declare, sources_under
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
@@ -33,7 +34,6 @@ from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.paths import scope_in_path
-from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.text.characters import storable
 

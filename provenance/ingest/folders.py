@@ -9,10 +9,10 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from pathspec import GitIgnoreSpec
 
+from provenance.errors import Refused
 from provenance.ingest.projects.project import Projects
 from provenance.ingest.readers import READERS, ROW_SUFFIXES, suffix_of
 from provenance.ingest.summary import Summary
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 SUFFIXES = (*READERS, *ROW_SUFFIXES, ".zip")

@@ -6,8 +6,8 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest import archives
-from provenance.runtime.errors import Refused
 
 MAX_OBJECT_BYTES = 110_000_000  # GitHub takes no file over 100 MiB
 _OFFSET_DELTA, _REFERENCE_DELTA = 6, 7

@@ -5,9 +5,9 @@ import random
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.fetching import Visitor
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 
 SAMPLE = 10
 SECONDS = 20

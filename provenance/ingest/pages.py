@@ -14,6 +14,7 @@ from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, parse_url
+from provenance.errors import Refused
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
@@ -30,7 +31,6 @@ from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 RETRY_AFTER_FAILURE = timedelta(hours=1)

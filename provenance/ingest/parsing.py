@@ -12,13 +12,13 @@ from typing import Any
 import django
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.entries import Entry
 from provenance.ingest.expiry import as_of_today
 from provenance.ingest.passage_rows import Piece, pieces_of
 from provenance.ingest.readers.document import LeftOut, Private
 from provenance.models import Capture
 from provenance.paths import lists_changes
-from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
 from provenance.text.likeness import sketch_of
 

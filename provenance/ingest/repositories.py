@@ -15,6 +15,7 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
+from provenance.errors import Refused
 from provenance.ingest.archives import MAX_FILES, MAX_FOLDERS_DEEP, UnpackBudget, place_in
 from provenance.ingest.fetching.guard import GuardedPool
 from provenance.ingest.fetching.safe import MAX_SECONDS, explained
@@ -22,7 +23,6 @@ from provenance.ingest.fetching.visitor import MAX_REDIRECTS
 from provenance.ingest.git_packs import require_within_limits
 from provenance.ingest.summary import Summary
 from provenance.outbound import require_no_transaction
-from provenance.runtime.errors import Refused
 
 MAX_DOWNLOAD_BYTES = 500_000_000
 MAX_DOWNLOAD_SECONDS = 600

@@ -8,6 +8,7 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
+from provenance.errors import Refused
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.entries import Entry
 from provenance.ingest.expiry import as_of_today
@@ -19,7 +20,6 @@ from provenance.ingest.store import Store
 from provenance.ingest.summary import Summary
 from provenance.models import Capture, Source
 from provenance.passages import block_spans
-from provenance.runtime.errors import Refused
 from provenance.text.likeness import PART_BREAK
 
 _SUFFIX_OF_METHOD = {

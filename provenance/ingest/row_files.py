@@ -9,6 +9,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, parse_url
+from provenance.errors import Refused
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES, finished
 from provenance.ingest.readers.context import ReadingContext
@@ -19,7 +20,6 @@ from provenance.ingest.readers.markdown import read_markdown
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.rows import Row, read_row
 from provenance.ingest.store import Store
-from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable, storable
 
 _SAMPLE_ROWS = 100

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
 from provenance.copies import internal_ids, public_copies_notes
+from provenance.errors import Refused
 from provenance.ingest.crawl import Crawl
 from provenance.ingest.declarations import Declaration
 from provenance.ingest.fetching import Busy, Visitor
@@ -30,7 +31,6 @@ from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job, lease_end
 from provenance.scope import Scope
 

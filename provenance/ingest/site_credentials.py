@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
 from provenance.credentials import seal, unseal
+from provenance.errors import Refused
 from provenance.models import Import
-from provenance.runtime.errors import Refused
 
 
 def login_headers(token: str = "", cookie: str = "") -> dict[str, str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 import rich.progress
 from rich.console import Console
 
+from provenance.errors import Refused
 from provenance.ingest.files import ingest_path
 from provenance.ingest.parsing import spare_processes
 from provenance.ingest.runs import ImportChoices, ingest_url
 from provenance.ingest.summary import Summary
-from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing, notice
 
 LISTED_ALIKE = 10

@@ -8,11 +8,11 @@ from django.conf import settings
 
 from provenance import outbound
 from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.ingest.fetching import Visitor
 from provenance.ingest.pages import PageReader
 from provenance.ingest.summary import Summary
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import language_of
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 
 class CounterfoilCommand(BaseCommand):

@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.models.limits import Allowance
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 
 # One statement, so it is atomic and costs a request one write. The ORM's upsert cannot add.

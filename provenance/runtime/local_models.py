@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.networks import GRAPHS, graph_for
 
 T = TypeVar("T")

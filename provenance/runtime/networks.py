@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 Network = Callable[[Encoding], np.ndarray]  # its first output, for one text
 

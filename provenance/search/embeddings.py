@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
+from provenance.errors import Refused
 from provenance.models import Embedding, Passage
 from provenance.runtime import local_models
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 from provenance.runtime.local_models import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, NotAtHand
 from provenance.search import encoders, languages, model_problems, rerank, vector_index, vectors

@@ -11,8 +11,8 @@ import numpy as np
 from django.conf import settings
 from tokenizers import Tokenizer
 
+from provenance.errors import Refused
 from provenance.runtime import local_models
-from provenance.runtime.errors import Refused
 from provenance.runtime.networks import network
 from provenance.search.model_servers import spaced, unit_rows
 from provenance.search.recent_vectors import RecentVectors

@@ -12,7 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from provenance import outbound
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.local_models import MULTILINGUAL_RERANKER
 from provenance.search import model_problems
 from provenance.search.recent_vectors import RecentVectors

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from django.core.signals import setting_changed
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.local_models import NotAtHand
 from provenance.search import model_problems
 

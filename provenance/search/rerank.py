@@ -6,8 +6,8 @@ from typing import Protocol
 from django.conf import settings
 from tokenizers import Tokenizer
 
+from provenance.errors import Refused
 from provenance.runtime import local_models
-from provenance.runtime.errors import Refused
 from provenance.runtime.local_models import MULTILINGUAL_RERANKER
 from provenance.runtime.networks import network
 from provenance.search.model_servers import ServerReranker, is_resting

@@ -15,8 +15,8 @@ from django.conf import settings
 from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from provenance.batches import in_batches
+from provenance.errors import Refused
 from provenance.models import Capture, Vault, VaultFile
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 from provenance.text.characters import sha256
 from provenance.vault.notes import capture_note

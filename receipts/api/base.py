@@ -16,7 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.limits import LimitReached
 from provenance.text.characters import storable
 from receipts.api.keys import find_key

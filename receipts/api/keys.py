@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import sha256
 from receipts.models import ApiKey
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.kinds import Kind
-from provenance.runtime.errors import Refused
 from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
 from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in

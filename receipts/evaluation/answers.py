@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.search import embeddings
 from provenance.unsaved import as_if_saved
 from receipts import llm

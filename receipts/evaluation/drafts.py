@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from provenance.errors import Refused
 from provenance.kinds import Kind
-from provenance.runtime.errors import Refused
 from receipts.decisions import Decision
 from receipts.evaluation.answers import PURPOSE
 from receipts.evaluation.results import Mistake, Result, share, worst_first

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from urllib.parse import unquote
 
+from provenance.errors import Refused
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from receipts.evaluation.scratch import CORPUS_URL
 from receipts.evaluation.sets import QuestionRow, QuestionSet, page_of
 from receipts.evaluation.usefulness import holds_answer

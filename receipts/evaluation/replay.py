@@ -11,8 +11,8 @@ from uuid import UUID
 
 from django.db.models import Model
 
+from provenance.errors import Refused
 from provenance.models import Capture, Source, TrustRule
-from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules, misclassified
 from provenance.unsaved import as_if_saved

@@ -11,10 +11,10 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
 
+from provenance.errors import Refused
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.search.embeddings import embed_missing
 from receipts.llm import drafting_server
 from receipts.models import ModelConnection

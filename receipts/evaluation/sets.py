@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.ingest.readers.decoding import decode
-from provenance.runtime.errors import Refused
 from provenance.text.characters import is_storable
 from receipts.evaluation.scratch import CORPUS_URL
 from receipts.exchange.requests import EarlierTurn, ScopeShape

@@ -21,7 +21,7 @@ from pydantic import (
 from rapidfuzz.distance import OSA
 
 from provenance.addresses import parse_url
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.scope import Scope
 from provenance.trust import TrustRules
 from receipts.checks.citations import ID_PATTERN

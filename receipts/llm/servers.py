@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from provenance.credentials import decrypt
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.llm.endpoint import Server
 from receipts.models import ModelConnection
 

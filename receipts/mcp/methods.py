@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, StrictInt, StrictStr, ValidationError
 
+from provenance.errors import Refused
 from provenance.kinds import Audience
-from provenance.runtime.errors import Refused
 from provenance.runtime.limits import spend
 from provenance.text.characters import storable
 from receipts.mcp.tools import INSTRUCTIONS, TOOLS, listing

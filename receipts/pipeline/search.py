@@ -5,8 +5,8 @@ from dataclasses import replace
 from inspect import signature
 from typing import Any
 
+from provenance.errors import Refused
 from provenance.kinds import Kind, visible_kinds
-from provenance.runtime.errors import Refused
 from provenance.search import Hit, configured_searcher
 from receipts.inquiry import Inquiry
 from receipts.pipeline.evidence import from_hit

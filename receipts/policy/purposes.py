@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.unsaved import rows_of
 from receipts.models import Purpose, PurposeRule
 from receipts.policy.moderation import holds_term

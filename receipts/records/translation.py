@@ -10,7 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from provenance.text.characters import sha256
 from provenance.text.sentences import FENCED_CODE, INLINE_CODE

@@ -10,9 +10,9 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from provenance.erasure import any_erased
+from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.models import Passage, Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256
 from receipts.models import Lesson, Receipt
 from receipts.signals import suggestion_pressed

@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.jobs import Queue, chore
 from provenance.search.encoders import Encoder, encoder_for, fetch_encoder
 from provenance.search.index import token

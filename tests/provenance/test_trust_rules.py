@@ -1,7 +1,7 @@
 import pytest
 
+from provenance.errors import Refused
 from provenance.models import TrustRule
-from provenance.runtime.errors import Refused
 from provenance.trust import Pattern, TrustRules
 
 RULES = TrustRules(

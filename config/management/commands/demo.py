@@ -11,9 +11,9 @@ from config.demo.embedding_progress import watch_embedding
 from config.demo.own_docs import load_own_docs
 from config.demo.public_replies import show_public_replies
 from config.http.serving import serve
+from provenance.errors import Refused
 from provenance.ingest.terminal import report
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from receipts.llm import drafting_server
 
 USERNAME = "demo"

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from delivery.channels.chatwoot.api import ChatwootApi
 from delivery.channels.service import ServiceError, fields_of
 from provenance.addresses import host_of, parse_url
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 _LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".home.arpa")
 

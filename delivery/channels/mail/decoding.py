@@ -10,8 +10,8 @@ import lxml.html
 from lxml.etree import ParserError
 from w3lib.encoding import resolve_encoding
 
+from provenance.errors import Refused
 from provenance.ingest.readers.decoding import decode
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+", re.IGNORECASE)

@@ -11,9 +11,9 @@ from delivery.desk.insight.grouping import groups_of
 from delivery.desk.models import SavedQuestion
 from delivery.desk.teachable import Teachable, teachable
 from delivery.models import Message
+from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
-from provenance.runtime.errors import Refused
 from receipts.blockers import Code
 from receipts.evaluation.replay import asked_again
 from receipts.llm import drafting_server

@@ -14,7 +14,7 @@ from delivery.desk.insight.outcomes import helpfulness, resolution
 from delivery.ledger.reasons import Reason
 from delivery.models import Attempt, Handoff, Message
 from delivery.models.attempts import State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import ModelUsage, Receipt
 
 MOST_DAYS = 3_650

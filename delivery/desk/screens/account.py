@@ -21,7 +21,7 @@ from delivery.desk.screens.base import Screen, action
 from delivery.desk.screens.guide import guide_url
 from delivery.ledger.states import Overtaken
 from delivery.models import Account
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 
 class AccountScreen(Screen):

@@ -19,7 +19,7 @@ from django.views import View
 
 from delivery.desk import audit
 from delivery.ledger.states import Overtaken
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 Handler = TypeVar("Handler", bound=Callable[[Any], Model | None])
 

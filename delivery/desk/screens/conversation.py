@@ -24,7 +24,7 @@ from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.models.attempts import State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.validation import MAX_DRAFT, checked_text
 
 HANDED_BACK = gettext_noop("Handed the conversation back to the AI.")

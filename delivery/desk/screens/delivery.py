@@ -20,7 +20,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt
 from delivery.models.attempts import State
 from delivery.public import replies
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import Recall
 from receipts.validation import checked_text
 

@@ -18,8 +18,8 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note, Ticket
 from provenance.erasure import erase_sources
 from provenance.erasure_queue import erase, under_way
+from provenance.errors import Refused
 from provenance.models import Capture, Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.models import Faq, Lesson
 

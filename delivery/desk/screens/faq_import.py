@@ -9,8 +9,8 @@ from django.utils.translation import gettext_noop
 
 from delivery.desk import audit
 from delivery.desk.screens.base import Screen
+from provenance.errors import Refused
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES
-from provenance.runtime.errors import Refused
 from receipts.faq_tables import Imported, import_faqs
 from receipts.teaching.wordings import embed_soon
 

@@ -19,7 +19,7 @@ from delivery.desk.alerts import recent_failure
 from delivery.desk.first_steps import first_steps
 from delivery.desk.screens.base import Screen, action
 from delivery.models import Conversation
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.pipeline.models_in_use import failed_trials
 
 _PLACE = "inbox_place"

@@ -12,7 +12,7 @@ from delivery.desk import audit, roles
 from delivery.desk.language_model_form import LanguageModelForm
 from delivery.desk.screens.base import Screen, action
 from delivery.ledger.states import Overtaken
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts import llm
 from receipts.models import ModelConnection
 from receipts.pipeline.models_in_use import failed_trials

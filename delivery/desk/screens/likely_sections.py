@@ -12,7 +12,7 @@ from delivery.desk.likely_sections import questions_to_help_with, sections_for
 from delivery.desk.receipt_panels import under_review
 from delivery.desk.screens.base import Screen
 from delivery.models import Conversation, Message
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import EvidenceRecord, Receipt, Ruling
 
 

@@ -15,9 +15,9 @@ from delivery.desk.trials.visitor_view import Pressed, VisitorView, visitor_view
 from delivery.ledger.suggested import NONE
 from delivery.models import Account
 from delivery.web.api.chat_configuration import chat_configuration
+from provenance.errors import Refused
 from provenance.kinds import Audience
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.scope import Scope
 from receipts.decisions import Decision
 from receipts.inquiry import Inquiry, Press

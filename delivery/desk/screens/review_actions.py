@@ -14,7 +14,7 @@ from delivery.ledger.reasons import Reason, explain
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt
 from delivery.models.attempts import State
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import ConflictRecord, Ruling
 from receipts.policy.rulings import rule_on
 from receipts.validation import MAX_DRAFT, checked_text

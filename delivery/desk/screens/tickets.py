@@ -20,7 +20,7 @@ from delivery.desk.tickets.importing import ask_again, import_tickets
 from delivery.erasure.tickets import delete_import
 from delivery.ledger.states import Overtaken
 from delivery.models import TicketGroup, TicketImport
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.models import Purpose
 
 GROUPS_PER_PAGE = 20

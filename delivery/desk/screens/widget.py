@@ -19,7 +19,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Account
 from delivery.web.api.chat_configuration import chat_configuration, default_name
 from delivery.web.api.origins import ANY_SITE, as_origin
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import fold
 
 _FIELDS = ("chat_name", "colour", "sites")

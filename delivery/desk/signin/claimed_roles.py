@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 logger = logging.getLogger(__name__)
 

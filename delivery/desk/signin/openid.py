@@ -24,7 +24,7 @@ from delivery.desk.models import ExternalIdentity
 from delivery.desk.origin import own_origin
 from delivery.desk.signin import signin_log
 from delivery.desk.signin.claimed_roles import groups_in, roles_in, why_no_role
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 logger = logging.getLogger(__name__)
 

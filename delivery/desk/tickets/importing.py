@@ -12,8 +12,8 @@ from delivery.desk.tickets.mailboxes import tickets_in_mailbox
 from delivery.desk.tickets.tables import tickets_in_table
 from delivery.desk.tickets.wording import PastTicket
 from delivery.models import ErasedRequester, Ticket, TicketImport
+from provenance.errors import Refused
 from provenance.ingest.readers import suffix_of
-from provenance.runtime.errors import Refused
 from provenance.text.characters import sha256, storable
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import purpose_named

@@ -13,6 +13,7 @@ from delivery.channels.mail.decoding import without_markup
 from delivery.channels.mail.quoting import without_history, without_signature
 from delivery.channels.options import MAIL_ADDRESS
 from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.facts import HEADER_WITHIN
@@ -20,7 +21,6 @@ from provenance.ingest.readers.held_rows import NO_IN_A_CELL, YES_IN_A_CELL, Row
 from provenance.ingest.readers.publication import plain_name
 from provenance.ingest.readers.tables import HTML, csv_rows, require_sound_csv
 from provenance.ingest.readers.workbooks import sheets_of
-from provenance.runtime.errors import Refused
 from provenance.text.characters import fold, storable
 
 Row = dict[str, str]  # by the keys of _COLUMNS

@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 
 from delivery.desk.models import SavedQuestion
 from delivery.desk.trials.question_set import MOST_QUESTIONS
+from provenance.errors import Refused
 from provenance.kinds import Audience
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import fold, storable
 from receipts.models import Purpose
 from receipts.validation import MAX_QUESTION

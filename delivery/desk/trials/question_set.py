@@ -14,8 +14,8 @@ from delivery.desk.models import SavedQuestion, SetResult, SetRun
 from delivery.desk.trials.grading import grade_of
 from delivery.ledger.states import Overtaken
 from provenance.erasure import sources_erasing
+from provenance.errors import Refused
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, claim, job
 from provenance.scope import Scope
 from receipts.inquiry import Inquiry

@@ -14,7 +14,7 @@ from delivery.models import Conversation
 from delivery.models.attempts import State
 from delivery.web.api.access import start_conversation
 from delivery.web.api.transcript_json import transcript_json
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from receipts.decisions import Decision, DecisionKind
 from receipts.models import Receipt
 

@@ -12,9 +12,9 @@ from delivery.accounts import (
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import Account
 from delivery.public.opt_outs import opt_in, opt_out
+from provenance.errors import Refused
 from provenance.kinds import Audience
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 
 CHOICES = ("base_url", "mode", "audience", "purpose", "daily_cap")
 

@@ -6,9 +6,9 @@ from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
 from delivery.ledger.listing import COMMAND_LINE
 from provenance.erasure_queue import erase, finish_all
+from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.models import Receipt
 from receipts.records.erasure import erase_receipts

@@ -9,9 +9,9 @@ from delivery.desk.tickets.learning import learn_from_tickets, unfinished, work_
 from delivery.erasure.tickets import delete_import
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import TicketImport
+from provenance.errors import Refused
 from provenance.ingest.terminal import progress_bar
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from receipts.models import Purpose
 
 SHOWN = 10

@@ -31,7 +31,7 @@ from delivery.web.api.json_shapes import (
 )
 from delivery.web.api.origins import ANY_SITE, allowed_as
 from delivery.web.api.transcript_json import messages_json, status_json, summary_json, transcript_json
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.limits import client_address, spend, spend_each
 from provenance.scope import Scope
 from provenance.text.characters import sha256

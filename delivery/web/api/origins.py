@@ -9,7 +9,7 @@ from django.utils.cache import patch_vary_headers
 
 from delivery.models import Account
 from provenance.addresses import parse_url
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 ANY_SITE = "*"
 _CORS_HEADERS = {

@@ -18,7 +18,7 @@ from delivery.web.api.access import PublicEndpoint, VisitorAuthentication, Visit
 from delivery.web.api.conversations import MINUTE, count_write
 from delivery.web.api.json_shapes import TranslationJson
 from delivery.web.api.transcript_json import messages_json, translation_json
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.limits import client_address, spend
 from receipts.api.base import BAD_BODY, HttpConflict, KeyAuthentication, problems, validated
 from receipts.api.views import receipt_for_operator

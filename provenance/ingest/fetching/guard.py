@@ -12,8 +12,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.errors import Refused
 from provenance.outbound import USER_AGENT, Deadline
-from provenance.runtime.errors import Refused
 
 SECONDS_TO_CONNECT = 5  # while the host has another address to try
 _NOT_PUBLIC = [ip_network(each) for each in IPAddressRanges.recommended_latest]

@@ -9,9 +9,9 @@ import urllib3
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.errors import Refused
 from provenance.ingest.fetching.guard import GuardedPool, PrivateAddress
 from provenance.outbound import Deadline, TooLarge, read_body
-from provenance.runtime.errors import Refused
 
 MAX_BYTES = 25_000_000
 MAX_SECONDS = 30.0

@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from dulwich.ignore import IgnoreFilterManager
 from pathspec import GitIgnoreSpec
 
+from provenance.errors import Refused
 from provenance.ingest.projects.hugo import why_not_built
 from provenance.ingest.projects.routes import (
     SOURCE_SUFFIXES,
@@ -30,7 +31,6 @@ from provenance.ingest.projects.routes import (
 from provenance.ingest.projects.site_tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
 from provenance.ingest.readers.decoding import head_of
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 
 LEVELS_ABOVE = 4  # how far above the imported folder a configuration or a repository is looked for

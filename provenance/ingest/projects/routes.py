@@ -11,11 +11,11 @@ import regex
 from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.ingest.projects.hugo import hugo_route
 from provenance.ingest.projects.site_tools import SiteTool
 from provenance.ingest.readers import MARKDOWN_SUFFIXES
 from provenance.ingest.readers.front_matter import settings_of
-from provenance.runtime.errors import Refused
 
 SOURCE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst", ".adoc", ".asciidoc", ".ipynb")
 _ORDER_PREFIX = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")

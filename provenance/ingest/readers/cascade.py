@@ -8,8 +8,8 @@ from cssselect2 import ElementWrapper, Matcher
 from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 
+from provenance.errors import Refused
 from provenance.ingest.readers.style_sheets import Rule, Style, inline_style, rules_of
-from provenance.runtime.errors import Refused
 
 _STEPS, _STEPS_PER_ELEMENT = 2_000_000, 1000
 

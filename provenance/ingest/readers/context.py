@@ -10,10 +10,10 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from provenance.addresses import parse_url
+from provenance.errors import Refused
 from provenance.ingest.readers.decoding import decode
 from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.readers.publication import why_withheld
-from provenance.runtime.errors import Refused
 
 MAX_INCLUDED_BYTES = 25_000_000
 MAX_INCLUDES = 1000

@@ -7,7 +7,7 @@ import chardet
 from django.utils.translation import gettext as _
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 _SAMPLE_BYTES = 1_000_000
 _REPLACEMENT = "\ufffd"

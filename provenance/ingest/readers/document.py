@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.functional import cached_property
 
+from provenance.errors import Refused
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.sections import Section, sections_of
 from provenance.ingest.readers.tree import Heading, Node
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from provenance.text.links import without_links
 

@@ -8,11 +8,11 @@ from collections import Counter
 
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.held_rows import Rows, is_for_staff
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.people import are_allowances, require_no_people
-from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 
 HEADER_WITHIN = 50

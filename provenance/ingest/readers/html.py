@@ -7,6 +7,7 @@ import lxml.html
 from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 
+from provenance.errors import Refused
 from provenance.ingest.readers.boilerplate import main_content, strip_boilerplate
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, first_heading, stated_time
@@ -18,7 +19,6 @@ from provenance.ingest.readers.tree import Heading, Node
 from provenance.ingest.readers.unresolved import close_gaps
 from provenance.ingest.readers.visibility import Visibility
 from provenance.ingest.readers.widgets import label_widgets
-from provenance.runtime.errors import Refused
 
 _TEMPLATE_TAG = re.compile(r"\{%-? *(?:extends|block|macro|import|include|set|if|for) ")
 _PROSE = "//text()[contains(., '{%')][not(ancestor::pre | ancestor::code | ancestor::script)]"

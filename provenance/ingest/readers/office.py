@@ -10,9 +10,9 @@ from typing import TypeAlias
 import lxml.etree
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.document import stated_time
 from provenance.ingest.readers.inline import one_line
-from provenance.runtime.errors import Refused
 
 MAX_XML_BYTES = 40_000_000
 MAX_ELEMENTS = 500_000

@@ -9,12 +9,12 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut
 from provenance.ingest.readers.inline import inline_code, one_line, paragraph
 from provenance.ingest.readers.markdown import markdown_nodes
 from provenance.ingest.readers.tree import Heading, Labelled, Node, Table
-from provenance.runtime.errors import Refused
 
 MAX_FIELDS = 200  # of one body
 MAX_STEPS = 2_000_000  # references can make a small file stand for an endless one

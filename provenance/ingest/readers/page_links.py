@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.ingest.readers.html import parse_html
-from provenance.runtime.errors import Refused
 
 _TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|fbclid|gclid)=[^&]*&?")
 

@@ -10,13 +10,13 @@ from contextlib import closing
 import pypdfium2
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
 from provenance.ingest.readers.pdf_words import Word, words_of
-from provenance.runtime.errors import Refused
 
 MAX_PAGES = 5000
 MAX_SECONDS = 90

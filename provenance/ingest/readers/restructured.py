@@ -14,11 +14,11 @@ from docutils.statemachine import StringList, string2lines
 from docutils.transforms import Transform
 from docutils.utils import unescape
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.directives import Directive, expand_directive, role_html
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
-from provenance.runtime.errors import Refused
 
 MAX_LINE = 100_000
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?([\w:+.-]+?) ?::(?=\s|$)")

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.text.characters import storable
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import lxml.etree
 from django.utils.translation import gettext as _
 
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 
 MAX_SITEMAP_BYTES = 52_428_800  # the protocol's own limit
 _LISTED = re.compile(r"(?m)^ *[-*] +\[[^\n]{0,500}?\]\(([^\s()]+)\)")

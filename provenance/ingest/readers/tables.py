@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document
 from provenance.ingest.readers.facts import HEADER_WITHIN, as_answers, header_of, regularity
@@ -19,7 +20,6 @@ from provenance.ingest.readers.markdown import markdown_nodes
 from provenance.ingest.readers.people import require_no_people
 from provenance.ingest.readers.publication import end_in, start_in, why_not_today, why_withheld
 from provenance.ingest.readers.tree import Heading, Labelled, Node
-from provenance.runtime.errors import Refused
 from provenance.text.characters import fold
 from provenance.text.links import without_links
 

@@ -8,6 +8,7 @@ import openpyxl
 from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import EMPTY_CELL
 
+from provenance.errors import Refused
 from provenance.ingest.readers.cells import shown
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, Private
@@ -23,7 +24,6 @@ from provenance.ingest.readers.tables import (
     no_columns,
 )
 from provenance.ingest.readers.tree import Heading
-from provenance.runtime.errors import Refused
 
 MAX_COLUMNS = 100
 MAX_XML_BYTES = 100_000_000

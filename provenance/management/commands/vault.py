@@ -4,8 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
+from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from provenance.vault.export import export, verify
 
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from provenance.errors import Refused
 from provenance.kinds import Audience
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.api.keys import issue_key, revoke_keys
 from receipts.models import ApiKey

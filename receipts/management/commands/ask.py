@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from provenance.errors import Refused
 from provenance.ingest.readers.decoding import encoding_of
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from provenance.text.characters import storable
 from receipts.exchange import decision_for
 from receipts.exchange.presenting import section_name

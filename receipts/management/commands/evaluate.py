@@ -9,8 +9,8 @@ from django.conf import settings
 from rich.console import Console
 from rich.progress import Progress
 
+from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from receipts.evaluation.answers import PURPOSE, Asking
 from receipts.evaluation.measuring import Evaluation, evaluate
 from receipts.evaluation.report import advice, mistake_text, notices, tables, write_files

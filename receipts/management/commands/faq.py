@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from provenance.errors import Refused
 from provenance.ingest.readers import MAX_DOCUMENT_BYTES
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from receipts.faq_tables import import_faqs
 from receipts.teaching.wordings import embed_wordings
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
+from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
-from provenance.runtime.errors import Refused
 from receipts.llm import drafting_server
 from receipts.pipeline.with_model.roles import try_roles
 

@@ -11,7 +11,7 @@ from delivery.channels.github import GitHubChannel
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.server import Response
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from tests.fakes.github import AUTHOR, TOKEN, US, FakeGitHub, error
 
 

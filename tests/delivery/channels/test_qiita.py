@@ -4,7 +4,7 @@ from delivery.channels.protocol import ChannelConfig, Presence
 from delivery.channels.public import Gone, Unconfirmed
 from delivery.channels.qiita import QiitaChannel
 from delivery.channels.testing.contract import ChannelContract, ai_message, look_for, staff_message
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from tests.fakes.qiita import READER, TOKEN, US, FakeQiita
 
 ITEM = "0a1b2c3d4e5f60718293"

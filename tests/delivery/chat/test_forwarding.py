@@ -13,8 +13,8 @@ from delivery.erasure import requests
 from delivery.models import Account, Attempt, Conversation, Notification
 from delivery.models.attempts import TICKETS
 from provenance.erasure_queue import erase
+from provenance.errors import Refused
 from provenance.models import Source
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.conftest import opened

@@ -28,7 +28,7 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import TICKETS
 from provenance.captures import observe_message
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import Purpose

@@ -16,7 +16,7 @@ from delivery.channels.testing.faults import Fault
 from delivery.ledger import review
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish, prepare_again, start_reply
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import let_time_pass

@@ -16,7 +16,7 @@ from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish
-from provenance.runtime.errors import Refused
+from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, claim, drain
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import (

@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.directives import Directive, expand_directive, role_html
 from provenance.ingest.readers.front_matter import split_front_matter
@@ -24,7 +25,6 @@ from provenance.ingest.readers.markdown.includes import with_includes
 from provenance.ingest.readers.markdown.masking import outside_code
 from provenance.ingest.readers.markdown.variables import with_known_values, with_values, without_script
 from provenance.ingest.readers.snippets import code_html, labelled
-from provenance.runtime.errors import Refused
 
 _MAX_NESTING = 140  # a list takes two levels
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])

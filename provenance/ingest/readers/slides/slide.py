@@ -5,10 +5,10 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
 from provenance.ingest.readers.office import Element, Parts, links_of, xml_of
 from provenance.ingest.readers.slides.shapes import Shape, box_of, holds, overlap, shapes_in
-from provenance.runtime.errors import Refused
 
 MAX_SHAPES = 2000
 ON, OFF = ("1", "true"), ("0", "false")

@@ -6,6 +6,7 @@ import lxml.etree
 import mammoth
 from django.utils.translation import gettext as _
 
+from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
@@ -24,7 +25,6 @@ from provenance.ingest.readers.office import (
 from provenance.ingest.readers.word.hidden import remove_hidden_text
 from provenance.ingest.readers.word.numbering import STEP, write_numbers
 from provenance.ingest.readers.word.styles import Styles, attribute, new_run, text_of
-from provenance.runtime.errors import Refused
 
 MAX_CONVERTED = 100_000  # elements, each of which costs mammoth 2 kB and a tenth of a millisecond
 # Once hidden text is gone, these change nothing that is read.

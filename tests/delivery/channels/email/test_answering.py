@@ -22,9 +22,9 @@ from delivery.erasure import requests
 from delivery.ledger.reasons import Reason, explain
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.erasure_queue import erase
+from provenance.errors import Refused
 from provenance.ingest import store_text
 from provenance.models import Capture
-from provenance.runtime.errors import Refused
 from provenance.runtime.jobs import Queue, drain
 from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND
