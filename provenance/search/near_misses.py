@@ -16,7 +16,7 @@ from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms, words
 
 _LOOKS_ALIKE = 75  # per cent
-_IDENTIFIER = re.compile(r"\S*(?:_|\d{3})\S*")
+_CODE_LIKE_WORD = re.compile(r"\S*(?:_|\d{3})\S*")
 _NAME = r"((?<![A-Za-z])[a-z]{0,3}[A-Z][A-Za-z]+|[ァ-ヺー]{2,}?)"
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OWN_WORDS = 0.5
@@ -77,7 +77,7 @@ def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:
     if identifier.token in candidate.tokens:
         return True
     is_unknown = not len(identifier.holders) and len(parts) > 1
-    return is_unknown and " ".join(parts) in " ".join(terms(_IDENTIFIER.sub(" ", candidate.hit.text)))
+    return is_unknown and " ".join(parts) in " ".join(terms(_CODE_LIKE_WORD.sub(" ", candidate.hit.text)))
 
 
 def _is_the_opposite(query: Query, candidate: Candidate) -> bool:
