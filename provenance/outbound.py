@@ -182,8 +182,11 @@ class _Session(requests.Session):
         """Even a redirect that is not followed would otherwise be read whole, however large."""
 
 
+def is_in_transaction() -> bool:
+    return connection.in_atomic_block
+
+
 def require_no_transaction() -> None:
     """A call inside a transaction could be rolled back after it happened, and would hold locks meanwhile."""
-    # Django marks the transaction that wraps a test, and leaves it out of its own check for `durable` too.
-    if not all(getattr(block, "_from_testcase", False) for block in connection.atomic_blocks):
+    if is_in_transaction():
         raise RuntimeError("A network call may not run inside a database transaction.")

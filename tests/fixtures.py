@@ -1,8 +1,10 @@
 """Fixtures that tests in every package use."""
 
 import pytest
+from django.db import connection
 from django.utils import translation
 
+from provenance import outbound
 from provenance.errors import Refused
 from provenance.ingest import store_text
 from provenance.runtime.local_models import MULTILINGUAL_ENCODER, weights_of
@@ -19,6 +21,18 @@ PAGES = {
     "https://docs.example.com/refunds": ("Refunds", "An annual plan is refunded within 30 days of purchase."),
     "https://blog.example.net/webhooks": ("Webhook notes", "Our webhook retries arrived after five minutes."),
 }
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _calls_may_run_in_a_tests_own_transaction():
+    """Django marks the transaction that wraps a test. Any other still forbids a call."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            outbound,
+            "is_in_transaction",
+            lambda: not all(block._from_testcase for block in connection.atomic_blocks),
+        )
+        yield
 
 
 @pytest.fixture

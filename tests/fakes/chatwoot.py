@@ -7,6 +7,8 @@ import re
 import time
 from collections import defaultdict
 
+from django.utils import timezone
+
 from delivery.channels.testing.faults import Faults
 from delivery.channels.testing.server import FakeServer, Response
 from tests.fakes.webhooks import Call
@@ -117,7 +119,8 @@ class FakeChatwoot(Faults, FakeServer):
 
     def store(self, conversation, text, sender, **fields):
         message = {"id": next(self._ids), "content": text, "conversation_id": conversation, "message_type": 1}
-        message |= {"created_at": int(time.time()), "private": False, "status": "sent", "sender": sender}
+        now = int(timezone.now().timestamp())  # the clock that tests move
+        message |= {"created_at": now, "private": False, "status": "sent", "sender": sender}
         self.messages[conversation].append(message | {"content_attributes": {}, **fields})
         return self.messages[conversation][-1]
 
