@@ -34,6 +34,7 @@ _UNTRANSLATABLE_NAME = re.compile(
 )
 _KANA = re.compile(r"[ぁ-ヿ]")
 _CODE_TOKEN = re.compile(r"(?:(?<!\S)--?)?\w+(?:[./-]\w+)*", re.A)
+_ESCAPE = re.compile(r"\\(?=[\W_])")  # Markdown's. Before a letter, a backslash is part of a Windows path.
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 
 
@@ -114,7 +115,7 @@ def _gives(stated: Quantity, claimed: Quantity) -> bool:
 
 def _unknown_name(sentence: str, known: Sequence[str]) -> str:
     code = [token for span in inline_code(sentence) for token in _CODE_TOKEN.findall(span)]
-    sources = "\n".join(line.replace("\\", "") for text in known for line in _folded_lines(text))
+    sources = "\n".join(_ESCAPE.sub("", line) for text in known for line in _folded_lines(text))
     for name in [*code, *_UNTRANSLATABLE_NAME.findall(plain(sentence))]:
         if not _occurs(name.lower(), sources):
             return _("The sources do not mention “%(name)s”.") % {"name": name}

@@ -100,6 +100,8 @@ def test_code_vetoes_what_a_lenient_checker_passes_in_any_language(model, text, 
         ("Es kostet 1.200 Yen.", "料金は1,200円です。"),
         ("Am 31. März 2027 ist Schluss.", "It closes on 2027-03-31."),
         ("1人あたり月額12ドルです。", "It costs $12 a month for each person."),
+        (r"Delete `C:\Agent\id`.", r"「C:\Agent\id」を削除します。"),
+        ("Set `max_size`.", r"max\_size を設定します。"),
         ("Turn on 2FA in one of two ways.", "二段階認証はアプリかメールで設定します。"),
     ],
 )
