@@ -77,7 +77,7 @@ def test_a_malformed_setting_is_named_in_one_line(tmp_path, name, value):
 
 def test_each_install_makes_a_secret_key_of_its_own_and_keeps_it_private(tmp_path):
     for name in ("a", "b"):
-        start(tmp_path / name, "version", COUNTERFOIL_SEND_TIMEOUT="")  # an empty value is unset
+        start(tmp_path / name, "check", COUNTERFOIL_SEND_TIMEOUT="")  # an empty value is unset
     first, second = (tmp_path / name / "secret_key" for name in ("a", "b"))
     assert first.read_text() != second.read_text()
     assert first.stat().st_mode & 0o077 == 0
