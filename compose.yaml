@@ -15,7 +15,7 @@ x-counterfoil: &counterfoil
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
     CELERY_BROKER_URL: redis://redis:6379/0
   volumes:
-    # It holds credential_key, without which stored credentials cannot be read, so back it up.
+    # It holds credential_key, without which credentials and erased pages' hashes cannot be read, so back it up.
     # Containers that do not share it need one COUNTERFOIL_CREDENTIAL_KEY in .env.
     - data:/data
   restart: unless-stopped

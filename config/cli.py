@@ -4,23 +4,24 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from provenance.version import VERSION
+
 
 def main() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):  # Django would answer with its own
-        return print(version("counterfoil"))
+        return print(VERSION)
     _use_utf_8()
     try:
         import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings"))
         execute_from_command_line()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    except OperationalError as error:  # from one of Django's own commands
+    except OperationalError as error:
         sys.exit(f"The database could not be used: {error}")
 
 

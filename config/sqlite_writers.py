@@ -13,9 +13,15 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-RETRY_SECONDS = 0.002
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 _first_in_line = threading.Lock()
+_retry_seconds = 0.002
+
+
+def give_way() -> None:
+    """Makes this process try half as often as others, which then get the lock first when it is scarce."""
+    global _retry_seconds
+    _retry_seconds = 0.004
 
 
 def queue_writers(connection: BaseDatabaseWrapper, **signal: Any) -> None:
@@ -41,7 +47,7 @@ def _in_turn(execute: Callable[..., Any], sql: str, params: Any, many: bool, con
                 is_busy = getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY")
                 if not is_busy or time.monotonic() > deadline:
                     raise
-            time.sleep(RETRY_SECONDS)
+            time.sleep(_retry_seconds)
     finally:
         _first_in_line.release()
         database.execute(f"PRAGMA busy_timeout={patience * 1000:.0f}")

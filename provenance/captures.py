@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from provenance.models import Capture, Source
+from provenance.runtime.sql_writes import insert, save
 from provenance.signals import source_changed
 from provenance.text.characters import sha256, storable
 
@@ -61,11 +62,9 @@ def observe_message(
     }
     if not is_new:
         return observe(Source.objects.get_or_create(key=key, defaults=described)[0], text, **details)
-    source = Source.objects.create(key=key, **described)
-    source.current = Capture.objects.create(
-        source=source, number=1, text=text, sha256=sha256(text), **details
-    )
-    source.save(update_fields=["current"])
+    source = insert(Source(key=key, **described))
+    source.current = insert(Capture(source=source, number=1, text=text, sha256=sha256(text), **details))
+    save(source, "current_id")
     return source.current
 
 

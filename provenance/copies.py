@@ -11,6 +11,7 @@ from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.originals import Originals, document_captures
 from provenance.text.likeness import PART_BREAK, included_in, letters_of, marks_in, sketch_of
+from provenance.tombstones import opened
 
 _AT_ONCE = 500
 _COMPARED_AT_ONCE = 5000
@@ -26,6 +27,8 @@ class Copies:
 def copies_of(sources: list[int]) -> Copies:
     if not (erased := list(document_captures().filter(source__in=sources).select_related("source"))):
         return Copies()
+    for each in erased:  # retention may have taken an old version already
+        each.sha256, each.sketch = opened(each.sha256, each.sketch)
     others = document_captures().exclude(source__in=sources).filter(erased_at=None)
     originals = Originals(document_captures().filter(source__in=sources), Capture.objects.none())
     digests, marks = {each.sha256 for each in erased}, {tuple(marks_in(each.sketch)) for each in erased}

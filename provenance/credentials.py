@@ -3,6 +3,7 @@
 The key is not the session secret, so that one can be changed without losing anything.
 """
 
+import hmac
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 
@@ -18,10 +19,7 @@ SEALED = "encrypted:"
 
 
 def encrypt(credential: str) -> str:
-    if not credential:
-        return ""
-    key = _key() or stored_key(settings.COUNTERFOIL_DATA_DIR / KEY_FILE)
-    return _cipher(key).encrypt(credential.encode()).decode()
+    return _cipher(_key_or_a_new_one()).encrypt(credential.encode()).decode() if credential else ""
 
 
 def decrypt(stored: str) -> str:
@@ -46,8 +44,17 @@ def unseal(stored: str) -> str:
     return decrypt(stored.removeprefix(SEALED)) if stored.startswith(SEALED) else stored
 
 
+def keyed_hash(text: str) -> str:
+    """A hash that cannot be checked against a guess by someone who has only the database."""
+    return hmac.new(f"hash:{_key_or_a_new_one()}".encode(), text.encode(), "sha256").hexdigest()
+
+
 def _cipher(key: str) -> Fernet:
     return Fernet(urlsafe_b64encode(sha256(key.encode()).digest()))
+
+
+def _key_or_a_new_one() -> str:
+    return _key() or stored_key(settings.COUNTERFOIL_DATA_DIR / KEY_FILE)
 
 
 def _key() -> str:

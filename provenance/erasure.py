@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
@@ -12,8 +12,10 @@ from provenance.copies import copies_of
 from provenance.erasure_queue import Eraser, erase, eraser
 from provenance.ingest.withdrawal import withdraw
 from provenance.models import Capture, Passage, Source
+from provenance.runtime.sql import locked, rows
 from provenance.search.index import remove_passages
 from provenance.signals import source_changed
+from provenance.tombstones import sealed
 
 logger = logging.getLogger(__name__)
 
@@ -87,21 +89,18 @@ def erase_captures(ids: list[int], actor: str) -> None:
 
 def any_erased(capture_ids: Collection[int]) -> bool:
     """Call it in the transaction that copies their text. An erasure then shows here, or finds the copy."""
-    if not capture_ids:
-        return False
     # The ORM has no shared lock. This one waits only for an erasure, never for an import or another answer.
-    lock = "FOR KEY SHARE" if connection.features.has_select_for_update else ""
-    among = ", ".join(["%s"] * len(capture_ids))
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT erased_at FROM provenance_capture WHERE id IN ({among}) ORDER BY id {lock}",
-            list(capture_ids),
-        )
-        return any(erased_at for (erased_at,) in cursor.fetchall())
+    statement = f"SELECT erased_at FROM provenance_capture WHERE id IN %s ORDER BY id {locked('KEY SHARE')}"
+    return any(erased_at for (erased_at,) in rows(statement, capture_ids))
 
 
 def _blank(captures: QuerySet[Capture]) -> None:
     """The author's id stays, so that what was written to and about them can still be found and erased."""
-    captures.filter(erased_at=None).update(
-        text="", extracted="", title="", author="", erased_at=timezone.now()
-    )
+    standing = captures.filter(erased_at=None)
+    # Only documents and FAQs are imported, so a message needs no hash to be kept out.
+    documents = list(standing.exclude(source__role=Source.Role.CONVERSATION).only("sha256", "sketch"))
+    for each in documents:
+        each.sha256, each.sketch = sealed(each.sha256, each.sketch)
+    standing.update(text="", extracted="", title="", author="", sha256="", erased_at=timezone.now())
+    Capture.objects.bulk_update(documents, ["sha256", "sketch"], batch_size=100)
+    Source.objects.filter(current__in=documents).update(fingerprint="", etag="")

@@ -9,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.text.likeness import Sketch, marks_in, title_in
+from provenance.tombstones import KEYED, opened
 
 RESTRICTED = Q(source__kind=Kind.INTERNAL) | Q(source__excluded=True) | Q(source__erased_at__isnull=False)
 _TITLES_OF_A_TEMPLATE = 3
@@ -28,15 +29,13 @@ class Originals:
 
     def __init__(self, captures: QuerySet[Capture], public: QuerySet[Capture]) -> None:
         of_source = {name: F(f"source__{name}") for name in _SOURCE} | {"is_erased": F("source__erased_at")}
-        self._rows = list(
-            captures.annotate(**of_source).values_list(
-                "sha256", "sketch", "source_id", *of_source, named=True
-            )
-        )
-        self._rows = [row._replace(sketch=bytes(row.sketch)) for row in self._rows]
-        self._by_digest = defaultdict(list)
-        for row in self._rows:
-            self._by_digest[row.sha256].append(row)
+        columns = ("sha256", "sketch", "source_id", *of_source)
+        self._rows, self._by_digest = [], defaultdict(list)
+        for row in captures.annotate(**of_source).values_list(*columns, named=True):
+            digest, sketch = opened(row.sha256, row.sketch)
+            self._rows.append(row._replace(sha256=digest, sketch=sketch))
+            self._by_digest[digest].append(self._rows[-1])
+        self.lacks_a_key = any(digest.startswith(KEYED) for digest in self._by_digest)
         shown = list(public.values_list("sha256", "sketch")) if self._rows else []
         self._public = {digest for digest, _sketch in shown}
         known = {mark for row in self._rows for mark in marks_in(row.sketch)}

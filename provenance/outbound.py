@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any, TypeVar
 
 import requests
@@ -21,9 +20,11 @@ from requests.adapters import HTTPAdapter
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from provenance.version import VERSION
+
 T = TypeVar("T")
 
-USER_AGENT = f"Counterfoil/{version('counterfoil').partition('.')[0]}"
+USER_AGENT = f"Counterfoil/{VERSION.partition('.')[0]}"
 MAX_REPLY_BYTES = 10_000_000
 
 

@@ -14,6 +14,7 @@ _NO_PRODUCT = re.compile(
     re.I,
 )
 _DOCUSAURUS = re.compile(r"(?:([\w-]+_)?versioned_docs|content-docs)/version-|^version-")
+_CHAPTER_NUMBER = re.compile(r"^(?:\w+\s)?(?:\d+|[A-Z])(?:\.\d+)*\.\s+")  # also "Appendix E. "
 _CHANGES = re.compile(
     r"(?:change[-_ ]?logs?|release[-_ ]?notes?|what'?s[-_ ]?new|更新履歴|変更履歴|リリースノート)(?![a-z]).*"
     r"|changes|releases|release[-_ ]v?\d[\d.x_-]*",
@@ -62,7 +63,8 @@ def _scope_named(before: str, folder: str) -> Scope:
 
 def lists_changes(address: str, title: str) -> bool:
     names = [re.sub(r"(?:\.[a-z]+)+$", "", segment) for segment in _segments(address)]
-    is_conventional = bool(names) and names[-1] in ("NEWS", "HISTORY")
+    title = _CHAPTER_NUMBER.sub("", title)
+    is_conventional = not {"NEWS", "HISTORY"}.isdisjoint([*names[-1:], title])
     return is_conventional or any(_CHANGES.fullmatch(name) for name in (*names, title))
 
 

@@ -4,18 +4,29 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models.expressions import RawSQL
 
 from provenance.kinds import Kind
 from provenance.models import Source
+from provenance.runtime.sql import Sql, rows
 from provenance.text.characters import fold
 from provenance.unsaved import edited
 
 _NUMBER = r"(\d+(?:\.(?:\d+|x))*)(?![a-z0-9_])"
 _VERSION_WORD = r"(?<![a-z0-9_/.-])(?:v\.?|ver\.? ?|version |release )|バージョン ?"
+
+_IS_OF_EDITION = "(source.kind = %s AND source.product = %s AND source.version = %s AND source.manual IN %s)"
+_PASSAGES = """
+    SELECT passage.id FROM provenance_passage passage
+    JOIN provenance_source source ON source.id = passage.source_id WHERE %s AND %s"""
+# Its first condition is that of the index `source_scope`.
+_EDITIONS = """
+    SELECT DISTINCT kind, product, manual, version FROM provenance_source
+    WHERE (product > '' OR version > '')
+    AND kind IN %s AND withdrawn_at IS NULL AND erased_at IS NULL AND %s"""
 
 
 @dataclass(frozen=True)
@@ -55,18 +66,30 @@ class Selection:
     let_in: frozenset[int] = frozenset()
     kept_out: frozenset[int] = frozenset()
 
-    def q(self, prefix: str = "") -> Q:
-        """For a query on sources, or with a prefix such as `source__` on what belongs to them."""
-        allowed = Q(**{f"{prefix}kind__in": sorted(self.kinds)})
+    @cached_property
+    def condition(self) -> Sql:
+        """For a statement in which the table of sources is called `source`."""
+        allowed = Sql("source.kind IN %s", sorted(self.kinds))
         manuals = defaultdict(list)
         for each in sorted(self.excluded):
             manuals[each.kind, each.product, each.version].append(each.manual)
-        for (kind, product, version), names in manuals.items():
-            fields = {"kind": kind, "product": product, "version": version, "manual__in": names}
-            allowed &= ~Q(**{prefix + name: value for name, value in fields.items()})
+        others = [Sql(_IS_OF_EDITION, *edition, names) for edition, names in manuals.items()]
+        allowed = Sql("%s" + " AND NOT %s" * len(others), allowed, *others)
         if self.let_in:
-            allowed |= Q(**{f"{prefix}pk__in": self.let_in})
-        return allowed & ~Q(**{f"{prefix}pk__in": self.kept_out}) if self.kept_out else allowed
+            allowed = Sql("(%s OR source.id IN %s)", allowed, self.let_in)
+        return Sql("%s AND source.id NOT IN %s", allowed, self.kept_out) if self.kept_out else allowed
+
+    @property
+    def sources(self) -> RawSQL:
+        """For a filter such as `source__in`."""
+        return RawSQL(
+            f"SELECT id FROM provenance_source source WHERE {self.condition.text}", self.condition.values
+        )
+
+    def passages(self, among: Collection[int] | None = None) -> list[int]:
+        """The ids of their passages."""
+        wanted = Sql("TRUE") if among is None else Sql("passage.id IN %s", among)
+        return [pk for (pk,) in rows(_PASSAGES, self.condition, wanted)]
 
 
 def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple[list[str], Selection]:
@@ -75,9 +98,9 @@ def narrow(texts: Sequence[str], kinds: Collection[Kind], asked: Scope) -> tuple
     `texts` are the question and then what it continues; the first that names one counts. They come back
     without their version, which is settled and which pages seldom repeat.
     """
-    scoped = Source.objects.filter(Source.SCOPED, kind__in=kinds, withdrawn_at=None, erased_at=None)
     moved = {pk: Edition(it.kind, it.product, it.manual, it.version) for pk, it in edited(Source).items()}
-    known = {Edition(*row) for row in scoped.exclude(pk__in=moved).values_list(*Edition._fields).distinct()}
+    unmoved = Sql("id NOT IN %s", moved) if moved else Sql("TRUE")
+    known = {Edition(*row) for row in rows(_EDITIONS, kinds, unmoved)}
     known |= {each for each in moved.values() if each.kind in kinds and (each.product or each.version)}
     products = {each.product for each in known} - {""}
     mentioned = ({fold(each) for each in products if _names(text, each)} for text in texts)

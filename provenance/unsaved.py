@@ -10,6 +10,8 @@ from typing import TypeVar
 
 from django.db.models import Model
 
+from provenance.runtime.sql import select
+
 Row = TypeVar("Row", bound=Model)
 
 _edits: ContextVar[tuple[Model, ...]] = ContextVar("edits", default=())
@@ -31,5 +33,5 @@ def edited(model: type[Row]) -> dict[int, Row]:
 
 def rows_of(model: type[Row]) -> list[Row]:
     """A whole table of rules, oldest first, with any edited row in its place."""
-    stored = {row.pk: row for row in model._default_manager.order_by("pk")}
+    stored = {row.pk: row for row in select(model).where("TRUE ORDER BY id")}
     return list((stored | edited(model)).values())

@@ -22,6 +22,7 @@ from provenance.ingest.readers.workbooks import sheets_of
 from provenance.kinds import Audience
 from provenance.text.characters import sha256, storable
 from provenance.text.question_terms import is_asking
+from provenance.tombstones import with_keyed
 from receipts.excerpts import MAX_EXCERPT
 from receipts.faqs import FIRST_REVIEW, IMPORTED, approve_faq
 from receipts.models import Faq, Purpose, Wording
@@ -166,4 +167,6 @@ def _was_corrected(faq: Faq, answer: str) -> bool:
     """Whether staff edited the FAQ after it had this answer. An old file must not undo their edit."""
     record = faq.record
     is_edited = record and record.current and record.current.method != IMPORTED
-    return bool(record and is_edited and record.captures.filter(sha256=sha256(answer)).exists())
+    return bool(
+        record and is_edited and record.captures.filter(sha256__in=with_keyed([sha256(answer)])).exists()
+    )

@@ -1,5 +1,6 @@
 """Small tools that tests in every package use."""
 
+import hashlib
 import io
 import os
 from pathlib import Path
@@ -29,6 +30,18 @@ def erase_source(source):
     run("erase", "--source", source.key)
 
 
+def trust(pattern, kind):
+    run("trust", pattern, "--kind", kind)
+
+
+def api_key(*options):
+    return run("apikey", "add", "tests", *options).strip()
+
+
+def sha256(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def database_url():
     """The test database, for child processes."""
     database = connection.settings_dict
@@ -36,3 +49,9 @@ def database_url():
         return f"sqlite:///{database['NAME']}"
     address, _, options = os.environ["DATABASE_URL"].partition("?")
     return f"{address.rpartition('/')[0]}/{database['NAME']}" + (f"?{options}" if options else "")
+
+
+def waits_for_a_lock():
+    """Whether any connection to PostgreSQL does."""
+    with connection.cursor() as cursor:
+        return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()

@@ -10,6 +10,7 @@ from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
+from delivery.models import Account
 from provenance.management.base import pending_migrations
 from provenance.runtime import heartbeats
 from provenance.runtime.jobs import Queue
@@ -31,16 +32,18 @@ class Health:
     def healthy(self, request: HttpRequest) -> HttpResponse:
         if refusal := self._unready():
             return refusal
-        if _is_write_locked():
+        if connection.vendor == "sqlite" and _is_write_locked():
             return _unavailable("database_locked")
         try:
             silent = self._silent_queues()
+            lacks_the_key = any(account.key_problem for account in Account.objects.all())
         except Error:
             return _unavailable("database")
         # No asker waits for `fetch`, and a few long imports keep all its workers busy.
         if set(silent) - {Queue.FETCH}:
             return _unavailable("workers", queues=silent)
         concerns = {
+            "credential_key": lacks_the_key,
             "fetch_workers": bool(silent),
             "low_disk": _free_megabytes() < LOW_DISK_FACTOR * settings.COUNTERFOIL_MIN_FREE_MB,
             "search_models": bool(embeddings.notice()),

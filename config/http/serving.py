@@ -13,6 +13,7 @@ from django.urls import get_resolver
 
 from config.http.overload import RefusingServer
 from config.http.refusals import MAX_UPLOAD_BYTES
+from config.sqlite_writers import give_way
 from config.workers.interpreter import tune_interpreter
 from config.workers.process import WorkerProcesses
 from provenance.errors import Refused
@@ -34,6 +35,7 @@ def serve(port: int, host: str = "127.0.0.1") -> None:
         )
         get_resolver().check()  # imports the views now, so the first visitor does not wait for that
         tune_interpreter()
+        give_way()  # to the workers, since each question that waits for them brings more polls
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with nullcontext() if settings.CELERY_BROKER_URL else WorkerProcesses():

@@ -4,8 +4,9 @@ from django.utils.translation import gettext_lazy as _
 
 from delivery.channels.protocol import Option
 
+MAIL_DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,6}[A-Za-z][A-Za-z0-9-]{1,23}"
 # Narrower than the standard, whose quotes and encoded words could carry a second address or a header.
-MAIL_ADDRESS = r"[A-Za-z0-9_][A-Za-z0-9_.%+'-]{0,63}@(?:[A-Za-z0-9-]{1,63}\.){1,6}[A-Za-z][A-Za-z0-9-]{1,23}"
+MAIL_ADDRESS = r"[A-Za-z0-9_][A-Za-z0-9_.%+&'-]{0,63}@" + MAIL_DOMAIN
 
 HANDOFF_EMAIL = Option(
     "handoff_email",

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
@@ -28,7 +29,10 @@ from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken, move, store_cancelled
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import SUGGESTIONS_SLOT, State
+from delivery.models.conversations import WITH_ACCOUNT
 from provenance.runtime.jobs import Queue, claim, job
+from provenance.runtime.sql import Sql
+from provenance.runtime.sql_writes import save, update
 from receipts.blockers import Code
 from receipts.decisions import Decision
 from receipts.models import Receipt
@@ -36,6 +40,9 @@ from receipts.pipeline import conclude, gather, issue, write_draft
 from receipts.pipeline.intent import Intent
 
 logger = logging.getLogger(__name__)
+
+_STILL_CLAIMED = """
+    id IN %s AND EXISTS (SELECT 1 FROM delivery_conversation this WHERE this.id = %s AND this.due_at = %s)"""
 
 
 def awaiting_ai() -> QuerySet[Conversation]:
@@ -47,7 +54,7 @@ def answer_conversation(conversation_id: str) -> None:
     claimed = claim(awaiting_ai(), conversation_id)
     if claimed is None:
         return
-    conversation = Conversation.objects.select_related("account").get(pk=conversation_id)
+    [conversation] = WITH_ACCOUNT.where("this.id = %s", UUID(str(conversation_id)))
     asked = next_asked(conversation)
     if asked is None:
         awaiting_ai().filter(pk=conversation_id, due_at=claimed).update(due_at=None)
@@ -107,13 +114,9 @@ class Answering:
             with self._settling():
                 small_talk.respond(self.conversation, self.asked.fragments, basis.intent)
             return
-        still_claimed = Conversation.objects.filter(pk=self.conversation.pk, due_at=self.claimed)
-        fragments = self._fragments().filter(conversation__in=still_claimed)
         with transaction.atomic():
             receipt = issue(inquiry, basis)
-            # Shown now, so that the asker can read the receipt while the answer is being worded.
-            if not fragments.update(receipt=receipt):
-                raise Overtaken
+            self._show(receipt)
         self.receipt = receipt
         written = write_draft(inquiry, basis, receipt)
         with self._settling():
@@ -128,8 +131,18 @@ class Answering:
                 raise Overtaken
             questions.set_due(conversation, self.asked.more_wait)
             conversation.language, conversation.updated_at = self.language, timezone.now()
-            conversation.save(update_fields=["due_at", "language", "updated_at"])
+            save(conversation, "due_at", "language", "updated_at")
             yield
+
+    def _show(self, receipt: Receipt) -> None:
+        """Lets the asker read it while the answer is being worded. Raises `Overtaken` if the claim was lost.
+
+        It takes no lock: storing suggestions waits for an import of their pages, which may need that lock.
+        """
+        asked = [each.pk for each in self.asked.fragments]
+        still_claimed = Sql(_STILL_CLAIMED, asked, self.conversation.pk, self.claimed)
+        if not update(Message, still_claimed, receipt_id=receipt.pk):
+            raise Overtaken
 
     def _act_on(self, decision: Decision) -> None:
         receipt, draft = decision.receipt, decision.draft
@@ -192,7 +205,7 @@ class Answering:
         forward(conversation)
 
     def _hand_off(self, reason: str) -> None:
-        questions.stop_on(self._fragments() | self._pressed_for())
+        questions.stop_on(rows_of(self._concerned()))
         hand_off(self.conversation, reason, receipt=self.receipt)
         self._cancel(reason)
 
@@ -218,15 +231,16 @@ class Answering:
             original=last.capture,
             receipt=self.receipt,
             text=text,
-            answering=[*self.asked.fragments, *self._pressed_for()] if answering else (),
+            answering=self._concerned() if answering else (),
             **fields,
         )
 
-    def _pressed_for(self) -> QuerySet[Message]:
-        """If a suggestion was pressed, the question that it was offered for."""
-        offer = self.asked.fragments[0].offer
-        waiting = Message.objects.filter(status=Message.Status.SUGGESTED)
-        return waiting.filter(receipt=offer.receipt_id) if offer else waiting.none()
+    def _concerned(self) -> Sequence[Message]:
+        """What was asked and, if that pressed a suggestion, the question that it was offered for."""
+        if not (offer := self.asked.fragments[0].offer):
+            return self.asked.fragments
+        pressed_for = Message.objects.filter(status=Message.Status.SUGGESTED, receipt=offer.receipt_id)
+        return [*self.asked.fragments, *pressed_for]
 
     def _fragments(self) -> QuerySet[Message]:
         return rows_of(self.asked.fragments)

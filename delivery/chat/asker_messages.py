@@ -20,6 +20,8 @@ from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import BY_THE_AI, UNSENT
 from provenance.captures import observe, observe_message
+from provenance.runtime.sql import rows, select
+from provenance.runtime.sql_writes import insert, save
 from provenance.scope import Scope
 from provenance.text.yes_and_no import yes_or_no
 from receipts.blockers import Code
@@ -29,6 +31,11 @@ from receipts.pipeline import decide
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 from receipts.policy.purposes import purpose_named
 from receipts.validation import MAX_QUESTION, checked_text
+
+_WITH_NATIVE_ID = "conversation_id = %s AND native_id = %s"
+_LAST_ASKED = """
+    SELECT native_id FROM delivery_message WHERE conversation_id = %s AND kind = 'user'
+    ORDER BY id DESC LIMIT 1"""
 
 
 def receive(
@@ -49,8 +56,8 @@ def receive(
     says_yes = yes_or_no(text)
     with transaction.atomic():
         conversation.lock()
-        if native_id and (repeated := conversation.messages.filter(native_id=native_id).first()):
-            return repeated, False
+        if native_id and (repeated := select(Message).where(_WITH_NATIVE_ID, conversation.pk, native_id)):
+            return repeated[0], False
         conversation.purpose, conversation.ai_consent = purpose, ai_consent
         if scope is not None:
             conversation.product, conversation.version = scope.product, scope.version
@@ -81,9 +88,10 @@ def record(
     native_id = native_id or uuid.uuid4().hex
     account, now = conversation.account, timezone.now()
     conversation.language, conversation.updated_at = language_after(text, conversation.language), now
-    conversation.save(update_fields=["purpose", "ai_consent", "product", "version", "language", "updated_at"])
-    earlier = conversation.messages.filter(kind=Message.Kind.USER).values_list("native_id", flat=True)
-    return conversation.messages.create(
+    save(conversation, "purpose", "ai_consent", "product", "version", "language", "updated_at")
+    earlier = rows(_LAST_ASKED, conversation.pk)
+    message = Message(
+        conversation=conversation,
         kind=Message.Kind.USER,
         status=Message.Status.OPEN,
         native_id=native_id,
@@ -95,13 +103,14 @@ def record(
             account=account.name,
             native_id=native_id,
             is_new=True,
-            parent_native_id=earlier.last() or "",
+            parent_native_id=earlier[0][0] if earlier else "",
             text=text,
             author=conversation.asker_name,
             author_id=conversation.asker_id or str(conversation.pk),
             **observed,
         ),
     )
+    return insert(message)
 
 
 def route_new_message(conversation: Conversation, message: Message) -> None:

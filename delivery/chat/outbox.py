@@ -9,6 +9,8 @@ from delivery.ledger.sending import release
 from delivery.ledger.states import SYSTEM, holder_of, move, store
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import BY_THE_AI, UNSENT, State
+from provenance.runtime.sql import Sql
+from provenance.runtime.sql_writes import update
 
 # Small talk, trouble that got our offer of a person, and a request for one. None is a new question.
 REMARKS = Q(status=Message.Status.NO_QUESTION) | Q(
@@ -32,7 +34,7 @@ def attempt_in(
         language=conversation.language,
         **fields,
     )
-    rows_of(answering).update(answer=attempt)
+    update(Message, Sql("id IN %s", [each.pk for each in answering]), answer_id=attempt.pk)
     return attempt
 
 

@@ -17,12 +17,16 @@ from delivery.chat.outbox import REMARKS, awaiting_choices, rows_of, say, target
 from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import State
 from delivery.models.conversations import UNSETTLED
+from provenance.runtime.sql import Sql, exists
+from provenance.runtime.sql_writes import save, update
 from receipts.models import Receipt
 from receipts.pipeline.intent import SMALL_TALK, Intent, known_intent
 
 Status = Message.Status
 
-FOR_THE_AI = Q(status=Status.OPEN, ai_consent=True, answer=None)
+FOR_THE_AI = Sql("(this.status = 'open' AND this.ai_consent IS TRUE AND this.answer_id IS NULL)")
+_NOT_FOR_THE_AI = Sql("(this.status = 'stopped' OR this.status = 'open' AND this.ai_consent IS NOT TRUE)")
+_CLOSABLE = (*UNSETTLED, Status.SUGGESTED)
 PROMPT_SLOT = "notice:choices"
 MOST_PROMPTS = 3  # in a row on an outside service, so that another program cannot keep us talking
 
@@ -62,7 +66,12 @@ def was_handed_back(message: Message) -> bool:
 
 
 def close(questions: QuerySet[Message], status: Status) -> int:
-    return questions.filter(status__in=[*UNSETTLED, Status.SUGGESTED]).update(status=status)
+    return questions.filter(status__in=_CLOSABLE).update(status=status)
+
+
+def close_as_answered(reply: Attempt) -> None:
+    theirs = Sql("answer_id = %s AND status IN %s", reply.pk, _CLOSABLE)
+    update(Message, theirs, status=Status.ANSWERED)
 
 
 def stop_on(questions: QuerySet[Message]) -> None:
@@ -139,13 +148,17 @@ def route(conversation: Conversation) -> None:
             start_the_wait(conversation)
             _wait_anew_after_a_reply_in_the_channel(conversation)
         return
-    beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
-    conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)
-    is_due = conversation.messages.filter(FOR_THE_AI).exists()
-    set_due(conversation, is_due)
-    conversation.save(update_fields=["due_at"])
-    if first := awaiting_choices(conversation).first():
-        _ask_for_choices(conversation, first)
+    set_due(conversation, _has_message(conversation, FOR_THE_AI))
+    save(conversation, "due_at")
+    if _has_message(conversation, _NOT_FOR_THE_AI):
+        beyond_the_ai = Q(status=Status.STOPPED) | Q(status=Status.OPEN, ai_consent=False)
+        conversation.messages.filter(beyond_the_ai).update(status=Status.LEFT)
+        if first := awaiting_choices(conversation).first():
+            _ask_for_choices(conversation, first)
+
+
+def _has_message(conversation: Conversation, condition: Sql) -> bool:
+    return exists("delivery_message", "this.conversation_id = %s AND %s", conversation.pk, condition)
 
 
 def set_due(conversation: Conversation, is_due: bool) -> None:

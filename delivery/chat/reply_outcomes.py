@@ -13,6 +13,7 @@ from delivery.ledger.reasons import FOR_STAFF, Reason
 from delivery.ledger.states import attempt_moved
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import RELEASED, State
+from provenance.runtime.sql_writes import insert
 
 
 @receiver(attempt_moved)
@@ -21,7 +22,7 @@ def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
     if conversation is None or attempt.is_ticket:
         return
     if attempt.state == State.VERIFIED:
-        Message.objects.create(conversation=conversation, kind=attempt.kind, attempt=attempt)
+        insert(Message(conversation=conversation, kind=attempt.kind, attempt=attempt))
         _close_its_questions(conversation, attempt)
     elif attempt.reason == Reason.ALREADY_REPLIED:  # it went out before a backup was restored
         _close_its_questions(conversation, attempt)
@@ -33,7 +34,7 @@ def _close_its_questions(conversation: Conversation, attempt: Attempt) -> None:
     if attempt.is_offer:
         questions.leave_at_suggestions(conversation, attempt)
     else:
-        questions.close(attempt.questions.all(), Message.Status.ANSWERED)
+        questions.close_as_answered(attempt)
 
 
 def _reopen_its_questions(conversation: Conversation, attempt: Attempt) -> None:

@@ -7,7 +7,7 @@ from delivery.chat.waiting import waits
 from delivery.ledger.reasons import Reason
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import TICKETS, State
-from provenance.text.characters import sha256
+from provenance.credentials import keyed_hash
 
 Status = Message.Status
 
@@ -46,5 +46,5 @@ def has_news(conversation: Conversation, sent: Attempt | None) -> bool:
 
 
 def address_mark(conversation: Conversation) -> str:
-    """A hash that tells a conversation's addresses apart, and is too short to identify anyone."""
-    return "a" + sha256(f"{conversation.pk} {conversation.contact_email.lower()}")[:6]
+    """A hash that tells a conversation's addresses apart, and outlasts their erasure."""
+    return "a" + keyed_hash(f"{conversation.pk} {conversation.contact_email.lower()}")[:6]

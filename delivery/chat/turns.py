@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from django.db.models import Q
-
 from delivery.chat.questions import FOR_THE_AI
-from delivery.chat.transcript import CONTEXT_MESSAGES, as_turn, context_among, published
+from delivery.chat.transcript import CONTEXT_MESSAGES, as_turn, context_among
 from delivery.models import Account, Conversation, Message
+from provenance.runtime.sql import Select, Sql
 from provenance.scope import Scope
 from provenance.text.sentences import is_question
 from receipts.inquiry import Inquiry, Press
@@ -17,6 +16,8 @@ from receipts.validation import MAX_QUESTION
 
 MAX_FRAGMENTS = 20
 LONGEST_AFTERTHOUGHT = 24  # bytes, which suits both "And on the Pro plan?" and 「Proプランでは？」
+
+_MESSAGES = Select(Message, "capture", "attempt")
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,21 @@ class Asked:
 
 
 def next_asked(conversation: Conversation) -> Asked | None:
-    said = published(conversation).exclude(kind=Message.Kind.SYSTEM)
-    waiting = list(said.filter(FOR_THE_AI).order_by("created_at", "pk")[: MAX_FRAGMENTS + 1])
+    said = Sql("this.conversation_id = %s AND this.kind <> 'system'", conversation.pk)
+    waiting = _MESSAGES.where(
+        "%s AND %s ORDER BY this.created_at, this.id LIMIT %s", said, FOR_THE_AI, MAX_FRAGMENTS + 1
+    )
     if not waiting:
         return None
     fragments = _first_question(waiting[:MAX_FRAGMENTS])
+    for each in fragments:
+        each.conversation = conversation  # one instance, so that a change made through either shows in both
     # A reply to an earlier question may have come after this one was asked.
-    before = Q(pk__lt=fragments[0].pk) | ~Q(kind=Message.Kind.USER)
-    earlier = said.filter(before, ~FOR_THE_AI, offer=None).order_by("-pk")[:CONTEXT_MESSAGES]
-    return Asked(fragments, context_among(list(earlier)[::-1]), more_wait=len(fragments) < len(waiting))
+    before = Sql("(this.id < %s OR this.kind <> 'user') AND this.offer_id IS NULL", fragments[0].pk)
+    earlier = _MESSAGES.where(
+        "%s AND %s AND NOT %s ORDER BY this.id DESC LIMIT %s", said, before, FOR_THE_AI, CONTEXT_MESSAGES
+    )
+    return Asked(fragments, context_among(earlier[::-1]), more_wait=len(fragments) < len(waiting))
 
 
 def fitted(fragments: Sequence[str]) -> str:

@@ -93,7 +93,7 @@ def erase_attempts(ids: list[int], actor: str) -> None:
         if attempt.state in (State.PREPARING, State.RESERVED):
             move(attempt, State.HELD, actor=actor, reason=Reason.ERASED)
     # With no text left to compare, an unknown attempt is not read back again. It keeps its target.
-    standing.update(text="", post={}, due_at=None, erased_at=timezone.now())
+    standing.update(text="", approved_hash="", post={}, due_at=None, erased_at=timezone.now())
     _forget_service_replies(ids)
     Transition.objects.bulk_create(
         Transition(

@@ -4,15 +4,29 @@ import math
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from delivery.models import ErasedRequester, Ticket, TicketGroup, TicketImport
+from provenance.credentials import keyed_hash
 from provenance.erasure_queue import erase, eraser
 from provenance.retention import ACTOR, cutoff
 from provenance.runtime.jobs import Queue, chore
-from provenance.text.characters import sha256
 
 Stage = TicketImport.Stage
+
+
+def requester_digest(address: str) -> str:
+    return _key_mark() + keyed_hash(address)[:56]
+
+
+def requesters_under_another_key() -> QuerySet[ErasedRequester]:
+    return ErasedRequester.objects.exclude(digest__startswith=_key_mark())
+
+
+def _key_mark() -> str:
+    """Tells a digest that another key made from one of another address."""
+    return keyed_hash("")[:8]
 
 
 @eraser(size=500)
@@ -23,8 +37,8 @@ def erase_tickets(ids: list[int], actor: str) -> None:
     list(imports.order_by("pk").select_for_update(no_key=True))  # the job writes under this lock
     groups = TicketGroup.objects.filter(pk__in=set(tickets.values_list("group", flat=True)))
     of_people = tickets.exclude(ticket_import__stage=Stage.DELETING).exclude(requester="")
-    tombstones = [ErasedRequester(sha256(each)) for each in of_people.values_list("requester", flat=True)]
-    ErasedRequester.objects.bulk_create(tombstones, ignore_conflicts=True)
+    digests = map(requester_digest, of_people.values_list("requester", flat=True))
+    ErasedRequester.objects.bulk_create(map(ErasedRequester, digests), ignore_conflicts=True)
     tickets.delete()
     groups.filter(tickets=None).delete()
     if groups.update(wordings=[], answer="", is_proposed=False):

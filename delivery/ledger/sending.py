@@ -15,7 +15,7 @@ from delivery.ledger.outgoing import outgoing
 from delivery.ledger.preflight import CHECKS, held_on_failure
 from delivery.ledger.reasons import Reason
 from delivery.ledger.reconciling import read_back
-from delivery.ledger.states import SYSTEM, Changes, Overtaken, lock_conversation, move
+from delivery.ledger.states import SYSTEM, Changes, Overtaken, Step, lock_conversation, move
 from delivery.models import Account, Attempt, Conversation
 from delivery.models.attempts import TICKETS, State
 from provenance.runtime.jobs import Queue, claim, job
@@ -38,14 +38,16 @@ def release(attempt: Attempt, *, actor: str = SYSTEM, reason: str = "", **change
         setattr(attempt, name, value)
     is_local = attempt.account.traits.local
     stop = is_local and _reason_to_stop(attempt)  # before the move: an account is locked before an attempt
+    if is_local and not stop:
+        steps = [Step(State.RESERVED, reason, actor), Step(State.UNKNOWN, Reason.SENDING)]
+        changes |= {"sent_at": timezone.now(), "remote_id": attempt.key}
+        move(attempt, State.VERIFIED, reason=Reason.READ_BACK, locked=True, through=steps, **changes)
+        return
     move(attempt, State.RESERVED, actor=actor, reason=reason, locked=True, **changes)
-    if not is_local:
-        send_attempt.enqueue(attempt.pk)
-    elif stop:
+    if stop:
         _stop(attempt, stop)
     else:
-        move(attempt, State.UNKNOWN, reason=Reason.SENDING, locked=True, sent_at=timezone.now())
-        move(attempt, State.VERIFIED, reason=Reason.READ_BACK, locked=True, remote_id=attempt.key)
+        send_attempt.enqueue(attempt.pk)
 
 
 @job(Queue.SEND, rows=reserved)

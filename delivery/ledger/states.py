@@ -1,8 +1,8 @@
 """The only place where an attempt is stored or changes state. Every step is logged with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
@@ -11,11 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_fsm import ConcurrentTransition, TransitionNotAllowed
 
-from delivery.models import Account, Attempt, Conversation
+from delivery.models import Account, Attempt, Conversation, Transition
 from delivery.models.attempts import ANSWER_SLOT, RELEASED, Extras, State
 from provenance.errors import Refused
 from provenance.models import Capture
 from provenance.runtime.jobs import lease_end
+from provenance.runtime.sql_writes import insert, insert_all
 from provenance.text.characters import storable
 from receipts.models import Receipt
 
@@ -56,10 +57,16 @@ class Changes(TypedDict, total=False):
     last_checked_at: datetime
 
 
+class Step(NamedTuple):
+    to: str
+    reason: str = ""
+    actor: str = SYSTEM
+
+
 def store(*, actor: str = SYSTEM, **fields: Any) -> Attempt:
     """Inserts an attempt. The database refuses it if another attempt holds its target and slot."""
     attempt = Attempt.objects.create(**fields)
-    attempt.history.create(to_state=State.PREPARING, actor=actor)
+    insert(Transition(attempt=attempt, to_state=State.PREPARING, actor=actor))
     return attempt
 
 
@@ -103,32 +110,38 @@ def move(
     detail: str = "",
     service_reply: str = "",
     locked: bool = False,
+    through: Sequence[Step] = (),
     **changes: Unpack[Changes],
 ) -> None:
     """Raises `Overtaken` unless the row is still as `attempt` was read. `to` may be the state it is in.
 
-    It locks the conversation first, unless the caller says that it is `locked` already.
+    It locks the conversation first, unless the caller says that it is `locked` already. Steps in `through`
+    come before the last, and are only checked and logged.
     """
     if not locked:
         lock_conversation(attempt)
-    previous, detail = attempt.state, _loggable(attempt, detail)
+    previous, detail, history = attempt.state, _loggable(attempt, detail), []
     try:
-        if to != previous:
-            getattr(attempt, f"to_{to}")()
+        for step in (*through, Step(to, reason, actor)):
+            history.append(
+                Transition(
+                    attempt=attempt,
+                    from_state=attempt.state,
+                    to_state=step.to,
+                    actor=step.actor,
+                    reason=step.reason,
+                )
+            )
+            if step.to != attempt.state:
+                getattr(attempt, f"to_{step.to}")()
         fields = {"reason": reason, "detail": detail, "due_at": _next_due(attempt), **changes}
         for name, value in fields.items():
             setattr(attempt, name, value)
         attempt.save(update_fields=["state", "version", *fields])
     except (ConcurrentTransition, TransitionNotAllowed):
         raise Overtaken(_("Someone else has already acted on this delivery.")) from None
-    attempt.history.create(
-        from_state=previous,
-        to_state=to,
-        actor=actor,
-        reason=reason,
-        detail=detail,
-        service_reply=_loggable(attempt, service_reply),
-    )
+    history[-1].detail, history[-1].service_reply = detail, _loggable(attempt, service_reply)
+    insert_all(Transition, history)
     if to != previous:
         attempt_moved.send(Attempt, attempt=attempt)
 

@@ -137,6 +137,8 @@ class Attempt(ConcurrentTransitionMixin, models.Model):
         ]
         indexes = [
             models.Index(fields=["state", "due_at"]),
+            # Without this, SQLite looks for a conversation's attempts among all that are in that state.
+            models.Index(fields=["conversation", "state"], name="attempts_by_conversation"),
             models.Index(fields=["account", "sent_at"]),
             models.Index(fields=["account", "target"]),  # SQLite cannot use the partial one for a lookup
             models.Index(fields=["remote_id"], name="attempt_public_id"),

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from delivery.models.accounts import Account
 from delivery.models.attempts import Attempt
 from provenance.models import Capture
+from provenance.runtime.sql import Select, locked
 from receipts.models import Receipt
 
 
@@ -67,9 +68,14 @@ class Conversation(models.Model):
 
         Locks come in one order, to avoid deadlock: conversation, source or receipt, account, attempt.
         """
-        locked = Conversation.objects.select_related("account").select_for_update(of=["self"], no_key=True)
-        self.refresh_from_db(from_queryset=locked)
+        if not (found := WITH_ACCOUNT.where(f"this.id = %s {locked('NO KEY UPDATE OF this')}", self.pk)):
+            raise Conversation.DoesNotExist
+        for field in self._meta.concrete_fields:
+            setattr(self, field.name, getattr(found[0], field.name))
         return self
+
+
+WITH_ACCOUNT = Select(Conversation, "account")
 
 
 class Message(models.Model):

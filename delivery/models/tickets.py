@@ -79,7 +79,7 @@ class Ticket(models.Model):
 class ErasedRequester(models.Model):
     """A tombstone, so that a newer export does not bring an erased person's tickets back."""
 
-    digest = models.CharField(max_length=64, primary_key=True)  # of their address
+    digest = models.CharField(max_length=64, primary_key=True)  # of their address, keyed
 
     class Meta:
         default_permissions = ()

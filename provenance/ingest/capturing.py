@@ -1,6 +1,5 @@
 """Turning a batch of parsed entries into sources, captures and passages, inside the store's transaction."""
 
-from copy import copy
 from datetime import datetime
 
 from django.db.models import OuterRef, Subquery
@@ -13,6 +12,7 @@ from provenance.ingest.parsing import ParsedEntry
 from provenance.ingest.readers.page_links import links_in
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
+from provenance.runtime.sql_writes import insert_all
 from provenance.search import vectors
 from provenance.search.index import remove_passages
 from provenance.signals import source_changed
@@ -45,12 +45,17 @@ def capture_all(
             replaced += [source.pk] if source.pk else []
         if source.pk:
             source.save()
-    Source.objects.bulk_create([source for source, _entry, _parsed in fresh if not source.pk])
-    captures = [_capture_of(source, parsed.capture, now) for source, _entry, parsed in fresh]
-    Capture.objects.bulk_create([capture for capture in captures if not capture.pk])
+    insert_all(Source, [source for source, _entry, _parsed in fresh if not source.pk])
+    captured = [
+        (source, parsed.capture) for source, _entry, parsed in fresh if _is_new(source, parsed.capture, now)
+    ]
+    for source, capture in captured:
+        capture.source_id, capture.number = source.pk, source.current.number + 1 if source.current else 1
+        capture.observed_at = capture.last_seen_at = now
+    insert_all(Capture, [capture for _source, capture in captured])
     newest = Capture.objects.filter(source=OuterRef("pk")).order_by("-number").values("pk")[:1]
-    Source.objects.filter(pk__in=[each.source_id for each in captures]).update(current=Subquery(newest))
-    for (source, _entry, _parsed), capture in zip(fresh, captures, strict=True):
+    Source.objects.filter(pk__in=[source.pk for source, _new in captured]).update(current=Subquery(newest))
+    for source, capture in captured:
         source.current = capture
     with vectors.kept(replaced):
         remove_passages(replaced)
@@ -85,16 +90,14 @@ def says_the_same(source: Source, entry: Entry, parsed: ParsedEntry) -> bool:
     )
 
 
-def _capture_of(source: Source, read: Capture, now: datetime) -> Capture:
+def _is_new(source: Source, read: Capture, now: datetime) -> bool:
+    """If it is not, the source was gone and is back as it was, and its capture is noted as seen again."""
     previous = source.current
     if previous and (previous.text, previous.readable, previous.title) == (
         read.text,
         read.readable,
         read.title,
     ):
-        Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)  # it was gone, and is back as it was
-        return previous
-    capture = copy(read)  # the transaction may be tried again
-    capture.source_id, capture.number = source.pk, previous.number + 1 if previous else 1
-    capture.observed_at = capture.last_seen_at = now
-    return capture
+        Capture.objects.filter(pk=previous.pk).update(last_seen_at=now)
+        return False
+    return True

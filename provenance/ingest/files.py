@@ -23,7 +23,14 @@ from provenance.ingest.missing import withdraw_missing
 from provenance.ingest.parsing import ReaderPool
 from provenance.ingest.projects.project import Project, Projects, Publishing
 from provenance.ingest.projects.routes import checked_rewrites
-from provenance.ingest.readers import MAX_DOCUMENT_BYTES, READERS, ROW_SUFFIXES, TABLE_SUFFIXES, suffix_of
+from provenance.ingest.readers import (
+    HTML_SUFFIXES,
+    MAX_DOCUMENT_BYTES,
+    READERS,
+    ROW_SUFFIXES,
+    TABLE_SUFFIXES,
+    suffix_of,
+)
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, Private
 from provenance.ingest.readers.publication import noindex_note
@@ -214,7 +221,8 @@ def _file_entry(
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
     data, url = file.read_bytes(), project.url_of(file)
-    fingerprint = fingerprint_of(data + project.digest)
+    sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in HTML_SUFFIXES else b""
+    fingerprint = fingerprint_of(data + project.digest + sheets)
     read = partial(_read_file, data, url, file, project, location, include_rules)
     entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
     entry.identity = identity_of(location)

@@ -20,6 +20,7 @@ from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.originals import Originals, document_captures
 from provenance.text.likeness import Sketch, digests_of, marks_in
+from provenance.tombstones import ErasedUnderAnotherKey, opened, with_keyed
 from provenance.trust import TrustRules, reclassify
 
 Read = tuple[Entry, ParsedEntry]
@@ -73,7 +74,9 @@ class Recogniser:
     def _exact_copies(self, read: list[Read]) -> dict[str, list[Any]]:
         """The restricted documents with an entry's very text, by its key. This import's own count too."""
         digests = {
-            entry.key: {parsed.capture.sha256, *digests_of(parsed.capture.text), *digests_of(parsed.uncut)}
+            entry.key: with_keyed(
+                {parsed.capture.sha256, *digests_of(parsed.capture.text), *digests_of(parsed.uncut)}
+            )
             for entry, parsed in read
         }
         among = Q(sha256__in=set().union(*digests.values()))
@@ -89,13 +92,15 @@ class Recogniser:
         """The restricted documents of which an entry has most sentences, by its key."""
         known = Source.objects.filter(key__in=[entry.key for entry, _parsed in read])
         settled = known.exclude(excluded=True, current=None).values_list("key", "pk", "current__sketch")
-        earlier = {key: (pk, sketch) for key, pk, sketch in settled}
+        earlier = {key: (pk, sketch and opened("", sketch)[1]) for key, pk, sketch in settled}
         edited = [
             (entry, parsed.capture.sketch)
             for entry, parsed in read
             # Skip unchanged text, and a source that staff restored before it had any: they vouched for it.
             if entry.key not in earlier or earlier[entry.key][1] not in (None, parsed.capture.sketch)
         ]
+        if edited and self.declaration.originals.lacks_a_key:
+            raise ErasedUnderAnotherKey
         found = self.declaration.originals.of_edited([sketch for _entry, sketch in edited]) if edited else []
         return {
             entry.key: self._swapped_in(entry, sketch, matches, *earlier[entry.key])

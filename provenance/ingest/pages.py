@@ -13,11 +13,12 @@ from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
-from provenance.addresses import canonical_url, parse_url
+from provenance.addresses import parse_url
 from provenance.errors import Refused
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
+from provenance.ingest.linked_sheets import PROVISIONAL, LinkedSheets
 from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode_page
@@ -79,8 +80,7 @@ class PageReader:
     login: Import | None = None  # the import whose token or cookie is sent
     withdraws_missing: bool = False  # even if the whole site is missing
     _is_missing: dict[str, bool] = field(default_factory=dict)  # by URL
-    _sheets: dict[str, str] = field(default_factory=dict)  # style sheets, by URL
-    _out_of_reach: set[str] = field(default_factory=set)  # origins
+    _sheets: dict[str, str | None] = field(default_factory=dict)  # see `LinkedSheets`
 
     def visit(
         self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
@@ -166,34 +166,6 @@ class PageReader:
                 return False
         return bool(others)
 
-    def _style_sheet(self, page: str, login: Import | None, href: str) -> str | None:
-        """A style sheet's text, or None if it cannot be had.
-
-        A passing failure fails the page, which is tried again. An unreachable other site does not.
-        """
-        try:
-            url = canonical_url(href, page)
-        except Refused:
-            return ""
-        origin = parse_url(url).origin
-        if url not in self._sheets and origin not in self._out_of_reach:
-            try:
-                sheet = self.visitor.fetch(url, lambda step: headers_for(step, login))
-            except Disallowed:
-                self._sheets[url] = ""
-                return None
-            except Refused as refusal:
-                if isinstance(refusal, Busy) or origin == parse_url(page).origin:
-                    raise
-                self._out_of_reach.add(origin)
-                return None
-            if sheet.status >= 500 or sheet.status == 429:
-                raise Refused(f"{url}: " + _("The server answered HTTP %d.") % sheet.status)
-            self._sheets[url] = sheet.body.decode(errors="replace")
-            if sheet.status not in (200, 404, 410):
-                return None
-        return self._sheets.get(url, "")
-
     def _store(
         self, page: Fetched, known: Source | None, login: Import | None, stays_internal: bool = False
     ) -> Visit:
@@ -225,10 +197,12 @@ class PageReader:
             return Visit()
         visit = Visit(page.url, decode_page(page.body, charset) if suffix in HTML_SUFFIXES else "")
         fingerprint = fingerprint_of(page.body)
-        if not known and Source.objects.filter(key__in=_aliases(page.url), fingerprint=fingerprint).exists():
+        alike = Source.objects.filter(fingerprint__in=(fingerprint, PROVISIONAL + fingerprint))
+        if not known and alike.filter(key__in=_aliases(page.url)).exists():
             return visit
         store = Store(self.summary, self.declaration, self.started)
-        url, read = page.url, partial(_read, page, suffix, known, partial(self._style_sheet, page.url, login))
+        sheets = LinkedSheets(self.visitor, page.url, known, login, self._sheets)
+        url, read = page.url, partial(_read, page, suffix, known, sheets.read)
         redirects = [*page.redirects, url] if page.redirects else []
         entry = Entry(url, url, url, url, fingerprint, len(page.body), read, redirects=redirects)
         entry.stays_internal, entry.aliases = stays_internal, () if known else _spellings(url)
@@ -241,7 +215,11 @@ class PageReader:
                 "etag": storable(page.headers.get("ETag", "")[:500]),
                 "last_modified": storable(page.headers.get("Last-Modified", "")[:100]),
             }
-            schedule(source, login=login or source.login, **(validators if is_stored else {}))
+            changes = validators if is_stored else {}
+            if sheets.is_incomplete:
+                changes = {"fingerprint": PROVISIONAL + fingerprint}
+            is_in_doubt = sheets.is_incomplete and not known
+            schedule(source, soon=is_in_doubt, login=login or source.login, **changes)
         return visit
 
 
@@ -250,16 +228,18 @@ def stored_visit(source: Source) -> Visit:
     return Visit(source.key, source.current.text if source.current and is_page else "")
 
 
-def next_refresh(source: Source) -> datetime | None:
+def next_refresh(source: Source, *, soon: bool = False) -> datetime | None:
     hours = settings.COUNTERFOIL_REFRESH_HOURS if source.refresh_hours is None else source.refresh_hours
     if hours <= 0 or source.excluded or source.erased_at or not source.is_fetched:
         return None
     interval = timedelta(hours=hours)
-    return timezone.now() + (min(interval, RETRY_AFTER_FAILURE) if source.failing_since else interval)
+    return timezone.now() + (min(interval, RETRY_AFTER_FAILURE) if soon or source.failing_since else interval)
 
 
-def schedule(source: Source, **changes: object) -> None:
-    Source.objects.filter(pk=source.pk, erased_at=None).update(due_at=next_refresh(source), **changes)
+def schedule(source: Source, *, soon: bool = False, **changes: object) -> None:
+    Source.objects.filter(pk=source.pk, erased_at=None).update(
+        due_at=next_refresh(source, soon=soon), **changes
+    )
 
 
 def _source(url: str) -> Source | None:

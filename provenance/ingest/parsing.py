@@ -1,5 +1,6 @@
 """Reading entries: all the work that needs no write lock, on other cores if there is much of it."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -27,6 +28,7 @@ logger = logging.getLogger(__name__)
 MAX_TITLE = 300
 MAX_LEFT_OUT = 200  # of one document
 _BATCHES_BEFORE_HELP = 2  # starting a process takes about as long
+_YOUNG_OBJECTS = 50_000  # at Python's 700, the collector walks each batch again and again while it is built
 
 
 @dataclass(slots=True)
@@ -100,6 +102,7 @@ class ReaderPool:
         self._batches += bool(entries)
         if entries and self.processes and self._batches > _BATCHES_BEFORE_HELP:
             if not self._pool:
+                gc.set_threshold(_YOUNG_OBJECTS)
                 self._pool = ProcessPoolExecutor(
                     self.processes, multiprocessing.get_context("spawn"), django.setup
                 )
@@ -121,6 +124,7 @@ def spare_processes() -> int:
 def _read_as_a_child(entries: list[Entry]) -> list[ParsedEntry | Unread]:
     if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the parent answers Ctrl-C
         threading.Thread(target=_end_with_parent, daemon=True).start()
+        gc.set_threshold(_YOUNG_OBJECTS)
     return read_entries(entries)
 
 

@@ -11,6 +11,7 @@ from provenance.batches import in_batches
 from provenance.ingest.readers.document import Document
 from provenance.models import Passage, Source
 from provenance.passages import passage_spans
+from provenance.runtime.sql_writes import insert_all
 from provenance.search import vectors
 from provenance.search.index import add_passages, entry_text
 from provenance.text.characters import storable
@@ -53,7 +54,7 @@ def write(documents: Sequence[tuple[Source, Sequence[Piece]]]) -> None:
         for passage, _terms in pieces:
             passage.source_id, passage.capture_id = source.pk, cast(int, source.current_id)
     written = [piece for _source, pieces in documents for piece in pieces]
-    Passage.objects.bulk_create(piece.passage for piece in written)
+    insert_all(Passage, [piece.passage for piece in written])
     add_passages(written)
 
 

@@ -22,6 +22,7 @@ from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Capture, Source
 from provenance.text.characters import storable
+from provenance.tombstones import ErasedUnderAnotherKey
 from provenance.trust import reclassify
 
 BATCH_DOCUMENTS = 500
@@ -90,13 +91,22 @@ class Store:
                 else:
                     self.summary.leave_out(entry.label, outcome.fields["left_out"].splitlines())
                     read.append((entry, outcome))
-            read = self._recogniser.without_copies(read)
+            read = self._without_copies(read)
             try:
                 long_documents = self._commit(unchanged, read)
             except IntegrityError:  # another import created one of these sources first
                 long_documents = self._commit(unchanged, read)
             for source, parsed in long_documents:
                 passage_rows.replace_in_turns(source, parsed.pieces, parsed.fields["fingerprint"])
+
+    def _without_copies(self, read: list[Read]) -> list[Read]:
+        try:
+            return self._recogniser.without_copies(read)
+        except ErasedUnderAnotherKey as refusal:
+            for entry, _parsed in read:
+                self.summary.fail(entry.label, refusal)
+                note_failure(entry.key, str(refusal), checked_at=self.started)
+            return []
 
     def _note_unread(self, entry: Entry, unread: Unread) -> None:
         known = Source.objects.filter(key=entry.key).first()

@@ -1,15 +1,15 @@
 import json
-from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
 from provenance.errors import Refused
+from provenance.version import VERSION
 
 
 class CounterfoilCommand(BaseCommand):
@@ -25,11 +25,9 @@ class CounterfoilCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(str(refusal)) from refusal
-        except OperationalError as error:
-            raise CommandError(f"The database could not be used: {error}") from error
 
     def get_version(self) -> str:
-        return version("counterfoil")
+        return VERSION
 
     def write_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False, default=str))

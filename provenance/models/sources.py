@@ -55,8 +55,6 @@ class Source(models.Model):
         CONVERSATION = "conversation", _("Message or post")
         FAQ = "faq", _("Approved FAQ")
 
-    SCOPED = _SCOPED
-
     key = models.TextField(_("key"), unique=True)
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.DOCUMENT)
     url = models.TextField(_("URL"), blank=True)
@@ -138,7 +136,7 @@ class Capture(AppendOnly):
     number = models.PositiveIntegerField(_("number"))
     text = models.TextField(_("original text"), blank=True)
     sha256 = models.CharField("SHA-256", max_length=64)
-    # A document's sentences as hashes, from `sketch_of`. Erasure keeps them, to recognise a copy.
+    # A document's sentences as hashes, from `sketch_of`. Erasure seals them, to recognise a copy.
     sketch = models.BinaryField(default=b"")
     # Passages and excerpts are cut from this. Empty when it equals `text`.
     extracted = models.TextField(_("text without markup"), blank=True)

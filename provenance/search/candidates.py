@@ -9,8 +9,9 @@ import numpy as np
 from django.utils import timezone
 
 from provenance.kinds import Kind
-from provenance.models import Passage, Source
+from provenance.models import Source
 from provenance.passages import Span
+from provenance.runtime import sql
 from provenance.scope import Selection
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Encoder, Unavailable, encoders_reading
@@ -23,11 +24,18 @@ from provenance.unsaved import edited
 
 _NEAREST = 24
 _COLUMNS = (
-    "pk", "heading", "fragment", "text", "start", "section_start", "section_end", "capture_id", "source_id",
-    "index_entry__id", "index_entry__terms", "capture__last_seen_at", "capture__updated_at", "source__kind",
-    "source__first_hand", "source__title", "source__url", "source__product", "source__version",
-    "source__is_changelog", "deprecation", "expires_at",
+    "passage.id", "passage.heading", "passage.fragment", "passage.text", "passage.start",
+    "passage.section_start", "passage.section_end", "passage.capture_id", "passage.deprecation", "entry.id",
+    "entry.terms", "capture.last_seen_at", "capture.updated_at", "source.id", "source.kind", "source.title",
+    "source.first_hand", "source.url", "source.product", "source.version", "source.is_changelog",
 )  # fmt: skip
+_CANDIDATES = f"""
+    SELECT {", ".join(_COLUMNS)} FROM provenance_passage passage
+    JOIN provenance_source source ON source.id = passage.source_id
+    JOIN provenance_capture capture ON capture.id = passage.capture_id
+    LEFT JOIN provenance_indexentry entry ON entry.passage_id = passage.id
+    WHERE %s AND passage.id IN %s AND (passage.expires_at IS NULL OR passage.expires_at > %s)
+    ORDER BY passage.id"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,40 +83,40 @@ def _vector(model: Encoder, query: Query, mask: Callable[[str], str]) -> np.ndar
 def read_candidates(
     ids: Collection[int], cosines: dict[int, tuple[float, Encoder]], selection: Selection
 ) -> list[Candidate]:
-    passages = Passage.objects.filter(selection.q("source__"), pk__in=ids)
-    rows = passages.exclude(expires_at__lte=timezone.now()).order_by("pk").values(*_COLUMNS)
+    stored = sql.rows(_CANDIDATES, selection.condition, ids, timezone.now())
+    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in stored]
     unsaved = edited(Source)
     for row in rows:
-        if source := unsaved.get(row["source_id"]):
-            row.update({f"source__{name}": getattr(source, name) for name in CLASSIFIED})
-    return [_candidate(row, *cosines.get(row["pk"], ())) for row in rows]
+        if source := unsaved.get(row["source.id"]):
+            row.update({f"source.{name}": getattr(source, name) for name in CLASSIFIED})
+    return [_candidate(row, *cosines.get(row["passage.id"], ())) for row in rows]
 
 
 def _candidate(row: dict[str, Any], cosine: float | None = None, read_by: Encoder | None = None) -> Candidate:
-    url, fragment = row["source__url"], row["fragment"]
+    url, fragment = row["source.url"], row["passage.fragment"]
     hit = Hit(
-        capture_id=row["capture_id"],
-        source_id=row["source_id"],
-        kind=Kind(row["source__kind"]),
-        first_hand=row["source__first_hand"],
-        title=row["source__title"],
-        heading=row["heading"],
+        capture_id=row["passage.capture_id"],
+        source_id=row["source.id"],
+        kind=Kind(row["source.kind"]),
+        first_hand=row["source.first_hand"],
+        title=row["source.title"],
+        heading=row["passage.heading"],
         url=f"{url.partition('#')[0]}#{fragment}" if url and fragment else url,
-        text=row["text"],
+        text=row["passage.text"],
         relevance=0.0,
-        retrieved_at=row["capture__last_seen_at"],
-        updated_at=row["capture__updated_at"],
-        product=row["source__product"],
-        version=row["source__version"],
+        retrieved_at=row["capture.last_seen_at"],
+        updated_at=row["capture.updated_at"],
+        product=row["source.product"],
+        version=row["source.version"],
     )
     return Candidate(
         hit,
-        entry=row["index_entry__id"] or 0,
-        span=(row["start"], row["start"] + len(hit.text)),
-        section=(row["section_start"], row["section_end"]),
-        is_changelog=row["source__is_changelog"],
-        deprecation=row["deprecation"],
-        tokens=row["index_entry__terms"] or "",
+        entry=row["entry.id"] or 0,
+        span=(row["passage.start"], row["passage.start"] + len(hit.text)),
+        section=(row["passage.section_start"], row["passage.section_end"]),
+        is_changelog=row["source.is_changelog"],
+        deprecation=row["passage.deprecation"],
+        tokens=row["entry.terms"] or "",
         cosine=cosine,
         read_by=read_by,
     )

@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from django.conf import settings
 
-from provenance.models import Embedding
 from provenance.runtime.local_models import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from provenance.runtime.sql import rows
 from provenance.search.local_encoder import LocalEncoder
 from provenance.search.model_servers import ServerEncoder, Unavailable, is_resting
 from provenance.search.model_slot import Slot
@@ -74,8 +74,8 @@ def stored_name(model: str) -> str:
     """The name that a local model's vectors have, or nothing if it has none. It loads no model."""
     start = f"{Path(model).name}@"
     # An index answers this comparison at once, which it would not do for LIKE.
-    names = Embedding.objects.filter(model__gte=start).order_by("model").values_list("model", flat=True)
-    return next((name for name in names[:1] if name.startswith(start)), "")
+    names = rows("SELECT model FROM provenance_embedding WHERE model >= %s ORDER BY model LIMIT 1", start)
+    return next((name for (name,) in names if name.startswith(start)), "")
 
 
 def passage_text(title: str, heading: str, text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
@@ -11,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from provenance.batches import in_batches
 from provenance.models import IndexEntry, Passage
 from provenance.passages import last_heading
+from provenance.runtime.sql_writes import insert_all
 from provenance.search.synonyms import add_abbreviations
 from provenance.text.links import without_links
 from provenance.text.terms import terms, words
@@ -23,9 +25,8 @@ _BATCH = 2000
 
 def add_passages(passages: Sequence[tuple[Passage, str]]) -> None:
     """Indexes saved passages, each with its `entry_text`."""
-    IndexEntry.objects.bulk_create(
-        IndexEntry(id=_entry_id(passage), passage_id=passage.pk, terms=text) for passage, text in passages
-    )
+    entries = [IndexEntry(id=_entry_id(each), passage_id=each.pk, terms=text) for each, text in passages]
+    insert_all(IndexEntry, entries)
     add_abbreviations([passage for passage, _text in passages])
 
 
@@ -46,6 +47,7 @@ def index_missing(**signal: Any) -> None:
         add_passages([(each, entry_text(each.source.title, each.heading, each.text)) for each in batch])
 
 
+@lru_cache(maxsize=100_000)
 def token(term: str) -> str:
     """A term's hash. An inverted index keeps deleted entries for a while, so it never gets the words."""
     return f"{crc32(term.encode()):08x}"
@@ -69,6 +71,5 @@ def entry_text(title: str, heading: str, text: str) -> str:
 
 def _tokens(sentence: str) -> str:
     found = list(words(sentence))
-    return " ".join(
-        map(token, [*(each.term for each in found), *(s for each in found for s in each.synonyms)])
-    )
+    synonyms = [synonym for each in found for synonym in each.synonyms]
+    return " ".join(map(token, [each.term for each in found] + synonyms))

@@ -7,7 +7,7 @@ import numpy as np
 
 from provenance.batches import in_batches
 from provenance.kinds import Kind
-from provenance.models import Source
+from provenance.runtime.sql import rows
 from provenance.scope import Selection
 from provenance.search.index import SOURCE_SHIFT
 from provenance.search.query import SYNONYM_CREDIT, Query
@@ -46,9 +46,9 @@ def _ranked(query: Query) -> np.ndarray:
 
 
 def _allowed(source_ids: list[int], selection: Selection) -> dict[int, str]:
-    allowed = Source.objects.filter(selection.q()).values_list("pk", "kind")
+    statement = "SELECT id, kind FROM provenance_source source WHERE %s AND id IN %s"
     batches = in_batches(source_ids, _SOURCES_A_STATEMENT)
-    return {pk: kind for batch in batches for pk, kind in allowed.filter(pk__in=batch)}
+    return {pk: kind for batch in batches for pk, kind in rows(statement, selection.condition, batch)}
 
 
 def _varied(entries: Iterable[int], kinds: dict[int, str]) -> list[int]:

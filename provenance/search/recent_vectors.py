@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ class RecentVectors:
     """Keeps hashes and no text, so that an erased question does not linger in memory."""
 
     def __init__(self) -> None:
-        self._vectors: dict[bytes, np.ndarray] = {}  # the longest unused first
+        self._vectors: OrderedDict[bytes, np.ndarray] = OrderedDict()  # the longest unused first
         self._changing = threading.Lock()
 
     def of(self, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]) -> np.ndarray:
@@ -22,6 +23,9 @@ class RecentVectors:
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
             known.update(zip(new, map(np.copy, embed(list(new.values()))), strict=True))
         with self._changing:
-            others = [each for each in self._vectors.items() if each[0] not in known]
-            self._vectors = dict([*others, *known.items()][-_KEPT:])
+            for key, vector in known.items():
+                self._vectors[key] = vector
+                self._vectors.move_to_end(key)
+            while len(self._vectors) > _KEPT:
+                self._vectors.popitem(last=False)
         return np.array([known[key] for key in keys]) if keys else np.empty((0, 0), np.float32)

@@ -47,8 +47,10 @@ def current_first(
 def _successors(hit: Hit, warning: str, selection: Selection) -> list[Hit]:
     """The opening of a page of its own kind that the warning links to, or calls by its title."""
     named = Q(url__in=_LINK.findall(warning)) | Q(warning__icontains=F("title"), title__contains=" ")
-    pages = Source.objects.alias(warning=Value(warning)).filter(named, kind=hit.kind)
-    openings = Passage.objects.filter(selection.q("source__"), source__in=pages, position=0, deprecation="")
+    pages = Source.objects.alias(warning=Value(warning)).filter(
+        named, kind=hit.kind, pk__in=selection.sources
+    )
+    openings = Passage.objects.filter(source__in=pages, position=0, deprecation="")
     return [
         each.hit for each in read_candidates(list(openings.values_list("pk", flat=True)[:1]), {}, selection)
     ]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from provenance.kinds import Kind
-from provenance.models import Capture
 from provenance.passages import Span
+from provenance.runtime.sql import rows
 from provenance.scope import Scope, narrow
 from provenance.search.candidates import Candidate, add_heading_cosines, candidates
 from provenance.search.encoders import Unavailable, passage_text
@@ -131,8 +131,8 @@ class _Stretch:
 def _widened(judged: Sequence[Judged]) -> list[Hit]:
     """Widens each hit to the blocks around it, and leaves out any that a better hit now holds."""
     wanted = {each.candidate.hit.capture_id for each in judged}
-    captures = Capture.objects.filter(pk__in=wanted).only("text", "extracted")
-    pages = {capture.pk: capture.readable for capture in captures}
+    captures = rows("SELECT id, extracted, text FROM provenance_capture WHERE id IN %s", wanted)
+    pages = {pk: extracted or text for pk, extracted, text in captures}
     taken: list[_Stretch] = []
     for each in judged:
         hit, (start, end) = each.candidate.hit, each.candidate.span

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 
 from django.db import transaction
-from django.db.models import Q
 
 from provenance.kinds import Audience, Kind, visible_kinds
 from provenance.models import OtherName, Passage, Synonyms
+from provenance.runtime.sql import rows
 from provenance.text.abbreviations import abbreviations
 from provenance.text.characters import fold, language_of
 from provenance.text.japanese import LETTERS
@@ -22,17 +22,19 @@ _SEPARATOR = re.compile(r"[\n\r\t,;=、，；＝]")
 _INITIALS = re.compile("[a-z]{2,3}")
 _EVERYDAY = 5.3  # see `commonness`
 _PUBLIC = visible_kinds(Audience.CUSTOMER)
+_OTHER_NAMES = """
+    SELECT DISTINCT this.name, this.other FROM provenance_othername this
+    LEFT JOIN provenance_passage passage ON passage.id = this.passage_id
+    LEFT JOIN provenance_source source ON source.id = passage.source_id
+    WHERE this.opening IN %s AND (this.passage_id IS NULL OR source.kind IN %s)"""
 
 
 def other_names(question: str, kinds: Collection[Kind] = _PUBLIC) -> dict[str, list[str]]:
     """By each word or phrase as the question has it, its equivalents. Only pages of `kinds` define any."""
     pieces = set(_PIECE.findall(fold(question)))
-    known = OtherName.objects.filter(
-        Q(passage=None) | Q(passage__source__kind__in=kinds),
-        opening__in=pieces | {piece.removesuffix("s") for piece in pieces},
-    )
+    known = rows(_OTHER_NAMES, pieces | {piece.removesuffix("s") for piece in pieces}, kinds)
     found: dict[str, dict[str, str]] = {}
-    for name, other in sorted(known.values_list("name", "other").distinct()):
+    for name, other in sorted(known):
         if written := _as_written(name, question):
             found.setdefault(written, {}).setdefault(fold(other), other)
     return {written: list(others.values()) for written, others in found.items()}

@@ -14,7 +14,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import FloatField, IntegerField, QuerySet
 from django.db.models.expressions import RawSQL
 
-from provenance.models import Embedding, Passage
+from provenance.models import Embedding
 from provenance.scope import Selection
 from provenance.text.characters import sha256
 
@@ -120,7 +120,7 @@ def nearest(
     exact = _distances(model, vector, "exact")
     best = _by_index(_distances(model, vector, "indexed"), selection, limit) if is_indexed else None
     if best is None:
-        best = dict(exact.filter(selection.q("passage__source__")).order_by("distance")[:limit])
+        best = dict(exact.filter(passage__source__in=selection.sources).order_by("distance")[:limit])
     best.update(exact.filter(passage_id__in=set(also) - best.keys()))
     return {pk: -distance for pk, distance in best.items()}
 
@@ -131,13 +131,12 @@ def _by_index(distances: QuerySet[Any, Any], selection: Selection, limit: int) -
     The index could filter as it walks, but then it misses many of the best. So it walks unfiltered, and only
     the nearer half of what it saw is trusted.
     """
-    allowed = Passage.objects.filter(selection.q("source__")).values_list("pk", flat=True)
     for count in sorted({min(max(3 * limit, 100), _MOST_TRUSTED), _MOST_TRUSTED}):
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute(_BY_INDEX, [2 * count])
             close = dict(distances.order_by("distance")[:count])
             transaction.set_rollback(True)  # ends the settings, even inside another transaction
-        kept = set(allowed.filter(pk__in=close))
+        kept = set(selection.passages(close))
         if len(kept) >= limit:
             return dict([row for row in close.items() if row[0] in kept][:limit])
         if len(close) < count or len(kept) * _MOST_TRUSTED < limit * count:

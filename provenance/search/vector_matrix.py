@@ -7,14 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
-from django.db.models import Count, Max
 
 from provenance.batches import in_batches
-from provenance.models import Embedding, Passage
+from provenance.models import Embedding
+from provenance.runtime import sql
 from provenance.scope import Selection
 
 SCALE = 32767  # a stored number is a fraction of this
 _SPARE = 4  # so many times the wanted number are looked at, since some may not be allowed
+# SQLite would give max(stored_at) as text.
+_STORED = """
+    SELECT count(*),
+    (SELECT stored_at FROM provenance_embedding WHERE model = %s ORDER BY stored_at DESC LIMIT 1)
+    FROM provenance_embedding WHERE model = %s"""
 
 
 class Matrix(NamedTuple):
@@ -38,19 +43,17 @@ def nearest(
     # Unlike `@`, this makes no floating-point copy of the whole matrix, and keeps to one thread.
     cosines = np.einsum("ij,j->i", rows, vector) / SCALE
     order = np.argsort(-cosines)
-    allowed = Passage.objects.filter(selection.q("source__")).values_list("pk", flat=True)
     close = order[: limit * _SPARE]
-    best = close[np.isin(ids[close], list(allowed.filter(pk__in=ids[close].tolist())))]
+    best = close[np.isin(ids[close], selection.passages(ids[close].tolist()))]
     if len(best) < limit and len(close) < len(ids):
-        best = order[np.isin(ids[order], list(allowed))]
+        best = order[np.isin(ids[order], selection.passages())]
     others = np.flatnonzero(np.isin(ids, list(also)))
     return {int(ids[place]): float(cosines[place]) for place in [*best[:limit], *others]}
 
 
 def _current(model: str, width: int) -> Matrix:
     """When the stored vectors have changed, it reads only those that it lacks."""
-    stored = Embedding.objects.filter(model=model)
-    count, newest = stored.aggregate(count=Count("*"), newest=Max("stored_at")).values()
+    [(count, newest)] = sql.rows(_STORED, model, model)
     database = str(connection.settings_dict["NAME"])  # `evaluate` changes to a scratch database
     with _updating:
         old = _matrices.get(model)
@@ -58,6 +61,7 @@ def _current(model: str, width: int) -> Matrix:
             old = Matrix(np.empty(0, np.int64), np.empty((0, width), np.int16))
         if (old.stored, old.newest) == (count, newest):
             return old
+        stored = Embedding.objects.filter(model=model)
         passages = stored.values_list("passage_id", flat=True)
         is_kept = np.isin(old.ids, list(passages.filter(stored_at__lte=old.newest)) if old.newest else [])
         ids, rows = [old.ids[is_kept]], [old.rows[is_kept]]

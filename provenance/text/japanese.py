@@ -44,6 +44,17 @@ def place_names(text: str) -> set[str]:
     return {each.normalized_form() for each in _morphemes(text[:4000]) if each.part_of_speech()[2] == "地名"}
 
 
+def verbs_and_objects(text: str) -> Iterator[tuple[str, str]]:
+    """As written: 作成 and トークン, from トークンを作成する or トークンの作成."""
+    nouns, thing = "", ""
+    for each in _morphemes(text[:4000]):
+        kind, _, use, *_ = each.part_of_speech()
+        if thing and (kind == "動詞" or use == "サ変可能"):
+            yield each.normalized_form(), thing
+        thing = nouns if each.surface() in ("を", "の") else ""
+        nouns = nouns + each.surface() if kind in ("名詞", "接頭辞", "接尾辞") else ""
+
+
 def _morphemes(text: str) -> MorphemeList:
     if not hasattr(_threads, "tokenizer"):
         _threads.tokenizer = _dictionary().tokenizer(SplitMode.C)  # a tokenizer is not thread-safe

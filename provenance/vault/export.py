@@ -70,18 +70,13 @@ def verify(directory: Path) -> tuple[int, list[tuple[str, str]]]:
 
 def erase_from_vaults() -> None:
     for vault in Vault.objects.all():
-        # A folder that is away, such as an unplugged drive, is caught up by the chore when it returns.
-        if Path(vault.directory).is_dir():
-            for shelf in SHELVES:
-                written = vault.files.filter(shelf=shelf.name).values("row_id")
-                try:
-                    _write_outdated(
-                        vault, shelf, shelf.rows().filter(erased_at__isnull=False, pk__in=written)
-                    )
-                except OSError as error:
-                    raise Refused(
-                        f"Erased, but {error.filename} still holds the text: {error.strerror}."
-                    ) from error
+        for shelf in SHELVES:
+            try:
+                _erase_from(vault, shelf)
+            except OSError as error:
+                raise Refused(
+                    f"Erased, but {error.filename} still holds the text: {error.strerror}."
+                ) from error
 
 
 @chore(Queue.FETCH, every=timedelta(minutes=1))
@@ -89,6 +84,20 @@ def keep_vaults_current() -> None:
     erase_from_vaults()
     if settings.COUNTERFOIL_VAULT_SYNC:
         export(settings.COUNTERFOIL_VAULT_DIR, restore_missing=False)
+
+
+def _erase_from(vault: Vault, shelf: Shelf) -> None:
+    records, erased = vault.files.filter(shelf=shelf.name), shelf.rows().filter(erased_at__isnull=False)
+    if Path(vault.directory).is_dir():
+        _write_outdated(vault, shelf, erased.filter(pk__in=records.values("row_id")))
+        return
+    # A folder that is away, such as an unplugged drive, is caught up by the chore when it returns.
+    # It may never return, and the hash of a note would confirm a guess at its text.
+    outdated = Exists(erased.filter(pk=OuterRef("row_id")).exclude(revision=OuterRef("revision")))
+    for ids in in_batches(
+        list(records.filter(outdated).exclude(sha256="").values_list("pk", flat=True)), BATCH
+    ):
+        records.filter(pk__in=ids).update(sha256="")
 
 
 def _open(directory: Path) -> Vault:

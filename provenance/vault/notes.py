@@ -40,9 +40,9 @@ def capture_note(capture: Capture) -> tuple[str, str]:
         "origin": capture.origin or source.url or source.key,
         "author": capture.author or capture.author_id or None,
         "observed_at": capture.observed_at.isoformat(),
-        "sha256": capture.sha256,
     }
     optional = {
+        "sha256": "" if capture.erased_at else capture.sha256,
         "title": capture.title,
         "author_id": capture.author_id,
         "channel": source.channel,

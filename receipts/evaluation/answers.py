@@ -46,7 +46,9 @@ def measure_answers(
             try:
                 with as_if_saved(purpose):
                     outcomes.append(_ask(row, gold, asking.purpose))
-            except Refused as refusal:
+                if not labelled.corpus and llm.drafting_server():
+                    llm.require_budget()  # or a call that the budget refused would count as a miss
+            except (Refused, llm.ModelFailed) as refusal:
                 raise Refused(f"{labelled.name}, question {row.id}: {refusal}") from None
             advance()
         return _result(labelled, outcomes)

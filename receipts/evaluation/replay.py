@@ -1,4 +1,4 @@
-"""Recent questions through the real pipeline, without and with an edit of policy. It leaves no rows.
+"""Recent questions through the real pipeline, without and with an edit of policy. It leaves no receipts.
 
 Both sides read today's sources, so whatever differs comes from the edit.
 """
@@ -17,7 +17,7 @@ from provenance.scope import Scope
 from provenance.trust import TrustRules, misclassified
 from provenance.unsaved import as_if_saved
 from receipts.inquiry import Inquiry
-from receipts.llm import drafting_server, measuring
+from receipts.llm import drafting_server, measuring, require_budget
 from receipts.models import Faq, Receipt
 from receipts.pipeline import decide_unsaved
 from receipts.values import Evidence
@@ -64,7 +64,10 @@ def replay(
         with as_if_saved(proposal):
             consequences = _reclassified() if isinstance(proposal, TrustRule) else []
         with as_if_saved(proposal, *consequences):
-            return [(old, _decided(receipt)) for old, receipt in zip(before, receipts, strict=False)]
+            after = [_decided(receipt) for receipt in receipts[: len(before)]]
+        if drafting_server():
+            require_budget()  # or a call that the budget refused would look like the edit's doing
+    return list(zip(before, after, strict=True))
 
 
 def _reclassified() -> list[Model]:

@@ -1,6 +1,6 @@
 """Receipts and decisions as JSON, in the receipt's language."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -43,7 +43,8 @@ def decision_json(
     """Anyone but the operator sees nothing of a draft that was held."""
     sent = decision.draft if decision.kind == DecisionKind.ANSWER else None
     receipt, shown_draft = decision.receipt, decision.draft if for_operator else sent
-    door, notice = door_for(receipt.evidence.all()), stop_notice(receipt)
+    evidence = list(receipt.evidence.all())
+    door, notice = door_for(evidence), stop_notice(receipt)
     return DecisionJson(
         id=request_id,
         action=decision.action,
@@ -55,7 +56,9 @@ def decision_json(
         choices=door.fields((receipt.clarification or {}).get("choices", [])),
         related=related_pages(receipt, door),
         unanswered=door.fields(decision.unanswered) if sent else [],
-        receipt=shown_receipt(receipt, door, draft=shown_draft, for_operator=for_operator),
+        receipt=shown_receipt(
+            receipt, evidence, receipt.conflicts.all(), door, draft=shown_draft, for_operator=for_operator
+        ),
     ).as_json()
 
 
@@ -66,8 +69,11 @@ def receipt_json(
     for_operator: bool = False,
     door: Door | None = None,
 ) -> dict[str, Any]:
-    door = door or door_for(receipt.evidence.all())
-    return shown_receipt(receipt, door, draft=draft, for_operator=for_operator).as_json()
+    evidence = list(receipt.evidence.all())
+    door = door or door_for(evidence)
+    return shown_receipt(
+        receipt, evidence, receipt.conflicts.all(), door, draft=draft, for_operator=for_operator
+    ).as_json()
 
 
 def door_for(evidence: Iterable[EvidenceRecord], moderator: Moderator | None = None) -> Door:
@@ -93,20 +99,21 @@ def section_name(shown: dict[str, str]) -> str:
 
 def shown_receipt(
     receipt: Receipt,
+    evidence: Sequence[EvidenceRecord],
+    conflicts: Iterable[ConflictRecord],
     door: Door,
     *,
     draft: DraftRecord | None,
     for_operator: bool = False,
 ) -> ReceiptJson:
     """Pass `draft` only to a reader who may see it. Blockers' details can quote it, so askers get none."""
-    evidence = list(receipt.evidence.all())
     excerpts = {record.ref: record.excerpt for record in evidence}
     verdicts = [_shown_verdict(verdict, excerpts, door) for verdict in (draft.verdicts if draft else [])]
     if not for_operator:  # A checking model wrote the reasons, and nobody has checked those.
         verdicts = [verdict | {"reason": ""} for verdict in verdicts]
     refs = {record.pk: record.ref for record in evidence}
     withheld = set() if for_operator else _withheld(receipt, evidence)
-    stored = sorted(receipt.conflicts.all(), key=lambda each: each.pk)
+    stored = sorted(conflicts, key=lambda each: each.pk)
     conflicts = [each for each in stored if withheld.isdisjoint((each.first_id, each.second_id))]
     with translation.override(receipt.language):
         blockers = [
@@ -118,9 +125,7 @@ def shown_receipt(
         requires_human=receipt.requires_human,
         blockers=blockers,
         evidence=[
-            _without_words(each, door)
-            if each.pk in withheld
-            else _shown_evidence(each, verdicts, door, for_operator)
+            _without_words(each, door) if each.pk in withheld else _shown_evidence(each, verdicts, door)
             for each in evidence
         ],
         conflicts=[_shown_conflict(conflict, refs, door) for conflict in conflicts],
@@ -149,12 +154,8 @@ def _shown_verdict(verdict: dict[str, Any], excerpts: dict[str, str], door: Door
     return placed(door.fields(verdict)) | {"quotes": [placed(each) for each in verdict.get("quotes", [])]}
 
 
-def _shown_evidence(
-    record: EvidenceRecord, verdicts: list[dict[str, Any]], door: Door, for_operator: bool
-) -> EvidenceJson:
+def _shown_evidence(record: EvidenceRecord, verdicts: list[dict[str, Any]], door: Door) -> EvidenceJson:
     shown = door.evidence(record.value)
-    if for_operator and record.status == EvidenceRecord.Status.ERASED:
-        del shown["excerpt_hash"]  # so that the stored hash of the erased text is shown
     # In order and merged, so that a client can highlight them in one pass.
     supporting = merged(
         (quote["start"], min(quote["end"], len(shown["excerpt"])))

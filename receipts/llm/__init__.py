@@ -5,6 +5,7 @@ from receipts.llm.deadline import Deadline
 from receipts.llm.endpoint import BadReply, ModelFailed, Server
 from receipts.llm.measurement import measuring
 from receipts.llm.servers import drafting_server, separate_checker
+from receipts.llm.tokens import require_budget
 
 __all__ = [
     "BadReply",
@@ -14,5 +15,6 @@ __all__ = [
     "complete",
     "drafting_server",
     "measuring",
+    "require_budget",
     "separate_checker",
 ]

@@ -33,7 +33,6 @@ def complete(
     deadline: Deadline | None = None,
 ) -> Shape:
     """Asks for a `shape`. `data` goes as escaped JSON, so no text in it can close its fence."""
-    require_budget()
     schema = shape.model_json_schema()
     schema = _strict(schema, schema.get("$defs", {}))
     # Some servers enforce a schema without showing it to the model.
@@ -53,6 +52,7 @@ def complete(
     prompt, replies = instructions + fenced, replies_so_far.get()
     if replies and prompt in replies:
         return replies[prompt]
+    require_budget()
     # The estimate stands if the call times out, or the server reports nothing.
     usage = ModelUsage(job=job, model=server.model, prompt_tokens=_estimate(prompt))
     try:
@@ -76,8 +76,7 @@ def complete(
     except ValidationError as error:
         raise BadReply(f"The reply has the wrong shape: {storable(describe(error))}") from None
     finally:
-        if replies is None:
-            usage.save()
+        usage.save()
 
 
 def _post(server: Server, request: dict[str, Any], deadline: Deadline) -> Any:

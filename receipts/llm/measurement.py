@@ -10,10 +10,7 @@ replies_so_far: ContextVar[dict[str, Any] | None] = ContextVar("replies_so_far",
 
 @contextmanager
 def measuring() -> Iterator[None]:
-    """Calls within it spend none of the askers' daily budget.
-
-    A repeated request gets its earlier reply, so that the model is not what differs between two runs.
-    """
+    """A repeated request gets its earlier reply, so that the model is not what differs between two runs."""
     token = replies_so_far.set({})
     try:
         yield

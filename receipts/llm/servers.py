@@ -6,6 +6,7 @@ from django.conf import settings
 
 from provenance.credentials import decrypt
 from provenance.errors import Refused
+from provenance.runtime.sql import select
 from receipts.llm.endpoint import Server
 from receipts.models import ModelConnection
 
@@ -14,7 +15,7 @@ def drafting_server() -> Server | None:
     """The environment's, or else the one that was connected in the desk."""
     if server := Server.configured("LLM"):
         return server
-    connection = ModelConnection.objects.first()
+    connection = next(iter(select(ModelConnection).where("TRUE ORDER BY id")), None)
     if connection is None:
         return None
     server = Server(connection.url, settings.COUNTERFOIL_LLM_MODEL or connection.model, "")

@@ -8,11 +8,13 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from receipts.llm.endpoint import ModelFailed
+from receipts.llm.measurement import replies_so_far
 from receipts.models import ModelUsage
 
 # No context window is this small. A lower count is a placeholder, or leaves out a cached prompt.
 SMALLEST_WINDOW = 500
 CUT_BELOW = 0.85  # of the fewest tokens that the prompt could take
+SHARE_FOR_MEASURING = 0.8  # of the daily budget; the rest is kept for askers
 
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Tokenisers split text about here before they merge anything, and seldom get two ideographs into one token.
@@ -29,6 +31,11 @@ def require_budget() -> None:
     if spent >= settings.COUNTERFOIL_LLM_DAILY_TOKENS:
         raise ModelFailed(
             f"{spent:,} tokens were used in 24 hours; COUNTERFOIL_LLM_DAILY_TOKENS allows no more."
+        )
+    is_measuring = replies_so_far.get() is not None
+    if is_measuring and spent >= SHARE_FOR_MEASURING * settings.COUNTERFOIL_LLM_DAILY_TOKENS:
+        raise ModelFailed(
+            f"{spent:,} tokens were used in 24 hours; the rest of COUNTERFOIL_LLM_DAILY_TOKENS is for askers."
         )
 
 

@@ -7,7 +7,6 @@ import json
 from base64 import b64encode
 from collections.abc import Mapping
 from datetime import timedelta
-from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, StrictInt, StrictStr, ValidationError
@@ -16,6 +15,7 @@ from provenance.errors import Refused
 from provenance.kinds import Audience
 from provenance.runtime.limits import spend
 from provenance.text.characters import storable
+from provenance.version import VERSION
 from receipts.mcp.tools import INSTRUCTIONS, TOOLS, listing
 from receipts.models import ApiKey
 from receipts.validation import describe
@@ -55,7 +55,7 @@ def read_call(body: Any) -> Call:
 
 def result_of(call: Call, headers: Mapping[str, str], key: ApiKey) -> dict[str, Any]:
     params = call.params or {}
-    server = {"name": "counterfoil", "title": "Counterfoil", "version": version("counterfoil")}
+    server = {"name": "counterfoil", "title": "Counterfoil", "version": VERSION}
     if call.method == "initialize":
         wanted = params.get("protocolVersion")
         agreed = wanted if wanted in WITH_HANDSHAKE else WITH_HANDSHAKE[0]

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from provenance.kinds import Audience, Kind
 from provenance.models import AppendOnly, Capture, Source
+from provenance.runtime.sql import Select
 from provenance.text.characters import sha256
 from receipts.blockers import Blocker, one_per_code
 from receipts.values import Claim, Draft, Evidence
@@ -83,8 +84,11 @@ class Receipt(AppendOnly):
         return [Blocker(**blocker) for blocker in self.blockers]
 
     def evidence_with_originals(self) -> list["EvidenceRecord"]:
-        """Read afresh, each with its recall, its capture and that capture's source."""
-        return list(self.evidence.select_related("capture__source", "recall"))
+        """Read afresh, each with its capture and that capture's source."""
+        records = _WITH_ORIGINALS.where("this.receipt_id = %s ORDER BY this.id", self.pk)
+        for record in records:
+            record.receipt = self
+        return records
 
     def note_blockers(self, blockers: Sequence[Blocker]) -> None:
         merged = one_per_code([*self.blocker_list, *blockers])
@@ -161,6 +165,9 @@ class EvidenceRecord(AppendOnly):
         stored = {field.name: getattr(self, field.name) for field in fields(Evidence)}
         claim = Claim(**self.claim) if self.claim else None
         return Evidence(**{**stored, "id": self.ref, "kind": Kind(self.kind), "claim": claim})
+
+
+_WITH_ORIGINALS = Select(EvidenceRecord, "capture", "capture__source")
 
 
 class Recall(AppendOnly):

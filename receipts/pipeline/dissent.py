@@ -86,11 +86,13 @@ def _passages_with(wordings: Sequence[Collection[str]], inquiry: Inquiry, query:
     )
     ids = {entry % (1 << SOURCE_SHIFT) for entries in nearest for entry in entries}
     current = {
-        each.entry: replace(from_hit(each.hit, query), id="rival")
+        each.entry: each.hit
         for each in read_candidates(ids, {}, selection)
         if not (each.is_changelog or each.deprecation)  # they tell what used to be
     }
-    return [[current[entry] for entry in entries if entry in current][:_COMPARED] for entries in nearest]
+    hits = [[current[entry] for entry in entries if entry in current][:_COMPARED] for entries in nearest]
+    rivals = {hit: replace(from_hit(hit, query), id="rival") for hit in set().union(*hits)}
+    return [[rivals[hit] for hit in each] for each in hits]
 
 
 def _holding_most(holders: Sequence[np.ndarray]) -> list[int]:

@@ -6,6 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from provenance.erasure import any_erased
+from provenance.runtime.sql import Sql, locked, rows
+from provenance.runtime.sql_writes import insert, insert_all, update
 from provenance.text.characters import language_of
 from receipts.blockers import Blocker, Code
 from receipts.decisions import Decision
@@ -45,10 +47,11 @@ def issue(inquiry: Inquiry, basis: Basis) -> Receipt:
     with transaction.atomic(savepoint=False):
         if any_erased(context | {item.capture_id for item in basis.evidence if item.capture_id}):
             return _blank(receipt)
-        receipt.save(force_insert=True)
-        receipt.context.add(*context)
+        insert(receipt)
+        read = Receipt.context.through
+        insert_all(read, [read(receipt_id=receipt.pk, capture_id=pk) for pk in context])
         receipt.suggested_from.add(*(each["source"] for each in receipt.suggestions))
-        EvidenceRecord.objects.bulk_create(evidence)
+        insert_all(EvidenceRecord, evidence)
         ConflictRecord.objects.bulk_create(
             ConflictRecord(
                 receipt=receipt,
@@ -68,14 +71,13 @@ def conclude(basis: Basis, receipt: Receipt, written: Written) -> Decision:
     """The caller holds a transaction."""
     draft, blockers = written.draft, written.blockers
     if draft:
-        locked = Receipt.objects.select_for_update().values_list("erased_at", flat=True)
-        receipt.erased_at = locked.get(pk=receipt.pk)
+        locking = f"SELECT erased_at FROM receipts_receipt WHERE id = %s {locked('UPDATE')}"
+        [[receipt.erased_at]] = rows(locking, receipt.pk)
         if receipt.erased_at:  # its source or question was erased while it was being written
             draft.text, draft.answer, draft.limitations, draft.verdicts = "", "", [], []
             blockers = [Blocker(Code.EVIDENCE_CHANGED)]
-        draft.save(force_insert=True)
-        if draft.cited_ids:
-            receipt.evidence.filter(ref__in=draft.cited_ids).update(cited=True)
+        insert(draft)
+        update(EvidenceRecord, Sql("receipt_id = %s AND ref IN %s", receipt.pk, draft.cited_ids), cited=True)
     receipt.add_blockers(blockers)
     if basis.pressed and not receipt.erased_at:
         suggestion_pressed.send(Receipt, asked=basis.offered_on, evidence=basis.pressed)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Min, OuterRef, Q, Subquery
 from django.dispatch import Signal
 
+from provenance.runtime.sql import exists
 from provenance.text.characters import fold, sha256
 from receipts.models import ConflictRecord, EvidenceRecord, Ruling
 from receipts.statements.conflicts import repeats
@@ -48,7 +49,7 @@ def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
 
 def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
     """By the id of each overruled excerpt, the one that staff found to be right."""
-    if not evidence or not Ruling.objects.exists():
+    if not evidence or not exists("receipts_ruling"):
         return {}
     captures = [item.capture_id for item in evidence if item.capture_id]
     urls = [item.url for item in evidence if not item.capture_id]

@@ -16,9 +16,11 @@ from django.utils import timezone
 
 from provenance.erasure import erase_sources, holders_erasing, sources_erasing
 from provenance.erasure_queue import erase, eraser
-from provenance.models import Source
+from provenance.models import Capture, Source
 from provenance.retention import cutoff, expire
 from provenance.runtime.jobs import Queue, chore
+from provenance.text.characters import sha256
+from provenance.tombstones import keyed
 from receipts.models import (
     ConflictRecord,
     DraftRecord,
@@ -37,7 +39,7 @@ from receipts.records.recall import recheck_excerpts
 # With `receipts`, a queryset, and `actor`: their drafts are gone, so every copy of those must go too.
 drafts_erased = Signal()
 
-_Context = Receipt.context.through
+_Context, _Suggested = Receipt.context.through, Receipt.suggested_from.through
 
 
 def excerpts_of(sources: Collection[Source]) -> dict[int, UUID]:
@@ -86,12 +88,17 @@ def erase_what_came_from(sources: list[Source], actor: str, **signal: Any) -> No
     Wording.objects.filter(source__in=sources).delete()
     _erase_drafts(drafted_after(sources), actor)
     erase({erase_sources: faqs_resting_on(sources), erase_excerpts: excerpts_of(sources)}, actor=actor)
+    _erase_suggested(sources, actor)
 
 
 @receiver(holders_erasing)
-def erase_what_was_cut_from(captures: list[int], actor: str, **signal: Any) -> None:
+def erase_what_was_cut_from(sources: list[Source], captures: list[int], actor: str, **signal: Any) -> None:
     # A taught section's heading may be the erased text's. The section is still found by its hash.
-    Lesson.objects.filter(source__captures__in=captures).exclude(heading="").update(heading=MASK)
+    lessons = Lesson.objects.filter(source__in=sources)
+    lessons.exclude(heading="").update(heading=MASK)
+    for pk, digest in list(lessons.values_list("pk", "text_hash")):
+        lessons.filter(pk=pk).update(text_hash=keyed(digest))
+    _erase_suggested(sources, actor)
     excerpts = EvidenceRecord.objects.filter(capture__in=captures)
     erase({erase_excerpts: excerpts.values_list("pk", flat=True)}, actor=actor)
 
@@ -103,15 +110,37 @@ def erase_excerpts(ids: list[int], actor: str) -> None:
     recheck_excerpts(evidence.filter(capture__source__role__in=[Source.Role.DOCUMENT, Source.Role.FAQ]))
     _erase_drafts(set(evidence.values_list("receipt", flat=True)), actor)
     _erase_evidence(evidence)
+    # A conflict's key is a hash of its two figures. No ruling on an erased text applies again.
+    for key in set(_conflicts_of(evidence).values_list("key", flat=True)):
+        ConflictRecord.objects.filter(key=key).update(key=keyed(key))
+        for pk, upheld in list(Ruling.objects.filter(key=key).values_list("pk", "upheld")):
+            Ruling.objects.filter(pk=pk).update(key=keyed(key), upheld=keyed(upheld))
+
+
+@eraser(size=100)
+def erase_suggested_headings(ids: list[UUID], actor: str) -> None:
+    receipts = list(Receipt.objects.filter(pk__in=ids).only("suggestions"))
+    places = [place for receipt in receipts for place in receipt.suggestions]
+    offered = Capture.objects.filter(pk__in={place["capture"] for place in places})
+    erased = set(offered.exclude(erased_at=None).values_list("pk", flat=True))
+    for place in places:
+        if place["capture"] in erased:
+            place["heading_hash"] = ""
+    Receipt.objects.bulk_update(receipts, ["suggestions"])
 
 
 @eraser(size=100)
 def erase_receipts(ids: list[UUID], actor: str) -> None:
-    """Erases the question, the excerpts and the draft. Codes, hashes and times stay."""
+    """Erases the question, the excerpts and the draft. Codes and times stay."""
     Receipt.objects.filter(pk__in=ids).update(question="", query="")
     Lesson.objects.filter(receipt__in=ids).delete()
     _erase_drafts(ids, actor)
-    _erase_evidence(EvidenceRecord.objects.filter(receipt__in=ids))
+    evidence = EvidenceRecord.objects.filter(receipt__in=ids)
+    _erase_evidence(evidence)
+    # A caller's candidates were stored nowhere else. A ruling on them needs its key for their next request.
+    unruled = _conflicts_of(evidence.filter(capture=None)).exclude(key__in=Ruling.objects.values("key"))
+    for pk, key in list(unruled.values_list("pk", "key")):
+        ConflictRecord.objects.filter(pk=pk).update(key=keyed(key))
 
 
 @chore(Queue.FETCH, every=timedelta(hours=1))
@@ -134,12 +163,28 @@ def _erase_drafts(ids: Collection[UUID], actor: str) -> None:
     drafts_erased.send(Receipt, receipts=receipts, actor=actor)
 
 
+def _erase_suggested(sources: Collection[Source], actor: str) -> None:
+    offering = _Suggested.objects.filter(source__in=sources).values_list("receipt", flat=True)
+    erase({erase_suggested_headings: set(offering)}, actor=actor)
+
+
+def _conflicts_of(evidence: QuerySet[EvidenceRecord]) -> QuerySet[ConflictRecord]:
+    return ConflictRecord.objects.filter(Q(first__in=evidence) | Q(second__in=evidence))
+
+
 def _erase_evidence(evidence: QuerySet[EvidenceRecord]) -> None:
-    conflicts = ConflictRecord.objects.filter(Q(first__in=evidence) | Q(second__in=evidence))
+    conflicts = _conflicts_of(evidence)
     Ruling.objects.filter(key__in=conflicts.values("key")).update(note="")
     nothing = {"key": "", "value": "", "extracted": False}
     conflicts.update(first_claim=nothing, second_claim=nothing)
     Recall.objects.filter(evidence__in=evidence).update(new_text="")
     # An anchor is a heading in another spelling.
     evidence.filter(url__contains="#").update(url=Left("url", StrIndex("url", Value("#")) - 1))
-    evidence.update(excerpt="", title="", heading="", claim=None, status=EvidenceRecord.Status.ERASED)
+    evidence.update(
+        excerpt="",
+        excerpt_hash=sha256(""),
+        title="",
+        heading="",
+        claim=None,
+        status=EvidenceRecord.Status.ERASED,
+    )

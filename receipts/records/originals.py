@@ -10,7 +10,9 @@ from typing import NamedTuple
 from provenance.kinds import Audience, Kind
 from provenance.models import Capture, Source
 from provenance.passages import last_heading
+from provenance.runtime.sql import exists
 from provenance.text.sentences import FENCED_CODE, sentences
+from provenance.tombstones import opened
 from receipts.checks.own_words import SECTION_NUMBER
 from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
@@ -61,7 +63,9 @@ def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
 
 def is_overruled_since(record: EvidenceRecord) -> bool:
     """Whether a ruling recalled it: its page is unchanged, and nothing has taken its place."""
-    return record.status == Status.CURRENT and hasattr(record, "recall") and not record.recall.new_text
+    return record.status == Status.CURRENT and exists(
+        "receipts_recall", "evidence_id = %s AND new_text = ''", record.pk
+    )
 
 
 def in_its_place(excerpt: str, old: str, new: str) -> str:
@@ -109,10 +113,11 @@ def still_says(current: Capture, cited: Capture, excerpt: str, heading: str = ""
         return False
     if current.pk == cited.pk:
         return excerpt in current.readable
-    if current.sha256 == cited.sha256 or _holds(excerpt, heading, cited.readable, current.readable):
+    digest, _sketch = opened(cited.sha256, cited.sketch)
+    if current.sha256 == digest or _holds(excerpt, heading, cited.readable, current.readable):
         return True
     # A better reader may have read the same original in between. That reading is what to compare.
-    readings = cited.source.captures.filter(sha256=cited.sha256, number__gt=cited.number, erased_at=None)
+    readings = cited.source.captures.filter(sha256=digest, number__gt=cited.number, erased_at=None)
     reread = readings.order_by("number").last()
     again = in_its_place(excerpt, cited.readable, reread.readable) if reread else ""
     return bool(reread and again and _holds(again, heading, reread.readable, current.readable))

@@ -66,15 +66,17 @@ def texts_in_conflict(
 
 def stated_amounts(item: Evidence) -> dict[str, list[str]]:
     """The sentences that another page could dispute, as they are written, each with its other terms."""
-    return {each.written: list(each.wording.words) for each in _with_amounts(item)}
+    return {each.written: list(each.wording.words) for each in _with_amounts(_statements(item))}
 
 
 def amount_in_conflict(sentence: str, item: Evidence, other: Evidence) -> Conflict | None:
     """Whether `other` says a sentence of `item` with another figure, whatever was asked."""
     if not can_disagree(item, other) or _are_of_a_series(item, other):
         return None
-    ours, theirs, unasked = _Statement(sentence, item), _with_amounts(other), read_question("")
-    alike = [each for each in theirs if _likeness(unasked, ours, each) >= _ALIKE_IF_UNASKED]
+    ours, unasked = _Statement(sentence, item), read_question("")
+    # This half of the likeness is cheap, and spares reading most sentences closely.
+    theirs = [each for each in _statements(other) if _share(ours.wording, each.context) >= _ALIKE_IF_UNASKED]
+    alike = [each for each in _with_amounts(theirs) if _likeness(unasked, ours, each) >= _ALIKE_IF_UNASKED]
     found = (_differing_figures(unasked, ours, each) for each in alike)
     # A page that gives our figure too is telling cases apart.
     return next(_disputes(unasked, [ours], alike, only_twins=False), None) if all(found) else None
@@ -144,8 +146,8 @@ def _statements(item: Evidence) -> list[_Statement]:
     return [each for each in prose if not each.text.endswith(("?", ":"))]
 
 
-def _with_amounts(item: Evidence) -> list[_Statement]:
-    short = (each for each in _statements(item) if len(each.text) <= LONGEST_STATEMENT)
+def _with_amounts(statements: Sequence[_Statement]) -> list[_Statement]:
+    short = (each for each in statements if len(each.text) <= LONGEST_STATEMENT)
     return [each for each in short if each.has_an_amount and len(each.wording.words) >= _FEWEST_WORDS]
 
 

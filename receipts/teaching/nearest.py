@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max
 
+from provenance.runtime.sql import rows
 from provenance.search.cosines import scaled
 from provenance.search.encoders import Unavailable, encoder_for
 from provenance.search.index import token
@@ -57,10 +57,10 @@ class Wordings:
 
 def stored_wordings() -> Wordings | None:
     """None if there are none. They are loaded again whenever any process has changed one."""
-    state = Wording.objects.aggregate(count=Count("*"), changed_at=Max("changed_at"))
-    return _loaded(**state) if state["count"] else None
+    [(count, changed_at)] = rows("SELECT count(*), max(changed_at) FROM receipts_wording")
+    return _loaded(count, changed_at) if count else None
 
 
 @lru_cache(maxsize=1)
-def _loaded(**state: Any) -> Wordings:
+def _loaded(*state: Any) -> Wordings:
     return Wordings()

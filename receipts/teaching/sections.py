@@ -10,6 +10,7 @@ from provenance.search.windows import window
 from provenance.text.characters import sha256
 from provenance.text.deprecation import marked_heading
 from provenance.text.question_terms import read_question
+from provenance.tombstones import stands_for
 from receipts.models import Lesson
 
 
@@ -17,7 +18,9 @@ def passage_of(lesson: Lesson) -> Passage | None:
     """The taught passage, found by its heading or else by its text. None once it is gone."""
     passages = Passage.objects.filter(source=lesson.source_id).order_by("position")
     headed = list(passages.filter(heading=lesson.heading))
-    unchanged = (each for each in headed or passages.iterator() if sha256(each.text) == lesson.text_hash)
+    unchanged = (
+        each for each in headed or passages.iterator() if stands_for(lesson.text_hash, sha256(each.text))
+    )
     if passage := next(unchanged, None):
         return passage
     # A new title changes the first heading. The rest must match, or the section may be another plan's.

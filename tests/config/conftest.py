@@ -2,9 +2,7 @@
 
 import pytest
 
-from delivery.chat.asker_messages import receive
-from delivery.chat.transcript import published
-from tests.delivery.factories import ConversationFactory
+from tests.delivery.web.api.visitor import GROUPS, Visitor
 from tests.processes import environment, wait_for
 from tests.support import database_url
 
@@ -24,10 +22,10 @@ def ask(child_environment):
     """Leaves a question where only a sweep can find it. Gives a function that awaits the replies."""
 
     def ask_one():
-        chat = ConversationFactory()
-        receive(chat, "How many members can a group hold?", purpose="product_spec", ai_consent=True)
+        visitor = Visitor()
+        assert visitor.send(GROUPS).status_code == 201
         return lambda: wait_for(
-            lambda: [each.kind for each in published(chat) if each.kind != "user"], "a reply"
+            lambda: [each["kind"] for each in visitor.messages() if each["kind"] != "user"], "a reply"
         )
 
     return ask_one

@@ -5,12 +5,10 @@ import sys
 
 import pytest
 
-from delivery.chat.asker_messages import receive
-from delivery.chat.transcript import published
+from delivery.models import Message
 from delivery.web.api import conversations
-from delivery.web.api.access import start_conversation
-from provenance.runtime.jobs import drain
-from receipts.api.keys import issue_key
+from tests.delivery.web.api.visitor import GROUPS, Visitor
+from tests.support import api_key
 
 pytestmark = pytest.mark.slow
 
@@ -39,17 +37,16 @@ checks.negative_data_rejection.enabled = false
 
 def test_no_input_gives_a_500_or_a_response_outside_the_schema(live_server, pages, tmp_path, monkeypatch):
     monkeypatch.setattr(conversations, "WRITES_PER_CONVERSATION", 10_000)
-    conversation, token = start_conversation()
-    receive(conversation, "How many members can a group hold?", purpose="product_spec", ai_consent=True)
-    drain()
-    answer = published(conversation).get(kind="ai")
+    visitor = Visitor()
+    answer = visitor.ask(GROUPS)
+    assert answer["kind"] == "ai"
     (tmp_path / "schemathesis.toml").write_text(
         CONFIGURATION.format(
-            token=token,
-            key=issue_key("schemathesis")[1],
-            conversation=conversation.pk,
-            message=answer.pk,
-            receipt=answer.attempt.receipt_id,
+            token=visitor.token,
+            key=api_key(),
+            conversation=visitor.id,
+            message=answer["id"],
+            receipt=answer["receipt"]["id"],
         )
     )
     command = [
@@ -67,4 +64,5 @@ def test_no_input_gives_a_500_or_a_response_outside_the_schema(live_server, page
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     print(result.stdout)
     assert result.returncode == 0, result.stderr
-    assert conversation.messages.filter(kind="user").count() > 1, "no generated question was accepted"
+    asked = Message.objects.filter(conversation=visitor.id, kind="user")
+    assert asked.count() > 1, "no generated question was accepted"

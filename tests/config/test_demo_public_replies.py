@@ -3,8 +3,9 @@ import requests
 
 from config.demo.public_replies import show_public_replies
 from config.demo.sample_product import load_sample
-from delivery.ledger.reconciling import read_back
 from delivery.models import Attempt
+from tests.delivery.at_the_desk import desk
+from tests.delivery.desk.staff import act, words
 from tests.delivery.public.replying import approved, outcome
 
 
@@ -21,5 +22,5 @@ def test_the_demo_shows_three_states_that_staff_can_act_on_after_a_restart(setti
         ("held", "review_required"),
     )
     assert verified.text in requests.get(verified.target_url, timeout=30).text
-    assert read_back(unknown).presence == "not_seen"
+    assert "Not seen so far" in words(act(desk(), unknown, "check"), "//body")
     assert approved(held.pk).state == "verified"

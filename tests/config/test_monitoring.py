@@ -9,6 +9,8 @@ from config.http import health
 from delivery.models import Account, Attempt, Conversation, Handoff
 from provenance.models import Heartbeat
 from provenance.runtime.jobs import CHORES, Queue
+from tests.delivery.accounts import add_account
+from tests.fakes.site import FakeSite
 
 pytestmark = pytest.mark.django_db
 
@@ -66,6 +68,14 @@ def test_a_full_disk_fails_both_probes(client, settings):
         assert (response.status_code, response.json()["reason"]) == (503, "disk")
     settings.COUNTERFOIL_MIN_FREE_MB = health.free_bytes() / 3_000_000
     assert client.get("/healthz").json() == {"status": "ok", "warnings": ["low_disk"]}
+
+
+def test_a_machine_with_another_credential_key_warns(client, settings):
+    with FakeSite() as service:
+        add_account("blog", "qiita", "--base-url", service.url, token="abc")
+    assert client.get("/healthz").json() == {"status": "ok"}
+    settings.COUNTERFOIL_CREDENTIAL_KEY = "another key"
+    assert client.get("/healthz").json() == {"status": "ok", "warnings": ["credential_key"]}
 
 
 def test_silent_workers_fail_health_but_the_web_process_stays_ready(client, monkeypatch):

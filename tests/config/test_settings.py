@@ -75,6 +75,21 @@ def test_a_malformed_setting_is_named_in_one_line(tmp_path, name, value):
     assert "hunter2" not in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "named"),
+    [
+        ("COUNTERFOIL_LLM_URL", "https://a.example/openai/deployments/d?api-version=1", "/openai/v1"),
+        ("COUNTERFOIL_LLM_EXTRA_BODY", "reasoning_effort=low", "JSON object"),
+        ("COUNTERFOIL_LLM_EXTRA_BODY", "[1]", "JSON object"),
+        ("COUNTERFOIL_LLM_EXTRA_BODY", '{"stream": true}', "without"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_refused_with_the_form_that_does(tmp_path, name, value, named):
+    result = start(tmp_path, "check", **{name: value})
+    assert result.returncode == 1
+    assert re.fullmatch(f"{name} .*{named}.*\n", result.stderr)
+
+
 def test_each_install_makes_a_secret_key_of_its_own_and_keeps_it_private(tmp_path):
     for name in ("a", "b"):
         start(tmp_path / name, "check", COUNTERFOIL_SEND_TIMEOUT="")  # an empty value is unset

@@ -4,10 +4,9 @@ from hashlib import sha256
 
 from django.test import Client
 
-from delivery.erasure import requests
 from delivery.models import Conversation
-from provenance.erasure_queue import erase
 from provenance.runtime.jobs import drain
+from tests.support import run
 
 GROUP_SIZE = "How many members can a group hold?"
 REFUND = "Is an annual plan refunded?"
@@ -18,7 +17,8 @@ def call(chat, method, path, body="", **headers):
     token = f"{chat.pk.hex}.test"
     Conversation.objects.filter(pk=chat.pk).update(token_hash=sha256(token.encode()).hexdigest())
     send = getattr(Client(headers={"Authorization": f"Bearer {token}", **headers}), method)
-    response = send(f"/api/v1/conversations/{chat.pk}/{path}", body, content_type="application/json")
+    path = path if path.startswith("/") else f"/api/v1/conversations/{chat.pk}/{path}"
+    response = send(path, body, content_type="application/json")
     chat.refresh_from_db()
     return response
 
@@ -37,6 +37,11 @@ def ask(chat, text, purpose="product_spec", ai_consent=True):
     return message
 
 
+def press(chat, pick, ai_consent=True):
+    choices = {"purpose": "product_spec", "ai_consent": bool(ai_consent), "ask_consent": ai_consent is None}
+    return call(chat, "post", "messages/", {"text": "x", "pick": pick, **choices})
+
+
 def ask_for_person(chat):
     assert call(chat, "post", "handoff/").status_code == 200
 
@@ -45,8 +50,17 @@ def withdraw_handoff(chat):
     assert call(chat, "delete", "handoff/").status_code == 200
 
 
-def erase_message(message, *, actor):
-    erase(requests.message(message.pk), actor=actor)
+def give_to_the_ai(question, purpose="product_spec"):
+    choices = {"purpose": purpose, "ai_consent": True}
+    assert call(question.conversation, "post", f"messages/{question.pk}/choices/", choices).status_code == 200
+
+
+def transcript(chat):
+    return call(chat, "get", "messages/", None).json()
+
+
+def erase_message(message):
+    run("erase", "--message", message.pk)
 
 
 def kinds(chat):

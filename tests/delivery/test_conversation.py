@@ -8,10 +8,11 @@ from django.utils import timezone
 from delivery.channels.testing.server import Response
 from delivery.chat.asker_messages import recall
 from delivery.models import Account, Attempt, Conversation
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery import at_the_desk
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chatting import (
     GROUP_SIZE,
     REFUND,

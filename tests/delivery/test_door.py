@@ -10,27 +10,22 @@ import pytest
 from django.apps import apps
 from django.test import Client
 
-from delivery.chat import staff
-from delivery.chat.handoff import hand_back
-from delivery.ledger import corrections
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Attempt, Conversation
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from provenance.text.characters import sha256
-from receipts.faqs import approve_faq
-from receipts.mcp.tools import SearchArguments, search
 from receipts.models import ConflictRecord, ModerationRule
-from receipts.policy.rulings import rule_on
+from tests.delivery import at_the_desk
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chat.inbound.conftest import opened
 from tests.delivery.chat.inbound.places import ChatwootInbox, DiscordPost, SlackDirect, TencentDirect
 from tests.delivery.desk.staff import page_of, signed_in, words
-from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.llm import drafted
 from tests.receipts.asking import OFFICIAL, checked, codes, decision
+from tests.receipts.ruling import rule_on
 from tests.receipts.teaching import add_faq
-from tests.support import erase_source, run
+from tests.support import api_key, erase_source, run, sha256
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -63,12 +58,26 @@ QUESTIONS = [
 ]
 
 
+def use_tool(key, name, **arguments):
+    body = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": name, "arguments": arguments},
+    }
+    return (
+        Client()
+        .post("/mcp", body, "application/json", headers={"Authorization": f"Bearer {key}"})
+        .json()["result"]
+    )
+
+
 class World:
     """Random acts on one install. `seen` is all that a customer could read of it."""
 
     def __init__(self, seed, place):
-        self.chance, self.place, self.agent = random.Random(seed), place, StaffFactory()
-        self.key = run("apikey", "add", "agent", "--audience=customer").split()[0]
+        self.chance, self.place = random.Random(seed), place
+        self.key = api_key("--audience=customer")
         self.sources, self.visitors, self.seen = [], [], []
 
     def publish(self):
@@ -92,7 +101,7 @@ class World:
 
     def ask_on_a_channel(self):
         for conversation in self.place.account.conversations.exclude(state="ai"):
-            hand_back(conversation, by=self.agent)
+            at_the_desk.do(conversation, "hand_back")
         drain()
         self.place.ask(self.chance.choice(QUESTIONS))
 
@@ -100,26 +109,21 @@ class World:
         question = self.chance.choice(QUESTIONS)
         self.seen.append(run("ask", question, "--purpose=product_spec", "--json"))
         for tool, arguments in {"ask": {"question": question}, "search": {"query": question}}.items():
-            call = {"name": tool, "arguments": arguments}
-            body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-            headers = {"Authorization": f"Bearer {self.key}"}
-            self.seen.append(
-                Client().post("/mcp", body, "application/json", headers=headers).json()["result"]
-            )
+            self.seen.append(use_tool(self.key, tool, **arguments))
 
     def approve(self):
         for draft in Attempt.objects.filter(state="held", erased_at=None):
             edit = self.chance.choice([None, f"Hello! {draft.text}"])
-            staff.approve(draft, by=self.agent, text_hash=draft.text_hash, edited_text=edit)
+            at_the_desk.approve(draft, edit)
         drain()
 
     def rule(self):
         if conflict := ConflictRecord.objects.last():
-            rule_on(conflict, self.chance.choice(["first", "second"]), by=self.agent)
+            rule_on(conflict, self.chance.choice(["first", "second"]))
 
     def correct(self):
-        for answer in corrections.needing_correction():
-            corrections.send_correction(answer, "This has changed.", by=self.agent)
+        for answer in at_the_desk.needing_correction():
+            at_the_desk.correct(answer, "This has changed.")
         drain()
 
     def remove(self):
@@ -202,7 +206,8 @@ def test_a_key_that_is_longer_than_an_excerpt_is_masked_in_each_of_its_parts(fen
     text = f"Paste this:\n\n{fence}\n{private_key(random.Random(1))}\n{fence}\nThen restart the gateway."
     store_text(url=URL, title="Gateway key", text=text)
     questions = ["How do I restart the gateway?", "gateway key", "end of the RSA private key"]
-    found = [search(SearchArguments(query=question, limit=10), "customer") for question in questions]
+    key = api_key("--audience=customer")
+    found = [use_tool(key, "search", query=question, limit=10) for question in questions]
     assert "•••" in str(found)
     assert MARK not in str([found, *map(decision, questions)])
 
@@ -212,8 +217,8 @@ def test_an_approver_is_told_and_staff_can_still_hand_out_a_password_of_their_ow
     (visitor := Visitor()).ask(LOGIN)
     draft, approver = Attempt.objects.get(state="held"), signed_in("Approver")
     assert "is sent as •••" in words(approver.get(page_of(draft.conversation)))
-    staff.approve(draft, by=approver.user, text_hash=draft.text_hash)
-    staff.reply(Conversation.objects.get(), "Use the password: plover22", by=approver.user)
+    at_the_desk.approve(draft, by=approver)
+    at_the_desk.reply(Conversation.objects.get(), "Use the password: plover22", by=approver)
     approved, typed = visitor.messages()[-2:]
     assert ("has the •••" in approved["text"], typed["text"]) == (True, "Use the password: plover22")
 
@@ -253,8 +258,7 @@ def test_an_old_receipt_loses_an_excerpt_while_customers_may_not_have_it():
 def test_an_old_receipt_loses_an_faq_that_is_kept_for_staff():
     faq = add_faq(LOGIN, f"Log in as {MARK}.")
     assert MARK in str((visitor := Visitor()).ask(LOGIN)["receipt"]["evidence"])
-    faq.audience = "internal"
-    approve_faq(faq, by=None)
+    at_the_desk.edit(faq, audience="internal")
     assert MARK not in str(visitor.messages()[-1]["receipt"]["evidence"])
 
 

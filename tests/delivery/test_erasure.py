@@ -7,7 +7,6 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from delivery.chat.asker_messages import receive
 from delivery.ledger.states import begin
 from delivery.models import Attempt, Conversation, Note
 from provenance.captures import observe_message
@@ -19,12 +18,12 @@ from receipts.faqs import approve_faq
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Receipt
 from receipts.pipeline import decide
-from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
+from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last, send
 from tests.delivery.desk.staff import act, answer, signed_in
 from tests.delivery.factories import ConversationFactory, StaffFactory
 from tests.fakes.llm import drafted
 from tests.processes import wait_for
-from tests.support import run
+from tests.support import run, waits_for_a_lock
 from tests.tables import tables_holding
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -180,11 +179,6 @@ def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
     assert tables_holding("Nightjar") == []
 
 
-def is_waiting():
-    with connection.cursor() as cursor:
-        return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
-
-
 class OvertakenSearcher:
     def search(self, question, *, kinds, limit):
         hits = IndexSearcher().search(question, kinds=kinds, limit=limit)
@@ -202,12 +196,13 @@ def test_a_page_that_was_erased_after_the_search_is_not_copied_into_a_receipt(pa
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.parametrize(
-    "paused_at", ['INSERT INTO "receipts_receipt"', 'UPDATE "delivery_conversation" SET "language']
+    "paused_at",
+    ["INSERT INTO receipts_receipt ", 'UPDATE delivery_conversation SET "due_at" = %s, "language"'],
 )
 def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, paused_at):
     store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
     ask(chat := ConversationFactory(), CODENAME)
-    receive(chat, CODENAME, purpose="product_spec", ai_consent=True)
+    send(chat, CODENAME)
     erasing = []
 
     def erase():
@@ -217,7 +212,7 @@ def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, 
     def pause(execute, sql, *rest):
         if sql.startswith(paused_at) and not erasing:
             erasing.append(threads.submit(erase))
-            wait_for(lambda: erasing[0].done() or is_waiting(), "the erasure to end, or to wait")
+            wait_for(lambda: erasing[0].done() or waits_for_a_lock(), "the erasure to end, or to wait")
         return execute(sql, *rest)
 
     with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
@@ -241,7 +236,7 @@ def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
         result = execute(sql, *rest)
         if sql.startswith("UPDATE") and not erasing:
             erasing.append(threads.submit(erase))
-            wait_for(lambda: erasing[0].done() or is_waiting(), "the erasure to end, or to wait")
+            wait_for(lambda: erasing[0].done() or waits_for_a_lock(), "the erasure to end, or to wait")
         return result
 
     with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
@@ -251,6 +246,7 @@ def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
 
 
 def approved_faq(question, answer="Use the account page."):
+    """Not in the desk, which refuses a masked address."""
     faq = Faq.objects.create(question=question, answer=answer, review_on=timezone.localdate())
     approve_faq(faq, by=StaffFactory())
     return faq

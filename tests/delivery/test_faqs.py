@@ -5,21 +5,20 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from delivery.chat import staff
 from provenance.ingest import store_text
-from provenance.models import Synonyms
+from provenance.runtime.jobs import CHORES
 from provenance.search import Hit
-from provenance.search.synonyms import save_synonyms
-from receipts.faqs import suspend_overdue_faqs
 from receipts.models import Faq, Purpose, Receipt, Wording
 from receipts.pipeline.evidence import from_hit
 from receipts.pipeline.results import Chosen
 from receipts.pipeline.suggest import suggestions
 from receipts.policy.purposes import policy_for
-from receipts.teaching.wordings import embed_wordings, index_missing
+from receipts.teaching.wordings import embed_wordings
+from tests.delivery import at_the_desk
+from tests.delivery.at_the_desk import add_synonyms
 from tests.delivery.chatting import ask, last
 from tests.delivery.desk.staff import member, page_of
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.factories import ConversationFactory
 from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 from tests.receipts.asking import codes, decision
 from tests.support import run
@@ -59,7 +58,8 @@ def answers(question=QUESTION, **fields):
 def test_a_staff_reply_is_not_evidence_until_an_approver_makes_it_an_faq(client, save_faq):
     chat = ConversationFactory()
     ask(chat, f"{QUESTION} I am aoi@example.org")
-    reply = staff.reply(chat, ANSWER, by=StaffFactory())
+    at_the_desk.reply(chat, ANSWER)
+    reply = last(chat).attempt
     assert codes(decision(QUESTION)) == ["no_evidence"]
 
     url = reverse("admin:receipts_faq_add", query={"reply": reply.pk})
@@ -127,7 +127,7 @@ def test_by_meaning_a_rewording_is_found_and_no_near_miss_is_sent(save_faq, mean
 
 def test_the_team_s_synonyms_make_the_same_wording(save_faq):
     save_faq()
-    save_synonyms(Synonyms(names="workspace, team space"))
+    add_synonyms("workspace, team space")
     assert outcome(QUESTION.replace("workspace", "Team Space")) == "sent"
 
 
@@ -218,7 +218,7 @@ def test_a_server_embeds_each_wording_once_and_sees_no_address(save_faq, embeddi
 def test_faqs_of_an_earlier_version_are_indexed_by_migrate(save_faq):
     save_faq()
     Wording.objects.all().delete()
-    index_missing()
+    run("migrate")
     assert answers()
 
 
@@ -249,7 +249,7 @@ def test_it_stops_answering_when_its_review_date_passes(save_faq):
     save_faq()
     Faq.objects.update(review_on=timezone.localdate() - timedelta(days=1))
     assert not answers()
-    suspend_overdue_faqs()
+    CHORES["suspend_overdue_faqs"]()
     assert Faq.objects.get().suspended_because == "review_due"
 
 

@@ -3,21 +3,19 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from delivery.chat import staff
 from delivery.ledger import corrections
 from delivery.ledger.states import Overtaken, begin, move
 from delivery.models import Account
 from provenance.errors import Refused
 from provenance.ingest import store_text, withdraw
 from provenance.models import Capture, Source
-from provenance.trust import set_rule
-from receipts.exchange.presenting import receipt_json
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
-from receipts.policy.rulings import rule_on
 from receipts.records.originals import outdated_ids
-from tests.delivery.chatting import GROUP_SIZE, ask, last
+from tests.delivery.at_the_desk import approve, correct, needing_correction, say_it_still_holds
+from tests.delivery.chatting import GROUP_SIZE, ask, call, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
-from tests.support import run
+from tests.receipts.ruling import rule_on
+from tests.support import run, trust
 
 URL = "https://docs.example.com/handbook"
 HANDBOOK = """\
@@ -51,15 +49,16 @@ def answers(trusted):
     return answered
 
 
-def recalled():
-    return list(corrections.needing_correction())
+def shown_receipt(attempt):
+    chat = attempt.conversation
+    return call(chat, "get", f"/api/v1/receipts/{attempt.receipt_id}/", None).json()
 
 
 def test_editing_a_cited_sentence_recalls_exactly_the_answers_that_cited_it(answers):
     publish(HANDBOOK.replace("200", "50"))
-    assert recalled() == [answers["groups"]]
+    assert needing_correction() == [answers["groups"]]
     assert Recall.objects.get().new_text == "A group holds up to 50 members."
-    shown = receipt_json(Receipt.objects.get(attempts=answers["groups"]))
+    shown = shown_receipt(answers["groups"])
     assert shown["recalled"]
     assert (shown["evidence"][0]["status"], shown["evidence"][0]["excerpt"]) == (
         "changed",
@@ -70,20 +69,20 @@ def test_editing_a_cited_sentence_recalls_exactly_the_answers_that_cited_it(answ
 @pytest.mark.parametrize("value", ["200", "20 a day"])
 def test_an_excerpt_that_has_only_grown_has_changed(answers, value):
     publish(HANDBOOK.replace(": 20", f": {value}"))
-    assert recalled() == [answers["uploads"]]
+    assert needing_correction() == [answers["uploads"]]
 
 
 def test_an_edit_elsewhere_on_the_page_recalls_nothing(answers):
     publish("Welcome.\n\n" + HANDBOOK.replace("weekdays", "Sundays"))
-    assert recalled() == []
+    assert needing_correction() == []
 
 
 @pytest.mark.parametrize(
-    "remove", [lambda: withdraw(publish(HANDBOOK)), lambda: set_rule("docs.example.com", "community")]
+    "remove", [lambda: withdraw(publish(HANDBOOK)), lambda: trust("docs.example.com", "community")]
 )
 def test_a_withdrawn_or_demoted_source_recalls_all_that_cited_it(answers, remove):
     remove()
-    assert set(recalled()) == set(answers.values())
+    assert set(needing_correction()) == set(answers.values())
     assert answers["groups"].receipt.evidence.get(cited=True).status == "withdrawn"
 
 
@@ -98,22 +97,22 @@ def test_a_queued_reply_is_held(answers):
 def test_a_correction_is_sent_once_and_linked_to_the_first_answer(answers):
     publish(HANDBOOK.replace("200", "50"))
     wrong = answers["groups"]
-    corrections.send_correction(wrong, "The limit is now 50.", by=StaffFactory())
-    with pytest.raises(Overtaken):
+    correct(wrong, "The limit is now 50.")
+    with pytest.raises(Overtaken):  # two presses at once can both get past the page's own check
         corrections.send_correction(wrong, "It is 50 now.", by=StaffFactory())
     correction = last(wrong.conversation)
     assert (correction.text, correction.attempt.corrects) == ("The limit is now 50.", wrong)
-    assert recalled() == []
+    assert needing_correction() == []
 
 
 def test_staff_can_decide_that_no_correction_is_needed(answers):
     publish(HANDBOOK.replace("holds", "takes"))
-    corrections.dismiss(answers["groups"], by=StaffFactory())
-    assert recalled() == []
+    say_it_still_holds(answers["groups"])
+    assert needing_correction() == []
 
 
 def is_warned(attempt):
-    return receipt_json(Receipt.objects.get(attempts=attempt))["recalled"]
+    return shown_receipt(attempt)["recalled"]
 
 
 def says_now(attempt):
@@ -129,12 +128,12 @@ def test_a_page_that_changes_twice_is_judged_as_it_stands(answers):
 def test_still_holds_lifts_the_warning_until_the_passage_changes_again(answers):
     answer, reworded = answers["groups"], HANDBOOK.replace("holds", "takes")
     publish(reworded)
-    corrections.dismiss(answer, by=StaffFactory())
+    say_it_still_holds(answer)
     assert not is_warned(answer)
     publish(reworded.replace("weekdays", "Sundays").replace("200", "**200**"))
-    assert (recalled(), is_warned(answer)) == ([], False)
+    assert (needing_correction(), is_warned(answer)) == ([], False)
     publish(reworded.replace("200", "50"))
-    assert (recalled(), is_warned(answer)) == ([answer], True)
+    assert (needing_correction(), is_warned(answer)) == ([answer], True)
 
 
 @pytest.mark.parametrize(
@@ -145,28 +144,28 @@ def test_the_warning_clears_when_the_page_is_back_as_it_was(answers, upset):
     upset()
     assert is_warned(answers["groups"])
     publish(HANDBOOK)
-    assert (recalled(), is_warned(answers["groups"])) == ([], False)
+    assert (needing_correction(), is_warned(answers["groups"])) == ([], False)
     assert answers["groups"].receipt.evidence.get(cited=True).status == "current"
 
 
 @pytest.mark.parametrize("figure", ["70", "200"])
 def test_a_correction_is_recalled_in_its_turn(answers, figure):
     publish(HANDBOOK.replace("200", "50"))
-    correction = corrections.send_correction(answers["groups"], "The limit is 50.", by=StaffFactory())
+    correction = correct(answers["groups"], "The limit is 50.")
     assert correction.receipt.evidence.get().excerpt == "A group holds up to 50 members."
     publish(HANDBOOK.replace("200", figure))
-    assert (recalled(), is_warned(correction)) == ([correction], True)
+    assert (needing_correction(), is_warned(correction)) == ([correction], True)
     assert is_warned(answers["groups"]) == (figure != "200")
     correction.refresh_from_db()
-    corrections.send_correction(correction, f"The limit is {figure}.", by=StaffFactory())
-    assert recalled() == []
+    correct(correction, f"The limit is {figure}.")
+    assert needing_correction() == []
 
 
 def test_an_answer_that_was_taken_back_comes_up_again_when_its_page_returns(answers):
     withdraw(publish(HANDBOOK), until_seen=True)
-    corrections.send_correction(answers["groups"], "There are no groups any more.", by=StaffFactory())
+    correct(answers["groups"], "There are no groups any more.")
     publish(HANDBOOK)
-    assert recalled() == [answers["groups"]]
+    assert needing_correction() == [answers["groups"]]
 
 
 @pytest.mark.parametrize(
@@ -181,7 +180,7 @@ def test_an_answer_that_was_taken_back_comes_up_again_when_its_page_returns(answ
 )
 def test_formatting_alone_recalls_nothing(answers, sentence, is_recalled):
     publish(HANDBOOK.replace("A group holds up to 200 members.", sentence))
-    assert bool(recalled()) == is_recalled
+    assert bool(needing_correction()) == is_recalled
 
 
 def test_a_better_reading_of_the_same_original_recalls_nothing(answers):
@@ -193,9 +192,9 @@ def test_a_better_reading_of_the_same_original_recalls_nothing(answers):
     publish(HANDBOOK)
     assert outdated_ids(cited.receipt) == []
     publish(HANDBOOK.replace("weekdays", "Sundays"))
-    assert recalled() == []
+    assert needing_correction() == []
     publish(HANDBOOK.replace("200", "50"))
-    assert recalled() == [answers["groups"]]
+    assert needing_correction() == [answers["groups"]]
 
 
 @pytest.mark.parametrize(
@@ -207,31 +206,30 @@ def test_a_held_draft_edited_to_the_new_figure_arrives_clean(trusted, edited, is
     ask(chat := ConversationFactory(), GROUP_SIZE, "billing")
     publish(HANDBOOK.replace("200", "50"))
     draft = chat.attempts.get(state="held")
-    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash, edited_text=edited)
-    draft.refresh_from_db()
-    assert (draft.state, is_warned(draft), recalled() == []) == ("verified", not is_clean, is_clean)
+    approve(draft, edited)
+    assert (draft.state, is_warned(draft), needing_correction() == []) == ("verified", not is_clean, is_clean)
     publish(HANDBOOK.replace("200", "70"))
-    assert recalled() == [draft]
+    assert needing_correction() == [draft]
 
 
 def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
     publish(HANDBOOK)
     store_text(url=f"{URL}-2", title="Groups", text="A group holds up to 500 members.")
     ask(ConversationFactory(), GROUP_SIZE)
-    conflict, agent = ConflictRecord.objects.get(), StaffFactory()
-    rule_on(conflict, "first", by=agent)
+    conflict = ConflictRecord.objects.get()
+    rule_on(conflict, "first")
     ask(chat := ConversationFactory(), GROUP_SIZE)
     answer = last(chat).attempt
     assert conflict.first_claim["value"] in answer.text
 
-    rule_on(conflict, "second", by=agent)
-    assert (recalled(), is_warned(answer)) == ([answer], True)
+    rule_on(conflict, "second")
+    assert (needing_correction(), is_warned(answer)) == ([answer], True)
     assert outdated_ids(answer.receipt)
-    rule_on(conflict, "first", by=agent)
-    assert (recalled(), is_warned(answer)) == ([], False)
+    rule_on(conflict, "first")
+    assert (needing_correction(), is_warned(answer)) == ([], False)
 
-    rule_on(conflict, "second", by=agent)
-    correction = corrections.send_correction(answer, "The other page is right.", by=agent)
+    rule_on(conflict, "second")
+    correction = correct(answer, "The other page is right.")
     assert correction.receipt.evidence.get().excerpt == conflict.second.excerpt
 
 
@@ -240,14 +238,14 @@ def test_an_overruled_answer_keeps_its_warning_when_other_sections_are_edited(an
     store_text(url=f"{URL}-2", title="Groups", text=other)
     ask(ConversationFactory(), GROUP_SIZE)
     conflict, answer = ConflictRecord.objects.get(), answers["groups"]
-    rule_on(conflict, "first" if "500" in conflict.first.excerpt else "second", by=StaffFactory())
+    rule_on(conflict, "first" if "500" in conflict.first.excerpt else "second")
     assert is_warned(answer)
 
     store_text(url=f"{URL}-2", title="Groups", text=other.replace("a day", "an hour"))
     publish(HANDBOOK.replace("weekdays", "Sundays"))
 
-    assert (recalled(), is_warned(answer)) == ([answer], True)
-    correction = corrections.send_correction(answer, "It is 500.", by=StaffFactory())
+    assert (needing_correction(), is_warned(answer)) == ([answer], True)
+    correction = correct(answer, "It is 500.")
     assert not EvidenceRecord.objects.filter(receipt=correction.receipt, excerpt__contains="200")
 
 
@@ -260,14 +258,14 @@ def test_no_correction_is_asked_for_or_sent_to_an_erased_asker(answers, is_erase
     ]
     for act in acts if is_erased_first else reversed(acts):
         act()
-    assert (recalled(), Recall.objects.exists()) == ([], not is_erased_first)
+    assert (needing_correction(), Recall.objects.exists()) == ([], not is_erased_first)
     with pytest.raises(Refused, match="erased"):
         corrections.send_correction(answer, "The limit is now 50.", by=StaffFactory())
 
 
 def test_an_upgrade_lifts_the_warnings_that_staff_had_dismissed(answers):
     publish(HANDBOOK.replace("holds", "takes").replace(": 20", ": 30"))
-    corrections.dismiss(answers["groups"], by=StaffFactory())
+    say_it_still_holds(answers["groups"])
     Receipt.objects.update(recalled_at=Recall.objects.earliest("created_at").created_at)
     import_module("delivery.migrations.0004_lifted_warnings").lift_warnings(apps, None)
     assert [is_warned(answer) for answer in answers.values()] == [False, True]
@@ -290,20 +288,20 @@ EXCEPTION = "This does not apply to annual plans."
 )
 def test_a_new_heading_or_text_beside_the_excerpt_recalls_until_it_is_undone(answers, old, new, shown):
     publish(HANDBOOK.replace(old, new))
-    assert recalled() == [answers["groups"]]
+    assert needing_correction() == [answers["groups"]]
     assert shown in says_now(answers["groups"])
     publish(HANDBOOK)
-    assert (recalled(), is_warned(answers["groups"])) == ([], False)
+    assert (needing_correction(), is_warned(answers["groups"])) == ([], False)
 
 
 def test_a_correction_rests_on_the_new_heading_and_the_exception(answers):
     edited = HANDBOOK.replace("## Groups", "## Teams").replace(LIMIT, f"{LIMIT}\n\n{EXCEPTION}")
     publish(edited)
-    correction = corrections.send_correction(answers["groups"], "Not on annual plans.", by=StaffFactory())
+    correction = correct(answers["groups"], "Not on annual plans.")
     cited = correction.receipt.evidence.get()
     assert (cited.heading.endswith("Teams"), cited.excerpt) == (True, f"{LIMIT}\n\n{EXCEPTION}")
     publish(edited.replace("weekdays", "Sundays"))
-    assert recalled() == []
+    assert needing_correction() == []
 
 
 @pytest.mark.parametrize(
@@ -318,7 +316,7 @@ def test_a_correction_rests_on_the_new_heading_and_the_exception(answers):
 )
 def test_other_headings_and_the_look_of_its_own_recall_nothing(answers, old, new):
     publish(HANDBOOK.replace(old, new))
-    assert recalled() == []
+    assert needing_correction() == []
 
 
 @pytest.mark.parametrize(("renamed", "is_recalled"), [("Free plan", True), ("Trial", False)])
@@ -328,4 +326,4 @@ def test_the_same_words_under_another_heading_are_another_statement(trusted, ren
     ask(chat := ConversationFactory(), "How many GB does each account have on the Free plan?")
     assert "Free plan" in last(chat).text
     publish(plans.replace(renamed, "Pro plan"))
-    assert ["Pro plan" in says_now(each) for each in recalled()] == [True] * is_recalled
+    assert ["Pro plan" in says_now(each) for each in needing_correction()] == [True] * is_recalled

@@ -2,11 +2,9 @@
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
 from delivery.models import Account, Attempt
-from provenance.ingest import refresh_all
-from provenance.ingest.runs import ImportChoices, queue_url
-from provenance.ingest.site_credentials import login_headers
 from provenance.models import Import, Source
 from tests.delivery.chat.inbound.places import GROUP_SIZE, SlackDirect
 from tests.delivery.desk.staff import act, page_of, signed_in, words
@@ -88,20 +86,21 @@ def test_a_sites_login_is_in_no_table_and_can_be_entered_again(site, key):
     assert tables_holding("nightjar") == tables_holding("kestrel") == []
 
     key.unlink()
-    refresh_all()
+    run("refresh")
     source = Source.objects.get()
     assert (source.is_live, LOST in source.last_error) == (True, True)
 
     run("ingest", f"{site.url}/vpn", "--token=plover")
-    refresh_all()
+    run("refresh")
     assert site.visits("/vpn")[-1].headers["Authorization"] == "Bearer plover"
     assert Source.objects.get().last_error == ""
 
 
-def test_an_unfinished_crawl_goes_on_when_it_is_given_the_same_token(site):
+def test_an_unfinished_crawl_goes_on_when_it_is_given_the_same_token(site, admin_client):
     def started():
-        choices = ImportChoices(headers=login_headers("nightjar"))
-        return queue_url(f"{site.url}/", Import.Coverage.SITE, choices).started_at
+        form = {"url": f"{site.url}/", "kind": "official", "token": "nightjar"}
+        assert admin_client.post(reverse("admin:provenance_import_add"), form).status_code == 302
+        return Import.objects.get().started_at
 
     assert started() == started()
 

@@ -9,16 +9,15 @@ from django.core.management import CommandError, call_command
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from delivery.chat import staff
 from delivery.models import Attempt
 from provenance.captures import observe_message
 from provenance.ingest import store_text
-from provenance.text.characters import sha256
-from provenance.vault.export import keep_vaults_current
+from provenance.runtime.jobs import CHORES
 from provenance.vault.notes import safe_name
+from tests.delivery import at_the_desk
 from tests.delivery.chatting import REFUND, ask
-from tests.delivery.factories import ConversationFactory, StaffFactory
-from tests.support import run
+from tests.delivery.factories import ConversationFactory
+from tests.support import run, sha256
 
 THREAD = "conversations/x/devrel"
 
@@ -55,11 +54,11 @@ def test_documentation_and_the_ledger_are_kept_apart_and_current(pages, settings
     settings.COUNTERFOIL_VAULT_SYNC, settings.COUNTERFOIL_VAULT_DIR = True, tmp_path
     store_text(url="https://docs.example.com/limits", title="Limits", text="Now 50.")
     ask(ConversationFactory(), REFUND, "billing")
-    keep_vaults_current()
+    CHORES["keep_vaults_current"]()
     assert len(list(tmp_path.glob("sources/docs-example-com-limits*/capture-*.md"))) == 2
     draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash)
-    keep_vaults_current()
+    at_the_desk.approve(draft)
+    CHORES["keep_vaults_current"]()
     assert json.loads((tmp_path / f"delivery/attempt-{draft.pk:03}.json").read_text())["state"] == "verified"
     assert "as they were written" in run("vault", "verify")
 

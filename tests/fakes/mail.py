@@ -140,3 +140,12 @@ def letter(text, *, sender=AOI, to=SUPPORT, subject="Groups", answering=None, he
         if value:
             mail[name] = value
     return mail
+
+
+def bounce(mail, action="failed"):
+    return (
+        "From: MAILER-DAEMON@example.org\nSubject: Undelivered\n"
+        'Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
+        f"--b\nContent-Type: message/delivery-status\n\nAction: {action}\nStatus: 5.1.1\n\n"
+        f"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: {mail['Message-ID']}\n\n--b--\n"
+    ).encode()

@@ -1,5 +1,11 @@
-from receipts.exchange import decision_for
+from django.test import Client
 
+from receipts.models import ApiKey
+from tests.support import sha256
+
+KEY = "cfk_for-tests"
+# Shared, because each new client loads the middleware again.
+PROGRAM = Client(headers={"Authorization": f"Bearer {KEY}"})
 OFFICIAL = {
     "id": "a",
     "title": "Limits",
@@ -15,7 +21,13 @@ COMMUNITY = {
 
 
 def decision(question="How many members can a group hold?", purpose="product_spec", **fields):
-    return decision_for({"question": question, "purpose": purpose, **fields})
+    """As a program gets it from the API."""
+    ApiKey.objects.get_or_create(name="asking", key_hash=sha256(KEY))
+    response = PROGRAM.post(
+        "/api/v1/receipts/", {"question": question, "purpose": purpose, **fields}, "application/json"
+    )
+    assert response.status_code == 201, response.text
+    return response.json()
 
 
 def checked(text, ids=(), candidates=(OFFICIAL, COMMUNITY), limitations=(), **fields):

@@ -2,12 +2,10 @@
 
 import pytest
 
-from provenance.ingest import ingest_path
-from provenance.kinds import Kind
-from provenance.models import Synonyms
-from provenance.search.synonyms import save_synonyms
+from tests.delivery.at_the_desk import add_synonyms
 from tests.kite_guide import write_guide
 from tests.receipts.asking import decision as ask
+from tests.support import run
 
 ANSWERS = {
     "What licence does Kite use?": ("en/about/faq", "MIT"),
@@ -19,7 +17,7 @@ ANSWERS = {
 
 @pytest.fixture(autouse=True)
 def _guide(db, tmp_path):
-    ingest_path(write_guide(tmp_path), base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+    run("ingest", write_guide(tmp_path), "--base-url=https://docs.example.com/", "--kind=official")
 
 
 def page_of(source):
@@ -27,7 +25,7 @@ def page_of(source):
 
 
 def test_each_language_is_answered_from_its_own_page():
-    save_synonyms(Synonyms(names="対応, サポート"))  # the dictionary does not join these
+    add_synonyms("対応, サポート")  # the dictionary does not join these
     for question, (page, words) in ANSWERS.items():
         decision = ask(question)
         assert words in decision["text"], question

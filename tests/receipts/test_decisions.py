@@ -3,10 +3,10 @@ import json
 import pytest
 
 from provenance.ingest import store_text
-from provenance.text.characters import sha256
 from receipts.models import ConflictRecord, Purpose, PurposeRule, Receipt
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision
 from tests.receipts.ruling import rule_on
+from tests.support import sha256
 
 pytestmark = pytest.mark.usefixtures("trusted")
 

@@ -4,12 +4,12 @@ import pytest
 
 from provenance.ingest import store_text
 from provenance.kinds import Kind
-from provenance.trust import set_rule
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import ConflictRecord, Purpose
 from tests.fakes.llm import data_in
 from tests.receipts.asking import checked, codes, decision
 from tests.receipts.ruling import rule_on
+from tests.support import trust
 
 QUESTION = "How do I restore from the recovery panel?"
 STEPS = "To restore, open the recovery panel and choose Restore."
@@ -44,7 +44,7 @@ def test_it_stops_the_quotation_until_staff_rule(ruling, goes_out):
     ],
 )
 def test_only_another_amount_for_the_same_thing_on_a_visible_official_page_counts(other):
-    set_rule("wiki.example.com", Kind.INTERNAL)
+    trust("wiki.example.com", Kind.INTERNAL)
     store_text(**GUIDE | other)
     assert OURS in decision(QUESTION)["text"]
 

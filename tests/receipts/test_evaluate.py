@@ -4,7 +4,6 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 
-from provenance.ingest import ingest_path
 from provenance.models import Source
 from receipts.evaluation.usefulness import holds_answer
 from receipts.models import ModelUsage, Purpose, Receipt
@@ -201,7 +200,7 @@ def test_a_labelled_set_can_be_asked_as_a_batch(tmp_path, pages):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(("answer", "precision"), [("Up to 200 people.", 1), ("Ask your admin.", 0)])
 def test_an_faq_that_holds_the_answer_is_no_wrong_page(tmp_path, answer, precision):
-    ingest_path(manual(tmp_path / "docs"), kind="official")
+    run("ingest", manual(tmp_path / "docs"), "--kind=official")
     add_faq(GROUP, answer)
     questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
 
@@ -232,7 +231,7 @@ def test_a_live_run_uses_the_installs_sources_and_rules_and_leaves_nothing(tmp_p
     def live(*options):
         return json.loads(run("evaluate", questions, "--live", "--json", *options))["sets"][0]
 
-    ingest_path(manual(tmp_path / "docs"), kind="official")
+    run("ingest", manual(tmp_path / "docs"), "--kind=official")
     questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
     purpose = Purpose.objects.get(code="product_spec")
     purpose.min_relevance = 1
@@ -265,12 +264,25 @@ def test_what_it_takes_to_hold_an_answer(text, answers, reference, holds):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_live_run_asks_the_model_and_spends_none_of_its_budget(tmp_path, model):
-    ingest_path(manual(tmp_path / "docs"), kind="official")
+def test_a_live_run_asks_the_model_and_spends_its_budget(tmp_path, model):
+    run("ingest", manual(tmp_path / "docs"), "--kind=official")
     questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
 
     result = json.loads(run("evaluate", questions, "--live", "--json"))
 
     assert result["means"]["answers"]["useful"] == 1
+    assert ModelUsage.objects.count() == len(model.requests) > 0
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_live_run_stops_before_the_askers_budget_is_gone(tmp_path, model, settings):
+    run("ingest", manual(tmp_path / "docs"), "--kind=official")
+    questions = write(tmp_path / "help.jsonl", [asked(GROUP, "limits.md", answers=["200"])])
+    ModelUsage.objects.create(prompt_tokens=settings.COUNTERFOIL_LLM_DAILY_TOKENS * 9 // 10)
+
+    with pytest.raises(CommandError, match="is for askers"):
+        run("evaluate", questions, "--live")
+
+    assert not model.requests
+    assert "200" in run("ask", GROUP, "--purpose", "product_spec")
     assert model.requests
-    assert not ModelUsage.objects.exists()

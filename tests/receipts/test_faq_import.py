@@ -4,8 +4,8 @@ from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from receipts.faqs import approve_faq
 from receipts.models import Faq, Purpose
+from tests.delivery import at_the_desk
 from tests.delivery.desk.staff import signed_in, words
 from tests.receipts.asking import decision
 from tests.support import run
@@ -90,11 +90,10 @@ def test_what_is_no_table_of_answers_is_refused(imported, name, text, cause):
     assert not stored()
 
 
-def test_an_old_file_does_not_undo_a_correction(imported, admin_user):
+def test_an_old_file_does_not_undo_a_correction(imported):
     imported(TABLE)
     faq = Faq.objects.get(question=PAY)
-    faq.answer = "No longer."
-    approve_faq(faq, by=admin_user)
+    at_the_desk.edit(faq, answer="No longer.")
     assert "Theirs stays" in imported(TABLE)
     assert stored()[PAY] == "No longer."
 

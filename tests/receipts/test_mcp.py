@@ -8,7 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from delivery.channels.testing.server import FakeServer
 from provenance.ingest import store_text
-from receipts.mcp import methods
+from provenance.models import Allowance
 from receipts.models import ConflictRecord
 from tests.receipts.ruling import rule_on
 from tests.support import run
@@ -154,7 +154,7 @@ def test_protocol_errors(send, method, version, headers, status, code):
     assert (response.status_code, response.json()["error"]["code"]) == (status, code)
 
 
-def test_a_bad_purpose_and_the_rate_limit_are_told_to_the_model(use, monkeypatch):
-    monkeypatch.setattr(methods, "CALLS_PER_KEY", 1)
+def test_a_bad_purpose_and_the_rate_limit_are_told_to_the_model(use):
     assert "Choose one of: product_spec" in use("ask", question=VPN, purpose="gossip")["content"][0]["text"]
+    Allowance.objects.update(used=1_000_000)
     assert "Try again in" in use("search", query=VPN)["content"][0]["text"]

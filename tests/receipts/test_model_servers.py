@@ -3,9 +3,7 @@
 import json
 
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 
-from config import chat_servers
 from delivery.channels.testing.server import RESET, Response
 from receipts.models import ModelUsage, Receipt
 from tests.fakes.llm import completion, drafted
@@ -121,18 +119,3 @@ def test_a_good_answer_is_read_however_it_is_spelled(model, reply):
     model.reply = reply
     assert decision()["text"] == TEXT
     assert 200 < spent() < 2000
-
-
-@pytest.mark.parametrize(
-    ("read", "value", "named"),
-    [
-        (chat_servers.base_url, "https://a.example/openai/deployments/d?api-version=1", "/openai/v1"),
-        (chat_servers.extra_body, "reasoning_effort=low", "JSON object"),
-        (chat_servers.extra_body, "[1]", "JSON object"),
-        (chat_servers.extra_body, '{"stream": true}', "without"),
-    ],
-)
-def test_a_setting_that_cannot_work_is_refused_with_the_form_that_does(monkeypatch, read, value, named):
-    monkeypatch.setenv("SETTING", value)
-    with pytest.raises(ImproperlyConfigured, match=named):
-        read("SETTING")

@@ -5,15 +5,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from provenance.ingest import store_text, withdraw
+from delivery.models import Account
+from provenance.ingest import store_text
 from provenance.models import Capture
-from provenance.trust import set_rule
-from receipts.door import Door
-from receipts.exchange.presenting import related_pages
 from receipts.models import ModerationRule, Purpose, Receipt
-from receipts.pipeline import Inquiry, decide
+from tests.delivery.accounts import change_account
+from tests.delivery.at_the_desk import withdraw
+from tests.delivery.public.conftest import x  # noqa: F401
+from tests.delivery.public.replying import reply, x_link
+from tests.delivery.web.api.visitor import Visitor
 from tests.receipts.asking import codes, decision
-from tests.support import erase_source, run
+from tests.support import erase_source, run, trust
 from tests.tables import tables_holding
 
 URL = "https://docs.example.com/backups"
@@ -34,8 +36,13 @@ def page(trusted):
     return store_text(url=URL, title="Backups", text=PAGE)
 
 
-def shown_now():
-    return related_pages(Receipt.objects.earliest("created_at"), Door())[:1]
+@pytest.fixture
+def shown_now(page):
+    """Gives what an earlier handoff in the chat now shows as its first related page."""
+    change_account(Account.web(), when_unsure="handoff")
+    visitor = Visitor()
+    assert visitor.ask(QUESTION)["related"][0] == OFFER
+    return lambda: visitor.messages()[-1]["related"][:1]
 
 
 def test_an_unsure_decision_offers_the_section_and_stores_none_of_it():
@@ -59,7 +66,7 @@ def age_the_page():
         lambda: Purpose.objects.update(needs_review=True),
         lambda: ModerationRule.objects.create(name="Terms", type="terms", pattern="30 days"),
         lambda: store_text(url=f"{URL}-old", title="Backups", text="Backups are kept for 60 days."),
-        lambda: (set_rule("docs.example.com", "community"), Purpose.objects.update(community_use="basis")),
+        lambda: (trust("docs.example.com", "community"), Purpose.objects.update(community_use="basis")),
         age_the_page,
     ],
 )
@@ -77,23 +84,23 @@ def test_a_title_that_moderation_would_hold_is_not_offered():
 
 @pytest.mark.parametrize(
     "remove",
-    [withdraw, erase_source, lambda _: set_rule(URL[8:], "internal")],
+    [withdraw, erase_source, lambda _: trust(URL[8:], "internal")],
 )
-def test_a_page_that_is_gone_is_gone_from_old_receipts(page, remove):
-    decision(QUESTION)
+def test_a_page_that_is_gone_is_gone_from_old_receipts(page, shown_now, remove):
     remove(page)
 
     assert shown_now() == []
 
 
-def test_a_section_outlives_an_edit_elsewhere_but_not_its_own():
-    decision(QUESTION)
-
+def test_a_section_outlives_an_edit_elsewhere_but_not_its_own(shown_now):
     store_text(url=URL, title="Backups", text=PAGE.replace("# Backups", "# Backups\n\nThey run nightly."))
-    assert [each.as_json() for each in shown_now()] == [OFFER]
+    assert shown_now() == [OFFER]
     store_text(url=URL, title="Backups", text=PAGE.replace("30 days", "3 days"))
-    assert [each.as_json() for each in shown_now()] == [OFFER | {"url": URL, "heading": "", "excerpt": ""}]
+    assert shown_now() == [OFFER | {"url": URL, "heading": "", "excerpt": ""}]
 
 
-def test_a_public_reply_suggests_nothing():
-    assert decide(Inquiry(QUESTION, "product_spec", via=Receipt.Via.PUBLIC)).receipt.suggestions == []
+def test_a_public_reply_suggests_nothing(x):  # noqa: F811
+    post = x_link(x.add_post(f"@example_bot {QUESTION}"))
+
+    assert reply(post, "--purpose=product_spec", account="x", text=None)["reason"] == "no_evidence"
+    assert Receipt.objects.get().suggestions == []

@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from provenance.ingest import ingest_path
 from provenance.kinds import Kind
-from provenance.models import Source, Synonyms
-from provenance.search.synonyms import save_synonyms
+from provenance.models import Source
 from receipts.models import Purpose
+from tests.delivery.at_the_desk import add_synonyms
 from tests.receipts.asking import decision
 from tests.receipts.test_useful_answers import after, wrong
+from tests.support import run
 
 pytestmark = pytest.mark.django_db
 
@@ -57,7 +57,7 @@ def manual(request, tmp_path):
     for name, text in PAGES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    ingest_path(tmp_path, base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+    run("ingest", tmp_path, "--base-url=https://docs.example.com/", "--kind=official")
     Source.objects.update(kind=Kind.OFFICIAL)
     if request.param == "meaning":
         request.getfixturevalue("meaning")()
@@ -115,7 +115,7 @@ def test_a_clause_is_found_by_its_number():
 
 
 def test_other_names_find_the_page():
-    save_synonyms(Synonyms(names="helmet, skid lid"))
+    add_synonyms("helmet, skid lid")
 
     assert not wrong(
         [("When does unused TOIL expire?", ["11 weeks"], []), ("Is a skid lid included?", ["helmet"], [])]
@@ -191,7 +191,7 @@ def test_a_suggestion_is_short_and_no_text_is_offered_twice(tmp_path):
     steps = "\n".join(f"{n}. Calibrate roller {n} of the laminator until it is level." for n in range(1, 60))
     for name in ("laminator.md", "copy.md"):
         (tmp_path / name).write_text(f"# Laminator {name}\n\n{steps}")
-    ingest_path(tmp_path, base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+    run("ingest", tmp_path, "--base-url=https://docs.example.com/", "--kind=official")
     Source.objects.update(kind=Kind.OFFICIAL)
     Purpose.objects.update(min_relevance=1)
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.models import Source
 from receipts.models import Purpose, Receipt
 from tests.provenance.search.pages import add_page, relevant
 from tests.receipts.asking import codes, decision
+from tests.support import run
 
 pytestmark = pytest.mark.django_db
 
@@ -73,7 +73,7 @@ def manual(request, tmp_path):
     for name, text in PAGES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    ingest_path(tmp_path, base_url="https://docs.example.com/", kind=Kind.OFFICIAL)
+    run("ingest", tmp_path, "--base-url=https://docs.example.com/", "--kind=official")
     Source.objects.update(kind=Kind.OFFICIAL)
     if request.param == "meaning":
         request.getfixturevalue("meaning")()

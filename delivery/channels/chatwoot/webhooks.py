@@ -1,9 +1,8 @@
 """The bot's webhook. Older versions sign nothing, so it only says where to look."""
 
-from hashlib import sha256
-
 from delivery.channels.chat import Event
 from delivery.channels.service import Wire
+from provenance.credentials import keyed_hash
 
 
 class Numbered(Wire):
@@ -21,7 +20,7 @@ class MessageNews(Numbered):
 
 
 def events(body: bytes, *, account_id: str) -> tuple[Event, ...]:
-    kind, digest = Announcement.model_validate_json(body).event, sha256(body).hexdigest()
+    kind, digest = Announcement.model_validate_json(body).event, keyed_hash(body.hex())
     if kind == "conversation_resolved":
         return (Event(digest, {"conversation": Numbered.model_validate_json(body).id}),)
     if kind not in ("message_created", "message_updated"):

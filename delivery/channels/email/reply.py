@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from delivery.channels.mail.sending import OUR_MARK
 from delivery.channels.plain_text import choices_to_type, with_receipt
 from delivery.channels.protocol import Outgoing, Post
-from provenance.text.characters import sha256
+from provenance.credentials import keyed_hash
 
 # No images: loading one would tell its host who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -24,7 +24,8 @@ _BODY = policy.SMTP.clone(cte_type="7bit")
 
 def as_post(message: Outgoing, own_address: str) -> Post:
     # Staff replies are numbered, so after a restore one key can stand for other words.
-    name = sha256(message.key + message.text)[:32] if message.kind == "staff" else message.key
+    # The id outlasts an erasure of those words, so its hash is keyed.
+    name = keyed_hash(message.key + message.text)[:32] if message.kind == "staff" else message.key
     with translation.override(message.language):
         choices = choices_to_type(
             message, heading=_("To choose, reply with only the words before the arrow:")

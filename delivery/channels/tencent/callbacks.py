@@ -8,6 +8,7 @@ from pydantic import Field
 from delivery.channels.chat import Event, Webhook
 from delivery.channels.tencent.api import serialised
 from delivery.channels.tencent.wire import TencentMessage
+from provenance.credentials import keyed_hash
 from provenance.text.characters import sha256
 
 ACKNOWLEDGEMENT = {"ActionStatus": "OK", "ErrorCode": 0, "ErrorInfo": ""}
@@ -28,7 +29,7 @@ def events(webhook: Webhook, *, bot: str) -> tuple[Event, ...]:
     callback = Callback.model_validate_json(webhook.body)
     command = webhook.query.get("CallbackCommand") or callback.command
     # The id covers the whole claim, so a forged callback cannot take the place of the real one.
-    return tuple(Event(sha256(serialised(claim)), claim) for claim in _claims(command, callback, bot))
+    return tuple(Event(keyed_hash(serialised(claim)), claim) for claim in _claims(command, callback, bot))
 
 
 def fingerprint(item: TencentMessage) -> str:

@@ -11,10 +11,13 @@ from delivery.desk.tickets.learning import learn_from_tickets
 from delivery.desk.tickets.mailboxes import tickets_in_mailbox
 from delivery.desk.tickets.tables import tickets_in_table
 from delivery.desk.tickets.wording import PastTicket
+from delivery.erasure.tickets import requester_digest, requesters_under_another_key
 from delivery.models import ErasedRequester, Ticket, TicketImport
+from provenance.credentials import keyed_hash
 from provenance.errors import Refused
 from provenance.ingest.readers import suffix_of
-from provenance.text.characters import sha256, storable
+from provenance.text.characters import storable
+from provenance.tombstones import ErasedUnderAnotherKey
 from receipts.policy.moderation import Moderator
 from receipts.policy.purposes import purpose_named
 from receipts.validation import MAX_QUESTION
@@ -27,17 +30,19 @@ LONGEST_SUBJECT = 200
 def import_tickets(name: str, path: Path, *, purpose: str, may_use_models: bool = False) -> TicketImport:
     """Tickets that were imported before are only asked again, and an erased person's are left out."""
     purpose_named(purpose)
+    if requesters_under_another_key().exists():
+        raise ErasedUnderAnotherKey
     read = _read(name, path)
     moderator = Moderator()
     erased = set(ErasedRequester.objects.values_list("digest", flat=True))
     masked = (_masked(each, moderator) for each in read if each)
-    tickets = [ticket for ticket in masked if ticket and sha256(ticket.requester) not in erased]
+    tickets = [ticket for ticket in masked if ticket and requester_digest(ticket.requester) not in erased]
     if faults := moderator.fault_blockers():
         raise Refused(faults[0].staff_note)
     if not tickets:
         raise Refused(_("It holds no customer's question."))
     remove_boilerplate(tickets)
-    digest = sha256("".join(sorted(map(repr, read))))
+    digest = keyed_hash("".join(sorted(map(repr, read))))
     choices = {"purpose": purpose, "may_use_models": may_use_models}
     with transaction.atomic():
         details = {"name": storable(name)[-200:], "left_out": len(read) - len(tickets), **choices}

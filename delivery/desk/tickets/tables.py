@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from delivery.channels.mail.decoding import without_markup
 from delivery.channels.mail.quoting import without_history, without_signature
-from delivery.channels.options import MAIL_ADDRESS
+from delivery.channels.options import MAIL_DOMAIN
 from delivery.desk.tickets.wording import PastTicket, is_more_than_a_greeting
 from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
@@ -25,6 +25,8 @@ from provenance.text.characters import fold, storable
 
 Row = dict[str, str]  # by the keys of _COLUMNS
 
+# Wider than the addresses that get mail, because erasure has to find every requester by the whole address.
+_ADDRESS = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]{0,63}@" + MAIL_DOMAIN, re.ASCII)
 _ASKER = "(?:requester|customer|contact|client|user|依頼者|リクエスタ|顧客|お客様|連絡先)の?"
 _AUTHOR = "(?:message|comment|thread)?(?:author|sender|from|createdby|送信者|差出人|投稿者|作成者)の?"
 _EMAIL = "(?:e?mail(?:address|id)?|e?メール(?:アドレス)?)"
@@ -154,8 +156,8 @@ def _ticket(thread: list[Row]) -> PastTicket | None:
     texts = [asked["question"]] if asked["question"] else dict.fromkeys(messages)
     replies = [*(row["reply"] for row in said), *(row["message"] for row in by_staff)]
     return PastTicket(
-        requester=address[0].lower() if (address := re.search(MAIL_ADDRESS, who)) else "",
-        name=re.sub(MAIL_ADDRESS, "", name).strip(' <>"'),
+        requester=address[0].lower() if (address := _ADDRESS.search(who)) else "",
+        name=_ADDRESS.sub("", name).strip(' <>"'),
         subject=next((row["subject"] for row in thread if row["subject"]), ""),
         text="\n".join(_new_text(each, is_reply=at > 0) for at, each in enumerate(texts)).strip(),
         replies=[_new_text(each, is_reply=True) for each in dict.fromkeys(replies) if each],

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
+from delivery.erasure.lost_key import forget_lost_key
 from delivery.ledger.listing import COMMAND_LINE
 from provenance.erasure_queue import erase, finish_all
 from provenance.errors import Refused
@@ -27,12 +28,19 @@ class Command(CounterfoilCommand):
         what.add_argument(
             "--receipt", type=UUID, metavar="ID", help="a receipt's question, excerpts and draft"
         )
+        what.add_argument(
+            "--forget-lost-key", action="store_true", help="the hashes kept under another credential key"
+        )
         parser.add_argument("--channel", default="", help="the author's channel, when the id is not enough")
         parser.add_argument(
             "--dry-run", action="store_true", help="list all that would go, and erase nothing"
         )
 
     def handle(self, *, dry_run: bool, **options: Any) -> None:
+        if options["forget_lost_key"]:
+            count, verb = forget_lost_key(dry_run=dry_run), "Would forget" if dry_run else "Forgot"
+            self.stdout.write(f"{verb} {count} hashes. Imports cannot recognise what those stood for.")
+            return
         named = _named(options)
         # After the search, or finishing an interrupted run of this same command would leave nothing to match.
         if not dry_run and (finished := finish_all()):

@@ -15,6 +15,7 @@ from delivery.chat.transcript import published
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Conversation, Message
 from delivery.web.api.origins import allow_listed_origin
+from provenance.runtime.sql import select
 from provenance.text.characters import sha256
 from receipts.api.base import BearerAuthentication, Endpoint, HttpConflict
 
@@ -35,8 +36,8 @@ def start_conversation(*, asker_id: str = "", asker_name: str = "") -> tuple[Con
 
 def conversation_for(token: str) -> Conversation | None:
     try:
-        conversation = Conversation.objects.get(pk=UUID(token.partition(".")[0]))
-    except (ValueError, Conversation.DoesNotExist):
+        [conversation] = select(Conversation).where("id = %s", UUID(token.partition(".")[0]))
+    except ValueError:  # it is no id, or no row has it
         return None
     return conversation if constant_time_compare(conversation.token_hash, sha256(token)) else None
 

@@ -1,13 +1,14 @@
 """A conversation as its visitor may see it. A draft shows only once it has been sent."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Max, Q, prefetch_related_objects
+from django.db.models import Max, Q
 from django.db.models.functions import Left
 
 from delivery.chat.hours import next_opening, without_the_time
-from delivery.chat.transcript import published
 from delivery.chat.waiting import open_handoff, waits
 from delivery.ledger.outgoing import likely_replies, shown_text
 from delivery.ledger.suggested import NONE, offered_by, with_list
@@ -22,14 +23,23 @@ from delivery.web.api.json_shapes import (
     TranslationJson,
 )
 from delivery.web.api.reply_html import as_html
+from provenance.runtime.sql import Select, rows, select
 from provenance.text.characters import language_of
 from receipts.door import Door
 from receipts.exchange.json_shapes import EvidenceJson, ReceiptJson
 from receipts.exchange.presenting import door_for, related_pages, shown_receipt
-from receipts.models import DraftRecord, EvidenceRecord, Receipt, Translation
+from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Translation
 from receipts.policy.moderation import Moderator
 
+Record = TypeVar("Record", EvidenceRecord, ConflictRecord)
+
 TITLE_CHARACTERS = 80
+
+_LAST_MESSAGE = """
+    SELECT id, receipt_id FROM delivery_message WHERE conversation_id = %s ORDER BY id DESC LIMIT 1"""
+_MESSAGES = Select(
+    Message, "capture", "attempt", "attempt__written_by", "attempt__receipt", "attempt__receipt__draft"
+)
 
 
 def status_json(conversation: Conversation) -> StatusJson:
@@ -60,12 +70,11 @@ def summary_json(conversation: Conversation) -> SummaryJson:
 
 def transcript_json(conversation: Conversation, after: int) -> TranscriptJson:
     """The status was read before the messages, so "not drafting" never comes without the answer."""
-    status, results = status_json(conversation), []
+    status = status_json(conversation)
     # Most polls find nothing new, so this is the only query about messages that they make.
-    last_id, last_receipt = conversation.messages.values_list("pk", "receipt").last() or (0, None)
-    if last_id > after:
-        later = published(conversation).filter(pk__gt=after)
-        results = messages_json(list(later.select_related("attempt__written_by", "attempt__receipt__draft")))
+    [(last_id, last_receipt)] = rows(_LAST_MESSAGE, conversation.pk) or [(0, None)]
+    later = "this.conversation_id = %s AND this.id > %s ORDER BY this.id"
+    results = messages_json(_MESSAGES.where(later, conversation.pk, after)) if last_id > after else []
     receipt_ready = status.drafting and last_receipt is not None
     return TranscriptJson(results=results, status=status, receipt_ready=receipt_ready)
 
@@ -79,31 +88,35 @@ def messages_json(messages: Sequence[Message]) -> list[MessageJson]:
     }
     if unanswered := {each.receipt_id for each in messages if each.receipt_id} - receipts.keys():
         receipts |= Receipt.objects.in_bulk(unanswered)
-    prefetch_related_objects(list(receipts.values()), "evidence", "conflicts")
+    evidence, conflicts = _by_receipt(EvidenceRecord, receipts), _by_receipt(ConflictRecord, receipts)
     sent = {each.attempt.receipt_id for each in messages if each.attempt and each.kind == Message.Kind.AI}
     moderator = Moderator()
-    doors: dict[UUID | None, Door] = {pk: door_for(receipts[pk].evidence.all(), moderator) for pk in receipts}
-    doors[None] = Door((), moderator)
+    doors = {pk: door_for(evidence[pk], moderator) for pk in (None, *receipts)}
     shown: dict[UUID | None, ReceiptJson] = {
-        pk: shown_receipt(each, doors[pk], draft=getattr(each, "draft", None) if pk in sent else None)
+        pk: shown_receipt(
+            each,
+            evidence[pk],
+            conflicts[pk],
+            doors[pk],
+            draft=getattr(each, "draft", None) if pk in sent else None,
+        )
         for pk, each in receipts.items()
     }
     results = []
     for message in messages:
         if attempt := message.attempt:
             pk = attempt.receipt_id
-            results.append(
-                _reply(
-                    message,
-                    attempt,
-                    shown.get(pk),
-                    list(receipts[pk].evidence.all()) if pk else [],
-                    doors[pk],
-                )
-            )
+            results.append(_reply(message, attempt, shown.get(pk), evidence[pk], doors[pk]))
         else:
             results.append(_question(message, shown.get(message.receipt_id)))
     return results
+
+
+def _by_receipt(model: type[Record], receipts: Collection[UUID]) -> dict[UUID | None, list[Record]]:
+    records: dict[UUID | None, list[Record]] = defaultdict(list)
+    for record in select(model).where("receipt_id IN %s ORDER BY id", receipts) if receipts else ():
+        records[record.receipt_id].append(record)
+    return records
 
 
 def translation_json(row: Translation) -> TranslationJson:

@@ -38,6 +38,10 @@ class Disallowed(FetchFailed):
     pass
 
 
+class ServerFailing(FetchFailed):
+    """The server is there, and says that it cannot answer for now."""
+
+
 class Visitor:
     """Remembers each site's rules for one run. `seconds` limits the whole run."""
 
@@ -119,7 +123,7 @@ class Visitor:
             response = self._follow(f"{origin}/robots.txt", lambda url: {})
             # RFC 9309: with no file everything is allowed, and with a failing server nothing is.
             if response.status >= 500 or response.status == 429:
-                raise FetchFailed(_("The server answered HTTP %d for robots.txt.") % response.status)
+                raise ServerFailing(_("The server answered HTTP %d for robots.txt.") % response.status)
             self._robots[origin] = Protego.parse(
                 response.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace")
             )

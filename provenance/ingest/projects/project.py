@@ -35,6 +35,8 @@ from provenance.text.characters import storable
 
 LEVELS_ABOVE = 4  # how far above the imported folder a configuration or a repository is looked for
 _MOST_CHARACTERS = 2_000_000  # read from a style sheet, or from a page for its labels
+_MOST_SHEETS = 50
+_SHEET_NAME = re.compile(rb"""(?:href=|@import\s*(?:url\()?)["']?([^"'<>()\n]{1,300}?\.css)""", re.I)
 _REPOSITORY_MARKS = (".git", "pyproject.toml", "package.json")
 _TITLE = r"(?:[^\w\s]{3,}\n)? *(\S.*)\n[^\w\s]{3,}$"
 _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\(([^\s()]+)\)=\s+#+ (.*)")
@@ -126,17 +128,32 @@ class Project:
         return found
 
     def style_sheet(self, href: str, beside: Path) -> str | None:
-        """Reads a linked sheet from the folder. One on another site is not fetched: see `read_sheet`."""
+        """Reads a linked sheet from the folder. One that is elsewhere is not fetched, and gives None once."""
+        if found := self._sheet_file(href, beside):
+            return head_of(found, _MOST_CHARACTERS)
+        is_reported = href in self._sheets_elsewhere
+        self._sheets_elsewhere.add(href)
+        return "" if is_reported else None
+
+    def sheets_named_in(self, page: bytes, beside: Path) -> bytes:
+        """The folder's sheets that a page may use, so that it is read again when one changes or arrives."""
+        sheets: dict[Path, bytes] = {}
+        waiting = [(page, beside)]
+        for text, file in waiting:
+            for name in list(dict.fromkeys(_SHEET_NAME.findall(text)))[:_MOST_SHEETS]:
+                found = self._sheet_file(name.decode(errors="replace"), file)
+                if found and found not in sheets and len(sheets) < _MOST_SHEETS:
+                    sheets[found] = head_of(found, _MOST_CHARACTERS).encode(errors="replace")
+                    waiting.append((sheets[found], found))
+        return b"".join(sheets.values())
+
+    def _sheet_file(self, href: str, beside: Path) -> Path | None:
         path = re.split("[?#]", href)[0]
         for top in filter(None, (self.base_url, re.sub(r"^\w+://[^/]+", "", self.base_url))):
             if path.startswith(top) and "//" not in path[:2]:
                 path = "/" + path.removeprefix(top)
                 break
-        if "//" in path and path not in self._sheets_elsewhere:
-            self._sheets_elsewhere.add(path)
-            return None
-        found = self._locate(unquote(path), beside) if "//" not in path and path.endswith(".css") else None
-        return head_of(found, _MOST_CHARACTERS) if found else ""
+        return self._locate(unquote(path), beside) if "//" not in path and path.endswith(".css") else None
 
     def _is_excluded(self, file: Path) -> bool:
         """A file outside the imported folder is named from the top of its repository, or with ../."""

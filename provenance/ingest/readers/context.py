@@ -44,7 +44,7 @@ class ReadingContext:
     file: Path = Path()
     project: ProjectFiles | None = None
     why_barred: Callable[[Path, str], str] | None = None  # why this page may not include a file, or its text
-    # Reads a linked style sheet. It gives "" for a missing one, and None once for an unreachable one.
+    # Reads a linked style sheet. It gives "" for none, and None for one to report as out of reach.
     read_sheet: Callable[[str], str | None] | None = None
     variables: dict[str, Any] = field(default_factory=dict)  # those that the page itself defines
     left_out: list[str] = field(default_factory=list)

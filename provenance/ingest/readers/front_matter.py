@@ -23,10 +23,11 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         settings = settings_in(block[2], is_toml=block[1] == "+++") or dict(_SETTING.findall(block[2]))
         if settings or not block[2].strip():
             return settings, text[block.end() :]
-    with suppress(ValueError, RecursionError):  # Hugo also takes a JSON object on lines of its own
-        settings, end = json.JSONDecoder().raw_decode(text)
-        if isinstance(settings, dict) and re.match(r"\s*\n\s*\S", text[end : end + 100]):
-            return settings, text[end:]
+    if text.startswith("{"):  # Hugo also takes a JSON object on lines of its own
+        with suppress(ValueError, RecursionError):
+            settings, end = json.JSONDecoder().raw_decode(text)
+            if re.match(r"\s*\n\s*\S", text[end : end + 100]):
+                return settings, text[end:]
     return {}, text
 
 

@@ -12,6 +12,8 @@ INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\u
 
 
 def one_line(text: str) -> str:
+    if text.isascii():  # the same result, several times as fast
+        return " ".join(INVISIBLE.sub("", text).split())
     text = _WRAPPED_JAPANESE.sub("", text.replace("\r\n", "\n"))
     return _SPACE.sub(" ", INVISIBLE.sub("", text)).strip()
 

@@ -17,13 +17,16 @@ from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
 from provenance.ingest.readers.pdf_words import Word, words_of
+from provenance.text.terms import terms
 
 MAX_PAGES = 5000
 MAX_SECONDS = 90
 
+_OPENING_CHARACTERS = 20_000
 _PDFIUM = threading.Lock()  # it serves one thread at a time
 # Ligatures, and the radicals that some fonts map kanji to
 _GLYPH_FORMS = re.compile(r"[\ufb00-\ufb06\u2e80-\u2fdf]")
+_NUMBER = re.compile(r"[-−]|[-−]?\d[\d,)]*")  # a minus sign may come from another font
 
 
 def read_pdf(data: bytes, context: ReadingContext) -> Document:
@@ -43,8 +46,16 @@ def read_pdf(data: bytes, context: ReadingContext) -> Document:
     nodes = nodes_of([lines_of(runs) for runs in _without_margins(pages)])
     if blank := [str(number) for number, runs in enumerate(pages, start=1) if not runs]:
         context.report(_("Pages without text, which may be scans: %s") % ", ".join(blank))
-    title, author = one_line(facts["Title"]), one_line(facts["Author"])
-    return Document(original, nodes, "pdf", title, author, stated_time(modified and modified[1]))
+    title = one_line(facts["Title"]) if _is_about(facts["Title"], original) else ""
+    return Document(
+        original, nodes, "pdf", title, one_line(facts["Author"]), stated_time(modified and modified[1])
+    )
+
+
+def _is_about(title: str, text: str) -> bool:
+    """Programs fill in titles such as "untitled", and a copied file keeps the title of another document."""
+    named = set(terms(title))
+    return 2 * len(named.intersection(terms(text[:_OPENING_CHARACTERS]))) > len(named)
 
 
 def _pages(pdf: pypdfium2.PdfDocument, context: ReadingContext) -> list[list[TextRun]]:
@@ -74,10 +85,12 @@ def _without_line_numbers(words: list[Word]) -> list[Word]:
 
 def _runs(words: list[Word]) -> list[TextRun]:
     runs: list[TextRun] = []
-    for word in words:
+    for place, word in enumerate(words):
         left, bottom, right = word.upright
         last, height = runs[-1] if runs else None, max(word.height, 1)
-        if (
+        if last and _is_raised_number(word, words[place - 1]):
+            last.text, last.right = f"{last.text}^{word.text}", max(right, last.right)
+        elif (
             last
             and abs(bottom - last.bottom) < 0.5 * height
             and -1.5 * height < left - last.right < 0.5 * height
@@ -89,6 +102,14 @@ def _runs(words: list[Word]) -> list[TextRun]:
     for run in runs:
         run.text = _plain_characters(run.text)
     return runs
+
+
+def _is_raised_number(word: Word, before: Word) -> bool:
+    """An exponent or a footnote's mark, which would otherwise turn 10 into 102."""
+    if word.height > 0.9 * before.height or not _NUMBER.fullmatch(word.text):
+        return False
+    (left, bottom, _right), (_left, baseline, end) = word.upright, before.upright
+    return 0.15 < (bottom - baseline) / before.height < 0.7 and abs(left - end) < 0.2 * before.height
 
 
 def _plain_characters(text: str) -> str:

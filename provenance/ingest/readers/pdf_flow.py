@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from math import inf
 
 from provenance.ingest.readers.inline import one_line
-from provenance.ingest.readers.pdf_layout import Line
+from provenance.ingest.readers.pdf_layout import Line, cells_of
 from provenance.ingest.readers.tree import CodeBlock, Heading, Items, Node, Page, Paragraph, Table
 
 _ITEM = re.compile(r"[-–*•●■◦\uf0b7] +|[・•]|\(?(\d{1,3})[.)] +")
@@ -42,27 +43,30 @@ def nodes_of(pages: list[list[Line]]) -> list[Node]:
         kept = [line for line in lines if not _CONTENTS_LINE.search(text_of(line))]
         lines = kept if 2 * len(kept) > len(lines) else []  # or the whole page is a table of contents
         edges = {id(line): _column_edge(lines, place) for place, line in enumerate(lines)}
-        for cells, group in groupby(lines, lambda line: 0 if shows_code and _is_code(line) else len(line)):
-            rows = list(group)
+        paired = zip(lines, cells_of(lines), strict=True)
+        for cells, group in groupby(
+            paired, lambda row: 0 if shows_code and _is_code(row[0]) else len(row[1])
+        ):
+            rows, texts = zip(*group, strict=True)
             if not cells:
                 margin = min(row[0].left for row in rows)
                 code = (" " * round((row[0].left - margin) / row[0].pitch) + text_of(row) for row in rows)
                 flow.add(CodeBlock("\n".join(code)))
                 continue
             if cells > 1 and len(rows) > 2 and not _is_justified(rows):
-                header, *body = [[run.text for run in row] for row in rows]
+                header, *body = texts
                 flow.add(Table(header, body))
                 continue
             for line in rows:
                 text, size = one_line(text_of(line)), round(min(run.height for run in line))
                 if size > 1.18 * usual and len(text) < 100 and not text.endswith((".", "。", ",")):
-                    flow.add(Heading(1000 - size, text))
+                    flow.add_heading(Heading(1000 - size, text), line)
                 elif text:
                     flow.add_line(text, line, edges[id(line)])
     return flow.nodes
 
 
-def _is_justified(rows: list[Line]) -> bool:
+def _is_justified(rows: Sequence[Line]) -> bool:
     """Whether rows that look like a table are justified prose, whose words are spread evenly."""
     ends = [row[-1].right for row in rows]
     gaps = ([after.left - run.right for run, after in pairwise(row)] for row in rows)
@@ -98,6 +102,16 @@ class _Flow:
     def add(self, node: Node) -> None:
         self.nodes += [self.page, node] if self.page else [node]
         self.page = self._open = None
+
+    def add_heading(self, heading: Heading, line: Line) -> None:
+        """A long heading takes several lines."""
+        last = self.nodes[-1] if self.nodes else None
+        is_close = self._above and 0 < self._above[0].bottom - line[0].bottom < 1.4 * line[0].height
+        if is_close and isinstance(last, Heading) and last.level == heading.level:
+            last.text = one_line(f"{last.text}\n{heading.text}")
+        else:
+            self.add(heading)
+        self._above = line
 
     def add_line(self, text: str, line: Line, edge: float) -> None:
         item = _ITEM.match(text)

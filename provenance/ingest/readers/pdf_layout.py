@@ -6,7 +6,7 @@ Most programs draw text in reading order, so that order is kept unless the page 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
 from statistics import median
 
@@ -40,6 +40,27 @@ def lines_of(runs: list[TextRun]) -> list[Line]:
             below = (place for place in recent if _is_above(block[-1], placed[place][0]))
             placed.insert(next(below, len(placed)), block)
     return [_joined(line) for block in placed for line in block]
+
+
+def cells_of(lines: list[Line]) -> list[list[str]]:
+    """Each line's texts, with blanks where it leaves out columns of a table's row next to it."""
+    rows = list(lines)
+    for places in (range(len(rows)), reversed(range(len(rows)))):
+        for full, short in pairwise(places):
+            rows[short] = _with_blanks(rows[short], rows[full])
+    return [[run.text for run in row] for row in rows]
+
+
+def _with_blanks(row: Line, full: Line) -> Line:
+    if not 1 < len(row) < len(full) or abs(row[0].bottom - full[0].bottom) > 3 * row[0].height:
+        return row
+    filled = [replace(column, text="", bottom=row[0].bottom) for column in full]
+    for run in row:
+        places = [place for place, column in enumerate(full) if _overlaps(run, column)]
+        if len(places) != 1 or filled[places[0]].text:
+            return row
+        filled[places[0]] = run
+    return filled
 
 
 def line_numbers(words: list[TextRun]) -> set[int]:

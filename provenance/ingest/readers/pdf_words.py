@@ -18,6 +18,7 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 _SMALLEST = 2  # points
 _MOST_PIXELS = 2000  # along the longer side
 _MOST_COVERS = 100
+_SCANNED_SHARE = 2 / 3  # of a page, above which its pictures are taken for a scan
 _MOST_SLANT = 8  # degrees; a scan is seldom straight
 _FAINT = 100  # a contrast, out of 255, below which large text is a stamp
 
@@ -63,6 +64,25 @@ class Word:
         left, bottom, right, top = self.box
         measured = right - left if self.ink.turns % 2 else top - bottom
         return 1.15 * self.ink.size if measured < 3 * self.ink.size else measured
+
+    @property
+    def can_be_drawn(self) -> bool:
+        """A font that the file does not carry may have no stand-in here, and then nothing is drawn."""
+        return self.ink.has_own_font or self.text.isascii()
+
+
+class _Drawing:
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self._left, _bottom, _right, self._top = page.get_bbox()
+        self._scale = min(1, _MOST_PIXELS / max(page.get_size()))
+        bitmap = page.render(self._scale, rev_byteorder=True, draw_annots=False, may_draw_forms=False)
+        self._pixels = bitmap.to_numpy()
+
+    def around(self, word: Word) -> numpy.ndarray:
+        left, bottom, right, top = word.box
+        rows = _span(self._top - top, self._top - bottom, word.height, self._scale)
+        columns = _span(left - self._left, right - self._left, word.height, self._scale)
+        return self._pixels[rows, columns, :3]
 
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
@@ -162,24 +182,52 @@ def _ink(text: Any, place: int, text_object: Any) -> Ink:
 def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
     """The words that show on the rendered page: not white on white, painted over or clipped."""
     page.set_rotation(0)
-    page_left, _bottom, _right, page_top = page.get_bbox()
-    scale = min(1, _MOST_PIXELS / max(page.get_size()))
-    pixels = page.render(scale, rev_byteorder=True, draw_annots=False, may_draw_forms=False).to_numpy()
-    usual_height = median(word.height for word in words)
+    drawn, usual_height = _Drawing(page), median(word.height for word in words)
 
     def stands_out(word: Word) -> bool:
-        left, bottom, right, top = word.box
-        rows = _span(page_top - top, page_top - bottom, word.height, scale)
-        columns = _span(left - page_left, right - page_left, word.height, scale)
-        patch = pixels[rows, columns, :3]
+        patch = drawn.around(word)
         if not patch.size:
             return True
-        # A font that the file does not carry may have no stand-in here, and then nothing is drawn.
-        if (patch == patch[0, 0]).all() and (word.ink.has_own_font or word.text.isascii()):
+        if (patch == patch[0, 0]).all() and word.can_be_drawn:
             return False
         return _contrast(word, patch) >= (_FAINT if word.height > 2 * usual_height else LEAST_CONTRAST)
 
-    return list(filter(stands_out, words))
+    return _not_under_pictures(list(filter(stands_out, words)), page, drawn)
+
+
+def _not_under_pictures(words: list[Word], page: pypdfium2.PdfPage, drawn: _Drawing) -> list[Word]:
+    """A picture may be transparent, so the page is drawn again without the words under it, and compared."""
+    over = _pictures_over(words, page)
+    if not over:
+        return words
+    inks = {words[place].ink for place in over}
+    for ink in inks:
+        raw.FPDFPageObj_SetIsActive(ink.text_object, False)
+    bare = _Drawing(page)
+    for ink in inks:
+        raw.FPDFPageObj_SetIsActive(ink.text_object, True)
+    hidden = {place for place in over if (drawn.around(words[place]) == bare.around(words[place])).all()}
+    # Some scanners paint the text that they recognise, and lay the scan over it.
+    area = sum(map(_area, {over[place] for place in hidden}))
+    is_scan = len(hidden) == len(words) or area > _SCANNED_SHARE * _area(page.get_bbox())
+    return [word for place, word in enumerate(words) if is_scan or place not in hidden]
+
+
+def _pictures_over(words: list[Word], page: pypdfium2.PdfPage) -> dict[int, Box]:
+    """By a word's place in the list, a picture that is drawn later in the same spot."""
+    later: dict[bytes, tuple[Box, ...]] = {}
+    pictures: tuple[Box, ...] = ()
+    for each in reversed(list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE]))):
+        if each.type == raw.FPDF_PAGEOBJ_TEXT:
+            later[bytes(each.raw)] = pictures
+        elif len(pictures) < _MOST_COVERS:
+            pictures += (_bounds(each),)
+    return {
+        place: box
+        for place, word in enumerate(words)
+        for box in later.get(bytes(word.ink.text_object), ())
+        if word.can_be_drawn and _is_within(word, box)
+    }
 
 
 def _span(start: float, end: float, least: float, scale: float) -> slice:
@@ -217,12 +265,19 @@ def _is_opaque_rectangle(path: pypdfium2.PdfObject) -> bool:
 
 
 def _pictures(page: pypdfium2.PdfPage) -> list[Box]:
-    boxes = []
-    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        while picture.container:  # only the outermost form is measured in the page's own units
-            picture = picture.container
-        boxes.append(picture.get_bounds())
-    return boxes
+    return list(map(_bounds, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])))
+
+
+def _bounds(picture: pypdfium2.PdfObject) -> Box:
+    """On the page. A picture inside a form is measured in that form's units."""
+    box = picture.get_bounds()
+    while picture := picture.container:
+        box = picture.get_matrix().on_rect(*box)
+    return box
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def _touches(one: Box, other: Box) -> bool:

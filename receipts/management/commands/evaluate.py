@@ -18,7 +18,7 @@ from receipts.evaluation.sets import LabelledSet, find_sets
 
 
 class Command(CounterfoilCommand):
-    help = "Measures answers, drafts, grounding or conflicts on labelled sets, and stores nothing."
+    help = "Measures answers, drafts, grounding or conflicts on labelled sets, and leaves no receipts."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=_path, nargs="+", metavar="PATH", help="a set, or a folder of sets")

@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from delivery.channels.chat import Malformed, NotAuthentic, Webhook
-from delivery.channels.chatwoot import ChatwootChannel
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import ChannelContract, look_for, staff_message
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.chatwoot import AGENT, BOT, OPTIONS, FakeChatwoot, error, rendered
+
+ChatwootChannel = adapter_of("chatwoot")
 
 
 @pytest.fixture

@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from delivery.channels.chat import NotAuthentic
-from delivery.channels.discord import DiscordChannel
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Presence
 from delivery.channels.testing.contract import ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.faults import Fault
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.discord import BOT, BOT_ROLE, FORUM, OPTIONS, ROOM, SERVER, USERS, FakeDiscord
+
+DiscordChannel = adapter_of("discord")
 
 
 @pytest.fixture

@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from delivery.channels.github import GitHubChannel
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.server import Response
 from provenance.errors import Refused
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.github import AUTHOR, TOKEN, US, FakeGitHub, error
+
+GitHubChannel = adapter_of("github")
 
 
 @pytest.fixture

@@ -2,11 +2,12 @@ import pytest
 
 from delivery.channels.protocol import ChannelConfig, Presence
 from delivery.channels.public import Gone, Unconfirmed
-from delivery.channels.qiita import QiitaChannel
 from delivery.channels.testing.contract import ChannelContract, ai_message, look_for, staff_message
 from provenance.errors import Refused
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.qiita import READER, TOKEN, US, FakeQiita
 
+QiitaChannel = adapter_of("qiita")
 ITEM = "0a1b2c3d4e5f60718293"
 
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from delivery.channels.chat import Malformed, NotAuthentic, Webhook
 from delivery.channels.protocol import ChannelConfig, DoesNotFit, Outcome, Presence
-from delivery.channels.slack import SlackChannel
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.slack import BOT, OPTIONS, FakeSlack, as_stored, buttons_of, error
 from tests.support import ROOT
 
+SlackChannel = adapter_of("slack")
 NOWHERE = {"channel": "C01", "thread_ts": "1.0"}
 
 

@@ -9,10 +9,11 @@ import pytest
 
 from delivery.channels.chat import Choices, Malformed, NotAuthentic, PartlyListed, Unsupported, Webhook
 from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, Outcome, Presence
-from delivery.channels.tencent import TencentChannel
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.tencent import OPTIONS, FakeTencent, fail, signature_of
 
+TencentChannel = adapter_of("tencent")
 DIRECT = {"peer": "aoi"}
 GROUP = {"group": "@TGS#1", "topic": "", "asker": "aoi"}
 

@@ -7,8 +7,10 @@ from delivery.channels.protocol import ChannelConfig, ChannelError, DoesNotFit, 
 from delivery.channels.public import ParentMissing, Unconfirmed
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, look_for, staff_message
 from delivery.channels.testing.faults import Fault
-from delivery.channels.x import XChannel
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.x import BYSTANDER, OAUTH1, TOKEN, US, FakeX, problem
+
+XChannel = adapter_of("x")
 
 
 @pytest.fixture

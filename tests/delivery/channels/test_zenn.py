@@ -2,8 +2,10 @@ import pytest
 
 from delivery.channels.protocol import ChannelConfig, Outcome, Presence
 from delivery.channels.testing.contract import TEXTS, ReadBackContract, ai_message, look_for, staff_message
-from delivery.channels.zenn import ZennChannel
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.zenn import AUTHOR, PATH, SLUG, US, FakeZenn
+
+ZennChannel = adapter_of("zenn")
 
 
 @pytest.fixture

@@ -4,23 +4,21 @@ from datetime import timedelta
 
 import pytest
 from django.core import serializers
+from django.core.management import CommandError
 from django.utils import timezone
 
-from delivery.accounts import change_account
-from delivery.channels.mailbox import Bounce
-from delivery.chat.inbound.letters import hear_bounce
-from delivery.erasure import requests
 from delivery.models import Account, Attempt, Conversation, Notification
 from delivery.models.attempts import TICKETS
-from provenance.erasure_queue import erase
-from provenance.errors import Refused
 from provenance.models import Source
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery import at_the_desk
+from tests.delivery.accounts import add_account, change_account
+from tests.delivery.channels.email.conftest import imap, service  # noqa: F401
 from tests.delivery.chat.inbound.conftest import opened
 from tests.delivery.chat.inbound.places import SlackThread, TencentDirect, run_when_due
 from tests.delivery.desk.staff import act, inbox, page_of, signed_in, words
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS, Visitor
+from tests.fakes.mail import bounce
 from tests.fakes.smtp import HANG_UP, Postmaster
 from tests.support import run
 
@@ -32,7 +30,7 @@ def tickets(settings, pages):
     with Postmaster() as postmaster:
         settings.COUNTERFOIL_EMAIL_URL = postmaster.url
         settings.DEFAULT_FROM_EMAIL = "Chat <chat@example.com>"
-        change_account(Account.web(), options={"handoff_email": DESK, "when_unsure": "handoff"})
+        change_account(Account.web(), handoff_email=DESK, when_unsure="handoff")
         yield postmaster
 
 
@@ -105,7 +103,7 @@ def test_one_ticket_has_the_conversation_and_nothing_that_is_for_staff(tickets, 
 @pytest.mark.parametrize("is_approved", [True, False])
 def test_in_review_mode_a_draft_waits_here_until_it_is_overdue(tickets, approver, settings, is_approved):
     settings.COUNTERFOIL_ALERT_EMAILS = ["team@example.com"]
-    change_account(Account.web(), options={}, mode="review")
+    change_account(Account.web(), "--mode=review")
     asker = Asker(GROUPS)
     asker.leave()
     asker.ask("It is for a school.")
@@ -121,7 +119,7 @@ def test_in_review_mode_a_draft_waits_here_until_it_is_overdue(tickets, approver
 
 
 def test_in_review_mode_a_question_without_a_draft_does_not_wait(tickets):
-    change_account(Account.web(), options={}, mode="review")
+    change_account(Account.web(), "--mode=review")
     asker = Asker(GROUPS)
     asker.leave()
     asker.call("delete", "handoff/")
@@ -132,7 +130,7 @@ def test_in_review_mode_a_question_without_a_draft_does_not_wait(tickets):
 
 
 def test_no_internal_source_is_named_or_quoted(tickets):
-    change_account(Account.web(), options={}, audience="internal")
+    change_account(Account.web(), "--audience=internal")
     asker = Asker(GROUPS)
     asker.ask(REFUNDS, purpose="billing")
     Source.objects.filter(role="document").update(kind="internal")
@@ -206,8 +204,8 @@ def test_a_queued_ticket_does_not_go_once_it_is_not_wanted(tickets, approver, ch
         "taken": lambda: at_the_desk.do(asker.chat, "claim", by=approver),
         "withdrawn": lambda: asker.call("delete", "handoff/"),
         "address removed": lambda: asker.leave("", work=False),
-        "stopped": lambda: change_account(Account.web(), options={}, is_stopped=True),
-        "erased": lambda: erase(requests.person(AOI), actor="test"),
+        "stopped": lambda: run("account", "stop", "web"),
+        "erased": lambda: run("erase", "--author", AOI),
     }[change]()
     later()
     assert not tickets
@@ -250,14 +248,16 @@ def test_not_now_is_tried_again_and_a_refusal_stays_in_the_inbox(tickets, approv
     assert (len(tickets), inbox(approver)) == (2, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", [PIZZA, f"{GROUPS} And which pizza is best in Naples?"])
-def test_a_bounce_in_any_mailbox_of_ours_returns_the_conversation(tickets, approver, question):
+def test_a_bounce_in_any_mailbox_of_ours_returns_the_conversation(tickets, approver, question, service):  # noqa: F811
     asker = Asker(question)
     asker.leave()
-    mailbox = Account.objects.create(name="mail", channel="email")
+    add_account("mail", "email", **service.options)
     for _ in range(2):
-        hear_bounce(mailbox, Bounce((tickets[0]["Message-ID"],), "5.1.1"))
-    mailbox.delete()
+        service.put(bounce(tickets[0]))
+        Account.objects.filter(name="mail").update(due_at=timezone.now())
+        drain()
     later()
     assert (len(tickets), in_the_inbox(approver, asker)) == (1, True)
     assert "A person will reply here" in asker.told
@@ -306,6 +306,12 @@ def test_an_asker_steers_no_header(tickets):
     assert "\n  Staff reply, now\n  日本語" in ticket.get_content()
 
 
+@pytest.mark.parametrize("address", ["r&d@example.net", "o'neil+help@example.net"])
+def test_an_address_with_punctuation_gets_the_reply(tickets, address):
+    Asker(PIZZA).leave(address)
+    assert [each["Reply-To"] for each in tickets] == [address]
+
+
 def test_a_strangers_address_gets_few_tickets(tickets):
     for number in range(6):
         asker = Asker(PIZZA)
@@ -319,7 +325,7 @@ def test_a_strangers_address_gets_few_tickets(tickets):
 
 def test_erasure_leaves_neither_the_address_nor_the_words(tickets):
     Asker(PIZZA).leave()
-    erase(requests.person(AOI), actor="test")
+    run("erase", "--author", AOI)
     drain()
     kept = serializers.serialize("json", [*Attempt.objects.all(), *Conversation.objects.all()])
     assert AOI not in kept
@@ -329,7 +335,7 @@ def test_erasure_leaves_neither_the_address_nor_the_words(tickets):
 @pytest.fixture(params=[SlackThread, TencentDirect])
 def place(request, tickets):
     for place in opened(request.param):
-        change_account(place.account, options={"handoff_email": DESK, "when_unsure": "handoff"})
+        change_account(place.account, handoff_email=DESK, when_unsure="handoff")
         yield place
 
 
@@ -350,12 +356,12 @@ def test_on_a_channel_the_address_is_typed(place, tickets):
 
 def test_an_address_that_could_not_work_is_refused(tickets, settings):
     for address in ["a@example.com, b@example.com", "env:DESK", "chat@example.com"]:
-        with pytest.raises(Refused):
-            change_account(Account.web(), options={"handoff_email": address})
+        with pytest.raises(CommandError):
+            change_account(Account.web(), handoff_email=address)
     settings.DEFAULT_FROM_EMAIL = "counterfoil@localhost"
-    with pytest.raises(Refused, match="Bounces"):
-        change_account(Account.web(), options={"handoff_email": "other@example.com"})
+    with pytest.raises(CommandError, match="Bounces"):
+        change_account(Account.web(), handoff_email="other@example.com")
     settings.COUNTERFOIL_EMAIL_URL = ""
-    with pytest.raises(Refused, match="COUNTERFOIL_EMAIL_URL"):
-        change_account(Account.web(), options={"handoff_email": "other@example.com"})
+    with pytest.raises(CommandError, match="COUNTERFOIL_EMAIL_URL"):
+        change_account(Account.web(), handoff_email="other@example.com")
     assert Asker(PIZZA).told.endswith("A person will reply here.")

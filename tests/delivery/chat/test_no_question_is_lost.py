@@ -18,23 +18,20 @@ from hypothesis.stateful import (
 )
 
 from delivery.channels.protocol import Outcome, Sent, Traits
-from delivery.channels.web import WebChannel
-from delivery.chat import forwarding, handoff, offers, presses, questions, staff
-from delivery.chat.asker_messages import keep_from_the_ai, recall, receive
+from delivery.chat import questions, staff
+from delivery.chat.asker_messages import recall
 from delivery.chat.waiting import waits
 from delivery.desk import inbox
-from delivery.ledger import review
-from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt, Conversation, Message
 from delivery.models.attempts import TICKETS
 from provenance.captures import observe_message
-from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import Purpose
-from tests.delivery.chatting import GROUP_SIZE, REFUND, erase_message
-from tests.delivery.desk.staff import page_of
-from tests.delivery.factories import StaffFactory
+from tests.delivery import at_the_desk
+from tests.delivery.channels.adapters import adapter_of
+from tests.delivery.chatting import GROUP_SIZE, REFUND, call, erase_message, press, send
+from tests.delivery.desk.staff import page_of, words
 from tests.fakes.smtp import HANG_UP, Postmaster
 
 UNSURE, UNSURE_AND_REVIEWED = "security", "implementation_experience"  # purposes under which nothing is sure
@@ -55,7 +52,7 @@ TICKS = st.sampled_from([slice(0), slice(1), slice(-1, None), slice(None)])  # n
 MEANWHILE = ["ask_another", "ask_for_a_person", "take", "reply", "crash", "press_the_first"]
 
 
-class QueuedChannel(WebChannel):
+class QueuedChannel(adapter_of("web")):
     """Like a chat service: what we say waits for a worker, and may be refused."""
 
     traits = Traits()
@@ -79,24 +76,34 @@ class InterruptedDrafter(QuotingDrafter):
 
 
 class Support(RuleBasedStateMachine):
-    def __init__(self, account, agent, help_desk):
+    def __init__(self, account, help_desk):
         super().__init__()
         self.help_desk = help_desk
         help_desk.clear()
         self.savepoint = transaction.savepoint()
-        self.chat, self.agent = Conversation.objects.create(account=account), agent
+        self.chat, self.desk = Conversation.objects.create(account=account), at_the_desk.desk()
         self.on_screen = 0  # the last question that the agent has seen
         self.may_be_dropped, self.meant_by_a_reply, self.consented = set(), set(), set()
 
     def questions(self):
         return self.chat.messages.filter(kind="user").select_related("answer")
 
+    def as_the_asker(self, method, path, body="", *, may_be_late=False):
+        response = call(self.chat, method, path, body)
+        assert response.status_code in ((200, 409) if may_be_late else (200,)), response.text
+        return response.status_code == 200
+
+    def as_staff(self, action, record=None, *, refusals=(), **values):
+        response = self.desk.post(page_of(record or self.chat), {"do": action, **values})
+        assert response.status_code in (302, *refusals), words(response)
+        return response.status_code == 302
+
     def open_ids(self, **conditions):
         return {each.pk for each in self.questions().filter(**conditions) if each.is_open}
 
     @rule(said=st.sampled_from(SAID), consent=st.sampled_from([True, True, True, False, None]))
     def ask(self, said, consent):
-        question, _ = receive(self.chat, said[0], purpose=said[1], ai_consent=consent)
+        question = send(self.chat, *said, consent)
         if consent:
             self.consented.add(question.pk)
 
@@ -120,8 +127,9 @@ class Support(RuleBasedStateMachine):
     )
     def press(self, reply, is_old, consent):
         offer = self.offers().order_by("id" if is_old else "-id").first()
-        picked = offers.picked(self.chat, "", f"{offer.key}:{reply}")
-        self.consented.add(presses.press(self.chat, picked, consent).pk)
+        pressed = press(self.chat, f"{offer.key}:{reply}", consent)
+        assert pressed.status_code in (200, 201), pressed.text
+        self.consented.add(pressed.json()["id"])
         if reply == "none":
             assert not offer.receipt.questions.filter(status="suggested").exists()
 
@@ -132,7 +140,7 @@ class Support(RuleBasedStateMachine):
     @rule()
     def ask_for_a_person(self):
         was_with_ai = self.chat.lock().state == "ai"
-        handoff.ask_for_person(self.chat)
+        self.as_the_asker("post", "handoff/")
         last = self.questions().filter(offer=None).last()
         assert not (was_with_ai and last and last.status == "suggested")
 
@@ -141,23 +149,26 @@ class Support(RuleBasedStateMachine):
         self.may_be_dropped |= self.open_ids(status="stopped") | self.open_ids(
             status="open", ai_consent=False
         )
-        with suppress(Overtaken):
-            handoff.withdraw(self.chat)
+        self.as_the_asker("delete", "handoff/", may_be_late=True)
 
     @precondition(lambda self: self.questions().exists())
     @rule(act=st.sampled_from(["consent", "consent", "refuse", "recall", "erase"]))
     def act_on_the_last_question(self, act):
         question = self.questions().last()
-        with suppress(Overtaken):
-            if act == "consent":
-                undecided = self.open_ids(ai_consent=None) if self.chat.lock().state == "ai" else set()
-                handoff.give_to_the_ai(question, purpose=question.purpose)
+        if act in ("consent", "refuse"):
+            undecided = self.open_ids(ai_consent=None) if self.chat.lock().state == "ai" else set()
+            choices = {"purpose": question.purpose, "ai_consent": act == "consent"}
+            is_taken = self.as_the_asker(
+                "post", f"messages/{question.pk}/choices/", choices, may_be_late=True
+            )
+            if is_taken and act == "consent":
                 self.consented |= {question.pk, *undecided}
-            elif act == "refuse":
-                keep_from_the_ai(question)
-            else:
-                self.may_be_dropped.add(question.pk)
-                recall(question) if act == "recall" else erase_message(question, actor="test")
+        else:
+            self.may_be_dropped.add(question.pk)
+            if act == "recall":
+                recall(question)
+            elif not question.capture.erased_at:
+                erase_message(question)
 
     @rule()
     def look(self):
@@ -165,7 +176,7 @@ class Support(RuleBasedStateMachine):
 
     @rule()
     def take(self):
-        handoff.take(self.chat, by=self.agent)
+        self.as_staff("take_over")
 
     def ticked(self, ticks):
         return sorted(self.open_ids(pk__lte=self.on_screen))[ticks]
@@ -178,7 +189,10 @@ class Support(RuleBasedStateMachine):
         closes = self.ticked(ticks)
         others, was_waiting = self.open_ids(offer=None) - set(closes), waits(self.chat)
         self.meant_by_a_reply.update(closes)
-        staff.reply(self.chat, "Here you are.", by=self.agent, closes=closes)
+        turns = self.desk.get(page_of(self.chat), {"live": 1}).context["turns_seen"]
+        self.as_staff(
+            "reply", text="Here you are.", closes=closes, turns_seen=turns, last_seen=self.on_screen
+        )
         assert others <= self.open_ids()
         assert closes or waits(self.chat) or not was_waiting
         assert not questions.unanswered(self.chat).filter(pk__in=closes).exists()
@@ -197,24 +211,20 @@ class Support(RuleBasedStateMachine):
     def mark_answered(self):
         question = questions.perhaps_answered(self.chat).last()
         self.meant_by_a_reply.add(question.pk)
-        staff.mark_answered(self.chat, question.pk, by=self.agent)
+        self.as_staff("mark_answered", question=question.pk)
 
     @rule(ticks=TICKS)
     def dismiss(self, ticks):
         closes = self.ticked(ticks)
         self.may_be_dropped.update(closes or self.open_ids(pk__lte=self.on_screen))
-        with suppress(Overtaken):
-            staff.dismiss(self.chat, by=self.agent, last_seen=self.on_screen, closes=closes)
+        self.as_staff("dismiss", refusals=[409], last_seen=self.on_screen, closes=closes)
 
     @precondition(lambda self: self.chat.attempts.filter(state="held", kind="ai").exists())
     @rule(approves=st.booleans())
     def decide_on_a_draft(self, approves):
         draft = self.chat.attempts.filter(state="held", kind="ai").last()
-        with suppress(Refused):
-            if approves:
-                staff.approve(draft, by=self.agent, text_hash=draft.text_hash)
-            else:
-                review.reject(draft, by=self.agent, why="Wrong.")
+        shown = {"attempt": draft.pk, "text_hash": draft.text_hash}
+        self.as_staff("approve" if approves else "reject", refusals=[400, 409], why="Wrong.", **shown)
 
     @rule()
     def hand_back(self):
@@ -223,8 +233,7 @@ class Support(RuleBasedStateMachine):
         replied_to = {
             each.pk for each in questions.perhaps_answered(self.chat) if each.text not in SMALL_TALK
         }
-        with suppress(Overtaken):
-            handoff.hand_back(self.chat, by=self.agent)
+        if self.as_staff("hand_back", refusals=[409]):
             assert complaints | replied_to <= self.open_ids(status="left")
 
     def crash(self):
@@ -249,7 +258,7 @@ class Support(RuleBasedStateMachine):
     @precondition(lambda self: self.chat.account.help_desk)
     @rule(address=st.sampled_from(["aoi@example.net", "aoi@example.net", "ren@example.net", ""]))
     def leave_an_address(self, address):
-        forwarding.leave_address(self.chat, address)
+        self.as_the_asker("put", "contact/", {"email": address})
 
     def tickets(self, *states):
         return self.chat.attempts.filter(TICKETS, state__in=states)
@@ -267,7 +276,7 @@ class Support(RuleBasedStateMachine):
     @precondition(lambda self: self.tickets("unknown").exists())
     @rule()
     def find_the_ticket(self):
-        forwarding.confirm_arrived(self.tickets("unknown").get(), by=self.agent)
+        self.as_staff("ticket_arrived", self.tickets("unknown").get())
 
     @invariant()
     def no_ticket_goes_twice(self):
@@ -336,9 +345,8 @@ def test_no_question_is_lost(channel, address, pages, request):
     Purpose.objects.filter(code__in=[UNSURE, UNSURE_AND_REVIEWED]).update(min_relevance=1)
     Purpose.objects.filter(code=UNSURE_AND_REVIEWED).update(needs_review=True)
     account = Account.objects.create(name=channel, channel=channel, options={"handoff_email": address})
-    agent = StaffFactory()
     # Shrinking a failure would take minutes, and twenty steps can be read as they are.
     briefly = settings(max_examples=25, stateful_step_count=20, phases=[Phase.generate])
     with Postmaster() as help_desk:
         configured.COUNTERFOIL_EMAIL_URL = help_desk.url
-        run_state_machine_as_test(lambda: Support(account, agent, help_desk), settings=briefly)
+        run_state_machine_as_test(lambda: Support(account, help_desk), settings=briefly)

@@ -2,12 +2,12 @@
 
 import pytest
 
-from delivery.channels.plain_text import with_receipt
-from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery import at_the_desk
+from tests.delivery.accounts import change_account
+from tests.delivery.chat.inbound.conftest import tencent  # noqa: F401
 from tests.delivery.chatting import (
     GROUP_SIZE,
     REFUND,
@@ -91,7 +91,7 @@ def test_of_two_questions_in_one_message_the_unanswered_one_is_named_and_stays_o
     assert "200 members" in answer.text
     assert PIZZA in notice.text
     assert (statuses(chat), len(inbox(approver)), chat.lock().state) == (["left"], 1, "ai")
-    erase_message(question, actor="test")
+    erase_message(question)
     assert tables_holding("pizza") == []
 
 
@@ -126,13 +126,14 @@ def test_ask_the_ai_this_gives_it_one_message_and_never_speaks_over_staff(pages,
         assert visitor.call("post", f"messages/{message['id']}/choices/", agreed).status_code == 409
 
 
-def test_a_handoff_lists_related_pages_on_the_web_and_as_plain_text(pages):
+def test_a_handoff_lists_related_pages_on_the_web_and_as_plain_text(pages, tencent):  # noqa: F811
     Account.objects.create(name="web", channel="web", options={"when_unsure": "handoff"})
-    notice = Visitor().ask("Can a group have its own colour theme for members?")
+    notice = Visitor().ask(question := "Can a group have its own colour theme for members?")
 
     assert [each["url"] for each in notice["related"]] == ["https://docs.example.com/limits"]
-    text = with_receipt(outgoing(Attempt.objects.get(kind="system")))
-    assert text.endswith("They are not an answer:\n- Limits https://docs.example.com/limits")
+    change_account(tencent.account, when_unsure="handoff")
+    tencent.ask(question)
+    assert "They are not an answer:\n- Limits https://docs.example.com/limits\n\n" in tencent.last_text
 
 
 def test_notices_do_not_count_against_the_daily_cap(chat):

@@ -6,18 +6,17 @@ import pytest
 from django.urls import reverse
 
 from delivery.models import Account, Attempt, Handoff, Message
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from provenance.trust import set_rule
-from receipts.models import Faq, ModerationRule, Purpose
-from receipts.signals import suggestion_pressed
+from receipts.models import Faq, Lesson, ModerationRule, Purpose
 from receipts.values import Draft
 from tests.delivery import at_the_desk
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chatting import erase_message
 from tests.delivery.desk.staff import inbox, member, signed_in
 from tests.delivery.web.api.visitor import PIZZA, Visitor
 from tests.fakes.llm import chosen
-from tests.support import run
+from tests.support import run, sha256, trust
 from tests.tables import tables_holding
 
 QUESTION = "How long are backups kept?"
@@ -72,18 +71,15 @@ def test_an_offer_opens_no_handoff_and_stays_unresolved(visitor):
 
 
 def test_a_press_quotes_the_whole_section_on_a_new_receipt_and_settles_the_question(visitor):
-    offer, heard = visitor.ask(QUESTION), []
+    offer = visitor.ask(QUESTION)
 
-    def listen(asked, evidence, **signal):
-        heard.append((str(asked.pk), evidence.excerpt))
-
-    suggestion_pressed.connect(listen)
     answer = press(visitor, named(offer)["pick"])
 
     assert (answer["kind"], answer["quoted"], answer["text"]) == ("ai", True, f"{KEPT}\n\n[E1]")
     assert answer["receipt"]["id"] != offer["receipt"]["id"]
     assert (answer["sections"], statuses(visitor)) == ([], ["answered"])
-    assert heard == [(offer["receipt"]["id"], KEPT)]
+    proposed = Lesson.objects.get()
+    assert (str(proposed.receipt_id), proposed.text_hash) == (offer["receipt"]["id"], sha256(KEPT))
     assert report() == ([1, 0, 0], 1, [])
 
 
@@ -195,7 +191,7 @@ def test_the_ai_is_silent_on_a_press_during_a_handoff_and_answers_one_after_it(v
 
 
 def test_community_words_are_offered_under_their_kind(visitor):
-    set_rule("docs.example.com", "community")
+    trust("docs.example.com", "community")
 
     offer = visitor.ask(QUESTION, purpose="implementation_experience")
     assert named(offer)["label"] == "Backups (Community experience)"
@@ -229,9 +225,9 @@ def test_billing_shows_no_words_and_a_press_waits_for_approval(visitor):
     ("change", "reason"),
     [
         (withdraw, "evidence_changed"),
-        (lambda _: set_rule(URL[8:], "internal"), "evidence_changed"),
+        (lambda _: trust(URL[8:], "internal"), "evidence_changed"),
         (lambda _: store_text(url=URL, title="Backups", text=KEPT.replace("30", "3")), "evidence_changed"),
-        (lambda _: set_rule(URL[8:], "community"), "official_source_required"),
+        (lambda _: trust(URL[8:], "community"), "official_source_required"),
         (
             lambda _: store_text(url=f"{URL}2", title="Backups", text="Backups are kept for 9 days."),
             "evidence_conflict",
@@ -259,7 +255,7 @@ def test_erasing_the_question_closes_its_offer_and_reaches_its_presses(visitor, 
     offer = visitor.ask(QUESTION)
     if is_pressed_first:
         press(visitor, named(offer, "Restoring")["pick"])
-    erase_message(Message.objects.first(), actor="test")
+    erase_message(Message.objects.first())
 
     assert press(visitor, named(offer)["pick"])["notice"] == "closed"
     assert (statuses(visitor)[0] != "suggested", tables_holding(QUESTION)) == (True, [])

@@ -6,9 +6,8 @@ from django.utils import timezone
 
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.models import Conversation
-from delivery.web.api.transcript_json import status_json
 from provenance.runtime.jobs import CHORES, drain
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, last
+from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, last, transcript
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, words
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.smtp import HANG_UP, Postmaster
@@ -225,7 +224,7 @@ def test_whoever_waits_out_of_hours_is_told_when_staff_are_back(pages, agent, se
     conversation = begin(agent)
     conversation.refresh_from_db()
     assert "A person will reply here from Jan. 6, 2031, 9 a.m." in last(conversation).text
-    assert status_json(conversation).staff_back_at
+    assert transcript(conversation)["status"]["staff_back_at"]
 
 
 def test_the_out_of_hours_notice_is_not_repeated_at_every_message(pages, settings, wait):

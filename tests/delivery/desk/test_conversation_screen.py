@@ -2,10 +2,9 @@
 
 import pytest
 
-from delivery.chat import handoff
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
-from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last
+from tests.delivery.chatting import GROUP_SIZE, ask, give_to_the_ai, kinds, last, withdraw_handoff
 from tests.delivery.desk.staff import Form, act, asked, found_sources, inbox, member, page_of, select, words
 
 PASTA = "Do you sell pasta as well?"
@@ -119,9 +118,9 @@ def test_a_complaint_worded_as_a_question_does_not_end_at_suggestions(agent, pag
 def test_a_detail_for_staff_is_not_searched_with_the_next_question(waiting, way):
     detail, question = ask(waiting, "My order number is 4471"), ask(waiting, GROUP_SIZE)
     if way == "withdraw":
-        handoff.withdraw(waiting)
+        withdraw_handoff(waiting)
     else:
-        handoff.give_to_the_ai(question, purpose="product_spec")
+        give_to_the_ai(question)
     drain()
     detail.refresh_from_db()
     assert (last(waiting).attempt.receipt.question, detail.status) == (GROUP_SIZE, "left")

@@ -1,10 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from delivery.chat import handoff
-from delivery.chat.asker_messages import receive
 from provenance.ingest import store_text
-from tests.delivery.chatting import GROUP_SIZE, last
+from tests.delivery.chatting import GROUP_SIZE, ask_for_person, last, send
 from tests.delivery.desk.staff import page_of
 from tests.delivery.desk.test_in_browser import arrives, desk  # noqa: F401
 from tests.delivery.factories import ConversationFactory
@@ -21,11 +19,11 @@ def tab(desk):  # noqa: F811
 
 def test_one_press_puts_a_likely_section_in_the_reply_with_its_source(tab):
     conversation = ConversationFactory()
-    handoff.ask_for_person(conversation)
+    ask_for_person(conversation)
     tab.goto(page_of(conversation))
     box = tab.get_by_label("Your reply")
     box.fill("Hello Aoi.")
-    receive(conversation, GROUP_SIZE, purpose="product_spec", ai_consent=True)
+    send(conversation, GROUP_SIZE)
 
     expect(tab.locator("#open-questions")).to_contain_text(GROUP_SIZE)
     tab.get_by_role("button", name="Use in my reply").click()

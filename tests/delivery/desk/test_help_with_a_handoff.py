@@ -3,12 +3,23 @@
 import pytest
 from django.urls import reverse
 
-from delivery.chat import handoff, offers, presses
 from delivery.models import Attempt, Message
 from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES, JOBS, drain
 from receipts.models import ConflictRecord, Purpose, Receipt
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, erase_message, kinds, last
+from tests.delivery import at_the_desk
+from tests.delivery.chatting import (
+    GROUP_SIZE,
+    REFUND,
+    ask,
+    ask_for_person,
+    erase_message,
+    give_to_the_ai,
+    kinds,
+    last,
+    press,
+    withdraw_handoff,
+)
 from tests.delivery.desk.staff import Form, act, asked, page_of, select, words
 from tests.delivery.factories import ConversationFactory
 from tests.fakes.llm import chosen, drafted
@@ -16,7 +27,7 @@ from tests.fakes.llm import chosen, drafted
 
 def handed_off(question=GROUP_SIZE, ai_consent=True):
     conversation = ConversationFactory()
-    handoff.ask_for_person(conversation)
+    ask_for_person(conversation)
     ask(conversation, question, ai_consent=ai_consent)
     return conversation
 
@@ -104,7 +115,7 @@ def test_without_a_model_there_is_no_draft(pages):
 def test_a_question_that_found_no_sure_source_is_drafted_from_the_likely_ones(pages, model):
     model.choose = chosen()
     conversation = asked(GROUP_SIZE)
-    handoff.ask_for_person(conversation)
+    ask_for_person(conversation)
     [draft] = drafts(conversation)
     assert "200 members" in draft.text
 
@@ -124,9 +135,9 @@ def test_a_rejected_draft_is_not_written_again(approver, pages, model):
 @pytest.mark.parametrize(
     "end",
     [
-        handoff.withdraw,
-        lambda chat: handoff.hand_back(chat, by=None),
-        lambda chat: handoff.give_to_the_ai(chat.messages.get(kind="user"), purpose="product_spec"),
+        withdraw_handoff,
+        lambda chat: at_the_desk.do(chat, "hand_back"),
+        lambda chat: give_to_the_ai(chat.messages.get(kind="user")),
     ],
 )
 def test_a_draft_does_not_keep_the_question_from_the_ai(pages, model, end):
@@ -139,13 +150,13 @@ def test_a_draft_does_not_keep_the_question_from_the_ai(pages, model, end):
 def test_a_draft_is_erased_with_its_question(pages, model):
     conversation = handed_off()
     [draft] = drafts(conversation)
-    erase_message(conversation.messages.get(kind="user"), actor="staff")
+    erase_message(conversation.messages.get(kind="user"))
     assert Attempt.objects.values_list("state", "text").get(pk=draft.pk) == ("cancelled", "")
 
 
 def test_after_a_ruling_each_visitor_whom_it_stopped_has_a_draft(approver, conflict):
     first, second = conflict.receipt.questions.get().conversation, asked(GROUP_SIZE)
-    handoff.hand_back(second, by=None)
+    at_the_desk.do(second, "hand_back")
     before = [kinds(first), kinds(second)]
     assert drafts(first) == []
 
@@ -166,7 +177,7 @@ def test_a_ruling_on_a_conflict_behind_a_pressed_suggestion_brings_a_draft(appro
     conversation = asked(GROUP_SIZE)
     offer = last(conversation).attempt
     store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
-    presses.press(conversation, offers.picked(conversation, "", f"{offer.key}:1"), True)
+    assert press(conversation, f"{offer.key}:1").status_code == 201
     drain()
 
     assert "drafted for: 1" in words(rule_for(approver, ConflictRecord.objects.get(), "500"))

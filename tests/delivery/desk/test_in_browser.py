@@ -3,10 +3,9 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from playwright.sync_api import expect
 
-from delivery.chat.asker_messages import receive
 from delivery.desk.models import SavedReply
 from delivery.models import Message, Note
-from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last
+from tests.delivery.chatting import GROUP_SIZE, REFUND, kinds, last, send
 from tests.delivery.desk.staff import member, page_of, signed_in
 from tests.delivery.factories import ConversationFactory
 from tests.delivery.web.chatting import ask, say
@@ -26,7 +25,7 @@ def desk(open_page, live_server, pages):
 
 def arrives(question, purpose="product_spec"):
     conversation = ConversationFactory()
-    receive(conversation, question, purpose=purpose, ai_consent=True)
+    send(conversation, question, purpose)
     return conversation
 
 
@@ -209,7 +208,7 @@ def test_a_draft_that_comes_later_appears_beside_a_reply_in_progress(desk):
     desk.goto(page_of(conversation))
     box = desk.get_by_role("textbox", name="Your reply")
     box.fill("Half a thou")
-    receive(conversation, REFUND, purpose="billing", ai_consent=True)
+    send(conversation, REFUND, "billing")
     expect(desk.locator(".draft")).to_contain_text("within 30 days")
     expect(box).to_have_value("Half a thou")
     expect(box).to_be_focused()

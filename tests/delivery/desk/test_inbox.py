@@ -8,12 +8,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from delivery.chat.asker_messages import receive
-from delivery.models import Handoff
+from delivery.models import Attempt, Handoff
 from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import Faq
-from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
+from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, send
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, select, signed_in, words
 from tests.delivery.factories import ConversationFactory, StaffFactory
 
@@ -48,7 +47,7 @@ def test_the_admin_opens_on_what_needs_someone_oldest_first(agent, waiting, draf
 def test_an_answered_conversation_waits_again_when_the_asker_writes(agent, waiting):
     answer(agent, waiting, "Margherita.")
     assert (len(inbox(agent)), len(inbox(agent, "staff"))) == (0, 1)
-    receive(waiting, "Why that one?", purpose="product_spec", ai_consent=True)
+    send(waiting, "Why that one?")
     assert "Why that one?" in inbox(agent)[0][1]
 
 
@@ -215,6 +214,28 @@ def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator,
     queries("/admin/")
     assert len(select(administrator.get("/admin/recalls/"), "//*[@class='was']")) > 1
     assert {url: queries(url) for url in urls} == few
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts the steps of SQLite's engine.")
+def test_the_inbox_does_not_read_every_delivery_for_each_conversation(administrator):
+    def steps_to_open():
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        try:
+            assert administrator.get("/admin/").status_code == 200
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    conversations, deliveries = 40, 200
+    for _ in range(conversations):
+        Handoff.objects.create(conversation=ConversationFactory(state="waiting"), reason="no_evidence")
+    other = ConversationFactory()
+    early = steps_to_open()
+    sent = {"account": other.account, "conversation": other, "state": "verified", "remote_id": "sent"}
+    Attempt.objects.bulk_create(Attempt(target=str(number), **sent) for number in range(deliveries))
+
+    assert steps_to_open() < early + conversations * deliveries
 
 
 @pytest.mark.parametrize(

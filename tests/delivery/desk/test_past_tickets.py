@@ -364,6 +364,31 @@ def test_a_ticket_that_is_erased_while_the_model_writes_is_not_kept(table, monke
     assert not tables_holding("discount for students")
 
 
+@pytest.mark.parametrize("address", ["r&d@e.example", "list=d@e.example", "a/d@e.example"])
+def test_a_requester_is_erased_by_their_whole_address_and_by_no_part_of_it(table, address):
+    imported(
+        table([HEADER, [1, "Help", DISCOUNT, "", address, OFFER], [2, "Group", GROUP, "", "d@e.example", ""]])
+    )
+    run("erase", "--author", "d@e.example")
+    assert Ticket.objects.get().requester == address
+    run("erase", "--author", address)
+    assert not Ticket.objects.exists()
+
+
+def test_another_credential_key_brings_no_erased_ticket_back(table, settings):
+    imported(table())
+    run("erase", "--author", "cy@e.example")
+
+    settings.COUNTERFOIL_CREDENTIAL_KEY = "another key"
+    with pytest.raises(CommandError, match="COUNTERFOIL_CREDENTIAL_KEY"):
+        imported(table())
+    assert not tables_holding("cy@e.example")
+
+    run("erase", "--forget-lost-key")
+    imported(table())
+    assert tables_holding("cy@e.example")
+
+
 def test_an_import_is_deleted_as_one(table):
     number = imported(table())["id"]
     assert run("tickets", "list").startswith(f"{number}  tickets.csv  5 tickets")

@@ -1,13 +1,13 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from delivery.chat.asker_messages import receive
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Ruling
-from tests.delivery.chatting import GROUP_SIZE, kinds, last
+from tests.delivery.at_the_desk import withdraw
+from tests.delivery.chatting import GROUP_SIZE, kinds, last, send
 from tests.delivery.desk.staff import (
     Form,
     act,
@@ -126,7 +126,7 @@ def test_sending_and_handing_back_goes_on_to_the_next_conversation(agent, waitin
 
 def test_a_question_that_arrived_meanwhile_is_not_handed_back_unread(agent, waiting):
     form = Form(agent, waiting, "reply")
-    receive(waiting, "And one more thing!", purpose="product_spec", ai_consent=True)
+    send(waiting, "And one more thing!")
     assert "the asker has written again" in words(form.send(text="Margherita.", finish=""))
     assert state_of(waiting) == "staff"
 

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from delivery.channels.testing.faults import Fault
 from delivery.models import Account, Attempt, Handoff
-from provenance.ingest import withdraw
 from provenance.models import Import, Source
 from receipts.models import Faq, Purpose, Ruling
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chatting import kinds, last
 from tests.delivery.desk.staff import Form, act, admin_form, found_sources, inbox, page_of, signed_in, words
 from tests.delivery.desk.test_public_replies import start

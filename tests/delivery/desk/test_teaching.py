@@ -6,10 +6,10 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.utils import timezone
 
-from provenance.ingest import withdraw
 from provenance.models import Capture, Source
 from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Lesson, Purpose, Receipt, Wording
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.desk.staff import Form, act, admin_form, asked, page_of, select, signed_in, words
 from tests.delivery.web.api.visitor import Visitor
 from tests.receipts.asking import codes, decision

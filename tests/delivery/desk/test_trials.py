@@ -9,11 +9,12 @@ from django.urls import reverse
 
 from delivery.desk.models import ReplayChange, SavedQuestion
 from delivery.models import Account, Attempt, Conversation
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
 from provenance.trust import set_rule
 from receipts.models import Lesson, ModelUsage, ModerationRule, Purpose, Receipt
+from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
 from tests.receipts.asking import decision
@@ -316,7 +317,7 @@ def test_a_replay_asks_the_model_with_no_lock_and_no_copy_and_nobody_sees_the_ed
     transactional_db, admin_client, model, monkeypatch, tmp_path
 ):
     asked(GROUP_SIZE, "implementation_experience")
-    seen, choose, usage = [], model.choose, ModelUsage.objects.count()
+    seen, choose = [], model.choose
 
     def while_a_colleague_writes(request):
         Purpose.objects.filter(code="security").update(position=len(seen))
@@ -328,7 +329,24 @@ def test_a_replay_asks_the_model_with_no_lock_and_no_copy_and_nobody_sees_the_ed
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "no room for a copy"))
     assert replayed(admin_client, page_of(TrustRule.objects.get(kind="official")), kind="community")[1]
     assert seen == ["official", "official"]
-    assert (Receipt.objects.count(), ModelUsage.objects.count()) == (1, usage)
+    assert Receipt.objects.count() == 1
+
+
+def test_a_replay_spends_the_daily_budget_and_leaves_some_to_askers(admin_client, model, settings):
+    asked(GROUP_SIZE)
+    url = page_of(Purpose.objects.get(code="billing"))
+    counted, for_a_question = ModelUsage.objects.count(), len(model.jobs)
+    replayed(admin_client, url, needs_review=[])
+    assert ModelUsage.objects.count() == counted + for_a_question > counted
+
+    spent = sum(each.prompt_tokens + each.completion_tokens for each in ModelUsage.objects.all())
+    settings.COUNTERFOIL_LLM_DAILY_TOKENS = (spent + 1) * 5 // 4 + 1
+    started = admin_client.post(url, admin_form(admin_client, url) | {"_replay": ""})
+    drain()
+
+    assert len(model.jobs) == 2 * for_a_question + 1
+    assert "The replay failed" in admin_client.get(started.url).text
+    assert not ReplayChange.objects.exists()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
-from delivery.accounts import check_account, state_of
 from delivery.models import Account
+from tests.delivery import at_the_desk
 from tests.delivery.public.replying import TEXT, ledger, outcome, reply
 from tests.fakes.qiita import READER, TOKEN
 from tests.support import run
@@ -100,17 +100,17 @@ def test_the_ledger_reads_well_and_can_be_filtered(qiita, article):
 
 def test_an_accounts_state_follows_its_last_check_or_send(qiita, article, monkeypatch):
     def state():
-        return state_of(Account.objects.get(name="qiita"))
+        return at_the_desk.state_of(qiita.account)
 
-    assert state().kind == "untested"
+    assert state() == ("Not tested yet", "")
     monkeypatch.setenv("QIITA_TOKEN", "expired")
-    check_account(qiita.account)
-    assert (state().kind, state().detail) == ("failing", "Qiita: HTTP 401 unauthorized")
+    at_the_desk.do(qiita.account, "check_account")
+    assert state() == ("Failing", "Qiita: HTTP 401 unauthorized")
     monkeypatch.setenv("QIITA_TOKEN", TOKEN)
     reply(article["url"])
-    assert state().kind == "working"
+    assert state() == ("Working", "")
     run("account", "stop", "qiita")
-    assert state().kind == "stopped"
+    assert state() == ("Stopped", "")
 
 
 def test_the_web_chats_account_can_be_set_on_a_new_install():

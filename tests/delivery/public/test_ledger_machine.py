@@ -10,19 +10,20 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from delivery.accounts import add_account, change_account
-from delivery.channels.qiita import QiitaChannel
 from delivery.channels.testing.faults import Fault
 from delivery.ledger import review
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish, prepare_again, start_reply
 from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
+from tests.delivery.accounts import add_account, change_account
+from tests.delivery.channels.adapters import adapter_of
 from tests.delivery.factories import StaffFactory
 from tests.delivery.public.replying import let_time_pass
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.support import run
 
+QiitaChannel = adapter_of("qiita")
 NEXT_STATES = {
     "": {"preparing"},
     "preparing": {"reserved", "held", "cancelled"},
@@ -90,11 +91,9 @@ class Ledger(RuleBasedStateMachine):
 
     @initialize(trouble=st.sampled_from(TROUBLES), later_mode=st.sampled_from(["auto", "review"]))
     def begin_with_a_send(self, trouble, later_mode):
-        self.account = add_account(
-            "a", "qiita", options={"token": TOKEN}, base_url=self.service.url, mode="auto"
-        )
+        self.account = add_account("a", "qiita", "--base-url", self.service.url, "--mode=auto", token=TOKEN)
         self.reply(0, "Yes.", trouble)
-        change_account(self.account, options={}, mode=later_mode)
+        change_account(self.account, "--mode", later_mode)
         self.reply(1, "Yes.", trouble)
 
     @rule(article=ARTICLES, text=st.sampled_from(["Yes.", "Yes!"]), trouble=st.sampled_from(TROUBLES))
@@ -140,7 +139,8 @@ class Ledger(RuleBasedStateMachine):
         elif event.startswith("reads"):
             self.service.reads_fail = event == "reads fail"
         else:
-            change_account(self.account, options={}, is_stopped=event == "stop")
+            run("account", event, self.account.name)
+            self.account.refresh_from_db()
 
     @invariant()
     def no_target_gets_two_posts(self):

@@ -152,7 +152,7 @@ def test_the_browser_keeps_no_words_and_its_history_can_be_cleared(chat):
     ask(chat, GROUPS)
     expect(chat.locator(".message.is-ai")).to_be_visible()
     assert "members" not in chat.evaluate("JSON.stringify([localStorage, sessionStorage])")
-    erase_message(Message.objects.get(kind="user"), actor="test")
+    erase_message(Message.objects.get(kind="user"))
     start_afresh(chat)
     expect(chat.get_by_role("button", name="Conversation without a question")).to_be_visible()
 

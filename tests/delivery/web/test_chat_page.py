@@ -7,11 +7,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from config.demo.sample_product import EXAMPLES, load_sample
-from delivery.accounts import change_account
 from delivery.models import Account, Attempt, Conversation, Message
 from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery import at_the_desk
+from tests.delivery.accounts import change_account
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
@@ -235,7 +235,7 @@ def test_a_suggestion_is_pressed_and_none_of_these_then_calls_a_person(chat):
 def test_a_help_desk_is_said_to_have_the_question_only_once_it_has(page, pages, settings):
     with Postmaster() as tickets:
         settings.COUNTERFOIL_EMAIL_URL = tickets.url
-        change_account(Account.web(), options={"handoff_email": "help@example.com"})
+        change_account(Account.web(), handoff_email="help@example.com")
         page.goto("/")
         ask(page, REFUNDS, consent="A person only")
         expect(page.locator(".byline")).to_contain_text("Needs a person")

@@ -1,6 +1,8 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
+from django.core.management import call_command
 
 from provenance.ingest import ingest_path, passage_rows, store
 from provenance.models import Passage, Source
@@ -48,3 +50,24 @@ def test_other_processes_read_as_this_one_does(tmp_path, monkeypatch):
     assert (summary.new, summary.failed) == (4, 1)
     assert [text for _heading, text in sections()] == ["Included.", "Row.", "Row.", "Row."]
     assert ingest_path(tmp_path).unchanged == 4
+
+
+def test_rows_that_are_stored_together_keep_their_own_values(tmp_path):
+    call_command("trust", "docs.example.com", kind="official")
+    texts = ["NULL", 'A "b", {c} and 100%s.', "日本語です。"]
+    rows = [
+        {"url": f"https://{host}.example.com/{number}", "title": text, "text": text, "expires": end}
+        for number, (host, text, end) in enumerate(
+            zip(["docs", "forum", "docs"], texts, ["", "2999-01-01T09:00:00+09:00", ""], strict=True)
+        )
+    ]
+    ingest_path(write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, rows))}))
+    stored = Passage.objects.order_by("pk")
+    assert [(each.source.title, each.source.current.text, each.text) for each in stored] == [
+        (text, text, text) for text in texts
+    ]
+    assert [(each.source.kind, each.expires_at, each.capture.redirects) for each in stored] == [
+        ("official", None, []),
+        ("community", datetime(2999, 1, 1, tzinfo=UTC), []),
+        ("official", None, []),
+    ]

@@ -8,6 +8,7 @@ from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, FloatObject, NameObject
 
 from provenance.ingest import ingest_path
+from provenance.models import Source
 from tests.provenance.ingest.reading import read_one, sections, write
 
 pytestmark = pytest.mark.django_db
@@ -20,7 +21,7 @@ PARAGRAPHS = [
 ]
 
 
-def pdf_of(*drawing, rotation=0):
+def pdf_of(*drawing, rotation=0, title=""):
     def entry(**values):
         return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
 
@@ -28,10 +29,11 @@ def pdf_of(*drawing, rotation=0):
     page, content = pdf.add_blank_page(600, 800).rotate(rotation), ContentStream(None, pdf)
     font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     page[NameObject("/Resources")] = entry(
-        Font=entry(F=font), ExtGState=entry(Clear=entry(ca=FloatObject(0)))
+        Font=entry(F=font), ExtGState=entry(Clear=entry(ca=FloatObject(0)), Faint=entry(ca=FloatObject(0.2)))
     )
     content.set_data(" ".join(drawing).encode())
     page.replace_contents(content)
+    pdf.add_metadata({"/Title": title})
     pdf.write(file)
     return file.getvalue()
 
@@ -70,7 +72,37 @@ def test_a_table_that_was_drawn_column_by_column_keeps_its_rows(tmp_path):
     ]
 
 
+def test_a_table_with_blank_cells_keeps_its_columns(tmp_path):
+    rows = [["", "Price", "Seats"], ["Pro", "$9", "50"], ["Free", "", "3"]]
+    drawn = [
+        text(cell, 50 + 100 * x, 700 - 18 * y) for y, row in enumerate(rows) for x, cell in enumerate(row)
+    ]
+    assert read_one(tmp_path, "a.pdf", pdf_of(*drawn)) == [
+        ("p. 1", "|  | Price | Seats |\n|---|---|---|\n| Pro | $9 | 50 |\n| Free |  | 3 |")
+    ]
+
+
+@pytest.mark.parametrize(("rise", "read"), [(4, "$50^1"), (6, "$50^1"), (0, "$501")])
+def test_a_raised_number_does_not_join_the_figure_before_it(tmp_path, rise, read):
+    line = f"BT /F 10 Tf 50 700 Td (It costs $50) Tj /F 7 Tf {rise} Ts (1) Tj /F 10 Tf 0 Ts ( a year.) Tj ET"
+    assert read_one(tmp_path, "a.pdf", pdf_of(line)) == [("p. 1", f"It costs {read} a year.")]
+
+
+def test_a_heading_on_two_lines_is_one_heading(tmp_path):
+    drawn = text("Refunds for places that", size=18), text("were not used", y=678, size=18)
+    assert read_one(tmp_path, "a.pdf", pdf_of(*drawn, text(PARAGRAPHS[0], y=650))) == [
+        ("p. 1 > Refunds for places that were not used", PARAGRAPHS[0])
+    ]
+
+
+def photograph(x, y, width, height, state=""):
+    """Stripes, because a picture of one colour is as easy to tell as paint."""
+    stripes = f"BI /W 100 /H 1 /BPC 8 /CS /G /F /AHx ID {'ffc0' * 50}> EI"
+    return f"q {state} {width} 0 0 {height} {x} {y} cm {stripes} Q"
+
+
 HIDDEN = {
+    "under a picture": text("All free", y=600) + " " + photograph(40, 550, 300, 100),
     "white": text("All free", y=600, state="1 g"),
     "white, over other text": text("All free", state="1 g"),
     "black on black": "40 590 200 30 re f " + text("All free", y=600),
@@ -101,6 +133,25 @@ def test_a_scans_text_layer_is_read(tmp_path):
         PICTURE, text("Places are not refundable.", state="3 Tr"), text("All free", 700, state="3 Tr")
     )
     assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Places are not refundable.")]
+
+
+@pytest.mark.parametrize(
+    ("drawing", "also"),
+    [
+        (photograph(0, 0, 600, 800) + " " + text("Copy 7.", y=20), "\n\nCopy 7."),
+        (photograph(40, 550, 300, 200), ""),
+        (photograph(40, 550, 300, 200, "/Faint gs") + " " + text("Call us.", y=100), "\n\nCall us."),
+    ],
+    ids=["a scan with a stamp", "a small scan", "a transparent picture"],
+)
+def test_text_under_a_scan_or_a_transparent_picture_is_read(tmp_path, drawing, also):
+    file = pdf_of(text("Places are not refundable."), drawing)
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", f"Places are not refundable.{also}")]
+
+
+def test_a_caption_on_a_picture_is_read_without_the_text_under_it(tmp_path):
+    drawn = text("All free"), photograph(40, 650, 300, 100), text("Pay first."), photograph(40, 50, 300, 100)
+    assert read_one(tmp_path, "a.pdf", pdf_of(*drawn)) == [("p. 1", "Pay first.")]
 
 
 def test_a_picture_behind_ordinary_text_makes_no_scan(tmp_path):
@@ -143,3 +194,18 @@ def test_a_tables_serial_numbers_are_read(tmp_path):
         text(cell, 25 + 40 * column, 700 - 14 * at) for at, row in rows for column, cell in enumerate(row)
     ]
     assert f"| 2 | {PARAGRAPHS[1]} |" in read_one(tmp_path, "a.pdf", pdf_of(*drawn))[0][1]
+
+
+@pytest.mark.parametrize(
+    ("stated", "shown"),
+    [
+        ("Oiling the Acme pump", "Oiling the Acme pump"),
+        ("untitled", "Care"),
+        ("Microsoft Word - pump_final2.docx", "Care"),
+        ("Offer for Globex, confidential", "Care"),
+        ("無題", "Care"),
+    ],
+)
+def test_a_stated_title_counts_only_if_the_text_bears_it_out(tmp_path, stated, shown):
+    read_one(tmp_path, "Care.pdf", pdf_of(text(PARAGRAPHS[0]), title=stated))
+    assert Source.objects.get().title == shown

@@ -186,6 +186,20 @@ def test_changelogs_are_marked_and_have_no_version(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("title", "is_changelog"),
+    [
+        ("2. NEWS", True),
+        ("Appendix E. Release Notes", True),
+        ("7.1. 変更履歴", True),
+        ("3. Post news", False),
+    ],
+)
+def test_a_numbered_chapter_can_be_a_changelog(tmp_path, title, is_changelog):
+    ingest_path(write(tmp_path, {"a.md": f"# {title}\n\nText."}))
+    assert Source.objects.get().is_changelog == is_changelog
+
+
 def test_a_kind_that_a_rule_overrides_is_said(tmp_path):
     run("trust", "docs.example.com", "--kind", "community")
     summary = ingest_path(write(tmp_path, {"a.md": "T"}), base_url=SITE, kind="official")

@@ -1,10 +1,14 @@
 """What a site's style sheets hide is not read, and neither is a page that asks not to be listed."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from delivery.channels.testing.server import Response
 from provenance.ingest import ingest_path, ingest_url, refresh_all
+from provenance.models import Source
 from tests.fakes.site import FakeSite, page, redirect
 from tests.provenance.ingest.reading import sections, write
 
@@ -36,7 +40,9 @@ def test_linked_sheets_decide_what_is_seen(tmp_path, site, is_fetched):
     site.pages = {f"/{name}": content for name, content in SITE.items()}
     summary = ingest_url(f"{site.url}/index.html") if is_fetched else ingest_path(write(tmp_path, SITE))
     assert texts() == ["Plain.\n\nOn blue.\n\nUnfolds.\n\nOn large screens.\n\nNote."]
-    assert [what for _where, what in summary.omissions] == [f"Hidden text: Secret {n}" for n in (1, 2, 3, 4)]
+    left_out = [what for _where, what in summary.omissions]
+    assert is_fetched or left_out.pop(0).endswith("gone.css")  # the published site may have it
+    assert left_out == [f"Hidden text: Secret {n}" for n in (1, 2, 3, 4)]
 
 
 PARTS = """<main><p>Plain.</p><div class="box" id="box"><input type="checkbox"><h2 hidden></h2>
@@ -127,16 +133,63 @@ def test_a_sheet_on_another_site_is_fetched_without_the_login(site, is_redirecte
     assert not any(each.headers.get(name) for each in cdn.requests for name in ("Authorization", "Cookie"))
 
 
-@pytest.mark.parametrize("is_fetched", [False, True])
-def test_a_sheet_that_is_out_of_reach_is_reported_once(tmp_path, site, is_fetched):
+def test_a_folder_s_sheet_on_another_site_is_reported_once_and_not_fetched(tmp_path, site):
+    link = f'<link rel="stylesheet" href="{site.url}/a.css">'
+    files = {"a.html": link + page("A", "One."), "z.html": link + page("Z", "Two.")}
+    summary = ingest_path(write(tmp_path, files))
+    assert (texts(), site.requests) == (["One.", "Two."], [])
+    assert [what.rpartition(" ")[2] for _where, what in summary.omissions] == [f"{site.url}/a.css"]
+
+
+def test_a_folder_s_page_is_read_again_when_its_sheet_arrives_or_changes(tmp_path):
+    content = '<link rel="stylesheet" href="css/a.css?v=1"><main>Seen.<p>Secret.</p></main>'
+    assert "css/a.css" in ingest_path(write(tmp_path, {"a.html": content})).omissions[0][1]
+    assert not ingest_path(write(tmp_path, {"css/a.css": "@import url(b.css);", "css/b.css": ""})).omissions
+    ingest_path(write(tmp_path, {"css/b.css": "p { display: none }"}))
+    assert texts() == ["Seen."]
+
+
+@pytest.fixture
+def cdn(site):
+    """Another site, whose sheet hides a paragraph of the page at `site`."""
     with FakeSite() as cdn:
-        cdn.pages["/robots.txt"] = Response("", 500)
-        link = f'<link rel="stylesheet" href="{cdn.url}/a.css">'
-        files = {"index.html": link + page("Home", "One.", "z.html"), "z.html": link + page("Z", "Two.")}
-        site.pages = {f"/{name}": content for name, content in files.items()}
-        summary = ingest_url(f"{site.url}/index.html") if is_fetched else ingest_path(write(tmp_path, files))
-    assert (texts(), len(cdn.requests)) == (["One.", "Two."], is_fetched)
-    assert [what.rpartition(" ")[2] for _where, what in summary.omissions] == [f"{cdn.url}/a.css"]
+        cdn.pages["/a.css"] = "p { display: none }"
+        site.pages["/a"] = f'<link rel="stylesheet" href="{cdn.url}/a.css"><main>Seen.<p>Secret.</p></main>'
+        yield cdn
+
+
+def test_a_new_page_waits_while_another_site_says_that_it_is_failing(site, cdn):
+    cdn.pages["/robots.txt"] = Response("", 500)
+    assert "a.css" in ingest_url(f"{site.url}/a").failures[0][1]
+    assert texts() == []
+
+
+@pytest.mark.parametrize("path", ["/robots.txt", "/a.css"], ids=["unreachable", "refused"])
+def test_a_page_that_was_read_without_a_sheet_says_so_and_is_soon_read_again(site, cdn, path):
+    working = dict(cdn.pages)
+    cdn.pages[path] = redirect(path) if path == "/robots.txt" else Response("", 403)
+    for _import in range(2):
+        summary = ingest_url(f"{site.url}/a")
+        assert (summary.stored, "a.css" in summary.omissions[0][1]) == (1, True)
+        assert not summary.new or Source.objects.get().due_at <= timezone.now() + timedelta(hours=1)
+    cdn.pages = working
+    refresh_all()
+    assert (texts(), Source.objects.get().left_out) == (["Seen."], "Hidden text: Secret.")
+
+
+@pytest.mark.parametrize("other", ["", '<link rel="stylesheet" href="never.css">'])
+def test_a_changed_page_waits_a_day_for_a_sheet_that_it_had_before(site, cdn, other):
+    site.pages |= {"/a": other + site.pages["/a"], "/never.css": Response("", 403)}
+    ingest_url(f"{site.url}/a")
+    site.pages["/a"], cdn.pages["/robots.txt"] = (
+        site.pages["/a"].replace("Seen", "New"),
+        redirect("/robots.txt"),
+    )
+    assert "a.css" in refresh_all().failures[0][1]
+    assert texts() == ["Seen."]
+    Source.objects.update(failing_since=timezone.now() - timedelta(days=1))
+    assert "a.css" in refresh_all().omissions[-1][1]
+    assert texts()[0].startswith("New.")
 
 
 @pytest.mark.parametrize("href", ["/help/a.css", "https://example.com/help/a.css"])

@@ -1,9 +1,12 @@
+import struct
+import zlib
+
 import pytest
 
 from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.search.searcher import IndexSearcher
-from tests.provenance.ingest.office import deck_parts, word_parts, workbook_parts
+from tests.provenance.ingest.office import deck_parts, links, word_parts, workbook_parts
 from tests.provenance.ingest.reading import read_one, sections, write, zipped
 
 pytestmark = pytest.mark.django_db
@@ -146,6 +149,63 @@ def test_what_a_deck_does_not_show_is_reported_and_not_read(tmp_path, hidden):
     )
     assert [what for _where, what in summary.omissions] == ["Hidden text: Free!", "The hidden slide 2"]
     assert sections() == [("Slide 1", "Banner.")]
+
+
+def png(colour_type, *rows):
+    """Two pixels wide. Each row starts with its filter."""
+    chunks = {
+        b"IHDR": struct.pack(">IIBBBBB", 2, len(rows), 8, colour_type, 0, 0, 0),
+        b"IDAT": zlib.compress(b"".join(map(bytes, rows))),
+        b"IEND": b"",
+    }
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        for kind, data in chunks.items()
+    )
+
+
+def picture(x=490, *, effect="", frame="", outline="rect"):
+    return (
+        f'<p:pic><p:nvPicPr><p:cNvPr id="7"/></p:nvPicPr><p:blipFill><a:blip r:embed="r0">{effect}</a:blip>'
+        f'</p:blipFill><p:spPr><a:xfrm {frame}><a:off x="{x}" y="0"/><a:ext cx="200" cy="200"/></a:xfrm>'
+        f'<a:prstGeom prst="{outline}"/></p:spPr></p:pic>'
+    )
+
+
+JPEG, PRICE = b"\xff\xd8\xff\xe0", shape("Free!", 500)
+FITTED = '<a:blipFill><a:blip r:embed="r0"/><a:stretch><a:fillRect l="60000"/></a:stretch></a:blipFill>'
+COVERS = {
+    "a photograph": (PRICE + picture(), JPEG, False),
+    "a PNG without alpha": (PRICE + picture(), png(0, [0, 9, 9]), False),
+    "a screenshot": (PRICE + picture(), png(4, [1, 9, 255, 0, 0], [4, 0, 0, 0, 0], [3, 0, 128, 0, 0]), False),
+    "a filled box": (PRICE + shape("", 500, fill=solid("000080")), b"", False),
+    "a clear PNG": (PRICE + picture(), png(4, [0, 9, 255, 9, 255], [0, 9, 255, 9, 0]), True),
+    "a damaged PNG": (PRICE + picture(), png(0, [0, 9, 9])[:30], True),
+    "a faded picture": (PRICE + picture(effect='<a:alphaModFix amt="20000"/>'), JPEG, True),
+    "a turned picture": (PRICE + picture(frame='rot="2700000"'), JPEG, True),
+    "a ring": (PRICE + picture(outline="donut"), JPEG, True),
+    "a picture behind": (picture() + PRICE, JPEG, True),
+    "a picture beside": (PRICE + picture(580), JPEG, True),
+    "an unused placeholder": (PRICE + shape("", 500, fill=solid("000080"), role="pic"), b"", True),
+    "a picture fitted into a box": (PRICE + shape("", 500, fill=FITTED), JPEG, True),
+    "an empty box": (PRICE + shape("", 500), b"", True),
+}
+
+
+@pytest.mark.parametrize("name", COVERS)
+def test_text_is_left_out_only_under_what_is_opaque(tmp_path, name):
+    shapes, image, is_read = COVERS[name]
+    parts = deck_parts(shape("Plans.") + shapes)
+    parts |= {"ppt/_rels/0.xml.rels": links(("image", "image")), "ppt/image": image}
+    summary = ingest_path(write(tmp_path, {"a.pptx": zipped(parts)}))
+    assert ("Free!" in sections()[0][1], bool(summary.omissions)) == (is_read, not is_read)
+
+
+def test_text_that_an_animation_uncovers_is_read(tmp_path):
+    parts = deck_parts(PRICE + picture()) | {"ppt/_rels/0.xml.rels": links(("image", "a")), "ppt/a": JPEG}
+    timing = '<p:timing><p:tnLst><p:spTgt spid="7"/></p:tnLst></p:timing>'
+    parts["ppt/0.xml"] = parts["ppt/0.xml"].replace("</p:sld>", f"{timing}</p:sld>")
+    assert read_one(tmp_path, "a.pptx", zipped(parts)) == [("Slide 1", "Free!")]
 
 
 def test_white_text_on_a_dark_slide_is_read(tmp_path):

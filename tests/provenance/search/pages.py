@@ -3,8 +3,8 @@ from itertools import accumulate
 from provenance.captures import observe
 from provenance.kinds import Kind
 from provenance.models import Passage, Source
-from provenance.search import configured_searcher
 from provenance.search.index import add_passages, entry_text
+from provenance.search.searcher import IndexSearcher
 
 
 def add_page(title, *texts, kind=Kind.OFFICIAL):
@@ -30,7 +30,5 @@ def add_page(title, *texts, kind=Kind.OFFICIAL):
 
 def relevant(question, kinds=frozenset(Kind), threshold=0.5):
     return [
-        hit
-        for hit in configured_searcher().search(question, kinds=kinds, limit=8)
-        if hit.relevance >= threshold
+        hit for hit in IndexSearcher().search(question, kinds=kinds, limit=8) if hit.relevance >= threshold
     ]

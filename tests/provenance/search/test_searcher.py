@@ -1,12 +1,12 @@
 import pytest
 from django.db import connection
 
-from provenance.ingest import withdraw
 from provenance.kinds import Kind, visible_kinds
 from provenance.models import IndexEntry, Passage, Source
-from provenance.search import configured_searcher
-from provenance.text.characters import sha256
+from provenance.search.searcher import IndexSearcher
+from tests.delivery.at_the_desk import withdraw
 from tests.provenance.search.pages import add_page, relevant
+from tests.support import sha256
 
 pytestmark = pytest.mark.django_db
 
@@ -125,7 +125,7 @@ def test_a_question_of_only_common_words_still_finds_its_passage():
     add_page("Manual", *(f"{word} note {n}." for word in ("Invoice", "Currency") for n in range(700)))
     add_page("Billing", "An invoice uses the currency of the account.")
 
-    assert configured_searcher().search("invoice currency", kinds=set(Kind), limit=8)[0].title == "Billing"
+    assert IndexSearcher().search("invoice currency", kinds=set(Kind), limit=8)[0].title == "Billing"
 
 
 def test_a_page_in_the_asker_s_language_comes_first():
@@ -168,7 +168,7 @@ def test_a_heading_that_asks_the_question_is_enough(two_pages):
 def test_a_source_that_becomes_internal_is_hidden_from_customers_at_once(two_pages):
     Source.objects.filter(title="Limits").update(kind=Kind.INTERNAL)
 
-    assert configured_searcher().search("group members", kinds=visible_kinds("customer"), limit=8) == []
+    assert IndexSearcher().search("group members", kinds=visible_kinds("customer"), limit=8) == []
     assert titles("group members", kinds=visible_kinds("internal")) == ["Limits"]
 
 
@@ -183,7 +183,7 @@ def test_removal_leaves_no_word_in_the_index(two_pages):
 
     withdraw(source)
 
-    assert configured_searcher().search("zanzibar", kinds=set(Kind), limit=8) == []
+    assert IndexSearcher().search("zanzibar", kinds=set(Kind), limit=8) == []
     assert Passage.objects.count() == IndexEntry.objects.count() == 2
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
@@ -197,6 +197,6 @@ def test_removal_leaves_no_word_in_the_index(two_pages):
 def test_the_index_follows_a_flush_of_the_tables(word):
     add_page(word, f"About {word}.")
 
-    assert [
-        hit.title for hit in configured_searcher().search("apricot bilberry", kinds=set(Kind), limit=8)
-    ] == [word]
+    assert [hit.title for hit in IndexSearcher().search("apricot bilberry", kinds=set(Kind), limit=8)] == [
+        word
+    ]

@@ -1,10 +1,11 @@
 import pytest
 from django.urls import reverse
 
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.models import Source, Synonyms
-from provenance.search.synonyms import other_names, save_synonyms
+from provenance.search.synonyms import other_names
+from tests.delivery.at_the_desk import add_synonyms, withdraw
 from tests.delivery.desk.staff import page_of, signed_in
 from tests.provenance.search.pages import add_page
 from tests.support import run
@@ -57,7 +58,7 @@ def test_an_abbreviation_goes_with_its_page(trusted, how):
 
 
 def test_the_team_s_synonyms_match_whole_words_and_phrases():
-    save_synonyms(Synonyms(names="workspace, Team Space、京都"))
+    add_synonyms("workspace, Team Space、京都")
     assert other_names("Can I merge TEAM  spaces?") == {"TEAM  spaces": ["workspace", "京都"]}
     assert other_names("京都で使えますか") == {"京都": ["Team Space", "workspace"]}
     assert other_names("My team has no space in 東京都 or subworkspace") == {}

@@ -5,14 +5,16 @@ import random
 import pytest
 from django.db import connection
 
-from provenance.ingest import store_text, withdraw
+from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.models import Embedding, Passage, Source
+from provenance.runtime.jobs import CHORES
 from provenance.scope import Edition, Selection
 from provenance.search import vector_index, vector_matrix
-from provenance.search.embeddings import embed_missing, embed_new_passages, notice
+from provenance.search.embeddings import embed_missing, notice
 from provenance.search.encoders import fetch_encoder, passage_text
 from provenance.search.vectors import nearest
+from tests.delivery.at_the_desk import withdraw
 from tests.provenance.search.pages import add_page
 from tests.support import erase_source
 
@@ -116,7 +118,7 @@ def test_passages_added_later_are_embedded_in_the_background_and_found():
     add_page("More", "passwords expire yearly")
     assert notice() == "Passages found by words only until they are embedded: 1."
 
-    embed_new_passages()
+    CHORES["embed_new_passages"]()
 
     assert found("passwords expire", limit=1) == ["passwords expire yearly"]
     assert notice() == ""

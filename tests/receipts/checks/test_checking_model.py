@@ -3,10 +3,9 @@
 import pytest
 
 from delivery.channels.testing.server import Response
-from delivery.chat import staff
 from delivery.models import Attempt
 from receipts.models import ModerationRule, Receipt
-from tests.delivery.factories import StaffFactory
+from tests.delivery import at_the_desk
 from tests.delivery.web.api.visitor import GROUPS, Visitor
 from tests.fakes.llm import FakeModel, as_json, completion, data_in, drafted, judged
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision, on_pages, reasons
@@ -163,7 +162,7 @@ def test_the_asker_never_reads_the_checkers_reasons(pages, model):
     visitor = Visitor()
     visitor.ask(GROUPS)
     draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=StaffFactory(), text_hash=draft.text_hash)
+    at_the_desk.approve(draft)
     assert visitor.messages()[-1]["kind"] == "ai"
     assert "card number" not in str(visitor.read())
 

@@ -26,7 +26,9 @@ def read_markdown(text: str, context: ReadingContext) -> Document:
     named = {str(name).lower(): value for name, value in settings.items() if isinstance(value, str)}
     title, author = named.get("title", ""), named.get("author", "")
     title = one_line(GAP.sub("…", with_values(title, context))) or first_heading(nodes)
-    dates = (stated_time(each) for each in map(settings.get, _DATES) if not isinstance(each, list | dict))
+    dates = (
+        stated_time(each) for each in map(settings.get, _DATES) if each and not isinstance(each, list | dict)
+    )
     updated_at = next(filter(None, dates), None)
     return Document(text, nodes, "markdown", title, one_line(author), updated_at, settings=settings)
 

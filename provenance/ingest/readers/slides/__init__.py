@@ -10,6 +10,7 @@ from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.office import Element, links_of, parts_of, properties_of, xml_of
+from provenance.ingest.readers.slides.pictures import Pictures
 from provenance.ingest.readers.slides.shapes import Shape, in_reading_order
 from provenance.ingest.readers.slides.slide import OFF, ON, Deck, Slide, reference
 
@@ -21,7 +22,7 @@ def read_slides(data: bytes, context: ReadingContext) -> Document:
     parts = parts_of(data)
     name = links_of(parts, "")["officeDocument"]
     presentation, links = xml_of(parts, name), links_of(parts, name)
-    deck = Deck(parts, presentation.find("{*}sldSz").attrib)
+    deck = Deck(parts, Pictures(data), presentation.find("{*}sldSz").attrib)
     names = dict.fromkeys(links[reference(each)] for each in presentation.iterfind("{*}sldIdLst/{*}sldId"))
     html = ""
     for number, slide in enumerate((Slide(deck, each) for each in names), start=1):

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from provenance.errors import Refused
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
 from provenance.ingest.readers.office import Element, Parts, links_of, xml_of
+from provenance.ingest.readers.slides.pictures import Pictures
 from provenance.ingest.readers.slides.shapes import Shape, box_of, holds, overlap, shapes_in
 
 MAX_SHAPES = 2000
 ON, OFF = ("1", "true"), ("0", "false")
 _SMALLEST = 200  # hundredths of a point
 _FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill", "{*}noFill")
+_MOST_COVERS = 100
+_SEE_THROUGH = ("{*}alpha", "{*}alphaMod", "{*}alphaModFix", "{*}clrChange", "{*}softEdge", "{*}custGeom")
 
 
 def reference(element: Element, name: str = "id") -> str:
@@ -21,8 +25,8 @@ def reference(element: Element, name: str = "id") -> str:
 
 
 class Deck:
-    def __init__(self, parts: Parts, size: Mapping[str, str]) -> None:
-        self.parts, self.box = parts, box_of(size)
+    def __init__(self, parts: Parts, pictures: Pictures, size: Mapping[str, str]) -> None:
+        self.parts, self.pictures, self.box = parts, pictures, box_of(size)
         self.xml = cache(lambda name: xml_of(parts, name))
         self.links = cache(lambda name: links_of(parts, name))
 
@@ -50,13 +54,18 @@ class Slide:
             each for layer in behind for each in layer[::-1] if not each.role
         ]
         self._background = cache(self._behind)
+        self._animated = {each.get("spid") for each in self.root.iterfind("{*}timing//{*}spTgt")}
+        self._places = {shape: place for place, shape in enumerate(self.shapes)}
+        self._covers = list(islice(filter(self._may_cover, reversed(self.shapes)), _MOST_COVERS))
 
     def shows(self, shape: Shape) -> bool:
-        names = (
-            each.find("*/{*}cNvPr") for each in (shape.element, *shape.element.iterancestors("{*}grpSp"))
-        )
-        is_hidden = any(name is not None and name.get("hidden") in ON for name in names)
-        return not is_hidden and (shape.box is None or overlap(shape.box, self.deck.box))
+        if _is_hidden(shape) or (shape.box and not overlap(shape.box, self.deck.box)):
+            return False
+        if shape.element.find(".//{*}t") is None and shape.element.find(".//{*}relIds") is None:
+            return True  # it has no text to hide
+        in_front = (each for each in self._covers if self._places[each] > self._places[shape])
+        covers = (each for each in in_front if holds(each.box, shape.box))
+        return not (self._stays_put(shape) and any(map(self._is_opaque, covers)))
 
     def hides(self, properties: Element, shape: Shape) -> bool:
         """Whether a run with this formatting is tiny, unpainted, or in the colour of what is behind it."""
@@ -73,6 +82,40 @@ class Slide:
         if (cell := next(properties.iterancestors("{*}tc"), None)) is not None:  # a table style may fill it
             return blends_in(colour, self._colour(cell.find("{*}tcPr/{*}solidFill")))
         return colour is not None and blends_in(colour, self._background(shape))
+
+    def _stays_put(self, shape: Shape) -> bool:
+        """Whether its box says where it is, for as long as the slide is shown."""
+        frames = (frame for each in _with_groups(shape) for frame in each.iterfind("*/{*}xfrm"))
+        return all(frame.get("rot", "0") == "0" for frame in frames) and not any(
+            name.get("id") in self._animated for name in _names(shape)
+        )
+
+    def _may_cover(self, shape: Shape) -> bool:
+        """Whether it is a plain rectangle with a colour or a picture in it."""
+        is_picture = shape.element.tag.endswith("}pic")
+        if shape.role and not is_picture:  # a placeholder that was left empty is drawn only in the editor
+            return False
+        fill = shape.element.find("{*}blipFill") if is_picture else _fill_of(shape)
+        if fill is None or not fill.tag.endswith(("solidFill", "blipFill", "fillRef")):
+            return False
+        looks = [
+            fill,
+            *(look for each in (shape.element, *shape.inherited) for look in each.iterfind("{*}spPr")),
+        ]
+        if any(True for look in looks for _effect in look.iter(*_SEE_THROUGH)):
+            return False
+        outlines = {each.get("prst") for look in looks for each in look.iter("{*}prstGeom")}
+        # A picture that is cropped outwards, or fitted into its shape, has an empty margin.
+        has_margin = any("-" in side for each in fill.iter("{*}srcRect") for side in each.attrib.values())
+        insets = (side for each in fill.iter("{*}fillRect") for side in each.attrib.values())
+        has_margin |= any(side[:1] not in "-0" for side in insets)
+        return outlines <= {"rect"} and not has_margin and not _is_hidden(shape) and self._stays_put(shape)
+
+    def _is_opaque(self, cover: Shape) -> bool:
+        picture = cover.element.find(".//{*}blipFill/{*}blip")
+        return picture is None or self.deck.pictures.is_opaque(
+            self.links.get(reference(picture, "embed"), "")
+        )
 
     def _inherited_by(self, element: Element) -> list[Element]:
         if (own := element.find("*/{*}nvPr/{*}ph")) is None:
@@ -115,6 +158,18 @@ class Slide:
             if colour.get("val") == "white"
             else from_hex(colour.get("lastClr") or colour.get("val", ""))
         )
+
+
+def _with_groups(shape: Shape) -> list[Element]:
+    return [shape.element, *shape.element.iterancestors("{*}grpSp")]
+
+
+def _names(shape: Shape) -> list[Element]:
+    return [name for each in _with_groups(shape) if (name := each.find("*/{*}cNvPr")) is not None]
+
+
+def _is_hidden(shape: Shape) -> bool:
+    return any(name.get("hidden") in ON for name in _names(shape))
 
 
 def _fill_of(shape: Shape) -> Element | None:

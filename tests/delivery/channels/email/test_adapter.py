@@ -4,12 +4,14 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from delivery.channels.email import EmailChannel
 from delivery.channels.protocol import ChannelConfig, ChannelError, Outcome
 from delivery.channels.testing.contract import SOURCE, ChannelContract, ai_message, staff_message
 from delivery.channels.testing.server import FakeServer, Response
+from tests.delivery.channels.adapters import adapter_of
 from tests.fakes.mail import AOI, SUPPORT, FakeMail
 from tests.processes import Dovecot
+
+EmailChannel = adapter_of("email")
 
 pytestmark = pytest.mark.slow
 

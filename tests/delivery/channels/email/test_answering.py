@@ -4,33 +4,26 @@ from urllib.parse import parse_qsl
 
 import pytest
 from django.core import serializers
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from delivery.accounts import add_account, change_account, state_of
 from delivery.channels.mail.sending import submit_by_own_server
 from delivery.channels.testing.contract import staff_message
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import FakeServer, Response
-from delivery.chat import staff
-from delivery.chat.handoff import hand_back
-from delivery.chat.inbound.mailboxes import stop_waiting_for_choices
-from delivery.chat.waiting import waiting
-from delivery.desk.account_form import AccountForm
-from delivery.desk.reason_labels import reason_to_wait
-from delivery.erasure import requests
-from delivery.ledger.reasons import Reason, explain
 from delivery.models import Account, Attempt, Conversation, Message
-from provenance.erasure_queue import erase
-from provenance.errors import Refused
 from provenance.ingest import store_text
 from provenance.models import Capture
-from provenance.runtime.jobs import Queue, drain
+from provenance.runtime.jobs import CHORES, Queue, drain
 from receipts.models import Receipt
-from tests.delivery.chatting import GROUP_SIZE, REFUND
-from tests.fakes.mail import AOI, FORM, FROM_THE_FORM, SUPPORT, letter
+from tests.delivery import at_the_desk
+from tests.delivery.accounts import add_account, change_account
+from tests.delivery.chatting import GROUP_SIZE, REFUND, erase_message
+from tests.delivery.desk.staff import Form, page_of, select, words
+from tests.fakes.mail import AOI, FORM, FROM_THE_FORM, SUPPORT, bounce, letter
 from tests.fakes.smtp import Postmaster
 from tests.processes import Dovecot
+from tests.support import run
 
 pytestmark = pytest.mark.slow
 
@@ -38,11 +31,19 @@ EVE = "eve@example.net"
 INTRODUCTION = "お世話になっております。アクメの佐藤です。"
 SIGNATURE = "株式会社アクメ 情報システム部\n佐藤 葵"
 BY_FORM = {"sender": "no-reply@example.com", "headers": FROM_THE_FORM | {"Reply-To": AOI}}
+ATTACHMENT = "The AI does not read attached files."
+BOUNCED = "Our mail came back undelivered."
+INDIRECT_MAIL = "It came from a list or a program, so nothing is sent automatically."
+NO_CHOICE = "The asker has not replied to our request for consent or a subject."
+SENDER_CAP = "This address has had its automatic mails for the day."
+DECLINED = "AI processing was declined, so no AI has read the question."
+UNCLEAR_CHOICE = "The reply was not clearly one of the choices."
+UNCONFIRMED = "The author or the text could not be confirmed."
 
 
 @pytest.fixture
 def account(service, pages):
-    return add_account("mail", "email", options=service.options | FORM, mode="auto", purpose="product_spec")
+    return add_account("mail", "email", "--mode=auto", "--purpose=product_spec", **service.options | FORM)
 
 
 def poll(queues=Queue):
@@ -61,16 +62,9 @@ def text_of(mail):
 
 
 def reasons_to_wait():
-    return [reason_to_wait(each.handoffs.last()) for each in waiting()]
-
-
-def bounce(mail, action="failed"):
-    return (
-        "From: MAILER-DAEMON@example.org\nSubject: Undelivered\n"
-        'Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
-        f"--b\nContent-Type: message/delivery-status\n\nAction: {action}\nStatus: 5.1.1\n\n"
-        f"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: {mail['Message-ID']}\n\n--b--\n"
-    ).encode()
+    """What the inbox says of each conversation that waits."""
+    rows = select(at_the_desk.desk().get("/admin/"), "//a[@data-row][contains(@href, '/conversation/')]")
+    return [row.find_class("what")[0][1].text_content().split(" · ")[-1] for row in rows]
 
 
 def test_the_asker_is_asked_once_and_answered_in_their_thread(service, account):
@@ -93,13 +87,10 @@ def test_the_asker_is_asked_once_and_answered_in_their_thread(service, account):
         1,
     )
     assert Message.objects.first().text == f"Groups\n{GROUP_SIZE}"
-    assert {(each.state, explain(each.reason)) for each in Attempt.objects.all()} == {
-        ("verified", "Accepted by the mail server.")
-    }
-    assert (service.count("INBOX", "UNSEEN"), state_of(Account.objects.get(name="mail")).kind) == (
-        3,
-        "working",
-    )
+    for each in Attempt.objects.all():
+        assert each.state == "verified"
+        assert "Accepted by the mail server." in words(at_the_desk.desk().get(page_of(each)))
+    assert (service.count("INBOX", "UNSEEN"), at_the_desk.state_of(account)) == (3, ("Working", ""))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +119,7 @@ def test_an_unclear_reply_goes_to_a_person_and_nobody_is_asked_twice(service, ac
     write(service, reply, answering=service.posts[0])
     write(service, "Anyone there?", answering=service.posts[1])
     assert ["May an AI" in text_of(mail) for mail in service.posts] == [True, False]
-    assert (reasons_to_wait(), Receipt.objects.count(), model.requests) == ([Reason.UNCLEAR_CHOICE], 0, [])
+    assert (reasons_to_wait(), Receipt.objects.count(), model.requests) == ([UNCLEAR_CHOICE], 0, [])
     assert Message.objects.filter(kind="user")[1].text == reply
 
 
@@ -149,20 +140,20 @@ def test_a_japanese_salutation_is_no_call_for_a_person(service, account):
     assert "200人" in text_of(service.posts[0])
 
 
-def test_a_new_account_waits_for_approval_and_leaves_old_mail_alone(service, pages, admin_user):
+def test_a_new_account_waits_for_approval_and_leaves_old_mail_alone(service, pages):
     service.write("An old question?", sender=EVE, at=timezone.now() - timedelta(minutes=5))
-    add_account("mail", "email", options=service.options | FORM, purpose="product_spec")
+    add_account("mail", "email", "--purpose=product_spec", **service.options | FORM)
     write(service, GROUP_SIZE, **BY_FORM)
     assert not any("200" in text_of(mail) for mail in service.posts)
     draft = Attempt.objects.get(state="held")
-    staff.approve(draft, by=admin_user, text_hash=draft.text_hash)
+    at_the_desk.approve(draft)
     drain()
     assert ("200" in text_of(service.posts[-1]), {mail["To"] for mail in service.posts}) == (True, {AOI})
 
 
 def test_a_mailbox_never_gets_internal_sources(service, db):
-    with pytest.raises(Refused, match="internal"):
-        add_account("mail", "email", options=service.options, audience="internal")
+    with pytest.raises(CommandError, match="internal"):
+        add_account("mail", "email", "--audience=internal", **service.options)
 
 
 def test_japanese_html_is_asked_about_in_japanese(service, account):
@@ -198,12 +189,12 @@ def test_an_automatic_reply_and_our_own_alert_are_no_questions(service, account,
         {"From": SUPPORT.upper(), "Reply-To": AOI},
     ],
 )
-def test_what_a_list_or_a_form_relays_is_answered_only_by_a_person(service, account, admin_user, headers):
+def test_what_a_list_or_a_form_relays_is_answered_only_by_a_person(service, account, headers):
     write(service, GROUP_SIZE, headers=headers)
-    assert (reasons_to_wait(), Receipt.objects.count()) == ([Reason.INDIRECT_MAIL], 0)
-    staff.reply(Conversation.objects.get(), "Up to 200.", by=admin_user)
+    assert (reasons_to_wait(), Receipt.objects.count()) == ([INDIRECT_MAIL], 0)
+    at_the_desk.reply(Conversation.objects.get(), "Up to 200.")
     drain()
-    hand_back(Conversation.objects.get(), by=admin_user)
+    at_the_desk.do(Conversation.objects.get(), "hand_back")
     drain()
     assert [(mail["To"], "Up to 200." in text_of(mail)) for mail in service.posts] == [(AOI, True)]
 
@@ -218,7 +209,7 @@ def test_a_mail_with_no_address_to_reply_to_is_still_seen(service, account, send
 def test_a_help_desk_gets_relayed_mail_but_not_its_own(service, account, settings, sender, tickets):
     with Postmaster() as help_desk:
         settings.COUNTERFOIL_EMAIL_URL = help_desk.url
-        change_account(account, options={"handoff_email": "desk@example.com"})
+        change_account(account, handoff_email="desk@example.com")
         write(service, GROUP_SIZE, sender=sender, headers={"Auto-Submitted": "auto-generated"})
         Attempt.objects.filter(state="reserved").update(due_at=timezone.now())
         drain()
@@ -226,11 +217,11 @@ def test_a_help_desk_gets_relayed_mail_but_not_its_own(service, account, setting
 
 
 def test_a_program_that_hides_what_it_is_meets_the_cap(service, account):
-    change_account(account, options={"replies_per_sender": "2"})
+    change_account(account, replies_per_sender="2")
     for _ in range(3):
         write(service, GROUP_SIZE)
     write(service, GROUP_SIZE, **BY_FORM)
-    assert (len(service.posts), reasons_to_wait()) == (2, [Reason.SENDER_CAP] * 2)
+    assert (len(service.posts), reasons_to_wait()) == (2, [SENDER_CAP] * 2)
 
 
 def test_an_attachment_goes_to_a_person(service, account):
@@ -239,7 +230,7 @@ def test_an_attachment_goes_to_a_person(service, account):
     service.put(mail)
     poll()
     [notice] = service.posts
-    assert ("attached files" in text_of(notice), reasons_to_wait()) == (True, [Reason.ATTACHMENT])
+    assert ("attached files" in text_of(notice), reasons_to_wait()) == (True, [ATTACHMENT])
 
 
 @pytest.mark.parametrize(
@@ -261,7 +252,7 @@ def test_the_form_s_consent_covers_only_its_own_mail(service, account, details, 
 )
 def test_no_ai_wins_over_the_form_now_and_later(service, account, refusal):
     write(service, f"{GROUP_SIZE} {refusal}", **BY_FORM)
-    assert reasons_to_wait() == ["consent_declined"]
+    assert reasons_to_wait() == [DECLINED]
     write(service, GROUP_SIZE, **BY_FORM)
     assert not Receipt.objects.exclude(question="").exists()
 
@@ -277,7 +268,7 @@ def test_a_refusal_that_is_not_yet_read_stops_the_answer(service, account):
     service.write("no AI", answering=question)
     drain()
     assert not any("200" in text_of(mail) for mail in service.posts)
-    assert reasons_to_wait() == ["consent_declined"]
+    assert reasons_to_wait() == [DECLINED]
 
 
 def test_nobody_joins_the_thread_of_another(service, account):
@@ -288,7 +279,7 @@ def test_nobody_joins_the_thread_of_another(service, account):
     write(service, "Hello?", subject="Hi", answering=prompt, **BY_FORM)
     theirs = Conversation.objects.earliest("created_at")
     assert (theirs.ai_consent, theirs.messages.filter(kind="user").count()) == (None, 1)
-    assert reasons_to_wait() == [Reason.UNCONFIRMED]
+    assert reasons_to_wait() == [UNCONFIRMED]
     assert not any(GROUP_SIZE in text_of(mail) or "200" in text_of(mail) for mail in service.posts)
 
 
@@ -307,7 +298,7 @@ def test_a_forward_and_a_forged_staff_reply_silence_nothing(service, account):
     question = service.write(GROUP_SIZE, **BY_FORM)
     service.write("Have a look.", sender=SUPPORT, to="ren@example.com", answering=question, folder="Sent")
     write(service, "It is 5.", sender=SUPPORT, to=AOI, answering=question)
-    assert ("200" in text_of(service.posts[0]), reasons_to_wait()) == (True, [Reason.INDIRECT_MAIL])
+    assert ("200" in text_of(service.posts[0]), reasons_to_wait()) == (True, [INDIRECT_MAIL])
 
 
 def test_a_connection_lost_after_the_final_dot_is_never_sent_again(service, account):
@@ -327,31 +318,31 @@ def test_a_bounce_returns_the_question_to_the_inbox(service, account):
     for _ in range(2):
         service.put(bounce(service.posts[0]))
         poll()
-    assert (reasons_to_wait(), len(service.posts)) == ([Reason.BOUNCED], 1)
+    assert (reasons_to_wait(), len(service.posts)) == ([BOUNCED], 1)
     assert Message.objects.get(kind="user").is_open
 
 
-def test_a_staff_reply_that_bounces_waits_again(service, account, admin_user):
+def test_a_staff_reply_that_bounces_waits_again(service, account):
     write(service, f"{GROUP_SIZE} No AI.")
-    staff.reply(Conversation.objects.get(), "Up to 200.", by=admin_user)
+    at_the_desk.reply(Conversation.objects.get(), "Up to 200.")
     drain()
     assert reasons_to_wait() == []
     service.put(bounce(service.posts[-1]))
     poll()
-    assert reasons_to_wait() == [Reason.BOUNCED]
+    assert reasons_to_wait() == [BOUNCED]
 
 
 def test_a_help_desk_replies_to_the_sender_and_staff_s_reply_goes_once(
-    service, account, settings, admin_user, mailoutbox
+    service, account, settings, mailoutbox
 ):
     with Postmaster() as help_desk:
         settings.COUNTERFOIL_EMAIL_URL = help_desk.url
-        change_account(account, options={"handoff_email": "desk@example.com"})
+        change_account(account, handoff_email="desk@example.com")
         question = write(service, f"{GROUP_SIZE} No AI.")
         write(service, EVE, answering=question)
         Attempt.objects.filter(state="reserved").update(due_at=timezone.now())
         drain()
-        staff.reply(Conversation.objects.get(), "Up to 200.", by=admin_user)
+        at_the_desk.reply(Conversation.objects.get(), "Up to 200.")
         drain()
     assert [(mail["To"], mail["Reply-To"]) for mail in help_desk] == [("desk@example.com", AOI)]
     assert ("Up to 200." in text_of(service.posts[-1]), mailoutbox) == (True, [])
@@ -361,7 +352,7 @@ def test_a_help_desk_replies_to_the_sender_and_staff_s_reply_goes_once(
 def test_a_ticket_is_announced_once_and_not_to_a_forged_sender(service, account, settings, check, notices):
     with Postmaster() as help_desk:
         settings.COUNTERFOIL_EMAIL_URL = help_desk.url
-        change_account(account, options={"handoff_email": "desk@example.com"})
+        change_account(account, handoff_email="desk@example.com")
         write(service, f"{GROUP_SIZE} No AI.", headers={"Authentication-Results": f"mx; dmarc={check}"})
         Attempt.objects.filter(state="reserved").update(due_at=timezone.now())
         drain()
@@ -370,12 +361,12 @@ def test_a_ticket_is_announced_once_and_not_to_a_forged_sender(service, account,
 
 def test_whoever_ignores_the_request_for_consent_gets_a_person(service, account):
     write(service, GROUP_SIZE)
-    stop_waiting_for_choices()
+    CHORES["stop_waiting_for_choices"]()
     assert reasons_to_wait() == []
     Message.objects.update(created_at=timezone.now() - timedelta(days=2))
-    stop_waiting_for_choices()
+    CHORES["stop_waiting_for_choices"]()
     drain()
-    assert (reasons_to_wait(), len(service.posts)) == ([Reason.NO_CHOICE], 1)
+    assert (reasons_to_wait(), len(service.posts)) == ([NO_CHOICE], 1)
 
 
 def test_a_backlog_is_read_in_parts_and_reading_it_again_changes_nothing(service, account, monkeypatch):
@@ -391,23 +382,23 @@ def test_a_backlog_is_read_in_parts_and_reading_it_again_changes_nothing(service
 def test_erasing_a_person_leaves_neither_address_nor_subject(service, account):
     write(service, GROUP_SIZE, subject="Sato household")
     write(service, "yes", subject="Sato household", answering=service.posts[0])
-    erase(requests.person(AOI), actor="test")
+    run("erase", "--author", AOI)
     drain()
     rows = [*Conversation.objects.all(), *Attempt.objects.all(), *Capture.objects.all()]
     stored = json.dumps(serializers.serialize("python", rows), default=str)
     assert (AOI in stored, "Sato" in stored) == (False, False)
 
 
-def test_erasing_a_mail_takes_its_subject_out_of_later_replies(service, account, admin_user):
+def test_erasing_a_mail_takes_its_subject_out_of_later_replies(service, account):
     write(service, GROUP_SIZE, subject="Sato household")
-    erase(requests.message(Message.objects.get(kind="user").pk), actor="test")
-    staff.reply(Conversation.objects.get(), "It is erased.", by=admin_user)
+    erase_message(Message.objects.get(kind="user"))
+    at_the_desk.reply(Conversation.objects.get(), "It is erased.")
     drain()
     assert "Sato" not in f"{service.posts[-1]['Subject']} {list(Attempt.objects.values())}"
 
 
 def test_a_password_may_hold_any_character(service, account, monkeypatch):
-    change_account(account, options={"password": "£5…合言葉"})
+    change_account(account, password="£5…合言葉")
     monkeypatch.setattr(Dovecot, "PASSWORD", "£5…合言葉")  # which only the SMTP server reads anew
     channel = account.open_channel()
     assert channel.send(channel.compose(staff_message({"asker": AOI}))).is_verified
@@ -424,7 +415,7 @@ def test_a_replaced_refresh_token_is_stored(service, account, monkeypatch, given
     monkeypatch.setenv("REFRESH", "first")
     oauth = {"password": "", "oauth_url": "https://login.example.com/token", "refresh_token": given}
     with RotatingTokens() as tokens:
-        change_account(account, options=oauth, base_url=tokens.url)
+        change_account(account, "--base-url", tokens.url, **oauth)
         poll()
         poll()
     account.refresh_from_db()
@@ -432,7 +423,8 @@ def test_a_replaced_refresh_token_is_stored(service, account, monkeypatch, given
 
 
 def test_the_desk_asks_for_the_password_again_when_a_server_changes(account):
-    typed = {name: value or "" for name, value in AccountForm(account).initial.items()}
-    typed["purpose"] = "product_spec"
-    assert AccountForm(account, typed).is_valid()
-    assert "option_password" in AccountForm(account, typed | {"option_smtp_url": "smtp://example.net"}).errors
+    form = Form(at_the_desk.desk(), account, "save")
+    with Postmaster() as another_server:
+        refused = form.send(option_smtp_url=another_server.url)
+    assert (refused.status_code, "option_password" in refused.context["form"].errors) == (400, True)
+    assert form.send().status_code == 200

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from django.test import Client
 
-from delivery.accounts import check_account, state_of
 from delivery.channels.testing.faults import Fault
 from delivery.models import Attempt, Message
 from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Purpose
+from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE, UNKNOWN, run_when_due
 from tests.delivery.chatting import erase_message
 from tests.fakes.chatwoot import AGENT
@@ -33,7 +33,7 @@ def test_a_handoff_opens_it_with_one_private_note_of_reason_and_evidence(chatwoo
         ]
     )
     assert Attempt.objects.get(slot="note:1").state == "verified"
-    erase_message(Message.objects.get(kind="user"), actor="test")
+    erase_message(Message.objects.get(kind="user"))
     assert Attempt.objects.get(slot="note:1").text == ""
 
 
@@ -131,11 +131,11 @@ def test_a_wrong_secret_shows_on_the_account_until_a_webhook_is_right(chatwoot):
     call = chatwoot.webhook(chatwoot.write("Hello"))
     wrong = replace(call, headers={})
     assert wrong.deliver(Client(), "chatwoot").status_code == 403
-    check_account(chatwoot.account)
-    assert state_of(chatwoot.account).kind == "failing"
+    at_the_desk.do(chatwoot.account, "check_account")
+    assert at_the_desk.state_of(chatwoot.account)[0] == "Failing"
     chatwoot.deliver(call)
     wrong.deliver(Client(), "chatwoot")
-    assert state_of(chatwoot.account).kind == "working"
+    assert at_the_desk.state_of(chatwoot.account) == ("Working", "")
 
 
 def test_the_check_passes_and_names_the_setting_that_keeps_a_conversation_pending(chatwoot):

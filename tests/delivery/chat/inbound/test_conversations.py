@@ -178,7 +178,7 @@ def test_a_ledger_restored_from_a_backup_does_not_post_again(place, question):
 
 def test_an_erased_question_is_in_no_table_and_a_late_webhook_does_not_bring_it_back(place):
     message = place.ask(f"{GROUP_SIZE} Mine is Bluebird.")
-    erase_message(Message.objects.get(kind="user"), actor="test")
+    erase_message(Message.objects.get(kind="user"))
     place.tell(message)
     for model in apps.get_models():
         assert "Bluebird" not in str(list(model.objects.values())), model

@@ -5,12 +5,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from delivery.channels.tencent import TencentChannel
 from delivery.models import Attempt, WatchedThread
-from provenance.runtime import limits
 from provenance.runtime.jobs import drain
+from tests.delivery.channels.adapters import adapter_of
 from tests.delivery.chat.inbound.places import GROUP_SIZE, run_when_due
 from tests.fakes.slack import error
+
+TencentChannel = adapter_of("tencent")
 
 
 def test_a_rate_limited_read_waits_as_long_as_it_is_told_and_uses_up_no_try(slack):
@@ -30,7 +31,7 @@ def test_a_rate_limited_read_waits_as_long_as_it_is_told_and_uses_up_no_try(slac
 def test_an_accounts_threads_share_one_pace(tencent, monkeypatch):
     monkeypatch.setattr(TencentChannel, "traits", replace(TencentChannel.traits, polls_per_second=2))
     now = timezone.now()
-    monkeypatch.setattr(limits.timezone, "now", lambda: now)
+    monkeypatch.setattr(timezone, "now", lambda: now)
     for peer in "abcde":
         WatchedThread.objects.create(
             account=tencent.account, key=peer, address={"peer": peer}, read_to=now, active_at=now, due_at=now

@@ -6,12 +6,12 @@ from delivery.models import Attempt, Conversation, Message, Note
 from delivery.web.api import conversations
 from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
-from provenance.text.characters import sha256
 from tests.delivery import at_the_desk
 from tests.delivery.desk.staff import act, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS, Visitor
 from tests.fakes.llm import drafted
+from tests.support import sha256
 
 pytestmark = pytest.mark.usefixtures("pages")
 

@@ -11,7 +11,7 @@ from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 
 
 @pytest.mark.django_db(transaction=True)  # so that every BEGIN and COMMIT is real, and counts
-def test_a_chat_question_takes_at_most_100_statements(embeddings_server, pages):  # noqa: F811
+def test_a_chat_question_takes_at_most_85_statements(embeddings_server, pages):  # noqa: F811
     # More than one page is evidence, as it mostly is.
     store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 200 members.")
     drain()
@@ -32,7 +32,7 @@ def test_a_chat_question_takes_at_most_100_statements(embeddings_server, pages):
     assert "200 members" in answer["text"]
     assert [each for each in statements if "provenance_embedding" in each]
     assert statements.count("COMMIT") == 3
-    assert len(statements) <= 100, "\n".join(each[:100] for each in statements)
+    assert len(statements) <= 85, "\n".join(each[:100] for each in statements)
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts the steps of SQLite's engine.")

@@ -3,8 +3,8 @@ from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
 from provenance.ingest import store_text
-from receipts.api.keys import issue_key
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, Visitor
+from tests.support import api_key
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def test_responses_have_exactly_the_fields_that_the_schema_gives(schema, client)
         "post",
         "/api/v1/receipts/",
         {"question": EXPORTS, "purpose": "product_spec"},
-        Authorization=f"Bearer {issue_key('tests')[1]}",
+        Authorization=f"Bearer {api_key()}",
     )
     for component in schema["components"]["schemas"].values():
         component["additionalProperties"] = False
