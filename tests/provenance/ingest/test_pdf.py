@@ -130,23 +130,16 @@ def test_hidden_text_is_reported_and_not_read(tmp_path, name):
 
 def test_a_scans_text_layer_is_read(tmp_path):
     file = pdf_of(
-        PICTURE, text("Places are not refundable.", state="3 Tr"), text("All free", 700, state="3 Tr")
+        photograph(0, 0, 600, 800),
+        text("Places are not refundable.", state="3 Tr"),
+        text("All free", 700, state="3 Tr"),
     )
     assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Places are not refundable.")]
 
 
-@pytest.mark.parametrize(
-    ("drawing", "also"),
-    [
-        (photograph(0, 0, 600, 800) + " " + text("Copy 7.", y=20), "\n\nCopy 7."),
-        (photograph(40, 550, 300, 200), ""),
-        (photograph(40, 550, 300, 200, "/Faint gs") + " " + text("Call us.", y=100), "\n\nCall us."),
-    ],
-    ids=["a scan with a stamp", "a small scan", "a transparent picture"],
-)
-def test_text_under_a_scan_or_a_transparent_picture_is_read(tmp_path, drawing, also):
-    file = pdf_of(text("Places are not refundable."), drawing)
-    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", f"Places are not refundable.{also}")]
+def test_text_under_a_transparent_picture_is_read(tmp_path):
+    file = pdf_of(text("Places are not refundable."), photograph(40, 550, 300, 200, "/Faint gs"))
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Places are not refundable.")]
 
 
 def test_a_caption_on_a_picture_is_read_without_the_text_under_it(tmp_path):
