@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from provenance.errors import Refused
 from provenance.ingest.readers.context import ReadingContext
-from provenance.ingest.readers.document import Document, stated_time
+from provenance.ingest.readers.document import Document, LeftOut, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
@@ -23,14 +23,14 @@ MAX_PAGES = 5000
 MAX_SECONDS = 90
 
 _OPENING_CHARACTERS = 20_000
-_PDFIUM = threading.Lock()  # it serves one thread at a time
+PDFIUM = threading.Lock()  # it serves one thread at a time
 # Ligatures, and the radicals that some fonts map kanji to
 _GLYPH_FORMS = re.compile(r"[\ufb00-\ufb06\u2e80-\u2fdf]")
 _NUMBER = re.compile(r"[-−]|[-−]?\d[\d,)]*")  # a minus sign may come from another font
 
 
 def read_pdf(data: bytes, context: ReadingContext) -> Document:
-    with _PDFIUM:
+    with PDFIUM:
         try:
             pdf = pypdfium2.PdfDocument(data)
         except pypdfium2.PdfiumError as error:
@@ -39,6 +39,8 @@ def read_pdf(data: bytes, context: ReadingContext) -> Document:
             raise
         with closing(pdf):
             pages, facts = _pages(pdf, context), pdf.get_metadata_dict()
+    if not any(pages) and context.left_out:
+        raise LeftOut(_("All its text is hidden. If it is a scan, run OCR on it again."))
     if not any(pages):
         raise Refused(_("It holds no text. A scanned PDF needs OCR first."))
     original = "\f".join("\n".join(map(text_of, lines_of(runs))) for runs in pages)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -18,9 +19,10 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 _SMALLEST = 2  # points
 _MOST_PIXELS = 2000  # along the longer side
 _MOST_COVERS = 100
-_SCANNED_SHARE = 2 / 3  # of a page, above which its pictures are taken for a scan
 _MOST_SLANT = 8  # degrees; a scan is seldom straight
 _FAINT = 100  # a contrast, out of 255, below which large text is a stamp
+_LEAST_MARK = 20  # the contrast of faint print in a scan that is drawn small
+_WHITE_PAPER, _ODD_PAPER = (255, 255, 255, 255), (255, 0, 255, 255)
 
 
 @dataclass(slots=True, eq=False)
@@ -72,10 +74,17 @@ class Word:
 
 
 class _Drawing:
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
+    def __init__(self, page: pypdfium2.PdfPage, without: Collection[Any] = ()) -> None:
+        """`without` some objects, it is drawn on odd paper. So only what lies over them looks the same."""
+        page.set_rotation(0)
         self._left, _bottom, _right, self._top = page.get_bbox()
         self._scale = min(1, _MOST_PIXELS / max(page.get_size()))
-        bitmap = page.render(self._scale, rev_byteorder=True, draw_annots=False, may_draw_forms=False)
+        for each in without:
+            raw.FPDFPageObj_SetIsActive(each, False)
+        paper = _ODD_PAPER if without else _WHITE_PAPER
+        bitmap = page.render(self._scale, rev_byteorder=True, may_draw_forms=False, fill_color=paper)
+        for each in without:
+            raw.FPDFPageObj_SetIsActive(each, True)
         self._pixels = bitmap.to_numpy()
 
     def around(self, word: Word) -> numpy.ndarray:
@@ -83,6 +92,14 @@ class _Drawing:
         rows = _span(self._top - top, self._top - bottom, word.height, self._scale)
         columns = _span(left - self._left, right - self._left, word.height, self._scale)
         return self._pixels[rows, columns, :3]
+
+    def across(self, word: Word) -> numpy.ndarray:
+        """The middle of its box, because a cover that fits the letters leaves the edges bare."""
+        patch = self.around(word)
+        if not any(map(str.isalnum, word.text)):  # punctuation may miss the middle
+            return patch
+        rows, columns = (slice(size // 4, size - size // 4) for size in patch.shape[:2])
+        return patch[rows, columns]
 
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
@@ -119,13 +136,9 @@ def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
         and not any(_is_within(word, box) for box in covers.get(bytes(word.ink.text_object), ()))
     ]
     seen = _standing_out(painted, page) if painted else []
-    if 2 * len(seen) < len(level):  # a scan's text layer is not painted, and lies over its picture
-        pictures, shown = _pictures(page), set(map(id, seen))
-        seen = [
-            word
-            for word in level
-            if id(word) in shown or (not word.ink.colours and any(_is_within(word, box) for box in pictures))
-        ]
+    if 2 * len(seen) < len(level):
+        shown = set(map(id, seen + _scanned([word for word in level if not word.ink.colours], page)))
+        seen = [word for word in level if id(word) in shown]
     # Text at a right angle to most of the page is a stamp in the margin.
     turns = Counter(word.ink.turns for word in seen).most_common(1)
     return [word for word in seen if word.ink.turns == turns[0][0]]
@@ -181,7 +194,6 @@ def _ink(text: Any, place: int, text_object: Any) -> Ink:
 
 def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
     """The words that show on the rendered page: not white on white, painted over or clipped."""
-    page.set_rotation(0)
     drawn, usual_height = _Drawing(page), median(word.height for word in words)
 
     def stands_out(word: Word) -> bool:
@@ -192,42 +204,64 @@ def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
             return False
         return _contrast(word, patch) >= (_FAINT if word.height > 2 * usual_height else LEAST_CONTRAST)
 
-    return _not_under_pictures(list(filter(stands_out, words)), page, drawn)
+    return _not_covered(list(filter(stands_out, words)), page, drawn)
 
 
-def _not_under_pictures(words: list[Word], page: pypdfium2.PdfPage, drawn: _Drawing) -> list[Word]:
-    """A picture may be transparent, so the page is drawn again without the words under it, and compared."""
-    over = _pictures_over(words, page)
+def _not_covered(words: list[Word], page: pypdfium2.PdfPage, drawn: _Drawing) -> list[Word]:
+    """A cover may be transparent, so the page is drawn again without the words under it, and compared."""
+    over = _drawn_over(words, page)
     if not over:
         return words
-    inks = {words[place].ink for place in over}
-    for ink in inks:
-        raw.FPDFPageObj_SetIsActive(ink.text_object, False)
-    bare = _Drawing(page)
-    for ink in inks:
-        raw.FPDFPageObj_SetIsActive(ink.text_object, True)
-    hidden = {place for place in over if (drawn.around(words[place]) == bare.around(words[place])).all()}
-    # Some scanners paint the text that they recognise, and lay the scan over it.
-    area = sum(map(_area, {over[place] for place in hidden}))
-    is_scan = len(hidden) == len(words) or area > _SCANNED_SHARE * _area(page.get_bbox())
-    return [word for place, word in enumerate(words) if is_scan or place not in hidden]
-
-
-def _pictures_over(words: list[Word], page: pypdfium2.PdfPage) -> dict[int, Box]:
-    """By a word's place in the list, a picture that is drawn later in the same spot."""
-    later: dict[bytes, tuple[Box, ...]] = {}
-    pictures: tuple[Box, ...] = ()
-    for each in reversed(list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE]))):
-        if each.type == raw.FPDF_PAGEOBJ_TEXT:
-            later[bytes(each.raw)] = pictures
-        elif len(pictures) < _MOST_COVERS:
-            pictures += (_bounds(each),)
-    return {
-        place: box
+    bare = _Drawing(page, without=[ink.text_object for ink in {words[place].ink for place in over}])
+    return [
+        word
         for place, word in enumerate(words)
-        for box in later.get(bytes(word.ink.text_object), ())
-        if word.can_be_drawn and _is_within(word, box)
+        if place not in over or (drawn.across(word) != bare.across(word)).any()
+    ]
+
+
+def _drawn_over(words: list[Word], page: pypdfium2.PdfPage) -> set[int]:
+    """The places in the list of the words that a picture, a filled shape or an annotation is drawn over."""
+    boxes: list[Box] = []
+    earlier: dict[bytes, int] = {}  # by text object, how many of the boxes are drawn before it
+    for each in page.get_objects():
+        if each.type == raw.FPDF_PAGEOBJ_TEXT:
+            earlier[bytes(each.raw)] = len(boxes)
+        elif each.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING) or _is_filled(each):
+            boxes.append(_bounds(each))
+    sides = numpy.reshape([*boxes, *_annotations(page)], (-1, 4)).T
+    return {
+        place
+        for place, word in enumerate(words)
+        if _is_within(word, sides[:, earlier.get(bytes(word.ink.text_object), 0) :]).any()
     }
+
+
+def _annotations(page: pypdfium2.PdfPage) -> Iterator[Box]:
+    """A PDF viewer saves a pasted picture or box as an annotation."""
+    for place in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation, box = raw.FPDFPage_GetAnnot(page, place), raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(annotation, box)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
+        if kind != raw.FPDF_ANNOT_LINK:
+            yield box.left, box.bottom, box.right, box.top
+
+
+def _scanned(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
+    """OCR writes unpainted words on a picture. Each counts if that picture shows there, with marks in it."""
+    pictures = {each: _bounds(each) for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])}
+    # The scan is the lowest picture. Any other may have been pasted over it.
+    scans = [next((each for each, box in pictures.items() if _is_within(word, box)), None) for word in words]
+    if not any(scans):
+        return []
+    drawn, bare = _Drawing(page), _Drawing(page, set(filter(None, scans)))
+
+    def shows(word: Word) -> bool:
+        patch = drawn.across(word)
+        return (patch != bare.across(word)).any() and numpy.ptp(patch, axis=(0, 1)).max() >= _LEAST_MARK
+
+    return [word for word, scan in zip(words, scans, strict=True) if scan and shows(word)]
 
 
 def _span(start: float, end: float, least: float, scale: float) -> slice:
@@ -256,16 +290,16 @@ def _covers(page: pypdfium2.PdfPage) -> dict[bytes, list[Box]]:
     return covers
 
 
-def _is_opaque_rectangle(path: pypdfium2.PdfObject) -> bool:
+def _is_filled(path: pypdfium2.PdfObject) -> bool:
     fill = ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, fill, ctypes.c_int())
+    return bool(fill.value)
+
+
+def _is_opaque_rectangle(path: pypdfium2.PdfObject) -> bool:
     is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(path)) > 0
     is_plain = not (is_clipped or raw.FPDFPageObj_HasTransparency(path) or raw.FPDFPageObj_CountMarks(path))
-    return bool(fill.value) and is_plain and raw.FPDFPath_CountSegments(path) == 5
-
-
-def _pictures(page: pypdfium2.PdfPage) -> list[Box]:
-    return list(map(_bounds, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])))
+    return _is_filled(path) and is_plain and raw.FPDFPath_CountSegments(path) == 5
 
 
 def _bounds(picture: pypdfium2.PdfObject) -> Box:
@@ -276,14 +310,12 @@ def _bounds(picture: pypdfium2.PdfObject) -> Box:
     return box
 
 
-def _area(box: Box) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
-
-
 def _touches(one: Box, other: Box) -> bool:
     return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
-def _is_within(word: Word, box: Box) -> bool:
+def _is_within(word: Word, box: Box | numpy.ndarray) -> Any:
+    """Given an array of the sides of many boxes, it answers for each."""
     left, bottom, right, top = word.box
-    return box[0] <= (left + right) / 2 <= box[2] and box[1] <= (bottom + top) / 2 <= box[3]
+    x, y = (left + right) / 2, (bottom + top) / 2
+    return (box[0] <= x) & (x <= box[2]) & (box[1] <= y) & (y <= box[3])
