@@ -5,14 +5,15 @@ from html import escape
 from itertools import groupby
 
 from django.utils.translation import gettext as _
+from lxml.etree import strip_elements
 
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, first_heading
 from provenance.ingest.readers.html import html_nodes
 from provenance.ingest.readers.office import Element, links_of, parts_of, properties_of, xml_of
 from provenance.ingest.readers.slides.pictures import Pictures
-from provenance.ingest.readers.slides.shapes import Shape, in_reading_order
-from provenance.ingest.readers.slides.slide import OFF, ON, Deck, Slide, reference
+from provenance.ingest.readers.slides.shapes import OFF, ON, Shape, in_reading_order, plain_text
+from provenance.ingest.readers.slides.slide import Deck, Slide, reference
 
 _TITLES = ("title", "ctrTitle")
 _MARGINS = ("sldNum", "dt", "ftr", "hdr", "sldImg")
@@ -43,9 +44,10 @@ class _Writer:
         shapes = []
         for shape in self.slide.shapes:
             if not self.slide.shows(shape):
-                self._report_hidden(" ".join(each.text or "" for each in shape.element.iter("{*}t")))
+                self._report_hidden(plain_text(shape.element))
             elif shape.role not in _MARGINS:
                 shapes.append(shape)
+                self._drop_covered(shape)
         title = " ".join(
             self._text(each, shape)
             for shape in shapes
@@ -65,6 +67,15 @@ class _Writer:
         notes = xml_of(self.slide.deck.parts, self.slide.links.get("notesSlide", ""))
         if notes.find(".//{*}r/{*}t") is not None:
             self.context.report(_("The speaker's notes"))
+
+    def _drop_covered(self, shape: Shape) -> None:
+        for part in self.slide.covered(shape):
+            text = plain_text(part).strip() or "SmartArt"
+            self.context.report(
+                _("Text that may be covered on slide %(number)d: %(text)s")
+                % {"number": self.number, "text": text}
+            )
+            strip_elements(part, "{*}r", "{*}fld", "{*}relIds", "{*}tbl")
 
     def _body(self, shape: Shape) -> str:
         element = shape.element

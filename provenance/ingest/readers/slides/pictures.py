@@ -1,61 +1,72 @@
-"""Whether anything can be seen through one of a deck's pictures."""
+"""Where one can see through a deck's pictures."""
 
 import io
 import struct
 import zipfile
 import zlib
-from contextlib import suppress
+from collections import defaultdict
+from contextlib import closing, suppress
 from functools import cache
 
+import numpy
+import pypdfium2
+
+from provenance.ingest.readers.pdf import PDFIUM
+
+OPAQUE = 0.9  # the opacity from which text cannot be read through something
 _MOST_BYTES = 50_000_000  # of a picture, packed or unpacked
 _MOST_PICTURES = 100  # so that a small file cannot keep the reader unpacking
-_MOST_CHUNKS = _MOST_ROWS = 10_000
-_JPEG, _PNG = b"\xff\xd8\xff", b"\x89PNG"
-_CHANNELS_WITH_ALPHA = {4: 2, 6: 4}  # by a PNG's colour type
+_MOST_PIXELS = 1000  # that are kept, along the longer side
+_MOST_CHUNKS = 10_000
+_CHANNELS = {3: 1, 4: 2, 6: 4}  # by a PNG's colour type: a palette, grey with alpha, or colour with alpha
+_SOLID = numpy.ones((1, 1), bool)
+_PDF = b"""%%PDF-1.4
+1 0 obj <</Pages <</Count 1 /Kids
+[<</Type /Page /Contents 2 0 R /Resources <</XObject <</P 3 0 R>>>>>>]>>>> endobj
+2 0 obj <</Length 5>> stream
+/P Do
+endstream endobj
+3 0 obj <</Subtype /Image /Width %d /Height %d /Filter /FlateDecode
+/DecodeParms <</Predictor 15 /Colors %d /Columns %d>>>> stream
+%b
+endstream endobj
+trailer <</Root 1 0 R>>"""
 
 
 class Pictures:
     def __init__(self, deck: bytes) -> None:
         self._package = zipfile.ZipFile(io.BytesIO(deck))
-        self.is_opaque = cache(self._is_opaque)
+        self.opaque_pixels = cache(self._opaque_pixels)
 
-    def _is_opaque(self, name: str) -> bool:
-        """False if that is not known, because a clear frame or stamp often lies over a slide's text."""
-        with suppress(KeyError, IndexError, zipfile.BadZipFile, zlib.error, struct.error):
+    def _opaque_pixels(self, name: str) -> numpy.ndarray:
+        """A picture is taken to be solid unless it is a PNG that says otherwise."""
+        with suppress(KeyError, ValueError, zipfile.BadZipFile, zlib.error, struct.error):
             is_plain = self._package.getinfo(name).compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-            if is_plain and self.is_opaque.cache_info().currsize < _MOST_PICTURES:
-                data = self._package.open(name).read(_MOST_BYTES)
-                return data.startswith(_JPEG) or (data.startswith(_PNG) and _is_opaque_png(data))
-        return False
+            if is_plain and self.opaque_pixels.cache_info().currsize < _MOST_PICTURES:
+                alphas = _alphas(self._package.open(name).read(_MOST_BYTES))
+                step = 1 + max(alphas.shape) // _MOST_PIXELS
+                return alphas[::step, ::step] >= OPAQUE * 255
+        return _SOLID
 
 
-def _is_opaque_png(data: bytes) -> bool:
-    width, height, depth, colour_type, is_interlaced = struct.unpack_from(">IIBBxxB", data, 16)
-    packed, place = [], 8
+def _alphas(png: bytes) -> numpy.ndarray:
+    mark, width, height, depth, colour_type, is_interlaced = struct.unpack_from(">4s12xIIBBxxB", png)
+    channels = _CHANNELS[colour_type]
+    if mark != b"\x89PNG" or depth != 8 or is_interlaced or not 0 < width * height * channels < _MOST_BYTES:
+        raise ValueError
+    chunks: dict[bytes, bytearray] = defaultdict(bytearray)
+    place = 8
     for _chunk in range(_MOST_CHUNKS):
-        size, kind = struct.unpack_from(">I4s", data, place)
-        if kind in (b"tRNS", b"IEND"):  # the first names colours that are transparent
+        size, kind = struct.unpack_from(">I4s", png, place)
+        if kind == b"IEND":
             break
-        if kind == b"IDAT":
-            packed.append(data[place + 8 : place + 8 + size])
+        chunks[kind] += png[place + 8 : place + 8 + size]
         place += size + 12
-    if kind != b"IEND":
-        return False
-    if not (step := _CHANNELS_WITH_ALPHA.get(colour_type)):
-        return True
-    # A screenshot has an alpha channel too, in which every value is 255.
-    length = 1 + width * step
-    if depth != 8 or is_interlaced or height > _MOST_ROWS or length * height > _MOST_BYTES:
-        return False
-    rows = zlib.decompressobj().decompress(b"".join(packed), _MOST_BYTES)
-    return all(
-        _is_opaque_row(rows[n * length : (n + 1) * length], step, 255 * bool(n)) for n in range(height)
-    )
-
-
-def _is_opaque_row(row: bytes, step: int, above: int) -> bool:
-    """Each value is stored as its difference from a guess, and the row's first byte says which guess."""
-    first, others = (
-        255 - (0, left, above, (left + above) // 2, max(left, above))[row[0]] for left in (0, 255)
-    )
-    return row[step] == first and set(row[2 * step :: step]) <= {others}
+    rows = zlib.decompressobj().decompress(chunks[b"IDAT"], (1 + width * channels) * height)
+    # A PDF's pictures are packed as a PNG's are, so PDFium can unpack them.
+    file = _PDF % (width, height, channels, width, zlib.compress(rows, 0))
+    with PDFIUM, closing(pypdfium2.PdfDocument(file)) as pdf:
+        values = bytes(next(pdf[0].get_objects()).get_data(decode_simple=True))
+    if colour_type == 3:
+        values = values.translate(chunks[b"tRNS"].ljust(256, b"\xff"))
+    return numpy.frombuffer(values, numpy.uint8).reshape(height, width, channels)[:, :, -1]

@@ -1,42 +1,79 @@
 """The shapes on a slide: where each one is, and the order in which they are read."""
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+
+from pypdfium2 import PdfMatrix
 
 from provenance.ingest.readers.office import Element
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
+ON, OFF = ("1", "true"), ("0", "false")
+WHOLE = 100_000  # 100%, as the file writes it
 _DEEPEST = 8
+_NOWHERE = PdfMatrix(0, 0, 0, 0)
+_NAMESPACES = {"a": "http://schemas.openxmlformats.org/drawingml/2006/main"}
+
+
+def stated(elements: list[Element], path: str) -> str:
+    """The first value that any of them has at this XPath."""
+    return next((value for each in elements for value in each.xpath(path, namespaces=_NAMESPACES)), "")
+
+
+def number(elements: list[Element], path: str, usual: int) -> int:
+    return int(value) if (value := stated(elements, path)).removeprefix("-").isdecimal() else usual
+
+
+def plain_text(element: Element) -> str:
+    parts = element.iter("{*}t", "{*}br", "{*}p")
+    return "".join((each.text or "") if each.tag.endswith("}t") else "\n" for each in parts).removeprefix(
+        "\n"
+    )
 
 
 @dataclass(eq=False)
 class Shape:
     element: Element
     inherited: list[Element]  # the placeholders that it inherits from, on its layout and its master
-    box: Box | None
+    placement: PdfMatrix  # takes a point of the unit square to its place on the slide
+
+    @cached_property
+    def box(self) -> Box | None:
+        return self.placement.on_rect(0, 0, 1, 1) if any(self.size) else None
+
+    @cached_property
+    def size(self) -> tuple[float, float]:
+        a, b, c, d, _x, _y = self.placement.get()
+        return math.hypot(a, b), math.hypot(c, d)
 
     @property
     def role(self) -> str:
         placeholder = self.element.find("*/{*}nvPr/{*}ph")
         return "" if placeholder is None else placeholder.get("type", "body")
 
+    def share_of(self, x: float, y: float) -> tuple[float, float]:
+        """Where a point of its text lies in the unit square. Text is not mirrored with its shape."""
+        a, b, c, d, _x, _y = self.placement.get()
+        return 1 - x / self.size[0] if a * d < b * c else x / self.size[0], y / self.size[1]
+
     def depth(self, paragraph: Element) -> int:
         properties = paragraph.find("{*}pPr")
         return 0 if properties is None else min(int(properties.get("lvl", 0)), _DEEPEST)
 
+    def formats(self, paragraph: Element, master_styles: Iterable[Element] = ()) -> list[Element]:
+        """Its own formatting, and then what it inherits."""
+        own = (style for each in (self.element, *self.inherited) for style in each.iterfind("*/{*}lstStyle"))
+        level = f"{{*}}lvl{self.depth(paragraph) + 1}pPr"
+        inherited = (found for style in (*own, *master_styles) for found in style.iterfind(level))
+        return [*paragraph.iterfind("{*}pPr"), *inherited]
+
     def first_number(self, paragraph: Element) -> int | None:
         """Where its list starts: 0 for bullets, and None for no list."""
-        level = f"{{*}}txBody/{{*}}lstStyle/{{*}}lvl{self.depth(paragraph) + 1}pPr"
-        for properties in (
-            paragraph.find("{*}pPr"),
-            *(each.find(level) for each in (self.element, *self.inherited)),
-        ):
-            for marker in (
-                ()
-                if properties is None
-                else properties.iterchildren("{*}buAutoNum", "{*}buChar", "{*}buNone")
-            ):
+        for properties in self.formats(paragraph):
+            for marker in properties.iterchildren("{*}buAutoNum", "{*}buChar", "{*}buNone"):
                 if marker.tag.endswith("buNone"):
                     return None
                 return int(marker.get("startAt", 1)) if marker.tag.endswith("buAutoNum") else 0
@@ -51,37 +88,45 @@ def shapes_in(group: Element, inherited_by: Callable[[Element], list[Element]]) 
         if element.tag.endswith("AlternateContent"):
             yield from shapes_in(element[0], inherited_by)
         elif element.tag.endswith("grpSp"):
-            outer, inner = _box(element), _box(element, "chOff", "chExt")
+            outer, inner = _placement(element), _placement(element, "chOff", "chExt")
             for shape in shapes_in(element, inherited_by):
-                shape.box = _moved(shape.box, inner, outer) if shape.box and inner and outer else shape.box
+                if inner and outer:
+                    shape.placement = shape.placement.multiply(inverse(inner)).multiply(outer)
                 yield shape
         else:
             inherited = inherited_by(element)
-            yield Shape(element, inherited, next(filter(None, map(_box, (element, *inherited))), None))
+            placements = filter(None, map(_placement, (element, *inherited)))
+            yield Shape(element, inherited, next(placements, _NOWHERE))
 
 
-def _box(element: Element, corner: str = "off", size: str = "ext") -> Box | None:
+def _placement(element: Element, corner: str = "off", size: str = "ext") -> PdfMatrix | None:
     values: dict[str, str] = {}
     for frame in element.findall("{*}xfrm") + element.findall("*/{*}xfrm"):
+        values.update(frame.attrib if corner == "off" else {})  # a group's own coordinates are not turned
         for each in frame.iterchildren(f"{{*}}{corner}", f"{{*}}{size}"):
             values.update(each.attrib)
-    return box_of(values) if len(values) == 4 else None
+    if not values.keys() >= {"x", "y", "cx", "cy"}:
+        return None
+    left, top, right, bottom = box_of(values)
+    return (
+        PdfMatrix()
+        .translate(-0.5, -0.5)
+        .mirror(values.get("flipH") in ON, values.get("flipV") in ON)
+        .scale(right - left or 1, bottom - top or 1)
+        .rotate(int(values.get("rot", 0)) / 60_000, ccw=True)
+        .translate((left + right) / 2, (top + bottom) / 2)
+    )
+
+
+def inverse(matrix: PdfMatrix) -> PdfMatrix:
+    a, b, c, d, e, f = matrix.get()
+    area = a * d - b * c or 1
+    return PdfMatrix().translate(-e, -f).multiply(PdfMatrix(d / area, -b / area, -c / area, a / area))
 
 
 def box_of(values: Mapping[str, str]) -> Box:
     left, top, width, height = (float(values.get(name, 0)) for name in ("x", "y", "cx", "cy"))
     return left, top, left + width, top + height
-
-
-def _moved(box: Box, inner: Box, outer: Box) -> Box:
-    """Converts a box from its group's own coordinates to those around the group."""
-
-    def moved(side: int) -> float:
-        start, end = side % 2, side % 2 + 2
-        share = (box[side] - inner[start]) / (inner[end] - inner[start] or 1)
-        return outer[start] + share * (outer[end] - outer[start])
-
-    return moved(0), moved(1), moved(2), moved(3)
 
 
 def overlap(one: Box, other: Box) -> bool:

@@ -1,23 +1,29 @@
 """One slide with the layout, master and theme behind it, which decide what can be seen on it."""
 
 from collections.abc import Mapping
-from functools import cache
-from itertools import islice
+from functools import cache, partial
 
 from django.utils.translation import gettext as _
 
 from provenance.errors import Refused
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
 from provenance.ingest.readers.office import Element, Parts, links_of, xml_of
-from provenance.ingest.readers.slides.pictures import Pictures
-from provenance.ingest.readers.slides.shapes import Shape, box_of, holds, overlap, shapes_in
+from provenance.ingest.readers.slides.covers import Cover, covered_parts
+from provenance.ingest.readers.slides.pictures import OPAQUE, Pictures
+from provenance.ingest.readers.slides.shapes import (
+    ON,
+    WHOLE,
+    Shape,
+    box_of,
+    holds,
+    number,
+    overlap,
+    shapes_in,
+)
 
 MAX_SHAPES = 2000
-ON, OFF = ("1", "true"), ("0", "false")
 _SMALLEST = 200  # hundredths of a point
 _FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill", "{*}noFill")
-_MOST_COVERS = 100
-_SEE_THROUGH = ("{*}alpha", "{*}alphaMod", "{*}alphaModFix", "{*}clrChange", "{*}softEdge", "{*}custGeom")
 
 
 def reference(element: Element, name: str = "id") -> str:
@@ -56,16 +62,18 @@ class Slide:
         self._background = cache(self._behind)
         self._animated = {each.get("spid") for each in self.root.iterfind("{*}timing//{*}spTgt")}
         self._places = {shape: place for place, shape in enumerate(self.shapes)}
-        self._covers = list(islice(filter(self._may_cover, reversed(self.shapes)), _MOST_COVERS))
+        self._covers = [
+            Cover(each, partial(deck.pictures.opaque_pixels, self._picture_in(each)))
+            for each in filter(self._may_cover, reversed(self.shapes))
+        ]
 
     def shows(self, shape: Shape) -> bool:
-        if _is_hidden(shape) or (shape.box and not overlap(shape.box, self.deck.box)):
-            return False
-        if shape.element.find(".//{*}t") is None and shape.element.find(".//{*}relIds") is None:
-            return True  # it has no text to hide
-        in_front = (each for each in self._covers if self._places[each] > self._places[shape])
-        covers = (each for each in in_front if holds(each.box, shape.box))
-        return not (self._stays_put(shape) and any(map(self._is_opaque, covers)))
+        return not _is_hidden(shape) and (not shape.box or overlap(shape.box, self.deck.box))
+
+    def covered(self, shape: Shape) -> list[Element]:
+        in_front = [each for each in self._covers if self._places[each.shape] > self._places[shape]]
+        has_text = any(each.text or each.attrib for each in shape.element.iter("{*}t", "{*}relIds"))
+        return covered_parts(shape, in_front, self._layers[-1]) if in_front and has_text and shape.box else []
 
     def hides(self, properties: Element, shape: Shape) -> bool:
         """Whether a run with this formatting is tiny, unpainted, or in the colour of what is behind it."""
@@ -83,39 +91,22 @@ class Slide:
             return blends_in(colour, self._colour(cell.find("{*}tcPr/{*}solidFill")))
         return colour is not None and blends_in(colour, self._background(shape))
 
-    def _stays_put(self, shape: Shape) -> bool:
-        """Whether its box says where it is, for as long as the slide is shown."""
-        frames = (frame for each in _with_groups(shape) for frame in each.iterfind("*/{*}xfrm"))
-        return all(frame.get("rot", "0") == "0" for frame in frames) and not any(
-            name.get("id") in self._animated for name in _names(shape)
-        )
-
     def _may_cover(self, shape: Shape) -> bool:
-        """Whether it is a plain rectangle with a colour or a picture in it."""
+        """Whether it has a colour or a picture in it, for as long as the slide is shown."""
         is_picture = shape.element.tag.endswith("}pic")
         if shape.role and not is_picture:  # a placeholder that was left empty is drawn only in the editor
             return False
         fill = shape.element.find("{*}blipFill") if is_picture else _fill_of(shape)
-        if fill is None or not fill.tag.endswith(("solidFill", "blipFill", "fillRef")):
+        if fill is None or fill.tag.endswith("noFill"):
             return False
-        looks = [
-            fill,
-            *(look for each in (shape.element, *shape.inherited) for look in each.iterfind("{*}spPr")),
-        ]
-        if any(True for look in looks for _effect in look.iter(*_SEE_THROUGH)):
+        if number([fill], ".//a:alpha/@val | .//a:alphaModFix/@amt", WHOLE) < OPAQUE * WHOLE:
             return False
-        outlines = {each.get("prst") for look in looks for each in look.iter("{*}prstGeom")}
-        # A picture that is cropped outwards, or fitted into its shape, has an empty margin.
-        has_margin = any("-" in side for each in fill.iter("{*}srcRect") for side in each.attrib.values())
-        insets = (side for each in fill.iter("{*}fillRect") for side in each.attrib.values())
-        has_margin |= any(side[:1] not in "-0" for side in insets)
-        return outlines <= {"rect"} and not has_margin and not _is_hidden(shape) and self._stays_put(shape)
+        is_animated = any(name.get("id") in self._animated for name in _names(shape))
+        return bool(shape.box) and not is_animated and not _is_hidden(shape)
 
-    def _is_opaque(self, cover: Shape) -> bool:
-        picture = cover.element.find(".//{*}blipFill/{*}blip")
-        return picture is None or self.deck.pictures.is_opaque(
-            self.links.get(reference(picture, "embed"), "")
-        )
+    def _picture_in(self, shape: Shape) -> str:
+        picture = shape.element.find(".//{*}blipFill/{*}blip")
+        return "" if picture is None else self.links.get(reference(picture, "embed"), "")
 
     def _inherited_by(self, element: Element) -> list[Element]:
         if (own := element.find("*/{*}nvPr/{*}ph")) is None:
