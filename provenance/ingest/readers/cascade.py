@@ -1,5 +1,6 @@
 """Which of a page's rules match an element, and which of them win."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -12,6 +13,11 @@ from provenance.errors import Refused
 from provenance.ingest.readers.style_sheets import Rule, Style, inline_style, rules_of
 
 _STEPS, _STEPS_PER_ELEMENT = 2_000_000, 1000
+_MOST_VARIABLES = 20  # in one value, because variables may refer to each other in a circle
+_LONGEST_VALUE = 500
+_VARIABLE = re.compile(r"var\(\s*(--[^\s,()]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
+
+Supposing = Callable[[Rule], Iterable[str]]
 
 
 class _CountedElement(ElementWrapper):
@@ -62,10 +68,34 @@ class Cascade:
             self._wrapped = {
                 each.etree_element: each for each in _CountedElement.from_html_root(page).iter_subtree()
             }
-        self.matching = cache(self._matching)
+        self.matching, self._declared = cache(self._matching), cache(self._winners)
 
-    def style(self, element: HtmlElement, supposing: Callable[[Rule], Iterable[str]] | None = None) -> Style:
+    def style(self, element: HtmlElement, supposing: Supposing | None = None) -> Style:
         """`supposing` names the properties to take from each rule that applies only at times."""
+        # A click or another screen size may set any variable, on any element around this one.
+        assumed = _variables_of if supposing else None
+        return self.resolved(self._declared(element, supposing), element, assumed)
+
+    def resolved(self, style: Style, element: HtmlElement, supposing: Supposing | None = None) -> Style:
+        return {
+            name: self._substituted(value, element, supposing)
+            for name, value in style.items()
+            if not name.startswith("--")
+        }
+
+    def _substituted(self, value: str, element: HtmlElement, supposing: Supposing | None) -> str:
+        """A variable that has no value is left in, because a script or a missing sheet may set it."""
+        for _turn in range(_MOST_VARIABLES):
+            if len(value) > _LONGEST_VALUE or not (use := _VARIABLE.search(value)):
+                break
+            styles = (self._declared(each, supposing) for each in (element, *element.iterancestors()))
+            found = next((style[use[1]] for style in styles if use[1] in style), use[2])
+            if found is None:
+                break
+            value = value.replace(use[0], found.strip()[:_LONGEST_VALUE])
+        return value
+
+    def _winners(self, element: HtmlElement, supposing: Supposing | None) -> Style:
         weighed: list[tuple[tuple[Any, ...], str, str]] = []
         for order, rule in enumerate(self.matching(element)):
             layer = self._layers.get(rule.layer, len(self._layers))
@@ -81,3 +111,7 @@ class Cascade:
         wrapped = self._wrapped.get(element)
         matches = self._matcher.match(wrapped) if wrapped else []
         return [rule for _specificity, _order, _pseudo, rule in sorted(matches, key=lambda each: each[1])]
+
+
+def _variables_of(rule: Rule) -> list[str]:
+    return [name for name in rule.style if name.startswith("--")]

@@ -17,13 +17,13 @@ from provenance.ingest.readers.toggles import is_for_shut, names_in, once_opened
 
 Style = dict[str, str]
 
-REVEALING = frozenset({"display", "visibility", "opacity", "height", "max-height"})
+REVEALING = re.compile(r"display|visibility|opacity|(?:max-)?height|--.*")
 _MOST_SHEETS = 50
 _LONGEST_SHEET = 4_000_000
 _LONGEST_SELECTOR = 2000  # nested rules can make a selector grow exponentially
 _BEARS_ON_TEXT = re.compile(
     r"display|visibility|opacity|color|background(?:-color|-image)?|font-size|(?:max-)?height|width|overflow"
-    r"|left|top|text-indent|margin-left|transform|transition.*|animation.*"
+    r"|left|top|text-indent|margin-left|transform|transition.*|animation.*|--.*"
 )
 _ANY_SCREEN = re.compile(r"(?:only )?(?:all|screen)|not print|")
 _NO_SCREEN = re.compile(r"(?:only )?(?:print|speech)\b.*")
@@ -66,7 +66,7 @@ def rules_of(page: HtmlElement, read: Callable[[str], str]) -> list[Rule | str]:
     def add(text: str, href: str, nesting: _Nesting) -> None:
         for each in _parsed(text[:_LONGEST_SHEET], nesting):
             if isinstance(each, tuple):
-                is_whole = re.match("/|https?:", each[0])
+                is_whole = re.match("/|https?:|data:", each[0])
                 link(each[0] if is_whole else href[: href.rfind("/") + 1] + each[0], each[1])
             else:
                 found.append(each)
@@ -183,7 +183,7 @@ def _rules(selector: Any, style: Style, important: frozenset[str], nesting: _Nes
     holds = nesting.holds and not is_for_shut(selector)
     if holds:
         yield rule(selector, style, names_in(selector), holds=True)
-    if behind or not REVEALING.isdisjoint(style):
+    if behind or any(map(REVEALING.fullmatch, style)):
         if not holds:
             yield rule(selector, style, frozenset(), holds=False)
         for form, names in once_opened(selector):

@@ -1,12 +1,14 @@
 """What a browser would not show, as far as the page's own attributes and style sheets say."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 
 from django.utils.translation import gettext as _
 from lxml.html import HtmlElement
 from tinycss2.color4 import Color, parse_color
+from w3lib.url import parse_data_uri
 
 from provenance.ingest.readers.cascade import Cascade
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
@@ -30,6 +32,9 @@ _LONGEST_ICON_NAME = 80
 class Visibility:
     def __init__(self, page: HtmlElement, context: ReadingContext) -> None:
         def read_sheet(href: str) -> str:
+            if href.startswith("data:"):
+                with suppress(ValueError):
+                    return parse_data_uri(href).data.decode(errors="replace")
             sheet = context.read_sheet(href) if context.read_sheet else ""
             if sheet is None:
                 context.report(_("A style sheet, which may hide some of the text: %s") % href)
@@ -63,12 +68,17 @@ class Visibility:
 
     def _can_be_shown(self, element: HtmlElement) -> bool:
         """Whether a click or another screen size could bring in a rule that shows the element again."""
-        rules = self._cascade.matching(element)
-        hiding = {name for rule in rules if rule.holds and _conceals(rule.style) for name in rule.names}
+        holding = (rule for rule in self._cascade.matching(element) if rule.holds)
+        hiding = {
+            name
+            for rule in holding
+            if _conceals(self._cascade.resolved(rule.style, element))
+            for name in rule.names
+        }
 
-        def revealing(rule: Rule) -> frozenset[str]:
+        def revealing(rule: Rule) -> Iterable[str]:
             counts = not _conceals(rule.style) and not (rule.names and hiding.isdisjoint(rule.names))
-            return REVEALING.intersection(rule.style if counts else ())
+            return filter(REVEALING.fullmatch, rule.style if counts else ())
 
         return not _conceals(self._cascade.style(element, supposing=revealing))
 
