@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken, begin, lock_conversation, move
 from delivery.ledger.typed_text import typed_reply
-from delivery.models import Attempt, Transition
+from delivery.models import Attempt, Conversation, Transition
 from delivery.models.attempts import RELEASED, State
 from provenance.errors import Refused
 from receipts.blockers import Code
@@ -30,7 +30,14 @@ _HAS_A_READER = Q(erased_at=None) | (
 
 @receiver(receipts_recalled)
 def hold_queued_answers(receipts: QuerySet[Receipt], **signal: Any) -> None:
-    for attempt in Attempt.objects.filter(receipt__in=receipts, state=State.RESERVED, kind=Attempt.Kind.AI):
+    """Waits for no conversation, because whoever holds one may be waiting for these receipts' excerpts.
+
+    An answer that is passed over is held by the last check before it is sent.
+    """
+    queued = Attempt.objects.filter(receipt__in=receipts, state=State.RESERVED, kind=Attempt.Kind.AI)
+    theirs = Conversation.objects.filter(pk__in=queued.values("conversation"))
+    free = list(theirs.select_for_update(no_key=True, skip_locked=True))
+    for attempt in queued.filter(Q(conversation=None) | Q(conversation__in=free)):
         with suppress(Overtaken):
             move(attempt, State.HELD, reason=Code.EVIDENCE_CHANGED)
 
