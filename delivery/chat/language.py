@@ -3,6 +3,7 @@
 import re
 
 from provenance.text.characters import language_of
+from provenance.text.sentences import is_question, sentences
 
 # Code, quotations, addresses and file names are cited by the asker, not written in the asker's language.
 _CITED = re.compile(
@@ -10,9 +11,7 @@ _CITED = re.compile(
     re.DOTALL,
 )
 _HIRAGANA = re.compile(r"[ぁ-ゖ]{2}|[はがをにのでと]")
-_ASKS_IN_ENGLISH = re.compile(
-    r"\b(?:I|(?i:my))\b|^\W*(?i:how|what|why|when|where|which|who|can|is|are|do|does)\b.*\?"
-)
+_FIRST_PERSON = re.compile(r"(?<!\S)(?:i|me|my)(?![\w/])", re.I)
 
 
 def language_after(text: str, language: str) -> str:
@@ -21,5 +20,7 @@ def language_after(text: str, language: str) -> str:
     has_english_words = len(re.findall(r"[A-Za-z]+", own_words)) > 2
     if _HIRAGANA.search(own_words) or (language_of(own_words) == "ja" and not has_english_words):
         return "ja"
+    # A program's messages hardly ever ask a question or speak in the first person.
     first_line = own_words.strip().partition("\n")[0]
-    return "en" if has_english_words and _ASKS_IN_ENGLISH.search(first_line) else language
+    is_typed = _FIRST_PERSON.search(first_line) or any(map(is_question, sentences(first_line)))
+    return "en" if has_english_words and is_typed else language

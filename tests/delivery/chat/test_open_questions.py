@@ -163,6 +163,9 @@ def test_staff_text_arrives_as_it_was_typed(chat):
         ("ja", "Upload failed. Please try again later.", "ja"),
         ("ja", "OK", "ja"),
         ("ja", "How do I resume an upload?", "en"),
+        ("ja", "can i talk to someone pls", "en"),
+        ("ja", "Good morning! Whose storage does that use?", "en"),
+        ("ja", "upload: direct I/O is not supported", "ja"),
     ],
 )
 def test_a_conversation_changes_language_only_when_the_asker_does(db, before, text, after):
