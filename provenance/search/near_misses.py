@@ -11,7 +11,7 @@ from provenance.search.synonyms import spelt_out
 from provenance.text.japanese import place_names
 from provenance.text.labels import labels_in, opening_label
 from provenance.text.links import without_links
-from provenance.text.opposites import actions_in, is_about_the_opposite, leaves_it_undone
+from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms, words
 
@@ -27,7 +27,6 @@ def is_near_miss(query: Query, candidate: Candidate) -> bool:
     return (
         _is_another_identifier(query, candidate)
         or _is_another_clause(query, candidate)
-        or _is_the_opposite(query, candidate)
         # Only where the pages head sections with the asked name too. Otherwise iPhone may be their iOS.
         or _names_another(query, candidate, _heading_lines(candidate), only_headings=True)
     )
@@ -41,7 +40,9 @@ def is_in_doubt(query: Query, candidate: Candidate) -> bool:
         # A capital that opens a sentence marks no name.
         _names_another(query, candidate, [*_heading_lines(candidate), answering[1:]])
         or _is_another_place(query, candidate, answering)
-        or (question.is_short and leaves_it_undone(question.asking, f"{hit.heading}\n{hit.text}"))
+        or may_be_the_reverse(
+            question, f"{hit.title}\n{hit.heading}", without_links(hit.text), query.other_names
+        )
         or _swaps_a_word(query, candidate)
         or _leaves_the_subject(query, candidate)
     )
@@ -78,15 +79,6 @@ def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:
         return True
     is_unknown = not len(identifier.holders) and len(parts) > 1
     return is_unknown and " ".join(parts) in " ".join(terms(_CODE_LIKE_WORD.sub(" ", candidate.hit.text)))
-
-
-def _is_the_opposite(query: Query, candidate: Candidate) -> bool:
-    if not (query.question.is_short and actions_in(query.question.asking)):
-        return False
-    hit = candidate.hit
-    topic = " ".join([hit.own_heading, *sentences(hit.text[:400])[:1]])
-    whole = f"{hit.title}\n{hit.heading}\n{hit.text}"
-    return is_about_the_opposite(query.question.asking, topic, whole)
 
 
 def _heading_lines(candidate: Candidate) -> list[str]:

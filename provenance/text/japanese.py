@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from sudachipy import Dictionary, MorphemeList, SplitMode
+from sudachipy import Dictionary, Morpheme, MorphemeList, SplitMode
 
 _KANJI = "\u3400-\u9fff\uf900-\ufaff々"
 LETTERS = f"{_KANJI}ぁ-ゖァ-ヺー"
 
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞", "接頭辞", "接尾辞"}
 # The dictionary classes these as nouns or verbs, but they serve as grammar. They are in its spelling.
-_GRAMMAR = frozenset(
+GRAMMAR = frozenset(
     """
     為る 有る 居る 成る 出来る 無い 良い 言う 行く 来る 遣る 仕舞う 下さる 頂く 致す 御座る 呉れる 貰う
     つく よる おく おる 於く 因る 関する 対する こと 事 物 為 よう 様 所 時 方 御 的 等 何 さん 達 そう
@@ -32,22 +32,19 @@ class Word(NamedTuple):
 
 
 def japanese_words(run: str) -> Iterator[Word]:
-    for morpheme in _morphemes(run):
-        if morpheme.part_of_speech()[0] in _CONTENT and (form := morpheme.normalized_form()) not in _GRAMMAR:
-            groups = tuple(f"~{group}" for group in morpheme.synonym_group_ids())
-            # The dictionary spells in kanji what people write in kana, which would make it look rare.
-            usual = form if _HAS_KANJI.search(morpheme.surface()) else morpheme.dictionary_form()
-            yield Word(usual, _stem(form), groups)
+    for morpheme in morphemes(run):
+        if morpheme.part_of_speech()[0] in _CONTENT and morpheme.normalized_form() not in GRAMMAR:
+            yield word_of(morpheme)
 
 
 def place_names(text: str) -> set[str]:
-    return {each.normalized_form() for each in _morphemes(text[:4000]) if each.part_of_speech()[2] == "地名"}
+    return {each.normalized_form() for each in morphemes(text[:4000]) if each.part_of_speech()[2] == "地名"}
 
 
 def verbs_and_objects(text: str) -> Iterator[tuple[str, str]]:
     """As written: 作成 and トークン, from トークンを作成する or トークンの作成."""
     nouns, thing = "", ""
-    for each in _morphemes(text[:4000]):
+    for each in morphemes(text[:4000]):
         kind, _, use, *_ = each.part_of_speech()
         if thing and (kind == "動詞" or use == "サ変可能"):
             yield each.normalized_form(), thing
@@ -55,7 +52,15 @@ def verbs_and_objects(text: str) -> Iterator[tuple[str, str]]:
         nouns = nouns + each.surface() if kind in ("名詞", "接頭辞", "接尾辞") else ""
 
 
-def _morphemes(text: str) -> MorphemeList:
+def word_of(morpheme: Morpheme) -> Word:
+    form = morpheme.normalized_form()
+    groups = tuple(f"~{group}" for group in morpheme.synonym_group_ids())
+    # The dictionary spells in kanji what people write in kana, which would make it look rare.
+    usual = form if _HAS_KANJI.search(morpheme.surface()) else morpheme.dictionary_form()
+    return Word(usual, _stem(form), groups)
+
+
+def morphemes(text: str) -> MorphemeList:
     if not hasattr(_threads, "tokenizer"):
         _threads.tokenizer = _dictionary().tokenizer(SplitMode.C)  # a tokenizer is not thread-safe
     return _threads.tokenizer.tokenize(text)

@@ -12,12 +12,11 @@ from provenance.scope import narrow
 from provenance.search import Hit
 from provenance.search.synonyms import other_names
 from provenance.text.english import is_english
-from provenance.text.opposites import is_about_the_opposite
 from provenance.text.question_terms import read_question
 from receipts.inquiry import Inquiry
 from receipts.models import Faq, Wording
 from receipts.teaching.nearest import Wordings, stored_wordings
-from receipts.teaching.sameness import asks_the_same, key_of, names_another
+from receipts.teaching.sameness import asks_the_same, key_of, may_differ
 from receipts.teaching.sections import section_of
 
 # Thresholds of closeness, which is a scaled cosine or the share of words in common
@@ -69,7 +68,7 @@ def matches(inquiry: Inquiry, question: str, mask: Callable[[str], str], subject
         ):
             if each.certainty:
                 return [Match(replace(hit, relevance=1.0), True, True)]
-            is_strong = each.closeness >= STRONG and not names_another(question, each.wording.text)
+            is_strong = each.closeness >= STRONG and not may_differ(question, each.wording.text)
             likely = Match(replace(hit, relevance=min(each.closeness, 0.99)), False, is_strong)
             found.setdefault((hit.source_id, hit.heading), likely)
             floor = max(floor, each.closeness - _RUNNER_UP)
@@ -96,7 +95,7 @@ def _judged(inquiry: Inquiry, stored: Wordings, question: str, masked: str) -> l
             judged.append(_Judged(each, _SAME_WORDING, 1))
         elif cosine >= STRONG and any(asks_the_same(text, each.text) for text in variants):
             judged.append(_Judged(each, _SAME_QUESTION, 1))
-        elif not is_about_the_opposite(asking, each.text, each.text):
+        else:
             judged.append(_Judged(each, 0, closeness))
     return sorted(judged, key=lambda each: (each.rank, each.wording.pk), reverse=True)
 

@@ -9,6 +9,7 @@ from provenance.text.characters import fold, sha256
 from provenance.text.courtesy import without_courtesy
 from provenance.text.japanese import LETTERS
 from provenance.text.question_terms import read_question
+from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.terms import terms
 
 _PIECE = re.compile(rf"[{LETTERS}]|\d+(?:[.,]\d+)*|[^\W\d{LETTERS}]+[+#]*|[$€£¥%<>]")
@@ -41,6 +42,11 @@ def asks_the_same(question: str, wording: str) -> bool:
         and all(one & other for one, other in zip(ours, theirs, strict=True))
         and _TURNS.findall(_plain(question)) == _TURNS.findall(_plain(wording))
     )
+
+
+def may_differ(question: str, wording: str) -> bool:
+    """Whether it may be about another plan or the reverse action, however near it is in meaning."""
+    return names_another(question, wording) or may_be_the_reverse(read_question(question), wording)
 
 
 def names_another(question: str, wording: str) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 
 from provenance.runtime.local_models import ENGLISH_ENCODER
 from provenance.search.encoders import Encoder, Unavailable, encoder_for
-from provenance.text.opposites import is_about_the_opposite
 from provenance.text.question_terms import read_question
+from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.terms import terms
 from receipts.teaching.sameness import names_another
 
@@ -67,7 +67,7 @@ def leaders_of(questions: Sequence[str]) -> Iterator[int]:
 def _is_a_near_miss(one: str, other: str) -> bool:
     """Another platform, or the reverse action. One FAQ must not be made for both."""
     is_another = names_another(one, other) and names_another(other, one)
-    return is_another or is_about_the_opposite(one, other, other)
+    return is_another or may_be_the_reverse(read_question(one), other)
 
 
 def _meanings(

@@ -1,0 +1,123 @@
+"""Without a language model, a page is sent for its own action, and not for the reverse."""
+
+import pytest
+
+from provenance.ingest import store_text
+from receipts.models import Faq
+from tests.delivery.at_the_desk import add_synonyms
+from tests.receipts.asking import decision
+from tests.support import run
+
+pytestmark = pytest.mark.usefixtures("trusted")
+
+
+@pytest.fixture(params=["words", pytest.param("meaning", marks=pytest.mark.slow)])
+def publish(request):
+    embed = request.getfixturevalue("meaning") if request.param == "meaning" else lambda: None
+
+    def publish(title, text):
+        store_text(url="https://docs.example.com/page", title=title, text=text)
+        embed()
+
+    return publish
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "question", "reverse"),
+    [
+        (
+            "Approving an expense report",
+            "To approve an expense report, open it and press Approve.",
+            "How do I approve an expense report?",
+            "How do I reject an expense report?",
+        ),
+        (
+            "Restore a shared notebook",
+            "A deleted notebook stays in the bin. To restore a shared notebook, press Restore there.",
+            "restore shared notebook",
+            "I want to delete a shared notebook",
+        ),
+        (
+            "Turn the spelling checker off",
+            "To turn the spelling checker off, clear its box under Editor.",
+            "turn off spelling checker",
+            "how do i turn the spelling checker on",
+        ),
+        (
+            "Volume snapshot encryption",
+            "Press Encrypt to encrypt a volume snapshot.",
+            "Can I encrypt a volume snapshot?",
+            "Can I decrypt a volume snapshot?",
+        ),
+        (
+            "チャンネルのミュートを解除する",
+            "チャンネルのミュートを解除するには、ベルを押します。",
+            "チャンネルのミュートを解除したい",
+            "チャンネルをミュートしたい",
+        ),
+        (
+            "サイドバーの表示",
+            "サイドバーを表示するには、左上のボタンを押します。",
+            "サイドバーを表示するには？",
+            "サイドバーを非表示にするには？",
+        ),
+        (
+            "管理画面にログインする",
+            "管理画面にログインするには、パスワードを入力します。",
+            "管理画面 ログイン",
+            "管理画面 ログアウト",
+        ),
+    ],
+    ids=["verb", "mentioned as done", "particle", "noun heading", "解除", "prefix", "keywords"],
+)
+def test_any_action_is_told_from_its_reverse(publish, title, text, question, reverse):
+    publish(title, text)
+
+    assert text in decision(question)["text"]
+    assert decision(reverse)["kind"] != "answer"
+
+
+@pytest.mark.parametrize("question", ["Do you offer dark mode?", "Can I use dark mode?", "dark mode"])
+def test_a_question_that_asks_for_no_action_is_answered(publish, question):
+    text = "Dark mode is available in every app, under Appearance."
+    publish("Dark mode", text)
+
+    assert text in decision(question)["text"]
+
+
+def test_the_first_word_of_a_question_in_another_language_is_no_verb():
+    text = "Um Rechnungen zu exportieren, öffnen Sie die Abrechnung und wählen Sie Exportieren."
+    store_text(url="https://docs.example.com/page", title="Rechnungen exportieren", text=text)
+
+    assert text in decision("Wie kann ich Rechnungen exportieren?")["text"]
+
+
+def test_a_page_that_says_whether_it_can_be_done_is_sent(publish):
+    text = "The recovery key cannot be changed."
+    publish("Recovery key", text)
+
+    assert text in decision("Can I change the recovery key?")["text"]
+
+
+def test_another_word_for_the_action_is_offered_until_staff_call_it_a_synonym(publish):
+    text = "To archive a finished project, open it and press Archive."
+    publish("Archive a finished project", text)
+    question = "How do I shelve a finished project?"
+
+    offered = decision(question)
+    assert offered["kind"] != "answer"
+    assert text in offered["related"][0]["excerpt"]
+
+    add_synonyms("archive, shelve")
+    assert text in decision(question)["text"]
+
+
+def test_an_faq_on_the_reverse_does_not_keep_the_right_page_back(publish, tmp_path):
+    table = tmp_path / "faqs.csv"
+    table.write_text("Question,Answer\nHow do I pin a message in a private channel?,Press the pin.\n")
+    run("faq", "import", table)
+    text = "To unpin a message in a private channel, press the cross beside it."
+    publish("Unpin a message in a private channel", text)
+
+    assert Faq.objects.exists()
+    assert text in decision("How do I unpin a message in a private channel?")["text"]
