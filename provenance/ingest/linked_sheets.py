@@ -47,9 +47,7 @@ class LinkedSheets:
         origin = parse_url(url).origin
         try:
             sheet = self.visitor.fetch(url, lambda step: headers_for(step, self.login))
-        except Disallowed as refusal:
-            if origin == parse_url(self.page).origin:  # visitors get the sheet, and the site can allow it
-                raise Refused(_("Its style sheet may hide some of the text. %s") % refusal) from None
+        except Disallowed:
             return None
         except Busy:
             raise

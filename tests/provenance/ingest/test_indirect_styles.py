@@ -51,11 +51,11 @@ def test_a_sheet_in_a_data_url_hides(tmp_path):
     assert read(tmp_path, '<link rel="stylesheet" href="data:text/css,.a%7Bdisplay:none%7D">') == "Plain."
 
 
-def test_a_page_fails_while_its_site_s_robots_file_bars_its_sheet(site):
+def test_a_sheet_that_its_site_s_robots_file_bars_is_reported_and_costs_no_page(site):
     site.pages = {"/": f'<link rel="stylesheet" href="/a.css">{BODY}', "/a.css": ".a { display: none }"}
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /a.css"
-    assert "robots.txt does not allow" in ingest_url(f"{site.url}/").failures[0][1]
-    assert (sections(), site.visits("/a.css")) == ([], [])
+    summary = ingest_url(f"{site.url}/")
+    assert (summary.stored, "a.css" in summary.omissions[0][1], site.visits("/a.css")) == (1, True, [])
     site.pages["/robots.txt"] = ""
     ingest_url(f"{site.url}/")
     assert sections()[0][1] == "Plain."
