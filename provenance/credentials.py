@@ -49,6 +49,11 @@ def keyed_hash(text: str) -> str:
     return hmac.new(f"hash:{_key_or_a_new_one()}".encode(), text.encode(), "sha256").hexdigest()
 
 
+def key_mark() -> str:
+    """Tells a hash that another key made from a hash of another text."""
+    return keyed_hash("")[:8]
+
+
 def _cipher(key: str) -> Fernet:
     return Fernet(urlsafe_b64encode(sha256(key.encode()).digest()))
 

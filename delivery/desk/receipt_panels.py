@@ -15,6 +15,7 @@ from django.utils.html import format_html, format_html_join
 from delivery.models import Attempt, Conversation, Message
 from delivery.models.attempts import State
 from provenance.kinds import Kind
+from provenance.tombstones import stands_for
 from receipts.models import ConflictRecord, DraftRecord, EvidenceRecord, Receipt, Ruling
 from receipts.policy.rulings import fingerprint
 from receipts.values import Claim, Support
@@ -90,7 +91,7 @@ def conflict_view(conflict: ConflictRecord) -> ConflictView:
         claim = Claim(**{"key": "", "value": "", **stored})
         start = record.excerpt.find(claim.value)
         html = _highlighted(record.excerpt, [(start, start + len(claim.value))] if start >= 0 else [])
-        upheld = ruling is not None and ruling.upheld == fingerprint(record.value, claim)
+        upheld = ruling is not None and stands_for(ruling.upheld, fingerprint(record.value, claim))
         sides.append(Side(name, record, claim, html, upheld))
     return ConflictView(conflict, sides, ruling)
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from delivery.models import ErasedRequester, Ticket, TicketGroup, TicketImport
-from provenance.credentials import keyed_hash
+from provenance.credentials import key_mark, keyed_hash
 from provenance.erasure_queue import erase, eraser
 from provenance.retention import ACTOR, cutoff
 from provenance.runtime.jobs import Queue, chore
@@ -17,16 +17,11 @@ Stage = TicketImport.Stage
 
 
 def requester_digest(address: str) -> str:
-    return _key_mark() + keyed_hash(address)[:56]
+    return key_mark() + keyed_hash(address)[:56]
 
 
 def requesters_under_another_key() -> QuerySet[ErasedRequester]:
-    return ErasedRequester.objects.exclude(digest__startswith=_key_mark())
-
-
-def _key_mark() -> str:
-    """Tells a digest that another key made from one of another address."""
-    return keyed_hash("")[:8]
+    return ErasedRequester.objects.exclude(digest__startswith=key_mark())
 
 
 @eraser(size=500)

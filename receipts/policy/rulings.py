@@ -8,14 +8,20 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Min, OuterRef, Q, Subquery
 from django.dispatch import Signal
+from django.utils.translation import gettext as _
 
+from provenance.credentials import key_mark, keyed_hash
+from provenance.errors import Refused
 from provenance.runtime.sql import exists
 from provenance.text.characters import fold, sha256
+from provenance.tombstones import keyed, stands_for
 from receipts.models import ConflictRecord, EvidenceRecord, Ruling
 from receipts.statements.conflicts import repeats
 from receipts.values import Claim, Conflict, Evidence
 
 ruled = Signal()  # with `conflict`, inside the transaction
+
+KEPT = "kept:"
 
 
 @dataclass(frozen=True)
@@ -34,12 +40,27 @@ def disputes(conflicts: Sequence[Conflict], evidence: Sequence[Evidence]) -> lis
         first = fingerprint(by_id[conflict.first_id], conflict.first_claim)
         second = fingerprint(by_id[conflict.second_id], conflict.second_claim)
         key = sha256("".join(sorted([first, second])))
-        ruling = Ruling.objects.filter(key=key).order_by("id").last()
-        loser = (
-            {first: conflict.second_id, second: conflict.first_id}.get(ruling.upheld, "") if ruling else ""
-        )
-        found.append(Dispute(conflict, key, ruling, loser))
+        keys = [key] if by_id[conflict.first_id].capture_id else [key, kept(key)]
+        if ruling := Ruling.objects.filter(key__in=keys).order_by("id").last():
+            losers = {first: conflict.second_id, second: conflict.first_id}
+            loser = next((losers[side] for side in losers if stands_for(ruling.upheld, side)), "")
+            found.append(Dispute(conflict, ruling.key, ruling, loser))
+        else:
+            found.append(Dispute(conflict, key, None, ""))
     return found
+
+
+def kept(key: str) -> str:
+    """A ruling's key once its candidates are erased. With the credential key, their next request finds it."""
+    is_plain = ":" not in key
+    return (KEPT + key_mark() + keyed_hash(key))[:64] if is_plain else key
+
+
+def rekey(old: str, new: str) -> None:
+    """Replaces a conflict's key everywhere, and hides which text its rulings upheld."""
+    ConflictRecord.objects.filter(key=old).update(key=new)
+    for pk, upheld in list(Ruling.objects.filter(key=old).values_list("pk", "upheld")):
+        Ruling.objects.filter(pk=pk).update(key=new, upheld=keyed(upheld))
 
 
 def overruled_ids(evidence: Sequence[Evidence]) -> set[str]:
@@ -77,7 +98,7 @@ def upheld_against(evidence: Sequence[Evidence]) -> dict[str, EvidenceRecord]:
         first = conflict.first, Claim(**conflict.first_claim)
         second = conflict.second, Claim(**conflict.second_claim)
         for (winner, upheld), (loser, rejected) in ((first, second), (second, first)):
-            if conflict.upheld == fingerprint(winner.value, upheld) and _is_unchanged(winner):
+            if stands_for(conflict.upheld, fingerprint(winner.value, upheld)) and _is_unchanged(winner):
                 overruled |= {item.id: winner for item in evidence if _says_again(item, loser, rejected)}
     return overruled
 
@@ -103,6 +124,8 @@ def rule_on(
     conflict: ConflictRecord, upheld: Literal["first", "second", "both"], *, by: User, note: str = ""
 ) -> Ruling:
     """`both` says that the two sources do not really disagree."""
+    if EvidenceRecord.Status.ERASED in (conflict.first.status, conflict.second.status):
+        raise Refused(_("An excerpt was erased, so there is nothing to rule on."))
     sides = {
         "first": fingerprint(conflict.first.value, Claim(**conflict.first_claim)),
         "second": fingerprint(conflict.second.value, Claim(**conflict.second_claim)),

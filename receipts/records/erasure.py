@@ -34,6 +34,7 @@ from receipts.models import (
     Wording,
 )
 from receipts.policy.moderation import MASK
+from receipts.policy.rulings import kept, rekey
 from receipts.records.recall import recheck_excerpts
 
 # With `receipts`, a queryset, and `actor`: their drafts are gone, so every copy of those must go too.
@@ -112,9 +113,7 @@ def erase_excerpts(ids: list[int], actor: str) -> None:
     _erase_evidence(evidence)
     # A conflict's key is a hash of its two figures. No ruling on an erased text applies again.
     for key in set(_conflicts_of(evidence).values_list("key", flat=True)):
-        ConflictRecord.objects.filter(key=key).update(key=keyed(key))
-        for pk, upheld in list(Ruling.objects.filter(key=key).values_list("pk", "upheld")):
-            Ruling.objects.filter(pk=pk).update(key=keyed(key), upheld=keyed(upheld))
+        rekey(key, keyed(key))
 
 
 @eraser(size=100)
@@ -138,8 +137,10 @@ def erase_receipts(ids: list[UUID], actor: str) -> None:
     evidence = EvidenceRecord.objects.filter(receipt__in=ids)
     _erase_evidence(evidence)
     # A caller's candidates were stored nowhere else. A ruling on them needs its key for their next request.
-    unruled = _conflicts_of(evidence.filter(capture=None)).exclude(key__in=Ruling.objects.values("key"))
-    for pk, key in list(unruled.values_list("pk", "key")):
+    supplied, with_ruling = _conflicts_of(evidence.filter(capture=None)), Ruling.objects.values("key")
+    for key in set(supplied.filter(key__in=with_ruling).values_list("key", flat=True)):
+        rekey(key, kept(key))
+    for pk, key in list(supplied.exclude(key__in=with_ruling).values_list("pk", "key")):
         ConflictRecord.objects.filter(pk=pk).update(key=keyed(key))
 
 
