@@ -23,6 +23,7 @@ LISTENERS = [
     "delivery.desk.trials.question_set",
     "delivery.desk.trials.replays",
     "delivery.erasure.erasers",
+    "delivery.erasure.mentions",
     "delivery.erasure.tickets",
     "delivery.helpdesk_notes",
     "delivery.ledger.corrections",

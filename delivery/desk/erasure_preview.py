@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from delivery.desk.models import SavedQuestion
 from delivery.erasure import copies
 from delivery.erasure.erasers import erase_attempts, erase_conversations
+from delivery.erasure.mentions import Mention, erase_mentions
 from delivery.erasure.requests import ErasureTargets
-from delivery.erasure.tickets import erase_tickets
+from delivery.erasure.tickets import delete_tickets, erase_tickets
 from delivery.models import Attempt, Note, Ticket
 from provenance.batches import in_batches
 from provenance.erasure import erase_holders, erase_sources, withdraw_copies
@@ -40,10 +41,17 @@ class Preview:
     faqs_to_read: list[int]  # They stay, and repeat a staff reply that goes.
     holders: list[int]  # pages that lose the captures which include its text
     edited_copies: list[int]  # withdrawn
+    mentions: list[Mention]  # of their address, outside their own conversations
     is_of_pages: bool
 
     def __bool__(self) -> bool:
-        return bool(self.conversations or self.sources or self.replies or self.receipts or self.tickets)
+        records = (self.conversations, self.sources, self.replies, self.receipts, self.tickets)
+        return any(records) or bool(self.mentions)
+
+    @property
+    def naming_conversations(self) -> list[UUID]:
+        """They stay, but for the mention. Only a person can tell whether the asker gave their own address."""
+        return sorted({each.conversation for each in self.mentions if each.conversation})
 
     @property
     def digest(self) -> str:
@@ -52,7 +60,7 @@ class Preview:
         A page's answers are left out, or the erasure of a much-cited page could never be confirmed.
         """
         replies = [] if self.is_of_pages else [self.replies, self.lessons]
-        others = [self.notes, self.faqs, self.test_questions, self.tickets]
+        others = [self.notes, self.faqs, self.test_questions, self.tickets, list(map(str, self.mentions))]
         return sha256(str([self.conversations, self.sources, replies, *others]))
 
 
@@ -110,7 +118,7 @@ def preview(named: ErasureTargets) -> Preview:
     repeating = (
         [pk for pk, answer in Faq.objects.values_list("pk", "answer") if said.search(answer)] if said else []
     )
-    tickets = named.get(erase_tickets, [])
+    tickets = sorted({*named.get(erase_tickets, []), *named.get(delete_tickets, [])})
     repeating += _values_for(Ticket.objects.exclude(group__faq=None), tickets, column="group__faq")
     return Preview(
         conversations=conversations,
@@ -130,6 +138,7 @@ def preview(named: ErasureTargets) -> Preview:
         faqs_to_read=sorted(set(repeating) - deleted_faqs),
         holders=sorted(_values_for(Capture.objects.all(), holders, column="source")),
         edited_copies=named.get(withdraw_copies, []),
+        mentions=named.get(erase_mentions, []),
         is_of_pages=Source.Role.DOCUMENT in roles and not conversations,
     )
 

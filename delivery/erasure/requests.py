@@ -1,5 +1,7 @@
 """The rows that a request for erasure names: a message, a page or a person. Empty when nothing matches."""
 
+import re
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from delivery.chat.transcript import CONTEXT_MESSAGES
 from delivery.erasure.erasers import erase_attempts, erase_conversations
+from delivery.erasure.mentions import erase_mentions, mentions_of
 from delivery.erasure.tickets import erase_tickets
 from delivery.models import Conversation, Message, Ticket
 from provenance.addresses import canonical_url
@@ -22,6 +25,8 @@ from provenance.models import Capture, Source
 from receipts.records.erasure import erase_receipts
 
 ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
+
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@]+")
 
 
 def message(pk: int) -> ErasureTargets:
@@ -56,6 +61,8 @@ def person(who: str, channel: str = "") -> ErasureTargets:
     """`who` is an id, one of their conversations, an email address or a name. It must fit one person."""
     if not (who := who.strip()):
         raise Refused(_("The author is empty."))
+    if _ADDRESS.fullmatch(narrow := unicodedata.normalize("NFKC", who)):
+        who = narrow
     for as_asker, as_author in (
         (Q(asker_id=who) | Q(pk__in=_as_uuid(who)), Q(author_id=who)),
         (_equals_address("contact_email", who) | _equals_address("asker_id", who), Q(pk__in=[])),
@@ -65,7 +72,7 @@ def person(who: str, channel: str = "") -> ErasureTargets:
         if askers or authors:
             break
     else:
-        return _tickets_from({who})
+        return _with_mentions(_tickets_from({who}), {who})
     # A visitor who never signed in has their conversation's id as author id, which is no second person.
     anonymous = {str(each.pk) for each in askers}
     people = {(each.account.channel, each.asker_id) for each in askers if each.asker_id}
@@ -88,11 +95,23 @@ def person(who: str, channel: str = "") -> ErasureTargets:
         askers += [
             each for each in _askers(_equals_address("contact_email", address), channel) if not each.asker_id
         ]
-    return {
+    theirs: ErasureTargets = {
         erase_conversations: sorted({each.pk for each in askers}),
         erase_sources: sorted({each[0] for each in authors}),
         **_tickets_from({who, *addresses}),
     }
+    return _with_mentions(theirs, {who, *(identity for _place, identity in people)})
+
+
+def _with_mentions(theirs: ErasureTargets, names: set[str]) -> ErasureTargets:
+    """Adds what names one of their addresses, outside their own conversations."""
+    for address in sorted({name.lower() for name in names if _ADDRESS.fullmatch(name)}):
+        for mention in dict.fromkeys(mentions_of(address)):
+            if mention.conversation not in theirs.get(erase_conversations, []):
+                theirs.setdefault(erase_mentions, []).append(mention)
+                if mention.whole_by:
+                    theirs.setdefault(mention.whole_by, []).append(mention.record.pk)
+    return theirs
 
 
 def _tickets_from(addresses: set[str]) -> ErasureTargets:

@@ -26,14 +26,21 @@ def requesters_under_another_key() -> QuerySet[ErasedRequester]:
 
 @eraser(size=500)
 def erase_tickets(ids: list[int], actor: str) -> None:
+    """Their requesters' tickets stay out of later imports too."""
+    tickets = Ticket.objects.filter(pk__in=ids)
+    of_people = tickets.exclude(ticket_import__stage=Stage.DELETING).exclude(requester="")
+    digests = map(requester_digest, of_people.values_list("requester", flat=True))
+    ErasedRequester.objects.bulk_create(map(ErasedRequester, digests), ignore_conflicts=True)
+    delete_tickets.run(ids, actor)
+
+
+@eraser(size=500)
+def delete_tickets(ids: list[int], actor: str) -> None:
     """A proposal may repeat any ticket of its group, so it is made again from those that are left."""
     tickets = Ticket.objects.filter(pk__in=ids)
     imports = TicketImport.objects.filter(pk__in=set(tickets.values_list("ticket_import", flat=True)))
     list(imports.order_by("pk").select_for_update(no_key=True))  # the job writes under this lock
     groups = TicketGroup.objects.filter(pk__in=set(tickets.values_list("group", flat=True)))
-    of_people = tickets.exclude(ticket_import__stage=Stage.DELETING).exclude(requester="")
-    digests = map(requester_digest, of_people.values_list("requester", flat=True))
-    ErasedRequester.objects.bulk_create(map(ErasedRequester, digests), ignore_conflicts=True)
     tickets.delete()
     groups.filter(tickets=None).delete()
     if groups.update(wordings=[], answer="", is_proposed=False):

@@ -37,6 +37,7 @@ _LISTS: dict[str, type[Model]] = {
     "faqs_to_read": Faq,
     "holders": Source,
     "edited_copies": Source,
+    "naming_conversations": Conversation,
 }
 
 
@@ -55,7 +56,7 @@ class EraseScreen(Screen):
         return context | {
             "preview": affected,
             "shown": _first_rows(affected),
-            "is_cut": any(len(getattr(affected, name)) > SHOWN for name in _LISTS),
+            "is_cut": any(len(getattr(affected, name)) > SHOWN for name in (*_LISTS, "mentions")),
             "by_author": None if self._asked("author") else captures.last(),
         }
 

@@ -5,6 +5,7 @@ from uuid import UUID
 from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
 from delivery.erasure.lost_key import forget_lost_key
+from delivery.erasure.mentions import Mention
 from delivery.ledger.listing import COMMAND_LINE
 from provenance.erasure_queue import erase, finish_all
 from provenance.errors import Refused
@@ -70,7 +71,8 @@ def _named(options: dict[str, Any]) -> requests.ErasureTargets:
 def _lines(found: Preview) -> list[str]:
     """It names records and quotes none, since output is often logged."""
     pages = Source.objects.in_bulk([*found.sources, *found.holders, *found.edited_copies])
-    return [
+    fates = {_name(each): "goes whole" if each.whole_by else "loses only that" for each in found.mentions}
+    going = [
         *(f"conversation {pk}, with its asker's name, id and email address" for pk in found.conversations),
         *(f"source {pages[pk].key}" for pk in found.sources),
         *(f"captures of {pages[pk].key} that hold its text: import that again" for pk in found.holders),
@@ -81,6 +83,19 @@ def _lines(found: Preview) -> list[str]:
         *(f"test question {pk}" for pk in found.test_questions),
         *(f"taught or proposed answer {pk}" for pk in found.lessons),
         *(f"past ticket {pk}" for pk in found.tickets),
+    ]
+    return [
+        *(line for line in going if line not in fates),
+        *(f"{name} names the address, and {fate}" for name, fate in fates.items()),
         f"receipts that lose their draft: {len(found.receipts)}",
         *(f"faq {pk} stays, and repeats one of these replies: read it" for pk in found.faqs_to_read),
+        *(
+            f"the rest of conversation {pk} stays: if it is theirs, erase it with --author {pk}"
+            for pk in found.naming_conversations
+        ),
     ]
+
+
+def _name(mention: Mention) -> str:
+    record = mention.record
+    return f"{record._meta.verbose_name_raw} {record.key if isinstance(record, Source) else record.pk}"

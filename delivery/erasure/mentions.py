@@ -1,0 +1,105 @@
+"""Where an email address was typed. Anyone can name it, so no whole conversation goes for that."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.apps import apps
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+
+from delivery.erasure.erasers import erase_attempts
+from delivery.erasure.tickets import delete_tickets
+from delivery.models import Attempt, Note, Ticket
+from delivery.models.attempts import NAMES_NOBODY
+from provenance.erasure import erase_sources
+from provenance.erasure_queue import Eraser, eraser
+from provenance.models import Source
+from provenance.text.characters import fold
+from receipts.models import Receipt, Ruling
+from receipts.records.erasure import erase_receipts
+
+CONTEXT = 120  # characters on either side, for the preview
+# A record of what was said is never rewritten, so it goes whole.
+_ERASERS: dict[type[Model], Eraser] = {
+    Source: erase_sources,
+    Attempt: erase_attempts,
+    Receipt: erase_receipts,
+    Ticket: delete_tickets,
+}
+# The others lose only the address, from this column.
+_COLUMNS = {"note": "text", "ruling": "note", "savedquestion": "question"}
+_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
+_LATIN = "[0-9a-zà-öø-ɏ０-９ａ-ｚ]"  # Japanese touches an address with no space, so `\w` would not do
+
+
+@dataclass(frozen=True)
+class Mention:
+    record: Model
+    conversation: UUID | None
+    address: str
+    context: str = field(compare=False)
+
+    def __str__(self) -> str:
+        """As a batch stores it. That is deleted no later than the text that holds the address."""
+        return f"{self.record._meta.label} {self.record.pk} {self.address}"
+
+    @property
+    def whole_by(self) -> Eraser | None:
+        return _ERASERS.get(type(self.record))
+
+
+def mentions_of(address: str) -> Iterator[Mention]:
+    """It reads every message, so call it outside a transaction."""
+    # A page that shows the address is nobody's words, and nor is an answer that quotes the page.
+    drafts = Receipt.objects.exclude(evidence__excerpt__icontains=address)
+    quoting = Q(receipt__evidence__excerpt__icontains=address) & ~Q(kind=Attempt.Kind.STAFF)
+    # A copy of our own post goes or stays with that post.
+    ours = Attempt.objects.filter(account__name=OuterRef("account"), remote_id=OuterRef("native_id"))
+    said = Source.objects.filter(~Exists(ours.filter(erased_at=None)), role=Source.Role.CONVERSATION)
+    versions = ["captures__title", "captures__text", "captures__extracted"]
+    yield from _search(said, versions, address, "captures__message__conversation")
+    yield from _search(Attempt.objects.exclude(NAMES_NOBODY | quoting), ["text"], address, "conversation")
+    yield from _search(Receipt.objects.all(), ["question", "query"], address)
+    yield from _search(drafts, ["draft__text"], address)
+    yield from _search(Ticket.objects.all(), ["subject", "text", "reply"], address)
+    yield from _search(Note.objects.all(), ["text"], address, "conversation")
+    yield from _search(Ruling.objects.all(), ["note"], address)
+    yield from _search(apps.get_model("desk.SavedQuestion").objects.all(), ["question"], address)
+
+
+@eraser(size=100)
+def erase_mentions(ids: list[str], actor: str) -> None:
+    """Takes the address out of the records that stay. Those that go whole are given to their own erasers."""
+    for label, pk, address in map(str.split, ids):
+        model = apps.get_model(label)
+        if column := _COLUMNS.get(model._meta.model_name):
+            row = model.objects.filter(pk=pk)
+            for text in row.select_for_update(no_key=True).values_list(column, flat=True):
+                row.update(**{column: _pattern(address).sub("[erased]", text)})
+
+
+def _search(rows: QuerySet[Any], columns: list[str], address: str, place: str = "") -> Iterator[Mention]:
+    # The database passes on only the texts with an at sign. It cannot compare in every width and case.
+    signs = [(f"{column}__contains", sign) for column in columns for sign in "@＠"]
+    candidates = rows.filter(Q(*signs, _connector=Q.OR)).values("pk", *columns, *filter(None, [place]))
+    pattern, found = _pattern(address), {}
+    for row in candidates.iterator():
+        text = "\n".join(row[column] for column in columns)
+        if fold(address) in fold(text) and (match := pattern.search(text)):  # the pattern is the slower
+            found[row["pk"]] = row.get(place), text[max(match.start() - CONTEXT, 0) : match.end() + CONTEXT]
+    for pk, record in sorted(rows.model.objects.in_bulk(found).items()):
+        conversation, context = found[pk]
+        yield Mention(record, conversation, address, context)
+
+
+def _pattern(address: str) -> re.Pattern[str]:
+    """Matches it in any case and width, but not as a part of a longer address."""
+    begins = f"(?<!{_LATIN})(?<!{_LATIN}" + _any_of("._%+'-") + ")"
+    ends = f"(?!{_any_of('.-')}?{_LATIN})"
+    return re.compile(begins + "".join(map(_any_of, address)) + ends, re.I)
+
+
+def _any_of(characters: str) -> str:
+    return f"[{re.escape(characters + characters.translate(_FULL_WIDTH))}]"

@@ -1,0 +1,181 @@
+"""Erasing an email address that was only typed, by its owner or by anyone else."""
+
+import pytest
+from django.core.management import CommandError
+
+from delivery.desk.models import SavedQuestion
+from delivery.models import Conversation, ErasedRequester, Note, Ticket
+from provenance.ingest import store_text
+from receipts.models import ModerationRule, Purpose, Receipt
+from tests.delivery.at_the_desk import desk, edit
+from tests.delivery.desk.staff import Form, act, select, signed_in, words
+from tests.delivery.test_erasing_people import visit
+from tests.delivery.test_erasure import places_holding
+from tests.delivery.web.api.visitor import GROUPS
+from tests.receipts.asking import checked, decision
+from tests.support import run
+from tests.tables import tables_holding
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+ADDRESS = "aoi@example.com"
+ERASE = f"/admin/erase/?author={ADDRESS}"
+NAMING = [
+    "Write to aoi@example.com.",
+    "AOI@Example.COM",
+    "連絡先はaoi@example.comです",
+    "連絡先はＡｏｉ＠ｅｘａｍｐｌｅ．ｃｏｍです。",
+    "aoi＠example.com",
+    "Aoi <aoi@example.com>, please",
+    "It is 'aoi@example.com'",
+    "[mail](mailto:aoi@example.com)",
+    "Not xaoi@example.com but...aoi@example.com",
+]
+NOT_NAMING = [
+    "xaoi@example.com",
+    "ｘａｏｉ＠ｅｘａｍｐｌｅ．ｃｏｍ",
+    "mr.aoi@example.com",
+    "team+aoi@example.com",
+    "o'aoi@example.com",
+    "éaoi@example.com",
+    "aoi@example.com.au",
+    "aoi@example.com．ａｕ",
+    "aoi@example.community",
+    "aoi@example.com-mail.net",
+    "aoi@example-com",
+]
+
+
+@pytest.fixture(autouse=True)
+def _signing(settings, pages):
+    settings.COUNTERFOIL_WIDGET_SECRET = "widget secret"
+
+
+@pytest.fixture
+def unmasked():
+    """By default, receipts and tickets are stored with addresses masked."""
+    rule = ModerationRule.objects.get(name="Email addresses")
+    edit(rule, is_active=[])
+
+
+def said(visitor, kind="user"):
+    return [each["text"] for each in visitor.messages() if each["kind"] == kind]
+
+
+def conversation_of(visitor):
+    return Conversation.objects.get(pk=visitor.id)
+
+
+def test_the_whole_address_is_found_in_any_case_and_width():
+    visitors = {text: visit() for text in NAMING + NOT_NAMING}
+    for text, visitor in visitors.items():
+        visitor.send(text, ai_consent=False)
+
+    run("erase", "--author", "ＡＯＩ＠example.com")
+
+    assert [text for text, visitor in visitors.items() if said(visitor) == [text]] == NOT_NAMING
+
+
+def test_a_typed_address_goes_and_the_preview_says_how_to_erase_the_rest(tmp_path):
+    visitor = visit(asks=GROUPS)
+    visitor.ask(f"I am Nightjar, at {ADDRESS}. Who can export?")
+    run("vault", "export", tmp_path)
+
+    listed = run("erase", "--author", ADDRESS, "--dry-run")
+    assert (listed.count("source "), listed.count("names the address, and goes whole")) == (1, 1)
+    assert f"erase it with --author {visitor.id}" in listed
+    assert (ADDRESS in listed, bool(tables_holding(ADDRESS))) == (False, True)
+
+    run("erase", "--author", ADDRESS)
+    assert places_holding(ADDRESS, tmp_path) + places_holding("Nightjar", tmp_path) == []
+    assert GROUPS in said(visitor)
+    with pytest.raises(CommandError, match="Nothing matches"):
+        run("erase", "--author", ADDRESS)
+
+
+@pytest.fixture
+def colleague():
+    visitor, agent = visit(id="u-8", name="Mr Plover", asks=GROUPS), signed_in("Agent")
+    visitor.ask(f"My colleague {ADDRESS} cannot sign in")
+    chat = conversation_of(visitor)
+    act(agent, chat, "note", text="Plover called about ＡＯＩ＠example.com and xaoi@example.org.")
+    act(agent, chat, "reply", text=f"I have written to {ADDRESS}.", answer="")
+    act(agent, chat, "reply", text="Is there anything else?", answer="")
+    return visitor
+
+
+def assert_only_the_mentions_went(colleague):
+    assert tables_holding(ADDRESS) == []
+    assert Note.objects.get().text == "Plover called about [erased] and xaoi@example.org."
+    assert (said(colleague)[0], said(colleague, "staff")[-1]) == (GROUPS, "Is there anything else?")
+    assert "200 members" in said(colleague, "ai")[0]
+    assert conversation_of(colleague).asker_name == "Mr Plover"
+
+
+@pytest.mark.parametrize("who", [ADDRESS, "Ms Aoi"])
+def test_their_own_conversation_goes_and_another_loses_only_the_mentions(colleague, who):
+    own = visit(id=ADDRESS, name="Ms Aoi", asks=f"Is Nightjar Lane served? Tell {ADDRESS}")
+
+    listed = run("erase", "--author", who)
+
+    assert f"note {Note.objects.get().pk} names the address, and loses only that" in listed
+    assert (f"--author {colleague.id}" in listed, f"--author {own.id}" in listed) == (True, False)
+    assert tables_holding("Nightjar") == []
+    assert_only_the_mentions_went(colleague)
+
+
+def test_an_address_that_a_visitor_only_left_leads_to_no_mentions(colleague):
+    run("erase", "--author", visit(leaves=ADDRESS).id)
+    assert f"My colleague {ADDRESS} cannot sign in" in said(colleague)
+
+
+def test_the_desk_shows_why_each_goes_and_refuses_an_outdated_preview(colleague):
+    administrator = signed_in("Administrator")
+    page, outdated = administrator.get(ERASE), Form(administrator, ERASE, "erase")
+    assert "Goes whole My colleague" in words(page)
+    assert "Loses only the address Plover called" in words(page)
+    assert select(page, "//a[text()='Erase this person…']/@href") == [f"?author={colleague.id}"]
+
+    question = {"question": f"Who is {ADDRESS}?", "purpose": Purpose.objects.first().pk}
+    desk().post("/admin/desk/savedquestion/add/", question | {"audience": "customer"})
+    assert outdated.send(understood="on").status_code == 409
+    act(administrator, ERASE, "erase", understood="on")
+
+    assert_only_the_mentions_went(colleague)
+    assert SavedQuestion.objects.get().question == "Who is [erased]?"
+    assert "Nothing matches." in words(administrator.get(ERASE))
+
+
+def test_a_receipt_loses_a_question_or_a_supplied_draft_that_names_it(unmasked):
+    decision(f"Can {ADDRESS} join a group?")
+    checked(f"Dear {ADDRESS}, a group holds up to 200 members. [a]", ["a"])
+    other = decision()["receipt"]["id"]
+
+    assert run("erase", "--author", ADDRESS).count("names the address") == 2
+
+    assert tables_holding(ADDRESS) == []
+    assert str(Receipt.objects.get(erased_at=None).pk) == other
+
+
+def test_a_ticket_that_names_it_goes_and_its_requester_is_not_barred(unmasked, tmp_path):
+    (file := tmp_path / "tickets.csv").write_text(
+        "Requester email,Subject,Description\n"
+        f"plover@example.org,Access,Why can {ADDRESS} not open the shared folder?\n"
+        "plover@example.org,Fax,Is there a fax gateway?\n"
+    )
+    run("tickets", "import", file)
+    assert tables_holding(ADDRESS)
+
+    run("erase", "--author", ADDRESS)
+
+    assert (tables_holding(ADDRESS), Ticket.objects.count(), ErasedRequester.objects.count()) == ([], 1, 0)
+
+
+def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it():
+    text = "To report abuse, write to support@example.com."
+    store_text(url="https://docs.example.com/abuse", title="Report abuse", text=text)
+    visitor = visit(asks="How do I report abuse?")
+    assert text in said(visitor, "ai")[0]
+
+    with pytest.raises(CommandError, match="Nothing matches"):
+        run("erase", "--author", "support@example.com")
