@@ -16,6 +16,7 @@ LISTENERS = [
     "delivery.chat.inbound.pre_send_read",
     "delivery.chat.reply_outcomes",
     "delivery.desk.alerts",
+    "delivery.desk.audit",
     "delivery.desk.recall_decisions",
     "delivery.desk.signin.signin_log",
     "delivery.desk.staff_drafts",

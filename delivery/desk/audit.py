@@ -1,4 +1,4 @@
-"""The log of what staff did. It names records and never quotes them, so erasure has nothing to find in it."""
+"""What staff and commands did. It names records and never quotes them, so erasure finds nothing in it."""
 
 import json
 from collections import defaultdict
@@ -7,25 +7,29 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.apps import apps
-from django.contrib.admin.models import CHANGE, LogEntry
-from django.contrib.auth.models import Group
+from django.contrib.admin.models import ADDITION, CHANGE, LogEntry
+from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Model, Q
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import translation
 from django.utils.crypto import salted_hmac
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_noop
 
+from delivery.ledger.listing import COMMAND_LINE
+from provenance.management.base import command_acted, command_changed
 from provenance.text.characters import fold
 
 # Configuration that staff wrote themselves. Any other record's text may be someone's words.
 SAFE_TO_QUOTE = {
-    *("account", "apikey", "group", "moderationrule", "purpose", "purposerule"),
+    *("account", "apikey", "group", "moderationrule", "place", "purpose", "purposerule"),
     *("suggestedquestion", "synonyms", "trustrule", "user"),
 }
 NOT_KEPT = gettext_noop("(not kept in the log)")
+NEW_PASSWORD = gettext_noop("Set a new password.")
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,20 @@ def record_for(user_id: Any, subject: Model, action: Any, flag: int = CHANGE, na
         action_flag=flag,
         change_message=json.dumps(action) if isinstance(action, list) else str(action),
     )
+
+
+@receiver(command_acted)
+def record_command(action: Any, subject: Model | None, flag: int, **signal: Any) -> None:
+    """An entry needs a user. This one cannot sign in, and the space keeps its name from any person."""
+    if action:
+        user = User.objects.get_or_create(username=COMMAND_LINE, defaults={"is_active": False})[0]
+        record_for(user.pk, subject or user, action, flag)
+
+
+@receiver(command_changed)
+def record_command_change(before: Model | None, after: Model, fields: list[str], **signal: Any) -> None:
+    changes = change_message(snapshot(before, fields) if before else {}, snapshot(after, fields))
+    record_command(changes, after, CHANGE if before else ADDITION)
 
 
 def history_of(subject: Model) -> models.QuerySet[LogEntry]:

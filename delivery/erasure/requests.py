@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, Value
+from django.db.models import Model, Q, QuerySet, Value
 from django.db.models.functions import Lower
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
@@ -101,6 +101,15 @@ def person(who: str, channel: str = "") -> ErasureTargets:
         **_tickets_from({who, *addresses}),
     }
     return _with_mentions(theirs, {who, *(identity for _place, identity in people)})
+
+
+def records_in(named: ErasureTargets) -> list[Model]:
+    """What the audit log names for the erasure of a page or a person."""
+    conversations = Conversation.objects.in_bulk(named.get(erase_conversations, []))
+    records = conversations or Source.objects.in_bulk(named.get(erase_sources, []))
+    tickets = Ticket.objects.in_bulk(named.get(erase_tickets, []))
+    naming = [mention.record for mention in named.get(erase_mentions, [])]
+    return list(dict.fromkeys([*records.values(), *tickets.values(), *naming]))
 
 
 def _with_mentions(theirs: ErasureTargets, names: set[str]) -> ErasureTargets:

@@ -2,14 +2,20 @@ import json
 from typing import Any
 
 from django.conf import settings
+from django.contrib.admin.models import CHANGE
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+from django.dispatch import Signal
 from filelock import FileLock
 
 from provenance.errors import Refused
 from provenance.version import VERSION
+
+# For the desk's audit log, with the arguments of `log` and of `log_change`.
+command_acted, command_changed = Signal(), Signal()
 
 
 class CounterfoilCommand(BaseCommand):
@@ -28,6 +34,14 @@ class CounterfoilCommand(BaseCommand):
 
     def get_version(self) -> str:
         return VERSION
+
+    def log(self, action: Any, subject: Model | None = None, flag: int = CHANGE) -> None:
+        """Writes an audit entry. `action` is a fixed phrase, as the desk has it, and never what was typed."""
+        command_acted.send(type(self), action=action, subject=subject, flag=flag)
+
+    def log_change(self, before: Model | None, after: Model, fields: list[str]) -> None:
+        """Writes an audit entry with the old and new values, if any differ."""
+        command_changed.send(type(self), before=before, after=after, fields=fields)
 
     def write_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False, default=str))

@@ -11,6 +11,7 @@ from config.demo.embedding_progress import watch_embedding
 from config.demo.own_docs import load_own_docs
 from config.demo.public_replies import show_public_replies
 from config.http.serving import serve
+from delivery.desk.audit import NEW_PASSWORD
 from provenance.errors import Refused
 from provenance.ingest.terminal import report
 from provenance.management.base import CounterfoilCommand
@@ -43,12 +44,13 @@ class Command(CounterfoilCommand):
                 show_public_replies()
             except Refused as refusal:  # staff may have stopped the sample's account; the chat still works
                 self.stderr.write(f"The sample's public replies were left out. {refusal}")
+        self.log("Content added.")
         address = f"http://127.0.0.1:{port}" if port else ""
         self._say(
             f"\n  Chat:        {address}/"
             f"\n  Staff desk:  {address}/admin/"
             f"\n  Username:    {USERNAME}"
-            f"\n  Password:    {_new_staff_password()}"
+            f"\n  Password:    {self._new_staff_password()}"
             f"\n  Data folder: {settings.COUNTERFOIL_DATA_DIR}\n\n"
         )
         if not drafting_server():
@@ -62,11 +64,11 @@ class Command(CounterfoilCommand):
         self.stdout.write(text)
         self.stdout.flush()
 
-
-def _new_staff_password() -> str:
-    """Only its hash is stored, so each run has to make a new one."""
-    password = secrets.token_hex(10)
-    user, _ = User.objects.get_or_create(username=USERNAME, defaults={"is_staff": True, "is_superuser": True})
-    user.set_password(password)
-    user.save(update_fields=["password"])
-    return password
+    def _new_staff_password(self) -> str:
+        """Only its hash is stored, so each run has to make a new one."""
+        password, powers = secrets.token_hex(10), {"is_staff": True, "is_superuser": True}
+        user, _ = User.objects.get_or_create(username=USERNAME, defaults=powers)
+        user.set_password(password)
+        user.save(update_fields=["password"])
+        self.log(NEW_PASSWORD, user)
+        return password

@@ -6,13 +6,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
 from delivery.desk import audit
 from delivery.desk.admin.base import ReadOnlyAdmin
 from delivery.desk.admin.exporting import Exportable
 from delivery.desk.signin.signin_log import SIGN_IN_EVENTS
+
+# The log names these kinds of record, whose models have no translated name.
+UNNAMED_KINDS = (gettext_noop("message"), gettext_noop("place"), gettext_noop("ticket"))
 
 
 class EventFilter(admin.SimpleListFilter):
@@ -64,7 +67,7 @@ class AuditAdmin(Exportable, ReadOnlyAdmin):
         name = Truncator(entry.name).chars(60)
         return format_html(
             '<span class="muted">{}</span><br>{}',
-            capfirst(entry.content_type.name) if entry.content_type else "",
+            capfirst(gettext(entry.content_type.name)) if entry.content_type else "",
             format_html('<a href="{}">{}</a>', url, name) if url else name,
         )
 

@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from delivery.desk.roles import StaffRole
 from delivery.desk.signin import lockouts
+from delivery.ledger.listing import COMMAND_LINE
 
 admin.site.unregister([Group, User])
 
@@ -89,7 +90,8 @@ class StaffAdmin(UserAdmin):
         return ["email", "roles"] if _signs_in_elsewhere(obj) else []
 
     def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
-        return super().has_change_permission(request, obj) and not (obj and _outranks(obj, request.user))
+        is_fixed = obj and (obj.username == COMMAND_LINE or _outranks(obj, request.user))
+        return super().has_change_permission(request, obj) and not is_fixed
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # it would take their audit entries with it; deactivate them instead

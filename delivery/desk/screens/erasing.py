@@ -12,8 +12,6 @@ from delivery.desk.erasure_preview import Preview, preview
 from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import requests
-from delivery.erasure.erasers import erase_conversations
-from delivery.erasure.tickets import erase_tickets
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Conversation, Message, Note, Ticket
 from provenance.erasure import erase_sources
@@ -90,9 +88,7 @@ class EraseScreen(Screen):
     def _subjects(self, named: requests.ErasureTargets) -> list[Model]:
         if self._asked("message").isdecimal():
             return [Message.objects.get(pk=self._asked("message")[:20])]
-        conversations = Conversation.objects.in_bulk(named.get(erase_conversations, []))
-        records = conversations or Source.objects.in_bulk(named.get(erase_sources, []))
-        return [*records.values(), *Ticket.objects.in_bulk(named.get(erase_tickets, [])).values()]
+        return requests.records_in(named)
 
 
 def _first_rows(affected: Preview) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from django.contrib.admin.models import ADDITION
+from django.utils.translation import gettext_noop
+
 from delivery.accounts import (
     account_named,
     add_account,
@@ -9,6 +12,8 @@ from delivery.accounts import (
     doubts_about,
     warnings_about,
 )
+from delivery.desk.account_form import values_of
+from delivery.desk.audit import change_message
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import Account
 from delivery.public.opt_outs import opt_in, opt_out
@@ -51,6 +56,7 @@ class Command(CounterfoilCommand):
         pairs = dict(map(_pair, options.get("pairs", [])))
         if action == "add":
             account = add_account(options["name"], options["channel"].lower(), options=pairs, **choices)
+            self.log(change_message({}, values_of(account)), account, ADDITION)
             self.stdout.write(f"Added {_describe(account)}")
             return
         account = account_named(options["name"])
@@ -58,15 +64,23 @@ class Command(CounterfoilCommand):
             self._check(account)
         elif action == "opt-out":
             opt_out(account.channel, options["author"], actor=COMMAND_LINE)
+            self.log(gettext_noop("Recorded an opt-out."), account)
             self.stdout.write(f"{options['author']} gets no replies on {account.channel}.")
         elif action == "opt-in":
             if not opt_in(account.channel, options["author"]):
                 raise Refused(f"No opt-out on {account.channel} is recorded under {options['author']!r}.")
+            self.log(gettext_noop("Took back an opt-out."), account)
             self.stdout.write(f"{options['author']} can be replied to again.")
+        elif action == "set":
+            before = values_of(account)
+            change_account(account, options=pairs, **choices)
+            self.log(change_message(before, values_of(account)), account)
+            self.stdout.write(_describe(account))
         else:
-            change_account(
-                account, options=pairs, **(choices if action == "set" else {"is_stopped": action == "stop"})
-            )
+            was_stopped = account.is_stopped
+            change_account(account, options={}, is_stopped=action == "stop")
+            if account.is_stopped != was_stopped:
+                self.log("Stopped sending." if account.is_stopped else "Resumed sending.", account)
             self.stdout.write(_describe(account))
 
     def _check(self, account: Account) -> None:

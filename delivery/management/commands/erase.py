@@ -2,11 +2,15 @@ from argparse import ArgumentParser
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Model
+from django.utils.translation import gettext_noop
+
 from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
 from delivery.erasure.lost_key import forget_lost_key
 from delivery.erasure.mentions import Mention
 from delivery.ledger.listing import COMMAND_LINE
+from delivery.models import Message
 from provenance.erasure_queue import erase, finish_all
 from provenance.errors import Refused
 from provenance.management.base import CounterfoilCommand
@@ -40,6 +44,8 @@ class Command(CounterfoilCommand):
     def handle(self, *, dry_run: bool, **options: Any) -> None:
         if options["forget_lost_key"]:
             count, verb = forget_lost_key(dry_run=dry_run), "Would forget" if dry_run else "Forgot"
+            if count and not dry_run:
+                self.log(gettext_noop("Forgot the hashes of a lost credential key."))
             self.stdout.write(f"{verb} {count} hashes. Imports cannot recognise what those stood for.")
             return
         named = _named(options)
@@ -50,6 +56,8 @@ class Command(CounterfoilCommand):
             raise Refused("Nothing matches, so nothing was erased.")
         self.stdout.write("\n".join(_lines(preview(named))))
         if not dry_run:
+            for subject in _subjects(named, options):  # first, because a worker finishes what is interrupted
+                self.log("Erased the text.", subject)
             try:
                 erase(named, actor=COMMAND_LINE)
             except KeyboardInterrupt:
@@ -66,6 +74,12 @@ def _named(options: dict[str, Any]) -> requests.ErasureTargets:
     if options["message"] is not None:
         return requests.message(options["message"])
     return {erase_receipts: [options["receipt"]]} if Receipt.objects.filter(pk=options["receipt"]) else {}
+
+
+def _subjects(named: requests.ErasureTargets, options: dict[str, Any]) -> list[Model]:
+    if options["message"] is not None:
+        return [Message.objects.get(pk=options["message"])]
+    return [Receipt.objects.get(pk=options["receipt"])] if options["receipt"] else requests.records_in(named)
 
 
 def _lines(found: Preview) -> list[str]:

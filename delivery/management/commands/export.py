@@ -16,6 +16,7 @@ class Command(CounterfoilCommand):
         parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
 
     def handle(self, **options: Any) -> None:
+        self.log("Exported the audit log." if options["what"] == "log" else "Exported receipts.")
         rows = LogEntry.objects.all() if options["what"] == "log" else Receipt.objects.all()
         for line in export_lines(rows, options["format"]):
             self.stdout.write(line)

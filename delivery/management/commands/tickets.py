@@ -41,6 +41,7 @@ class Command(CounterfoilCommand):
             runs = TicketImport.objects.order_by("pk")
             self._write([f"{run.pk}  {run.name}  {run.tickets.count()} tickets  {run.stage}" for run in runs])
         elif doomed := TicketImport.objects.filter(pk=options["id"]).first():
+            self.log("Deleted the import and its tickets.", doomed)
             delete_import(doomed, actor=COMMAND_LINE)
             self.stdout.write("Deleted the import and its tickets. Approved FAQs stay.")
         else:
@@ -65,6 +66,7 @@ class Command(CounterfoilCommand):
         with progress_bar() as show:
             tell("Reading the tickets")
             run = _imported(options)
+            self.log("Imported past tickets.", run)
             try:
                 while unfinished().filter(pk=run.pk).exists():
                     tell_progress()

@@ -11,7 +11,7 @@ from provenance.ingest.site_credentials import login_headers
 from provenance.ingest.terminal import embed_showing_progress, ingest_showing_progress, report
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
-from provenance.models import Source
+from provenance.models import Place, Source
 from provenance.trust import checked_scope
 
 
@@ -79,12 +79,19 @@ class Command(CounterfoilCommand):
                 raise CommandError("--branch and --folder are for a git repository's URL.")
             branch, folder = options["branch"] or given.branch, options["folder"].strip("/") or given.folder
             target = str(Repository(given.url, branch, folder))
-        started = timezone.now()
+        started, places = timezone.now(), Place.objects.in_bulk(field_name="location")
         try:
             summary = ingest_showing_progress(target, choices, crawl=options["crawl"])
+            if summary.new or summary.changed or summary.gone:
+                self.log("Content added.")
             embed_showing_progress(summary)
         except KeyboardInterrupt:
             raise CommandError("Interrupted. Run the same command to go on.", returncode=130) from None
+        finally:  # a kind holds even if the import stops
+            for place in Place.objects.filter(kind=choices.kind):
+                earlier = places.get(place.location)
+                place.location = place.location.partition("?")[0]  # a query may hold a token
+                self.log_change(earlier, place, ["kind"])
         self.stdout.write(report(summary, in_full=options["verbosity"] > 1))
         if summary.stopped:
             raise CommandError(summary.stopped)

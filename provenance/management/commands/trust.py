@@ -7,7 +7,8 @@ from provenance.copies import internal_ids, public_copies_notes
 from provenance.ingest.includes import withdraw_includers
 from provenance.kinds import ASSIGNABLE_KINDS
 from provenance.management.base import CounterfoilCommand
-from provenance.trust import set_rule, widening_note
+from provenance.models import TrustRule
+from provenance.trust import Pattern, set_rule, widening_note
 
 
 class Command(CounterfoilCommand):
@@ -29,7 +30,9 @@ class Command(CounterfoilCommand):
     def handle(self, *args: Any, pattern: str, kind: str, first_hand: bool | None, **options: Any) -> None:
         product, version = options["product"], options["product_version"]
         before = internal_ids()
+        earlier = TrustRule.objects.filter(pattern=str(Pattern.parse(pattern))).first()
         rule = set_rule(pattern, kind, first_hand=first_hand, product=product, version=version)
+        self.log_change(earlier, rule, ["pattern", "kind", "first_hand", "product", "version"])
         self.stdout.write(f"{rule.pattern} is {rule.kind}{' and first-hand' if rule.first_hand else ''}.")
         widened = widening_note(len(before - internal_ids()))
         for note in filter(None, [widened, *withdraw_includers(), *public_copies_notes(before)]):

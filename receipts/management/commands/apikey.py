@@ -23,11 +23,15 @@ class Command(CounterfoilCommand):
 
     def handle(self, *args: Any, action: str, name: str = "", **options: Any) -> None:
         if action == "add":
-            self.stdout.write(issue_key(name, options["audience"] or "")[1])
+            key, secret = issue_key(name, options["audience"] or "")
+            self.log_change(None, key, ["name", "audience"])
+            self.stdout.write(secret)
             self.stderr.write("Store this key now. It cannot be shown again.", style_func=str)
         elif action == "revoke":
-            if not revoke_keys(ApiKey.objects.filter(name=storable(name).strip())):
+            named = ApiKey.objects.filter(name=storable(name).strip())
+            if not revoke_keys(named):
                 raise Refused(f"No key in use is named {name!r}. `apikey list` shows the names.")
+            self.log("Revoked", named.last())
             self.stdout.write(f"Revoked {name}.")
         else:
             self.stdout.write("\n".join(map(_describe, ApiKey.objects.all())) or "There are no keys.")

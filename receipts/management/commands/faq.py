@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from django.contrib.admin.models import ADDITION, CHANGE
 from django.core.management import CommandParser
 
 from provenance.errors import Refused
@@ -26,6 +27,9 @@ class Command(CounterfoilCommand):
             raise Refused(f"{file} could not be read: {error.strerror}.") from error
         except Refused as refusal:
             raise Refused(f"{file}: {refusal} Nothing was imported.") from None
+        for flag, faqs in ((ADDITION, report.added), (CHANGE, report.updated)):
+            for faq in faqs:
+                self.log("Imported from a table.", faq, flag)
         self.stdout.write(_lines(str(report), *(f"Left out: {each}" for each in report.left_out)))
         if problem := embed_wordings():
             self.stderr.write(f"FAQs are found by their words only. {problem}", style_func=str)

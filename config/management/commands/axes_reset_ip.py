@@ -1,0 +1,13 @@
+from typing import Any
+
+from axes.management.commands import axes_reset_ip
+
+from provenance.management.base import CounterfoilCommand
+
+
+class Command(CounterfoilCommand, axes_reset_ip.Command):
+    """That of django-axes, with an audit entry."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        super().handle(*args, **options)
+        self.log("Lifted the lockout.")
