@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.apps import apps
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from delivery.erasure.erasers import erase_attempts
 from delivery.erasure.tickets import delete_tickets
@@ -55,11 +55,10 @@ def mentions_of(address: str) -> Iterator[Mention]:
     # A page that shows the address is nobody's words, and nor is an answer that quotes the page.
     drafts = Receipt.objects.exclude(evidence__excerpt__icontains=address)
     quoting = Q(receipt__evidence__excerpt__icontains=address) & ~Q(kind=Attempt.Kind.STAFF)
-    # A copy of our own post goes or stays with that post.
-    ours = Attempt.objects.filter(account__name=OuterRef("account"), remote_id=OuterRef("native_id"))
-    said = Source.objects.filter(~Exists(ours.filter(erased_at=None)), role=Source.Role.CONVERSATION)
+    said = Source.objects.filter(role=Source.Role.CONVERSATION)
     versions = ["captures__title", "captures__text", "captures__extracted"]
-    yield from _search(said, versions, address, "captures__message__conversation")
+    messages = _search(said, versions, address, "captures__message__conversation")
+    yield from (each for each in messages if not _is_our_post(each.record))
     yield from _search(Attempt.objects.exclude(NAMES_NOBODY | quoting), ["text"], address, "conversation")
     yield from _search(Receipt.objects.all(), ["question", "query"], address)
     yield from _search(drafts, ["draft__text"], address)
@@ -80,6 +79,13 @@ def erase_mentions(ids: list[str], actor: str) -> None:
                 row.update(**{column: _pattern(address).sub("[erased]", text)})
 
 
+def _is_our_post(source: Any) -> bool:
+    """A copy that was read back goes or stays with the post itself."""
+    # The account is compared here, or SQLite would read all of its attempts.
+    alike = Attempt.objects.filter(remote_id=source.native_id, erased_at=None)
+    return source.account in alike.values_list("account__name", flat=True)
+
+
 def _search(rows: QuerySet[Any], columns: list[str], address: str, place: str = "") -> Iterator[Mention]:
     # The database passes on only the texts with an at sign. It cannot compare in every width and case.
     signs = [(f"{column}__contains", sign) for column in columns for sign in "@＠"]
@@ -91,7 +97,7 @@ def _search(rows: QuerySet[Any], columns: list[str], address: str, place: str = 
             found[row["pk"]] = row.get(place), text[max(match.start() - CONTEXT, 0) : match.end() + CONTEXT]
     for pk, record in sorted(rows.model.objects.in_bulk(found).items()):
         conversation, context = found[pk]
-        yield Mention(record, conversation, address, context)
+        yield Mention(record, conversation, address, context.strip())
 
 
 def _pattern(address: str) -> re.Pattern[str]:

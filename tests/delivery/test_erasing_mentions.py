@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from delivery.desk.models import SavedQuestion
 from delivery.models import Conversation, ErasedRequester, Note, Ticket
+from provenance.captures import observe_message
 from provenance.ingest import store_text
 from receipts.models import ModerationRule, Purpose, Receipt
 from tests.delivery.at_the_desk import desk, edit
@@ -175,7 +176,9 @@ def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it():
     text = "To report abuse, write to support@example.com."
     store_text(url="https://docs.example.com/abuse", title="Report abuse", text=text)
     visitor = visit(asks="How do I report abuse?")
-    assert text in said(visitor, "ai")[0]
+    answer = conversation_of(visitor).attempts.get(kind="ai")
+    assert text in answer.text
+    observe_message(channel="web", account="web", native_id=answer.remote_id, text=answer.text)  # read back
 
     with pytest.raises(CommandError, match="Nothing matches"):
         run("erase", "--author", "support@example.com")
