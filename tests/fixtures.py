@@ -1,19 +1,21 @@
 """Fixtures that tests in every package use."""
 
+import socket
+
 import pytest
+from django.core.management import CommandError
 from django.db import connection
 from django.utils import translation
 
 from provenance import outbound
 from provenance.errors import Refused
-from provenance.ingest import store_text
+from provenance.models import Source
 from provenance.runtime.local_models import MULTILINGUAL_ENCODER, weights_of
-from provenance.search.embeddings import embed_missing
 from provenance.search.encoders import fetch_encoder
 from provenance.search.local_encoder import RECIPE_FILES
-from provenance.trust import set_rule
 from tests.fakes.llm import FakeModel
-from tests.support import unavailable
+from tests.importing import embed, file_of, import_rows
+from tests.support import run, trust, unavailable
 
 PAGES = {
     "https://docs.example.com/limits": ("Limits", "A group holds up to 200 members."),
@@ -37,13 +39,15 @@ def _calls_may_run_in_a_tests_own_transaction():
 
 @pytest.fixture
 def trusted(db):
-    set_rule("docs.example.com", "official")
-    set_rule("wiki.example.com", "internal")
+    trust("docs.example.com", "official")
+    trust("wiki.example.com", "internal")
 
 
 @pytest.fixture
 def pages(trusted):
-    return {url: store_text(url=url, title=title, text=text) for url, (title, text) in PAGES.items()}
+    rows = [{"url": url, "title": title, "text": text} for url, (title, text) in PAGES.items()]
+    import_rows(file_of("pages"), rows)
+    return {source.url: source for source in Source.objects.filter(url__in=PAGES).order_by("pk")}
 
 
 @pytest.fixture
@@ -66,10 +70,23 @@ def meaning(settings):
         weights_of(MULTILINGUAL_ENCODER, RECIPE_FILES, download=True)
     except Refused as refusal:
         unavailable(str(refusal))
-    return embed_missing
+    return embed
 
 
 @pytest.fixture(autouse=True)
 def _default_language():
     """A request leaves its language active in the thread, where the next test would inherit it."""
     translation.deactivate()
+
+
+@pytest.fixture
+def set_up_demo(db, settings, tmp_path_factory):
+    """Runs `demo` on a port that is taken, so that it does all its work and stops where it would serve."""
+    settings.COUNTERFOIL_DATA_DIR = tmp_path_factory.mktemp("data")
+    settings.COUNTERFOIL_CHAT_NAME = ""  # so that the name that it sets ends with the test
+
+    def set_up(*options):
+        with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CommandError, match="in use"):
+            run("demo", "--port", taken.getsockname()[1], *options)
+
+    return set_up

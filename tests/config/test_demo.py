@@ -4,18 +4,15 @@ import pytest
 import requests
 from django.core.management import CommandError
 
-from config.demo.own_docs import load_own_docs
-from config.demo.sample_product import EXAMPLES, load_sample, remove_sample
 from delivery.models import SuggestedQuestion
-from provenance.kinds import Kind
 from provenance.models import Capture
-from provenance.trust import TrustRules
 from tests.delivery.web.api.visitor import Visitor
 from tests.kite_guide import write_guide
 from tests.processes import Process, counterfoil, environment, free_port
+from tests.receipts.asking import OFFICIAL, decision
 from tests.support import run
 
-# The blockers, and the kinds of source on the receipt.
+# In the order that the chat offers them: the blockers, and the kinds of source on the receipt.
 SHOWS = {
     "answer": ([], {"official", "community"}),
     "community_only": (["official_source_required"], {"community"}),
@@ -26,11 +23,11 @@ SHOWS = {
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_each_suggested_question_shows_what_it_promises(db, client, name, language):
-    load_sample()
+@pytest.mark.parametrize("name", SHOWS)
+def test_each_suggested_question_shows_what_it_promises(set_up_demo, client, name, language):
+    set_up_demo()
     offered = client.get("/api/v1/chat/", headers={"Accept-Language": language}).json()["suggestions"]
-    suggestion = dict(zip(EXAMPLES, offered, strict=True))[name]
+    suggestion = dict(zip(SHOWS, offered, strict=True))[name]
 
     reply = Visitor().ask(suggestion["text"], purpose=suggestion["purpose"])
 
@@ -43,33 +40,35 @@ def test_each_suggested_question_shows_what_it_promises(db, client, name, langua
         assert set(cited) == kinds
 
 
-def test_the_sample_loads_once_steps_aside_and_comes_back(db):
-    question = EXAMPLES["answer"].en[0]
-    load_sample()
+def test_the_sample_loads_once_steps_aside_and_comes_back(set_up_demo, tmp_path):
+    question = "Can I resume an interrupted upload?"
+    set_up_demo()
     counts = Capture.objects.count(), SuggestedQuestion.objects.count()
-    load_sample()
+    set_up_demo()
     assert (Capture.objects.count(), SuggestedQuestion.objects.count()) == counts
 
-    remove_sample()
+    (tmp_path / "limits.md").write_text("# Limits\n\nA group holds up to 200 members.")
+    set_up_demo("--docs", tmp_path)
     assert Visitor().ask(question)["kind"] == "system"
     assert not SuggestedQuestion.objects.exists()
 
-    load_sample()
+    set_up_demo()
     assert Visitor().ask(question)["kind"] == "ai"
 
 
 @pytest.mark.parametrize("base_url", ["", "https://pages.example.com/acme"])
-def test_own_docs_are_official_and_their_neighbours_on_the_host_are_not(db, tmp_path, base_url):
+def test_own_docs_are_official_and_their_neighbours_on_the_host_are_not(set_up_demo, tmp_path, base_url):
     (tmp_path / "limits.md").write_text("# Limits\n\nA group holds up to 200 members.")
 
-    load_own_docs(str(tmp_path), base_url)
+    set_up_demo("--docs", tmp_path, "--base-url", base_url)
 
     assert Visitor().ask("How many members can a group hold?")["kind"] == "ai"
-    assert TrustRules().classify("https://pages.example.com/other").kind == Kind.COMMUNITY
+    neighbour = OFFICIAL | {"url": "https://pages.example.com/other"}
+    assert decision(candidates=[neighbour])["receipt"]["evidence"][0]["kind"] == "community"
 
 
-def test_own_docs_answer_in_both_languages(db, tmp_path):
-    load_own_docs(str(write_guide(tmp_path)), "https://kite.example/")
+def test_own_docs_answer_in_both_languages(set_up_demo, tmp_path):
+    set_up_demo("--docs", write_guide(tmp_path), "--base-url", "https://kite.example/")
 
     for question, page in [
         ("What license does Kite use?", "en/about/faq"),

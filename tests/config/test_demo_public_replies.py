@@ -1,8 +1,6 @@
 import pytest
 import requests
 
-from config.demo.public_replies import show_public_replies
-from config.demo.sample_product import load_sample
 from delivery.models import Attempt
 from tests.delivery.at_the_desk import desk
 from tests.delivery.desk.staff import act, words
@@ -10,11 +8,9 @@ from tests.delivery.public.replying import approved, outcome
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_demo_shows_three_states_that_staff_can_act_on_after_a_restart(settings, tmp_path):
-    settings.COUNTERFOIL_DATA_DIR = tmp_path
-    load_sample()
-    show_public_replies()
-    show_public_replies()
+def test_the_demo_shows_three_states_that_staff_can_act_on_after_a_restart(set_up_demo):
+    set_up_demo()
+    set_up_demo()
     verified, unknown, held = Attempt.objects.order_by("pk")
     assert (verified.state, unknown.state, outcome(held)) == (
         "verified",

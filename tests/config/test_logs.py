@@ -4,21 +4,16 @@ import logging
 
 import pytest
 
-from config.logs import Formatter
-
 
 @pytest.fixture
-def lines():
-    stream = io.StringIO()
-    handler = logging.StreamHandler(stream)
-    handler.setFormatter(Formatter(as_json=True))
-    logger = logging.getLogger("config")
-    level = logger.level
-    logger.setLevel(logging.INFO)
-    logger.addHandler(handler)
+def lines(settings):
+    """What the configured handler writes to standard error."""
+    if not settings.LOGGING["formatters"]["safe"]["as_json"]:
+        pytest.skip("at a terminal, the log is plain text")
+    [handler] = [each for each in logging.getLogger().handlers if each.name == "stderr"]
+    before = handler.setStream(stream := io.StringIO())
     yield lambda: [json.loads(line) for line in stream.getvalue().splitlines()]
-    logger.removeHandler(handler)
-    logger.setLevel(level)
+    handler.setStream(before)
 
 
 def test_a_request_is_logged_with_its_id_and_without_its_query(client, db, lines):

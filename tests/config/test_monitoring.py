@@ -1,3 +1,4 @@
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -8,11 +9,13 @@ from prometheus_client.parser import text_string_to_metric_families
 from config.http import health
 from delivery.models import Account, Attempt, Conversation, Handoff
 from provenance.models import Heartbeat
-from provenance.runtime.jobs import CHORES, Queue
+from provenance.runtime.jobs import CHORES
 from tests.delivery.accounts import add_account
 from tests.fakes.site import FakeSite
 
 pytestmark = pytest.mark.django_db
+
+QUEUES = ["fetch", "draft", "check", "send"]
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +69,7 @@ def test_a_full_disk_fails_both_probes(client, settings):
     settings.COUNTERFOIL_MIN_FREE_MB = 10**12
     for response in (client.get("/healthz"), client.get("/readyz")):
         assert (response.status_code, response.json()["reason"]) == (503, "disk")
-    settings.COUNTERFOIL_MIN_FREE_MB = health.free_bytes() / 3_000_000
+    settings.COUNTERFOIL_MIN_FREE_MB = shutil.disk_usage(settings.COUNTERFOIL_DATA_DIR).free / 3_000_000
     assert client.get("/healthz").json() == {"status": "ok", "warnings": ["low_disk"]}
 
 
@@ -83,8 +86,8 @@ def test_silent_workers_fail_health_but_the_web_process_stays_ready(client, monk
         Heartbeat.objects.filter(queue=queue).update(seen_at=timezone.now() - timedelta(hours=1))
 
     monkeypatch.setattr(health, "STARTUP_SECONDS", 0)
-    assert client.get("/healthz").json()["queues"] == list(Queue)
-    for queue in Queue:
+    assert client.get("/healthz").json()["queues"] == QUEUES
+    for queue in QUEUES:
         CHORES[f"heartbeat_{queue}"]()
     assert client.get("/healthz").json() == {"status": "ok"}
 

@@ -1,9 +1,11 @@
-"""A git host that sends the objects it is given, including ones that git itself would not write."""
+"""Git hosts. One runs git. The other sends the objects it is given, even ones that git would not write."""
 
+import subprocess
 import zlib
 from hashlib import sha1
 
 from delivery.channels.testing.server import FakeServer, Response
+from tests.provenance.ingest.reading import write
 
 _MODES = {"tree": b"40000", "blob": b"100644"}
 
@@ -31,6 +33,36 @@ def object_header(kind, size):
 
 def _line(data):
     return b"%04x%s" % (len(data) + 4, data)
+
+
+class GitHost(FakeServer):
+    """Serves one repository with git's own program."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.others = folder, {}
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *arguments, body=None):
+        identity = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+        return subprocess.run(
+            ["git", *identity, *arguments], cwd=self.folder, input=body, capture_output=True, check=True
+        ).stdout
+
+    def commit(self, files):
+        write(self.folder, files)
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message=Edit")
+
+    def respond(self, request):
+        if not request.path.startswith("/docs.git/"):
+            return self.others.get(request.path.split("/")[1], Response("", 404))
+        if request.method == "GET":
+            refs = self.git("upload-pack", "--stateless-rpc", "--advertise-refs", ".")
+            body, kind = b"001e# service=git-upload-pack\n0000" + refs, "advertisement"
+        else:
+            body, kind = self.git("upload-pack", "--stateless-rpc", ".", body=request.body), "result"
+        return Response(body, headers={"Content-Type": f"application/x-git-upload-pack-{kind}"})
 
 
 class PackHost(FakeServer):

@@ -1,7 +1,7 @@
 import factory
 
-from provenance.ingest import store_text
 from provenance.models import Source
+from tests.importing import import_page
 
 
 class DocumentFactory(factory.django.DjangoModelFactory):
@@ -16,4 +16,4 @@ class DocumentFactory(factory.django.DjangoModelFactory):
 
     @classmethod
     def _create(cls, model_class, **values):
-        return store_text(**values)
+        return import_page(**values)

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from provenance.models import Capture, Import, Passage, Source
-from provenance.runtime.jobs import Queue, drain
+from provenance.runtime.jobs import drain
 from tests.delivery.web.api.visitor import Visitor
 from tests.provenance.ingest.reading import write
 from tests.support import run
@@ -145,7 +145,7 @@ class Exposure(RuleBasedStateMachine):
         form = {"replaces": earlier.pk if replaces and earlier and name not in self.internal else "another"}
         form |= {"file": file, "kind": "official", "base_url": f"https://{base_url}" if base_url else ""}
         self.staff.post("/admin/provenance/import/add/", form)
-        drain([Queue.FETCH])
+        drain(["fetch"])
         if name not in self.marked:
             self.uploaded.add(name)
 

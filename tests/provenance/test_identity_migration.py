@@ -7,11 +7,11 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from provenance.ingest import ingest_path
 from provenance.models import Import, Passage, Source
-from provenance.trust import set_rule
+from tests.importing import ingest
 from tests.provenance.ingest.reading import write
 from tests.provenance.ingest.test_copies import SECRET
+from tests.support import trust
 
 DOCS = "https://docs.example.com/"
 
@@ -50,12 +50,12 @@ def test_what_was_decided_holds_at_a_new_address(transactional_db, tmp_path):
 
     assert Source.objects.get(key=f"{DOCS}leaked").kind == "internal"
     assert (Source.objects.get(version="2").manual, Import.objects.get().kind) == ("docs.example.com/api", "")
-    set_rule("docs.example.com", "official")
+    trust("docs.example.com", "official")
     names = ["kb/deep/a", "kb/leaked", "kb/new", "docs/withdrawn", "docs/erased", "docs/api/v2/open"]
     write(tmp_path, {f"{name}.md": name for name in names})
     write(tmp_path, {"staff/rows.jsonl": json.dumps({"url": "row", "text": "Row."})})
     write(tmp_path, {"docs/moved.md": SECRET.replace("50", "60")})
-    ingest_path(tmp_path, base_url=f"{DOCS}new/")
+    ingest(tmp_path, base_url=f"{DOCS}new/")
     assert list(Passage.objects.exclude(source__kind="internal").values_list("text")) == [
         ("docs/api/v2/open",)
     ]

@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from provenance.models import Allowance
-from provenance.runtime.limits import LimitReached, clear_old_limits, client_address, spend
+from provenance.runtime.limits import LimitReached, clear_old_limits, spend
 
 MINUTE = timedelta(minutes=1)
 
@@ -64,6 +64,14 @@ def test_the_limit_holds_across_connections(transactional_db):
         (1, "::ffff:203.0.113.9", "203.0.113.9"),
     ],
 )
-def test_only_trusted_proxies_name_the_client(rf, settings, proxies, forwarded, expected):
+def test_only_trusted_proxies_name_the_client(
+    db, client, settings, monkeypatch, proxies, forwarded, expected
+):
+    def start(**origin):
+        return client.post("/api/v1/conversations/", {}, "application/json", **origin).status_code
+
+    monkeypatch.setattr("delivery.web.api.conversations.STARTS_PER_ADDRESS", 1)
     settings.COUNTERFOIL_TRUSTED_PROXIES = proxies
-    assert client_address(rf.get("/", REMOTE_ADDR="192.0.2.1", HTTP_X_FORWARDED_FOR=forwarded)) == expected
+    assert start(REMOTE_ADDR="192.0.2.1", HTTP_X_FORWARDED_FOR=forwarded) == 201
+    settings.COUNTERFOIL_TRUSTED_PROXIES = 0
+    assert (start(REMOTE_ADDR=expected), start(REMOTE_ADDR="192.0.2.99")) == (429, 201)

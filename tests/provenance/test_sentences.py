@@ -1,6 +1,13 @@
 import pytest
 
-from provenance.text.sentences import sentences
+from tests.receipts.asking import on_pages
+
+pytestmark = pytest.mark.usefixtures("trusted")
+
+
+def sentences(text):
+    """As the receipt lists them, for a draft that repeats its page."""
+    return [each["sentence"] for each in on_pages(text, text)["receipt"]["sentences"]]
 
 
 @pytest.mark.parametrize(

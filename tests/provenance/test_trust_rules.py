@@ -1,19 +1,27 @@
+import json
+
 import pytest
+from django.core.management import CommandError
 
-from provenance.errors import Refused
-from provenance.models import TrustRule
-from provenance.trust import Pattern, TrustRules
+from provenance.models import Source
+from tests.importing import ingest
+from tests.provenance.ingest.reading import write
+from tests.support import trust
 
-RULES = TrustRules(
-    TrustRule(pattern=pattern, kind=kind)
-    for pattern, kind in {
-        "*.example.com": "official",
-        "forum.example.com": "community",
-        "www.example.com/users/": "community",
-        "wiki.example.com:8443": "internal",
-        "github.com/acme/": "official",
-    }.items()
-)
+pytestmark = pytest.mark.django_db
+
+RULES = {
+    "*.example.com": "official",
+    "forum.example.com": "community",
+    "www.example.com/users/": "community",
+    "wiki.example.com:8443": "internal",
+    "github.com/acme/": "official",
+}
+
+
+@pytest.fixture
+def import_from(tmp_path):
+    return lambda url: ingest(write(tmp_path, {"a.jsonl": json.dumps({"url": url, "text": "Text."})}))
 
 
 @pytest.mark.parametrize(
@@ -34,14 +42,17 @@ RULES = TrustRules(
         ("https://github.com/acme/../other/tool", "community"),
     ],
 )
-def test_the_most_specific_rule_wins(url, kind):
-    assert RULES.classify(url).kind == kind
+def test_the_most_specific_rule_wins(import_from, url, kind):
+    for rule in RULES.items():
+        trust(*rule)
+    import_from(url)
+    assert Source.objects.get().kind == kind
 
 
 @pytest.mark.parametrize("pattern", ["", "*", "docs.*.com", "a b", "example.com:99999", "ftp://example.com"])
 def test_a_bad_pattern_is_refused_with_examples(pattern):
-    with pytest.raises(Refused, match=r"docs\.example\.com"):
-        Pattern.parse(pattern)
+    with pytest.raises(CommandError, match=r"docs\.example\.com"):
+        trust(pattern, "official")
 
 
 @pytest.mark.parametrize(
@@ -58,13 +69,14 @@ def test_a_bad_pattern_is_refused_with_examples(pattern):
         ("http://[2001:DB8:0:0::1]/", "[2001:db8::1]"),
     ],
 )
-def test_a_rule_covers_the_host_that_a_browser_would_visit(url, host):
-    assert TrustRules([TrustRule(pattern=host, kind="official")]).classify(url).kind == "official"
+def test_a_rule_covers_the_host_that_a_browser_would_visit(import_from, url, host):
+    trust(host, "official")
+    import_from(url)
+    assert Source.objects.get().kind == "official"
 
 
 @pytest.mark.parametrize(
     "host", ["", "do cs.example", "docs%2F.example", "docs.example:65536", "192.0.2.256", "[2001:db8::1"]
 )
-def test_a_host_that_a_browser_refuses_is_refused(host):
-    with pytest.raises(Refused):
-        RULES.classify(f"https://{host}/")
+def test_a_host_that_a_browser_refuses_is_refused(import_from, host):
+    assert (import_from(f"https://{host}/").failed, Source.objects.count()) == (1, 0)

@@ -3,8 +3,8 @@
 import io
 import zipfile
 
-from provenance.ingest import ingest_path
 from provenance.models import Passage
+from tests.importing import ingest
 
 
 def write(folder, files):
@@ -30,6 +30,6 @@ def sections():
 
 
 def read_one(folder, name, content, **options):
-    summary = ingest_path(write(folder, {name: content}) / name, **options)
+    summary = ingest(write(folder, {name: content}) / name, **options)
     assert summary.failures == []
     return sections()

@@ -5,9 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from provenance.captures import observe_message
 from provenance.models import Import, Passage, Source
-from provenance.runtime.jobs import Queue, drain
+from provenance.runtime.jobs import drain
+from tests.delivery.chatting import send
+from tests.delivery.factories import ConversationFactory
 from tests.fakes.site import page
 from tests.provenance.factories import DocumentFactory
 
@@ -19,7 +20,7 @@ def test_adding_a_site_shows_progress_and_then_errors(admin_client, site):
     site.pages["/"] = page("Home", "Welcome.", "missing")
     screen = admin_client.post(f"{ADMIN}/import/add/", {"url": site.url, "kind": "official"}).url
     assert "<progress" in admin_client.get(screen).text
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert "1 new" in admin_client.get(screen).text
     assert "HTTP 404" in admin_client.get(screen).text
 
@@ -28,14 +29,14 @@ def test_an_upload_becomes_a_source(admin_client):
     assert "either a URL or a file" in admin_client.post(f"{ADMIN}/import/add/", {}).text
     file = SimpleUploadedFile("faq.csv", b"Question,Answer\nRefunds?,Within 30 days.")
     admin_client.post(f"{ADMIN}/import/add/", {"file": file, "kind": "internal"})
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert Source.objects.get(kind="internal").passages.get().text == "Within 30 days."
 
 
 def upload(client, text, **values):
     values = {"file": SimpleUploadedFile("README.md", text), "kind": "official", **values}
     response = client.post(f"{ADMIN}/import/add/", values)
-    drain([Queue.FETCH])
+    drain(["fetch"])
     return response
 
 
@@ -59,7 +60,7 @@ def test_restoring_an_upload_brings_it_back(admin_client, text):
 
 
 def test_staff_see_a_page_as_it_was_read_among_the_documents(admin_client):
-    observe_message(channel="web", account="a", native_id="1", text="Hello")
+    send(ConversationFactory(), "Hello")
     upload(admin_client, b"# A\n\n1. Type &lt;script&gt;.\n\nUp to {{ max }}.")
     assert admin_client.get(f"{ADMIN}/source/").context["cl"].result_count == 1
     screen = admin_client.get(f"{ADMIN}/source/{Source.objects.get(title='A').pk}/change/").text

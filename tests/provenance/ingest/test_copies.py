@@ -2,15 +2,16 @@
 
 import pytest
 
-from provenance.ingest import ingest_path, withdraw
 from provenance.models import Passage, Source
-from provenance.text.characters import sha256
 from receipts.models import EvidenceRecord, Lesson, Receipt
-from receipts.teaching.sections import passage_of
+from tests.delivery.at_the_desk import desk, withdraw
+from tests.delivery.desk.staff import select
+from tests.delivery.factories import StaffFactory
+from tests.importing import ingest
 from tests.provenance.ingest.reading import write
 from tests.provenance.ingest.test_identity import DOCS, act, public
 from tests.receipts.asking import decision
-from tests.support import erase_source, run
+from tests.support import erase_source, run, sha256
 from tests.tables import tables_holding
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -32,7 +33,7 @@ PAGE = '# Groups\n\nA group holds up to 200 members.\n\n--8<-- "%s"'
 def restrict(how, file):
     source = Source.objects.get(location=str(file))
     if how == "internal":
-        ingest_path(file, kind="internal")
+        ingest(file, kind="internal")
     elif how == "withdrawn":
         withdraw(source)
     else:
@@ -42,7 +43,7 @@ def restrict(how, file):
 @pytest.mark.parametrize("how", ["internal", "withdrawn", "erased"])
 @pytest.mark.parametrize("language", TEXTS)
 def test_a_file_that_is_moved_edited_and_readdressed_is_known_and_listed(tmp_path, how, language):
-    ingest_path(write(tmp_path / "0", {"a.md": TEXTS[language] % 0}))
+    ingest(write(tmp_path / "0", {"a.md": TEXTS[language] % 0}))
     restrict(how, tmp_path / "0/a.md")
     for turn in (1, 2, 3):
         text = (TEXTS[language] % turn).replace("# ", "# New " if turn == 1 else "# ")
@@ -59,23 +60,23 @@ OPEN = "# Fees\n\nThe fee is five dollars a month. It is charged on the first da
 @pytest.mark.parametrize("how", ["internal", "withdrawn", "erased"])
 @pytest.mark.parametrize("kept", ["", OPEN])
 def test_a_page_is_a_copy_once_its_text_is_swapped_but_may_publish_a_text(tmp_path, admin_client, how, kept):
-    ingest_path(write(tmp_path / "kb", {"a.md": SECRET}))
+    ingest(write(tmp_path / "kb", {"a.md": SECRET}))
     restrict(how, tmp_path / "kb/a.md")
     docs = write(tmp_path / "docs", {"fees.md": OPEN, "open.md": "Open."})
-    ingest_path(docs, base_url=DOCS)
+    ingest(docs, base_url=DOCS)
     write(docs, {"fees.md": kept + TEXTS["en"] % 60})
     assert "kb/a.md" in run("ingest", docs, "--base-url", DOCS)
-    ingest_path(write(docs, {"fees.md": kept + TEXTS["en"] % 70}), base_url=DOCS)
+    ingest(write(docs, {"fees.md": kept + TEXTS["en"] % 70}), base_url=DOCS)
     assert ("Zanzibar" in str(public())) == bool(kept and how != "erased")
     assert how != "erased" or tables_holding("Zanzibar") == []
 
 
 def test_staff_can_publish_what_they_cleaned_of_an_erased_page(tmp_path, admin_client):
-    ingest_path(write(tmp_path, {"a.md": SECRET}))
+    ingest(write(tmp_path, {"a.md": SECRET}))
     restrict("erased", tmp_path / "a.md")
-    ingest_path(write(tmp_path, {"b.md": SECRET.replace("Zanzibar", "not given out")}))
+    ingest(write(tmp_path, {"b.md": SECRET.replace("Zanzibar", "not given out")}))
     act(admin_client, "restore")
-    ingest_path(tmp_path)
+    ingest(tmp_path)
     assert "not given out" in str(public())
 
 
@@ -90,14 +91,14 @@ def test_pages_that_share_a_template_with_an_internal_one_are_public(tmp_path, i
             text = f"# Page {folder}{number}\n\n{TEMPLATE} Its own subject is {folder}{number}."
             write(tmp_path / folder, {f"{number}.md": text})
         if count:
-            ingest_path(tmp_path / folder, kind=kind)
+            ingest(tmp_path / folder, kind=kind)
     assert len(public()) == before + new
 
 
 @pytest.mark.parametrize("how", ["internal", "withdrawn", "erased"])
 @pytest.mark.parametrize("copy", [SECRET.replace("\n", "\r\n"), TEXTS["en"] % 60])
 def test_a_copy_cannot_be_included(tmp_path, how, copy):
-    ingest_path(write(tmp_path / "kb", {"a.md": SECRET}))
+    ingest(write(tmp_path / "kb", {"a.md": SECRET}))
     restrict(how, tmp_path / "kb/a.md")
     docs = write(tmp_path / "docs", {"mkdocs.yml": "", "docs/a.md": PAGE % "part.inc", "part.inc": copy})
     assert "Left out: docs/a.md: part.inc: It " in run("ingest", docs, "--base-url", DOCS)
@@ -106,7 +107,7 @@ def test_a_copy_cannot_be_included(tmp_path, how, copy):
 
 @pytest.mark.parametrize("how", ["ingest", "trust", "make_internal", "withdraw_sources", "erase"])
 def test_included_text_goes_at_once_and_its_page_returns_without_it(tmp_path, admin_client, how):
-    ingest_path(write(tmp_path, {"a.md": PAGE % "int/n.md", "int/n.md": "Zanzibar."}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": PAGE % "int/n.md", "int/n.md": "Zanzibar."}), base_url=DOCS)
     commands = {
         "ingest": (tmp_path / "int", "--kind", "internal"),
         "trust": (f"{DOCS}int/", "--kind", "internal"),
@@ -115,25 +116,25 @@ def test_included_text_goes_at_once_and_its_page_returns_without_it(tmp_path, ad
     included = Source.objects.filter(path="int/n.md")
     said = run(how, *commands[how]) if how in commands else act(admin_client, how, included)
     assert (public(), " again" in said) == ([], True)
-    ingest_path(tmp_path, base_url=DOCS)
+    ingest(tmp_path, base_url=DOCS)
     assert public() == ["A group holds up to 200 members."]
 
 
 @pytest.mark.parametrize("steps", [["make_official"], ["withdraw_sources", "make_official", "restore"]])
 def test_opening_a_page_does_not_open_what_it_includes(tmp_path, admin_client, steps):
-    ingest_path(write(tmp_path, {"a.md": PAGE % "_n.inc", "_n.inc": "Zanzibar."}), kind="internal")
+    ingest(write(tmp_path, {"a.md": PAGE % "_n.inc", "_n.inc": "Zanzibar."}), kind="internal")
     for step in steps:
         act(admin_client, step)
     assert public() == []
 
 
 def test_erasure_reaches_the_captures_and_receipts_of_a_page_that_included_it(tmp_path):
-    ingest_path(write(tmp_path, {"a.md": "Before."}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": "Before."}), base_url=DOCS)
     for size in (200, 300):
         files = {"a.md": '# Groups\n\n--8<-- "n.md"', "n.md": f"A Zanzibar group holds up to {size} members."}
-        ingest_path(write(tmp_path, files), base_url=DOCS)
+        ingest(write(tmp_path, files), base_url=DOCS)
         assert "Zanzibar" in decision()["text"]
-    ingest_path(write(tmp_path, {"a.md": "After."}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": "After."}), base_url=DOCS)
     run("erase", "--source", f"{DOCS}n")
     kept = Source.objects.get(path="a.md").captures.exclude(text="").order_by("number")
     assert (tables_holding("Zanzibar"), [each.text for each in kept]) == ([], ["Before.", "After."])
@@ -148,14 +149,14 @@ def test_erasure_takes_copies_in_use_and_withdraws_edited_ones(tmp_path, admin_c
         "edited.md": SECRET.replace("Zanzibar", "secret"),
         "other.md": "# Fees\n\nNote each waiver in the ticket.",
     }
-    ingest_path(write(tmp_path, files), base_url=DOCS)
+    ingest(write(tmp_path, files), base_url=DOCS)
     shown = admin_client.get("/admin/erase/", {"address": f"{DOCS}a"}).text
     planned = run("erase", "--source", f"{DOCS}a", "--dry-run")
     assert [name for name in files if DOCS + name[:-3] in planned and DOCS + name[:-3] in shown] == [*files][
         :4
     ]
     run("erase", "--source", f"{DOCS}a")
-    ingest_path(tmp_path, base_url=DOCS)
+    ingest(tmp_path, base_url=DOCS)
     assert (tables_holding("Zanzibar"), public()) == ([], ["Note each waiver in the ticket."])
     act(admin_client, "restore")
     assert "code is secret" in str(public())
@@ -164,7 +165,7 @@ def test_erasure_takes_copies_in_use_and_withdraws_edited_ones(tmp_path, admin_c
 def test_erasing_a_row_reaches_the_older_captures_of_its_table(tmp_path):
     for url in ("", f"{DOCS}refunds"):
         rows = f'Title,Body,URL\nRefunds,"Say ""Zanzibar"".",{url}\nPlain,Open,'
-        ingest_path(write(tmp_path, {"a.csv": rows}))
+        ingest(write(tmp_path, {"a.csv": rows}))
     run("erase", "--source", f"{DOCS}refunds")
     assert (tables_holding("Zanzibar"), public()) == ([], ["Open"])
 
@@ -173,56 +174,59 @@ def test_erasing_a_row_reaches_the_older_captures_of_its_table(tmp_path):
 def test_a_corrected_page_returns_to_its_address_and_the_erased_text_does_not(
     tmp_path, admin_client, is_early
 ):
-    ingest_path(write(tmp_path, {"a.md": SECRET, "open.md": "Open."}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": SECRET, "open.md": "Open."}), base_url=DOCS)
     assert "Zanzibar" in str(decision("What is the override code?"))
     run("erase", "--source", f"{DOCS}a")
     assert "Accept a corrected text" in run("ingest", tmp_path, "--base-url", DOCS)
     for _ in range(2):
         act(admin_client, "accept_corrections")
     if is_early:
-        ingest_path(tmp_path, base_url=DOCS)
+        ingest(tmp_path, base_url=DOCS)
         assert public() == ["Open."]
         act(admin_client, "restore")
     write(tmp_path, {"a.md": SECRET.replace("Zanzibar", "not given out"), "copy.md": TEXTS["en"] % 60})
-    ingest_path(tmp_path, base_url=DOCS)
+    ingest(tmp_path, base_url=DOCS)
     assert "not given out" in str(public())
     assert set(EvidenceRecord.objects.values_list("status", flat=True)) == {"erased"}
-    ingest_path(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
     assert tables_holding("Zanzibar") == []
 
 
 def test_a_page_cannot_go_back_to_a_text_that_was_erased_elsewhere(tmp_path):
     for text in (SECRET, "Other."):
-        ingest_path(write(tmp_path, {"a.md": SECRET, "b.md": text}), base_url=DOCS)
+        ingest(write(tmp_path, {"a.md": SECRET, "b.md": text}), base_url=DOCS)
     run("erase", "--source", f"{DOCS}a")
-    ingest_path(write(tmp_path, {"b.md": SECRET}), base_url=DOCS)
+    ingest(write(tmp_path, {"b.md": SECRET}), base_url=DOCS)
     assert tables_holding("Zanzibar") == []
 
 
 def test_erasing_a_short_page_spares_the_pages_that_include_the_same_snippet(tmp_path):
     pages = {f"{name}.md": f'# {name}\n\nThis is all about page {name}.\n\n--8<-- "h.inc"' for name in "abc"}
-    ingest_path(write(tmp_path, pages | {"h.inc": TEMPLATE}), base_url=DOCS)
+    ingest(write(tmp_path, pages | {"h.inc": TEMPLATE}), base_url=DOCS)
     run("erase", "--source", f"{DOCS}a")
     assert [TEMPLATE in text for text in public()] == [True, True]
 
 
 def test_a_taught_section_keeps_no_heading_of_an_erased_include(tmp_path):
     files = {"a.md": PAGE % "n.md", "n.md": "## Zanzibar\n\nAsk for the override."}
-    ingest_path(write(tmp_path, files), base_url=DOCS)
+    ingest(write(tmp_path, files), base_url=DOCS)
     decision()
     for each in Passage.objects.filter(source__path="a.md").order_by("position"):
         taught = {"source": each.source, "heading": each.heading, "text_hash": sha256(each.text)}
-        Lesson.objects.create(receipt=Receipt.objects.get(), **taught)
+        Lesson.objects.create(receipt=Receipt.objects.get(), accepted_by=StaffFactory(), **taught)
     run("erase", "--source", f"{DOCS}n")
-    ingest_path(tmp_path, base_url=DOCS)
+    ingest(tmp_path, base_url=DOCS)
     assert tables_holding("Zanzibar") == []
-    assert [bool(passage_of(each)) for each in Lesson.objects.order_by("pk")] == [True, False]
+    cards = select(desk().get("/admin/taught/"), "//form[@data-lesson]")
+    shown = {int(card.fields["lessons"]): card.text_content() for card in cards}
+    kept, lost = (shown[each.pk] for each in Lesson.objects.order_by("pk"))
+    assert ("200 members" in kept, "is gone" in kept, "is gone" in lost) == (True, False, True)
 
 
 @pytest.mark.parametrize("how", ["import", "rule"])
 def test_making_a_document_internal_names_the_public_pages_with_its_text(tmp_path, how):
     pages = {"same.md": SECRET, "edited.md": TEXTS["en"] % 70, "open.md": "Open.", "staff/a.md": SECRET}
-    ingest_path(write(tmp_path, pages), base_url=DOCS)
+    ingest(write(tmp_path, pages), base_url=DOCS)
     command = ("ingest", tmp_path / "staff") if how == "import" else ("trust", f"{DOCS}staff/")
     told = run(*command, "--kind", "internal")
     assert [name for name in ("same", "edited", "open") if DOCS + name in told] == ["same", "edited"]
@@ -230,7 +234,7 @@ def test_making_a_document_internal_names_the_public_pages_with_its_text(tmp_pat
 
 
 def test_the_desk_names_the_public_copies_too(tmp_path, admin_client):
-    ingest_path(write(tmp_path, {"a.md": SECRET, "same.md": SECRET}), base_url=DOCS)
+    ingest(write(tmp_path, {"a.md": SECRET, "same.md": SECRET}), base_url=DOCS)
     ticked = {"action": "make_internal", "_selected_action": Source.objects.get(path="a.md").pk}
     page = admin_client.post("/admin/provenance/source/", ticked, follow=True)
     assert any(f"{DOCS}same" in str(message) for message in page.context["messages"])

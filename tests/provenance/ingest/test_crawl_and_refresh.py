@@ -1,15 +1,18 @@
 import gzip
+import signal
+import threading
 
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import ingest_url, refresh_all, withdraw
 from provenance.models import Capture, Import, Source
 from provenance.outbound import USER_AGENT
-from provenance.runtime.jobs import Queue, drain
+from provenance.runtime.jobs import drain
+from tests.delivery.at_the_desk import withdraw
 from tests.fakes.site import page, redirect
+from tests.importing import ingest, refresh
 from tests.support import run
 
 
@@ -28,7 +31,7 @@ def docs(site):
 
 @pytest.fixture
 def source(docs):
-    ingest_url(f"{docs.url}/docs/a")
+    ingest(f"{docs.url}/docs/a")
     return Source.objects.select_related("current").get()
 
 
@@ -48,7 +51,7 @@ def test_a_site_is_crawled_under_its_prefix_as_robots_allows(docs):
 @pytest.mark.parametrize("name", ["counterfoil", "Counterfoil/1", USER_AGENT])
 def test_robots_rules_for_counterfoil_by_name_are_obeyed(docs, name):
     docs.pages["/robots.txt"] = f"User-agent: {name}\nDisallow: /docs/b\nDisallow: /docs/private/"
-    ingest_url(f"{docs.url}/docs/")
+    ingest(f"{docs.url}/docs/")
     assert titles() == ["A", "Home"]
 
 
@@ -59,13 +62,22 @@ def test_a_crawl_stops_at_the_page_limit_and_says_so(docs, settings):
 
 
 def test_an_interrupted_crawl_resumes(docs):
-    def interrupt(summary, done, total):
-        if done == 2:
-            raise KeyboardInterrupt
+    def press_ctrl_c():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        has_stopped.wait(30)
+        return Response("", 503)
 
-    with pytest.raises(KeyboardInterrupt):
-        ingest_url(f"{docs.url}/docs/", progress=interrupt)
-    assert ingest_url(f"{docs.url}/docs/").new == 3
+    has_stopped, last_page = threading.Event(), docs.pages["/docs/b"]
+    docs.pages["/docs/b"] = press_ctrl_c
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl+C
+    try:
+        with pytest.raises(CommandError, match="Interrupted"):
+            ingest(f"{docs.url}/docs/")
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        has_stopped.set()
+    docs.pages["/docs/b"] = last_page
+    assert ingest(f"{docs.url}/docs/").new == 3
     assert len(docs.visits("/docs/a")) == 1
 
 
@@ -73,7 +85,7 @@ def test_a_sitemap_index_with_a_gzipped_sitemap(docs):
     listed = f"<urlset><url><loc>{docs.url}/docs/a</loc></url></urlset>"
     docs.pages["/map.gz"] = Response(gzip.compress(listed.encode()))
     docs.pages["/map.xml"] = f"<sitemapindex><sitemap><loc>{docs.url}/map.gz</loc></sitemap></sitemapindex>"
-    ingest_url(f"{docs.url}/map.xml")
+    ingest(f"{docs.url}/map.xml")
     assert titles() == ["A"]
 
 
@@ -82,11 +94,11 @@ def test_a_short_retry_after_is_waited_for_and_a_long_one_pauses(docs, monkeypat
     monkeypatch.setattr("provenance.ingest.fetching.visitor.time.sleep", waits.append)
     for path, seconds in (("/docs/a", 5), ("/docs/b", 600)):
         docs.pages[path] = [Response("", 429, {"Retry-After": seconds}), docs.pages[path]]
-    ingest_url(f"{docs.url}/docs/")
+    ingest(f"{docs.url}/docs/")
     assert 4 < max(waits) <= 5
     assert (titles(), Import.objects.get().state) == (["A", "Home"], "paused")
     Import.objects.update(due_at=timezone.now())
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert (titles(), Import.objects.get().state) == (["A", "B", "Home"], "done")
 
 
@@ -124,34 +136,34 @@ def test_an_error_page_neither_replaces_a_capture_nor_makes_it_fresh(docs, sourc
 @pytest.mark.parametrize("status", [404, 410])
 def test_a_missing_page_is_withdrawn_until_it_returns(docs, source, status):
     docs.pages["/docs/a"] = [Response("", status), docs.pages["/docs/a"]]
-    assert refresh_all().gone == 1
+    assert refresh().gone == 1
     assert not source.passages.exists()
-    refresh_all()
+    refresh()
     assert source.passages.exists()
 
 
 def test_a_page_that_staff_withdrew_stays_out(docs, source):
     withdraw(source)
-    refresh_all()
-    ingest_url(source.url)
+    refresh()
+    ingest(source.url)
     assert not source.passages.exists()
 
 
 def test_a_moved_internal_page_stays_internal(docs):
     run("ingest", f"{docs.url}/docs/a", "--kind", "internal")
     docs.pages["/docs/a"] = redirect("/docs/b", 301)
-    refresh_all()
+    refresh()
     assert list(Source.objects.filter(withdrawn_at=None).values_list("title", "kind")) == [("B", "internal")]
 
 
 def test_the_schedule_refreshes_due_pages_and_finds_new_ones(docs):
-    ingest_url(f"{docs.url}/docs/")
+    ingest(f"{docs.url}/docs/")
     docs.pages |= {"/docs/a": page("A", "Now 500.", "c"), "/docs/c": page("C", "New.")}
     Source.objects.filter(title="A").update(due_at=timezone.now())
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert Source.objects.get(title="A").passages.get().text == "Now 500."
     Import.objects.update(due_at=timezone.now())
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert "C" in titles()
     assert len(docs.visits("/docs/b")) == 1
 
@@ -168,8 +180,8 @@ def test_a_site_that_is_missing_everywhere_stays_until_that_is_confirmed(docs):
     docs.pages.clear()
     with pytest.raises(CommandError, match="--withdraw-missing"):
         run("ingest", f"{docs.url}/docs/")
-    assert refresh_all().gone == 0
+    assert refresh().gone == 0
     Source.objects.update(due_at=timezone.now())
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert titles() == ["A", "B", "Home"]
     assert "3 gone" in run("ingest", f"{docs.url}/docs/", "--withdraw-missing")

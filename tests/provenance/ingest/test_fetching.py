@@ -8,16 +8,17 @@ import pytest
 import trustme
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import ImportChoices, discover, ingest_url
 from provenance.models import Source
-from provenance.trust import set_rule
 from tests.fakes.site import FakeSite, page, redirect
+from tests.importing import ingest
+from tests.receipts.asking import codes, decision
+from tests.support import trust
 
 TIME_LIMIT = "provenance.ingest.fetching.safe.MAX_SECONDS"
 
 
 def reason(url):
-    summary = ingest_url(url)
+    summary = ingest(url)
     assert summary.stored == 0
     return (summary.failures + summary.skips)[0][1]
 
@@ -45,11 +46,11 @@ def test_a_redirect_to_an_address_that_is_not_allowed_is_refused(site, monkeypat
 
 
 def test_the_final_url_decides_the_kind_and_a_canonical_link_does_not(site):
-    set_rule(f"127.0.0.1:{site.port}", "official")
+    trust(f"127.0.0.1:{site.port}", "official")
     with FakeSite() as forum:
         site.pages["/a"] = redirect(f"{forum.url}/post")
         forum.pages["/post"] = f'<link rel="canonical" href="{site.url}/a">' + page("Post", "It worked.")
-        ingest_url(f"{site.url}/a", choices=ImportChoices("official"))
+        ingest(f"{site.url}/a", kind="official")
     source = Source.objects.get()
     assert (source.url, source.kind) == (f"{forum.url}/post", "community")
     assert source.current.redirects == [f"{site.url}/a", f"{forum.url}/post"]
@@ -91,7 +92,7 @@ def test_a_fetch_that_times_out_hangs_up(site, monkeypatch, start):
 @pytest.mark.parametrize(("label", "codec"), [("Shift_JIS", "cp932"), ("EUC-JP", "euc_jis_2004")])
 def test_a_charset_declared_only_in_a_meta_tag_is_used(site, label, codec):
     site.pages["/a"] = Response(f'<meta charset="{label}"><p>料金表①</p>'.encode(codec))
-    ingest_url(f"{site.url}/a")
+    ingest(f"{site.url}/a")
     assert Source.objects.get().passages.get().text == "料金表①"
 
 
@@ -101,15 +102,17 @@ def test_an_undecodable_page_is_not_evidence(site):
 
 
 def test_a_search_hit_counts_only_once_its_page_is_captured(site, settings):
-    assert discover("limits") == 0
+    assert codes(decision("limits")) == ["no_evidence"]
+    assert site.requests == []
     settings.COUNTERFOIL_SEARXNG_URL = site.url
     hits = [{"url": None}, {"url": f"{site.url}/gone"}, {"url": f"{site.url}/a", "content": "Up to 5."}]
     site.pages = {"/search": Response({"results": hits}), "/a": page("Limits", "Up to 200.")}
-    assert discover("!! group :ja limits") == 1
+    decision("!! group :ja limits")
     assert site.visits("/search")[0].query["q"] == "group ja limits"
     assert Source.objects.get(kind="community").passages.get().text == "Up to 200."
     site.pages["/search"] = Response("", 403)
-    assert discover("limits") == 0
+    assert codes(decision("Which pizza is best?")) == ["no_evidence"]
+    assert (len(site.visits("/search")), Source.objects.count()) == (2, 1)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +124,7 @@ def test_a_search_hit_counts_only_once_its_page_is_captured(site, settings):
 )
 def test_a_search_outage_is_logged_with_its_cause(site, settings, caplog, reply, logged):
     settings.COUNTERFOIL_SEARXNG_URL, site.pages["/search"] = site.url, reply
-    assert discover("limits") == 0
+    assert (codes(decision("limits")), Source.objects.count()) == (["no_evidence"], 0)
     assert logged in caplog.text
 
 
@@ -145,7 +148,7 @@ def test_a_hosts_next_address_is_tried(site, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", two_addresses)
     monkeypatch.setattr(socket.socket, "connect", only_the_second_answers)
     site.pages["/a"] = page("A", "Text.")
-    assert ingest_url(f"http://two.test:{site.port}/a").new == 1
+    assert ingest(f"http://two.test:{site.port}/a").new == 1
     assert tried[:2] == ["127.0.0.2", "127.0.0.1"]
 
 
@@ -160,4 +163,4 @@ def test_a_private_certificate_authority_can_be_named(site, monkeypatch, tmp_pat
         assert "certificate" in reason(f"https://wiki.test:{server.port}/a")
         monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
         assert "certificate" in reason(f"https://other.test:{server.port}/a")
-        assert ingest_url(f"https://wiki.test:{server.port}/a").new == 1
+        assert ingest(f"https://wiki.test:{server.port}/a").new == 1

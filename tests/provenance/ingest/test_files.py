@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 from django.core.management import CommandError
 
-from provenance.ingest import ingest_path, store_text
 from provenance.models import Passage, Source, TrustRule
+from tests.importing import import_page, ingest
 from tests.provenance.ingest.reading import read_one, write
 from tests.support import run
 
@@ -84,7 +84,7 @@ def test_an_encoding_that_is_not_declared_is_detected(read, name, text, encoding
 
 @pytest.mark.parametrize("name", ["a.md", "a.html", "a.csv", "a.jsonl"])
 def test_an_encoding_that_cannot_be_told_is_not_guessed(tmp_path, name):
-    summary = ingest_path(write(tmp_path, {name: "Pro costs £25.".encode("cp1252")}))
+    summary = ingest(write(tmp_path, {name: "Pro costs £25.".encode("cp1252")}))
     assert (summary.stored, "encoding cannot be told" in summary.failures[0][1]) == (0, True)
 
 
@@ -116,30 +116,30 @@ def test_a_folder_is_followed_and_a_bad_file_or_nul_byte_stops_nothing(tmp_path)
 def test_a_bad_row_is_named_and_withdraws_nothing(tmp_path):
     rows = [json.dumps({"url": f"https://docs.example.com/faq#{n}", "text": "A\x00."}) for n in range(2)]
     (tmp_path / "a.jsonl").write_text("\n".join(rows))
-    assert ingest_path(tmp_path).new == 2
+    assert ingest(tmp_path).new == 2
     (tmp_path / "a.jsonl").write_text(f"{rows[0]}\n\n{rows[1][:-3]}")
-    summary = ingest_path(tmp_path)
+    summary = ingest(tmp_path)
     assert (summary.failures[0][0], summary.gone, summary.unchanged) == ("a.jsonl:3", 0, 1)
 
 
 def test_an_empty_export_withdraws_nothing(tmp_path):
     (tmp_path / "a.jsonl").write_text(json.dumps({"url": "https://docs.example.com/a", "text": "A."}))
-    ingest_path(tmp_path)
+    ingest(tmp_path)
     (tmp_path / "a.jsonl").write_text("\n")
-    summary = ingest_path(tmp_path)
+    summary = ingest(tmp_path)
     assert (summary.failed, summary.gone) == (1, 0)
 
 
 @pytest.mark.parametrize("text", ['{"openapi": "3.0.0",\n,}', "openapi: 3.0.0\n\tinfo: a"])
 def test_a_slip_in_json_or_yaml_is_named_by_its_line(tmp_path, text):
     (tmp_path / "api.yaml").write_text(text)
-    assert "line 2" in ingest_path(tmp_path).failures[0][1]
+    assert "line 2" in ingest(tmp_path).failures[0][1]
 
 
 def test_rules_reclassify_stored_sources_but_never_an_internal_import(admin_client):
-    store_text(url="https://docs.example.com/a", title="A", text="Public.")
-    store_text(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")
-    store_text(url="https://docs.example.com/b", title="B", text="Still secret.")
+    import_page(url="https://docs.example.com/a", title="A", text="Public.")
+    import_page(url="https://docs.example.com/b", title="B", text="Secret.", kind="internal")
+    import_page(url="https://docs.example.com/b", title="B", text="Still secret.")
     kinds = Source.objects.order_by("title").values_list("kind", "first_hand")
     run("trust", "DOCS.example.com", "--kind", "official")
     assert list(kinds.all()) == [("official", True), ("internal", False)]

@@ -8,8 +8,8 @@ from openpyxl.styles import Font
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from provenance.ingest import ingest_path
 from provenance.models import Passage, Source
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write, zipped
 
 pytestmark = pytest.mark.django_db
@@ -187,7 +187,7 @@ def test_hidden_and_struck_out_rows_are_left_out_and_named(tmp_path):
         sheet["A4"].font = Font(strike=True)
 
     book = workbook_of([["Q", "A"], ["One?", "1"], ["Two?", "2"], ["Three?", "3"]], arrange)
-    assert ingest_path(write(tmp_path, {"a.xlsx": book})).omissions[0][1].endswith("3, 4")
+    assert ingest(write(tmp_path, {"a.xlsx": book})).omissions[0][1].endswith("3, 4")
     assert sections() == [("One?", "1")]
 
 
@@ -207,12 +207,12 @@ def test_a_zip_file_is_followed_like_a_folder(tmp_path):
     confluence = (
         '<title>Space : Setup</title><div id="breadcrumbs">Up</div><div id="main-content">Plug it in.</div>'
     )
-    ingest_path(write(tmp_path, {"a.zip": zipped({"Part-1.zip": notion, "space/setup.html": confluence})}))
+    ingest(write(tmp_path, {"a.zip": zipped({"Part-1.zip": notion, "space/setup.html": confluence})}))
     assert sections() == [("", "Note: Pay monthly."), ("", "Plug it in.")]
     assert Source.objects.order_by("key")[0].title == "Billing"
-    summary = ingest_path(write(tmp_path, {"a.zip": zipped({"Part-1.zip": notion})}))
+    summary = ingest(write(tmp_path, {"a.zip": zipped({"Part-1.zip": notion})}))
     assert (summary.unchanged, summary.gone) == (1, 1)
-    summary = ingest_path(write(tmp_path, {"a.zip": b"junk"}))
+    summary = ingest(write(tmp_path, {"a.zip": b"junk"}))
     assert (summary.failed, summary.gone) == (1, 0)
 
 
@@ -228,6 +228,6 @@ def test_a_zip_file_is_followed_like_a_folder(tmp_path):
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, files, cause):
     monkeypatch.setattr("provenance.ingest.archives.MAX_UNPACKED_BYTES", 2000)
     monkeypatch.setattr("provenance.ingest.archives.MAX_FILES", 3)
-    summary = ingest_path(write(tmp_path, {"a.zip": zipped(files)}))
+    summary = ingest(write(tmp_path, {"a.zip": zipped(files)}))
     assert cause in summary.failures[0][1]
     assert summary.stored == 0

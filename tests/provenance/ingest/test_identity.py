@@ -8,14 +8,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import ingest_path, refresh_all, store_text, withdraw
 from provenance.models import Import, Passage, Source, TrustRule
-from provenance.runtime.jobs import Queue, drain
-from provenance.trust import set_rule
+from provenance.runtime.jobs import drain
+from tests.delivery.at_the_desk import withdraw
+from tests.fakes.git_host import GitHost
 from tests.fakes.site import page
+from tests.importing import import_page, ingest, refresh
 from tests.provenance.ingest.reading import write, zipped
 from tests.receipts.asking import decision
-from tests.support import erase_source, run
+from tests.support import erase_source, run, trust
 
 pytestmark = pytest.mark.usefixtures("trusted")
 
@@ -31,7 +32,7 @@ def public():
 def upload(client, name, content, **values):
     file = SimpleUploadedFile(name, content)
     response = client.post(f"{ADMIN}/import/add/", {"file": file, "kind": "official", **values})
-    drain([Queue.FETCH])
+    drain(["fetch"])
     return client.get(response.url).text
 
 
@@ -47,7 +48,7 @@ def kb(tmp_path):
 
 @pytest.mark.parametrize("first", [{"kind": "internal"}, {"base_url": WIKI}])
 def test_an_internal_folder_stays_so_at_a_new_address_with_its_new_files(kb, first):
-    ingest_path(kb, **first)
+    ingest(kb, **first)
     write(kb, {"a.md": "Secret, edited.", "more/b.md": "New secret."})
     for _ in range(2):
         assert "Internal, as an earlier import" in run("ingest", kb, "--base-url", DOCS)
@@ -57,7 +58,7 @@ def test_an_internal_folder_stays_so_at_a_new_address_with_its_new_files(kb, fir
 
 @pytest.mark.parametrize("options", [(), ("--kind", "official")])
 def test_a_parent_folder_does_not_widen_it(kb, options):
-    ingest_path(kb, kind="internal")
+    ingest(kb, kind="internal")
     write(kb.parent, {"kb/new.md": "New secret.", "open.md": "Open."})
     for _ in range(2):
         run("ingest", kb.parent, "--base-url", DOCS, *options)
@@ -65,14 +66,14 @@ def test_a_parent_folder_does_not_widen_it(kb, options):
 
 
 def test_a_link_to_the_folder_does_not_widen_it(kb, tmp_path):
-    ingest_path(kb, kind="internal")
+    ingest(kb, kind="internal")
     (tmp_path / "link").symlink_to(write(kb, {"a.md": "Edited secret."}))
-    ingest_path(tmp_path / "link", base_url=DOCS)
+    ingest(tmp_path / "link", base_url=DOCS)
     assert public() == []
 
 
 def test_naming_the_same_folder_with_another_kind_widens_what_is_there_and_says_so(kb):
-    ingest_path(write(kb, {"b.md": "Gone.", "c.md": "Other."}), kind="internal")
+    ingest(write(kb, {"b.md": "Gone.", "c.md": "Other."}), kind="internal")
     (kb / "b.md").unlink()
     (kb / "c.md").write_bytes(b"\0" * 26_000_000)
     assert WIDENED in run("ingest", kb, "--kind", "official")
@@ -81,17 +82,18 @@ def test_naming_the_same_folder_with_another_kind_widens_what_is_there_and_says_
 
 
 def test_making_a_folder_internal_covers_a_subfolder_that_had_its_own_kind(kb):
-    ingest_path(kb, kind="official")
+    ingest(kb, kind="official")
     withdraw(Source.objects.get())
-    ingest_path(kb.parent, kind="internal")
-    ingest_path(write(kb, {"b.md": "New."}))
+    ingest(kb.parent, kind="internal")
+    ingest(write(kb, {"b.md": "New."}))
     assert set(Source.objects.values_list("kind", flat=True)) == {"internal"}
 
 
 def test_a_rule_that_widens_says_so(kb, admin_client):
-    ingest_path(kb, base_url=WIKI)
+    ingest(kb, base_url=WIKI)
     assert WIDENED in run("trust", "wiki.example.com", "--kind", "official")
-    rule = set_rule("wiki.example.com", "internal")
+    trust("wiki.example.com", "internal")
+    rule = TrustRule.objects.get(pattern="wiki.example.com")
     assert (
         WIDENED in admin_client.post(f"{ADMIN}/trustrule/{rule.pk}/delete/", {"post": "y"}, follow=True).text
     )
@@ -108,19 +110,19 @@ def test_a_rule_that_widens_says_so(kb, admin_client):
 )
 def test_what_was_taken_out_stays_out_at_any_address(tmp_path, remove, name, content):
     folder = write(tmp_path / "all/kb", {name: content % "Old."})
-    ingest_path(folder, base_url=DOCS)
+    ingest(folder, base_url=DOCS)
     remove(Source.objects.get())
     shutil.copytree(folder, tmp_path / "copy")
-    ingest_path(tmp_path / "copy", base_url=f"{DOCS}copy/")
+    ingest(tmp_path / "copy", base_url=f"{DOCS}copy/")
     write(tmp_path, {f"all/kb/{name}": content % "Edited.", f"copy/{name}": content % "Edited too."})
-    ingest_path(tmp_path / "copy", base_url=f"{DOCS}copy2/")
-    ingest_path(folder, base_url=f"{DOCS}new/", page_suffix=".html")
-    ingest_path(folder.parent, base_url=DOCS)
+    ingest(tmp_path / "copy", base_url=f"{DOCS}copy2/")
+    ingest(folder, base_url=f"{DOCS}new/", page_suffix=".html")
+    ingest(folder.parent, base_url=DOCS)
     assert public() == []
 
 
 def test_an_upload_of_an_internal_file_is_internal_until_staff_change_it(kb, admin_client):
-    ingest_path(kb, kind="internal")
+    ingest(kb, kind="internal")
     assert "which is internal" in upload(admin_client, "b.zip", zipped({"b.md": "Secret."}))
     assert public() == []
     assert WIDENED in act(admin_client, "make_official", Source.objects.filter(path="b.md"))
@@ -128,16 +130,16 @@ def test_an_upload_of_an_internal_file_is_internal_until_staff_change_it(kb, adm
 
 
 def test_a_page_that_staff_made_internal_survives_the_nightly_import(kb, admin_client):
-    ingest_path(kb, kind="official")
+    ingest(kb, kind="official")
     act(admin_client, "make_internal")
-    ingest_path(write(kb, {"a.md": "Edited.", "b.md": "Open."}), kind="official")
+    ingest(write(kb, {"a.md": "Edited.", "b.md": "Open."}), kind="official")
     assert public() == ["Open."]
 
 
 def test_one_of_two_versions_with_the_same_text_is_withdrawn_alone(tmp_path):
-    ingest_path(write(tmp_path, {"v1/a.md": "Same.", "v2/a.md": "Same."}))
+    ingest(write(tmp_path, {"v1/a.md": "Same.", "v2/a.md": "Same."}))
     withdraw(Source.objects.get(version="1"))
-    ingest_path(write(tmp_path, {"v3/a.md": "Same."}))
+    ingest(write(tmp_path, {"v3/a.md": "Same."}))
     assert sorted(Passage.objects.values_list("source__version", flat=True)) == ["2", "3"]
 
 
@@ -150,7 +152,7 @@ def test_an_internal_site_stays_so_in_a_wider_crawl_and_a_withdrawn_page_under_a
     site.pages |= {"/kb/": page("KB", "Secret.", "new", "/old.html"), "/kb/new": page("New", "New secret.")}
     site.pages["/old.html"] = page("Old", "Old, edited.")
     run("ingest", f"{site.url}/", "--kind", "community")
-    refresh_all()
+    refresh()
     assert (public(), Source.objects.filter(title="New").count()) == (["Open."], 1)
 
 
@@ -170,7 +172,7 @@ def test_a_web_page_is_restored_while_its_site_is_down_and_keeps_its_date(site, 
     act(admin_client, "withdraw_sources")
     site.pages["/a"] = Response("", 500)
     act(admin_client, "restore")
-    drain([Queue.FETCH])
+    drain(["fetch"])
     source = Source.objects.get()
     assert (public(), source.current.last_seen_at, "500" in source.last_error) == (["Text."], seen, True)
 
@@ -178,7 +180,7 @@ def test_a_web_page_is_restored_while_its_site_is_down_and_keeps_its_date(site, 
 @pytest.mark.parametrize("spoil", [lambda file: file.unlink(), lambda file: file.write_text("")])
 @pytest.mark.parametrize("lost", [2, 3])
 def test_losing_most_of_a_folder_has_to_be_confirmed(tmp_path, spoil, lost):
-    ingest_path(write(tmp_path, {f"{n}.md": f"Page {n}." for n in range(3)}))
+    ingest(write(tmp_path, {f"{n}.md": f"Page {n}." for n in range(3)}))
     for number in range(lost):
         spoil(tmp_path / f"{number}.md")
     with pytest.raises(CommandError, match=f"{lost} of the 3 .* --withdraw-missing"):
@@ -188,7 +190,7 @@ def test_losing_most_of_a_folder_has_to_be_confirmed(tmp_path, spoil, lost):
 
 
 def test_excluding_or_renaming_most_of_a_folder_needs_no_confirming(tmp_path):
-    ingest_path(write(tmp_path, {f"old/{n}.md": f"Page {n}." for n in range(3)}))
+    ingest(write(tmp_path, {f"old/{n}.md": f"Page {n}." for n in range(3)}))
     (tmp_path / "old").rename(tmp_path / "new")
     assert "3 new, 0 changed, 0 unchanged, 3 gone" in run("ingest", tmp_path)
     assert "3 gone" in run("ingest", tmp_path, "--exclude", "new/")
@@ -212,9 +214,9 @@ def test_a_smaller_zip_file_is_confirmed_in_the_desk(admin_client):
     ],
 )
 def test_a_version_hides_only_older_ones_of_its_manual_and_kind(other, is_hidden):
-    set_rule("docs.example.com/api/v3/forum/", "community")
-    store_text(url=f"{DOCS}api/v2/limits", title="Limits", text="A group holds up to 200 members.")
-    store_text(url=other, title="Themes", text="The dark theme is under Settings.")
+    trust("docs.example.com/api/v3/forum/", "community")
+    import_page(url=f"{DOCS}api/v2/limits", title="Limits", text="A group holds up to 200 members.")
+    import_page(url=other, title="Themes", text="The dark theme is under Settings.")
     assert ("200" not in decision()["text"]) == is_hidden
 
 
@@ -226,7 +228,7 @@ def test_docusaurus_versions_are_one_manual(tmp_path):
         ("versioned_docs/version-1.0", 100),
     ):
         files[f"{folder}/limits.md"] = f"A group holds up to {size} members."
-    ingest_path(write(tmp_path, files), base_url=DOCS)
+    ingest(write(tmp_path, files), base_url=DOCS)
     assert [each["url"] for each in decision()["receipt"]["evidence"]] == [f"{DOCS}docs/limits"]
 
 
@@ -235,7 +237,7 @@ def test_the_desk_asks_whose_a_site_is_and_trusts_only_what_was_added(site, admi
     form = {"url": f"{site.url}/ours/"}
     assert "Say whose it is" in admin_client.post(f"{ADMIN}/import/add/", form).text
     admin_client.post(f"{ADMIN}/import/add/", form | {"kind": "official"})
-    drain([Queue.FETCH])
+    drain(["fetch"])
     assert decision()["kind"] == "answer"
     assert TrustRule.objects.filter(pattern=f"127.0.0.1:{site.port}/ours/").exists()
 
@@ -273,37 +275,49 @@ def test_citation_links_are_tested_and_a_rewrite_mends_them(site, tmp_path, admi
 INCLUDING = {"a.md": 'Open.\n\n--8<-- "part.txt"', "part.txt": '--8<-- "int/n.md"', "int/n.md": "Secret."}
 
 
-@pytest.mark.parametrize("stored_as", ["", "git:https://git.example.com/a.git#main:"])
+@pytest.fixture(params=["folder", "repository"])
+def import_files(request, tmp_path, settings):
+    """Imports what `tmp_path` holds now, or one folder of it."""
+    if request.param == "folder":
+        yield lambda folder="", **options: ingest(tmp_path / folder, **options)
+        return
+    settings.COUNTERFOIL_FETCH_ALLOW = ["127.0.0.1/32"]
+    with GitHost(tmp_path) as host:
+
+        def commit_and_import(folder="", **options):
+            host.commit({})
+            return ingest(f"{host.url}/docs.git", branch="main", folder=folder, **options)
+
+        yield commit_and_import
+
+
 @pytest.mark.parametrize("act", ["internal", "rule", "withdraw", "erase", "draft"])
-def test_an_include_follows_the_standing_of_its_file(tmp_path, act, stored_as):
-    ingest_path(write(tmp_path, INCLUDING), base_url=DOCS, stored_as=stored_as)
+def test_an_include_follows_the_standing_of_its_file(tmp_path, act, import_files):
+    write(tmp_path, INCLUDING)
+    import_files(base_url=DOCS)
     assert "Open.\n\nSecret." in public()
     source = Source.objects.get(url=f"{DOCS}int/n")
     {
-        "internal": lambda: ingest_path(
-            tmp_path / "int", kind="internal", stored_as=stored_as and f"{stored_as}/int"
-        ),
-        "rule": lambda: set_rule(f"{DOCS}int/", "internal"),
+        "internal": lambda: import_files("int", kind="internal"),
+        "rule": lambda: trust(f"{DOCS}int/", "internal"),
         "withdraw": lambda: withdraw(source),
         "erase": lambda: erase_source(source),
         "draft": lambda: write(tmp_path, {"int/n.md": "---\ndraft: true\n---\nSecret."}),
     }[act]()
-    summary = ingest_path(tmp_path, base_url=f"{DOCS}moved/", stored_as=stored_as)
+    summary = import_files(base_url=f"{DOCS}moved/")
     assert "Secret" not in str(public()) + Source.objects.get(path="a.md").current.text
     assert "int/n.md: It " in dict(summary.omissions)["a.md"]
 
 
 def test_a_first_import_does_not_include_what_a_rule_makes_internal(tmp_path):
-    set_rule(f"{DOCS}int/", "internal")
-    ingest_path(
-        write(tmp_path, INCLUDING | {"part.txt": "", "a.md": 'Open.\n\n--8<-- "int/n.md"'}), base_url=DOCS
-    )
+    trust(f"{DOCS}int/", "internal")
+    ingest(write(tmp_path, INCLUDING | {"part.txt": "", "a.md": 'Open.\n\n--8<-- "int/n.md"'}), base_url=DOCS)
     assert public() == ["Open."]
 
 
 def test_an_internal_page_includes_internal_files_and_is_opened_with_them(tmp_path):
     for kind in ("internal", "official"):
-        assert ingest_path(write(tmp_path, INCLUDING), kind=kind).omissions == []
+        assert ingest(write(tmp_path, INCLUDING), kind=kind).omissions == []
     assert "Open.\n\nSecret." in public()
 
 
@@ -313,16 +327,16 @@ def test_a_copy_is_known_with_other_line_endings(tmp_path, first, copy, is_erase
     (tmp_path / "a.md").write_text("# A\n\nSecret.\n", newline=first)
     (tmp_path / "b.md").write_text("# A\n\nSecret.\n", newline=copy)
     (tmp_path / "c.md").write_text("# A\n\nSecret.", newline=copy)
-    ingest_path(tmp_path / "a.md", kind="official" if is_erased else "internal")
+    ingest(tmp_path / "a.md", kind="official" if is_erased else "internal")
     if is_erased:
         erase_source(Source.objects.get())
-    ingest_path(tmp_path, base_url=DOCS)
+    ingest(tmp_path, base_url=DOCS)
     assert public() == []
 
 
 def test_a_copy_of_an_internal_page_is_known_without_its_refused_include(tmp_path):
     text = 'Private.\n\n--8<-- "int/n.md"'
-    ingest_path(write(tmp_path, {"int/a.md": text, "int/n.md": "Secret."}), kind="official")
-    ingest_path(tmp_path / "int", kind="internal")
-    ingest_path(write(tmp_path, {"copy.md": text}))
+    ingest(write(tmp_path, {"int/a.md": text, "int/n.md": "Secret."}), kind="official")
+    ingest(tmp_path / "int", kind="internal")
+    ingest(write(tmp_path, {"copy.md": text}))
     assert public() == []

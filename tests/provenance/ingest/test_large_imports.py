@@ -1,22 +1,32 @@
 import json
+import os
 from datetime import UTC, datetime
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
+from django.db import connection
 
-from provenance.ingest import ingest_path, passage_rows, store
+from provenance.ingest import passage_rows, store
 from provenance.models import Passage, Source
+from tests.importing import ingest
 from tests.provenance.ingest.reading import sections, write
 
 pytestmark = pytest.mark.django_db
 
 
-def test_an_earlier_import_that_overlaps_withdraws_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "BATCH_DOCUMENTS", 1)
-    ingest_path(write(tmp_path, {"a.md": "A.", "b.md": "B."}))
-    earlier = Source.objects.all()[0].checked_at
-    summary = ingest_path(tmp_path, progress=lambda *state: Source.objects.update(checked_at=earlier))
-    assert (summary.unchanged, summary.gone) == (2, 0)
+def test_an_earlier_import_that_overlaps_withdraws_nothing(tmp_path):
+    ingest(write(tmp_path, {"a.md": "A.", "b.md": "B."}))
+    earlier, overlaps = Source.objects.all()[0].checked_at, []
+
+    def set_the_dates_back(execute, sql, *rest):
+        """Just before the import looks for what it has not seen."""
+        if '"checked_at" <' in sql:
+            overlaps.append(Source.objects.update(checked_at=earlier))
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(set_the_dates_back):
+        summary = ingest(tmp_path)
+    assert (overlaps, summary.unchanged, summary.gone, summary.error) == ([2], 2, 0, "")
 
 
 def test_a_long_document_is_written_in_turns_and_completed_after_a_crash(tmp_path, monkeypatch):
@@ -29,27 +39,28 @@ def test_a_long_document_is_written_in_turns_and_completed_after_a_crash(tmp_pat
     write(tmp_path, {"a.md": "".join(f"# {number}\nText.\n" for number in range(5))})
     with monkeypatch.context() as patch:
         patch.setattr(passage_rows, "write", crash_on_the_second_turn)
-        with pytest.raises(KeyboardInterrupt):
-            ingest_path(tmp_path)
+        with pytest.raises(CommandError, match="Interrupted"):
+            ingest(tmp_path)
     assert Passage.objects.count() == 2
-    ingest_path(tmp_path)
+    ingest(tmp_path)
     assert sections() == [(str(number), "Text.") for number in range(5)]
-    assert ingest_path(tmp_path).unchanged == Source.objects.get().captures.count() == 1
+    assert ingest(tmp_path).unchanged == Source.objects.get().captures.count() == 1
 
 
 @pytest.mark.slow
 def test_other_processes_read_as_this_one_does(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
     rows = [
         json.dumps({"url": f"https://docs.example.com/{number}", "text": "**Row**."}) for number in range(3)
     ]
     write(
         tmp_path, {"a.jsonl": "\n".join(rows), "b.md": '--8<-- "c.py"', "c.py": "Included.", "d.pdf": "junk"}
     )
-    summary = ingest_path(tmp_path, processes=1)
+    summary = ingest(tmp_path)
     assert (summary.new, summary.failed) == (4, 1)
     assert [text for _heading, text in sections()] == ["Included.", "Row.", "Row.", "Row."]
-    assert ingest_path(tmp_path).unchanged == 4
+    assert ingest(tmp_path).unchanged == 4
 
 
 def test_rows_that_are_stored_together_keep_their_own_values(tmp_path):
@@ -61,7 +72,7 @@ def test_rows_that_are_stored_together_keep_their_own_values(tmp_path):
             zip(["docs", "forum", "docs"], texts, ["", "2999-01-01T09:00:00+09:00", ""], strict=True)
         )
     ]
-    ingest_path(write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, rows))}))
+    ingest(write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, rows))}))
     stored = Passage.objects.order_by("pk")
     assert [(each.source.title, each.source.current.text, each.text) for each in stored] == [
         (text, text, text) for text in texts

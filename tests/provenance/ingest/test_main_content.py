@@ -2,7 +2,7 @@
 
 import pytest
 
-from provenance.ingest import ingest_path
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 
 pytestmark = pytest.mark.django_db
@@ -15,7 +15,7 @@ SHEET = (
 
 def imported(folder, content, name="a.html"):
     page = f"{SHEET}<base href='https://example.com/'><main><p>Shown.</p>{content}</main>"
-    summary = ingest_path(write(folder, {name: page if name == "a.html" else content}))
+    summary = ingest(write(folder, {name: page if name == "a.html" else content}))
     return "\n\n".join(text for _heading, text in sections()), [what for _where, what in summary.omissions]
 
 
@@ -130,7 +130,7 @@ def test_what_follows_a_deep_list_is_read(tmp_path, depth):
     ids=["list", "line"],
 )
 def test_a_page_that_its_parser_would_cut_short_is_refused(tmp_path, name, text, cause):
-    assert cause in ingest_path(write(tmp_path, {name: text})).failures[0][1]
+    assert cause in ingest(write(tmp_path, {name: text})).failures[0][1]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from provenance.ingest import ingest_path
 from provenance.models import Passage
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 
 pytestmark = pytest.mark.django_db
@@ -124,7 +124,7 @@ def test_a_role_in_markdown_reads_as_it_does_in_restructuredtext(tmp_path):
 
 def test_links_are_absolute_and_a_table_of_contents_goes(tmp_path):
     text = "- [One](#one)\n- [Two](#two)\n\n## One { #first }\nSee [setup](../b.md#go) or [this](/x 'X')."
-    ingest_path(write(tmp_path, {"guide/a.md": text, "b.md": "B."}), base_url="https://docs.example.com/")
+    ingest(write(tmp_path, {"guide/a.md": text, "b.md": "B."}), base_url="https://docs.example.com/")
     passage = Passage.objects.get(heading="One", fragment="first", position=0)
     assert passage.text == "See [setup](https://docs.example.com/b#go) or [this](https://docs.example.com/x)."
 
@@ -147,7 +147,7 @@ def test_links_are_absolute_and_a_table_of_contents_goes(tmp_path):
 def test_what_cannot_be_resolved_is_reported_each_time_and_never_stored(tmp_path, markup):
     write(tmp_path, {"a.mdx": f"Before.\n\n{markup}\n\nAfter."})
     for _run in range(2):
-        assert [where for where, _what in ingest_path(tmp_path).omissions] == ["a.mdx"]
+        assert [where for where, _what in ingest(tmp_path).omissions] == ["a.mdx"]
     assert sections() == [("", "Before.\n\nAfter.")]
 
 
@@ -180,7 +180,7 @@ def test_front_matter_is_not_text_and_text_between_rules_is(tmp_path, top, kept)
 
 
 def test_a_themes_template_is_no_page(tmp_path):
-    summary = ingest_path(
+    summary = ingest(
         write(tmp_path, {"a.html": '{% extends "base.html" %}Hi', "b.html": "<pre>{% block a %}</pre>"})
     )
     assert (summary.new, summary.skips[0][0]) == (1, "a.html")

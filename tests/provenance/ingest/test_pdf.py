@@ -7,8 +7,8 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, FloatObject, NameObject
 
-from provenance.ingest import ingest_path
 from provenance.models import Source
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 
 pytestmark = pytest.mark.django_db
@@ -123,7 +123,7 @@ HIDDEN = {
 def test_hidden_text_is_reported_and_not_read(tmp_path, name):
     banner = "0 0 0.5 rg 40 90 200 30 re f " + text("Call us.", y=100, state="1 g")
     file = pdf_of(HIDDEN[name], text("Places are not refundable."), banner)
-    [(_where, what)] = ingest_path(write(tmp_path, {"a.pdf": file})).omissions
+    [(_where, what)] = ingest(write(tmp_path, {"a.pdf": file})).omissions
     assert what.endswith("All free")
     assert sections() == [("p. 1", "Places are not refundable.\n\nCall us.")]
 

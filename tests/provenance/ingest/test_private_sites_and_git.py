@@ -1,47 +1,15 @@
-import subprocess
 from base64 import b64encode
 
 import pytest
 from django.core.management import CommandError
 
-from delivery.channels.testing.server import FakeServer, Response
-from provenance.ingest import ingest_url, refresh_all
+from delivery.channels.testing.server import Response
 from provenance.models import Source
-from provenance.trust import set_rule
-from tests.fakes.git_host import PackHost, object_header, tree_of
+from tests.fakes.git_host import GitHost, PackHost, object_header, tree_of
 from tests.fakes.site import FakeSite, page, redirect
-from tests.provenance.ingest.reading import sections, write
-from tests.support import run
-
-
-class GitHost(FakeServer):
-    """Serves one repository with git's own program."""
-
-    def __init__(self, folder):
-        super().__init__()
-        self.folder, self.others = folder, {}
-        self.git("init", "--initial-branch=main")
-
-    def git(self, *arguments, body=None):
-        identity = ("-c", "user.name=A", "-c", "user.email=a@example.com")
-        return subprocess.run(
-            ["git", *identity, *arguments], cwd=self.folder, input=body, capture_output=True, check=True
-        ).stdout
-
-    def commit(self, files):
-        write(self.folder, files)
-        self.git("add", "--all")
-        self.git("commit", "--message=Edit")
-
-    def respond(self, request):
-        if not request.path.startswith("/docs.git/"):
-            return self.others.get(request.path.split("/")[1], Response("", 404))
-        if request.method == "GET":
-            refs = self.git("upload-pack", "--stateless-rpc", "--advertise-refs", ".")
-            body, kind = b"001e# service=git-upload-pack\n0000" + refs, "advertisement"
-        else:
-            body, kind = self.git("upload-pack", "--stateless-rpc", ".", body=request.body), "result"
-        return Response(body, headers={"Content-Type": f"application/x-git-upload-pack-{kind}"})
+from tests.importing import ingest, refresh
+from tests.provenance.ingest.reading import sections
+from tests.support import run, trust
 
 
 @pytest.fixture
@@ -62,7 +30,7 @@ def test_a_folder_of_a_branch_is_imported_and_kept_fresh(host, tmp_path):
     host.git("switch", "v2")
     (tmp_path / "docs/b.md").unlink()
     host.commit({"README.md": "Newer."})
-    summary = refresh_all()
+    summary = refresh()
     assert (summary.changed, summary.gone, sections()) == (1, 1, [("", "Newer.")])
     assert Source.objects.get(withdrawn_at=None, kind="official").url == "https://docs.example.com/a/"
 
@@ -77,18 +45,18 @@ def test_a_wrong_branch_folder_or_repository_is_named(host, path, cause):
 
 def test_a_repository_at_a_private_address_is_refused(host, settings):
     settings.COUNTERFOIL_FETCH_ALLOW = []
-    assert "private address" in ingest_url(f"{host.url}/docs.git").failures[0][1]
+    assert "private address" in ingest(f"{host.url}/docs.git").failures[0][1]
     assert host.requests == []
 
 
 def test_a_login_goes_only_to_its_own_origin_and_its_pages_are_internal(site, monkeypatch, caplog):
     caplog.set_level("DEBUG")
     monkeypatch.setenv("WIKI", "s3cret")
-    set_rule(f"127.0.0.1:{site.port}", "official")
+    trust(f"127.0.0.1:{site.port}", "official")
     with FakeSite() as other:
         site.pages = {"/wiki/": page("Wiki", "Ours.", "away"), "/wiki/away": redirect(f"{other.url}/a")}
         output = run("ingest", f"{site.url}/wiki/", "--token", "env:WIKI", "--cookie", "id=s3cret")
-        refresh_all()
+        refresh()
     assert {(each.headers["Authorization"], each.headers["Cookie"]) for each in site.visits("/wiki/")} == {
         ("Bearer s3cret", "id=s3cret")
     }
@@ -96,7 +64,7 @@ def test_a_login_goes_only_to_its_own_origin_and_its_pages_are_internal(site, mo
     assert "s3cret" not in "".join([output, caplog.text, *(str(each.headers) for each in other.requests)])
     assert Source.objects.get().kind == "internal"
     site.pages["/public"] = page("Public", "Anyone's.")
-    ingest_url(f"{site.url}/public")
+    ingest(f"{site.url}/public")
     assert "Cookie" not in site.visits("/public")[0].headers
     run("ingest", f"{site.url}/wiki/", "--kind", "official")
     assert Source.objects.get(title="Wiki").kind == "official"
@@ -125,20 +93,20 @@ def test_a_name_too_long_for_this_system_stops_nothing_else_in_a_repository(host
 
 def test_a_renamed_repository_is_followed_within_its_origin(host):
     host.others["old.git"] = redirect("/docs.git/info/refs?service=git-upload-pack")
-    assert ingest_url(f"{host.url}/old.git#main:docs").new == 1
+    assert ingest(f"{host.url}/old.git#main:docs").new == 1
 
 
 def test_a_refusal_or_a_move_elsewhere_is_named(host, site):
     host.others = {"shut.git": Response("", 403), "away.git": redirect(f"{site.url}/new.git/info/refs")}
-    assert "HTTP 403" in ingest_url(f"{host.url}/shut.git").failures[0][1]
-    assert f"elsewhere, to {site.url}/new.git." in ingest_url(f"{host.url}/away.git").failures[0][1]
+    assert "HTTP 403" in ingest(f"{host.url}/shut.git").failures[0][1]
+    assert f"elsewhere, to {site.url}/new.git." in ingest(f"{host.url}/away.git").failures[0][1]
     assert site.requests == []
 
 
 def test_a_pointer_to_git_lfs_is_no_document(host):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12\n"
     host.commit({"docs/b.txt": pointer, "docs/c.pdf": pointer})
-    summary = ingest_url(f"{host.url}/docs.git#main:docs")
+    summary = ingest(f"{host.url}/docs.git#main:docs")
     assert (summary.new, summary.failed, ["Git LFS" in why for _where, why in summary.skips]) == (
         1,
         0,
@@ -149,7 +117,7 @@ def test_a_pointer_to_git_lfs_is_no_document(host):
 def test_files_that_are_stored_as_changes_to_one_another_are_read(host):
     text = "".join(f"Line {number}.\n" for number in range(100))
     host.commit({f"docs/{number}.md": f"{text}Page {number}." for number in range(3)})
-    assert ingest_url(f"{host.url}/docs.git#main:docs").new == 4
+    assert ingest(f"{host.url}/docs.git#main:docs").new == 4
 
 
 def multiplied(kind, data, levels):
@@ -172,4 +140,4 @@ def multiplied(kind, data, levels):
 )
 def test_a_small_repository_that_holds_too_much_is_refused(site, objects, also, cause):
     with PackHost(objects, also) as server:
-        assert cause in ingest_url(f"{server.url}/docs.git").failures[0][1]
+        assert cause in ingest(f"{server.url}/docs.git").failures[0][1]

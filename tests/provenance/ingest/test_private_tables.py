@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from provenance.ingest import ingest_path
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 from tests.provenance.ingest.test_tables_of_facts import workbook
 from tests.support import run
@@ -71,7 +71,7 @@ def test_an_ordinary_column_beside_an_answer_changes_nothing(tmp_path, header, n
 )
 def test_a_row_that_is_not_plainly_public_is_held_back_and_listed(tmp_path, header, name, public, limited):
     rows = f"{header},{name}\nOne,Open,{HELP}a,{public}\nTwo,Secret,{HELP}b,{limited}"
-    summary = ingest_path(write(tmp_path, {"a.csv": rows}))
+    summary = ingest(write(tmp_path, {"a.csv": rows}))
     assert ("Open" in str(sections()), "Secret" in str(sections())) == (True, False)
     assert "Two" in str(summary.omissions + summary.skips)
 
@@ -85,7 +85,7 @@ def test_beside_an_answer_a_column_named_staff_is_a_flag(tmp_path):
     "layout", ["INTERNAL ONLY,\n%s\nPro,Secret", "%s\nFree,Open\nInternal only,\nPro,Secret"]
 )
 def test_a_banner_holds_back_what_is_under_it(tmp_path, header, layout):
-    summary = ingest_path(write(tmp_path, {"a.csv": layout % header}))
+    summary = ingest(write(tmp_path, {"a.csv": layout % header}))
     assert ("Open" in str(sections()), "Secret" in str(sections())) == ("Open" in layout, False)
     assert "Pro: It is not shown" in str(summary.omissions + summary.skips)
 
@@ -93,7 +93,7 @@ def test_a_banner_holds_back_what_is_under_it(tmp_path, header, layout):
 @pytest.mark.parametrize("header", ["Question|Answer", "Plan|Price"])
 def test_a_sheet_for_staff_is_held_back(tmp_path, header):
     book = workbook(**{"Prices": f"{header}\nPro|Open", "Internal - do not share": f"{header}\nPro|Secret"})
-    assert "Internal - do not share" in str(ingest_path(write(tmp_path, {"a.xlsx": book})).omissions)
+    assert "Internal - do not share" in str(ingest(write(tmp_path, {"a.xlsx": book})).omissions)
     assert ("Open" in str(sections()), "Secret" in str(sections())) == (True, False)
 
 
@@ -116,20 +116,20 @@ def test_a_sheet_for_staff_is_held_back(tmp_path, header):
     ],
 )
 def test_tickets_and_customer_lists_are_refused(tmp_path, rows):
-    assert "people or tickets" in ingest_path(write(tmp_path, {"a.csv": rows})).failures[0][1]
+    assert "people or tickets" in ingest(write(tmp_path, {"a.csv": rows})).failures[0][1]
     assert sections() == []
 
 
 @pytest.mark.parametrize("header", ["Question,Answer,Link", "Title,Body,URL"])
 def test_a_table_that_is_refused_for_privacy_is_withdrawn_until_it_is_mended(tmp_path, header):
     rows = f"{header},%s\nBroken?,Refunded.,{HELP}a,Ann\nLate?,Sorry.,{HELP}b,Bob"
-    ingest_path(write(tmp_path, {"a.csv": rows % "Tag"}))
+    ingest(write(tmp_path, {"a.csv": rows % "Tag"}))
     before = sections()
-    ingest_path(write(tmp_path, {"a.csv": rows % "Tag" + ",stray"}))
+    ingest(write(tmp_path, {"a.csv": rows % "Tag" + ",stray"}))
     assert sections() == before
-    summary = ingest_path(write(tmp_path, {"a.csv": rows % "Customer" + ",stray"}))
-    assert (summary.failed, summary.stopped, sections()) == (1, "", [])
-    ingest_path(write(tmp_path, {"a.csv": rows % "Tag"}))
+    summary = ingest(write(tmp_path, {"a.csv": rows % "Customer" + ",stray"}))
+    assert (summary.failed, "not withdrawn" in summary.error, sections()) == (1, False, [])
+    ingest(write(tmp_path, {"a.csv": rows % "Tag"}))
     assert sections() == before != []
 
 
@@ -137,7 +137,7 @@ def test_a_table_that_is_refused_for_privacy_is_withdrawn_until_it_is_mended(tmp
 def test_mail_that_is_saved_as_text_is_refused_and_withdrawn(tmp_path, envelope):
     assert read_one(tmp_path, "a.txt", "From: Facilities\nSubject: Parking\n\nAsk parking@example.com.")
     mail = f"{envelope}From: Ann Lee <ann@example.com>\r\nSubject: Refund\r\n\r\nMy card was charged twice."
-    summary = ingest_path(write(tmp_path, {"a.txt": mail}) / "a.txt")
+    summary = ingest(write(tmp_path, {"a.txt": mail}) / "a.txt")
     assert ("tickets import" in summary.failures[0][1], sections()) == (True, [])
 
 
@@ -146,7 +146,7 @@ def test_an_erased_row_is_not_kept_in_its_files_capture(tmp_path, name):
     rows = f"Title|Body|URL\nRefunds|Zanzibar|{HELP}a\n|More on Zanzibar|\nPlain|Open|"
     for more in ("", "\nNew|Added|"):
         content = workbook(Help=rows + more) if name == "a.xlsx" else rows + more
-        ingest_path(write(tmp_path, {name: content}))
+        ingest(write(tmp_path, {name: content}))
         if not more:
             run("erase", "--source", f"{HELP}a")
         assert tables_holding("Zanzibar") == []
@@ -157,7 +157,7 @@ def test_an_erased_row_is_not_kept_in_its_files_capture(tmp_path, name):
 def test_rows_that_are_replies_to_people_are_refused_and_withdrawn(tmp_path, greeted, stored):
     def imported(texts):
         rows = (json.dumps({"url": f"https://a.example/{at}", "text": text}) for at, text in enumerate(texts))
-        return ingest_path(write(tmp_path, {"a.jsonl": "\n".join(rows)}))
+        return ingest(write(tmp_path, {"a.jsonl": "\n".join(rows)}))
 
     texts = [f"Pier {number} is open." for number in range(4)]
     imported(texts)

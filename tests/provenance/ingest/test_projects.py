@@ -3,11 +3,10 @@
 import pytest
 from django.core.management import CommandError
 
-from provenance.ingest import ingest_path
 from provenance.models import Capture, Source
-from provenance.scope import Scope
-from provenance.signals import source_changed
+from tests.importing import ingest
 from tests.provenance.ingest.reading import sections, write
+from tests.receipts.teaching import add_faq
 from tests.support import run
 
 pytestmark = pytest.mark.django_db
@@ -16,16 +15,14 @@ SITE = "https://docs.example.com/"
 SLUG = "---\nslug: /start\n---\nText."
 
 
-@pytest.fixture
-def changes():
-    seen = []
+def faq_on_the_source():
+    """An FAQ is suspended by each change to its source that could recall an answer."""
+    return add_faq("Is there a limit?", "Yes.", sources=[Source.objects.get().pk])
 
-    def note(source, **signal):
-        seen.append(source.pk)
 
-    source_changed.connect(note)
-    yield seen
-    source_changed.disconnect(note)
+def is_suspended(faq):
+    faq.refresh_from_db()
+    return faq.state == "suspended"
 
 
 @pytest.mark.parametrize(
@@ -81,14 +78,19 @@ def changes():
     ],
 )
 def test_a_citation_opens_the_page_that_the_tool_publishes(tmp_path, files, folder, routes):
-    assert ingest_path(write(tmp_path, files) / folder, base_url=SITE).failures == []
+    assert ingest(write(tmp_path, files) / folder, base_url=SITE).failures == []
     assert sorted(Source.objects.values_list("url", flat=True)) == [SITE + route for route in routes]
 
 
-def test_a_corrected_address_keeps_the_source_and_recalls_nothing(tmp_path, changes):
-    ingest_path(write(tmp_path, {"docs/a.md": "T"}) / "docs", base_url=SITE)
-    summary = ingest_path(write(tmp_path, {"mkdocs.yml": "site_name: L"}) / "docs", base_url=SITE)
-    assert (Source.objects.get().url, summary.unchanged, changes) == (f"{SITE}a/", 1, [])
+def test_a_corrected_address_keeps_the_source_and_recalls_nothing(tmp_path):
+    ingest(write(tmp_path, {"docs/a.md": "T"}) / "docs", base_url=SITE)
+    faq = faq_on_the_source()
+    summary = ingest(write(tmp_path, {"mkdocs.yml": "site_name: L"}) / "docs", base_url=SITE)
+    assert (Source.objects.get(role="document").url, summary.unchanged, is_suspended(faq)) == (
+        f"{SITE}a/",
+        1,
+        False,
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,12 +108,14 @@ def test_a_corrected_address_keeps_the_source_and_recalls_nothing(tmp_path, chan
         ("a.adoc", "[source,py]\n----\ninclude::../src/a.py[lines=2]\n----"),
     ],
 )
-def test_a_page_follows_the_file_that_it_includes(tmp_path, changes, name, include):
+def test_a_page_follows_the_file_that_it_includes(tmp_path, name, include):
     code = "#region part --8<-- [start:part]\nlimit = %d\n#endregion part --8<-- [end:part]\n"
     write(tmp_path, {"mkdocs.yml": "site_name: L", f"docs/{name}": include, "src/a.py": code % 5})
-    assert ingest_path(tmp_path / "docs").new == ingest_path(tmp_path / "docs").unchanged == 1
+    assert ingest(tmp_path / "docs").new == 1
+    faq = faq_on_the_source()
+    assert (ingest(tmp_path / "docs").unchanged, is_suspended(faq)) == (1, False)
     write(tmp_path, {"src/a.py": code % 6})
-    assert ingest_path(tmp_path / "docs").changed == len(changes) == 1
+    assert (ingest(tmp_path / "docs").changed, is_suspended(faq)) == (1, True)
     assert sections() == [("", "```py\nlimit = 6\n```")]
 
 
@@ -120,7 +124,7 @@ def test_nothing_is_included_from_outside_the_repository_or_in_a_circle(tmp_path
     files = {"private.txt": "Secret", "site/.env": "Secret", "site/mkdocs.yml": "a: b"}
     write(tmp_path, files | {"site/docs/a.md": f'Text.\n\n--8<-- "{target}"'})
     (tmp_path / "site/docs/link.txt").symlink_to(tmp_path / "private.txt")
-    summary = ingest_path(tmp_path / "site/docs")
+    summary = ingest(tmp_path / "site/docs")
     assert summary.omissions[0][1].startswith(target)
     assert "Secret" not in str(sections())
     assert [where for where, _why in summary.skips] == ["link.txt"]
@@ -138,13 +142,13 @@ def test_nothing_is_included_from_outside_the_repository_or_in_a_circle(tmp_path
     ],
 )
 def test_variables_are_filled_in_without_running_anything(tmp_path, files):
-    assert ingest_path(write(tmp_path, files)).omissions == []
+    assert ingest(write(tmp_path, files)).omissions == []
     assert sections() == [("", "Up to 5 files.")]
 
 
 def test_a_page_that_becomes_a_draft_is_withdrawn(tmp_path):
-    ingest_path(write(tmp_path, {"a.md": "---\ndraft: false\n---\nText."}))
-    summary = ingest_path(write(tmp_path, {"a.md": "---\ntitle: a: b\ndraft: true\n---\nText."}))
+    ingest(write(tmp_path, {"a.md": "---\ndraft: false\n---\nText."}))
+    summary = ingest(write(tmp_path, {"a.md": "---\ntitle: a: b\ndraft: true\n---\nText."}))
     assert (summary.gone, sections()) == (1, [])
     assert "draft" in summary.skips[0][1]
 
@@ -165,20 +169,18 @@ def test_product_and_version_come_from_the_import_then_a_rule_then_the_path(tmp_
     def scope():
         return Source.objects.values_list("product", "version").get()
 
-    ingest_path(write(tmp_path, {"lantern/v2/a.md": "T"}), base_url=SITE)
+    ingest(write(tmp_path, {"lantern/v2/a.md": "T"}), base_url=SITE)
     assert scope() == ("lantern", "2")
     run("trust", "docs.example.com", "--kind", "official", "--product", "Lamp")
     assert scope() == ("Lamp", "2")
     run("ingest", tmp_path, "--base-url", SITE, "--product-version", "3")
     assert scope() == ("Lamp", "3")
-    ingest_path(tmp_path, base_url=SITE, scope=Scope("Torch"))
+    ingest(tmp_path, base_url=SITE, product="Torch")
     assert scope() == ("Torch", "3")
 
 
 def test_changelogs_are_marked_and_have_no_version(tmp_path):
-    ingest_path(
-        write(tmp_path, dict.fromkeys(["CHANGELOG.md", "releases/v2/a.md", "release-a-lock.md"], "T"))
-    )
+    ingest(write(tmp_path, dict.fromkeys(["CHANGELOG.md", "releases/v2/a.md", "release-a-lock.md"], "T")))
     assert list(Source.objects.order_by("path").values_list("is_changelog", "version")) == [
         (True, ""),
         (False, ""),
@@ -196,27 +198,27 @@ def test_changelogs_are_marked_and_have_no_version(tmp_path):
     ],
 )
 def test_a_numbered_chapter_can_be_a_changelog(tmp_path, title, is_changelog):
-    ingest_path(write(tmp_path, {"a.md": f"# {title}\n\nText."}))
+    ingest(write(tmp_path, {"a.md": f"# {title}\n\nText."}))
     assert Source.objects.get().is_changelog == is_changelog
 
 
 def test_a_kind_that_a_rule_overrides_is_said(tmp_path):
     run("trust", "docs.example.com", "--kind", "community")
-    summary = ingest_path(write(tmp_path, {"a.md": "T"}), base_url=SITE, kind="official")
-    assert summary.kinds == {"community": 1}
-    assert "trust rule" in summary.notes[0]
+    summary = ingest(write(tmp_path, {"a.md": "T"}), base_url=SITE, kind="official")
+    assert Source.objects.get().kind == "community"
+    assert "not Official source, because a trust rule covers their URL: 1." in summary.text
 
 
-def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path, changes):
-    ingest_path(write(tmp_path, {"a.md": "!!! note\n    Text."}))
-    first = Source.objects.get().current
+def test_a_better_reader_reads_again_and_recalls_nothing(tmp_path):
+    ingest(write(tmp_path, {"a.md": "!!! note\n    Text."}))
+    first, faq = Source.objects.get().current, faq_on_the_source()
     Source.objects.update(fingerprint="r0:as an earlier release left it")
-    assert ingest_path(tmp_path).unchanged == 1
+    assert ingest(tmp_path).unchanged == 1
     Source.objects.update(fingerprint="r0:as an earlier release left it")
     Capture.objects.update(extracted="Worse.")
-    assert ingest_path(tmp_path).changed == 1
+    assert ingest(tmp_path).changed == 1
     first.refresh_from_db()
-    assert (first.readable, sections(), changes) == ("Worse.", [("", "Note: Text.")], [])
+    assert (first.readable, sections(), is_suspended(faq)) == ("Worse.", [("", "Note: Text.")], False)
 
 
 @pytest.mark.parametrize("pattern", ["!", "[z-a].md"])
@@ -230,10 +232,10 @@ def test_a_malformed_pattern_is_ignored_in_a_configuration_and_refused_as_an_opt
 
 def test_erasure_reaches_a_note_that_was_exported_before_the_address_was_corrected(tmp_path):
     docs, vault = write(tmp_path, {"docs/a.md": "Nightjar."}) / "docs", tmp_path / "vault"
-    ingest_path(docs, base_url=SITE)
+    ingest(docs, base_url=SITE)
     run("vault", "export", vault)
     write(tmp_path, {"mkdocs.yml": "site_name: L"})
-    ingest_path(docs, base_url=SITE)
+    ingest(docs, base_url=SITE)
     run("erase", "--source", f"{SITE}a/")
     run("vault", "export", vault)
     assert ["Nightjar" in note.read_text() for note in vault.rglob("*.md")] == [False]
@@ -246,5 +248,5 @@ def test_nuxt_s_blocks_keep_their_labels(tmp_path):
         '::tabs\n  :::tabs-item{label="Mac"}\n  Drag it.\n  :::\n::'
         "\n\n::accordion\n---\ntitle: Why?\nicon: x\n---\nBecause.\n::"
     )
-    ingest_path(write(tmp_path, {"nuxt.config.ts": "", "content/a.md": page}))
+    ingest(write(tmp_path, {"nuxt.config.ts": "", "content/a.md": page}))
     assert sections() == [("", "Warning: Pro only."), ("Mac", "Drag it."), ("Why?", "Because.")]

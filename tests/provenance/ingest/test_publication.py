@@ -8,9 +8,10 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from provenance.ingest import ingest_path, ingest_url, store_text, withdraw
 from provenance.models import Passage, Source
+from tests.delivery.at_the_desk import withdraw
 from tests.fakes.site import page
+from tests.importing import import_page, ingest
 from tests.provenance.ingest.reading import sections, write
 from tests.provenance.ingest.test_identity import act
 from tests.receipts.asking import decision
@@ -30,7 +31,7 @@ def front(settings, text="T"):
 @pytest.mark.parametrize("base_url", ["", DOCS])
 @pytest.mark.parametrize("example", sorted(each.name for each in EXAMPLES.iterdir()))
 def test_examples(example, base_url):
-    ingest_path(EXAMPLES / example / "docs", kind="official", base_url=base_url)
+    ingest(EXAMPLES / example / "docs", kind="official", base_url=base_url)
     for ask in json.loads((EXAMPLES / example / "case.json").read_text())["asks"]:
         result = decision(ask["question"])
         assert ask["outcome"] in (result["kind"], "not_wrong")
@@ -61,8 +62,8 @@ def test_examples(example, base_url):
     ],
 )
 def test_a_page_that_is_held_back_is_withdrawn_and_listed(tmp_path, settings, is_shown):
-    ingest_path(write(tmp_path, {"a.md": "T"}))
-    summary = ingest_path(write(tmp_path, {"a.md": front(settings)}))
+    ingest(write(tmp_path, {"a.md": "T"}))
+    summary = ingest(write(tmp_path, {"a.md": front(settings)}))
     assert (len(sections()), summary.gone, summary.skipped) == (is_shown, not is_shown, not is_shown)
     assert "hunter2" not in str(summary.skips)
 
@@ -76,7 +77,7 @@ def test_a_page_that_is_held_back_is_withdrawn_and_listed(tmp_path, settings, is
     ],
 )
 def test_a_row_that_becomes_restricted_is_withdrawn(tmp_path, name, content):
-    assert ingest_path(write(tmp_path, {name: content % "All users"})).new == 1
+    assert ingest(write(tmp_path, {name: content % "All users"})).new == 1
     assert "signed-in users" in run("ingest", write(tmp_path, {name: content % "Signed-in users"}))
     assert sections() == []
 
@@ -92,7 +93,7 @@ def test_a_row_that_becomes_restricted_is_withdrawn(tmp_path, name, content):
 )
 def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, admin_client, name, content):
     now = timezone.now()
-    ingest_path(write(tmp_path, {name: content % (now + timedelta(days=2)).date()}), kind="official")
+    ingest(write(tmp_path, {name: content % (now + timedelta(days=2)).date()}), kind="official")
     withdraw(Source.objects.get())
     act(admin_client, "restore")
     assert "200" in decision()["text"]
@@ -103,14 +104,14 @@ def test_what_runs_out_after_its_import_stops_answering(tmp_path, monkeypatch, a
 
 def test_a_section_that_has_run_out_is_not_quoted_with_its_neighbour():
     text = f"# Groups\n\n{LIMIT}\n\n## Offer\n\nThis offer ended on May 1, 2020.\n\nGroups are free."
-    store_text(url=DOCS, title="Groups", text=text)
+    import_page(url=DOCS, title="Groups", text=text)
     assert [each["excerpt"] for each in decision()["receipt"]["evidence"]] == [LIMIT]
 
 
 def test_a_web_page_that_has_run_out_is_withdrawn(site):
     for text in (LIMIT, f"This offer ended on 1 May 2020. {LIMIT}"):
         site.pages["/a"] = page("Offer", text)
-        summary = ingest_url(f"{site.url}/a")
+        summary = ingest(f"{site.url}/a")
     assert (summary.gone, sections()) == (1, [])
 
 
@@ -137,7 +138,7 @@ def test_a_web_page_that_has_run_out_is_withdrawn(site):
     ],
 )
 def test_a_past_date_alone_does_not_end_a_page(tmp_path, opening):
-    ingest_path(write(tmp_path, {"a.md": f"# Groups\n\n{opening}\n\n{LIMIT}"}))
+    ingest(write(tmp_path, {"a.md": f"# Groups\n\n{opening}\n\n{LIMIT}"}))
     assert LIMIT in str(sections())
 
 
@@ -152,17 +153,17 @@ def test_a_past_date_alone_does_not_end_a_page(tmp_path, opening):
     ],
 )
 def test_a_page_that_plainly_gives_its_last_day_ends(tmp_path, opening):
-    summary = ingest_path(write(tmp_path, {"a.md": f"{opening}\n\n{LIMIT}"}))
+    summary = ingest(write(tmp_path, {"a.md": f"{opening}\n\n{LIMIT}"}))
     assert summary.skips == [("a.md", "Its last day was 2020-05-01.")]
 
 
 def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch):
     now = timezone.now()
     rows = f"Q,A,Valid from\nOne?,Now.,\nTwo?,Later.,{(now + timedelta(days=2)).date()}"
-    ingest_path(write(tmp_path, {"a.csv": rows}))
+    ingest(write(tmp_path, {"a.csv": rows}))
     assert len(sections()) == 1
     monkeypatch.setattr(timezone, "now", lambda: now + timedelta(days=4))
-    ingest_path(tmp_path)
+    ingest(tmp_path)
     assert len(sections()) == 2
 
 
@@ -187,7 +188,7 @@ def test_a_row_appears_with_the_first_import_after_its_day(tmp_path, monkeypatch
     ],
 )
 def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
-    store_text(url=DOCS, title="Groups", text=f"{opening}\n\n## Size\n\n{LIMIT}")
+    import_page(url=DOCS, title="Groups", text=f"{opening}\n\n## Size\n\n{LIMIT}")
     assert decision()["text"].endswith(f"{LIMIT} [E1]")
     assert "Deprecated" not in decision()["text"]
 
@@ -223,7 +224,7 @@ def test_a_date_or_a_warning_about_something_else_changes_nothing(opening):
 def test_a_deprecated_page_is_quoted_with_its_warning_and_loses_to_a_current_one(
     admin_client, opening, warning
 ):
-    old = store_text(
+    old = import_page(
         url=f"{DOCS}old", title="Classic rooms", text=f"{opening}\n\n## Size\n\n{LIMIT}\n\nMore."
     )
     before = sections()
@@ -233,12 +234,12 @@ def test_a_deprecated_page_is_quoted_with_its_warning_and_loses_to_a_current_one
     assert warning in decision()["text"]
     assert LIMIT in decision()["text"]
     assert "More." not in before[-1][1].replace(": More.", "")
-    store_text(url=f"{DOCS}new", title="Spaces", text="## Size\n\nA group holds up to 500 members.")
+    import_page(url=f"{DOCS}new", title="Spaces", text="## Size\n\nA group holds up to 500 members.")
     assert [each["title"] for each in decision()["receipt"]["evidence"]] == ["Spaces"]
 
 
 def test_the_replacement_is_offered_unless_the_question_names_the_old_page():
-    ingest_path(EXAMPLES / "55-superseded-page/docs", base_url=DOCS)
+    ingest(EXAMPLES / "55-superseded-page/docs", base_url=DOCS)
     assert [each["title"] for each in decision("How do I authenticate a request?")["related"]] == [
         "Service tokens"
     ]
@@ -416,7 +417,7 @@ PRESET = "export default {presets: [['classic', {docs: {%s}, blog: {path: 'blog'
     ],
 )
 def test_a_tools_pages_are_those_that_it_publishes(tmp_path, files, folder, routes):
-    assert ingest_path(write(tmp_path, files) / folder, base_url=DOCS).failures == []
+    assert ingest(write(tmp_path, files) / folder, base_url=DOCS).failures == []
     assert sorted(Source.objects.values_list("url", flat=True)) == [DOCS + route for route in routes]
 
 
@@ -441,5 +442,5 @@ SLUGIFY = "markdown_extensions:\n- toc:\n    slugify: !!python/"
 )
 def test_anchors_follow_the_tool(tmp_path, config, headings, anchors):
     write(tmp_path, config | {"docs/a.md": "".join(f"## {each}\n\nT\n\n" for each in headings)})
-    ingest_path(tmp_path / "docs")
+    ingest(tmp_path / "docs")
     assert list(Passage.objects.order_by("position").values_list("fragment", flat=True)) == anchors

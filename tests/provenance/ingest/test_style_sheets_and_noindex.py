@@ -7,9 +7,9 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import ingest_path, ingest_url, refresh_all
 from provenance.models import Source
 from tests.fakes.site import FakeSite, page, redirect
+from tests.importing import ingest, refresh
 from tests.provenance.ingest.reading import sections, write
 
 pytestmark = pytest.mark.django_db
@@ -38,7 +38,7 @@ def texts():
 @pytest.mark.parametrize("is_fetched", [False, True])
 def test_linked_sheets_decide_what_is_seen(tmp_path, site, is_fetched):
     site.pages = {f"/{name}": content for name, content in SITE.items()}
-    summary = ingest_url(f"{site.url}/index.html") if is_fetched else ingest_path(write(tmp_path, SITE))
+    summary = ingest(f"{site.url}/index.html") if is_fetched else ingest(write(tmp_path, SITE))
     assert texts() == ["Plain.\n\nOn blue.\n\nUnfolds.\n\nOn large screens.\n\nNote."]
     left_out = [what for _where, what in summary.omissions]
     assert is_fetched or left_out.pop(0).endswith("gone.css")  # the published site may have it
@@ -75,7 +75,7 @@ PARTS = """<main><p>Plain.</p><div class="box" id="box"><input type="checkbox"><
     ],
 )
 def test_a_rule_that_wins_the_cascade_hides(tmp_path, sheet):
-    summary = ingest_path(write(tmp_path, {"a.html": f"<style>{sheet}</style>{PARTS}"}))
+    summary = ingest(write(tmp_path, {"a.html": f"<style>{sheet}</style>{PARTS}"}))
     assert (texts(), [what for _where, what in summary.omissions]) == (["Plain."], ["Hidden text: Text."])
 
 
@@ -104,20 +104,20 @@ def test_a_rule_that_wins_the_cascade_hides(tmp_path, sheet):
     ],
 )
 def test_what_a_visitor_can_see_is_read(tmp_path, sheet):
-    ingest_path(write(tmp_path, {"a.html": f"<style>{sheet}</style>{PARTS}"}))
+    ingest(write(tmp_path, {"a.html": f"<style>{sheet}</style>{PARTS}"}))
     assert texts() == ["Plain.\n\nText."]
 
 
 def test_an_important_rule_beats_an_element_s_own_style(tmp_path):
     sheet = "<style>.a { display: none !important } .b { display: block !important }</style>"
     body = '<p class="a" style="display: block">Secret.</p><p class="b" style="display: none">Seen.</p>'
-    ingest_path(write(tmp_path, {"a.html": sheet + body}))
+    ingest(write(tmp_path, {"a.html": sheet + body}))
     assert texts() == ["Seen."]
 
 
 def test_a_selector_that_would_take_for_ever_refuses_its_page(tmp_path):
     content = f"<style>nav {'div ' * 12} {{ display: none }}</style>{'<div>' * 100}Text."
-    assert "too intricate" in ingest_path(write(tmp_path, {"a.html": content})).failures[0][1]
+    assert "too intricate" in ingest(write(tmp_path, {"a.html": content})).failures[0][1]
 
 
 @pytest.mark.parametrize("is_redirected", [False, True])
@@ -136,16 +136,16 @@ def test_a_sheet_on_another_site_is_fetched_without_the_login(site, is_redirecte
 def test_a_folder_s_sheet_on_another_site_is_reported_once_and_not_fetched(tmp_path, site):
     link = f'<link rel="stylesheet" href="{site.url}/a.css">'
     files = {"a.html": link + page("A", "One."), "z.html": link + page("Z", "Two.")}
-    summary = ingest_path(write(tmp_path, files))
+    summary = ingest(write(tmp_path, files))
     assert (texts(), site.requests) == (["One.", "Two."], [])
     assert [what.rpartition(" ")[2] for _where, what in summary.omissions] == [f"{site.url}/a.css"]
 
 
 def test_a_folder_s_page_is_read_again_when_its_sheet_arrives_or_changes(tmp_path):
     content = '<link rel="stylesheet" href="css/a.css?v=1"><main>Seen.<p>Secret.</p></main>'
-    assert "css/a.css" in ingest_path(write(tmp_path, {"a.html": content})).omissions[0][1]
-    assert not ingest_path(write(tmp_path, {"css/a.css": "@import url(b.css);", "css/b.css": ""})).omissions
-    ingest_path(write(tmp_path, {"css/b.css": "p { display: none }"}))
+    assert "css/a.css" in ingest(write(tmp_path, {"a.html": content})).omissions[0][1]
+    assert not ingest(write(tmp_path, {"css/a.css": "@import url(b.css);", "css/b.css": ""})).omissions
+    ingest(write(tmp_path, {"css/b.css": "p { display: none }"}))
     assert texts() == ["Seen."]
 
 
@@ -160,7 +160,7 @@ def cdn(site):
 
 def test_a_new_page_waits_while_another_site_says_that_it_is_failing(site, cdn):
     cdn.pages["/robots.txt"] = Response("", 500)
-    assert "a.css" in ingest_url(f"{site.url}/a").failures[0][1]
+    assert "a.css" in ingest(f"{site.url}/a").failures[0][1]
     assert texts() == []
 
 
@@ -169,26 +169,26 @@ def test_a_page_that_was_read_without_a_sheet_says_so_and_is_soon_read_again(sit
     working = dict(cdn.pages)
     cdn.pages[path] = redirect(path) if path == "/robots.txt" else Response("", 403)
     for _import in range(2):
-        summary = ingest_url(f"{site.url}/a")
+        summary = ingest(f"{site.url}/a")
         assert (summary.stored, "a.css" in summary.omissions[0][1]) == (1, True)
         assert not summary.new or Source.objects.get().due_at <= timezone.now() + timedelta(hours=1)
     cdn.pages = working
-    refresh_all()
+    refresh()
     assert (texts(), Source.objects.get().left_out) == (["Seen."], "Hidden text: Secret.")
 
 
 @pytest.mark.parametrize("other", ["", '<link rel="stylesheet" href="never.css">'])
 def test_a_changed_page_waits_a_day_for_a_sheet_that_it_had_before(site, cdn, other):
     site.pages |= {"/a": other + site.pages["/a"], "/never.css": Response("", 403)}
-    ingest_url(f"{site.url}/a")
+    ingest(f"{site.url}/a")
     site.pages["/a"], cdn.pages["/robots.txt"] = (
         site.pages["/a"].replace("Seen", "New"),
         redirect("/robots.txt"),
     )
-    assert "a.css" in refresh_all().failures[0][1]
+    assert "a.css" in refresh().failures[0][1]
     assert texts() == ["Seen."]
     Source.objects.update(failing_since=timezone.now() - timedelta(days=1))
-    assert "a.css" in refresh_all().omissions[-1][1]
+    assert "a.css" in refresh().omissions[-1][1]
     assert texts()[0].startswith("New.")
 
 
@@ -196,14 +196,14 @@ def test_a_changed_page_waits_a_day_for_a_sheet_that_it_had_before(site, cdn, ot
 def test_a_folder_s_sheet_is_found_by_its_published_address(tmp_path, href):
     content = f'<link rel="stylesheet" href="{href}"><main>Seen.<p>Secret.</p></main>'
     folder = write(tmp_path, {"x/a.html": content, "a.css": "p { display: none }"})
-    ingest_path(folder, base_url="https://example.com/help/")
+    ingest(folder, base_url="https://example.com/help/")
     assert texts() == ["Seen."]
 
 
 def test_a_utility_class_for_wide_screens_shows_its_text(tmp_path):
     sheet = r"<style>.hidden{display:none} @media (min-width:48em){.md\:block{display:block}}</style>"
     body = '<main><p class="hidden md:block">Wide.</p><p class="hidden">Secret.</p></main>'
-    ingest_path(write(tmp_path, {"a.html": sheet + body}))
+    ingest(write(tmp_path, {"a.html": sheet + body}))
     assert texts() == ["Wide."]
 
 
@@ -211,9 +211,9 @@ def test_a_sheet_is_fetched_once_and_a_page_waits_for_one_that_fails(site):
     link = '<link rel="stylesheet" href="/a.css">'
     site.pages = {"/": link + page("Home", "One.", "b"), "/b": link + page("B", "Two.")}
     site.pages["/a.css"] = Response("", 500)
-    assert "a.css: The server answered HTTP 500" in ingest_url(f"{site.url}/").failures[0][1]
+    assert "a.css: The server answered HTTP 500" in ingest(f"{site.url}/").failures[0][1]
     site.pages["/a.css"], site.requests[:] = "p { margin: 0 }", []
-    ingest_url(f"{site.url}/")
+    ingest(f"{site.url}/")
     assert (texts(), len(site.visits("/a.css"))) == (["One.", "Two."], 1)
 
 
@@ -221,12 +221,12 @@ def test_a_page_with_noindex_is_listed_and_withdrawn_and_its_links_are_followed(
     site.pages = {"/": page("Home", "Open.", "a", "b"), "/a": page("A", "Was open.", "c")}
     site.pages["/b"] = Response(page("B", "Unlisted."), headers={"X-Robots-Tag": "noindex"})
     site.pages["/c"] = Response(page("C", "Not for one crawler."), headers={"X-Robots-Tag": "bot: noindex"})
-    assert "noindex" in dict(ingest_url(f"{site.url}/").skips)[f"{site.url}/b"]
+    assert "noindex" in dict(ingest(f"{site.url}/").skips)[f"{site.url}/b"]
     site.pages["/a"] = NOINDEX + site.pages["/a"]
-    refresh_all()
+    refresh()
     assert texts() == ["Open.", "Not for one crawler."]
-    ingest_url(f"{site.url}/b")
-    refresh_all()
+    ingest(f"{site.url}/b")
+    refresh()
     assert "Unlisted." in texts()
 
 
@@ -235,12 +235,12 @@ def test_a_page_with_noindex_is_listed_and_withdrawn_and_its_links_are_followed(
 def test_noindex_on_the_front_page_too_is_for_search_engines(tmp_path, site, front, is_fetched):
     files = {"index.html": front + page("Home", "One.", "z.html"), "z.html": NOINDEX + page("Z", "Two.")}
     site.pages = {f"/{name}": content for name, content in files.items()}
-    summary = ingest_url(f"{site.url}/index.html") if is_fetched else ingest_path(write(tmp_path, files))
-    refresh_all()
+    summary = ingest(f"{site.url}/index.html") if is_fetched else ingest(write(tmp_path, files))
+    refresh()
     assert (texts(), summary.skipped) == ((["One.", "Two."], 0) if front else (["One."], 1))
 
 
 @pytest.mark.parametrize("field", ["noindex: true", "robots: noindex, nofollow"])
 def test_noindex_in_front_matter(tmp_path, field):
-    summary = ingest_path(write(tmp_path, {"a.md": f"---\n{field}\n---\nUnlisted."}))
+    summary = ingest(write(tmp_path, {"a.md": f"---\n{field}\n---\nUnlisted."}))
     assert (texts(), summary.skipped) == ([], 1)

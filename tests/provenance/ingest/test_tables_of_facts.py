@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from provenance.ingest import ingest_path
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 
 pytestmark = pytest.mark.django_db
@@ -37,7 +37,7 @@ def test_each_row_can_be_read_alone(tmp_path, name, content):
 
 def test_rows_and_columns_for_staff_are_held_back(tmp_path):
     rows = "No.,Plan,Seats,Internal notes,Draft\n1,Pro,50,Haggle,\n2,Max,500,,yes"
-    assert len(ingest_path(write(tmp_path, {"a.csv": rows})).omissions) == 2
+    assert len(ingest(write(tmp_path, {"a.csv": rows})).omissions) == 2
     assert sections() == [("Pro", "No.: 1; Plan: Pro; Seats: 50")]
 
 
@@ -55,14 +55,14 @@ def test_rows_and_columns_for_staff_are_held_back(tmp_path):
     ],
 )
 def test_people_tickets_and_unclear_tables_are_refused(tmp_path, rows, cause):
-    summary = ingest_path(write(tmp_path, {"a.csv": rows}))
+    summary = ingest(write(tmp_path, {"a.csv": rows}))
     assert cause in summary.failures[0][1]
     assert sections() == []
 
 
 def test_sheets_are_named_and_one_of_people_is_left_out(tmp_path):
     book = workbook(Regions=REGIONS, Buyers="Name|E-mail\nAnn|ann@example.com")
-    assert ingest_path(write(tmp_path, {"a.xlsx": book})).omissions[0][1].startswith("Buyers")
+    assert ingest(write(tmp_path, {"a.xlsx": book})).omissions[0][1].startswith("Buyers")
     assert sections() == [(f"Regions > {name}", text) for name, text in FACTS]
 
 

@@ -3,9 +3,9 @@ import zlib
 
 import pytest
 
-from provenance.ingest import ingest_path
 from provenance.kinds import Kind
 from provenance.search.searcher import IndexSearcher
+from tests.importing import ingest
 from tests.provenance.ingest.office import deck_parts, links, word_parts, workbook_parts
 from tests.provenance.ingest.reading import read_one, sections, write, zipped
 
@@ -114,7 +114,7 @@ def test_clauses_and_steps_have_the_numbers_that_word_shows(tmp_path):
 def test_what_word_does_not_show_is_reported_and_not_read(tmp_path, look):
     on_navy = paragraph(run("Banner.", WHITE), '<w:shd w:val="clear" w:fill="000080"/>')
     file = zipped(word_parts(paragraph(run("Shown.") + run("Free!", look)) + on_navy, styles=STYLES))
-    assert ingest_path(write(tmp_path, {"a.docx": file})).omissions == [("a.docx", "Hidden text: Free!")]
+    assert ingest(write(tmp_path, {"a.docx": file})).omissions == [("a.docx", "Hidden text: Free!")]
     assert sections() == [("", "Shown.\n\nBanner.")]
 
 
@@ -144,7 +144,7 @@ def test_a_slide_is_read_column_by_column_under_its_title(tmp_path):
 )
 def test_what_a_deck_does_not_show_is_reported_and_not_read(tmp_path, hidden):
     shown = shape("Banner.", look=WHITE_LETTERS, fill=solid("000080"))
-    summary = ingest_path(
+    summary = ingest(
         write(tmp_path, {"a.pptx": zipped(deck_parts(shown + hidden, shape("Old."), hidden=[1]))})
     )
     assert [what for _where, what in summary.omissions] == ["Hidden text: Free!", "The hidden slide 2"]
@@ -197,7 +197,7 @@ def test_text_is_left_out_only_under_what_is_opaque(tmp_path, name):
     shapes, image, is_read = COVERS[name]
     parts = deck_parts(shape("Plans.") + shapes)
     parts |= {"ppt/_rels/0.xml.rels": links(("image", "image")), "ppt/image": image}
-    summary = ingest_path(write(tmp_path, {"a.pptx": zipped(parts)}))
+    summary = ingest(write(tmp_path, {"a.pptx": zipped(parts)}))
     assert ("Free!" in sections()[0][1], bool(summary.omissions)) == (is_read, not is_read)
 
 
@@ -240,7 +240,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_file_that_is_not_read_says_why(tmp_path, name):
     make, cause = REFUSED[name]
-    summary = ingest_path(write(tmp_path, {name: make()}))
+    summary = ingest(write(tmp_path, {name: make()}))
     assert cause in (summary.failures + summary.skips)[0][1]
 
 

@@ -1,16 +1,12 @@
-from typing import get_args
-
 import pytest
 
-from provenance.search import model_problems
 from tests.fakes.model_servers import KEY, FakeEmbeddings
 
 
 @pytest.fixture(autouse=True)
-def _no_earlier_problems():
-    yield
-    for role in get_args(model_problems.Role):
-        model_problems.clear(role)
+def _no_earlier_problems(settings, tmp_path_factory):
+    """What is wrong with a model is noted in the data folder."""
+    settings.COUNTERFOIL_DATA_DIR = tmp_path_factory.mktemp("data")
 
 
 @pytest.fixture

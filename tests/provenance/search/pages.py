@@ -1,30 +1,31 @@
-from itertools import accumulate
+from itertools import cycle
 
-from provenance.captures import observe
+from django.test import override_settings
+
 from provenance.kinds import Kind
-from provenance.models import Passage, Source
-from provenance.search.index import add_passages, entry_text
+from provenance.models import Source
 from provenance.search.searcher import IndexSearcher
+from tests.delivery.at_the_desk import desk
+from tests.delivery.desk.staff import words
+from tests.importing import file_of, import_rows
 
 
-def add_page(title, *texts, kind=Kind.OFFICIAL):
-    url = f"https://docs.example.com/{Source.objects.count()}"
-    source = Source.objects.create(key=url, url=url, title=title, kind=kind)
-    capture = observe(source, "\n\n".join(texts))
-    starts = accumulate((len(text) + 2 for text in texts), initial=0)
-    passages = Passage.objects.bulk_create(
-        Passage(
-            source=source,
-            capture=capture,
-            position=position,
-            text=text,
-            start=start,
-            section_start=start,
-            section_end=start + len(text),
-        )
-        for position, (start, text) in enumerate(zip(starts, texts, strict=False))
-    )
-    add_passages([(each, entry_text(title, "", each.text)) for each in passages])
+def add_pages(title, texts, kind=Kind.OFFICIAL):
+    """A page for each text. None is embedded yet."""
+    host, first = "docs.example.com" if kind == Kind.OFFICIAL else "other.example.net", Source.objects.count()
+    rows = [
+        {"url": f"https://{host}/{n}", "title": title, "text": text} for n, text in enumerate(texts, first)
+    ]
+    with override_settings(COUNTERFOIL_EMBEDDINGS=False):
+        import_rows(file_of(rows[0]["url"]), rows, kind=kind)
+
+
+def add_page(title, first, *others, kind=Kind.OFFICIAL):
+    """Each text is a passage. Headings without words keep them apart."""
+    sections = [f"## {mark}\n\n{text}" for mark, text in zip(cycle("§¶"), others)]
+    add_pages(title, ["\n\n".join([first, *sections])], kind)
+    source = Source.objects.latest("pk")
+    assert source.passages.count() > len(others)
     return source
 
 
@@ -32,3 +33,8 @@ def relevant(question, kinds=frozenset(Kind), threshold=0.5):
     return [
         hit for hit in IndexSearcher().search(question, kinds=kinds, limit=8) if hit.relevance >= threshold
     ]
+
+
+def notice():
+    """The warning about search above the desk's list of sources."""
+    return words(desk().get("/admin/provenance/source/"), "//*[contains(@class, 'messagelist')]/*")

@@ -5,20 +5,21 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from provenance.captures import observe
-from provenance.ingest import store_text
 from provenance.kinds import Kind
-from provenance.models import Embedding, Passage, Source
+from provenance.models import Embedding, Passage
 from provenance.runtime import local_models
 from provenance.scope import Selection
 from provenance.search import vectors
-from provenance.search.embeddings import embed_missing, notice
 from provenance.search.encoders import encoder_for, encoders_reading, fetch_encoder
 from provenance.search.languages import has_sources
 from provenance.search.local_encoder import RECIPE_FILES
 from provenance.search.rerank import reranker_for
 from provenance.search.searcher import IndexSearcher
-from tests.provenance.search.pages import add_page
+from tests.delivery.chatting import send
+from tests.delivery.factories import ConversationFactory
+from tests.importing import embed, import_page
+from tests.provenance.search.pages import add_page, notice
+from tests.receipts.teaching import add_faq
 
 # Committed, because pgvector's indexes are only built outside a transaction.
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("meaning")]
@@ -43,19 +44,19 @@ def add_pages(*texts):
 
 def test_each_source_is_read_by_the_model_for_its_language():
     add_pages(ENGLISH, JAPANESE, SPANISH, KOREAN)
-    assert embed_missing() == 4
+    assert embed() == 4
 
     assert nearest_by_model("領収証はどこで手に入りますか") == [JAPANESE]
     assert nearest_by_model("¿Cuánto cuesta desayunar?") == [SPANISH]
     assert nearest_by_model("Where can I leave my car?") == [ENGLISH, KOREAN]
     assert nearest_by_model("領収証はどこで手に入りますか", [Kind.COMMUNITY]) == []
     assert [encoder_for(text).multilingual for text in (ENGLISH, SPANISH)] == [False, True]
-    assert (embed_missing(), notice()) == (0, "")
+    assert (embed(), notice()) == (0, "")
 
 
 def test_a_model_without_vectors_reads_no_question():
     add_pages(ENGLISH)
-    embed_missing()
+    embed()
 
     assert nearest_by_model("How long do you keep my data?") == [ENGLISH]
     assert encoders_reading("データの保管期間は？") == []
@@ -63,19 +64,19 @@ def test_a_model_without_vectors_reads_no_question():
 
 def test_a_page_that_is_translated_changes_its_model(trusted):
     for text in (ENGLISH, JAPANESE):
-        store_text(url="https://docs.example.com/page", title="FAQ", text=text)
-        embed_missing()
+        import_page(url="https://docs.example.com/page", title="FAQ", text=text)
+        embed()
 
         assert nearest_by_model("Where are my invoices?") == [text]
 
 
 def test_an_faq_counts_as_a_source_and_a_message_does_not():
-    observe(Source.objects.create(key="message", role=Source.Role.CONVERSATION), JAPANESE)
-    embed_missing()
+    send(ConversationFactory(), JAPANESE)
+    embed()
     assert not has_sources(english=False)
 
-    observe(Source.objects.create(key="faq", role=Source.Role.FAQ, kind=Kind.FAQ), JAPANESE)
-    embed_missing()
+    add_faq("請求書はどこですか？", JAPANESE)
+    embed()
     assert has_sources(english=False)
 
 
@@ -91,7 +92,7 @@ def test_an_upgrade_keeps_english_vectors_and_replaces_the_rest():
     import_module("provenance.migrations.0013_languages").forget_unread(apps, None)
 
     assert model.name == "all-MiniLM-L6-v2@1c62f97ea47e"  # what earlier releases stored
-    assert embed_missing() == 3
+    assert embed() == 3
     assert not Embedding.objects.filter(vector=b"").exists()
 
 
@@ -113,14 +114,14 @@ def test_a_copy_in_a_folder_serves_every_language_and_a_cut_one_is_named(setting
         (tmp_path / each.name).symlink_to(each)
     settings.COUNTERFOIL_EMBEDDING_MODEL = str(tmp_path)
     add_pages(ENGLISH, SPANISH)
-    embed_missing()
+    embed()
     assert nearest_by_model("バックアップの保管期間は？") == [ENGLISH]
 
     (tmp_path / weights.name).unlink()
     with weights.open("rb") as whole:
         (tmp_path / weights.name).write_bytes(whole.read(100_000))
     settings.COUNTERFOIL_EMBEDDING_MODEL = str(tmp_path)  # loads it again
-    embed_missing()
+    embed()
     assert f"{tmp_path} could not be loaded" in notice()
 
 
@@ -128,7 +129,7 @@ def test_the_reranker_is_for_other_languages_and_agrees_with_its_publisher_s(set
     settings.COUNTERFOIL_RERANK = True
     question, texts = "How long are backups kept?", [ENGLISH, "Refunds take 30 days. " * 200, ENGLISH]
     add_pages(JAPANESE)
-    embed_missing()
+    embed()
 
     assert reranker_for(question, texts) is None
     model = reranker_for(question, [JAPANESE])
@@ -139,7 +140,7 @@ def test_the_reranker_is_for_other_languages_and_agrees_with_its_publisher_s(set
 
 def test_the_asker_s_language_keeps_a_place_among_the_hits():
     add_pages(ENGLISH, *(f"ファクスの第{number}回線は、管理画面から設定できます。" for number in range(20)))
-    embed_missing()
+    embed()
 
     hits = IndexSearcher().search("How do I set up a fax line?", kinds=list(Kind), limit=3)
 

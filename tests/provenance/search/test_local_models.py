@@ -10,12 +10,12 @@ from provenance.kinds import Kind
 from provenance.models import Passage
 from provenance.runtime import local_models
 from provenance.scope import Selection
-from provenance.search.embeddings import embed_missing, notice
 from provenance.search.encoders import encoder_for, fetch_encoder
 from provenance.search.vectors import nearest
 from tests.fakes.model_servers import EmptyHub
+from tests.importing import embed
 from tests.processes import counterfoil, environment
-from tests.provenance.search.pages import add_page, relevant
+from tests.provenance.search.pages import add_page, notice, relevant
 
 pytestmark = pytest.mark.slow
 
@@ -68,7 +68,7 @@ def test_a_configured_english_model_leaves_japanese_passages_to_the_words(db, fo
 
 
 def test_a_model_is_read_from_a_folder(pages, folder):
-    embed_missing()
+    embed()
 
     assert "refunded" in nearest_texts("Can I get my money back?")[0]
 
@@ -91,7 +91,7 @@ def test_a_broken_folder_is_named(pages, folder, content, cause):
     if content:
         (folder / "tokenizer.json").write_text(content)
 
-    assert embed_missing() == 0
+    assert embed() == 0
     assert encoder_for("backups") is None
     assert notice().startswith(f"Search uses words only. The model {folder} {cause}")
 
@@ -102,7 +102,7 @@ def test_a_model_with_only_safetensors_is_named_and_words_answer(pages, settings
     settings.COUNTERFOIL_EMBEDDINGS = settings.COUNTERFOIL_RERANK = True
     settings.COUNTERFOIL_EMBEDDING_MODEL = settings.COUNTERFOIL_RERANK_MODEL = str(tmp_path)
 
-    assert embed_missing() == 0
+    assert embed() == 0
     assert notice().count("Export it to ONNX") == 2
     assert relevant("How many members can a group hold?")[0].title == "Limits"
 

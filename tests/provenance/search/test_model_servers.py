@@ -5,11 +5,11 @@ import pytest
 from delivery.channels.testing.server import RESET, Response
 from provenance.models import Embedding
 from provenance.search import model_servers
-from provenance.search.embeddings import embed_missing, notice
-from provenance.search.encoders import Unavailable, encoder_for
+from provenance.search.encoders import encoder_for
 from provenance.search.rerank import reranker_for
 from tests.fakes.model_servers import KEY, FakeRerank
-from tests.provenance.search.pages import add_page, relevant
+from tests.importing import embed
+from tests.provenance.search.pages import add_page, notice, relevant
 
 pytestmark = pytest.mark.django_db
 
@@ -38,15 +38,16 @@ def rerank_server(settings):
 
 
 def test_questions_and_passages_get_their_own_prefixes(embeddings_server, settings):
-    unprefixed = encoder_for("a").name
+    assert embed() == 1
+    [unprefixed] = embeddings_server.texts
+    embeddings_server.requests.clear()
     settings.COUNTERFOIL_EMBEDDING_QUERY_PREFIX = "query:"
     settings.COUNTERFOIL_EMBEDDING_PASSAGE_PREFIX = "passage:"
 
-    encoder_for("a").queries(["一つ目"])
-    encoder_for("a").passages(["second"])
+    assert embed() == 1  # the earlier vector no longer counts
+    relevant("一つ目")
 
-    assert embeddings_server.texts == ["query: 一つ目", "passage: second"]
-    assert encoder_for("a").name != unprefixed
+    assert embeddings_server.texts[:2] == [f"passage: {unprefixed}", "query: 一つ目"]
 
 
 def test_a_question_is_embedded_once_while_it_is_recent(embeddings_server):
@@ -67,7 +68,7 @@ def test_a_passage_too_long_for_the_server_is_shortened_and_holds_up_no_other(em
     embeddings_server.longest = 300
     add_page("Long", "many words " * 500, "few words")
 
-    assert embed_missing() == 3
+    assert embed() == 3
     assert notice() == ""
 
 
@@ -77,19 +78,21 @@ def test_a_passage_too_long_for_the_server_is_shortened_and_holds_up_no_other(em
 def test_a_failed_embeddings_server_is_reported_and_the_work_is_taken_up_later(embeddings_server, reply):
     embeddings_server.reply = reply
 
-    assert embed_missing() == 0
+    assert embed() == 0
     assert notice().startswith("Search uses words only. The embeddings server cannot be used")
     assert not Embedding.objects.exists()
 
     embeddings_server.reply = None
-    assert embed_missing() == 1
+    assert embed() == 1
     assert notice() == ""
 
 
 def test_after_a_failure_questions_leave_the_server_alone_and_are_answered(embeddings_server, caplog):
+    embed()
+    embeddings_server.requests.clear()
     embeddings_server.reply = Response(status=503)
-    with pytest.raises(Unavailable):
-        encoder_for("a").queries(["anything"])
+    relevant("When are backups taken?")
+    assert len(embeddings_server.requests) == 1
 
     assert [hit.title for hit in relevant("How long are backups kept?")] == ["Backups"]
     assert len(embeddings_server.requests) == 1
@@ -108,18 +111,17 @@ def test_vectors_without_an_index_still_find_their_texts(embeddings_server, unnu
 
 def test_an_import_waits_for_a_busy_server_and_a_question_does_not(embeddings_server, waited):
     embeddings_server.busy_for = 3
-    assert (embed_missing(), notice(), waited) == (1, "", [3, 3, 4])
+    assert (embed(), notice(), waited) == (1, "", [3, 3, 4])
 
     embeddings_server.busy_for = 99
-    with pytest.raises(Unavailable):
-        encoder_for("a").queries(["anything"])
-    assert len(waited) == 3
+    assert relevant("How long are backups kept?")
+    assert (len(waited), "status 429" in notice()) == (3, True)
 
 
 def test_a_server_needs_the_name_of_its_model(embeddings_server, settings):
     settings.COUNTERFOIL_EMBEDDING_MODEL = ""
 
-    assert encoder_for("a") is None
+    assert (embed(), embeddings_server.requests) == (0, [])
     assert "COUNTERFOIL_EMBEDDING_MODEL must name" in notice()
 
 
@@ -157,16 +159,16 @@ def test_reranking_can_be_switched_off(rerank_server, settings):
 def test_logits_are_not_taken_for_chances(rerank_server):
     rerank_server.api = "llama.cpp"
 
-    with pytest.raises(Unavailable, match="COUNTERFOIL_RERANK_API"):
-        reranker_for("a").log_odds("a b c", ["a b c"])
+    assert relevant("How long are backups kept?")
+    assert "COUNTERFOIL_RERANK_API" in notice()
 
 
 @pytest.mark.parametrize("reply", BAD_REPLIES)
 def test_a_failed_rerank_server_is_reported_and_left_alone(rerank_server, reply):
     rerank_server.reply = reply
 
-    with pytest.raises(Unavailable):
-        reranker_for("a").log_odds("a", ["a"])
+    assert relevant("How long are backups kept?")
+    assert relevant("When are backups taken?")
 
-    assert reranker_for("a") is None
+    assert len(rerank_server.requests) == 1
     assert notice().startswith("Search does not rerank. The rerank server cannot be used")

@@ -5,7 +5,7 @@ from provenance.kinds import Kind, visible_kinds
 from provenance.models import IndexEntry, Passage, Source
 from provenance.search.searcher import IndexSearcher
 from tests.delivery.at_the_desk import withdraw
-from tests.provenance.search.pages import add_page, relevant
+from tests.provenance.search.pages import add_page, add_pages, relevant
 from tests.support import sha256
 
 pytestmark = pytest.mark.django_db
@@ -74,8 +74,7 @@ def test_a_page_behind_thousands_that_the_asker_may_not_see_is_found():
         *(f"Ticket {n}: how many members can a group hold?" for n in range(3100)),
         kind=Kind.INTERNAL,
     )
-    for number in range(160):
-        add_page("Ticket", f"How many members can group {number} hold?", kind=Kind.INTERNAL)
+    add_pages("Ticket", [f"How many members can group {n} hold?" for n in range(160)], Kind.INTERNAL)
     add_page("Limits", GROUPS)
 
     assert titles("How many members can a group hold?", kinds=visible_kinds("customer")) == ["Limits"]
@@ -145,8 +144,9 @@ def test_a_follow_up_is_read_with_its_question():
 
 @pytest.mark.parametrize(("many", "one"), [(Kind.COMMUNITY, Kind.OFFICIAL), (Kind.OFFICIAL, Kind.COMMUNITY)])
 def test_one_kind_of_source_does_not_crowd_out_another(many, one):
-    for number in range(60):
-        add_page("How many members can a group hold?", f"Our group holds {number} members.", kind=many)
+    add_pages(
+        "How many members can a group hold?", [f"Our group holds {n} members." for n in range(60)], many
+    )
     add_page("Limits", GROUPS, kind=one)
 
     assert {hit.kind for hit in relevant("How many members can a group hold?")} == {many, one}

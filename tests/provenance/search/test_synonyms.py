@@ -1,12 +1,12 @@
 import pytest
 from django.urls import reverse
 
-from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.models import Source, Synonyms
 from provenance.search.synonyms import other_names
 from tests.delivery.at_the_desk import add_synonyms, withdraw
 from tests.delivery.desk.staff import page_of, signed_in
+from tests.importing import import_page
 from tests.provenance.search.pages import add_page
 from tests.support import run
 from tests.tables import tables_holding
@@ -45,10 +45,10 @@ def test_an_internal_page_defines_nothing_for_customers():
 
 @pytest.mark.parametrize("how", ["changed", "withdrawn", "erased"])
 def test_an_abbreviation_goes_with_its_page(trusted, how):
-    store_text(url=WELCOME, title="Welcome", text="We cover paid time off (PTO).")
+    import_page(url=WELCOME, title="Welcome", text="We cover paid time off (PTO).")
     assert other_names("PTO?")
     if how == "changed":
-        store_text(url=WELCOME, title="Welcome", text="We cover pay.")
+        import_page(url=WELCOME, title="Welcome", text="We cover pay.")
     elif how == "withdrawn":
         withdraw(Source.objects.get())
     else:

@@ -5,17 +5,17 @@ import random
 import pytest
 from django.db import connection
 
-from provenance.ingest import store_text
 from provenance.kinds import Kind
 from provenance.models import Embedding, Passage, Source
 from provenance.runtime.jobs import CHORES
 from provenance.scope import Edition, Selection
 from provenance.search import vector_index, vector_matrix
-from provenance.search.embeddings import embed_missing, notice
+from provenance.search.embeddings import embed_missing
 from provenance.search.encoders import fetch_encoder, passage_text
 from provenance.search.vectors import nearest
 from tests.delivery.at_the_desk import withdraw
-from tests.provenance.search.pages import add_page
+from tests.importing import embed, import_page
+from tests.provenance.search.pages import add_page, notice
 from tests.support import erase_source
 
 # Committed, because an index is only built outside a transaction.
@@ -34,7 +34,7 @@ def test_the_nearest_come_first_with_their_cosines():
     choices = random.Random(1)
     texts = [" ".join(f"w{choices.randrange(40)}" for _ in range(6)) for _ in range(80)]
     page = add_page("Words", *texts)
-    embed_missing()
+    embed()
     question = fetch_encoder().queries(["w1 w2 w3"])[0]
     cosines = fetch_encoder().passages([passage_text("Words", "", text) for text in texts]) @ question
     expected = sorted(zip(cosines, page.passages.order_by("position"), strict=True), key=lambda x: -x[0])[:5]
@@ -48,7 +48,7 @@ def test_the_nearest_come_first_with_their_cosines():
 def test_a_crowd_of_nearer_passages_for_another_audience_hides_nothing():
     add_page("Notes", *(f"refund policy {number}" for number in range(2500)), kind=Kind.INTERNAL)
     add_page("Help", "refund requests go to billing", "unrelated words")
-    embed_missing()
+    embed()
 
     assert found("refund policy notes", OFFICIAL) == ["refund requests go to billing", "unrelated words"]
 
@@ -56,7 +56,7 @@ def test_a_crowd_of_nearer_passages_for_another_audience_hides_nothing():
 def test_another_version_is_left_out():
     old, _new = add_page("Limits", "the limit is ten"), add_page("Limits", "the limit is now twenty")
     Source.objects.filter(pk=old.pk).update(version="1")
-    embed_missing()
+    embed()
 
     selection = Selection(frozenset(Kind), frozenset([Edition(old.kind, "", "", "1")]))
     assert found("the limit is ten", selection, limit=1) == ["the limit is now twenty"]
@@ -64,7 +64,7 @@ def test_another_version_is_left_out():
 
 def test_a_source_that_becomes_internal_is_hidden_at_once():
     page = add_page("Pay", "salaries are paid monthly")
-    embed_missing()
+    embed()
     assert found("salaries", OFFICIAL)
 
     Source.objects.filter(pk=page.pk).update(kind=Kind.INTERNAL)
@@ -74,7 +74,7 @@ def test_a_source_that_becomes_internal_is_hidden_at_once():
 
 def test_other_passages_get_their_cosines_if_they_have_a_vector():
     add_page("Help", "backups run nightly", "passwords expire yearly")
-    embed_missing()
+    embed()
     add_page("New", "not embedded yet")
 
     known = list(Passage.objects.values_list("pk", flat=True))
@@ -87,15 +87,15 @@ def test_other_passages_get_their_cosines_if_they_have_a_vector():
 def test_a_changed_page_is_embedded_only_where_it_changed(trusted, embeddings_server):
     def store(days):
         text = f"# Help\n\n## Backups\n\nKept for {days} days.\n\n## Passwords\n\nThey expire yearly."
-        store_text(url="https://docs.example.com/help", title="Help", text=text)
+        import_page(url="https://docs.example.com/help", title="Help", text=text)
 
     store(30)
-    embed_missing()
+    embed()
     assert "30" in found("backups kept", limit=1)[0]
     embeddings_server.requests.clear()
 
     store(60)
-    embed_missing()
+    embed()
 
     assert [text.splitlines()[-1] for text in embeddings_server.texts] == ["Kept for 60 days."]
     assert found("backups kept") == ["Kept for 60 days.", "They expire yearly."]
@@ -103,7 +103,7 @@ def test_a_changed_page_is_embedded_only_where_it_changed(trusted, embeddings_se
 
 @pytest.mark.parametrize("remove", [withdraw, erase_source])
 def test_vectors_go_with_their_source(pages, remove):
-    embed_missing()
+    embed()
     assert "200 members" in found("group members", limit=1)[0]
 
     remove(Source.objects.get(title="Limits"))
@@ -113,7 +113,7 @@ def test_vectors_go_with_their_source(pages, remove):
 
 def test_passages_added_later_are_embedded_in_the_background_and_found():
     add_page("Help", "backups run nightly")
-    embed_missing()
+    embed()
     assert found("passwords expire") == ["backups run nightly"]
     add_page("More", "passwords expire yearly")
     assert notice() == "Passages found by words only until they are embedded: 1."
@@ -131,18 +131,18 @@ def test_embedding_reports_progress_and_is_not_repeated():
     assert embed_missing(progress=lambda *step: steps.append(step)) == 40
     assert len(steps) > 1
     assert steps[-1] == (40, 40)
-    assert embed_missing() == 0
+    assert embed() == 0
 
 
 def test_vectors_of_two_models_never_mix(settings, embeddings_server):
     add_page("Help", "backups run nightly")
-    embed_missing()
+    embed()
     assert found("backups")
 
     settings.COUNTERFOIL_EMBEDDING_MODEL, embeddings_server.width = "wider", 64
 
     assert found("backups") == []
-    assert embed_missing() == Embedding.objects.count() == 1
+    assert embed() == Embedding.objects.count() == 1
     assert found("backups") == ["backups run nightly"]
 
 
@@ -153,7 +153,7 @@ def test_with_pgvector_the_server_searches_its_index_and_no_worker_holds_the_vec
     settings.COUNTERFOIL_EMBEDDING_MODEL = "with an index of its own"
     monkeypatch.delattr(vector_matrix, "nearest")
     add_page("Help", "backups run nightly", *(f"word {number}" for number in range(100)))
-    embed_missing()
+    embed()
 
     assert found("backups nightly", limit=1) == ["backups run nightly"]
 
