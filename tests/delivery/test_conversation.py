@@ -6,13 +6,12 @@ from django.db import connection
 from django.utils import timezone
 
 from delivery.channels.testing.server import Response
-from delivery.chat.asker_messages import recall
 from delivery.models import Account, Attempt, Conversation
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery import at_the_desk
 from tests.delivery.at_the_desk import withdraw
+from tests.delivery.chat.inbound.conftest import slack  # noqa: F401
 from tests.delivery.chatting import (
     GROUP_SIZE,
     REFUND,
@@ -27,6 +26,7 @@ from tests.delivery.chatting import (
 from tests.delivery.desk.staff import Form, signed_in
 from tests.delivery.factories import ConversationFactory
 from tests.fakes.llm import chosen, data_in, drafted
+from tests.importing import import_page
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_a_staff_reply_during_drafting_silences_the_ai(while_drafting, chat):
 
 
 def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, chat, model):
-    store_text(url="https://docs.example.com/limits", title="上限", text="Proプランの上限は500人です。")
+    import_page(url="https://docs.example.com/limits", title="上限", text="Proプランの上限は500人です。")
     model.choose = chosen("P1")
     send(chat, "上限は？")
     while_drafting(lambda: send(chat, "Proプランです"))
@@ -116,11 +116,11 @@ def test_fragments_of_a_question_get_one_answer_that_uses_both(while_drafting, c
     assert Attempt.objects.get(state="cancelled").reason == "superseded"
 
 
-def test_a_recalled_question_cancels_its_answer_and_leaves_the_context(while_drafting, chat, model):
-    question = send(chat, GROUP_SIZE)
-    while_drafting(lambda: recall(question))
-    assert kinds(chat) == ["user"]
-    ask(chat, "Can administrators export the message history?")
+def test_a_recalled_question_cancels_its_answer_and_leaves_the_context(while_drafting, slack, model):  # noqa: F811
+    question = slack.queue(GROUP_SIZE)
+    while_drafting(lambda: slack.accept(slack.recall(question)))
+    assert slack.kinds == []
+    slack.ask("Can administrators export the message history?")
     assert data_in(model.requests[-1])["conversation"] == []
 
 

@@ -12,7 +12,6 @@ from django.test import Client
 
 from delivery.ledger.outgoing import outgoing
 from delivery.models import Attempt, Conversation
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import ConflictRecord, ModerationRule
 from tests.delivery import at_the_desk
@@ -22,6 +21,7 @@ from tests.delivery.chat.inbound.places import ChatwootInbox, DiscordPost, Slack
 from tests.delivery.desk.staff import page_of, signed_in, words
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.llm import drafted
+from tests.importing import import_page
 from tests.receipts.asking import OFFICIAL, checked, codes, decision
 from tests.receipts.ruling import rule_on
 from tests.receipts.teaching import add_faq
@@ -92,7 +92,7 @@ class World:
         host = chance.choice(["docs.example.com", "docs.example.com", "blog.example.net"])
         url = f"https://{host}/{chance.randrange(3)}" + chance.choice(["", "", f"?token={MARK}9"])
         text = f"## {heading}\n\n{' '.join(chance.sample(sentences, 3))}"
-        self.sources.append(store_text(url=url, title=title, text=text))
+        self.sources.append(import_page(url=url, title=title, text=text))
 
     def chat(self):
         self.visitors.append(Visitor())
@@ -162,7 +162,7 @@ def test_no_sequence_of_acts_shows_a_marked_secret(place, seed):
 
 
 def test_a_held_answers_receipt_is_masked_and_its_hash_is_of_what_is_shown():
-    store_text(url=URL, title="Staging", text=PAGE)
+    import_page(url=URL, title="Staging", text=PAGE)
     receipt = Visitor().ask(LOGIN)["receipt"]
     [item] = receipt["evidence"]
     assert [each["code"] for each in receipt["blockers"]] == ["moderation_hold"]
@@ -195,7 +195,7 @@ def test_a_value_is_masked_where_a_claim_or_a_model_repeats_it_without_its_label
     disputed = decision(LOGIN, candidates=sides)
     assert [claim["value"] for claim in disputed["receipt"]["conflicts"][0]["claims"]] == ["•••", "•••"]
 
-    store_text(url=URL, title="Staging", text=PAGE)
+    import_page(url=URL, title="Staging", text=PAGE)
     model.reply = drafted(f"The staging server has {MARK}1 for now. [E1]")
     assert MARK not in json.dumps([Visitor().ask(LOGIN), decision(LOGIN)])
     assert MARK not in run("export", "receipts", "--format=jsonl")
@@ -204,7 +204,7 @@ def test_a_value_is_masked_where_a_claim_or_a_model_repeats_it_without_its_label
 @pytest.mark.parametrize("fence", ["", "```"])
 def test_a_key_that_is_longer_than_an_excerpt_is_masked_in_each_of_its_parts(fence):
     text = f"Paste this:\n\n{fence}\n{private_key(random.Random(1))}\n{fence}\nThen restart the gateway."
-    store_text(url=URL, title="Gateway key", text=text)
+    import_page(url=URL, title="Gateway key", text=text)
     questions = ["How do I restart the gateway?", "gateway key", "end of the RSA private key"]
     key = api_key("--audience=customer")
     found = [use_tool(key, "search", query=question, limit=10) for question in questions]
@@ -213,7 +213,7 @@ def test_a_key_that_is_longer_than_an_excerpt_is_masked_in_each_of_its_parts(fen
 
 
 def test_an_approver_is_told_and_staff_can_still_hand_out_a_password_of_their_own():
-    store_text(url=URL, title="Staging", text=PAGE)
+    import_page(url=URL, title="Staging", text=PAGE)
     (visitor := Visitor()).ask(LOGIN)
     draft, approver = Attempt.objects.get(state="held"), signed_in("Approver")
     assert "is sent as •••" in words(approver.get(page_of(draft.conversation)))
@@ -234,7 +234,7 @@ def test_an_upgrade_adds_a_keys_ending_to_the_rule_once():
 
 def test_an_old_receipt_loses_an_excerpt_while_customers_may_not_have_it():
     page = {"url": URL, "title": "Staging", "text": f"Log in to the staging server as {MARK}."}
-    store_text(**page)
+    import_page(**page)
     sent = (visitor := Visitor()).ask(LOGIN)
     path = f"/api/v1/receipts/{sent['receipt']['id']}/"
     key = {"Authorization": f"Bearer {run('apikey', 'add', 'audit').split()[0]}"}
@@ -250,7 +250,7 @@ def test_an_old_receipt_loses_an_excerpt_while_customers_may_not_have_it():
     run("trust", URL, "--kind", "official")
     assert excerpts() == {page["text"]}
     run("trust", URL, "--kind", "internal")
-    store_text(**page | {"text": "Ask us for a login."})
+    import_page(**page | {"text": "Ask us for a login."})
     run("trust", URL, "--kind", "official")
     assert excerpts() == {""}
 
@@ -263,7 +263,7 @@ def test_an_old_receipt_loses_an_faq_that_is_kept_for_staff():
 
 
 def test_a_new_rule_covers_old_receipts():
-    store_text(url=URL, title="Staging", text="Log in to the staging server with the code PLOVER-1234.")
+    import_page(url=URL, title="Staging", text="Log in to the staging server with the code PLOVER-1234.")
     assert "PLOVER" in (visitor := Visitor()).ask(LOGIN)["text"]
     ModerationRule.objects.create(name="Codes", type="secret", pattern=r"PLOVER-\d+")
     assert "PLOVER" not in json.dumps(visitor.messages())

@@ -6,14 +6,14 @@ from hashlib import sha256
 import pytest
 from django.core.management import CommandError
 
-from provenance.ingest import store_text
 from provenance.models import Capture
 from receipts.models import ConflictRecord, EvidenceRecord, Receipt, Ruling
-from receipts.policy.rulings import rule_on
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.desk.staff import answer, signed_in
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.factories import ConversationFactory
 from tests.fakes.site import FakeSite, page
+from tests.importing import import_page
+from tests.receipts.ruling import rule_on
 from tests.support import run
 from tests.surface.install import Install
 from tests.tables import tables_holding
@@ -49,7 +49,7 @@ def test_a_message_and_its_approved_reply_leave_no_hash(pages, tmp_path):
 
 
 def test_a_page_leaves_no_plain_hash_of_its_text_its_sentences_or_its_excerpts(trusted, tmp_path):
-    page = store_text(url=URL, title="Door", text=PAGE)
+    page = import_page(url=URL, title="Door", text=PAGE)
     ask(chat := ConversationFactory(), "What is the code of the office door?")
     assert "4821" in last(chat).text
     run("vault", "export", tmp_path)
@@ -65,7 +65,7 @@ def test_a_page_leaves_no_plain_hash_of_its_text_its_sentences_or_its_excerpts(t
 
 @pytest.mark.parametrize("text", [PAGE, f"{PAGE} Ask at the desk for a badge."], ids=["same", "edited"])
 def test_only_the_credential_key_knows_an_erased_page_again(trusted, settings, tmp_path, text):
-    store_text(url=URL, title="Door", text=PAGE)
+    import_page(url=URL, title="Door", text=PAGE)
     run("erase", "--source", URL)
     (tmp_path / "copy.md").write_text(f"# Door\n\n{text}")
 
@@ -89,7 +89,7 @@ def test_under_another_key_no_fetched_page_brings_an_erased_text_back(trusted, s
     with FakeSite() as site:
         site.pages["/hours"] = page("Hours", "The office opens at nine.")
         run("ingest", f"{site.url}/hours")
-        store_text(url=URL, title="Door", text=PAGE)
+        import_page(url=URL, title="Door", text=PAGE)
         run("erase", "--source", URL)
 
         settings.COUNTERFOIL_CREDENTIAL_KEY = "another key"
@@ -101,7 +101,7 @@ def test_under_another_key_no_fetched_page_brings_an_erased_text_back(trusted, s
 
 
 def test_forgetting_a_lost_key_keeps_what_todays_key_erased(trusted):
-    store_text(url=URL, title="Door", text=PAGE)
+    import_page(url=URL, title="Door", text=PAGE)
     run("erase", "--source", URL)
 
     assert "Forgot 0 " in run("erase", "--forget-lost-key")
@@ -110,9 +110,10 @@ def test_forgetting_a_lost_key_keeps_what_todays_key_erased(trusted):
 
 def test_a_ruling_confirms_no_figure_of_an_erased_page(trusted):
     for number in (200, 500):
-        store_text(url=f"{URL}/{number}", title="Groups", text=f"A group holds up to {number} members.")
+        import_page(url=f"{URL}/{number}", title="Groups", text=f"A group holds up to {number} members.")
     ask(ConversationFactory(), GROUP_SIZE)
-    ruling = rule_on(conflict := ConflictRecord.objects.get(), "first", by=StaffFactory())
+    rule_on(conflict := ConflictRecord.objects.get(), "first")
+    ruling = Ruling.objects.get()
 
     run("erase", "--source", conflict.first.url)
 
@@ -121,7 +122,9 @@ def test_a_ruling_confirms_no_figure_of_an_erased_page(trusted):
 
 
 def test_a_suggestion_leaves_no_hash_of_an_erased_heading(trusted):
-    store_text(url=URL, title="Cancel order 4821", text="To cancel order 4821, open Orders and press Cancel.")
+    import_page(
+        url=URL, title="Cancel order 4821", text="To cancel order 4821, open Orders and press Cancel."
+    )
     ask(ConversationFactory(), "How do I cancel my subscription?")
     guesses = [Receipt.objects.get().suggestions[0]["heading_hash"]]
 
@@ -131,7 +134,7 @@ def test_a_suggestion_leaves_no_hash_of_an_erased_heading(trusted):
 
 
 def test_a_vault_that_is_gone_leaves_no_hash_of_its_notes(trusted, tmp_path):
-    store_text(url=URL, title="Door", text=PAGE)
+    import_page(url=URL, title="Door", text=PAGE)
     run("vault", "export", vault := tmp_path / "vault")
     guesses = [hashed(note.read_text()) for note in vault.rglob("*.md")]
     shutil.move(vault, tmp_path / "away")

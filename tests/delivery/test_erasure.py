@@ -1,3 +1,4 @@
+import csv
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -7,22 +8,22 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from delivery.ledger.states import begin
 from delivery.models import Attempt, Conversation, Note
-from provenance.captures import observe_message
-from provenance.ingest import store_text
 from provenance.models import Capture
 from provenance.runtime.jobs import CHORES, JOBS
 from provenance.search.searcher import IndexSearcher
-from receipts.faqs import approve_faq
-from receipts.inquiry import Inquiry
 from receipts.models import Faq, Receipt
-from receipts.pipeline import decide
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last, send
 from tests.delivery.desk.staff import act, answer, signed_in
-from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.factories import ConversationFactory
+from tests.delivery.public.conftest import qiita, x  # noqa: F401
+from tests.delivery.public.replying import ledger, reply, x_link
 from tests.fakes.llm import drafted
+from tests.fakes.qiita import AUTHOR
+from tests.fakes.x import ASKER
+from tests.importing import import_page
 from tests.processes import wait_for
+from tests.receipts.teaching import add_faq
 from tests.support import run, waits_for_a_lock
 from tests.tables import tables_holding
 
@@ -40,12 +41,12 @@ def places_holding(text, vault):
 
 
 def test_an_erased_source_is_in_no_table_and_no_vault_file(pages, tmp_path):
-    store_text(
+    import_page(
         url=URL, title="Nightjar", text="## Nightjar\n\nThe internal codename of the release is Nightjar."
     )
     chat = ConversationFactory()
     ask(chat, "What is the internal codename of the release?")
-    store_text(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar Two.")
+    import_page(url=URL, title="Nightjar", text="The internal codename of the release is Nightjar Two.")
     ask(other := ConversationFactory(), GROUP_SIZE)
     run("vault", "export", tmp_path)
     assert "Nightjar" in last(chat).text
@@ -56,7 +57,7 @@ def test_an_erased_source_is_in_no_table_and_no_vault_file(pages, tmp_path):
     assert "200 members" in last(other).text
     assert Capture.objects.filter(source__url=URL, erased_at__isnull=False).count() == 2
     assert "as they were written" in run("vault", "verify", tmp_path)
-    store_text(url=URL, title="Nightjar", text="Nightjar again.")
+    import_page(url=URL, title="Nightjar", text="Nightjar again.")
     assert tables_holding("Nightjar") == []
 
 
@@ -76,12 +77,21 @@ def test_an_erased_message_takes_its_drafts_and_quotations_with_it(pages, model,
     assert Note.objects.get().text == "They wrote: [erased]"
 
 
-def test_the_ledger_still_refuses_a_second_reply_to_an_erased_target(pages):
-    chat = ConversationFactory()
-    question = ask(chat, GROUP_SIZE)
-    sent = last(chat).attempt
+def test_the_ledger_still_refuses_a_second_reply_to_an_erased_target(qiita):  # noqa: F811
+    article = qiita.add_item()
+    sent = reply(article["url"])
+    run("erase", "--author", AUTHOR["permanent_id"])
+    qiita.comments[article["id"]].clear()  # so that only the ledger knows of it
+    again = reply(article["url"])
+    assert (again["id"], again["state"], qiita.post_calls) == (sent["id"], "verified", 1)
+    assert Attempt.objects.get().erased_at
+
+
+def test_an_erased_chat_message_keeps_its_place_in_the_ledger(pages):
+    question = ask(ConversationFactory(), GROUP_SIZE)
+    before = [(each["id"], each["account"], each["target"], each["state"]) for each in ledger()]
     run("erase", "--message", question.pk)
-    assert begin(sent.account, sent.target, actor="test") == (sent, False)
+    assert [(each["id"], each["account"], each["target"], each["state"]) for each in ledger()] == before != []
 
 
 def test_erasing_an_author_removes_all_that_they_wrote_and_nobody_elses(pages, tmp_path):
@@ -98,15 +108,16 @@ def test_erasing_an_author_removes_all_that_they_wrote_and_nobody_elses(pages, t
     assert tables_holding(GROUP_SIZE)
 
 
-def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named():
-    for channel in ("x", "qiita"):
-        observe_message(
-            channel=channel, account="a", native_id="1", text=f"said on {channel}", author_id="11"
-        )
-    with pytest.raises(CommandError, match="11 on qiita, 11 on x"):
-        run("erase", "--author", "11")
-    run("erase", "--author", "11", "--channel", "x")
-    assert list(Capture.objects.exclude(text="").values_list("text", flat=True)) == ["said on qiita"]
+def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named(qiita, x):  # noqa: F811
+    reply(x_link(x.add_post("@example_bot said on x", ASKER)), account="x")
+    reply(qiita.add_item("said on qiita", user=AUTHOR | {"permanent_id": int(ASKER)})["url"])
+    with pytest.raises(CommandError, match=f"{ASKER} on qiita, {ASKER} on x"):
+        run("erase", "--author", ASKER)
+    run("erase", "--author", ASKER, "--channel", "x")
+    assert (tables_holding("said on x"), Capture.objects.filter(text__contains="said on qiita").count()) == (
+        [],
+        1,
+    )
 
 
 def test_erasing_what_does_not_exist_is_an_error():
@@ -116,8 +127,8 @@ def test_erasing_what_does_not_exist_is_an_error():
 
 def test_retention_erases_only_what_is_past_its_period(pages, settings):
     ask(ConversationFactory(), "Is Nightjar supported?")
-    store_text(url=URL, title="Codename", text="It was Kestrel.")
-    store_text(url=URL, title="Codename", text="It is Osprey.")
+    import_page(url=URL, title="Codename", text="It was Kestrel.")
+    import_page(url=URL, title="Codename", text="It is Osprey.")
     long_ago = timezone.now() - timedelta(days=31)
     Capture.objects.update(observed_at=long_ago, last_seen_at=long_ago)
     Receipt.objects.update(created_at=long_ago)
@@ -163,20 +174,25 @@ def test_an_erased_staff_reply_leaves_the_questions_that_were_read_against_it(pa
     model.reply = drafted("A group holds up to 200 members. [E1]")
     ask(chat, GROUP_SIZE)
     answer(agent, chat, "Do you mean the group Nightjar?")
-    reply = last(chat)
+    theirs = last(chat)
     act(agent, chat, "hand_back")
     model.reply = drafted("The group Nightjar holds up to 200 members. [E1]")
     ask(chat, f"Yes. {GROUP_SIZE}")
     assert "receipts_draftrecord" in tables_holding("Nightjar")
-    run("erase", "--message", reply.pk)
+    run("erase", "--message", theirs.pk)
     assert tables_holding("Nightjar") == []
 
 
-def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(pages):
-    capture = observe_message(channel="x", account="a", native_id="1", text="Nightjar?")
-    run("erase", "--source", capture.source.key)
-    decide(Inquiry(capture.text, "billing", captures=[capture]))
-    assert tables_holding("Nightjar") == []
+class SearcherThatErasesTheQuestion:
+    def search(self, question, *, kinds, limit):
+        run("erase", "--author", ASKER)
+        return []
+
+
+def test_a_question_that_was_erased_meanwhile_is_not_kept_in_its_receipt(x, settings):  # noqa: F811
+    settings.COUNTERFOIL_SEARCHER = f"{__name__}.SearcherThatErasesTheQuestion"
+    reply(x_link(x.add_post("@example_bot Is Nightjar supported?")), account="x", text=None)
+    assert (tables_holding("Nightjar"), Receipt.objects.count()) == ([], 1)
 
 
 class OvertakenSearcher:
@@ -187,7 +203,7 @@ class OvertakenSearcher:
 
 
 def test_a_page_that_was_erased_after_the_search_is_not_copied_into_a_receipt(pages, settings):
-    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    import_page(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
     settings.COUNTERFOIL_SEARCHER = f"{__name__}.OvertakenSearcher"
     ask(chat := ConversationFactory(), CODENAME)
     assert tables_holding("Nightjar") == []
@@ -200,7 +216,7 @@ def test_a_page_that_was_erased_after_the_search_is_not_copied_into_a_receipt(pa
     ["INSERT INTO receipts_receipt ", 'UPDATE delivery_conversation SET "due_at" = %s, "language"'],
 )
 def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, paused_at):
-    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    import_page(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
     ask(chat := ConversationFactory(), CODENAME)
     send(chat, CODENAME)
     erasing = []
@@ -224,7 +240,7 @@ def test_erasing_a_page_while_an_answer_from_it_is_stored_leaves_no_copy(pages, 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 @pytest.mark.parametrize("text", ["It is Nightjar.", "It is Nightjar Two."], ids=["unchanged", "changed"])
 def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
-    store_text(url=URL, title="Codename", text="It is Nightjar.")
+    import_page(url=URL, title="Codename", text="It is Nightjar.")
     erasing = []
 
     def erase():
@@ -240,26 +256,32 @@ def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
         return result
 
     with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(pause):
-        store_text(url=URL, title="Codename", text=text)
+        import_page(url=URL, title="Codename", text=text)
     erasing[0].result()
     assert tables_holding("Nightjar") == []
 
 
-def approved_faq(question, answer="Use the account page."):
+@pytest.fixture
+def approved_faq(tmp_path_factory):
     """Not in the desk, which refuses a masked address."""
-    faq = Faq.objects.create(question=question, answer=answer, review_on=timezone.localdate())
-    approve_faq(faq, by=StaffFactory())
-    return faq
+
+    def import_faq(question, answer="Use the account page."):
+        with open(table := tmp_path_factory.mktemp("faq") / "faq.csv", "w", newline="") as file:
+            csv.writer(file).writerows([("Question", "Answer"), (question, answer)])
+        run("faq", "import", table)
+        return Faq.objects.get(question=question)
+
+    return import_faq
 
 
-def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_path):
+def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, approved_faq, tmp_path):
     older = approved_faq("How do I close my account?")
     chat, agent = ConversationFactory(asker_id="u-7"), signed_in("Agent")
     question = ask(chat, "I am Nightjar, at nightjar@example.com.\nHow do I close my account?")
     pasted = question.text.replace("\n", "\r\n> ")
     Note.objects.create(conversation=chat, author=agent.user, text=f"> {pasted}\r\nAsk billing.")
     copied = approved_faq("I am Nightjar, at •••. How can I leave?")
-    reworded = approved_faq("Can I leave?\nI am Nightjar, at nightjar@example.com.")
+    reworded = add_faq("Can I leave?\nI am Nightjar, at nightjar@example.com.", "Use the account page.")
     run("vault", "export", tmp_path)
 
     listed = run("erase", "--message", question.pk, "--dry-run")
@@ -272,14 +294,14 @@ def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_pat
     assert [faq.question for faq in Faq.objects.order_by("pk")] == [older.question, "Can I leave?"]
 
 
-def test_an_faq_that_repeats_an_erased_reply_is_named(pages):
+def test_an_faq_that_repeats_an_erased_reply_is_named(pages, approved_faq):
     ask(chat := ConversationFactory(asker_id="u-7"), "Is Nightjar supported?")
     answer(signed_in("Agent"), chat, "It is supported on every plan.")
     faq = approved_faq("Which plans have it?", last(chat).text)
     assert f"faq {faq.pk} stays" in run("erase", "--author", "u-7")
 
 
-def test_retention_leaves_an_faq_alone(pages, settings):
+def test_retention_leaves_an_faq_alone(pages, approved_faq, settings):
     ask(ConversationFactory(), "How do I close my account?")
     approved_faq("How do I close my account?")
     Capture.objects.exclude(message=None).update(observed_at=timezone.now() - timedelta(days=31))

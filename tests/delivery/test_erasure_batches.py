@@ -15,7 +15,6 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from delivery.models import Attempt, Message, Note
-from provenance.ingest import store_text
 from provenance.models import Capture, Erasure, Passage, Source
 from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Faq, Receipt
@@ -23,6 +22,7 @@ from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
 from tests.delivery.desk.staff import Form, act, answer, signed_in, words
 from tests.delivery.factories import ConversationFactory
 from tests.delivery.test_erasure import CODENAME, URL, approved_faq
+from tests.importing import import_page
 from tests.support import run
 from tests.tables import tables_holding
 
@@ -32,7 +32,7 @@ on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks i
 
 @pytest.fixture
 def asker(pages):
-    store_text(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
+    import_page(url=URL, title="Codename", text="The internal codename of the release is Nightjar.")
     ask(chat := ConversationFactory(asker_id="u-7", asker_name="Plover"), CODENAME)
     answer(signed_in("Agent"), chat, "Hello, Plover.")
 
@@ -128,7 +128,7 @@ def test_the_preview_lists_exactly_what_goes(pages, seed):
 
 
 def test_a_long_document_loses_its_passages_in_turns():
-    store_text(
+    import_page(
         url=URL, title="Log", text="\n\n".join(f"## {each}\n\nNightjar {each}." for each in range(600))
     )
     cut_off(f"--source={URL}", in_batch=3)
@@ -152,7 +152,7 @@ def test_an_erasure_costs_no_more_as_history_grows():
     desk = signed_in("Administrator")
 
     def costs(name):
-        page = store_text(url=f"{URL}/{name}", title=name, text=f"The {name} nests in spring.")
+        page = import_page(url=f"{URL}/{name}", title=name, text=f"The {name} nests in spring.")
         chat = ConversationFactory(contact_email=f"{name}@example.com")
         ask(chat, f"When does the {name} nest?")
         question = ask(chat, "Which pizza is best?")
@@ -166,7 +166,7 @@ def test_an_erasure_costs_no_more_as_history_grows():
     early, others = costs("kestrel"), 300
     for number in range(others):
         ask(ConversationFactory(asker_id=number), [GROUP_SIZE, "Which pizza is best?"][number % 2])
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
     assert [
         late - first for first, late in zip(early, costs("osprey"), strict=True) if late > first + others
     ] == []

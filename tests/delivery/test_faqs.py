@@ -5,22 +5,18 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES
-from provenance.search import Hit
+from provenance.search.searcher import IndexSearcher
 from receipts.models import Faq, Purpose, Receipt, Wording
-from receipts.pipeline.evidence import from_hit
-from receipts.pipeline.results import Chosen
-from receipts.pipeline.suggest import suggestions
-from receipts.policy.purposes import policy_for
-from receipts.teaching.wordings import embed_wordings
 from tests.delivery import at_the_desk
 from tests.delivery.at_the_desk import add_synonyms
 from tests.delivery.chatting import ask, last
 from tests.delivery.desk.staff import member, page_of
 from tests.delivery.factories import ConversationFactory
+from tests.importing import import_page
 from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 from tests.receipts.asking import codes, decision
+from tests.receipts.teaching import add_faq
 from tests.support import run
 from tests.tables import tables_holding
 
@@ -49,6 +45,13 @@ def save_faq(client, pages):
         return client.post(url or reverse("admin:receipts_faq_add"), form | changes)
 
     return save
+
+
+@pytest.fixture
+def embed_wordings(tmp_path):
+    """`faq import` ends by embedding the wordings of every FAQ. This table's only row is a draft."""
+    (table := tmp_path / "faq.csv").write_text("Question,Answer,Status\nWhy?,Because.,draft\n")
+    return lambda: run("faq", "import", table)
 
 
 def answers(question=QUESTION, **fields):
@@ -108,9 +111,9 @@ def test_by_words_the_same_wording_is_sent_and_a_close_one_is_offered(save_faq):
 
 
 @pytest.mark.slow
-def test_by_meaning_a_rewording_is_found_and_no_near_miss_is_sent(save_faq, meaning):
+def test_by_meaning_a_rewording_is_found_and_no_near_miss_is_sent(save_faq, meaning, embed_wordings):
     save_faq()
-    assert embed_wordings() == ""
+    embed_wordings()
     expected = {
         "Is it possible to transfer the ownership of our workspaces in the Pro plan?": "sent",
         "ワークスペースの所有者は変更可能ですか": "sent",
@@ -141,26 +144,38 @@ def test_a_page_is_not_sent_in_place_of_an_faq_that_is_very_near(save_faq):
     ]
 
 
-def test_weak_faqs_take_only_the_last_place_from_pages(pages):
-    page = Hit(1, 1, "official", True, "", "", "", "", 0.1, timezone.now(), None)
-    hits = [replace(page, title=name, text=name) for name in "abc"]
+class UnsureSearcher:
+    def search(self, question, *, kinds, limit):
+        hits = IndexSearcher().search("nightjar", kinds=kinds, limit=limit)
+        return [replace(hit, relevance=0.1) for hit in sorted(hits, key=lambda hit: hit.title)]
 
-    def offered(hits, **faqs):
-        near = [from_hit(replace(page, title=name, text=name, relevance=at), "") for name, at in faqs.items()]
-        chosen = Chosen("", hits=hits, likely_faqs=near)
-        return "".join(each.title for each in suggestions(chosen, policy_for("product_spec")))
 
-    assert offered(hits, X=0.3, Y=0.25) == "abX"
-    assert offered(hits, X=0.5, Y=0.42) == "Xab"
-    assert offered(hits[:1], X=0.3, Y=0.25) == "aXY"
-    assert offered([], X=0.3, Y=0.25) == "XY"
+WORDS = [f"{start}{end}" for start in ("bor", "kel", "mun", "tav", "zid") for end in ("ak", "om", "ix", "up")]
+
+
+@pytest.mark.parametrize(
+    ("titles", "shared", "offered"),
+    [("abc", (6, 5), "abX"), ("abc", (10, 8), "Xab"), ("a", (6, 5), "aXY"), ("", (6, 5), "XY")],
+)
+def test_weak_faqs_take_only_the_last_place_from_pages(trusted, settings, titles, shared, offered):
+    """Of the question's twenty words, an FAQ with half is likely, and one with fewer is weak."""
+    settings.COUNTERFOIL_SEARCHER = f"{__name__}.UnsureSearcher"
+    for title in titles:
+        import_page(url=f"{LIMITS}/{title}", title=title, text=f"A nightjar has the number {ord(title)}.")
+    for name, count in zip("XY", shared, strict=True):
+        others = [f"{word}{name.lower()}q" for word in WORDS[count:]]
+        add_faq(" ".join([*WORDS[:count], *others]), name)
+    related = decision(" ".join(WORDS))["related"]
+    assert "".join(each["title"] if each["url"] else each["excerpt"] for each in related) == offered
 
 
 TRIAL = "Is there a free trial?"
 
 
 @pytest.mark.parametrize("by_meaning", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_in_a_chat_a_short_question_gets_its_own_faq_and_not_the_last(save_faq, request, by_meaning):
+def test_in_a_chat_a_short_question_gets_its_own_faq_and_not_the_last(
+    save_faq, embed_wordings, request, by_meaning
+):
     if by_meaning:
         request.getfixturevalue("meaning")
     faqs = {TRIAL: "Yes, for 14 days.", "What does it cost?": "Nine euros.", "料金は？": "月額900円です。"}
@@ -191,7 +206,7 @@ def test_a_follow_up_is_offered_the_faq_that_it_turns_to_once(save_faq):
 
 def test_a_forum_post_does_not_hide_a_likely_faq(save_faq):
     save_faq()
-    store_text(
+    import_page(
         url="https://blog.example.net/a",
         title="Transfer workspace ownership",
         text="To transfer workspace ownership, ask.",
@@ -204,7 +219,7 @@ def test_a_wording_that_asks_two_things_is_not_taken_apart(save_faq):
     assert answers(both)
 
 
-def test_a_server_embeds_each_wording_once_and_sees_no_address(save_faq, embeddings_server):  # noqa: F811
+def test_a_server_embeds_each_wording_once_and_sees_no_address(save_faq, embed_wordings, embeddings_server):  # noqa: F811
     save_faq()
     embed_wordings()
     embeddings_server.requests.clear()
@@ -239,7 +254,7 @@ def test_it_keeps_to_its_audience_and_purposes(save_faq):
 
 def test_it_is_suspended_when_its_source_changes_until_it_is_approved_again(save_faq):
     save_faq()
-    store_text(url=LIMITS, title="Limits", text="Everything is different.")
+    import_page(url=LIMITS, title="Limits", text="Everything is different.")
     assert (answers(), Faq.objects.get().suspended_because) == (False, "source_changed")
     save_faq(reverse("admin:receipts_faq_change", args=[Faq.objects.get().pk]))
     assert answers()

@@ -8,11 +8,11 @@ from django.db.models import F
 from django.urls import reverse
 
 from delivery.models import Attempt, Conversation, Handoff
-from provenance.ingest import store_text
 from receipts.models import ModerationRule
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
 from tests.delivery.desk.staff import act, admin_form, found_sources, select, signed_in, words
 from tests.delivery.factories import ConversationFactory
+from tests.importing import import_page
 from tests.receipts.asking import checked, decision
 from tests.support import run
 
@@ -67,7 +67,7 @@ def test_a_gap_links_to_its_conversations_and_leaves_once_an_faq_or_a_page_answe
     [faq] = [link for link in links if "/faq/" in link]
     admin_client.post(faq, admin_form(admin_client, faq) | {"answer": "There is no Linux app."})
     assert list(gaps()) == ["<b>Pizza</b>?"]
-    store_text(url="https://docs.example.com/pizza", title="Pizza", text="Pizza is served on Fridays.")
+    import_page(url="https://docs.example.com/pizza", title="Pizza", text="Pizza is served on Fridays.")
     assert gaps() == {}
 
 

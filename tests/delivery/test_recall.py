@@ -4,16 +4,16 @@ import pytest
 from django.apps import apps
 
 from delivery.ledger import corrections
-from delivery.ledger.states import Overtaken, begin, move
-from delivery.models import Account
+from delivery.ledger.states import Overtaken
 from provenance.errors import Refused
-from provenance.ingest import store_text, withdraw
 from provenance.models import Capture, Source
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
-from receipts.records.originals import outdated_ids
-from tests.delivery.at_the_desk import approve, correct, needing_correction, say_it_still_holds
+from tests.delivery.at_the_desk import approve, correct, needing_correction, say_it_still_holds, withdraw
 from tests.delivery.chatting import GROUP_SIZE, ask, call, last
 from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.delivery.public.conftest import qiita  # noqa: F401
+from tests.delivery.public.replying import queued
+from tests.importing import file_of, import_page, import_rows
 from tests.receipts.ruling import rule_on
 from tests.support import run, trust
 
@@ -34,7 +34,12 @@ Support is open on weekdays.
 
 
 def publish(text):
-    return store_text(url=URL, title="Handbook", text=text)
+    return import_page(url=URL, title="Handbook", text=text)
+
+
+def take_the_page_down():
+    """The export that held it now holds another page."""
+    import_rows(file_of(URL), [{"url": f"{URL}-moved", "text": "This page has moved."}])
 
 
 @pytest.fixture
@@ -86,12 +91,11 @@ def test_a_withdrawn_or_demoted_source_recalls_all_that_cited_it(answers, remove
     assert answers["groups"].receipt.evidence.get(cited=True).status == "withdrawn"
 
 
-def test_a_queued_reply_is_held(answers):
-    queued, _ = begin(Account.web(), "elsewhere", actor="test", receipt=answers["groups"].receipt, text="200")
-    move(queued, "reserved", actor="test")
+def test_a_queued_reply_is_held(answers, qiita):  # noqa: F811
+    waiting = queued(qiita.account, qiita.add_item()["url"], text=None)
     publish(HANDBOOK.replace("200", "50"))
-    queued.refresh_from_db()
-    assert (queued.state, queued.reason) == ("held", "evidence_changed")
+    waiting.refresh_from_db()
+    assert (waiting.state, waiting.reason) == ("held", "evidence_changed")
 
 
 def test_a_correction_is_sent_once_and_linked_to_the_first_answer(answers):
@@ -138,7 +142,7 @@ def test_still_holds_lifts_the_warning_until_the_passage_changes_again(answers):
 
 @pytest.mark.parametrize(
     "upset",
-    [lambda: withdraw(publish(HANDBOOK), until_seen=True), lambda: publish(HANDBOOK.replace("200", "50"))],
+    [take_the_page_down, lambda: publish(HANDBOOK.replace("200", "50"))],
 )
 def test_the_warning_clears_when_the_page_is_back_as_it_was(answers, upset):
     upset()
@@ -162,7 +166,7 @@ def test_a_correction_is_recalled_in_its_turn(answers, figure):
 
 
 def test_an_answer_that_was_taken_back_comes_up_again_when_its_page_returns(answers):
-    withdraw(publish(HANDBOOK), until_seen=True)
+    take_the_page_down()
     correct(answers["groups"], "There are no groups any more.")
     publish(HANDBOOK)
     assert needing_correction() == [answers["groups"]]
@@ -183,18 +187,25 @@ def test_formatting_alone_recalls_nothing(answers, sentence, is_recalled):
     assert bool(needing_correction()) == is_recalled
 
 
+def held_draft():
+    ask(chat := ConversationFactory(), GROUP_SIZE, "billing")
+    return chat.attempts.get(state="held")
+
+
 def test_a_better_reading_of_the_same_original_recalls_nothing(answers):
     cited = answers["groups"].receipt.evidence.get(cited=True)
+    draft = held_draft()
     worse = "Note A group holds up to 200 members. Copy"
     Capture.objects.update(extracted=HANDBOOK.replace(cited.excerpt, worse))
-    EvidenceRecord.objects.filter(pk=cited.pk).update(excerpt=worse)
+    EvidenceRecord.objects.filter(excerpt=cited.excerpt).update(excerpt=worse)
     Source.objects.update(fingerprint="an older reader's")
     publish(HANDBOOK)
-    assert outdated_ids(cited.receipt) == []
+    approve(draft)
+    assert draft.state == "verified"
     publish(HANDBOOK.replace("weekdays", "Sundays"))
     assert needing_correction() == []
     publish(HANDBOOK.replace("200", "50"))
-    assert needing_correction() == [answers["groups"]]
+    assert needing_correction() == [answers["groups"], draft]
 
 
 @pytest.mark.parametrize(
@@ -214,17 +225,19 @@ def test_a_held_draft_edited_to_the_new_figure_arrives_clean(trusted, edited, is
 
 def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
     publish(HANDBOOK)
-    store_text(url=f"{URL}-2", title="Groups", text="A group holds up to 500 members.")
+    import_page(url=f"{URL}-2", title="Groups", text="A group holds up to 500 members.")
     ask(ConversationFactory(), GROUP_SIZE)
     conflict = ConflictRecord.objects.get()
     rule_on(conflict, "first")
     ask(chat := ConversationFactory(), GROUP_SIZE)
     answer = last(chat).attempt
     assert conflict.first_claim["value"] in answer.text
+    draft = held_draft()
 
     rule_on(conflict, "second")
     assert (needing_correction(), is_warned(answer)) == ([answer], True)
-    assert outdated_ids(answer.receipt)
+    approve(draft)
+    assert (draft.state, draft.reason) == ("held", "evidence_changed")
     rule_on(conflict, "first")
     assert (needing_correction(), is_warned(answer)) == ([], False)
 
@@ -235,13 +248,13 @@ def test_a_reversed_ruling_recalls_the_answers_given_under_it(trusted):
 
 def test_an_overruled_answer_keeps_its_warning_when_other_sections_are_edited(answers):
     other = "## Groups\n\nA group holds up to 500 members.\n\n## Exports\n\nExports take a day."
-    store_text(url=f"{URL}-2", title="Groups", text=other)
+    import_page(url=f"{URL}-2", title="Groups", text=other)
     ask(ConversationFactory(), GROUP_SIZE)
     conflict, answer = ConflictRecord.objects.get(), answers["groups"]
     rule_on(conflict, "first" if "500" in conflict.first.excerpt else "second")
     assert is_warned(answer)
 
-    store_text(url=f"{URL}-2", title="Groups", text=other.replace("a day", "an hour"))
+    import_page(url=f"{URL}-2", title="Groups", text=other.replace("a day", "an hour"))
     publish(HANDBOOK.replace("weekdays", "Sundays"))
 
     assert (needing_correction(), is_warned(answer)) == ([answer], True)

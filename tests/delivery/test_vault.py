@@ -10,24 +10,29 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from delivery.models import Attempt
-from provenance.captures import observe_message
-from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES
 from provenance.vault.notes import safe_name
 from tests.delivery import at_the_desk
 from tests.delivery.chatting import REFUND, ask
 from tests.delivery.factories import ConversationFactory
+from tests.delivery.public.conftest import qiita  # noqa: F401
+from tests.delivery.public.replying import reply
+from tests.fakes.qiita import READER
+from tests.importing import import_page
 from tests.support import run, sha256
 
-THREAD = "conversations/x/devrel"
+THREAD = "conversations/qiita/qiita"
+ROOT, COMMENT = "a1b2c3d4e5f607182901", "a1b2c3d4e5f607182902"
 
 
 @pytest.fixture
-def vault(db, tmp_path):
-    post = {"channel": "x", "account": "devrel", "author": "aoi: ---"}
-    observe_message(native_id="901", text="Root", **post)
+def vault(qiita, tmp_path):  # noqa: F811
+    """An article, a comment that was seen three times, and the held reply for which they were read."""
+    run("account", "set", "qiita", "--mode", "review")
+    qiita.items[ROOT] = qiita.add_item("Root") | {"id": ROOT}
     for text in ("A", "```\n![[embed]]\r\n", "A"):
-        observe_message(native_id="902", parent_native_id="901", text=text, **post)
+        qiita.comments[ROOT] = [{"id": COMMENT, "body": text, "user": READER | {"id": "aoi: ---"}}]
+        reply(f"https://qiita.com/aoi/items/{ROOT}", "--again")
     run("vault", "export", tmp_path / "vault")
     return tmp_path / "vault"
 
@@ -40,19 +45,19 @@ def problems_in(vault):
 
 
 def test_each_capture_is_a_note_with_front_matter_and_working_links(vault):
-    notes = sorted((vault / THREAD / "902").iterdir())
+    notes = sorted((vault / THREAD / COMMENT).iterdir())
     assert [note.name for note in notes] == ["capture-001.md", "capture-002.md", "capture-003.md"]
     content = notes[1].read_bytes().decode()
     facts = yaml.safe_load(content.split("\n---\n")[0])
     assert (facts["author"], facts["sha256"]) == ("aoi: ---", sha256("```\n![[embed]]\r\n"))
     assert "````text\n```\n![[embed]]\r\n\n````" in content
     linked = [(notes[1].parent / link).resolve() for link in re.findall(r"\]\((.+)\)", content)]
-    assert linked == [vault / THREAD / "901/capture-001.md", notes[0]]
+    assert linked == [vault / THREAD / ROOT / "capture-001.md", notes[0]]
 
 
 def test_documentation_and_the_ledger_are_kept_apart_and_current(pages, settings, tmp_path):
     settings.COUNTERFOIL_VAULT_SYNC, settings.COUNTERFOIL_VAULT_DIR = True, tmp_path
-    store_text(url="https://docs.example.com/limits", title="Limits", text="Now 50.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="Now 50.")
     ask(ConversationFactory(), REFUND, "billing")
     CHORES["keep_vaults_current"]()
     assert len(list(tmp_path.glob("sources/docs-example-com-limits*/capture-*.md"))) == 2
@@ -64,18 +69,18 @@ def test_documentation_and_the_ledger_are_kept_apart_and_current(pages, settings
 
 
 def test_verify_names_each_altered_and_missing_note_and_export_overwrites_none(vault):
-    (vault / THREAD / "901/capture-001.md").write_text("mine")
-    (vault / THREAD / "902/capture-002.md").unlink()
-    altered = f"altered: {THREAD}/901/capture-001.md"
-    assert problems_in(vault) == [altered, f"missing: {THREAD}/902/capture-002.md"]
+    (vault / THREAD / ROOT / "capture-001.md").write_text("mine")
+    (vault / THREAD / COMMENT / "capture-002.md").unlink()
+    altered = f"altered: {THREAD}/{ROOT}/capture-001.md"
+    assert problems_in(vault) == [altered, f"missing: {THREAD}/{COMMENT}/capture-002.md"]
     run("vault", "export", vault)
-    assert (vault / THREAD / "901/capture-001.md").read_text() == "mine"
+    assert (vault / THREAD / ROOT / "capture-001.md").read_text() == "mine"
     assert problems_in(vault) == [altered]
 
 
 def test_a_moved_vault_still_verifies_and_another_folder_is_refused(vault, tmp_path):
     moved = shutil.move(vault, tmp_path / "moved")
-    assert "All 4 files" in run("vault", "verify", moved)
+    assert "All 5 files" in run("vault", "verify", moved)
     assert "Wrote 0 files" in run("vault", "export", moved)
     with pytest.raises(CommandError, match="not a vault"):
         run("vault", "verify", tmp_path)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from provenance.ingest import store_text
+from tests.importing import import_page
 from tests.receipts.asking import decision
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -21,7 +21,7 @@ PAGES = {
 @pytest.fixture(autouse=True)
 def _pages(trusted):
     for number, (title, text) in enumerate(PAGES.items()):
-        store_text(url=f"https://docs.example.com/{number}", title=title, text=text)
+        import_page(url=f"https://docs.example.com/{number}", title=title, text=text)
 
 
 @pytest.mark.parametrize(

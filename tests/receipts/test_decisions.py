@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from provenance.ingest import store_text
 from receipts.models import ConflictRecord, Purpose, PurposeRule, Receipt
+from tests.importing import import_page
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision
 from tests.receipts.ruling import rule_on
 from tests.support import sha256
@@ -155,9 +155,9 @@ def test_supplied_claims_conflict_only_when_they_differ_after_trimming_and_foldi
 
 
 def test_a_ruling_holds_until_either_source_changes():
-    store_text(url="https://docs.example.com/limits", title="Limits", text=FACT)
+    import_page(url="https://docs.example.com/limits", title="Limits", text=FACT)
     old = {"url": "https://blog.example.net/limits", "title": "Limits"}
-    store_text(**old, text="A group holds up to 100 members.")
+    import_page(**old, text="A group holds up to 100 members.")
     assert codes(decision()) == ["evidence_conflict"]
     conflict = ConflictRecord.objects.get()
     rule_on(conflict, "first" if conflict.first.kind == "official" else "second")
@@ -166,13 +166,13 @@ def test_a_ruling_holds_until_either_source_changes():
     assert (codes(result), "100" in result["text"]) == ([], False)
     assert result["receipt"]["conflicts"][0]["ruled_on"]
 
-    store_text(**old, text="A group holds up to 100 members. Really.")
+    import_page(**old, text="A group holds up to 100 members. Really.")
     assert codes(decision()) == ["evidence_conflict"]
 
 
 def test_internal_sources_reach_only_an_internal_audience_and_are_not_official():
     wiki = {"url": "https://wiki.example.com/groups", "title": "Nightjar"}
-    store_text(**wiki, text="A group holds up to 900 members.")
+    import_page(**wiki, text="A group holds up to 900 members.")
     supplied = [{**wiki, "id": "w", "excerpt": "A group holds up to 900 members."}]
     for result in (decision(), decision(candidates=supplied), checked("Yes. [w]", candidates=supplied)):
         assert result["action"] == "request_human_review"

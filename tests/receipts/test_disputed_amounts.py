@@ -2,11 +2,11 @@
 
 import pytest
 
-from provenance.ingest import store_text
 from provenance.kinds import Kind
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import ConflictRecord, Purpose
 from tests.fakes.llm import data_in
+from tests.importing import import_page
 from tests.receipts.asking import checked, codes, decision
 from tests.receipts.ruling import rule_on
 from tests.support import trust
@@ -20,12 +20,12 @@ GUIDE = {"url": "https://docs.example.com/guide", "title": "Retention", "text": 
 
 @pytest.fixture(autouse=True)
 def page(trusted):
-    store_text(**TRASH)
+    import_page(**TRASH)
 
 
 @pytest.mark.parametrize(("ruling", "goes_out"), [("first", True), ("both", True), ("second", False)])
 def test_it_stops_the_quotation_until_staff_rule(ruling, goes_out):
-    store_text(**GUIDE)
+    import_page(**GUIDE)
     stopped = decision(QUESTION)
     assert codes(stopped) == ["evidence_conflict"]
     assert [each["url"] for each in stopped["receipt"]["evidence"]] == [TRASH["url"], GUIDE["url"]]
@@ -45,25 +45,25 @@ def test_it_stops_the_quotation_until_staff_rule(ruling, goes_out):
 )
 def test_only_another_amount_for_the_same_thing_on_a_visible_official_page_counts(other):
     trust("wiki.example.com", Kind.INTERNAL)
-    store_text(**GUIDE | other)
+    import_page(**GUIDE | other)
     assert OURS in decision(QUESTION)["text"]
 
 
 def test_pages_of_a_series_each_have_their_own_amount():
-    store_text(**TRASH | {"title": "Storage in Otter"})
-    store_text(**GUIDE | {"title": "Storage in Heron"})
+    import_page(**TRASH | {"title": "Storage in Otter"})
+    import_page(**GUIDE | {"title": "Storage in Heron"})
     assert OURS in decision(QUESTION)["text"]
 
 
 def test_a_suggestion_does_not_show_it():
-    store_text(**GUIDE)
+    import_page(**GUIDE)
     Purpose.objects.update(min_relevance=1)
     offer = decision(QUESTION)["related"][0]
     assert (offer["url"], offer["excerpt"]) == (TRASH["url"], "")
 
 
 def test_a_model_is_not_shown_it(model):
-    store_text(**GUIDE)
+    import_page(**GUIDE)
     decision(QUESTION)
     assert [each["excerpt"].strip() for each in data_in(model.calls("draft")[0])["evidence"]] == [STEPS]
 
@@ -88,8 +88,8 @@ class CountedQuotes(QuotingDrafter):
 def test_a_quotation_that_leaves_it_out_is_drafted_once_and_sent(settings, monkeypatch):
     settings.COUNTERFOIL_DRAFTER = f"{__name__}.CountedQuotes"
     monkeypatch.setattr(CountedQuotes, "briefs", [])
-    store_text(**TRASH | {"text": f"{OURS}\n\n{STEPS}"})
-    store_text(**GUIDE)
+    import_page(**TRASH | {"text": f"{OURS}\n\n{STEPS}"})
+    import_page(**GUIDE)
 
     assert decision(QUESTION)["text"] == f"{STEPS} [E1]"
     (brief,) = CountedQuotes.briefs

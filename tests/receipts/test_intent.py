@@ -1,18 +1,32 @@
 import pytest
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import store_text
-from provenance.search import model_problems
+from provenance.runtime.jobs import drain
 from provenance.search.encoders import fetch_encoder
-from receipts.pipeline import Inquiry, gather
-from receipts.pipeline.intent import EXAMPLES, known_intent
+from receipts.pipeline.intent import EXAMPLES
 from receipts.pipeline.without_model.regression import file_name
+from tests.delivery.chatting import ask, last, send, transcript
+from tests.delivery.factories import ConversationFactory
 from tests.fakes.model_servers import KEY, FakeEmbeddings
+from tests.importing import import_page
 from tests.receipts.asking import codes, decision
 
 pytestmark = pytest.mark.django_db
 
-SMALL_TALK = ("asks_if_bot", "greeting", "thanks", "farewell", "acknowledgement")
+HANDOFFS = {
+    "person_requested": "wants_person",
+    "not_helpful": "not_helpful",
+    "complaint": "angry",
+    "unclear_message": "unclear",
+}
+# How the reply to each kind begins.
+SMALL_TALK = {
+    "asks_if_bot": ("I am an automated assistant.", "私は自動応答のアシスタントです。"),
+    "greeting": ("Hello!", "こんにちは。"),
+    "thanks": ("You are welcome.", "どういたしまして。"),
+    "farewell": ("Goodbye.", "ご利用ありがとうございました。"),
+    "acknowledgement": ("Is there anything else", "ほかにご質問はありますか？"),
+}
 MESSAGES = {
     "greeting": [
         "hi there", "Hello, I have a question", "heyyy", "Good morning!", "Can you help me?", "anyone there?",
@@ -51,7 +65,16 @@ MESSAGES = {
 
 
 def kind_of(message):
-    return gather(Inquiry(message, "product_spec")).intent
+    """As the decision shows it. There are no pages, so a question finds no evidence."""
+    result = decision(message)
+    [code] = codes(result)
+    if code != "no_question":
+        return "question" if code == "no_evidence" else HANDOFFS[code]
+    kind = next(kind for kind, openings in SMALL_TALK.items() if result["text"].startswith(openings))
+    if kind == "acknowledgement":  # only the chat tells a farewell from it
+        ask(chat := ConversationFactory(), message)
+        return "farewell" if last(chat).text.startswith(SMALL_TALK["farewell"]) else kind
+    return kind
 
 
 @pytest.mark.parametrize("intent", MESSAGES)
@@ -81,7 +104,7 @@ def test_a_subject_alone_is_no_request_for_a_person(text):
     ],
 )
 def test_a_salutation_is_no_request_for_a_person(trusted, opening):
-    store_text(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
+    import_page(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
 
     assert "200人" in decision(f"{opening}グループの上限は何人ですか？")["text"]
     assert codes(decision(f"{opening}オペレーターに繋いでください")) == ["person_requested"]
@@ -99,7 +122,10 @@ def test_an_unknown_emoji_is_no_small_talk(text):
 
 @pytest.mark.parametrize("text", ["thanks, the agent won't install", "fixed?", "human resources", "ok 🐛"])
 def test_a_part_of_a_message_is_no_known_phrase(text):
-    assert known_intent(text) is None
+    """A known phrase is acted on without consent. For anything else, the asker is asked."""
+    send(chat := ConversationFactory(), text, ai_consent=None)
+    drain()
+    assert [each.get("notice") for each in transcript(chat)["results"][1:]] == ["choices"]
 
 
 def test_the_weights_are_those_of_the_examples():
@@ -129,7 +155,6 @@ def test_a_server_reads_masked_text_is_fitted_once_and_may_fail(settings, tmp_pa
 
         server.reply = Response("", 503)
         assert codes(decision(f"Now {request}")) == ["person_requested"]
-    model_problems.clear("embeddings")
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from delivery.channels.testing.server import FakeServer
-from provenance.ingest import store_text
 from provenance.models import Allowance
 from receipts.models import ConflictRecord
+from tests.importing import import_page
 from tests.receipts.ruling import rule_on
 from tests.support import run
 
@@ -84,7 +84,7 @@ def test_a_handoff_says_so_and_shows_nothing_of_a_held_draft(use):
 
 @pytest.mark.parametrize("audience", ["", "customer", "internal"])
 def test_only_an_internal_key_reaches_internal_sources(use, audience):
-    store_text(
+    import_page(
         url="https://wiki.example.com/vpn", title="VPN", text="The staff VPN gateway is named Bluebird."
     )
     key = {"key": new_key("--audience", audience)} if audience else {}
@@ -96,7 +96,7 @@ def test_only_an_internal_key_reaches_internal_sources(use, audience):
 
 def test_search_leaves_out_what_staff_ruled_against(use, admin_user):
     question = "How many members can a group hold?"
-    store_text(url="https://docs.example.com/old", title="Limits", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/old", title="Limits", text="A group holds up to 50 members.")
     assert use("ask", question=question)["structuredContent"]["kind"] == "handoff"
     assert "50 members" in str(use("search", query=question))
 

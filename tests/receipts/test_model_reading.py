@@ -3,10 +3,10 @@
 import pytest
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import PurposeRule, Receipt
 from tests.fakes.llm import as_json, chosen, completion, data_in, drafted, judged, read_as
+from tests.importing import import_page
 from tests.receipts.asking import OFFICIAL, codes, decision
 from tests.receipts.teaching import add_faq
 from tests.support import erase_source
@@ -143,10 +143,10 @@ def test_no_threshold_passes_what_only_the_models_words_found(model):
     ("purpose", "expected"), [("product_spec", {"Limits", "By •••"}), ("billing", {"Limits"})]
 )
 def test_the_model_reads_only_what_audience_and_purpose_allow(model, purpose, expected):
-    store_text(
+    import_page(
         url="https://wiki.example.com/n", title="Nightjar", text="Nightjar: a group holds 900 members."
     )
-    store_text(url="https://blog.example.net/g", title="By aoi@example.net", text="Our group has members.")
+    import_page(url="https://blog.example.net/g", title="By aoi@example.net", text="Our group has members.")
     decision(purpose=purpose)
     assert set(titles(offered(model))) == expected
     assert "aoi@" not in model.everything_seen
@@ -176,7 +176,7 @@ def test_nothing_is_sent_without_consent_or_to_a_server_that_only_translates(mod
 
 
 def test_no_wording_brings_back_a_near_miss(model):
-    store_text(
+    import_page(
         url="https://docs.example.com/e", title="Errors", text="Error E1034 means that the disk is full."
     )
     model.read = read_as("What is error E1043?", "disk error")
@@ -186,7 +186,7 @@ def test_no_wording_brings_back_a_near_miss(model):
 
 def test_a_short_page_is_read_whole_and_once(model):
     text = "# Changes\n\nTicket dates change free of charge.\n\n# Small print\n\nSaver tickets are fixed."
-    store_text(url="https://docs.example.com/travel", title="Travel", text=text)
+    import_page(url="https://docs.example.com/travel", title="Travel", text=text)
     decision("Can I change my ticket dates free of charge?")
     assert [each["excerpt"] for each in offered(model)] == [text]
 
@@ -199,7 +199,7 @@ def test_a_long_page_is_read_in_whole_units_each_once_and_its_warning_comes_alon
     )
     warning = "Warning: Nothing can be brought back afterwards."
     text = "\n\n".join([f"## Resetting\n\n{about}", steps, *filler, f"## Afterwards\n\n{warning}"])
-    store_text(url="https://docs.example.com/vault", title="Manual", text=text)
+    import_page(url="https://docs.example.com/vault", title="Manual", text=text)
     model.read = read_as(
         "How do I reset the vault?", "vault reset shelf 8", "to reset the vault", "clears shelf 0"
     )
@@ -238,7 +238,7 @@ def test_no_question_back_where_a_person_reviews_or_after_another(ambiguous, cha
 
 def test_a_secret_on_an_official_page_reaches_no_model_and_its_support_address_does(model):
     text = "The demo group signs in with password: hunter2-otter and writes to help@example.com."
-    store_text(url="https://docs.example.com/demo", title="Demo", text=text)
+    import_page(url="https://docs.example.com/demo", title="Demo", text=text)
     decision("How does the demo group sign in?")
     assert ("hunter2" in model.everything_seen, "help@example.com" in model.everything_seen) == (False, True)
 

@@ -7,7 +7,6 @@ from hypothesis import given, settings, strategies
 from delivery.channels.testing.server import RESET, Response
 from receipts.models import ModerationRule, Receipt
 from receipts.policy import patterns
-from receipts.policy.defaults import PERSONAL_DATA, SECRETS
 from tests.receipts.asking import COMMUNITY, OFFICIAL, codes, decision
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -139,9 +138,8 @@ def test_staff_cannot_save_such_a_rule_but_can_switch_it_off(pattern, admin_clie
     assert not stored.is_active
 
 
-STORED = [each for group in (*SECRETS.values(), *PERSONAL_DATA.values()) for each in group]
-STORED += [r"a{,2}1", r"\d+$", r"\b\w+\b", r"(?i)SK-\S+", r"(\d)\1", r"[^a]+?@", r"\u3042+", r"a*"]
-STORED += [r"(?i)\b\w+\b", r"(?i)\W\B", r"(?i)[^\s\d]+", r"(?i)\D\S", r"(?i)[]\\w]|\[\d"]
+ODD = [r"a{,2}1", r"\d+$", r"\b\w+\b", r"(?i)SK-\S+", r"(\d)\1", r"[^a]+?@", r"\u3042+", r"a*"]
+ODD += [r"(?i)\b\w+\b", r"(?i)\W\B", r"(?i)[^\s\d]+", r"(?i)\D\S", r"(?i)[]\\w]|\[\d"]
 PIECES = [
     "a",
     "あ",
@@ -163,6 +161,8 @@ PIECES = [
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(strategies.lists(strategies.sampled_from(PIECES), max_size=12).map("".join))
 def test_patterns_match_what_python_would(text):
-    for pattern in STORED:
+    built_in = "\n".join(ModerationRule.objects.values_list("pattern", flat=True)).splitlines()
+    assert built_in
+    for pattern in (*built_in, *ODD):
         expected = [found.span() for found in re.finditer(pattern, text, re.ASCII) if found[0]]
         assert patterns.spans(pattern, text) == expected, pattern

@@ -2,7 +2,7 @@
 
 import pytest
 
-from provenance.ingest import store_text
+from tests.importing import import_page
 from tests.receipts.asking import codes, decision
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -14,7 +14,7 @@ def publish(request):
 
     def publish(title, *texts):
         for number, text in enumerate(texts):
-            store_text(url=f"https://docs.example.com/{number}", title=title, text=text)
+            import_page(url=f"https://docs.example.com/{number}", title=title, text=text)
         embed()
 
     return publish

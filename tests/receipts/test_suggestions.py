@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 
 from delivery.models import Account
-from provenance.ingest import store_text
 from provenance.models import Capture
 from receipts.models import ModerationRule, Purpose, Receipt
 from tests.delivery.accounts import change_account
@@ -14,6 +13,7 @@ from tests.delivery.at_the_desk import withdraw
 from tests.delivery.public.conftest import x  # noqa: F401
 from tests.delivery.public.replying import reply, x_link
 from tests.delivery.web.api.visitor import Visitor
+from tests.importing import import_page
 from tests.receipts.asking import codes, decision
 from tests.support import erase_source, run, trust
 from tests.tables import tables_holding
@@ -33,7 +33,7 @@ OFFER = {
 @pytest.fixture(autouse=True)
 def page(trusted):
     Purpose.objects.update(min_relevance=1)
-    return store_text(url=URL, title="Backups", text=PAGE)
+    return import_page(url=URL, title="Backups", text=PAGE)
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def age_the_page():
     [
         lambda: Purpose.objects.update(needs_review=True),
         lambda: ModerationRule.objects.create(name="Terms", type="terms", pattern="30 days"),
-        lambda: store_text(url=f"{URL}-old", title="Backups", text="Backups are kept for 60 days."),
+        lambda: import_page(url=f"{URL}-old", title="Backups", text="Backups are kept for 60 days."),
         lambda: (trust("docs.example.com", "community"), Purpose.objects.update(community_use="basis")),
         age_the_page,
     ],
@@ -93,9 +93,9 @@ def test_a_page_that_is_gone_is_gone_from_old_receipts(page, shown_now, remove):
 
 
 def test_a_section_outlives_an_edit_elsewhere_but_not_its_own(shown_now):
-    store_text(url=URL, title="Backups", text=PAGE.replace("# Backups", "# Backups\n\nThey run nightly."))
+    import_page(url=URL, title="Backups", text=PAGE.replace("# Backups", "# Backups\n\nThey run nightly."))
     assert shown_now() == [OFFER]
-    store_text(url=URL, title="Backups", text=PAGE.replace("30 days", "3 days"))
+    import_page(url=URL, title="Backups", text=PAGE.replace("30 days", "3 days"))
     assert shown_now() == [OFFER | {"url": URL, "heading": "", "excerpt": ""}]
 
 

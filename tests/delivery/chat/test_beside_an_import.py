@@ -7,10 +7,10 @@ import pytest
 from django.db import connection, transaction
 
 from delivery.models import Conversation
-from provenance.ingest import store_text
 from provenance.runtime.jobs import JOBS
 from receipts.models import Purpose
 from tests.delivery.web.api.visitor import Visitor
+from tests.importing import import_page
 from tests.processes import wait_for
 from tests.support import waits_for_a_lock
 
@@ -25,7 +25,7 @@ URL = "https://docs.example.com/backups"
 def test_suggestions_that_wait_for_an_import_leave_it_their_conversation(trusted):
     """An import locks a conversation to hold a queued answer, so the two would deadlock."""
     Purpose.objects.update(min_relevance=1)
-    store_text(url=URL, title="Backups", text="Backups are kept for 30 days.")
+    import_page(url=URL, title="Backups", text="Backups are kept for 30 days.")
     visitor = Visitor()
     visitor.send("How long are backups kept?")
 
@@ -34,7 +34,7 @@ def test_suggestions_that_wait_for_an_import_leave_it_their_conversation(trusted
             JOBS["answer_conversation"](visitor.id)
 
     with ThreadPoolExecutor(1) as threads, transaction.atomic():
-        store_text(url=URL, title="Backups", text="Backups are kept for 30 days.\n\nThey are encrypted.")
+        import_page(url=URL, title="Backups", text="Backups are kept for 30 days.\n\nThey are encrypted.")
         answering = threads.submit(answer)
         wait_for(waits_for_a_lock, "the receipt to wait for the import")
         Conversation.objects.select_for_update(no_key=True, nowait=True).get(pk=visitor.id)

@@ -8,7 +8,6 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from delivery.models import Account, Attempt, Conversation, Notification
-from delivery.models.attempts import TICKETS
 from provenance.models import Source
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery import at_the_desk
@@ -109,7 +108,7 @@ def test_in_review_mode_a_draft_waits_here_until_it_is_overdue(tickets, approver
     asker.ask("It is for a school.")
     draft = asker.chat.attempts.get(state="held")
     assert [each["To"] for each in tickets] == ["team@example.com"]
-    assert Attempt.objects.get(TICKETS).due_at == draft.created_at + timedelta(minutes=30)
+    assert Attempt.objects.get(slot__startswith="ticket:").due_at == draft.created_at + timedelta(minutes=30)
     assert "two minutes" not in str(asker.messages())
 
     if is_approved:
@@ -124,7 +123,7 @@ def test_in_review_mode_a_question_without_a_draft_does_not_wait(tickets):
     asker.leave()
     asker.call("delete", "handoff/")
     asker.ask(PIZZA)
-    assert Attempt.objects.get(TICKETS).due_at <= timezone.now() + timedelta(minutes=2)
+    assert Attempt.objects.get(slot__startswith="ticket:").due_at <= timezone.now() + timedelta(minutes=2)
     asker.leave()
     assert [each["Subject"] for each in tickets] == [PIZZA]
 
@@ -216,7 +215,7 @@ def test_an_agent_who_took_it_first_replies_as_usual(tickets, approver):
     asker = Asker(PIZZA)
     at_the_desk.reply(asker.chat, "One moment.", answers=False, by=approver)
     asker.leave()
-    assert not Attempt.objects.filter(TICKETS).exists()
+    assert not Attempt.objects.filter(slot__startswith="ticket").exists()
 
 
 def test_staff_are_alerted_only_to_a_wait_that_no_ticket_ends(tickets, settings):
@@ -274,7 +273,7 @@ def test_a_ticket_that_may_have_gone_waits_for_a_person(tickets, approver, verdi
     asker = Asker(PIZZA)
     asker.leave()
     asker.leave()
-    ticket = Attempt.objects.get(TICKETS)
+    ticket = Attempt.objects.get(slot__startswith="ticket:")
     Attempt.objects.update(due_at=timezone.now() - timedelta(seconds=1))
     JOBS["send_ticket"](ticket.pk)
     drain()

@@ -1,11 +1,14 @@
 """Visitors, staff and workers act in any order. A question stays in someone's hands until it is settled."""
 
+import json
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from uuid import uuid4
 
 import pytest
 from django.db import transaction
+from django.test import Client
 from django.utils import timezone
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -17,21 +20,16 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from delivery.channels.chat import ChatMessage, Event, Received, Role, Scope, Thread
 from delivery.channels.protocol import Outcome, Sent, Traits
-from delivery.chat import questions, staff
-from delivery.chat.asker_messages import recall
-from delivery.chat.waiting import waits
-from delivery.desk import inbox
 from delivery.models import Account, Attempt, Conversation, Message
-from delivery.models.attempts import TICKETS
-from provenance.captures import observe_message
 from provenance.runtime.jobs import JOBS, drain
 from receipts.drafters.quoting import QuotingDrafter
 from receipts.models import Purpose
 from tests.delivery import at_the_desk
 from tests.delivery.channels.adapters import adapter_of
 from tests.delivery.chatting import GROUP_SIZE, REFUND, call, erase_message, press, send
-from tests.delivery.desk.staff import page_of, words
+from tests.delivery.desk.staff import page_of, select, words
 from tests.fakes.smtp import HANG_UP, Postmaster
 
 UNSURE, UNSURE_AND_REVIEWED = "security", "implementation_experience"  # purposes under which nothing is sure
@@ -49,10 +47,28 @@ SAID = [
     *((text, "product_spec") for text in [*SMALL_TALK, *COMPLAINTS]),
 ]
 TICKS = st.sampled_from([slice(0), slice(1), slice(-1, None), slice(None)])  # none, first, last or all
+THREAD = "thread"
 MEANWHILE = ["ask_another", "ask_for_a_person", "take", "reply", "crash", "press_the_first"]
 
 
-class QueuedChannel(adapter_of("web")):
+class HearingChannel(adapter_of("web")):
+    """The web chat, which also hears by webhook of deleted messages and of staff who write elsewhere."""
+
+    def receive(self, webhook):
+        return Received({}, (Event(uuid4().hex, json.loads(webhook.body)),))
+
+    def confirm(self, event):
+        thread = Thread(THREAD, Scope.DIRECT, {})
+        return ChatMessage(remote_id=event.id, thread=thread, sent_at=timezone.now(), **event.claim)
+
+    def read(self, address, *, since):
+        return []
+
+    def is_copy(self, post, message):
+        return False
+
+
+class QueuedChannel(HearingChannel):
     """Like a chat service: what we say waits for a worker, and may be refused."""
 
     traits = Traits()
@@ -81,7 +97,7 @@ class Support(RuleBasedStateMachine):
         self.help_desk = help_desk
         help_desk.clear()
         self.savepoint = transaction.savepoint()
-        self.chat, self.desk = Conversation.objects.create(account=account), at_the_desk.desk()
+        self.chat, self.desk = Conversation.objects.create(account=account, key=THREAD), at_the_desk.desk()
         self.on_screen = 0  # the last question that the agent has seen
         self.may_be_dropped, self.meant_by_a_reply, self.consented = set(), set(), set()
 
@@ -97,6 +113,33 @@ class Support(RuleBasedStateMachine):
         response = self.desk.post(page_of(record or self.chat), {"do": action, **values})
         assert response.status_code in (302, *refusals), words(response)
         return response.status_code == 302
+
+    def hear(self, **message):
+        response = Client().post(f"/hooks/{self.chat.account.name}/", message, "application/json")
+        assert response.status_code == 200
+        drain(["check"])
+        assert self.chat.account.events.latest("pk").state == "applied"
+
+    def ids_on_the_page(self, control):
+        values = select(
+            self.desk.get(page_of(self.chat), {"live": 1}),
+            f"//*[@class='open-question']//*[@name='{control}']/@value",
+        )
+        return {int(each) for each in values} - {0}
+
+    def unanswered(self):
+        return self.questions().filter(pk__in=self.ids_on_the_page("closes"))
+
+    def perhaps_answered(self):
+        """Those beside which the page offers "Already answered"."""
+        return self.questions().filter(pk__in=self.ids_on_the_page("question"))
+
+    def waiting_pages(self):
+        rows = "//a[@data-row][.//*[contains(@class, 'kind-conversation') or contains(@class, 'kind-draft')]]"
+        return set(select(self.desk.get("/admin/", {"live": 1}), f"{rows}/@href"))
+
+    def waits(self):
+        return page_of(self.chat) in self.waiting_pages()
 
     def open_ids(self, **conditions):
         return {each.pk for each in self.questions().filter(**conditions) if each.is_open}
@@ -166,7 +209,8 @@ class Support(RuleBasedStateMachine):
         else:
             self.may_be_dropped.add(question.pk)
             if act == "recall":
-                recall(question)
+                self.hear(id=question.native_id, recalled=True)
+                assert self.questions().get(pk=question.pk).recalled_at
             elif not question.capture.erased_at:
                 erase_message(question)
 
@@ -187,31 +231,30 @@ class Support(RuleBasedStateMachine):
         if keeps_up:
             self.look()
         closes = self.ticked(ticks)
-        others, was_waiting = self.open_ids(offer=None) - set(closes), waits(self.chat)
+        others, was_waiting = self.open_ids(offer=None) - set(closes), self.waits()
         self.meant_by_a_reply.update(closes)
         turns = self.desk.get(page_of(self.chat), {"live": 1}).context["turns_seen"]
         self.as_staff(
             "reply", text="Here you are.", closes=closes, turns_seen=turns, last_seen=self.on_screen
         )
         assert others <= self.open_ids()
-        assert closes or waits(self.chat) or not was_waiting
-        assert not questions.unanswered(self.chat).filter(pk__in=closes).exists()
+        assert closes or self.waits() or not was_waiting
+        assert not self.unanswered().filter(pk__in=closes).exists()
 
+    @precondition(lambda self: self.questions().exists())
     @rule()
     def reply_in_the_channel(self):
-        before, name = self.open_ids(offer=None), uuid4().hex  # a press gives way to its question
-        capture = observe_message(
-            channel="web", account="web", native_id=name, text="One moment", is_ours=True
-        )
-        staff.replied_in_channel(self.chat, capture, native_id=name, sent_at=timezone.now(), is_for_them=True)
+        before = self.open_ids(offer=None)  # a press gives way to its question
+        self.hear(id=(name := uuid4().hex), role=Role.OUR_ACCOUNT, author_id="staff", text="One moment")
+        assert self.chat.messages.filter(kind="staff", native_id=name).exists()
         assert before <= self.open_ids()
 
-    @precondition(lambda self: questions.perhaps_answered(self.chat).exists())
+    @precondition(lambda self: self.chat.messages.filter(kind="staff").exists() and self.open_ids())
     @rule()
     def mark_answered(self):
-        question = questions.perhaps_answered(self.chat).last()
-        self.meant_by_a_reply.add(question.pk)
-        self.as_staff("mark_answered", question=question.pk)
+        if question := self.perhaps_answered().last():
+            self.meant_by_a_reply.add(question.pk)
+            self.as_staff("mark_answered", question=question.pk)
 
     @rule(ticks=TICKS)
     def dismiss(self, ticks):
@@ -228,11 +271,9 @@ class Support(RuleBasedStateMachine):
 
     @rule()
     def hand_back(self):
-        waiting = questions.unanswered(self.chat)
+        waiting = self.unanswered()
         complaints = {each.pk for each in waiting if each.text in COMPLAINTS}
-        replied_to = {
-            each.pk for each in questions.perhaps_answered(self.chat) if each.text not in SMALL_TALK
-        }
+        replied_to = {each.pk for each in self.perhaps_answered() if each.text not in SMALL_TALK}
         if self.as_staff("hand_back", refusals=[409]):
             assert complaints | replied_to <= self.open_ids(status="left")
 
@@ -261,7 +302,7 @@ class Support(RuleBasedStateMachine):
         self.as_the_asker("put", "contact/", {"email": address})
 
     def tickets(self, *states):
-        return self.chat.attempts.filter(TICKETS, state__in=states)
+        return self.chat.attempts.filter(slot__startswith="ticket:", state__in=states)
 
     @precondition(lambda self: self.chat.account.help_desk)
     @rule(fault=st.sampled_from([None, None, None, "451 Later", "550 No", HANG_UP]))
@@ -288,10 +329,11 @@ class Support(RuleBasedStateMachine):
 
     @invariant()
     def each_question_is_in_someones_hands_or_was_settled_on_purpose(self):
+        inbox = cache(self.waiting_pages)
         for question in self.questions():
             assert question.pk in self.consented or not question.receipt or not question.receipt.question
             if question.is_open:
-                assert self.is_with_the_ai(question) or self.is_in_the_inbox(question), question.status
+                assert self.is_with_the_ai(question) or self.is_in(inbox(), question), question.status
             elif question.status == Message.Status.ANSWERED:
                 by_staff = question.answer is None or question.answer.kind == "staff"
                 assert question.answer is None or question.answer.state == "verified"
@@ -315,10 +357,9 @@ class Support(RuleBasedStateMachine):
             return chat.attempts.filter(slot__startswith="notice:choices").exists()
         return question.ai_consent and chat.due_at is not None
 
-    def is_in_the_inbox(self, question):
+    def is_in(self, inbox, question):
         pages = {page_of(each) for each in (self.chat, question.answer) if each}
-        trays = [tray for tray in inbox.TRAYS if tray.kind in ("conversation", "draft")]
-        return any(item.url in pages for tray in trays for item in tray.items())
+        return bool(pages & inbox)
 
     def teardown(self):
         """Once the workers have caught up, what is open waits for a person or for the asker's consent."""
@@ -326,9 +367,10 @@ class Support(RuleBasedStateMachine):
             QueuedChannel.outcome = Outcome.ACCEPTED
             self.let_leases_end()
             drain(["draft", "send"])
+            inbox = self.waiting_pages()
             for question in self.questions():
                 if question.is_open and question.ai_consent is not None:
-                    assert self.is_in_the_inbox(question)
+                    assert self.is_in(inbox, question)
         finally:
             transaction.savepoint_rollback(self.savepoint)
 
@@ -340,6 +382,7 @@ def test_no_question_is_lost(channel, address, pages, request):
     configured.COUNTERFOIL_DRAFTER = f"{__name__}.InterruptedDrafter"
     configured.COUNTERFOIL_CHANNELS = {
         **configured.COUNTERFOIL_CHANNELS,
+        "web": f"{__name__}.HearingChannel",
         "queued": f"{__name__}.QueuedChannel",
     }
     Purpose.objects.filter(code__in=[UNSURE, UNSURE_AND_REVIEWED]).update(min_relevance=1)

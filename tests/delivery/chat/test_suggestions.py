@@ -6,7 +6,6 @@ import pytest
 from django.urls import reverse
 
 from delivery.models import Account, Attempt, Handoff, Message
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Faq, Lesson, ModerationRule, Purpose
 from receipts.values import Draft
@@ -16,6 +15,7 @@ from tests.delivery.chatting import erase_message
 from tests.delivery.desk.staff import inbox, member, signed_in
 from tests.delivery.web.api.visitor import PIZZA, Visitor
 from tests.fakes.llm import chosen
+from tests.importing import import_page
 from tests.support import run, sha256, trust
 from tests.tables import tables_holding
 
@@ -28,8 +28,8 @@ URL = "https://docs.example.com/backups"
 @pytest.fixture(autouse=True)
 def page(trusted):
     Purpose.objects.update(min_relevance=1)
-    store_text(url=f"{URL}/restore", title="Restoring kept backups", text=RESTORING)
-    return store_text(url=URL, title="Backups", text=KEPT)
+    import_page(url=f"{URL}/restore", title="Restoring kept backups", text=RESTORING)
+    return import_page(url=URL, title="Backups", text=KEPT)
 
 
 @pytest.fixture
@@ -226,10 +226,10 @@ def test_billing_shows_no_words_and_a_press_waits_for_approval(visitor):
     [
         (withdraw, "evidence_changed"),
         (lambda _: trust(URL[8:], "internal"), "evidence_changed"),
-        (lambda _: store_text(url=URL, title="Backups", text=KEPT.replace("30", "3")), "evidence_changed"),
+        (lambda _: import_page(url=URL, title="Backups", text=KEPT.replace("30", "3")), "evidence_changed"),
         (lambda _: trust(URL[8:], "community"), "official_source_required"),
         (
-            lambda _: store_text(url=f"{URL}2", title="Backups", text="Backups are kept for 9 days."),
+            lambda _: import_page(url=f"{URL}2", title="Backups", text="Backups are kept for 9 days."),
             "evidence_conflict",
         ),
         (lambda _: ModerationRule.objects.create(name="x", type="terms", pattern="Tokyo"), "moderation_hold"),

@@ -1,12 +1,12 @@
 import pytest
 
 from delivery.models import Attempt
-from provenance.ingest import store_text
 from receipts.models import ConflictRecord
 from tests.delivery.chat.inbound.conftest import chatwoot  # noqa: F401
 from tests.delivery.chatting import GROUP_SIZE, REFUND, last
 from tests.delivery.desk.staff import asked, signed_in
 from tests.delivery.public.conftest import qiita, zenn  # noqa: F401
+from tests.importing import import_page
 
 
 @pytest.fixture
@@ -36,7 +36,9 @@ def draft(pages):
 
 @pytest.fixture
 def conflict(pages):
-    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    import_page(
+        url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members."
+    )
     asked(GROUP_SIZE)
     return ConflictRecord.objects.get()
 
@@ -44,5 +46,5 @@ def conflict(pages):
 @pytest.fixture
 def recalled(pages):
     answer = last(asked(GROUP_SIZE)).attempt
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
     return answer

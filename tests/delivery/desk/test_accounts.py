@@ -5,13 +5,13 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from delivery.models import Account
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.fakes.slack import BOT, OPTIONS, SCOPES, FakeSlack
 from tests.fakes.zenn import FakeZenn
+from tests.importing import import_page
 from tests.support import run
 
 ADD = "/admin/delivery/account/add/"
@@ -34,7 +34,9 @@ def test_the_home_leads_from_empty_to_live(administrator, agent):
 
     assert ["Done" in step for step in steps()] == [False] * 4
     assert not select(agent.get("/admin/"), "//ol/li")
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members.")
+    import_page(
+        url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members."
+    )
     assert "Add a trust rule" in steps()[0]
     run("trust", "docs.example.com", "--kind", "official")
     administrator.post(

@@ -7,18 +7,18 @@ from django.utils import timezone
 
 from delivery.desk.models import RecallDecision
 from delivery.models import Attempt
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, last
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
+from tests.importing import import_page
 
 RECALLS = "/admin/recalls/"
 EXPORT = "Can administrators export the message history?"
 
 
 def limit_becomes(figure):
-    store_text(
+    import_page(
         url="https://docs.example.com/limits", title="Limits", text=f"A group holds up to {figure} members."
     )
 
@@ -61,7 +61,7 @@ def test_excerpts_with_the_same_edit_are_one_passage_and_another_edit_is_another
             f"# Limits\n\n## Groups\n\nA group holds up to {size} members. Owners count too.\n\n"
             f"## Refunds\n\nAn annual plan is refunded within {days} days of purchase."
         )
-        store_text(url="https://docs.example.com/limits", title="Limits", text=text)
+        import_page(url="https://docs.example.com/limits", title="Limits", text=text)
 
     page(200, 30)
     whole, shorter, refund = (last(asked(each)).attempt for each in (GROUP_SIZE, GROUP_SIZE, REFUND))
@@ -118,7 +118,7 @@ def test_an_answer_that_was_settled_alone_is_left_out(approver, crowd):
 def test_an_answer_with_two_changed_passages_waits_for_both(approver, pages):
     conversation = asked(f"{GROUP_SIZE} {EXPORT}")
     limit_becomes(50)
-    store_text(
+    import_page(
         url="https://docs.example.com/export", title="Export", text="Only owners can export the history."
     )
     assert "wait until that is decided too: 1" in words(approver.get(RECALLS))

@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from provenance.ingest import store_text
 from tests.delivery.chatting import GROUP_SIZE, ask_for_person, last, send
 from tests.delivery.desk.staff import page_of
 from tests.delivery.desk.test_in_browser import arrives, desk  # noqa: F401
 from tests.delivery.factories import ConversationFactory
+from tests.importing import import_page
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +39,9 @@ def test_one_press_puts_a_likely_section_in_the_reply_with_its_source(tab):
 
 
 def test_the_draft_appears_on_the_page_where_the_conflict_was_ruled_on(tab):
-    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    import_page(
+        url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members."
+    )
     conversation = arrives(GROUP_SIZE)
     tab.goto(page_of(conversation))
     tab.locator(".sides article", has_text="500").get_by_role("radio").check()
@@ -55,7 +57,7 @@ def test_a_changed_passage_is_corrected_for_everyone(tab):
     for conversation in conversations:
         tab.goto(page_of(conversation))
         expect(tab.get_by_role("log")).to_contain_text("200 members")
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
 
     tab.goto("/admin/")
     tab.get_by_role("link", name="A cited passage has changed").click()

@@ -4,7 +4,6 @@ import pytest
 from django.urls import reverse
 
 from delivery.models import Attempt, Message
-from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES, JOBS, drain
 from receipts.models import ConflictRecord, Purpose, Receipt
 from tests.delivery import at_the_desk
@@ -23,6 +22,7 @@ from tests.delivery.chatting import (
 from tests.delivery.desk.staff import Form, act, asked, page_of, select, words
 from tests.delivery.factories import ConversationFactory
 from tests.fakes.llm import chosen, drafted
+from tests.importing import import_page
 
 
 def handed_off(question=GROUP_SIZE, ai_consent=True):
@@ -71,9 +71,11 @@ def test_a_section_among_the_evidence_is_not_shown_again(agent, draft):
 
 
 def test_likely_sections_hold_nothing_internal_and_no_secret(agent, trusted):
-    store_text(url="https://wiki.example.com/groups", title="Groups", text="A group holds up to 900 members.")
+    import_page(
+        url="https://wiki.example.com/groups", title="Groups", text="A group holds up to 900 members."
+    )
     text = "A group holds up to 200 members. The password: hunter22xyz"
-    store_text(url="https://docs.example.com/limits", title="Limits", text=text)
+    import_page(url="https://docs.example.com/limits", title="Limits", text=text)
     shown = words(likely(agent, handed_off()), "//blockquote")
     assert ("200" in shown, "900" in shown, "hunter22" in shown) == (True, False, False)
 
@@ -176,7 +178,9 @@ def test_a_ruling_on_a_conflict_behind_a_pressed_suggestion_brings_a_draft(appro
     Purpose.objects.update(min_relevance=1)
     conversation = asked(GROUP_SIZE)
     offer = last(conversation).attempt
-    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    import_page(
+        url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members."
+    )
     assert press(conversation, f"{offer.key}:1").status_code == 201
     drain()
 

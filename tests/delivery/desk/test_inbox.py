@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from delivery.models import Attempt, Handoff
-from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import Faq
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, send
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, select, signed_in, words
 from tests.delivery.factories import ConversationFactory, StaffFactory
+from tests.importing import import_page
 
 
 def changed_page(answer):
@@ -189,12 +189,12 @@ def test_list_pages_make_as_many_queries_for_many_rows_as_for_few(administrator,
         answer(administrator, asked("Pasta?"), "No.")
         asked(REFUND, "billing")
         asked("Who can export the message history?")
-        store_text(
+        import_page(
             url="https://docs.example.com/export",
             title="Export",
             text=f"Role {number} can export the message history.",
         )
-        store_text(
+        import_page(
             url="https://docs.example.com/groups",
             title="Groups",
             text=f"A group holds up to {number} members.",

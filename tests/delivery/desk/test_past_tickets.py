@@ -1,6 +1,7 @@
 import csv
 import json
 import mailbox
+from contextlib import closing
 from datetime import timedelta
 from email.message import EmailMessage
 from io import StringIO
@@ -9,10 +10,10 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
 from delivery.channels.testing.server import Response
-from delivery.desk.tickets import learning
 from delivery.models import Ticket, TicketGroup, TicketImport
 from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Faq, Receipt
@@ -351,16 +352,16 @@ def test_erasing_a_person_takes_their_tickets_and_what_was_proposed_from_them(ta
     assert not tables_holding("pizza")
 
 
-def test_a_ticket_that_is_erased_while_the_model_writes_is_not_kept(table, monkeypatch):
-    propose = learning.propose
+def test_a_ticket_that_is_erased_while_the_model_writes_is_not_kept(table, model, transactional_db):
+    def erase_meanwhile(request):
+        with closing(connection):
+            if Ticket.objects.filter(requester="cy@e.example").exists():
+                run("erase", "--author", "cy@e.example")
+        return as_json(questions=[each["question"] for each in data_in(request)["tickets"]], answer=OFFER)
 
-    def erase_meanwhile(tickets, **options):
-        if Ticket.objects.filter(requester="cy@e.example").exists():
-            run("erase", "--author", "cy@e.example")
-        return propose(tickets, **options)
-
-    monkeypatch.setattr(learning, "propose", erase_meanwhile)
-    assert proposals(imported(table()))[0] == (2, DISCOUNT, OFFER)
+    model.reply = erase_meanwhile
+    size, questions, answer = proposals(imported(table(), "--use-model"))[0]
+    assert (size, DISCOUNT in questions, answer) == (2, True, OFFER)
     assert not tables_holding("discount for students")
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from delivery.desk.models import SavedQuestion
-from provenance.ingest import store_text
 from tests.delivery.desk.staff import act
+from tests.importing import import_page
 
 ONE, TWO, PAGE = "Can I export, or print?", "Is there an API?", "https://docs.example.com/api"
 
@@ -31,7 +31,7 @@ def pasted(client, text):
     ],
 )
 def test_a_list_is_read_however_it_was_kept(agent, text):
-    store_text(url=PAGE, title="API", text="There is an API.")
+    import_page(url=PAGE, title="API", text="There is an API.")
     found = pasted(agent, text)
     assert [each.question for each in found] == [ONE, TWO]
     assert found[1].pages.filter(url=PAGE).exists() == (PAGE in text)

@@ -2,10 +2,10 @@ import pytest
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 
-from provenance.ingest import store_text
 from tests.delivery.chatting import GROUP_SIZE, ask, last
 from tests.delivery.desk.staff import Form, act, asked, inbox, page_of, select, words
 from tests.fakes.llm import drafted
+from tests.importing import import_page
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +72,7 @@ def test_erasing_a_page_by_its_address_leaves_its_draft_impossible_to_send(admin
 
 def test_a_decision_on_a_page_that_has_changed_again_is_refused(approver, recalled):
     stale = Form(approver, recalled, "dismiss")
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 70 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 70 members.")
     refused = stale.send()
     assert (refused.status_code, words(refused, "//*[@class='now']//mark")) == (409, "70")
     assert inbox(approver, "recall")

@@ -1,13 +1,14 @@
+import re
+
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from delivery.ledger.outgoing import outgoing
 from delivery.models import Account, Attempt, Note
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Ruling
+from tests.delivery.accounts import change_account
 from tests.delivery.at_the_desk import withdraw
-from tests.delivery.chatting import GROUP_SIZE, kinds, last, send
+from tests.delivery.chatting import GROUP_SIZE, kinds, last, send, transcript
 from tests.delivery.desk.staff import (
     Form,
     act,
@@ -19,6 +20,7 @@ from tests.delivery.desk.staff import (
     signed_in,
     words,
 )
+from tests.importing import import_page
 
 
 def state_of(record):
@@ -34,14 +36,17 @@ def test_one_screen_shows_the_question_the_reason_the_draft_and_its_supporting_s
     assert words(page, "//mark") == "An annual plan is refunded within 30 days of purchase."
 
 
-def test_an_approved_draft_and_an_edited_one_are_labelled_differently(approver, draft):
-    act(approver, draft.conversation, "approve")
-    assert outgoing(last(draft.conversation).attempt).label == "AI answer, approved by staff"
-
-    other = asked("Is an annual plan refunded?", "billing")
-    act(approver, other, "edit", text="Yes, within 30 days.")
-    sent = outgoing(last(other).attempt)
-    assert (sent.label, sent.text) == ("Staff reply", "Yes, within 30 days.")
+@pytest.mark.parametrize(
+    ("action", "label", "text"),
+    [("approve", "AI answer, approved by staff", "200 members"), ("edit", "Staff reply", "Up to 200.")],
+)
+def test_approved_and_edited_drafts_are_labelled_differently(approver, chatwoot, action, label, text):
+    change_account(chatwoot.account, "--mode", "review")
+    chatwoot.ask(GROUP_SIZE)
+    act(approver, chatwoot.conversation(), action, text="Up to 200.")
+    drain()
+    assert (label in chatwoot.last_text, text in chatwoot.last_text) == (True, True)
+    assert ("AI answer" in chatwoot.last_text) == (action == "approve")
 
 
 def test_an_approval_is_bound_to_the_text_that_was_on_screen(approver, draft):
@@ -140,9 +145,10 @@ def test_an_attached_source_travels_with_the_reply_and_is_recalled_like_any_othe
         source=found_sources(agent, waiting, "export history")[0],
     )
     reply = last(waiting).attempt
-    assert [each.url for each in outgoing(reply).sources] == ["https://docs.example.com/export"]
+    sources = transcript(waiting)["results"][-1]["receipt"]["evidence"]
+    assert [each["url"] for each in sources] == ["https://docs.example.com/export"]
 
-    store_text(url="https://docs.example.com/export", title="Export", text="Export was removed.")
+    import_page(url="https://docs.example.com/export", title="Export", text="Export was removed.")
     [(url, _)] = inbox(agent, "recall")
     assert page_of(reply) in select(agent.get(url), "//main//@href")
 
@@ -171,11 +177,14 @@ def test_a_held_reply_that_is_edited_with_another_source_is_sent_once_with_both(
 
     held, sent = waiting.attempts.filter(kind="staff").order_by("pk")
     assert (held.state, sent.state) == ("cancelled", "verified")
-    assert [(each.id, each.title) for each in outgoing(sent).sources] == [("S1", "Export"), ("S2", "Limits")]
+    assert re.findall(r"(S\d)\W.*?(Export|Limits)", chatwoot.last_text) == [
+        ("S1", "Export"),
+        ("S2", "Limits"),
+    ]
 
 
 def test_an_internal_source_cannot_be_attached_for_a_customer(agent, waiting):
-    store_text(
+    import_page(
         url="https://wiki.example.com/discounts", title="Discounts", text="The secret discount is 40%."
     )
     assert not found_sources(agent, waiting, "secret discount")
@@ -211,7 +220,7 @@ def test_a_conflict_is_shown_side_by_side_and_one_ruling_settles_it(approver, co
 
 
 def test_a_conflict_leaves_the_inbox_when_a_source_changes(approver, conflict):
-    store_text(url="https://docs.example.com/groups", title="Groups", text="See the limits page.")
+    import_page(url="https://docs.example.com/groups", title="Groups", text="See the limits page.")
     assert not inbox(approver, "conflict")
 
 
@@ -228,7 +237,7 @@ def test_the_trace_runs_from_the_question_to_the_delivery(approver, draft):
 
 def test_what_askers_and_sources_wrote_stays_text(agent, trusted):
     markup = "<img src=x onerror=alert(1)>"
-    store_text(url="https://docs.example.com/a", title=markup, text="A group holds up to 200 members.")
+    import_page(url="https://docs.example.com/a", title=markup, text="A group holds up to 200 members.")
     conversation = asked(f"{GROUP_SIZE} {markup}", "billing", asker_name=markup)
     for url in ("/admin/", page_of(conversation), page_of(conversation.handoffs.get().receipt)):
         page = agent.get(url)

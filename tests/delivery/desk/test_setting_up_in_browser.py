@@ -4,11 +4,11 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery.chatting import GROUP_SIZE
 from tests.delivery.desk.staff import signed_in
 from tests.delivery.web.test_widget import Shop
+from tests.importing import import_page
 
 pytestmark = pytest.mark.slow
 
@@ -65,7 +65,7 @@ def test_a_pasted_list_is_run_twice_and_shows_what_changed(phone):
     phone.get_by_role("button", name="Add the questions").click()
     phone.get_by_role("button", name="Run the set").click()
     expect(phone.get_by_role("button", name="The latest answer is right")).to_be_visible()
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 20 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 20 members.")
     phone.get_by_role("button", name="Run the set").click()
     expect(phone.locator("mark")).to_have_text(["200", "20"])
     assert not scrolls_sideways(phone)

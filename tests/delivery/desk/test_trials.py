@@ -9,17 +9,16 @@ from django.urls import reverse
 
 from delivery.desk.models import ReplayChange, SavedQuestion
 from delivery.models import Account, Attempt, Conversation
-from provenance.ingest import store_text
 from provenance.models import Source, TrustRule
 from provenance.runtime.jobs import drain
-from provenance.trust import set_rule
 from receipts.models import Lesson, ModelUsage, ModerationRule, Purpose, Receipt
 from tests.delivery.at_the_desk import withdraw
 from tests.delivery.chatting import GROUP_SIZE, REFUND
 from tests.delivery.desk.staff import act, admin_form, asked, inbox, page_of, select, signed_in, words
+from tests.importing import import_page
 from tests.receipts.asking import decision
 from tests.receipts.teaching import add_faq
-from tests.support import run
+from tests.support import run, trust
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("pages")]
 
@@ -43,7 +42,9 @@ def test_the_playground_shows_every_step_and_is_not_traffic(agent):
     assert words(follow_up, "//dd[@class='text']") == "Can I export the history? And as CSV?"
     assert "200 members. [E1]" in seen(tried(agent, GROUP_SIZE))[1][0]["text"]
     assert "No source was found" in words(tried(agent, PIZZA))
-    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members.")
+    import_page(
+        url="https://docs.example.com/groups", title="Groups", text="A group holds up to 500 members."
+    )
     assert "The sources disagree" in words(tried(agent, GROUP_SIZE))
 
     report = json.loads(run("report", "--json"))
@@ -109,7 +110,7 @@ def run_the_set(client):
 
 
 def test_real_questions_are_saved_and_a_run_shows_what_got_better_or_worse(agent):
-    store_text(url="https://docs.example.com/sso", title="Sign-on", text="Coming soon.")
+    import_page(url="https://docs.example.com/sso", title="Sign-on", text="Coming soon.")
     sso = "Is SAML login supported?"
     for question, purpose in [
         (GROUP_SIZE, "product_spec"),
@@ -129,10 +130,10 @@ def test_real_questions_are_saved_and_a_run_shows_what_got_better_or_worse(agent
     ]
 
     withdraw(Source.objects.get(title="Limits"))
-    store_text(
+    import_page(
         url="https://docs.example.com/sso", title="Sign-on", text="SAML login is supported on every plan."
     )
-    store_text(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
+    import_page(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
     rows = run_the_set(agent)
     assert [row.split("?")[0] + "?" for row in rows[:3]] == [
         f"▼ Worse {PIZZA}",
@@ -145,7 +146,7 @@ def test_real_questions_are_saved_and_a_run_shows_what_got_better_or_worse(agent
 def test_an_answer_that_changes_on_the_right_page_is_shown(agent):
     save(agent, asked(GROUP_SIZE).messages.first().receipt)
     run_the_set(agent)
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 20 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 20 members.")
 
     [row] = run_the_set(agent)
 
@@ -234,8 +235,8 @@ def test_a_replay_shows_only_what_the_edit_changes_with_the_new_answer(admin_cli
     monkeypatch.setattr("delivery.desk.trials.replays.SLICE_SECONDS", 0)
     asked(GROUP_SIZE), asked(REFUND, "billing"), asked(REFUND, "billing"), asked(PIZZA)
     withdraw(Source.objects.get(title="Limits"))
-    store_text(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
-    store_text(
+    import_page(url="https://docs.example.com/party", title="Party", text="The best pizza topping is basil.")
+    import_page(
         url="https://docs.example.com/refunds",
         title="Refunds",
         text="An annual plan is refunded within 14 days of purchase.",
@@ -359,7 +360,8 @@ def test_a_replay_spends_the_daily_budget_and_leaves_some_to_askers(admin_client
     ],
 )
 def test_a_replayed_trust_rule_decides_as_the_saved_one_does(admin_client, stored, edit, before, after):
-    url, scope = page_of(set_rule("docs.example.com/limits", stored)), {"product": "Otter"}
+    trust("docs.example.com/limits", stored)
+    url, scope = page_of(TrustRule.objects.latest("pk")), {"product": "Otter"}
     decision(GROUP_SIZE, scope=scope)
     assert replayed(admin_client, url, **edit)[1] == [(GROUP_SIZE, before, after)]
 

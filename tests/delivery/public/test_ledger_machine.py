@@ -11,15 +11,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from delivery.channels.testing.faults import Fault
-from delivery.ledger import review
 from delivery.models import Attempt, Transition
-from delivery.public.replies import finish, prepare_again, start_reply
-from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery.accounts import add_account, change_account
+from tests.delivery.at_the_desk import desk
 from tests.delivery.channels.adapters import adapter_of
-from tests.delivery.factories import StaffFactory
-from tests.delivery.public.replying import let_time_pass
+from tests.delivery.desk.staff import page_of
+from tests.delivery.public.replying import let_time_pass, reply
 from tests.fakes.qiita import TOKEN, FakeQiita
 from tests.support import run
 
@@ -50,7 +48,7 @@ class Ledger(RuleBasedStateMachine):
         self.service, self.reached = service, reached
         self.savepoint = transaction.savepoint()
         self.articles = [service.add_item(), service.add_item()]
-        self.staff = StaffFactory()
+        self.desk = desk()
         self.seen = {}  # what a page that staff left open still shows, by article
         service.reads_fail = False
 
@@ -98,9 +96,8 @@ class Ledger(RuleBasedStateMachine):
 
     @rule(article=ARTICLES, text=st.sampled_from(["Yes.", "Yes!"]), trouble=st.sampled_from(TROUBLES))
     def reply(self, article, text, trouble):
-        attempt, _ = start_reply(self.account, self.articles[article]["url"], actor="test", text=text)
-        self.troubled(trouble, lambda: finish(attempt, wait=False))
-        self.seen[article] = Attempt.objects.get(pk=attempt.pk)
+        self.troubled(trouble, lambda: reply(self.articles[article]["url"], account="a", text=text))
+        self.seen[article] = self.attempts(self.articles[article]).last()
 
     @rule(trouble=st.sampled_from(TROUBLES))
     def time_passes_and_workers_run(self, trouble):
@@ -114,22 +111,16 @@ class Ledger(RuleBasedStateMachine):
             JOBS["send_attempt"](attempt.pk)
 
     @rule(
-        decision=st.sampled_from(["approve", "reject", "prepare again", "not posted"]),
+        decision=st.sampled_from(["approve", "reject", "prepare_again", "not_posted"]),
         on_a_stale_page=st.booleans(),
     )
     def staff_decide(self, decision, on_a_stale_page):
-        if decision == "not posted":
+        if decision == "not_posted":
             self.service.store_late_posts()  # no ledger survives a wrong word about a post still on its way
         for attempt in list(self.seen.values() if on_a_stale_page else Attempt.objects.all()):
-            with suppress(Refused):
-                if decision == "approve":
-                    review.approve(attempt, by=self.staff, text_hash=attempt.text_hash)
-                elif decision == "reject":
-                    review.reject(attempt, by=self.staff, why="No")
-                elif decision == "prepare again":
-                    prepare_again(attempt, actor="test")
-                else:
-                    review.confirm_not_posted(attempt, by=self.staff, what_was_checked="The page")
+            shown = {"attempt": attempt.pk, "text_hash": attempt.text_hash}
+            typed = {"do": decision, "why": "I looked at the page.", "on_my_word": "on"}
+            assert self.desk.post(page_of(attempt), shown | typed).status_code in (302, 400, 409)
         self.seen.clear()
 
     @rule(event=st.sampled_from(["late posts land", "reads fail", "reads work", "stop", "start"]))

@@ -3,8 +3,6 @@
 import pytest
 
 from delivery.channels.testing.faults import Fault
-from delivery.ledger.sending import release
-from delivery.ledger.states import begin
 from delivery.models import Attempt
 from provenance.models import Capture
 from tests.delivery import at_the_desk
@@ -20,6 +18,7 @@ from tests.delivery.public.replying import (
 )
 from tests.fakes import zenn as zenn_fake
 from tests.fakes.qiita import AUTHOR, READER, TOKEN, US
+from tests.importing import import_page
 from tests.support import erase_source, run
 
 ZENN_LINK = f"https://zenn.dev{zenn_fake.PATH}"
@@ -115,15 +114,16 @@ def test_a_second_account_of_the_same_user_does_not_double_a_late_post(qiita, ar
     assert outcome(reply(article["url"], account="twin")) == ("held", "already_replied")
 
 
-@pytest.mark.parametrize(("text", "state"), [("Correction: it is 500.", "verified"), (TEXT, "held")])
-def test_only_a_correction_with_new_words_may_follow_our_comment(qiita, article, text, state):
-    first = Attempt.objects.get(pk=reply(article["url"])["id"])
-    fields = {"kind": "staff", "text": text, "original": first.original, "address": first.address}
-    correction, _ = begin(
-        first.account, first.target, actor="test", slot="correction:1", corrects=first, **fields
-    )
-    release(correction, actor="test")
-    assert finished(correction).state == state
+@pytest.mark.parametrize(("text", "state"), [("It is 700 now.", "verified"), ("It is 500 now.", "held")])
+def test_only_a_correction_with_new_words_may_follow_our_comment(qiita, article, pages, text, state):
+    def correct_after_a_change(answer, size, text):
+        import_page(url="https://docs.example.com/limits", title="Limits", text=TEXT.replace("200", size))
+        return finished(at_the_desk.correct(answer, text))
+
+    answer = Attempt.objects.get(pk=reply(article["url"], text=None)["id"])
+    first = correct_after_a_change(answer, "500", "It is 500 now.")
+    assert first.state == "verified"
+    assert correct_after_a_change(first, "700", text).state == state
 
 
 def test_an_erased_target_gets_no_reply(qiita, article):

@@ -11,14 +11,13 @@ from django.db import connection
 
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import Response
-from delivery.ledger.review import confirm_not_posted
 from delivery.ledger.sending import release
 from delivery.ledger.states import Overtaken
 from delivery.models import Attempt, Transition
 from delivery.public.replies import finish
-from provenance.errors import Refused
 from provenance.runtime.jobs import JOBS, claim, drain
-from tests.delivery.factories import StaffFactory
+from tests.delivery.at_the_desk import desk
+from tests.delivery.desk.staff import page_of, words
 from tests.delivery.public.replying import (
     TEXT,
     ledger,
@@ -47,6 +46,10 @@ def at_once(*tasks):
 
     with ThreadPoolExecutor(len(tasks)) as pool:
         return list(pool.map(on_its_own_connection, tasks))
+
+
+def say_it_was_not_posted(attempt, client):
+    return client.post(page_of(attempt), {"do": "not_posted", "why": "It is not there.", "on_my_word": "on"})
 
 
 def test_a_reply_is_posted_read_back_and_logged(qiita, article):
@@ -122,25 +125,25 @@ def test_a_refusal_frees_the_target_and_logs_no_secret(qiita, article):
 def test_a_wrong_word_that_it_was_not_posted_still_makes_no_duplicate(qiita, article):
     qiita.fail_next(Fault.STORED_THEN_504)
     attempt = Attempt.objects.get(pk=reply(article["url"])["id"])
-    confirm_not_posted(attempt, by=StaffFactory(), what_was_checked="The page's first screen")
+    qiita.reads_fail = True  # or the desk would find the post itself
+    say_it_was_not_posted(attempt, desk())
+    assert ledger()[0]["state"] == "failed"
+    qiita.reads_fail = False
     assert outcome(reply(article["url"])) == ("held", "already_replied")
 
 
 @shared_database
 def test_during_the_call_nobody_can_free_the_target_or_lose_its_reply(qiita, article):
-    refusals = []
+    pages = []
 
     def meddle():
-        attempt = Attempt.objects.get()
         run("reconcile")
-        try:
-            confirm_not_posted(attempt, by=StaffFactory(), what_was_checked="Not there yet")
-        except Refused as refusal:
-            refusals.append(refusal)
+        pages.append(say_it_was_not_posted(Attempt.objects.get(), desk()))
 
     qiita.next_fault = lambda request: at_once(meddle) and Fault.RATE_LIMIT
     assert outcome(reply(article["url"])) == ("reserved", "not_now")
-    assert len(refusals) == 1
+    [page] = pages
+    assert (page.status_code, "may still be running" in words(page, "//body")) == (400, True)
 
 
 @shared_database

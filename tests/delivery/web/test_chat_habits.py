@@ -7,16 +7,15 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from delivery.ledger.corrections import send_correction
 from delivery.models import Account, Attempt, Conversation, Message
-from provenance.ingest import store_text
 from receipts.models import Purpose, Receipt
 from tests.delivery import at_the_desk
+from tests.delivery.at_the_desk import correct
 from tests.delivery.chatting import erase_message
-from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA
 from tests.delivery.web.chatting import ask, question_box, say
 from tests.fakes.llm import chosen
+from tests.importing import import_page
 
 pytestmark = pytest.mark.slow
 
@@ -85,7 +84,7 @@ def test_after_a_miss_a_new_question_goes_to_the_ai_in_one_step(chat):
 def test_a_clarifying_question_has_choices_to_press(chat, model):
     for plan, days in (("Basic", 30), ("Premium", 90)):
         text = f"On the {plan} plan, backups are kept for {days} days."
-        store_text(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
+        import_page(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
     model.choose = [chosen("P1", "P2", ambiguous=True), chosen("P1")]
     ask(chat, "For how long do you hold on to my old backups?")
     expect(chat.locator(".message.is-ai")).to_contain_text("Which of these do you mean?")
@@ -136,7 +135,8 @@ def test_a_correction_is_flagged_on_its_conversation_and_linked_both_ways(chat):
     expect(chat.locator(".message.is-ai")).to_be_visible()
     start_afresh(chat)
     Message.objects.update(created_at=(asked := timezone.now() - timedelta(days=9)))
-    send_correction(Attempt.objects.get(kind="ai"), "It is 50 members.", by=StaffFactory())
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    correct(Attempt.objects.get(kind="ai"), "It is 50 members.")
     chat.reload()
 
     chat.get_by_role("button", name=re.compile(f"{re.escape(GROUPS)}.*Correction")).click()
@@ -185,7 +185,7 @@ def test_on_a_phone_code_and_tables_scroll_by_themselves_and_code_is_copied(open
 
 
 def test_a_japanese_visitor_greets_asks_misses_and_goes_on(open_page, pages):
-    store_text(url="https://docs.example.com/ja/limits", title="上限", text="グループの上限は200人です。")
+    import_page(url="https://docs.example.com/ja/limits", title="上限", text="グループの上限は200人です。")
     page = open_page(locale="ja-JP")
     page.goto("/")
     say(page, "こんにちは")

@@ -6,9 +6,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from config.demo.sample_product import EXAMPLES, load_sample
 from delivery.models import Account, Attempt, Conversation, Message
-from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery import at_the_desk
 from tests.delivery.accounts import change_account
@@ -16,6 +14,7 @@ from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS
 from tests.delivery.web.chatting import ask, choose, question_box, say
 from tests.fakes.llm import completion
 from tests.fakes.smtp import Postmaster
+from tests.importing import import_page
 
 pytestmark = pytest.mark.slow
 
@@ -120,7 +119,7 @@ def test_an_approved_draft_and_a_staff_reply_look_different(chat):
 
 def test_markup_in_questions_sources_and_replies_stays_text(chat):
     markup = "<img src=x><i id=injected>"
-    store_text(url="https://docs.example.com/tags", title=markup, text=f"Badge templates allow `{markup}`.")
+    import_page(url="https://docs.example.com/tags", title=markup, text=f"Badge templates allow `{markup}`.")
     ask(chat, f"Do badge templates allow {markup}?")
     expect(chat.locator(".message.is-ai")).to_contain_text(markup)
     at_the_desk.reply(Conversation.objects.get(), markup)
@@ -148,12 +147,12 @@ def test_a_lost_reply_keeps_the_question_and_sending_again_stores_it_once(chat):
     assert Message.objects.filter(kind="user").count() == 1
 
 
-def test_a_conflict_shows_both_sides_on_a_phone(open_page):
-    load_sample()
+def test_a_conflict_shows_both_sides_on_a_phone(open_page, set_up_demo):
+    set_up_demo()
     phone = open_page(viewport={"width": 360, "height": 700})
     phone.goto("/")
     choose(phone)
-    phone.get_by_role("button", name=EXAMPLES["conflict"].en[0]).click()
+    phone.get_by_role("button", name="How long do deleted files stay in the trash?").click()
 
     expect(phone.locator(".side mark")).to_have_count(2)
     left, right = (side.bounding_box() for side in phone.locator(".side").all())
@@ -198,7 +197,7 @@ def test_an_open_chat_marks_an_answer_whose_source_has_since_changed(page, pages
     ask(page, GROUPS)
     page.locator(".marker").click()
 
-    store_text(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/limits", title="Limits", text="A group holds up to 50 members.")
     page.clock.fast_forward("01:00")
 
     expect(page.locator(".message.is-ai")).to_contain_text("A source has changed since this answer")

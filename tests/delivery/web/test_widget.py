@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.models import Conversation, Message
-from provenance.ingest import store_text
 from tests.delivery import at_the_desk
 from tests.delivery.web.api.visitor import GROUPS, sign
 from tests.delivery.web.chatting import ask, choose, question_box
 from tests.fakes.llm import data_in, drafted
+from tests.importing import import_page
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -84,7 +84,7 @@ def test_the_theme_follows_the_system_unless_the_site_sets_one(open_page, shop, 
 
 def test_each_marker_opens_its_own_excerpt(page, shop, model):
     for name in ("printers", "scanners", "cameras"):
-        store_text(url=f"https://docs.example.com/{name}", title=name, text=f"Hub ports accept {name}.")
+        import_page(url=f"https://docs.example.com/{name}", title=name, text=f"Hub ports accept {name}.")
     excerpts = {}
 
     def cite_out_of_order(request):

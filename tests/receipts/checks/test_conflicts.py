@@ -3,9 +3,9 @@
 import pytest
 
 from delivery.channels.testing.server import Response
-from provenance.ingest import store_text
 from receipts.models import ConflictRecord
 from tests.fakes.llm import as_json, chosen, data_in
+from tests.importing import import_page
 from tests.receipts.asking import codes, decision
 from tests.receipts.ruling import rule_on
 
@@ -136,8 +136,8 @@ def test_code_compares_when_the_model_fails(model):
 
 
 def test_no_model_picks_a_side_and_staffs_ruling_holds(model):
-    store_text(url="https://docs.example.com/new", title="Records", text=WON)
-    store_text(url="https://docs.example.com/old", title="Storage", text=LOST)
+    import_page(url="https://docs.example.com/new", title="Records", text=WON)
+    import_page(url="https://docs.example.com/old", title="Storage", text=LOST)
 
     def list_the_wrong_one(request):
         ids = {each["excerpt"]: each["id"] for each in data_in(request)["passages"]}
@@ -154,7 +154,7 @@ def test_no_model_picks_a_side_and_staffs_ruling_holds(model):
 
 
 def test_a_model_that_lists_one_side_and_says_nothing_is_overruled_by_code(model):
-    store_text(url="https://docs.example.com/new", title="Limits", text=SMALL)
-    store_text(url="https://docs.example.com/old", title="Groups", text="A group holds up to 500 members.")
+    import_page(url="https://docs.example.com/new", title="Limits", text=SMALL)
+    import_page(url="https://docs.example.com/old", title="Groups", text="A group holds up to 500 members.")
     model.choose = chosen("P1")
     assert codes(decision("How many members can a group hold?")) == ["evidence_conflict"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from provenance.ingest import store_text
+from tests.importing import import_page
 from tests.receipts.asking import COMMUNITY, OFFICIAL, checked, codes, decision, on_pages, reasons
 
 pytestmark = pytest.mark.usefixtures("trusted")
@@ -181,5 +181,5 @@ def test_a_community_sentence_is_labelled_in_a_limitation_too():
     ],
 )
 def test_the_quoting_drafters_own_layout_passes(heading, text):
-    store_text(url="https://docs.example.com/net", title="Network", text=f"## {heading}\n\n{text}")
+    import_page(url="https://docs.example.com/net", title="Network", text=f"## {heading}\n\n{text}")
     assert codes(decision("How do I switch the relay off?")) == []

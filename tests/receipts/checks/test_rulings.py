@@ -1,8 +1,8 @@
 import pytest
 
-from provenance.ingest import store_text
 from provenance.models import Source
 from receipts.models import ConflictRecord
+from tests.importing import import_page
 from tests.receipts.asking import codes, decision
 from tests.receipts.ruling import rule_on
 
@@ -30,8 +30,8 @@ def overruled_pages():
 
 @pytest.fixture
 def loser():
-    store_text(**RIGHT)
-    store_text(**WRONG)
+    import_page(**RIGHT)
+    import_page(**WRONG)
     assert codes(decision(QUESTION)) == ["evidence_conflict"]
     rule_for("30 days")
 
@@ -63,7 +63,7 @@ def test_the_latest_ruling_counts(loser):
 
 
 def test_a_ruling_lapses_when_the_upheld_page_changes(loser):
-    store_text(**RIGHT | {"text": WRONG["text"]})
+    import_page(**RIGHT | {"text": WRONG["text"]})
     assert not is_overruled(WRONG["text"])
     assert codes(decision(QUESTION)) == []
 

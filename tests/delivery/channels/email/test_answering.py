@@ -7,21 +7,20 @@ from django.core import serializers
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from delivery.channels.mail.sending import submit_by_own_server
 from delivery.channels.testing.contract import staff_message
 from delivery.channels.testing.faults import Fault
 from delivery.channels.testing.server import FakeServer, Response
 from delivery.models import Account, Attempt, Conversation, Message
-from provenance.ingest import store_text
 from provenance.models import Capture
-from provenance.runtime.jobs import CHORES, Queue, drain
+from provenance.runtime.jobs import CHORES, drain
 from receipts.models import Receipt
 from tests.delivery import at_the_desk
 from tests.delivery.accounts import add_account, change_account
 from tests.delivery.chatting import GROUP_SIZE, REFUND, erase_message
-from tests.delivery.desk.staff import Form, page_of, select, words
+from tests.delivery.desk.staff import Form, asked, page_of, select, words
 from tests.fakes.mail import AOI, FORM, FROM_THE_FORM, SUPPORT, bounce, letter
 from tests.fakes.smtp import Postmaster
+from tests.importing import import_page
 from tests.processes import Dovecot
 from tests.support import run
 
@@ -46,7 +45,7 @@ def account(service, pages):
     return add_account("mail", "email", "--mode=auto", "--purpose=product_spec", **service.options | FORM)
 
 
-def poll(queues=Queue):
+def poll(queues=("fetch", "draft", "check", "send")):
     Account.objects.update(due_at=timezone.now())
     drain(queues)
 
@@ -135,7 +134,7 @@ def test_thanks_above_an_unmarked_signature_call_nobody(service, account):
 
 
 def test_a_japanese_salutation_is_no_call_for_a_person(service, account):
-    store_text(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
+    import_page(url="https://docs.example.com/ja", title="上限", text="グループの上限は200人です。")
     write(service, "ご担当者様\n\nグループの上限は何人ですか？", subject="", **BY_FORM)
     assert "200人" in text_of(service.posts[0])
 
@@ -169,10 +168,14 @@ def test_an_automatic_reply_and_our_own_alert_are_no_questions(service, account,
     service.write(GROUP_SIZE, sender="MAILER-DAEMON@example.org")
     with Postmaster() as own_server:
         settings.COUNTERFOIL_EMAIL_URL = own_server.url
-        submit_by_own_server(letter("Someone waits.", sender="no-reply@example.com"))
-    service.put(*own_server)
+        settings.COUNTERFOIL_ALERT_EMAILS = [SUPPORT]
+        asked("Which pizza topping is best?")
+        CHORES["raise_alerts"]()
+        drain()
+    [alert] = own_server
+    service.put(alert)
     poll()
-    assert (service.posts, Conversation.objects.count()) == ([], 0)
+    assert (service.posts, account.conversations.count()) == ([], 0)
 
 
 @pytest.mark.parametrize(
@@ -264,7 +267,7 @@ def test_whoever_mentions_ai_in_the_form_is_asked(service, account):
 
 def test_a_refusal_that_is_not_yet_read_stops_the_answer(service, account):
     question = service.write(GROUP_SIZE, **BY_FORM)
-    poll([Queue.CHECK, Queue.DRAFT])
+    poll(["check", "draft"])
     service.write("no AI", answering=question)
     drain()
     assert not any("200" in text_of(mail) for mail in service.posts)
@@ -285,7 +288,7 @@ def test_nobody_joins_the_thread_of_another(service, account):
 
 def test_a_staff_reply_in_the_sent_folder_silences_the_ai(service, account):
     question = service.write(GROUP_SIZE, **BY_FORM)
-    poll([Queue.CHECK, Queue.DRAFT])
+    poll(["check", "draft"])
     reply = service.write("Let me look.", sender=SUPPORT, to=AOI, answering=question, folder="Sent")
     drain()
     write(service, "And on the Pro plan?", answering=reply, headers={"References": ""})

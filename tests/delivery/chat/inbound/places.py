@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from delivery.models import Account, Attempt
 from provenance.runtime.jobs import CHORES, JOBS, drain
-from receipts.pipeline.intent import SMALL_TALK, known_intent
 from tests.fakes import chatwoot, discord, slack, tencent
 
 GROUP_SIZE = "How many members can a group hold?"
@@ -56,12 +55,10 @@ class Place:
         drain()
         return message
 
-    def is_asked_to_choose(self, text, user):
+    def is_asked_to_choose(self, user):
         """A greeting is answered without a topic or consent."""
-        waiting = self.conversation(user).messages.filter(
-            status="open", ai_consent=None, conversation__state="ai"
-        )
-        return waiting.exists() and known_intent(text) not in SMALL_TALK
+        attempts = self.conversation(user).attempts
+        return attempts.filter(slot__startswith="notice:choices", state="reserved").exists()
 
     def conversation(self, user="aoi"):
         return self.account.conversations.get(asker_id=user)
@@ -131,7 +128,7 @@ class SlackThread(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if self.is_asked_to_choose(text, user):
+        if self.is_asked_to_choose(user):
             drain(["send"])
             # The prompt is taken off the list, so that tests count the same posts in every place.
             self.accept(self.service.press(user, self.service.posts.pop(), "product works"))
@@ -175,7 +172,7 @@ class PlaceWithoutMetadata(Place):
     def queue(self, text, user="aoi"):
         message = self.write(text, user)
         self.accept(self.webhook(message))
-        if self.is_asked_to_choose(text, user):
+        if self.is_asked_to_choose(user):
             drain(["send"])
             self.accept(self.agreement(user, self.service.posts.pop()))
         return message

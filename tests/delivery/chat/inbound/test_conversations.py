@@ -8,7 +8,6 @@ from django.db import connection
 
 from delivery.channels.testing.faults import Fault
 from delivery.models import Account, Attempt, InboundEvent, Message
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from receipts.models import Purpose
 from tests.delivery import at_the_desk
@@ -23,6 +22,7 @@ from tests.delivery.chat.inbound.places import (
 )
 from tests.delivery.chatting import erase_message
 from tests.fakes.llm import data_in
+from tests.importing import import_page
 
 
 def test_question_receipt_handoff_staff_reply_hand_back_and_recall(place):
@@ -197,7 +197,7 @@ def test_a_nul_in_a_question_is_no_obstacle(place):
 
 @pytest.mark.parametrize(("audience", "is_used"), [("customer", False), ("internal", True)])
 def test_internal_sources_serve_only_an_internal_account(place, audience, is_used):
-    store_text(
+    import_page(
         url="https://wiki.example.com/vpn", title="VPN", text="The staff VPN gateway is named Bluebird."
     )
     Account.objects.update(audience=audience, purpose=Purpose.objects.get(code="implementation_experience"))

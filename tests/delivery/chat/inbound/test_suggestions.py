@@ -3,9 +3,9 @@
 import pytest
 
 from delivery.models import Attempt, Message
-from provenance.ingest import store_text
 from receipts.models import Purpose
 from tests.delivery.chat.inbound.places import EXPORT, GROUP_SIZE
+from tests.importing import import_page
 from tests.support import erase_source
 from tests.tables import tables_holding
 
@@ -42,7 +42,7 @@ def test_the_longest_section_fits(place):
     rules = "".join(
         f"ゲストの権限その{number}は、管理者が設定画面で変更できます。" for number in range(100, 165)
     )
-    store_text(url="https://docs.example.com/guests", title="ゲスト", text=rules)
+    import_page(url="https://docs.example.com/guests", title="ゲスト", text=rules)
     place.ask(EXPORT)
     place.ask("ゲストの権限は変更できますか？")
     place.tell(place.write("1"))

@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from delivery.chat.inbound import history_polling as polling
 from delivery.models import Account, Attempt, InboundEvent, Message, WatchedThread
-from provenance.ingest import store_text
 from provenance.runtime.jobs import CHORES, drain
 from tests.delivery.chat.inbound.places import AGREED, EXPORT, GROUP_SIZE, TencentGroup, run_when_due
 from tests.fakes.llm import chosen
 from tests.fakes.tencent import FakeTencent, text_body
+from tests.importing import import_page
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_an_edit_changes_an_unsent_answer_and_earns_no_second_one(tencent, poll)
 def test_a_typed_number_that_is_kept_as_its_label_is_no_edit(tencent, model):
     for plan, days in (("Basic", 30), ("Premium", 90)):
         text = f"On the {plan} plan, backups are kept for {days} days."
-        store_text(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
+        import_page(url=f"https://docs.example.com/{plan}", title=f"{plan} plan", text=text)
     model.choose = [chosen("P1", "P2", ambiguous=True), chosen("P1")]
     tencent.ask("For how long do you hold on to my old backups?")
     tencent.ask("2")

@@ -4,13 +4,13 @@ import pytest
 
 from delivery.models import Attempt, Conversation, Message, Note
 from delivery.web.api import conversations
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from tests.delivery import at_the_desk
 from tests.delivery.desk.staff import act, signed_in
 from tests.delivery.factories import StaffFactory
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, REFUNDS, Visitor
 from tests.fakes.llm import drafted
+from tests.importing import import_page
 from tests.support import sha256
 
 pytestmark = pytest.mark.usefixtures("pages")
@@ -135,7 +135,7 @@ def test_a_draft_that_staff_edited_is_their_reply_and_shows_nothing_of_the_origi
 
 
 def test_private_notes_and_internal_sources_never_reach_a_visitor():
-    store_text(
+    import_page(
         url="https://wiki.example.com/a", title="Limits", text="A group holds 900 members, STAFF-ONLY."
     )
     visitor = Visitor()

@@ -4,16 +4,18 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from provenance.ingest import store_text
 from provenance.runtime.jobs import JOBS, drain
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, PIZZA, Visitor
+from tests.importing import import_page
 from tests.provenance.search.conftest import embeddings_server  # noqa: F401
 
 
 @pytest.mark.django_db(transaction=True)  # so that every BEGIN and COMMIT is real, and counts
 def test_a_chat_question_takes_at_most_85_statements(embeddings_server, pages):  # noqa: F811
     # More than one page is evidence, as it mostly is.
-    store_text(url="https://docs.example.com/groups", title="Groups", text="A group holds up to 200 members.")
+    import_page(
+        url="https://docs.example.com/groups", title="Groups", text="A group holds up to 200 members."
+    )
     drain()
     Visitor().ask(EXPORTS)  # loads the vectors
     visitor = Visitor()

@@ -2,8 +2,8 @@ import pytest
 from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
-from provenance.ingest import store_text
 from tests.delivery.web.api.visitor import EXPORTS, GROUPS, Visitor
+from tests.importing import import_page
 from tests.support import api_key
 
 
@@ -18,7 +18,7 @@ def test_the_schema_is_valid_and_offers_this_installs_purposes(schema):
 
 
 def test_responses_have_exactly_the_fields_that_the_schema_gives(schema, client):
-    store_text(url="https://docs.example.com/old", title="Old", text="A group holds up to 50 members.")
+    import_page(url="https://docs.example.com/old", title="Old", text="A group holds up to 50 members.")
     visitor = Visitor()
     visitor.ask(EXPORTS)
     assert visitor.ask(GROUPS)["receipt"]["conflicts"]
