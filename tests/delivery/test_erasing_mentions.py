@@ -6,13 +6,13 @@ from django.core.management import CommandError
 from delivery.desk.models import SavedQuestion
 from delivery.models import Conversation, ErasedRequester, Note, Ticket
 from provenance.captures import observe_message
-from provenance.ingest import store_text
 from receipts.models import ModerationRule, Purpose, Receipt
 from tests.delivery.at_the_desk import desk, edit
 from tests.delivery.desk.staff import Form, act, select, signed_in, words
 from tests.delivery.test_erasing_people import visit
 from tests.delivery.test_erasure import places_holding
 from tests.delivery.web.api.visitor import GROUPS
+from tests.importing import import_page
 from tests.receipts.asking import checked, decision
 from tests.support import run
 from tests.tables import tables_holding
@@ -174,7 +174,7 @@ def test_a_ticket_that_names_it_goes_and_its_requester_is_not_barred(unmasked, t
 
 def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it():
     text = "To report abuse, write to support@example.com."
-    store_text(url="https://docs.example.com/abuse", title="Report abuse", text=text)
+    import_page(url="https://docs.example.com/abuse", title="Report abuse", text=text)
     visitor = visit(asks="How do I report abuse?")
     answer = conversation_of(visitor).attempts.get(kind="ai")
     assert text in answer.text

@@ -2,6 +2,7 @@ import csv
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from tempfile import TemporaryDirectory
 
 import pytest
 from django.core.management import CommandError
@@ -261,20 +262,16 @@ def test_importing_and_erasing_one_page_at_once_both_finish(pages, text):
     assert tables_holding("Nightjar") == []
 
 
-@pytest.fixture
-def approved_faq(tmp_path_factory):
+def approved_faq(question, answer="Use the account page."):
     """Not in the desk, which refuses a masked address."""
-
-    def import_faq(question, answer="Use the account page."):
-        with open(table := tmp_path_factory.mktemp("faq") / "faq.csv", "w", newline="") as file:
+    with TemporaryDirectory() as folder:
+        with open(table := f"{folder}/faq.csv", "w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("Question", "Answer"), (question, answer)])
         run("faq", "import", table)
-        return Faq.objects.get(question=question)
-
-    return import_faq
+    return Faq.objects.get(question=question)
 
 
-def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, approved_faq, tmp_path):
+def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, tmp_path):
     older = approved_faq("How do I close my account?")
     chat, agent = ConversationFactory(asker_id="u-7"), signed_in("Agent")
     question = ask(chat, "I am Nightjar, at nightjar@example.com.\nHow do I close my account?")
@@ -294,14 +291,14 @@ def test_words_that_staff_pasted_go_from_notes_faqs_and_the_vault(pages, approve
     assert [faq.question for faq in Faq.objects.order_by("pk")] == [older.question, "Can I leave?"]
 
 
-def test_an_faq_that_repeats_an_erased_reply_is_named(pages, approved_faq):
+def test_an_faq_that_repeats_an_erased_reply_is_named(pages):
     ask(chat := ConversationFactory(asker_id="u-7"), "Is Nightjar supported?")
     answer(signed_in("Agent"), chat, "It is supported on every plan.")
     faq = approved_faq("Which plans have it?", last(chat).text)
     assert f"faq {faq.pk} stays" in run("erase", "--author", "u-7")
 
 
-def test_retention_leaves_an_faq_alone(pages, approved_faq, settings):
+def test_retention_leaves_an_faq_alone(pages, settings):
     ask(ConversationFactory(), "How do I close my account?")
     approved_faq("How do I close my account?")
     Capture.objects.exclude(message=None).update(observed_at=timezone.now() - timedelta(days=31))

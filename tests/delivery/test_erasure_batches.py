@@ -21,8 +21,9 @@ from receipts.models import Faq, Receipt
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask
 from tests.delivery.desk.staff import Form, act, answer, signed_in, words
 from tests.delivery.factories import ConversationFactory
-from tests.delivery.test_erasure import CODENAME, URL, approved_faq
+from tests.delivery.test_erasure import CODENAME, URL
 from tests.importing import import_page
+from tests.receipts.teaching import add_faq
 from tests.support import run
 from tests.tables import tables_holding
 
@@ -108,7 +109,7 @@ def test_the_preview_lists_exactly_what_goes(pages, seed):
             answer(agent, chat, chance.choice([f"You asked: {text}", "Yes."]))
             act(agent, chat, "hand_back")
         if chance.random() < 0.3:
-            faq = approved_faq(chance.choice([text, f"Which lanes?\n{text}"]))
+            faq = add_faq(chance.choice([text, f"Which lanes?\n{text}"]), "Use the account page.")
             faq.sources.add(chance.choice(list(pages.values())))
     with_drafts = Receipt.objects.filter(erased_at=None)
     for _ in range(10):

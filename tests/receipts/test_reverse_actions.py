@@ -2,9 +2,9 @@
 
 import pytest
 
-from provenance.ingest import store_text
 from receipts.models import Faq
 from tests.delivery.at_the_desk import add_synonyms
+from tests.importing import import_page
 from tests.receipts.asking import decision
 from tests.support import run
 
@@ -16,7 +16,7 @@ def publish(request):
     embed = request.getfixturevalue("meaning") if request.param == "meaning" else lambda: None
 
     def publish(title, text):
-        store_text(url="https://docs.example.com/page", title=title, text=text)
+        import_page(url="https://docs.example.com/page", title=title, text=text)
         embed()
 
     return publish
@@ -87,7 +87,7 @@ def test_a_question_that_asks_for_no_action_is_answered(publish, question):
 
 def test_the_first_word_of_a_question_in_another_language_is_no_verb():
     text = "Um Rechnungen zu exportieren, öffnen Sie die Abrechnung und wählen Sie Exportieren."
-    store_text(url="https://docs.example.com/page", title="Rechnungen exportieren", text=text)
+    import_page(url="https://docs.example.com/page", title="Rechnungen exportieren", text=text)
 
     assert text in decision("Wie kann ich Rechnungen exportieren?")["text"]
 

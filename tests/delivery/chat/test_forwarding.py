@@ -353,6 +353,17 @@ def test_on_a_channel_the_address_is_typed(place, tickets):
     assert place.kinds[-1] == "ai"
 
 
+@pytest.mark.xfail(strict=True, reason="attempt_behind reads the ticket's mail as a post, and crashes")
+@pytest.mark.parametrize("place", [TencentDirect], indirect=True)
+@pytest.mark.parametrize("fault", [HANG_UP, "550 No"])
+def test_staff_are_heard_in_the_channel_after_a_ticket_went_wrong(place, tickets, fault):
+    place.ask(PIZZA)
+    tickets.faults["DATA"] = fault
+    place.tell(place.write(AOI))
+    place.tell(place.staff_writes("One moment"))
+    assert place.conversation().messages.filter(kind="staff").exists()
+
+
 def test_an_address_that_could_not_work_is_refused(tickets, settings):
     for address in ["a@example.com, b@example.com", "env:DESK", "chat@example.com"]:
         with pytest.raises(CommandError):

@@ -7,7 +7,7 @@ from pypdf import PdfWriter
 from pypdf.annotations import Highlight, Rectangle
 from pypdf.generic import ArrayObject, FloatObject
 
-from provenance.ingest import ingest_path
+from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
 from tests.provenance.ingest.test_pdf import PICTURE, pdf_of, photograph, text
 
@@ -18,7 +18,7 @@ LAYER = text("Pay first.", state="3 Tr") + " " + text("All free", y=600, state="
 
 
 def left_out(folder, file):
-    return [what for _where, what in ingest_path(write(folder, {"a.pdf": file})).omissions]
+    return [what for _where, what in ingest(write(folder, {"a.pdf": file})).omissions]
 
 
 def annotated(file, annotation):
@@ -37,7 +37,7 @@ def test_text_under_a_picture_that_fills_the_page_is_not_read(tmp_path):
 @pytest.mark.parametrize("picture", [SCAN, photograph(40, 650, 300, 100)], ids=["large", "small"])
 def test_a_file_whose_text_is_all_covered_is_withdrawn_with_the_reason(tmp_path, picture):
     read_one(tmp_path, "a.pdf", pdf_of(text("All free")))
-    summary = ingest_path(write(tmp_path, {"a.pdf": pdf_of(text("All free"), picture)}))
+    summary = ingest(write(tmp_path, {"a.pdf": pdf_of(text("All free"), picture)}))
     assert ("run OCR on it again" in summary.skips[0][1], sections()) == (True, [])
 
 
@@ -65,7 +65,7 @@ def test_text_under_a_shape_that_is_typed_on_is_not_read(tmp_path):
 
 
 def test_a_text_layer_is_not_read_where_the_scan_is_blank(tmp_path):
-    summary = ingest_path(write(tmp_path, {"a.pdf": pdf_of(PICTURE, LAYER)}))
+    summary = ingest(write(tmp_path, {"a.pdf": pdf_of(PICTURE, LAYER)}))
     assert (summary.skipped, sections()) == (1, [])
 
 

@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from provenance.ingest import ingest_path
+from tests.importing import ingest
 from tests.provenance.ingest.office import deck_parts, links
 from tests.provenance.ingest.reading import sections, write, zipped
 
@@ -58,7 +58,7 @@ def png(colour_type, row, **others):
 
 def read(folder, shapes, image=JPEG):
     parts = deck_parts(shapes) | {"ppt/_rels/0.xml.rels": links(("image", "image")), "ppt/image": image}
-    summary = ingest_path(write(folder, {"a.pptx": zipped(parts)}))
+    summary = ingest(write(folder, {"a.pptx": zipped(parts)}))
     return "".join(text for _heading, text in sections()), [what for _where, what in summary.omissions]
 
 

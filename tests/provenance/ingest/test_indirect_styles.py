@@ -2,8 +2,8 @@
 
 import pytest
 
-from provenance.ingest import ingest_path, ingest_url
 from tests.fakes.site import FakeSite
+from tests.importing import ingest
 from tests.provenance.ingest.reading import sections, write
 
 pytestmark = pytest.mark.django_db
@@ -12,7 +12,7 @@ BODY = '<main><p>Plain.</p><div class="box"><p class="a">Text.</p></div></main>'
 
 
 def read(folder, head):
-    ingest_path(write(folder, {"a.html": head + BODY}))
+    ingest(write(folder, {"a.html": head + BODY}))
     return sections()[0][1]
 
 
@@ -54,10 +54,10 @@ def test_a_sheet_in_a_data_url_hides(tmp_path):
 def test_a_sheet_that_its_site_s_robots_file_bars_is_reported_and_costs_no_page(site):
     site.pages = {"/": f'<link rel="stylesheet" href="/a.css">{BODY}', "/a.css": ".a { display: none }"}
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /a.css"
-    summary = ingest_url(f"{site.url}/")
+    summary = ingest(f"{site.url}/")
     assert (summary.stored, "a.css" in summary.omissions[0][1], site.visits("/a.css")) == (1, True, [])
     site.pages["/robots.txt"] = ""
-    ingest_url(f"{site.url}/")
+    ingest(f"{site.url}/")
     assert sections()[0][1] == "Plain."
 
 
@@ -65,5 +65,5 @@ def test_a_font_service_s_robots_file_costs_no_page(site):
     with FakeSite() as fonts:
         fonts.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
         site.pages["/"] = f'<link rel="stylesheet" href="{fonts.url}/a.css">{BODY}'
-        summary = ingest_url(f"{site.url}/")
+        summary = ingest(f"{site.url}/")
     assert (summary.stored, "a.css" in summary.omissions[0][1]) == (1, True)

@@ -7,10 +7,10 @@ import pytest
 from django.db import connection, transaction
 
 from delivery.models import Attempt, Conversation
-from provenance.ingest import store_text
 from provenance.runtime.jobs import drain
 from tests.delivery.chat.inbound.places import GROUP_SIZE
 from tests.fixtures import PAGES
+from tests.importing import import_page
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),
@@ -29,7 +29,7 @@ def test_an_import_waits_for_no_conversation_and_the_outdated_answer_still_stays
 
     def change_the_page():
         with closing(connection):
-            store_text(url=URL, title=title, text=text.replace("200", "50"))
+            import_page(url=URL, title=title, text=text.replace("200", "50"))
 
     with ThreadPoolExecutor(1) as threads, transaction.atomic():
         Conversation.objects.select_for_update(no_key=True).get()
