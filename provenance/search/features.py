@@ -9,16 +9,12 @@ from collections.abc import Sequence
 from math import log
 from statistics import fmean
 
-from django.conf import settings
-
 from provenance.search.candidates import Candidate
 from provenance.search.index import PART_END, SENTENCE_END
 from provenance.search.query import Query
-from provenance.text.actions import Action, actions_on_things
 from provenance.text.characters import language_of
 from provenance.text.labels import labels_in, opening_label
 from provenance.text.links import without_link_texts, without_links
-from provenance.text.sentences import sentences
 from provenance.text.terms import terms
 
 _K1, _B = 1.2, 0.6
@@ -26,16 +22,12 @@ _SMALL_CORPUS = 300  # passages
 _FULL_PASSAGE = 500  # characters
 _BY_CHANCE = 0.2  # a share of the question, or a cosine
 _MAIN_WORD, _NEARLY_ALL = 0.3, 0.75  # of the question
-_MOST_OF_THE_THING = 0.5
 _TABLE = re.compile(r"^(\|.*)\n\|[ :|-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 
 
 def add_features(query: Query, found: Sequence[Candidate]) -> None:
     usual_length = fmean(len(each.tokens) for each in found) or 1
     unknown = sum(t.weight for t in query.own_terms if not len(t.holders) and not t.synonyms) / query.weight
-    # Words alone cannot tell the asker's name for a thing from another thing.
-    by_words = query.question.is_short and not settings.COUNTERFOIL_EMBEDDINGS
-    asked = list(actions_on_things(query.question.asking)) if by_words else []
     for each in found:
         hit = each.hit
         each.features.update(
@@ -52,7 +44,6 @@ def add_features(query: Query, found: Sequence[Candidate]) -> None:
             has_the_row=_has_the_row(query, each),
             changelog=each.is_changelog and not query.question.asks_about_changes,
             other_language=query.question.language != language_of(hit.title + hit.text),
-            another_thing=any(_is_done_to_another_thing(query, action, each) for action in asked),
         )
 
 
@@ -86,32 +77,6 @@ def _of_words(query: Query, candidate: Candidate, usual_length: float) -> dict[s
         / total,
         "name_missing": any(not term.credit(tokens) for term in query.names),
     }
-
-
-def _is_done_to_another_thing(query: Query, asked: Action, candidate: Candidate) -> bool:
-    """Whether the passage has the asked verb without its object: creating a token, for "create a team"."""
-    verb = next((term for term in query.own_terms if term.text == asked.verb), None)
-    thing = [term for term in query.own_terms if term.text in asked.thing]
-    if not (verb and thing and verb.credit(candidate.tokens)):
-        return False
-
-    def names_it(tokens: str) -> bool:
-        held = sum(term.weight for term in thing if term.credit(tokens))
-        return held >= _MOST_OF_THE_THING * sum(term.weight for term in thing)
-
-    if not names_it(candidate.tokens):
-        return True
-    # A section that is headed by the verb with another object may mention the asked thing in passing.
-    hit = candidate.hit
-    headed = [each.thing for each in actions_on_things(hit.own_heading) if each.verb == asked.verb]
-    if (
-        not headed
-        or any(each & asked.thing for each in headed)
-        or names_it(candidate.tokens.split(PART_END)[1])
-    ):
-        return False
-    said = (action for each in sentences(without_links(hit.text)) for action in actions_on_things(each))
-    return not any(each.verb == asked.verb and each.thing & asked.thing for each in said)
 
 
 def _has_the_row(query: Query, candidate: Candidate) -> bool:

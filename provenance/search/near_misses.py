@@ -3,15 +3,17 @@
 import re
 from functools import lru_cache
 
+from django.conf import settings
 from rapidfuzz import fuzz
 
 from provenance.search.candidates import Candidate
+from provenance.search.index import PART_END
 from provenance.search.query import Query, Term
 from provenance.search.synonyms import spelt_out
+from provenance.text.actions import actions_in, asked_action, may_be_the_reverse
 from provenance.text.japanese import place_names
 from provenance.text.labels import labels_in, opening_label
 from provenance.text.links import without_links
-from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms, words
 
@@ -21,6 +23,7 @@ _NAME = r"((?<![A-Za-z])[a-z]{0,3}[A-Z][A-Za-z]+|[ァ-ヺー]{2,}?)"
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _OWN_WORDS = 0.5
 _REST_OF_SUBJECT = 0.5
+_HALF_THE_THING, _LITTLE_OF_THE_THING = 0.5, 0.25  # by weight
 
 
 def is_near_miss(query: Query, candidate: Candidate) -> bool:
@@ -43,6 +46,7 @@ def is_in_doubt(query: Query, candidate: Candidate) -> bool:
         or may_be_the_reverse(
             question, f"{hit.title}\n{hit.heading}", without_links(hit.text), query.other_names
         )
+        or _is_done_to_another_thing(query, candidate)
         or _swaps_a_word(query, candidate)
         or _leaves_the_subject(query, candidate)
     )
@@ -79,6 +83,27 @@ def _is_spelt_in(identifier: Term, candidate: Candidate) -> bool:
         return True
     is_unknown = not len(identifier.holders) and len(parts) > 1
     return is_unknown and " ".join(parts) in " ".join(terms(_CODE_LIKE_WORD.sub(" ", candidate.hit.text)))
+
+
+def _is_done_to_another_thing(query: Query, candidate: Candidate) -> bool:
+    """Whether the passage has the asked verb for another object: creating a token, for "create a team"."""
+    if (asked := asked_action(query.question)) is None:
+        return False
+    verb = [term for term in query.own_terms if term.text in terms(asked.verb.written)]
+    thing = [term for term in query.own_terms if term.text in asked.thing and term not in verb]
+    if not (thing and _share(verb, candidate)):
+        return False
+    heading, above, *_ = [*candidate.tokens.split(PART_END), ""]
+    names_more = not query.question.weights.keys() >= set(terms(candidate.hit.own_heading))
+    if not (names_more and all(term.heads(heading) for term in verb)):
+        # Words alone cannot tell the asker's name for a thing from another thing.
+        return not settings.COUNTERFOIL_EMBEDDINGS and _share(thing, candidate) < _HALF_THE_THING
+    # A section on doing it to something else may mention the asked thing in passing, which is not enough.
+    unnamed = [term for term in thing if not (term.heads(heading) or term.credit(above))]
+    said = actions_in(candidate.hit.text, query.question.language)
+    objects = [frozenset(), *(each.thing for each in said if each.verb.term == asked.verb.term)]
+    lacking = min(sum(term.weight for term in unnamed if term.text not in each) for each in objects)
+    return lacking > _LITTLE_OF_THE_THING * sum(term.weight for term in thing)
 
 
 def _heading_lines(candidate: Candidate) -> list[str]:

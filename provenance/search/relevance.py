@@ -27,7 +27,7 @@ class Judged(NamedTuple):
 
     @property
     def in_doubt(self) -> bool:
-        return bool(self.candidate.features.get("in_doubt") or self.candidate.features["another_thing"])
+        return bool(self.candidate.features.get("in_doubt"))
 
     @property
     def relevance(self) -> float:

@@ -1,28 +1,75 @@
-"""Which thing a question or a heading does something to, by word order and particles."""
+"""What a question asks to do, and to what. It is read by grammar alone, so no verb has a meaning here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
 
-from provenance.text.japanese import verbs_and_objects
+from provenance.text import japanese_verbs
+from provenance.text.english import is_english
+from provenance.text.japanese import Action, Word
+from provenance.text.question_terms import Question, commonness
 from provenance.text.terms import terms
 
-# An English verb opens a heading, or follows its subject or "to". Only a determiner stands before its object.
-_VERB_AND_REST = re.compile(
-    r"(?:^|\b(?:i|we|you|to) )(?=([a-z]+) (?:(?:an?|the|my|our|your|another) )?([\w -]+))", re.I | re.A
-)
+# Where the asker's own verb stands. The verb in "Do you offer" is ours, and "question about" has none.
+_IN_A_QUESTION = re.compile(r"\b(?:(?:do|can|may|will|[a-z]+ould) (?:i|we)|how \w+ you) ([a-z]+)", re.I)
+# A first word counts only among a few keywords. In a longer sentence it is likelier to be the subject.
+_IN_A_REQUEST = re.compile(r"(?:^(?!(?:\S+ +){8})|\bto )([a-z]+)\b(?! (?:about|of|for|to)\b)", re.I)
+_ANYWHERE = re.compile(r"([a-z]+)", re.I)
+_PAST = re.compile(r"(?<!\bbe )\b[a-z]+(?<!e)ed\b", re.I)  # "deleted files", but not "can be deleted"
+_PARTICLE = re.compile(r"(?: [\w-]+){0,4}? (off|out|down)\b", re.I)  # "turn it off" is not "turn it on"
+_OBJECT = re.compile(r"(?: (?:on|off|in|out|of|to|up|an?|the|my|our|your|another)\b)*([\w -]{0,80})", re.I)
+_EVERYDAY = 5.75  # on the Zipf scale. Such verbs as "use" and "get" name no one action.
+_MOST = 0.5  # of the question's other words, by weight
 
 
-class Action(NamedTuple):
-    verb: str  # a term
-    thing: frozenset[str]  # the terms of its object
+def asked_action(question: Question) -> Action | None:
+    return _action_in(question.asking, question.language) if question.is_short else None
 
 
-def actions_on_things(text: str) -> Iterator[Action]:
-    english = (
-        (verb, " ".join(takewhile(terms, rest.split()))) for verb, rest in _VERB_AND_REST.findall(text)
-    )
-    for verb, thing in [*english, *([] if text.isascii() else verbs_and_objects(text))]:
-        if (doing := terms(verb)) and (done_to := terms(thing)):
-            yield Action(doing[0], frozenset(done_to))
+def may_be_the_reverse(
+    question: Question, topic: str, text: str = "", other_names: Mapping[str, Sequence[str]] | None = None
+) -> bool:
+    """Whether `topic`, a heading say, names the asked thing, and neither it nor `text` has the asked verb.
+
+    Embeddings place opposites side by side, so "mute" may as well be the reverse of "silence" as of "unmute".
+    """
+    if (action := asked_action(question)) is None:
+        return False
+    asked = question.words.get(action.verb.term, action.verb)
+    own, named = set(terms(asked.written)), set(terms(topic))
+    rest = {term: weight for term, weight in question.weights.items() if term in question.core - own}
+    if sum(rest[term] for term in named & rest.keys()) < _MOST * sum(rest.values()):
+        return False
+    same = {asked.term, *asked.synonyms}
+    for name, others in (other_names or {}).items():
+        if own.intersection(terms(name)):
+            same.update(*map(terms, others), (" ".join(terms(each)) for each in others))
+    said = actions_in(f"{topic}\n{text}", question.language)
+    return not any(same & {each.verb.term, *each.verb.synonyms} for each in said)
+
+
+def actions_in(text: str, language: str) -> list[Action]:
+    """Every word that could be a verb, with what would be its object."""
+    return japanese_verbs.possible_actions(text) if language == "ja" else _english_actions(_ANYWHERE, text)
+
+
+@lru_cache(maxsize=64)  # every candidate asks the same
+def _action_in(asking: str, language: str) -> Action | None:
+    if language == "ja":
+        return japanese_verbs.asked_action(asking)
+    found = _english_actions(_IN_A_QUESTION, asking) or _english_actions(_IN_A_REQUEST, asking)
+    is_telling = found and commonness(found[0].verb.written) <= _EVERYDAY
+    return found[0] if is_telling and is_english(asking) else None
+
+
+def _english_actions(place: re.Pattern[str], text: str) -> list[Action]:
+    actions = []
+    for found in place.finditer(text):
+        if not terms(found[1]) or _PAST.match(text, found.start(1)):
+            continue
+        particle, rest = _PARTICLE.match(text, found.end()), _OBJECT.match(text, found.end())
+        written = f"{found[1]} {particle[1] if particle else ''}".strip().lower()
+        thing = " ".join(takewhile(terms, rest[1].split() if rest else []))
+        actions.append(Action(Word(written, " ".join(terms(written))), frozenset(terms(thing))))
+    return actions

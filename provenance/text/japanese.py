@@ -31,6 +31,11 @@ class Word(NamedTuple):
     synonyms: tuple[str, ...] = ()  # terms that stand for the dictionary's groups of like words
 
 
+class Action(NamedTuple):
+    verb: Word
+    thing: frozenset[str]  # the terms of its object
+
+
 def japanese_words(run: str) -> Iterator[Word]:
     for morpheme in morphemes(run):
         if morpheme.part_of_speech()[0] in _CONTENT and morpheme.normalized_form() not in GRAMMAR:
@@ -39,17 +44,6 @@ def japanese_words(run: str) -> Iterator[Word]:
 
 def place_names(text: str) -> set[str]:
     return {each.normalized_form() for each in morphemes(text[:4000]) if each.part_of_speech()[2] == "地名"}
-
-
-def verbs_and_objects(text: str) -> Iterator[tuple[str, str]]:
-    """As written: 作成 and トークン, from トークンを作成する or トークンの作成."""
-    nouns, thing = "", ""
-    for each in morphemes(text[:4000]):
-        kind, _, use, *_ = each.part_of_speech()
-        if thing and (kind == "動詞" or use == "サ変可能"):
-            yield each.normalized_form(), thing
-        thing = nouns if each.surface() in ("を", "の") else ""
-        nouns = nouns + each.surface() if kind in ("名詞", "接頭辞", "接尾辞") else ""
 
 
 def word_of(morpheme: Morpheme) -> Word:

@@ -5,11 +5,11 @@ A cosine cannot say: "before" for "after", or Android for iOS, moves it less tha
 
 import re
 
+from provenance.text.actions import may_be_the_reverse
 from provenance.text.characters import fold, sha256
 from provenance.text.courtesy import without_courtesy
 from provenance.text.japanese import LETTERS
 from provenance.text.question_terms import read_question
-from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.terms import terms
 
 _PIECE = re.compile(rf"[{LETTERS}]|\d+(?:[.,]\d+)*|[^\W\d{LETTERS}]+[+#]*|[$€£¥%<>]")

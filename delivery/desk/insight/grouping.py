@@ -10,8 +10,8 @@ import numpy as np
 
 from provenance.runtime.local_models import ENGLISH_ENCODER
 from provenance.search.encoders import Encoder, Unavailable, encoder_for
+from provenance.text.actions import may_be_the_reverse
 from provenance.text.question_terms import read_question
-from provenance.text.reverse_actions import may_be_the_reverse
 from provenance.text.terms import terms
 from receipts.teaching.sameness import names_another
 

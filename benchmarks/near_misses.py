@@ -1,8 +1,8 @@
-"""How often a page on an action is sent for its reverse, and what that caution costs other questions.
+"""How often a page on an action is sent for its reverse or for another thing, and what caution costs.
 
-    python -m benchmarks.reverse_actions FILE
+    python -m benchmarks.near_misses FILE
 
-A line of FILE is a page and three questions: {"lang", "title", "text", "same", "reworded", "reverse"}.
+A line of FILE is a page, as "lang", "title" and "text", with a question under each of the names below.
 """
 
 import argparse
@@ -13,7 +13,8 @@ from pathlib import Path
 
 import django
 
-KINDS = ("same", "reworded", "reverse")
+ANSWERED = ("same", "reworded", "renamed")  # in the page's words, with another verb, with another noun
+NEAR_MISSES = ("reverse", "other")
 
 
 def measure(rows: list[dict[str, str]]) -> Counter[str]:
@@ -29,13 +30,13 @@ def measure(rows: list[dict[str, str]]) -> Counter[str]:
     embed_missing()
     counts: Counter[str] = Counter()
     for row in rows:
-        for kind in KINDS:
+        for kind in (*ANSWERED, *NEAR_MISSES):
             basis = gather(Inquiry(row[kind], "product_spec"))
             sent = [each.title for each in basis.evidence[:1]]
             offered = [each.section.title for each in basis.suggestions]
-            is_right = kind != "reverse" and sent == [row["title"]]
+            is_right = kind in ANSWERED and sent == [row["title"]]
             counts[f"{kind}: sent a wrong page"] += bool(sent) and not is_right
-            if kind != "reverse":
+            if kind in ANSWERED:
                 counts[f"{kind}: sent its page"] += is_right
                 counts[f"{kind}: sent or offered its page"] += row["title"] in sent + offered
     return counts

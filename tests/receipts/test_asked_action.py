@@ -1,4 +1,4 @@
-"""Without a language model, a page is sent for its own action, and not for the reverse."""
+"""Without a language model, a page is not sent for the reverse of its action, or for another thing."""
 
 import pytest
 
@@ -121,3 +121,34 @@ def test_an_faq_on_the_reverse_does_not_keep_the_right_page_back(publish, tmp_pa
 
     assert Faq.objects.exists()
     assert text in decision("How do I unpin a message in a private channel?")["text"]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "question", "other"),
+    [
+        (
+            "Duplicate a project",
+            "To duplicate a project with all its tasks, open its menu and press Duplicate.",
+            "How do I duplicate a project?",
+            "How do I duplicate a task?",
+        ),
+        (
+            "Resetting the desktop client",
+            "To reset the desktop client, hold Shift while it starts.",
+            "reset desktop client",
+            "how do i reset the mobile client",
+        ),
+        (
+            "見積書の承認",
+            "見積書を承認するには、一覧で「承認」を押します。",
+            "見積書を承認したい",
+            "発注書を承認したい",
+        ),
+    ],
+    ids=["mentioned in passing", "another qualifier", "Japanese"],
+)
+def test_the_same_action_on_another_thing_is_not_sent(publish, title, text, question, other):
+    publish(title, text)
+
+    assert text in decision(question)["text"]
+    assert decision(other)["kind"] != "answer"
