@@ -279,6 +279,12 @@ class Support(RuleBasedStateMachine):
         if self.as_staff("hand_back", refusals=[409]):
             assert complaints | replied_to <= self.open_ids(status="left")
 
+    @rule()
+    def say_one_moment_and_hand_back(self):
+        self.ask_another()
+        self.reply(slice(0), keeps_up=True)
+        self.hand_back()
+
     def crash(self):
         raise WorkerKilled
 
