@@ -19,6 +19,7 @@ _ANYWHERE = re.compile(r"([a-z]+)", re.I)
 _PAST = re.compile(r"(?<!\bbe )\b[a-z]+(?<!e)ed\b", re.I)  # "deleted files", but not "can be deleted"
 _PARTICLE = re.compile(r"(?: [\w-]+){0,4}? (off|out|down)\b", re.I)  # "turn it off" is not "turn it on"
 _OBJECT = re.compile(r"(?: (?:on|off|in|out|of|to|up|an?|the|my|our|your|another)\b)*([\w -]{0,80})", re.I)
+_PREFIX = re.compile(r"^(?:un|de|dis|re)")
 _EVERYDAY = 5.75  # on the Zipf scale. Such verbs as "use" and "get" name no one action.
 _MOST = 0.5  # of the question's other words, by weight
 
@@ -59,8 +60,15 @@ def _action_in(asking: str, language: str) -> Action | None:
     if language == "ja":
         return japanese_verbs.asked_action(asking)
     found = _english_actions(_IN_A_QUESTION, asking) or _english_actions(_IN_A_REQUEST, asking)
-    is_telling = found and commonness(found[0].verb.written) <= _EVERYDAY
-    return found[0] if is_telling and is_english(asking) else None
+    if not found or commonness(found[0].verb.written) > _EVERYDAY or _is_a_name(found[0].verb, asking):
+        return None
+    return found[0] if is_english(asking) else None
+
+
+def _is_a_name(word: Word, asking: str) -> bool:
+    """A first word that the language does not have, even without a prefix such as "un"."""
+    is_known = commonness(word.written) or commonness(_PREFIX.sub("", word.written))
+    return asking.lower().startswith(word.written) and " " not in word.written and not is_known
 
 
 def _english_actions(place: re.Pattern[str], text: str) -> list[Action]:

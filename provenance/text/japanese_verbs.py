@@ -5,32 +5,32 @@ import re
 from sudachipy import Morpheme
 
 from provenance.text.japanese import GRAMMAR, Action, Word, morphemes, word_of
+from provenance.text.question_terms import commonness
 
 # The patterns read a text as one letter a word: V for a verb, N a noun, P a prefix, and these for grammar.
-_LETTERS = {
-    "を": "o",
-    "の": "o",
-    "に": "i",
-    "為る": "s",
-    "出来る": "s",
-    "れる": "s",
-    "られる": "s",
-    "た": "t",
-}
-_IS_STILL_TO_DO = r"(?!o?P?V|i?s*t)"  # 凍結 is not, in 凍結を解除する or in 凍結された
-_VERB = re.compile(rf"P?(V|N(?=i?s)){_IS_STILL_TO_DO}")
+_DOES = dict.fromkeys(("為る", "出来る", "れる", "られる"), "s")
+_LETTERS = {"を": "o", "の": "o", "に": "i", "た": "t", "化": "k", **_DOES}
+_IS_STILL_TO_DO = r"(?!k?o?P?V|[ik]?s*t)"  # 凍結 is not, in 凍結を解除する or in 凍結された
+_VERB = re.compile(rf"P?(V|N(?=k|i?s)){_IS_STILL_TO_DO}")
 _VERB_OR_NOUN = re.compile(rf"P?([VN]){_IS_STILL_TO_DO}")
-_OBJECT = re.compile(r"[NVP][NVPoi]*$")
+_OBJECT = re.compile(r"[NVP][NVPoik]*$")
 _LONGEST_OBJECT = 12  # words
+_EVERYDAY = 5.15  # on the Zipf scale, for a native verb. Such verbs as 使う name no one action.
+# What follows these only asks to be told, as in 招待について説明して.
+_AFTER_THE_SUBJECT = re.compile(r"(?:について|に関して|(?<=方法|手順)を).*")
 # The dictionary lists many borrowed verbs, such as ログアウト, only as nouns.
 _AFTER_A_LAST_LOANWORD = re.compile(r"(?<=[ァ-ヺー])[\sの]*(?:方法)?\W*$")
 
 
 def asked_action(asking: str) -> Action | None:
     """That of the last verb. A native one needs an object, or it only says how things are, as かかる does."""
+    asking = _AFTER_THE_SUBJECT.sub("", asking)
     actions = _matching(_VERB, _AFTER_A_LAST_LOANWORD.sub("する", asking, count=1))
-    is_native = actions and "ぁ" <= actions[-1].verb.written[-1] <= "ゖ"
-    return actions[-1] if actions and ("を" in asking or not is_native) else None
+    if not actions:
+        return None
+    verb = actions[-1].verb.written
+    is_native = "ぁ" <= verb[-1] <= "ゖ"
+    return None if is_native and ("を" not in asking or commonness(verb) > _EVERYDAY) else actions[-1]
 
 
 def possible_actions(text: str) -> list[Action]:

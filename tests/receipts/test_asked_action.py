@@ -15,8 +15,8 @@ pytestmark = pytest.mark.usefixtures("trusted")
 def publish(request):
     embed = request.getfixturevalue("meaning") if request.param == "meaning" else lambda: None
 
-    def publish(title, text):
-        import_page(url="https://docs.example.com/page", title=title, text=text)
+    def publish(title, text, name="page"):
+        import_page(url=f"https://docs.example.com/{name}", title=title, text=text)
         embed()
 
     return publish
@@ -90,6 +90,30 @@ def test_the_first_word_of_a_question_in_another_language_is_no_verb():
     import_page(url="https://docs.example.com/page", title="Rechnungen exportieren", text=text)
 
     assert text in decision("Wie kann ich Rechnungen exportieren?")["text"]
+
+
+def test_a_product_s_name_is_no_verb(publish):
+    text = "End-to-end encryption protects your files, with keys that stay on your device."
+    publish("About", "Otterfile stores files.", "about")
+    publish("End-to-end encryption", text)
+
+    assert text in decision("Otterfile end-to-end encryption")["text"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "ダークモードを有効化したい",
+        "ダークモードを使いたい",
+        "ダークモードを有効にする方法を説明してください",
+    ],
+)
+def test_a_japanese_question_in_another_form_is_answered(publish, question):
+    text = "ダークモードを有効にするには、「外観」で「ダーク」を選びます。"
+    publish("ダークモードを有効にする", text)
+
+    assert text in decision(question)["text"]
+    assert decision(question.replace("有効", "無効").replace("使い", "やめ"))["kind"] != "answer"
 
 
 def test_a_page_that_says_whether_it_can_be_done_is_sent(publish):
