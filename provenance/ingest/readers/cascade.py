@@ -78,18 +78,26 @@ class Cascade:
 
     def resolved(self, style: Style, element: HtmlElement, supposing: Supposing | None = None) -> Style:
         return {
-            name: self._substituted(value, element, supposing)
+            name: self._substituted(value, element, supposing, iter(range(_MOST_VARIABLES)))
             for name, value in style.items()
             if not name.startswith("--")
         }
 
-    def _substituted(self, value: str, element: HtmlElement, supposing: Supposing | None) -> str:
+    def _substituted(
+        self, value: str, element: HtmlElement, supposing: Supposing | None, turns: Iterator[int]
+    ) -> str:
         """A variable that has no value is left in, because a script or a missing sheet may set it."""
-        for _turn in range(_MOST_VARIABLES):
-            if len(value) > _LONGEST_VALUE or not (use := _VARIABLE.search(value)):
+        while len(value) <= _LONGEST_VALUE and (use := _VARIABLE.search(value)):
+            if next(turns, None) is None:
                 break
-            styles = (self._declared(each, supposing) for each in (element, *element.iterancestors()))
-            found = next((style[use[1]] for style in styles if use[1] in style), use[2])
+            name, found = use.groups()
+            around = (element, *element.iterancestors())
+            owner = next((each for each in around if name in self._declared(each, supposing)), None)
+            if owner is not None:
+                # The variables in a variable's value are those of the element that declares it.
+                found = self._substituted(self._declared(owner, supposing)[name], owner, supposing, turns)
+                if "var(" in found:
+                    break
             if found is None:
                 break
             value = value.replace(use[0], found.strip()[:_LONGEST_VALUE])

@@ -25,6 +25,7 @@ _BEARS_ON_TEXT = re.compile(
     r"display|visibility|opacity|color|background(?:-color|-image)?|font-size|(?:max-)?height|width|overflow"
     r"|left|top|text-indent|margin-left|transform|transition.*|animation.*|--.*"
 )
+_WORD = re.compile(r"[^\s,()]+")
 _ANY_SCREEN = re.compile(r"(?:only )?(?:all|screen)|not print|")
 _NO_SCREEN = re.compile(r"(?:only )?(?:print|speech)\b.*")
 
@@ -102,12 +103,17 @@ def inline_style(text: str) -> tuple[Style, frozenset[str]]:
 def _declared(nodes: Iterable[Any]) -> tuple[Style, frozenset[str]]:
     style, important = Style(), set()
     for node in nodes:
-        if node.type == "declaration" and _BEARS_ON_TEXT.fullmatch(name := node.lower_name):
+        if node.type == "declaration" and _BEARS_ON_TEXT.fullmatch(name := _folded(node.name)):
             if node.important:
                 important.add(name)
             if node.important or name not in important:
-                style[name] = tinycss2.serialize(node.value).strip().lower()
+                style[name] = _folded(tinycss2.serialize(node.value).strip())
     return style, frozenset(important)
+
+
+def _folded(text: str) -> str:
+    """In lower case, except for the names of variables, which are case-sensitive."""
+    return _WORD.sub(lambda word: word[0] if word[0].startswith("--") else word[0].lower(), text)
 
 
 @lru_cache(maxsize=2 * _MOST_SHEETS)

@@ -33,8 +33,17 @@ def text_box(settings=""):
     return f"<p:sp><p:spPr>{frame(0, 0, 700, 500)}</p:spPr>{body}</p:sp>"
 
 
-def filled(*box, outline="rect", turn="", effect=""):
-    look = f'{frame(*box, turn=turn)}<a:prstGeom prst="{outline}"/>{NAVY.format(effect)}'
+def filled(*box, outline="rect", turn="", effect="", formula="", label=""):
+    guides = f'<a:avLst><a:gd name="adj" fmla="{formula}"/></a:avLst>' if formula else ""
+    look = f'{frame(*box, turn=turn)}<a:prstGeom prst="{outline}">{guides}</a:prstGeom>{NAVY.format(effect)}'
+    return f"<p:sp><p:spPr>{look}</p:spPr><p:txBody>{paragraph(label)}</p:txBody></p:sp>"
+
+
+def freeform(*box, points):
+    first, *others = (f'<a:pt x="{x}" y="{y}"/>' for x, y in points)
+    lines = "".join(f"<a:lnTo>{each}</a:lnTo>" for each in others)
+    path = f'<a:path w="9" h="9"><a:moveTo>{first}</a:moveTo>{lines}<a:close/></a:path>'
+    look = f"{frame(*box)}<a:custGeom><a:pathLst>{path}</a:pathLst></a:custGeom>{NAVY.format('')}"
     return f"<p:sp><p:spPr>{look}</p:spPr></p:sp>"
 
 
@@ -43,9 +52,9 @@ def picture(*box, turn="", effect="", crop=""):
     return f"<p:pic>{fill}<p:spPr>{frame(*box, turn=turn)}</p:spPr></p:pic>"
 
 
-def png(colour_type, row, **others):
+def png(colour_type, row, depth=8, interlaced=False, **others):
     """Two pixels side by side. The row starts with its filter."""
-    chunks = {"IHDR": struct.pack(">IIBBBBB", 2, 1, 8, colour_type, 0, 0, 0), **others}
+    chunks = {"IHDR": struct.pack(">IIBBBBB", 2, 1, depth, colour_type, 0, 0, interlaced), **others}
     chunks |= {"IDAT": zlib.compress(bytes(row)), "IEND": b""}
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(data))
@@ -71,12 +80,15 @@ COVERS = {
     "a patch that the estimate misses": (filled(290, 130, 50, 22), b""),
     "an ellipse": (filled(*BAND, outline="ellipse"), b""),
     "a star": (filled(50, 60, 120, 120, outline="star5"), b""),
+    "a diamond": (filled(50, 60, 120, 120, outline="diamond"), b""),
+    "a box with a cut corner": (filled(*BAND, outline="snip1Rect"), b""),
+    "a freeform box": (freeform(*BAND, points=[(0, 0), (9, 0), (9, 9), (0, 9)]), b""),
+    "a thick frame": (filled(-100, 60, 700, 400, outline="frame", formula="val 20000"), b""),
     "a turned bar": (filled(0, 250, 400, 70, turn='rot="5400000"'), b""),
     "the rim of a ring": (filled(0, 90, 300, 300, outline="donut"), b""),
     "a box that is nearly opaque": (filled(*BAND, effect='<a:alpha val="99000"/>'), b""),
     "a picture that is faded by nothing": (picture(*BAND, effect="<a:alphaModFix/>"), JPEG),
     "a picture of an unknown kind": (picture(*BAND), b"GIF89a"),
-    "a PNG's opaque half": (picture(*BAND, turn='flipH="1"'), CLEAR_LEFT),
     "a PNG whose clear half is cropped": (picture(*BAND, crop='l="50000"'), CLEAR_LEFT),
 }
 HARMLESS = {
@@ -87,8 +99,24 @@ HARMLESS = {
     "a frame": (filled(-100, -100, 600, 400, outline="frame"), b""),
     "the corner of an ellipse's box": (filled(220, 100, 400, 400, outline="ellipse"), b""),
     "a tinted box": (filled(*BAND, effect='<a:alpha val="30000"/>'), b""),
-    "a PNG's clear half": (picture(*BAND), CLEAR_LEFT),
-    "a palette's clear colour": (picture(*BAND), png(3, [0, 0, 1], PLTE=bytes(6), tRNS=b"\0")),
+    "a corner triangle": (filled(0, 0, 700, 500, outline="rtTriangle", turn='flipH="1"'), b""),
+    "a half frame": (filled(-20, -20, 720, 520, outline="halfFrame", formula="val 2000"), b""),
+    "a freeform triangle": (freeform(0, 0, 700, 500, points=[(9, 0), (9, 9), (0, 9)]), b""),
+    "the corner of a star's box": (filled(220, 100, 400, 400, outline="star5"), b""),
+    "the corner of a diamond's box": (filled(220, 100, 400, 400, outline="diamond"), b""),
+    "a ring whose rim is a formula": (filled(500, 300, 70, 70, outline="donut", formula="*/ 1 2 3"), b""),
+    "a frame whose rim is a formula": (filled(-20, -20, 720, 520, outline="frame", formula="val w"), b""),
+}
+HALF_CLEAR = {
+    "colour with alpha": CLEAR_LEFT,
+    "16-bit grey with alpha": png(4, [0, 9, 9, 0, 255, 9, 9, 255, 0], depth=16),
+    "an 8-bit palette": png(3, [0, 0, 1], PLTE=bytes(6), tRNS=b"\0"),
+    "a 4-bit palette": png(3, [0, 0x01], depth=4, PLTE=bytes(6), tRNS=b"\0"),
+    "a 2-bit palette": png(3, [0, 0b0110_0000], depth=2, PLTE=bytes(9), tRNS=b"\xff\0"),
+    "a 1-bit palette": png(3, [0, 0b0100_0000], depth=1, PLTE=bytes(6), tRNS=b"\0"),
+    "a clear grey": png(0, [0, 7, 9], tRNS=b"\0\7"),
+    "a clear colour": png(2, [0, 1, 2, 3, 1, 2, 4], tRNS=b"\0\1\0\2\0\3"),
+    "interlaced": png(4, [0, 9, 0, 0, 9, 255], interlaced=True),
 }
 
 
@@ -105,6 +133,17 @@ def test_a_paragraph_that_is_partly_covered_is_listed_and_not_read(tmp_path, nam
 def test_what_overlaps_only_the_box_costs_no_text(tmp_path, name):
     cover, image = HARMLESS[name]
     assert read(tmp_path, text_box() + cover, image) == (f"{FIRST}\n\n{SECOND}", [])
+
+
+@pytest.mark.parametrize("name", HALF_CLEAR)
+def test_a_png_of_any_kind_covers_only_where_it_is_opaque(tmp_path, name):
+    assert read(tmp_path, text_box() + picture(*BAND), HALF_CLEAR[name])[1] == []
+    assert read(tmp_path, text_box() + picture(*BAND, turn='flipH="1"'), HALF_CLEAR[name])[0] == FIRST
+
+
+def test_a_label_covers_only_what_is_under_it(tmp_path):
+    assert SECOND in read(tmp_path, text_box() + filled(290, 106, 70, 22, label="NEW"))[0]
+    assert SECOND not in read(tmp_path, text_box() + filled(170, 106, 70, 22, label="NEW"))[0]
 
 
 def test_text_is_looked_for_where_its_box_anchors_it(tmp_path):

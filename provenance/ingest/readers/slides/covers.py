@@ -8,39 +8,29 @@ from pypdfium2 import PdfMatrix
 
 from provenance.ingest.readers.office import Element
 from provenance.ingest.readers.slides.letters import letters_of
-from provenance.ingest.readers.slides.shapes import WHOLE, Box, Shape, inverse, number, overlap, stated
+from provenance.ingest.readers.slides.outlines import Outline
+from provenance.ingest.readers.slides.shapes import WHOLE, Box, Shape, inverse, number, overlap, plain_text
 
 _MOST_COVERS = 100  # of one shape
 _POINT = 12_700  # in the file's units
 _TALLEST_PATCH = 60 * _POINT
 _DOUBT = 54 * _POINT  # how far an estimate may be out: two lines of large text
 _ALL_OVER = numpy.mgrid[0.05:1:0.1, 0.05:1:0.1].reshape(2, -1)
-_RIMS = {"donut": 25_000, "frame": 12_500}  # the usual thickness of the outlines that are hollow
 
 
 class Cover:
-    """Any outline but an ellipse or a ring is taken to fill its box."""
-
-    def __init__(self, shape: Shape, opaque_pixels: Callable[[], numpy.ndarray]) -> None:
-        self.shape, self._opaque_pixels = shape, opaque_pixels
-        looks = [look for each in (shape.element, *shape.inherited) for look in each.iterfind("{*}spPr")]
-        outline = stated(looks, "a:prstGeom/@prst")
-        self._from_middle = numpy.hypot if outline in ("ellipse", "donut") else numpy.maximum
+    def __init__(self, shape: Shape, outline: Outline, opaque_pixels: Callable[[], numpy.ndarray]) -> None:
+        self.shape, self._outline, self._opaque_pixels = shape, outline, opaque_pixels
         self.box: Box = shape.placement.on_rect(0, 0, 1, 1)
         width, height = shape.size
-        self._is_patch = outline in ("rect", "roundRect") and height < min(width, _TALLEST_PATCH)
-        rim = WHOLE
-        if outline in _RIMS:
-            rim = int(stated(looks, "a:prstGeom//@fmla").removeprefix("val") or _RIMS[outline])
-        self._hole = [1 - 2 * min(shape.size) * rim / WHOLE / side for side in shape.size]
+        is_strip = outline.name in ("rect", "roundRect") and height < min(width, _TALLEST_PATCH)
+        is_label = bool(plain_text(shape.element).strip())
+        self._is_patch = is_strip and not is_label
         self._to_picture = inverse(_part(shape, "fillRect")).multiply(_part(shape, "srcRect"))
 
     def lies_on(self, x: numpy.ndarray, y: numpy.ndarray) -> numpy.ndarray:
         x, y = inverse(self.shape.placement).on_point(x, y)
-        across, down = abs(2 * x - 1), abs(2 * y - 1)
-        under = self._from_middle(across, down) <= 1
-        if min(self._hole) > 0:
-            under &= self._from_middle(across / self._hole[0], down / self._hole[1]) >= 1
+        under = self._outline.holds(x, y)
         x, y = self._to_picture.on_point(x, y)
         under &= (x >= 0) & (x < 1) & (y >= 0) & (y < 1)
         if under.any():

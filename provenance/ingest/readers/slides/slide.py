@@ -9,6 +9,7 @@ from provenance.errors import Refused
 from provenance.ingest.readers.colours import WHITE, Colour, blends_in, from_hex
 from provenance.ingest.readers.office import Element, Parts, links_of, xml_of
 from provenance.ingest.readers.slides.covers import Cover, covered_parts
+from provenance.ingest.readers.slides.outlines import outline_of
 from provenance.ingest.readers.slides.pictures import OPAQUE, Pictures
 from provenance.ingest.readers.slides.shapes import (
     ON,
@@ -63,8 +64,9 @@ class Slide:
         self._animated = {each.get("spid") for each in self.root.iterfind("{*}timing//{*}spTgt")}
         self._places = {shape: place for place, shape in enumerate(self.shapes)}
         self._covers = [
-            Cover(each, partial(deck.pictures.opaque_pixels, self._picture_in(each)))
+            Cover(each, outline, partial(deck.pictures.opaque_pixels, self._picture_in(each)))
             for each in filter(self._may_cover, reversed(self.shapes))
+            if (outline := outline_of(each))
         ]
 
     def shows(self, shape: Shape) -> bool:
