@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from delivery.channels.chat import ChatChannel, ChatMessage, Scope, Thread
 from delivery.channels.protocol import Post
 from delivery.models import Account, Attempt, Conversation
-from delivery.models.attempts import State
+from delivery.models.attempts import TICKETS, State
 from provenance.captures import message_key
 from provenance.models import Source
 
@@ -32,7 +32,7 @@ def was_heard(account: Account, message: ChatMessage) -> bool:
 
 def attempt_behind(account: Account, channel: ChatChannel, message: ChatMessage) -> Attempt | None:
     """The attempt that made a message from our account. A post is stored before it is sent."""
-    attempts = Attempt.objects.filter(conversation__in=conversations_in(account, message.thread))
+    attempts = Attempt.objects.filter(~TICKETS, conversation__in=conversations_in(account, message.thread))
     unsettled = attempts.filter(state__in=[State.UNKNOWN, State.FAILED], erased_at=None).exclude(post={})
     # In this order, so that an attempt which is verified between the two queries is still found.
     return (

@@ -353,7 +353,6 @@ def test_on_a_channel_the_address_is_typed(place, tickets):
     assert place.kinds[-1] == "ai"
 
 
-@pytest.mark.xfail(strict=True, reason="attempt_behind reads the ticket's mail as a post, and crashes")
 @pytest.mark.parametrize("place", [TencentDirect], indirect=True)
 @pytest.mark.parametrize("fault", [HANG_UP, "550 No"])
 def test_staff_are_heard_in_the_channel_after_a_ticket_went_wrong(place, tickets, fault):

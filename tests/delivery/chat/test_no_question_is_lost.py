@@ -241,8 +241,6 @@ class Support(RuleBasedStateMachine):
         assert closes or self.waits() or not was_waiting
         assert not self.unanswered().filter(pk__in=closes).exists()
 
-    # A ticket in doubt hides such a reply, as the expected failure in test_forwarding.py shows.
-    @precondition(lambda self: not self.tickets("unknown", "failed").exists())
     @precondition(lambda self: self.questions().exists())
     @rule()
     def reply_in_the_channel(self):
