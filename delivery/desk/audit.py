@@ -30,6 +30,7 @@ SAFE_TO_QUOTE = {
 }
 NOT_KEPT = gettext_noop("(not kept in the log)")
 NEW_PASSWORD = gettext_noop("Set a new password.")
+LIFTED_ANY_LOCKOUT = gettext_noop("Lifted the lockout, if there was one.")
 
 
 @dataclass(frozen=True)

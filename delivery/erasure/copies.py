@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from delivery.erasure.matching import quotation_pattern
 from delivery.helpdesk_notes import NOTE_SLOT
 from delivery.models import Attempt, Message, Note
 from delivery.models.attempts import NAMES_NOBODY
@@ -100,8 +101,7 @@ def pattern_of(texts: Iterable[str], moderator: Moderator) -> re.Pattern[str] | 
         if SHORTEST_MESSAGE <= len(text) <= LONGEST_PIECE:
             pieces.add(text)
         pieces |= {each for each in sentences(text) if len(each.encode()) >= SHORTEST_SENTENCE}
-    forms = (r"[\s>]+".join(map(re.escape, piece.split())) for piece in sorted(pieces, key=len, reverse=True))
-    return re.compile("|".join(forms), re.I) if pieces else None
+    return quotation_pattern(pieces) if pieces else None
 
 
 def _faqs_approved_since(message: Capture) -> list[Faq]:

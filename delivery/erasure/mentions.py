@@ -10,6 +10,7 @@ from django.apps import apps
 from django.db.models import Model, Q, QuerySet
 
 from delivery.erasure.erasers import erase_attempts
+from delivery.erasure.matching import address_pattern
 from delivery.erasure.tickets import delete_tickets
 from delivery.models import Attempt, Note, Ticket
 from delivery.models.attempts import NAMES_NOBODY
@@ -17,7 +18,7 @@ from provenance.erasure import erase_sources
 from provenance.erasure_queue import Eraser, eraser
 from provenance.models import Source
 from provenance.text.characters import fold
-from receipts.models import Receipt, Ruling
+from receipts.models import EvidenceRecord, Receipt, Ruling
 from receipts.records.erasure import erase_receipts
 
 CONTEXT = 120  # characters on either side, for the preview
@@ -30,8 +31,7 @@ _ERASERS: dict[type[Model], Eraser] = {
 }
 # The others lose only the address, from this column.
 _COLUMNS = {"note": "text", "ruling": "note", "savedquestion": "question"}
-_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
-_LATIN = "[0-9a-zà-öø-ɏ０-９ａ-ｚ]"  # Japanese touches an address with no space, so `\w` would not do
+_AT_SIGNS = ("@", "＠", "%40", r"\uff20")  # the last is how SQLite stores "＠" in JSON
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,18 @@ class Mention:
 def mentions_of(address: str) -> Iterator[Mention]:
     """It reads every message, so call it outside a transaction."""
     # A page that shows the address is nobody's words, and nor is an answer that quotes the page.
-    drafts = Receipt.objects.exclude(evidence__excerpt__icontains=address)
-    quoting = Q(receipt__evidence__excerpt__icontains=address) & ~Q(kind=Attempt.Kind.STAFF)
+    excerpts = _matches(EvidenceRecord.objects.all(), ["excerpt"], address, "receipt")
+    quoting = {receipt for receipt, _context in excerpts.values()}
     said = Source.objects.filter(role=Source.Role.CONVERSATION)
     versions = ["captures__title", "captures__text", "captures__extracted"]
     messages = _search(said, versions, address, "captures__message__conversation")
     yield from (each for each in messages if not _is_our_post(each.record))
-    yield from _search(Attempt.objects.exclude(NAMES_NOBODY | quoting), ["text"], address, "conversation")
+    for each in _search(Attempt.objects.exclude(NAMES_NOBODY), ["text"], address, "conversation"):
+        if not _rests_on(each.record, quoting):
+            yield each
     yield from _search(Receipt.objects.all(), ["question", "query"], address)
-    yield from _search(drafts, ["draft__text"], address)
+    drafts = _search(Receipt.objects.all(), ["draft__text", "draft__limitations"], address)
+    yield from (each for each in drafts if each.record.pk not in quoting)
     yield from _search(Ticket.objects.all(), ["subject", "text", "reply"], address)
     yield from _search(Note.objects.all(), ["text"], address, "conversation")
     yield from _search(Ruling.objects.all(), ["note"], address)
@@ -76,7 +79,7 @@ def erase_mentions(ids: list[str], actor: str) -> None:
         if column := _COLUMNS.get(model._meta.model_name):
             row = model.objects.filter(pk=pk)
             for text in row.select_for_update(no_key=True).values_list(column, flat=True):
-                row.update(**{column: _pattern(address).sub("[erased]", text)})
+                row.update(**{column: address_pattern(address).sub("[erased]", text)})
 
 
 def _is_our_post(source: Any) -> bool:
@@ -86,26 +89,29 @@ def _is_our_post(source: Any) -> bool:
     return source.account in alike.values_list("account__name", flat=True)
 
 
+def _rests_on(attempt: Any, receipts: set[UUID]) -> bool:
+    """Staff write their own words, whichever receipt they attach."""
+    return attempt.kind != Attempt.Kind.STAFF and attempt.receipt_id in receipts
+
+
 def _search(rows: QuerySet[Any], columns: list[str], address: str, place: str = "") -> Iterator[Mention]:
-    # The database passes on only the texts with an at sign. It cannot compare in every width and case.
-    signs = [(f"{column}__contains", sign) for column in columns for sign in "@＠"]
-    candidates = rows.filter(Q(*signs, _connector=Q.OR)).values("pk", *columns, *filter(None, [place]))
-    pattern, found = _pattern(address), {}
-    for row in candidates.iterator():
-        text = "\n".join(row[column] for column in columns)
-        if fold(address) in fold(text) and (match := pattern.search(text)):  # the pattern is the slower
-            found[row["pk"]] = row.get(place), text[max(match.start() - CONTEXT, 0) : match.end() + CONTEXT]
+    found = _matches(rows, columns, address, place)
     for pk, record in sorted(rows.model.objects.in_bulk(found).items()):
         conversation, context = found[pk]
         yield Mention(record, conversation, address, context.strip())
 
 
-def _pattern(address: str) -> re.Pattern[str]:
-    """Matches it in any case and width, but not as a part of a longer address."""
-    begins = f"(?<!{_LATIN})(?<!{_LATIN}" + _any_of("._%+'-") + ")"
-    ends = f"(?!{_any_of('.-')}?{_LATIN})"
-    return re.compile(begins + "".join(map(_any_of, address)) + ends, re.I)
-
-
-def _any_of(characters: str) -> str:
-    return f"[{re.escape(characters + characters.translate(_FULL_WIDTH))}]"
+def _matches(rows: QuerySet[Any], columns: list[str], address: str, place: str) -> dict[Any, tuple[Any, str]]:
+    """By each matching row's id, its value of `place` and the text around the address."""
+    # The database passes on only the texts with an at sign. It cannot compare in every width and case.
+    # On a JSON column, only `icontains` compares text.
+    signs = [(f"{column}__icontains", sign) for column in columns for sign in _AT_SIGNS]
+    candidates = rows.filter(Q(*signs, _connector=Q.OR)).values("pk", *columns, *filter(None, [place]))
+    pattern, words, found = address_pattern(address), re.findall("[a-z0-9]+", fold(address)), {}
+    for row in candidates.iterator():
+        values = (row[column] for column in columns)
+        text = "\n".join("\n".join(each) if isinstance(each, list) else each for each in values)
+        folded = fold(text)
+        if all(word in folded for word in words) and (match := pattern.search(text)):  # the slower is last
+            found[row["pk"]] = row.get(place), text[max(match.start() - CONTEXT, 0) : match.end() + CONTEXT]
+    return found

@@ -6,14 +6,14 @@ from django.core.management import CommandError
 from delivery.desk.models import SavedQuestion
 from delivery.models import Conversation, ErasedRequester, Note, Ticket
 from provenance.captures import observe_message
-from receipts.models import ModerationRule, Purpose, Receipt
+from receipts.models import Faq, ModerationRule, Purpose, Receipt
 from tests.delivery.at_the_desk import desk, edit
 from tests.delivery.desk.staff import Form, act, select, signed_in, words
 from tests.delivery.test_erasing_people import visit
 from tests.delivery.test_erasure import places_holding
 from tests.delivery.web.api.visitor import GROUPS
 from tests.importing import import_page
-from tests.receipts.asking import checked, decision
+from tests.receipts.asking import checked, decision, on_pages
 from tests.support import run
 from tests.tables import tables_holding
 
@@ -31,6 +31,10 @@ NAMING = [
     "It is 'aoi@example.com'",
     "[mail](mailto:aoi@example.com)",
     "Not xaoi@example.com but...aoi@example.com",
+    "https://example.net/?email=aoi%40example.com",
+    "https://example.net/?next=%2F%3Femail%3Daoi%40example%2Ecom%26a",
+    r"aoi\@example.com",
+    r"aoi\@example\.com",
 ]
 NOT_NAMING = [
     "xaoi@example.com",
@@ -44,6 +48,11 @@ NOT_NAMING = [
     "aoi@example.community",
     "aoi@example.com-mail.net",
     "aoi@example-com",
+    "xaoi%40example.com",
+    "team%2Baoi%40example.com",
+    "aoi%40example.com%2Eau",
+    r"mr\_aoi\@example.com",
+    r"aoi\@example\.com\.au",
 ]
 
 
@@ -87,7 +96,7 @@ def test_a_typed_address_goes_and_the_preview_says_how_to_erase_the_rest(tmp_pat
     assert f"erase it with --author {visitor.id}" in listed
     assert (ADDRESS in listed, bool(tables_holding(ADDRESS))) == (False, True)
 
-    run("erase", "--author", ADDRESS)
+    assert run("erase", "--author", ADDRESS).endswith("Erased as listed above.\n")
     assert places_holding(ADDRESS, tmp_path) + places_holding("Nightjar", tmp_path) == []
     assert GROUPS in said(visitor)
     with pytest.raises(CommandError, match="Nothing matches"):
@@ -158,6 +167,56 @@ def test_a_receipt_loses_a_question_or_a_supplied_draft_that_names_it(unmasked):
     assert str(Receipt.objects.get(erased_at=None).pk) == other
 
 
+@pytest.mark.parametrize("written", [ADDRESS, "ａｏｉ＠ｅｘａｍｐｌｅ．ｃｏｍ", "aoi%40example.com"])
+def test_a_receipt_goes_when_only_a_limitation_names_it(written):
+    checked("A group holds up to 200 members. [a]", ["a"], limitations=[f"Nightjar:\n{written} differs."])
+    assert tables_holding("Nightjar")
+
+    run("erase", "--author", ADDRESS)
+
+    assert tables_holding("Nightjar") + tables_holding(written) == []
+
+
+def test_a_longer_address_in_the_evidence_does_not_spare_a_draft():
+    on_pages(f"Write to {ADDRESS}. [a]", "Write to xaoi@example.com.")
+
+    run("erase", "--author", ADDRESS)
+
+    assert Receipt.objects.get().erased_at
+
+
+@pytest.mark.parametrize(
+    ("message", "quoting", "others"),
+    [
+        (ADDRESS, [f"Ask {ADDRESS}.", f"連絡先は{ADDRESS}です"], NOT_NAMING),
+        (f"Ask {ADDRESS}.", [f"Ask {ADDRESS}. Thanks"], [f"Ask {ADDRESS}.au", f"Task {ADDRESS}."]),
+        ("example.com", ["See example.com."], [ADDRESS, "aoi@mail.example.com"]),
+        ("port plan", ["Yes.Port plan-B"], ["Support plan", "port planning", "port plan@example.com"]),
+        ("請求書を再発行して", ["PDF請求書を再発行してOK", "その請求書を再発行してください"], []),
+    ],
+)
+def test_a_quotation_is_not_found_inside_a_longer_word_or_address(message, quoting, others, tmp_path):
+    visitor = visit()
+    visitor.send(message, ai_consent=False)
+    rows = (f"Who is number {number}?,{text}\n" for number, text in enumerate(quoting + others))
+    (file := tmp_path / "faqs.csv").write_text("question,answer\n" + "".join(rows))
+    run("faq", "import", file)
+    assert Faq.objects.count() == len(quoting + others)
+
+    run("erase", "--author", ADDRESS if ADDRESS in message else visitor.id)
+
+    assert set(Faq.objects.values_list("answer", flat=True)) == set(others)
+
+
+def test_a_ticket_that_was_stored_masked_stays(tmp_path):
+    (file := tmp_path / "tickets.csv").write_text(f"Subject,Description\nAccess,Can {ADDRESS} sign in?\n")
+    run("tickets", "import", file)
+
+    with pytest.raises(CommandError, match="Nothing matches"):
+        run("erase", "--author", ADDRESS)
+    assert (tables_holding(ADDRESS), Ticket.objects.count()) == ([], 1)
+
+
 def test_a_ticket_that_names_it_goes_and_its_requester_is_not_barred(unmasked, tmp_path):
     (file := tmp_path / "tickets.csv").write_text(
         "Requester email,Subject,Description\n"
@@ -172,8 +231,9 @@ def test_a_ticket_that_names_it_goes_and_its_requester_is_not_barred(unmasked, t
     assert (tables_holding(ADDRESS), Ticket.objects.count(), ErasedRequester.objects.count()) == ([], 1, 0)
 
 
-def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it():
-    text = "To report abuse, write to support@example.com."
+@pytest.mark.parametrize("shown", ["support@example.com", "ｓｕｐｐｏｒｔ＠ｅｘａｍｐｌｅ．ｃｏｍ"])
+def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it(shown):
+    text = f"To report abuse, write to {shown}."
     import_page(url="https://docs.example.com/abuse", title="Report abuse", text=text)
     visitor = visit(asks="How do I report abuse?")
     answer = conversation_of(visitor).attempts.get(kind="ai")

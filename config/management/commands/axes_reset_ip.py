@@ -2,6 +2,7 @@ from typing import Any
 
 from axes.management.commands import axes_reset_ip
 
+from delivery.desk.audit import LIFTED_ANY_LOCKOUT
 from provenance.management.base import CounterfoilCommand
 
 
@@ -10,4 +11,4 @@ class Command(CounterfoilCommand, axes_reset_ip.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
-        self.log("Lifted the lockout.")
+        self.log(LIFTED_ANY_LOCKOUT)

@@ -62,8 +62,7 @@ class Command(CounterfoilCommand):
                 erase(named, actor=COMMAND_LINE)
             except KeyboardInterrupt:
                 raise Refused("Interrupted. A worker will finish it, or run this command again.") from None
-        count = next(len(ids) for ids in named.values() if ids)
-        self.stdout.write(f"{'Would erase' if dry_run else 'Erased'} {count}, and what was drafted from it.")
+        self.stdout.write(f"{'Would erase' if dry_run else 'Erased'} as listed above.")
 
 
 def _named(options: dict[str, Any]) -> requests.ErasureTargets:

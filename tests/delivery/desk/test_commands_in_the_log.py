@@ -107,6 +107,12 @@ def test_each_kind_of_erasure_is_logged_without_what_it_erased(pages, administra
     assert "nightjar" not in f"{stored()} {exported()} {administrator.get(LOG).text}".lower()
 
 
+def test_an_erased_page_is_stored_by_its_id_and_shown_by_its_url(pages):
+    run("erase", "--source", url := next(iter(pages)))
+
+    assert (logged()[-1], url in stored()) == (("Erased the text.", url), False)
+
+
 def test_imports_of_faqs_and_tickets_and_exports_are_logged(tmp_path):
     (faqs := tmp_path / "faqs.csv").write_text("question,answer\nIs there a fax gateway?,There is none.\n")
     (tickets := tmp_path / "tickets.csv").write_text("Subject,Description\nPrint,Can I print a folder?\n")
@@ -129,7 +135,7 @@ def test_new_administrators_passwords_and_lifted_lockouts_are_logged(monkeypatch
 
     assert logged() == [
         *(("Addition", "aoi"), ("Set a new password.", "aoi")),
-        *[("Lifted the lockout.", "command line")] * 2,
+        *[("Lifted the lockout, if there was one.", "command line")] * 2,
     ]
     assert "horse" not in stored()
 
