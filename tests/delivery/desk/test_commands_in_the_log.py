@@ -88,6 +88,7 @@ def test_a_key_is_logged_without_the_key():
 
 
 def test_each_kind_of_erasure_is_logged_without_what_it_erased(pages, administrator):
+    LogEntry.objects.all().delete()  # those of importing the pages
     asked("Is Nightjar Lane served?", contact_email="nightjar@example.com")
     asked("Please write to nightjar@example.com")
     message = asked("Is Nightjar Hill served?").messages.first()

@@ -47,7 +47,7 @@ def test_an_erased_message_is_in_no_table_though_staff_worked_on_it(administrato
     act(administrator, erase, "erase", understood="on")
 
     assert not tables_holding("Quillfeather")
-    assert LogEntry.objects.count() == 3
+    assert LogEntry.objects.exclude(user__username="command line").count() == 3
     assert "Erased" in words(administrator.get(page_of(conversation)), "//*[@id='timeline']")
 
 
