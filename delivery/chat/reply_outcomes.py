@@ -1,6 +1,7 @@
 """What happens in a conversation when the ledger publishes a reply in it, or stops one.
 
 The ledger knows no questions or handoffs, and its jobs move attempts too, so this listens to its signal.
+It hands off at once and not in a job, so that no other reply can go out between a stop and its handoff.
 """
 
 from typing import Any

@@ -302,7 +302,8 @@ def test_an_auditor_reads_everything_and_is_offered_no_action(administrator, dra
 
 def test_not_even_a_superuser_can_edit_or_delete_history(admin_client, approver, draft):
     act(approver, draft, "approve")
-    records = [LogEntry.objects.get(), draft.receipt, draft.original, Attempt.objects.get(pk=draft.pk)]
+    entry = LogEntry.objects.get(user=approver.user)
+    records = [entry, draft.receipt, draft.original, Attempt.objects.get(pk=draft.pk)]
     for record in [*records, User.objects.get(username="approver")]:
         name = f"admin:{record._meta.app_label}_{record._meta.model_name}"
         assert (

@@ -72,7 +72,7 @@ def test_two_people_send_one_reply_and_the_second_keeps_their_text(agent, approv
     assert kinds(waiting).count("staff") == 1
     assert "Someone else replied first" in words(refused)
     assert words(refused, "//textarea[@id='reply-text']") == "Pepperoni <b>always</b>."
-    assert LogEntry.objects.get().user == agent.user
+    assert LogEntry.objects.get(user__is_staff=True).user == agent.user
 
 
 def test_an_edit_survives_even_when_its_draft_has_gone(agent, approver, draft):

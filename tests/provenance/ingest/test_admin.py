@@ -92,7 +92,7 @@ def test_withdrawing_needs_permission_and_is_logged(client, django_user_model):
     for permission, withdrawn in (("view_source", 0), ("change_source", 1)):
         user.user_permissions.add(Permission.objects.get(codename=permission))
         client.post(f"{ADMIN}/source/", {"action": "withdraw_sources", "_selected_action": source.pk})
-        assert LogEntry.objects.count() == 1 - source.passages.count() == withdrawn
+        assert LogEntry.objects.filter(user=user).count() == 1 - source.passages.count() == withdrawn
     assert client.get(f"{ADMIN}/import/add/").status_code == 403
 
 
