@@ -18,7 +18,7 @@ def test_the_version_is_counterfoils(tmp_path, words):
 def test_the_first_command_may_be_createsuperuser(tmp_path):
     install = Install(tmp_path, DJANGO_SUPERUSER_PASSWORD="a password for tests")
     with pytest.raises(AssertionError, match=r"(?m)^The database could not be used"):
-        install.run("changepassword", "staff")
+        install.run("clearsessions")  # Django's own, which sets nothing up
     assert "created" in install.run("createsuperuser", "--no-input", "--username", "staff", "--email", "")
 
 
