@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from statistics import median
@@ -17,6 +17,7 @@ from provenance.ingest.readers.colours import LEAST_CONTRAST, contrast
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 _SMALLEST = 2  # points
+_ASIDE = 4096  # points
 _MOST_PIXELS = 2000  # along the longer side
 _MOST_COVERS = 100
 _MOST_SLANT = 8  # degrees; a scan is seldom straight
@@ -108,13 +109,32 @@ def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
     seen = _seen(words, page)
     shown = set(map(id, seen))
     unseen = [word for word in words if id(word) not in shown]
-    # PDFium drops a letter drawn over the same letter, taking it for fake bold. So hidden text can remove
-    # letters from the visible text over it, and the page is read again with it switched off.
-    if hidden := {word.ink for word in unseen if not word.ink.is_slanted} - {word.ink for word in seen}:
-        for ink in hidden:
-            raw.FPDFPageObj_SetIsActive(ink.text_object, False)
-        seen = _seen(_words(page.get_textpage()), page)
-    return seen, unseen
+    # PDFium drops a letter drawn over the same letter, taking it for fake bold. So hidden text or a shadow
+    # can remove letters from the visible text over it, and the page is read again with it switched off.
+    if not (doubtful := {word.ink for word in unseen if not word.ink.is_slanted}):
+        return seen, unseen
+    switched_off = [word for word in seen if word.ink in doubtful]
+    seen = _seen_after_switching(doubtful, page, on=False)
+    if lost := _without_copies(switched_off, seen):  # no shadow, but a line that is partly hidden
+        seen = _seen_after_switching({word.ink for word in lost}, page, on=True)
+    return seen, _without_copies(unseen, seen)
+
+
+def _seen_after_switching(inks: set[Ink], page: pypdfium2.PdfPage, *, on: bool) -> list[Word]:
+    """Text that is off is also moved aside, because PDFium would still drop a copy of it in its place."""
+    shift = -_ASIDE if on else _ASIDE
+    for ink in inks:
+        raw.FPDFPageObj_SetIsActive(ink.text_object, on)
+        raw.FPDFPageObj_Transform(ink.text_object, 1, 0, 0, 1, shift, shift)
+    return _seen(_words(page.get_textpage()), page)
+
+
+def _without_copies(words: list[Word], seen: list[Word]) -> list[Word]:
+    """Leaves out each word that is also seen in its place, as a shadow's words are."""
+    boxes = defaultdict(list)
+    for word in seen:
+        boxes[word.text].append(word.box)
+    return [word for word in words if not any(_is_within(word, box) for box in boxes[word.text])]
 
 
 def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:

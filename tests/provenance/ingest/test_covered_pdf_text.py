@@ -64,6 +64,20 @@ def test_text_under_a_shape_that_is_typed_on_is_not_read(tmp_path):
     assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Pay first.")]
 
 
+@pytest.mark.parametrize("grey", [0.8, 1], ids=["faint", "unseen"])
+def test_text_with_a_shadow_is_read_whole_and_not_reported(tmp_path, grey):
+    sentence = "Members may not renew a summer membership in full."
+    shadow = text(sentence, 50.5, 599.5, state=f"{grey} g")
+    file = pdf_of(text("Pay first."), shadow, text(sentence, y=600))
+    assert left_out(tmp_path, file) == []
+    assert sections() == [("p. 1", f"Pay first.\n\n{sentence}")]
+
+
+def test_a_word_that_is_painted_over_and_typed_again_costs_none_of_its_line(tmp_path):
+    file = pdf_of(text("Refunds take a week."), "q 1 1 0 rg 48 696 40 14 re f Q", text("Refunds"))
+    assert "take a week." in read_one(tmp_path, "a.pdf", file)[0][1]
+
+
 def test_a_text_layer_is_not_read_where_the_scan_is_blank(tmp_path):
     summary = ingest(write(tmp_path, {"a.pdf": pdf_of(PICTURE, LAYER)}))
     assert (summary.skipped, sections()) == (1, [])
