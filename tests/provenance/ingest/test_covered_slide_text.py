@@ -47,6 +47,19 @@ def freeform(*box, points):
     return f"<p:sp><p:spPr>{look}</p:spPr></p:sp>"
 
 
+def faded(*alphas):
+    stops = "".join(
+        f'<a:gs pos="{100_000 * place}"><a:srgbClr val="000080"><a:alpha val="{alpha}"/></a:srgbClr></a:gs>'
+        for place, alpha in enumerate(alphas)
+    )
+    return filled(*BAND).replace(NAVY.format(""), f"<a:gradFill><a:gsLst>{stops}</a:gsLst></a:gradFill>")
+
+
+def filled_by_its_group(fill):
+    shape = filled(*BAND).replace(NAVY.format(""), "<a:grpFill/>")
+    return f"<p:grpSp><p:grpSpPr>{fill}</p:grpSpPr>{shape}</p:grpSp>"
+
+
 def picture(*box, turn="", effect="", crop=""):
     fill = f'<p:blipFill><a:blip r:embed="r0">{effect}</a:blip><a:srcRect {crop}/></p:blipFill>'
     return f"<p:pic>{fill}<p:spPr>{frame(*box, turn=turn)}</p:spPr></p:pic>"
@@ -84,6 +97,8 @@ COVERS = {
     "a box with a cut corner": (filled(*BAND, outline="snip1Rect"), b""),
     "a freeform box": (freeform(*BAND, points=[(0, 0), (9, 0), (9, 9), (0, 9)]), b""),
     "a thick frame": (filled(-100, 60, 700, 400, outline="frame", formula="val 20000"), b""),
+    "an opaque gradient": (faded(100_000, 100_000), b""),
+    "a box in its group's colour": (filled_by_its_group(NAVY.format("")), b""),
     "a turned bar": (filled(0, 250, 400, 70, turn='rot="5400000"'), b""),
     "the rim of a ring": (filled(0, 90, 300, 300, outline="donut"), b""),
     "a box that is nearly opaque": (filled(*BAND, effect='<a:alpha val="99000"/>'), b""),
@@ -99,6 +114,10 @@ HARMLESS = {
     "a frame": (filled(-100, -100, 600, 400, outline="frame"), b""),
     "the corner of an ellipse's box": (filled(220, 100, 400, 400, outline="ellipse"), b""),
     "a tinted box": (filled(*BAND, effect='<a:alpha val="30000"/>'), b""),
+    "a gradient that fades in": (faded(0, 100_000), b""),
+    "a gradient that fades out": (faded(100_000, 0), b""),
+    "a box in its group's tint": (filled_by_its_group(NAVY.format('<a:alpha val="30000"/>')), b""),
+    "a box in a group with no fill": (filled_by_its_group(""), b""),
     "a corner triangle": (filled(0, 0, 700, 500, outline="rtTriangle", turn='flipH="1"'), b""),
     "a half frame": (filled(-20, -20, 720, 520, outline="halfFrame", formula="val 2000"), b""),
     "a freeform triangle": (freeform(0, 0, 700, 500, points=[(9, 0), (9, 9), (0, 9)]), b""),

@@ -24,7 +24,7 @@ from provenance.ingest.readers.slides.shapes import (
 
 MAX_SHAPES = 2000
 _SMALLEST = 200  # hundredths of a point
-_FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill", "{*}noFill")
+_FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}noFill")
 
 
 def reference(element: Element, name: str = "id") -> str:
@@ -101,7 +101,8 @@ class Slide:
         fill = shape.element.find("{*}blipFill") if is_picture else _fill_of(shape)
         if fill is None or fill.tag.endswith("noFill"):
             return False
-        if number([fill], ".//a:alpha/@val | .//a:alphaModFix/@amt", WHOLE) < OPAQUE * WHOLE:
+        alphas = fill.iter("{*}alpha", "{*}alphaModFix")  # a gradient has one for each of its colours
+        if any(number([each], "@val | @amt", WHOLE) < OPAQUE * WHOLE for each in alphas):
             return False
         is_animated = any(name.get("id") in self._animated for name in _names(shape))
         return bool(shape.box) and not is_animated and not _is_hidden(shape)
@@ -170,7 +171,12 @@ def _fill_of(shape: Shape) -> Element | None:
         return shape.element
     for element in (shape.element, *shape.inherited):
         for properties in element.iterfind("{*}spPr"):
-            for fill in properties.iterchildren(*_FILLS):
-                return fill
+            for fill in properties.iterchildren(*_FILLS, "{*}grpFill"):
+                return _fill_of_group(shape) if fill.tag.endswith("grpFill") else fill
     style = shape.element.find("{*}style/{*}fillRef")
     return None if style is None or style.get("idx") == "0" else style
+
+
+def _fill_of_group(shape: Shape) -> Element | None:
+    looks = (look for group in _with_groups(shape) for look in group.iterfind("{*}grpSpPr"))
+    return next((fill for look in looks for fill in look.iterchildren(*_FILLS)), None)
