@@ -4,21 +4,23 @@ import re
 
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 _LATIN = "[0-9a-zà-öø-ɏ０-９ａ-ｚ]"  # Japanese touches an address with no space, so `\w` would not do
+_TYPED_FOR = {"'": "’", "-": "‐‑–−ー", ".": "。"}  # by a phone, a word processor or a Japanese keyboard
 
 
 def _any_of(characters: str) -> str:
     return f"[{re.escape(characters + characters.translate(_FULL_WIDTH))}]"
 
 
-def _spellings(character: str) -> str:
+def _spellings(character: str, others: str = "") -> str:
     """Markdown puts a backslash before punctuation, and a URL gives its code."""
-    plain = _any_of(character)
+    plain = _any_of(character + others)
     return plain if character.isalnum() else rf"(?:\\?{plain}|%{ord(character):02x})"
 
 
-_AT, _JOINER = _any_of("@"), _any_of("._%+'-")
-_URL_SEPARATOR = "%(?:0[9ad]|2[028cf]|3[a-f])"  # such as a space or an equals sign
-_BEGINS = rf"(?:(?<!{_LATIN})|(?<={_URL_SEPARATOR}))(?<!{_LATIN}{_JOINER})(?<!{_LATIN}\\{_JOINER})"
+_AT, _JOINER = _any_of("@"), _any_of("._%+'’-")
+# The code in a URL of a space, of punctuation that joins nothing, or of a Japanese letter
+_URL_SEPARATOR = "(?:(?<=%(?:0[9ad]|2[0-3689acf]|3[a-f]|5[b-d]|7[b-d]))|(?<=%e[3-9]%..%..))"
+_BEGINS = rf"(?:(?<!{_LATIN})|{_URL_SEPARATOR})(?<!{_LATIN}{_JOINER})(?<!{_LATIN}\\{_JOINER})"
 _ENDS = f"(?!(?:{_spellings('.')}|{_spellings('-')})?{_LATIN})"
 _WORD_EDGE = f"(?!(?<={_LATIN}){_AT}?{_LATIN}|(?<={_LATIN}{_AT}){_LATIN})"
 _ADDRESS_FIRST = re.compile(f"{_LATIN}+(?:{_JOINER}|{_AT}){_LATIN}", re.I)
@@ -27,7 +29,8 @@ _ADDRESS_LAST = re.compile(rf"{_any_of('.@')}{_LATIN}+\.?$", re.I)
 
 def address_pattern(address: str) -> re.Pattern[str]:
     """Matches it in any case and width, escaped or not."""
-    return re.compile(_BEGINS + "".join(map(_spellings, address)) + _ENDS, re.I)
+    letters = (_spellings(each, _TYPED_FOR.get(each, "")) for each in address)
+    return re.compile(_BEGINS + "".join(letters) + _ENDS, re.I)
 
 
 def quotation_pattern(pieces: set[str]) -> re.Pattern[str]:

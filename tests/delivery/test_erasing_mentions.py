@@ -5,10 +5,12 @@ from django.core.management import CommandError
 
 from delivery.desk.models import SavedQuestion
 from delivery.models import Conversation, ErasedRequester, Note, Ticket
-from provenance.captures import observe_message
+from provenance.models import Capture
 from receipts.models import Faq, ModerationRule, Purpose, Receipt
 from tests.delivery.at_the_desk import desk, edit
 from tests.delivery.desk.staff import Form, act, select, signed_in, words
+from tests.delivery.public.conftest import x  # noqa: F401
+from tests.delivery.public.replying import reply, x_link
 from tests.delivery.test_erasing_people import visit
 from tests.delivery.test_erasure import places_holding
 from tests.delivery.web.api.visitor import GROUPS
@@ -33,6 +35,10 @@ NAMING = [
     "Not xaoi@example.com but...aoi@example.com",
     "https://example.net/?email=aoi%40example.com",
     "https://example.net/?next=%2F%3Femail%3Daoi%40example%2Ecom%26a",
+    "https://example.net/?body=%E5%AE%9B%E5%85%88aoi%40example.com",
+    "https://example.net/?to=%5Baoi%40example.com%5D",
+    "aoi＠example。com",
+    "aoi@example.com。OK",
     r"aoi\@example.com",
     r"aoi\@example\.com",
 ]
@@ -42,7 +48,9 @@ NOT_NAMING = [
     "mr.aoi@example.com",
     "team+aoi@example.com",
     "o'aoi@example.com",
+    "o’aoi@example.com",
     "éaoi@example.com",
+    "%C3%A9aoi%40example.com",
     "aoi@example.com.au",
     "aoi@example.com．ａｕ",
     "aoi@example.community",
@@ -84,6 +92,22 @@ def test_the_whole_address_is_found_in_any_case_and_width():
     run("erase", "--author", "ＡＯＩ＠example.com")
 
     assert [text for text, visitor in visitors.items() if said(visitor) == [text]] == NOT_NAMING
+
+
+@pytest.mark.parametrize(
+    ("address", "typed"),
+    [
+        ("o'neil@example.com", "o’neil@example.com"),
+        ("aoi-k@example.com", "ａｏｉ−ｋ＠ｅｘａｍｐｌｅ．ｃｏｍ"),
+        ("aoi-k@example.com", "ａｏｉーｋ＠ｅｘａｍｐｌｅ。ｃｏｍ"),
+    ],
+)
+def test_it_is_found_with_the_punctuation_that_a_keyboard_puts_in(address, typed):
+    visit().send(typed, ai_consent=False)
+
+    run("erase", "--author", address)
+
+    assert tables_holding(typed) == []
 
 
 def test_a_typed_address_goes_and_the_preview_says_how_to_erase_the_rest(tmp_path):
@@ -232,13 +256,17 @@ def test_a_ticket_that_names_it_goes_and_its_requester_is_not_barred(unmasked, t
 
 
 @pytest.mark.parametrize("shown", ["support@example.com", "ｓｕｐｐｏｒｔ＠ｅｘａｍｐｌｅ．ｃｏｍ"])
-def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it(shown):
+def test_a_page_that_shows_the_address_stays_with_the_answers_that_quote_it(shown, x):  # noqa: F811
     text = f"To report abuse, write to {shown}."
     import_page(url="https://docs.example.com/abuse", title="Report abuse", text=text)
     visitor = visit(asks="How do I report abuse?")
     answer = conversation_of(visitor).attempts.get(kind="ai")
     assert text in answer.text
-    observe_message(channel="web", account="web", native_id=answer.remote_id, text=answer.text)  # read back
+    # A follow-up makes us read the thread again, with our own post in it.
+    question = x.add_post("@example_bot How do I report abuse?")
+    ours = reply(x_link(question), "--purpose=product_spec", account="x", text=None)["remote_id"]
+    reply(x_link(x.add_post("Thanks", parent=ours)), account="x")
+    assert "write to" in Capture.objects.get(source__native_id=ours).text
 
     with pytest.raises(CommandError, match="Nothing matches"):
         run("erase", "--author", "support@example.com")
