@@ -22,9 +22,9 @@ from provenance.runtime.jobs import Queue, chore
 _SPEND = """
     INSERT INTO provenance_allowance AS held ("key", used, resets_at) VALUES {rows}
     ON CONFLICT ("key") DO UPDATE SET
-        used = CASE WHEN held.resets_at > %s THEN held.used ELSE 0 END + excluded.used,
+        used = CASE WHEN held.resets_at > %s THEN held.used + 1 ELSE 1 END,
         resets_at = CASE WHEN held.resets_at > %s THEN held.resets_at ELSE excluded.resets_at END
-    WHERE held.resets_at <= %s OR held.used + excluded.used <= CASE held."key" {limits} END
+    WHERE held.resets_at <= %s OR held.used < CASE held."key" {limits} END
 """
 
 
@@ -36,34 +36,34 @@ class LimitReached(Refused):
         self.retry_after = retry_after
 
 
-def spend(key: str, *, limit: int, per: timedelta, amount: int = 1) -> None:
-    """Counts `amount` against `key`, or raises `LimitReached` and counts nothing.
+def spend(key: str, *, limit: int, per: timedelta) -> None:
+    """Counts one use against `key`, or raises `LimitReached` and counts nothing.
 
     A window opens at the first use and lasts for `per`. A transaction that rolls back takes its count along.
     """
-    spend_each({key: limit}, per=per, amount=amount)
+    spend_each({key: limit}, per=per)
 
 
-def spend_each(limits: Mapping[str, int], *, per: timedelta, amount: int = 1) -> None:
+def spend_each(limits: Mapping[str, int], *, per: timedelta) -> None:
     """`spend` on several keys. Outside a transaction, a refusal by one leaves the others counted."""
     by_digest = {
         salted_hmac(__name__, f"{per}:{key}", algorithm="sha256").hexdigest(): limit
         for key, limit in limits.items()
     }
     now = timezone.now()
-    if amount <= min(limits.values()) and _counted(by_digest, amount, now, now + per):
+    if min(limits.values()) > 0 and _counted(by_digest, now, now + per):
         return
     windows = Allowance.objects.filter(key__in=by_digest, resets_at__gt=now)
-    ends = [each.resets_at for each in windows if each.used + amount > by_digest[each.key]]
+    ends = [each.resets_at for each in windows if each.used >= by_digest[each.key]]
     raise LimitReached(math.ceil((max(ends, default=now + per) - now).total_seconds()))
 
 
-def _counted(limits: Mapping[str, int], amount: int, now: datetime, end: datetime) -> bool:
+def _counted(limits: Mapping[str, int], now: datetime, end: datetime) -> bool:
     stored = connection.ops.adapt_datetimefield_value
     statement = _SPEND.format(
-        rows=", ".join(["(%s, %s, %s)"] * len(limits)), limits=" ".join(["WHEN %s THEN %s"] * len(limits))
+        rows=", ".join(["(%s, 1, %s)"] * len(limits)), limits=" ".join(["WHEN %s THEN %s"] * len(limits))
     )
-    rows = [value for digest in limits for value in (digest, amount, stored(end))]
+    rows = [value for digest in limits for value in (digest, stored(end))]
     parameters: list[Any] = [*rows, *[stored(now)] * 3, *chain.from_iterable(limits.items())]
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)

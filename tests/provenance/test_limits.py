@@ -12,18 +12,18 @@ MINUTE = timedelta(minutes=1)
 
 
 def test_spending_stops_at_the_limit_and_says_how_long_to_wait(db):
-    spend("a", limit=10, per=MINUTE, amount=7)
+    spend("a", limit=1, per=MINUTE)
     with pytest.raises(LimitReached) as refusal:
-        spend("a", limit=10, per=MINUTE, amount=4)
+        spend("a", limit=1, per=MINUTE)
     assert 0 < refusal.value.retry_after <= 60
-    spend("a", limit=10, per=MINUTE, amount=3)  # the refusal counted nothing
-    spend("b", limit=10, per=MINUTE, amount=10)
-    spend("a", limit=10, per=timedelta(hours=1), amount=10)
+    spend("a", limit=2, per=MINUTE)  # the refusal counted nothing
+    spend("b", limit=1, per=MINUTE)
+    spend("a", limit=1, per=timedelta(hours=1))
 
 
 def test_a_first_use_above_the_limit_is_refused(db):
     with pytest.raises(LimitReached):
-        spend("a", limit=1, per=MINUTE, amount=2)
+        spend("a", limit=0, per=MINUTE)
 
 
 def test_a_new_window_starts_afresh_and_old_ones_are_cleared(db):
