@@ -44,7 +44,6 @@ Status = Message.Status
 TIME_TO_ADD = timedelta(minutes=2)  # for the asker to add details, change the address or withdraw
 # Daily limits, because addresses are unverified and a help desk writes to one for every ticket.
 CONVERSATIONS_PER_ADDRESS, MAILS_PER_CONVERSATION = 5, 10
-_ADDRESS = re.compile(MAIL_ADDRESS)
 _NOT_TO_BE_MAILED = (Reason.UNCONFIRMED, Reason.BOUNCED)  # the address may be a stranger's, or nobody's
 
 
@@ -82,10 +81,10 @@ def takes_as_the_address(conversation: Conversation, message: Message) -> bool:
     if conversation.account.traits.mailbox:  # the address is known, and a forged mail must not change it
         return False
     text = fold(message.text)
-    addresses = set(_ADDRESS.findall(text)) if conversation.goes_to_help_desk else set()
+    addresses = set(re.findall(MAIL_ADDRESS, text)) if conversation.goes_to_help_desk else set()
     if not addresses or not (conversation.state == Conversation.State.WAITING or waits(conversation)):
         return False
-    around = _ADDRESS.sub("", text).replace("mailto:", "").replace("です", "")
+    around = re.sub(MAIL_ADDRESS, "", text).replace("mailto:", "").replace("です", "")
     with translation.override(conversation.language):
         if len(addresses) > 1 or any(map(str.isalnum, around)):
             if not conversation.contact_email:
@@ -188,8 +187,8 @@ def _request_for_an_address(conversation: Conversation) -> str:
 
 def _may_get_the_reply(address: str, help_desk: str) -> bool:
     """Our own addresses are refused, because the help desk would be writing to itself."""
-    ours = _ADDRESS.findall(f"{help_desk} {settings.DEFAULT_FROM_EMAIL}".lower())
-    return bool(_ADDRESS.fullmatch(address)) and address.lower() not in ours
+    ours = re.findall(MAIL_ADDRESS, f"{help_desk} {settings.DEFAULT_FROM_EMAIL}".lower())
+    return bool(re.fullmatch(MAIL_ADDRESS, address)) and address.lower() not in ours
 
 
 def _end_an_empty_wait(conversation: Conversation, sent: Attempt) -> None:

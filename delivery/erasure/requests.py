@@ -26,6 +26,7 @@ from receipts.records.erasure import erase_receipts
 
 ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
 
+# Wider than `MAIL_ADDRESS`: one that we could not write to, such as josé@example.com, must still be erased.
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@]+")
 
 
