@@ -10,17 +10,18 @@ import pytest
 from django.apps import apps
 from django.test import Client
 
-from delivery.ledger.outgoing import outgoing
 from delivery.models import Attempt, Conversation
 from provenance.runtime.jobs import drain
 from receipts.models import ConflictRecord, ModerationRule
 from tests.delivery import at_the_desk
 from tests.delivery.at_the_desk import withdraw
+from tests.delivery.channels.adapters import adapter_of
 from tests.delivery.chat.inbound.conftest import opened
 from tests.delivery.chat.inbound.places import ChatwootInbox, DiscordPost, SlackDirect, TencentDirect
 from tests.delivery.desk.staff import page_of, signed_in, words
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.llm import drafted
+from tests.fakes.smtp import Postmaster
 from tests.importing import import_page
 from tests.receipts.asking import OFFICIAL, checked, codes, decision
 from tests.receipts.ruling import rule_on
@@ -96,6 +97,7 @@ class World:
 
     def chat(self):
         self.visitors.append(Visitor())
+        Conversation.objects.filter(pk=self.visitors[-1].id).update(contact_email="aoi@example.net")
         purpose = self.chance.choice(["product_spec", "billing", "implementation_experience"])
         self.visitors[-1].ask(self.chance.choice(QUESTIONS), purpose=purpose)
 
@@ -139,8 +141,6 @@ class World:
                     assert item["excerpt_hash"] == sha256(item["excerpt"])
                     assert all(span["start"] < span["end"] <= len(item["excerpt"]) for span in item["spans"])
         self.seen.append(repr(self.place.service.requests))
-        # What an adapter of one's own, and the reply by email, are given.
-        self.seen += [repr(outgoing(attempt)) for attempt in Attempt.objects.filter(state="verified")]
 
 
 @pytest.fixture(params=[SlackDirect, TencentDirect, ChatwootInbox, DiscordPost])
@@ -148,15 +148,30 @@ def place(request):
     yield from opened(request.param)
 
 
+@pytest.fixture
+def mailbox(settings):
+    with Postmaster() as postmaster:
+        settings.COUNTERFOIL_EMAIL_URL = postmaster.url
+        yield postmaster
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
-def test_no_sequence_of_acts_shows_a_marked_secret(place, seed):
-    world = World(f"{place.channel} {seed}", place)
+def test_no_sequence_of_acts_shows_a_marked_secret(place, seed, mailbox, monkeypatch):
+    world, adapter = World(f"{place.channel} {seed}", place), adapter_of(place.channel)
+    compose = adapter.compose
+
+    def compose_and_show_everything(channel, message):  # as an adapter of one's own might
+        world.seen.append(repr(message))
+        return compose(channel, message)
+
+    monkeypatch.setattr(adapter, "compose", compose_and_show_everything)
     asking = [world.chat, world.chat, world.ask_on_a_channel, world.ask_as_a_program]
     acts = [*asking, world.publish, world.approve, world.rule, world.correct, world.remove, world.look]
     for act in [world.publish, world.publish, *asking, *world.chance.choices(acts, k=20), world.approve]:
         act()
     world.look()
+    world.seen += [mail.get_content() for mail in mailbox]
     assert "•••" in str(world.seen)
     assert re.findall(f".{{0,80}}{MARK}", str(world.seen))[:3] == []
 
