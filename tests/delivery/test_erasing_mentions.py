@@ -168,7 +168,8 @@ def test_the_desk_shows_why_each_goes_and_refuses_an_outdated_preview(colleague)
     page, outdated = administrator.get(ERASE), Form(administrator, ERASE, "erase")
     assert "Goes whole My colleague" in words(page)
     assert "Loses only the address Plover called" in words(page)
-    assert select(page, "//a[text()='Erase this person…']/@href") == [f"?author={colleague.id}"]
+    (link,) = select(page, "//a[text()='Erase this person…']/@href")
+    assert link.startswith(f"?author={colleague.id}&")
 
     question = {"question": f"Who is {ADDRESS}?", "purpose": Purpose.objects.first().pk}
     desk().post("/admin/desk/savedquestion/add/", question | {"audience": "customer"})

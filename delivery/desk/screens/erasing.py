@@ -13,7 +13,7 @@ from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import requests
 from delivery.ledger.states import Overtaken
-from delivery.models import Attempt, Conversation, Message, Note, Ticket
+from delivery.models import Account, Attempt, Conversation, Message, Note, Ticket
 from provenance.erasure import erase_sources
 from provenance.erasure_queue import erase, under_way
 from provenance.errors import Refused
@@ -45,15 +45,19 @@ class EraseScreen(Screen):
 
     def context(self) -> dict[str, Any]:
         context: dict[str, Any] = {"title": _("Erase"), "most": SHOWN, "under_way": under_way()}
+        context["channels"] = Account.objects.order_by("channel").values_list("channel", flat=True).distinct()
         try:
             named = self._named()
         except Refused as refusal:
             return context | {"problem": str(refusal)}
         affected = preview(named)
         captures = Capture.objects.filter(source__in=named.get(erase_sources, [])[:1]).exclude(author_id="")
+        shown = _first_rows(affected)
+        first_mention = {each.conversation: each.context for each in reversed(affected.mentions)}
         return context | {
             "preview": affected,
-            "shown": _first_rows(affected),
+            "shown": shown,
+            "staying": [(chat, first_mention[chat.pk]) for chat in shown["naming_conversations"]],
             "is_cut": any(len(getattr(affected, name)) > SHOWN for name in (*_LISTS, "mentions")),
             "by_author": None if self._asked("author") else captures.last(),
         }
@@ -72,6 +76,8 @@ class EraseScreen(Screen):
                 self.log(subject)
         if not erase(named, actor=self.user.get_username(), seconds=SECONDS_ON_SCREEN):
             self.tell(_("The erasure has begun, and goes on in the background."))
+        if search := self._asked("then"):  # the address that led here is still to be erased
+            self.next_url = f"{self.request.path}?{search}"
 
     def _asked(self, name: str) -> str:
         return storable(self.request.GET.get(name, "")).strip()

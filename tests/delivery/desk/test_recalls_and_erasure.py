@@ -61,6 +61,37 @@ def test_erasing_an_author_takes_all_their_messages_and_nobody_elses(administrat
     assert tables_holding("Marblewick")
 
 
+@pytest.fixture
+def typed_twice(pages):
+    """The conversations of an address's owner, and of a colleague who named it."""
+    return asked("I am Quillfeather, aoi@example.com"), asked("My colleague aoi@example.com is locked out")
+
+
+def test_conversations_that_stay_are_shown_apart_with_what_each_said(administrator, typed_twice):
+    page = administrator.get("/admin/erase/?author=aoi@example.com")
+
+    assert "Erase this person" not in words(page, "//form[.//*[@name='understood']]")
+    for conversation, said in zip(typed_twice, ["I am Quillfeather", "My colleague"], strict=True):
+        assert said in words(page, f"//*[@class='entry'][.//a[@href='{page_of(conversation)}']]")
+
+
+def test_erasing_their_own_conversation_first_leads_back_to_the_address(administrator, typed_twice):
+    page = administrator.get("/admin/erase/?author=aoi@example.com")
+    (link,) = select(page, f"//a[starts-with(@href, '?author={typed_twice[0].pk}')]/@href")
+
+    left = words(act(administrator, f"/admin/erase/{link}", "erase", understood="on"))
+
+    assert "Goes whole My colleague" in left
+    assert not tables_holding("Quillfeather")
+
+
+def test_an_authors_channel_is_chosen_from_those_in_use(administrator, pages):
+    channel = asked("Quillfeather pizza?", asker_id="user-7").account.channel
+    page = administrator.get("/admin/erase/", {"author": "user-7", "channel": channel})
+    (choice,) = select(page, "//select[@name='channel']")
+    assert (choice.value_options, choice.value) == (["", channel], channel)
+
+
 def test_erasing_a_page_by_its_address_leaves_its_draft_impossible_to_send(administrator, draft):
     editing = Form(administrator, draft.conversation, "edit")
     act(administrator, "/admin/erase/?address=HTTPS://docs.example.com/refunds", "erase", understood="on")
