@@ -7,14 +7,15 @@ from itertools import takewhile
 
 from provenance.text import japanese_verbs
 from provenance.text.english import is_english
-from provenance.text.japanese import Action, Word
 from provenance.text.question_terms import Question, commonness
 from provenance.text.terms import terms
+from provenance.text.values import Action, Word
 
-# Where the asker's own verb stands. The verb in "Do you offer" is ours, and "question about" has none.
+# Where the asker's own verb stands. The verb in "Do you offer" is ours.
 _IN_A_QUESTION = re.compile(r"\b(?:(?:do|can|may|will|[a-z]+ould) (?:i|we)|how \w+ you) ([a-z]+)", re.I)
 # A first word counts only among a few keywords. In a longer sentence it is likelier to be the subject.
-_IN_A_REQUEST = re.compile(r"(?:^(?!(?:\S+ +){8})|\bto )([a-z]+)\b(?! (?:about|of|for|to)\b)", re.I)
+# In "trying to export", it is the second verb that counts.
+_IN_A_REQUEST = re.compile(r"(?:^(?!(?:\S+ +){8})|\bto )([a-z]+)\b(?! to\b)", re.I)
 _ANYWHERE = re.compile(r"([a-z]+)", re.I)
 _PAST = re.compile(r"(?<!\bbe )\b[a-z]+(?<!e)ed\b", re.I)  # "deleted files", but not "can be deleted"
 _PARTICLE = re.compile(r"(?: [\w-]+){0,4}? (off|out|down)\b", re.I)  # "turn it off" is not "turn it on"

@@ -4,9 +4,10 @@ import re
 import threading
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from sudachipy import Dictionary, Morpheme, MorphemeList, SplitMode
+
+from provenance.text.values import Word
 
 _KANJI = "\u3400-\u9fff\uf900-\ufaff々"
 LETTERS = f"{_KANJI}ぁ-ゖァ-ヺー"
@@ -23,17 +24,6 @@ GRAMMAR = frozenset(
 _HAS_KANJI = re.compile(f"[{_KANJI}]")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 _threads = threading.local()
-
-
-class Word(NamedTuple):
-    written: str
-    term: str
-    synonyms: tuple[str, ...] = ()  # terms that stand for the dictionary's groups of like words
-
-
-class Action(NamedTuple):
-    verb: Word
-    thing: frozenset[str]  # the terms of its object
 
 
 def japanese_words(run: str) -> Iterator[Word]:

@@ -4,8 +4,9 @@ import re
 
 from sudachipy import Morpheme
 
-from provenance.text.japanese import GRAMMAR, Action, Word, morphemes, word_of
+from provenance.text.japanese import GRAMMAR, morphemes, word_of
 from provenance.text.question_terms import commonness
+from provenance.text.values import Action, Word
 
 # The patterns read a text as one letter a word: V for a verb, N a noun, P a prefix, and these for grammar.
 _DOES = dict.fromkeys(("為る", "出来る", "れる", "られる"), "s")

@@ -11,9 +11,9 @@ from wordfreq import get_frequency_dict
 from provenance.text.characters import language_of
 from provenance.text.courtesy import without_courtesy
 from provenance.text.english import spoken_language
-from provenance.text.japanese import Word
 from provenance.text.sentences import sentences
 from provenance.text.terms import is_identifier, terms, words
+from provenance.text.values import Word
 
 _SHORT, _MOST_TERMS = 14, 64
 _BACKGROUND = 0.5  # what a word of the asker's own situation counts for
@@ -37,27 +37,6 @@ _EXPECTATIONS = {
     r"|何(?:[時日年週分秒]間|[かヶカ]月|文字|[人個回件名台歳度倍円分秒本枚位番%])|いくつ|いくら"
     r"|ど[のれ][くぐ]らい": _QUANTITY,
     r"(?=\b(?:maximum|minimum|limit|price|cost)\b|上限|最大|料金|値段|価格)": _QUANTITY,
-}
-# Words that askers and help pages use for one another, and that neither a stem nor the dictionary joins.
-# Embeddings cannot replace this table, because conflicts are found by words. Without it, "the price is $10"
-# and "the fee is $15" are about two things, and one of them is sent.
-_ALIKE = {
-    term: tuple(other for other in group if other != term)
-    for group in map(
-        terms,
-        (
-            "maximum max limit largest cap quota up",
-            "price cost fee charge",
-            "delete remove erase",
-            "restore recover",
-            "keep retain store",
-            "member people user seat",
-            "上限 最大 制限 限度",
-            "対応 サポート",
-        ),
-    )
-    for term in group
-    if term != "up"
 }
 _IS_ASKING = re.compile(
     r"(?:[?？]|(?:か|ください|たい(?:です)?)[。！]?)\W*$|^\W*(?:how|what|why|where|which|who"
@@ -134,7 +113,7 @@ def read_question(message: str) -> Question:
     core = frozenset(terms(_OWN_VALUE.sub(" ", essential) if _PASTED_ERROR.search(text) else essential))
     found: dict[str, Word] = {}
     for word in words(about):
-        found.setdefault(word.term, word._replace(synonyms=(*word.synonyms, *_ALIKE.get(word.term, ()))))
+        found.setdefault(word.term, word)
     language = language_of(text)
     spoken = spoken_language(text) if language == "en" else ""
     weights = {t: _specificity(word, spoken) * (1 if t in core else _BACKGROUND) for t, word in found.items()}

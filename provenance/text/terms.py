@@ -8,7 +8,8 @@ from functools import lru_cache
 
 import Stemmer
 
-from provenance.text.japanese import LETTERS, Word, japanese_words
+from provenance.text.japanese import LETTERS, japanese_words
+from provenance.text.values import Word
 
 _STOP_WORDS = frozenset(
     """

@@ -25,6 +25,8 @@ _PLAIN_DENIAL = 0.75  # the share of a denial's words that the denied statement 
 _ALIKE_IF_UNASKED, _FEWEST_WORDS = 0.8, 3
 
 _NOT = re.compile(r"(?i)\b(?:not|cannot|never|no|without)\b|n't\b|ません|[な無](?:い|けれ)")
+# The verb in "we keep backups" and the noun in "the price of the plan" pick out no kind of what follows.
+_QUALIFIES_NOTHING = re.compile(r"(?i)(?:(?<=\bwe )|(?<=\byou ))\w+|\b\w+(?= (?:of|for|to|at|in|on|per)\b)")
 
 
 def claims_in_conflict(evidence: Sequence[Evidence]) -> list[Conflict]:
@@ -130,6 +132,12 @@ class _Statement:
         labels = read_question(f"{self.source.title}, {self.source.heading}")
         return self.wording.names | labels.identifiers
 
+    @cached_property
+    def qualified(self) -> list[tuple[str, str]]:
+        """Neighbouring terms, of which the first may say which of the second is meant."""
+        others = terms(" ".join(_QUALIFIES_NOTHING.findall(self.text)))
+        return [pair for pair in pairwise(self.wording.words) if pair[0] not in others]
+
     @property
     def has_an_amount(self) -> bool:
         """Whether a figure has a unit or counts something. Versions, dates and bare numbers do not count."""
@@ -181,9 +189,13 @@ def _differing_figures(asked: Question, first: _Statement, second: _Statement) -
         for one, other in ((first, second), (second, first))
     )
     pairs = [(one, other) for one, other in product(ones, others) if _are_comparable(one, other)]
-    if len(pairs) != 1 or _likeness(asked, first, second) < (_ALIKE_IF_ASKED if asked.expects else _ALIKE):
+    if len(pairs) != 1:
         return None
-    return pairs[0][0].text, pairs[0][1].text
+    [(one, other)] = pairs
+    # Two maximums for the asked thing are worth a person's look, however differently they are worded.
+    are_both_limits = asked.expects and one.bound and one.bound == other.bound
+    are_alike = _likeness(asked, first, second) >= (_ALIKE_IF_ASKED if asked.expects else _ALIKE)
+    return (one.text, other.text) if are_alike or are_both_limits else None
 
 
 def _are_comparable(one: Quantity, other: Quantity) -> bool:
@@ -215,11 +227,7 @@ def _are_about_two_things(first: _Statement, second: _Statement) -> bool:
     """Each has a name of its own, or its own word before a shared one: access and refresh tokens."""
     sides = [(first, second), (second, first)]
     narrowed = [
-        {
-            word
-            for before, word in pairwise(one.wording.words)
-            if not _is_in(before, one.wording, other.context)
-        }
+        {word for before, word in one.qualified if not _is_in(before, one.wording, other.context)}
         for one, other in sides
     ]
     return bool(narrowed[0] & narrowed[1]) or all(one.names - other.context for one, other in sides)

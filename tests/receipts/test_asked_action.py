@@ -67,8 +67,35 @@ def publish(request):
             "管理画面 ログイン",
             "管理画面 ログアウト",
         ),
+        (
+            "Remove a member from a team",
+            "To remove a member from a team, open Team, select the member and press Remove.",
+            "How do I remove a member from a team?",
+            "How do I add a member to a team?",
+        ),
+        (
+            "Log out of the desktop app",
+            "To log out of the desktop app, press your avatar and choose Log out.",
+            "How do I log out of the desktop app?",
+            "How do I log in to the desktop app?",
+        ),
+        (
+            "ワークスペースを削除する",
+            "ワークスペースを削除するには、「設定」で「削除」を押します。",
+            "ワークスペースを削除するには？",
+            "ワークスペースを作成するには？",
+        ),
+        (
+            "Subscribe to the status page",
+            "To subscribe to the status page, press Subscribe there.",
+            "trying to subscribe to the status page",
+            "trying to unsubscribe from the status page",
+        ),
     ],
-    ids=["verb", "mentioned as done", "particle", "noun heading", "解除", "prefix", "keywords"],
+    ids=[
+        *("verb", "mentioned as done", "particle", "noun heading", "解除", "prefix", "keywords"),
+        *("add", "log in", "作成", "second verb"),
+    ],
 )
 def test_any_action_is_told_from_its_reverse(publish, title, text, question, reverse):
     publish(title, text)
@@ -123,16 +150,17 @@ def test_a_page_that_says_whether_it_can_be_done_is_sent(publish):
     assert text in decision("Can I change the recovery key?")["text"]
 
 
-def test_another_word_for_the_action_is_offered_until_staff_call_it_a_synonym(publish):
-    text = "To archive a finished project, open it and press Archive."
-    publish("Archive a finished project", text)
-    question = "How do I shelve a finished project?"
+@pytest.mark.parametrize(("ours", "theirs"), [("archive", "shelve"), ("erase", "delete")])
+def test_another_word_for_the_action_is_offered_until_staff_call_it_a_synonym(publish, ours, theirs):
+    text = f"To {ours} a finished project, open it and press {ours.title()}."
+    publish(f"{ours.title()} a finished project", text)
+    question = f"How do I {theirs} a finished project?"
 
     offered = decision(question)
     assert offered["kind"] != "answer"
     assert text in offered["related"][0]["excerpt"]
 
-    add_synonyms("archive, shelve")
+    add_synonyms(f"{ours}, {theirs}")
     assert text in decision(question)["text"]
 
 

@@ -42,6 +42,13 @@ def test_supplied_claims_decide_alone_after_trimming_and_case_folding(other, exp
     [
         (GROUP, SMALL, LARGE, ["200", "500"]),
         (
+            "How long is the deadline for a refund?",
+            "The deadline for a refund is 14 days.",
+            "The window for a refund is 30 days.",
+            ["14 days", "30 days"],
+        ),
+        ("How big can a zip be?", "A zip holds at most 2 GB.", "Zips are limited to 5 GB.", ["2 GB", "5 GB"]),
+        (
             "How long are backups kept?",
             "Backups are encrypted. Backups are retained for 30 days.",
             "Backups are encrypted. We retain backups for two weeks.",
@@ -88,6 +95,7 @@ def test_code_finds_differing_figures_and_plain_negation(question, first, second
         ("パスワードの長さは？", "パスワードは8文字以上です。", "パスワードは64文字以内です。"),
         ("Can I export data?", "You can export data as CSV.", "You cannot export data as PDF."),
         ("Can I edit a message?", "You can edit a message.", "You cannot edit a message if it is pinned."),
+        (GROUP, SMALL, "Group names can have 80 characters."),
         (GROUP, f"{SMALL} Logs are kept for 30 days.", f"{SMALL} Logs are kept for 90 days."),
         (GROUP, page("a", SMALL, url="https://docs.example.com/b#limits"), LARGE),
         (
@@ -99,6 +107,32 @@ def test_code_finds_differing_figures_and_plain_negation(question, first, second
 )
 def test_other_scopes_spellings_and_topics_do_not_conflict(question, first, second):
     assert disputed(question, first, second) == []
+
+
+@pytest.mark.parametrize("search", ["words", pytest.param("meaning", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("title", "texts", "question"),
+    [
+        (
+            "Pro plan",
+            ["The price of the Pro plan is $10 a month.", "The fee for the Pro plan is $15 a month."],
+            "What is the price of the Pro plan?",
+        ),
+        (
+            "Backups",
+            ["We keep backups for 30 days.", "We store backups for 90 days."],
+            "How long do you keep backups?",
+        ),
+    ],
+    ids=["price and fee", "keep and store"],
+)
+def test_two_amounts_conflict_though_the_pages_use_different_words(request, search, title, texts, question):
+    embed = request.getfixturevalue("meaning") if search == "meaning" else lambda: None
+    for number, text in enumerate(texts):
+        import_page(url=f"https://docs.example.com/{number}", title=title, text=text)
+    embed()
+
+    assert codes(decision(question)) == ["evidence_conflict"]
 
 
 WON, LOST = "Records are kept in Osaka, behind two locks.", "All records stay in Tokyo."
