@@ -5,6 +5,7 @@ import re
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 _LATIN = "[0-9a-zà-öø-ɏ０-９ａ-ｚ]"  # Japanese touches an address with no space, so `\w` would not do
 _TYPED_FOR = {"'": "’", "-": "‐‑–−ー", ".": "。"}  # by a phone, a word processor or a Japanese keyboard
+_UNSEEN = "[\u200b-\u200d\u2060\xad]?"  # web pages put these beside punctuation, and they are copied with it
 
 
 def _any_of(characters: str) -> str:
@@ -14,13 +15,15 @@ def _any_of(characters: str) -> str:
 def _spellings(character: str, others: str = "") -> str:
     """Markdown puts a backslash before punctuation, and a URL gives its code."""
     plain = _any_of(character + others)
-    return plain if character.isalnum() else rf"(?:\\?{plain}|%{ord(character):02x})"
+    return plain if character.isalnum() else rf"{_UNSEEN}(?:\\?{plain}|%{ord(character):02x}){_UNSEEN}"
 
 
 _AT, _JOINER = _any_of("@"), _any_of("._%+'’-")
 # The code in a URL of a space, of punctuation that joins nothing, or of a Japanese letter
 _URL_SEPARATOR = "(?:(?<=%(?:0[9ad]|2[0-3689acf]|3[a-f]|5[b-d]|7[b-d]))|(?<=%e[3-9]%..%..))"
-_BEGINS = rf"(?:(?<!{_LATIN})|{_URL_SEPARATOR})(?<!{_LATIN}{_JOINER})(?<!{_LATIN}\\{_JOINER})"
+# An opening quote in a URL, or a line break in a pasted log
+_OTHER_ESCAPE = rf"(?<=%27)(?<!{_LATIN}%27)|(?<=\\[nrt])"
+_BEGINS = rf"(?:(?<!{_LATIN})|{_URL_SEPARATOR}|{_OTHER_ESCAPE})(?<!{_LATIN}{_JOINER})(?<!{_LATIN}\\{_JOINER})"
 _ENDS = f"(?!(?:{_spellings('.')}|{_spellings('-')})?{_LATIN})"
 _WORD_EDGE = f"(?!(?<={_LATIN}){_AT}?{_LATIN}|(?<={_LATIN}{_AT}){_LATIN})"
 _ADDRESS_FIRST = re.compile(f"{_LATIN}+(?:{_JOINER}|{_AT}){_LATIN}", re.I)
