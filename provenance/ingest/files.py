@@ -83,6 +83,9 @@ def ingest_path(
         files = _FileImport(
             store, publishing, progress, ceiling and ceiling.resolve(), IncludeRules(declaration)
         )
+        if not (base_url or kind):
+            published = sources_under(location).filter(withdrawn_at=None).exclude(url="")
+            files.links_to_keep = dict(published.values_list("identity", "url"))
         if given.is_dir():
             files.add_folder(given.resolve(), location)
         else:
@@ -122,6 +125,7 @@ class _FileImport:
     progress: Progress
     ceiling: Path | None
     include_rules: IncludeRules
+    links_to_keep: dict[str, str] = field(default_factory=dict)  # by identity
     label: str = ""  # of the zip file that these came from
     depth: int = 0
     budget: UnpackBudget = field(default_factory=UnpackBudget)
@@ -167,14 +171,22 @@ class _FileImport:
                 for position in add_rows(self.store, file, label, location, self.base_url):
                     self.progress(summary, self.done + position, self.total)
             elif suffix in TABLE_SUFFIXES:
-                self._add_table(_file_entry(file, project, name, label, location, self.include_rules))
+                self._add_table(self._entry(file, project, name, label, location))
             else:
-                self.store.add(_file_entry(file, project, name, label, location, self.include_rules))
+                self.store.add(self._entry(file, project, name, label, location))
         except Private as refusal:
             self.store.refuse_as_private(label, refusal, location)
         except (Refused, OSError) as error:
             summary.fail(label, getattr(error, "strerror", None) or error)
             self.store.unread.add(location)
+
+    def _entry(self, file: Path, project: Project, name: str, label: str, location: str) -> Entry:
+        entry = _file_entry(file, project, name, label, location, self.include_rules)
+        # A forgotten base URL would take the page's link away, and with it the trust in its host.
+        if not entry.url and (link := self.links_to_keep.get(entry.identity)):
+            reason = _("It was imported as %s. Give its base URL again, or a kind if it is not published.")
+            raise Refused(reason % link)
+        return entry
 
     def _add_archive(self, file: Path, label: str, location: str, is_whole: bool) -> None:
         with tempfile.TemporaryDirectory() as scratch:

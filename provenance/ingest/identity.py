@@ -172,7 +172,10 @@ class Recogniser:
             # It gets a source of its own, so that an edit does not bring it back.
             place = {"url": entry.url, "location": entry.location, "identity": entry.identity}
             source, _created = Source.objects.get_or_create(key=entry.key, defaults=place)
-            if withdraw(source):
+            if not source.excluded and source.current and source.current.erased_at:
+                # Staff already expect a correction, so the next import may bring one.
+                self.summary.skip(entry.label, _("It still has the erased text."))
+            elif withdraw(source):
                 reason = _("It has all or most of the text of %s, which was erased or withdrawn by staff.")
                 self.summary.skip(entry.label, reason % (out.url or out.location))
         elif entry.stays_internal and self.declaration.kind_for(entry.location, "") != Kind.INTERNAL:

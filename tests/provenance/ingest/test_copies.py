@@ -1,6 +1,7 @@
 """A document is known by its text: when it is edited and moved, copied, or included by another page."""
 
 import pytest
+from django.core.management import CommandError
 
 from provenance.models import Passage, Source
 from receipts.models import EvidenceRecord, Lesson, Receipt
@@ -181,15 +182,30 @@ def test_a_corrected_page_returns_to_its_address_and_the_erased_text_does_not(
     for _ in range(2):
         act(admin_client, "accept_corrections")
     if is_early:
-        ingest(tmp_path, base_url=DOCS)
+        for _ in range(2):
+            assert "It still has the erased text" in run("ingest", tmp_path, "--base-url", DOCS)
         assert public() == ["Open."]
-        act(admin_client, "restore")
     write(tmp_path, {"a.md": SECRET.replace("Zanzibar", "not given out"), "copy.md": TEXTS["en"] % 60})
     ingest(tmp_path, base_url=DOCS)
     assert "not given out" in str(public())
     assert set(EvidenceRecord.objects.values_list("status", flat=True)) == {"erased"}
     ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
     assert tables_holding("Zanzibar") == []
+
+
+def test_a_forgotten_base_url_takes_no_link_away(tmp_path):
+    def links():
+        return [each["url"] for each in decision("What is the override code?")["receipt"]["evidence"]]
+
+    ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
+
+    with pytest.raises(CommandError):
+        run("ingest", tmp_path)
+    assert f"It was imported as {DOCS}a." in ingest(tmp_path).failures[0][1]
+    assert links() == [f"{DOCS}a#overrides"]
+
+    run("ingest", tmp_path, "--kind", "official")
+    assert links() == [""]
 
 
 def test_a_page_cannot_go_back_to_a_text_that_was_erased_elsewhere(tmp_path):
