@@ -13,7 +13,8 @@ def purpose_named(code: str) -> Purpose:
     in_order = sorted(rows_of(Purpose), key=lambda purpose: purpose.position)
     offered = {purpose.code: purpose for purpose in in_order if purpose.is_active}
     if code not in offered:
-        raise Refused(f"Unknown purpose {code[:60]!r}. Choose one of: {', '.join(offered)}.")
+        problem = f"Unknown purpose {code[:60]!r}" if code else "A purpose is needed"
+        raise Refused(f"{problem}. Choose one of: {', '.join(offered)}.")
     return offered[code]
 
 

@@ -33,6 +33,7 @@ def test_a_handoff_is_not_an_error():
     [
         (["", "--purpose", "billing"], "question: is empty"),
         (["a" * 4001, "--purpose", "billing"], "too long.*4,000"),
+        (["Hi?"], "A purpose is needed.*product_spec"),
         (["Hi?", "--purpose", "gossip"], "Unknown purpose 'gossip'.*product_spec"),
         (["--batch", "absent.jsonl"], "No such file"),
         ([], "Give either"),
