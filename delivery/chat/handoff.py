@@ -212,8 +212,16 @@ def _what_happens_next(conversation: Conversation, ending: Handoff.Ending) -> st
     elif len(for_the_ai) < len(waiting):
         sentences += [_("Your earlier question stays with our team, who will reply here."), away_notice()]
     elif ending == Handoff.Ending.WITHDRAWN and not (for_the_ai or last_ticket(conversation)):
-        sentences.insert(0, _("The question is withdrawn."))
+        sentences.insert(0, _why_it_is_dropped(conversation))
     return " ".join(sentences).rstrip()
+
+
+def _why_it_is_dropped(conversation: Conversation) -> str:
+    """Someone else's erasure can take a question that named them, and its asker still wants an answer."""
+    dropped = conversation.messages.filter(status__in=[Status.WITHDRAWN, Status.ERASED]).order_by("pk")
+    if dropped.values_list("status", flat=True).last() == Status.ERASED:
+        return _("Your question had to be erased. If you still need an answer, please ask again.")
+    return _("The question is withdrawn.")
 
 
 def _notify(conversation: Conversation, event: str, text: str, *, receipt: Receipt | None = None) -> None:

@@ -18,7 +18,7 @@ from provenance.erasure import erase_sources
 from provenance.erasure_queue import Eraser, eraser
 from provenance.models import Source
 from provenance.text.characters import fold
-from receipts.models import EvidenceRecord, Receipt, Ruling
+from receipts.models import EvidenceRecord, Faq, Receipt, Ruling
 from receipts.records.erasure import erase_receipts
 
 CONTEXT = 120  # characters on either side, for the preview
@@ -69,6 +69,12 @@ def mentions_of(address: str) -> Iterator[Mention]:
     yield from _search(Note.objects.all(), ["text"], address, "conversation")
     yield from _search(Ruling.objects.all(), ["note"], address)
     yield from _search(apps.get_model("desk.SavedQuestion").objects.all(), ["question"], address)
+
+
+def faqs_showing(address: str) -> list[Faq]:
+    """They stay, since staff approved them and the address may be the team's own. Staff are told of them."""
+    found = _matches(Faq.objects.all(), ["question", "answer"], address, "") if address else {}
+    return list(Faq.objects.filter(pk__in=found).order_by("pk"))
 
 
 @eraser(size=100)

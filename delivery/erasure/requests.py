@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from email.utils import parseaddr
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -16,7 +17,7 @@ from delivery.chat.transcript import CONTEXT_MESSAGES
 from delivery.erasure.erasers import erase_attempts, erase_conversations
 from delivery.erasure.mentions import erase_mentions, mentions_of
 from delivery.erasure.tickets import erase_tickets
-from delivery.models import Conversation, Message, Ticket
+from delivery.models import Account, Conversation, Message, Ticket
 from provenance.addresses import canonical_url
 from provenance.erasure import erase_sources, with_copies
 from provenance.erasure_queue import Eraser
@@ -28,6 +29,7 @@ ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
 
 # Wider than `MAIL_ADDRESS`: one that we could not write to, such as josé@example.com, must still be erased.
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@]+")
+_ROUTE = re.compile("#[!/]")  # in a single-page site, the fragment names another page
 
 
 def message(pk: int) -> ErasureTargets:
@@ -48,26 +50,26 @@ def sources_at(place: str) -> ErasureTargets:
     """The sources with this URL or path."""
     if not place.strip():
         return {}
-    spellings = {place, str(Path(place).resolve())}
+    tries = [_at(place, str(Path(place).resolve()))]
     with suppress(Refused):
-        # A comment's link differs from its article's only by the fragment, so the exact link comes first.
-        if "#" not in place and not Source.objects.filter(url=place).exists():
-            spellings.add(canonical_url(place))
-    return _of_sources(
-        Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
-    )
+        url = canonical_url(place)
+        # A citation's fragment names a section of its page. A comment's names another post than its article.
+        pages = Q(role=Source.Role.DOCUMENT) if "#" in place else Q()
+        if not _ROUTE.search(place):
+            tries += [_at(url).filter(pages), _at(url.rstrip("/"), f"{url}/").filter(pages)]
+    return next(filter(None, map(_of_sources, tries)), {})
 
 
 def person(who: str, channel: str = "") -> ErasureTargets:
     """`who` is an id, one of their conversations, an email address or a name. It must fit one person."""
     if not (who := who.strip()):
         raise Refused(_("The author is empty."))
-    if _ADDRESS.fullmatch(narrow := unicodedata.normalize("NFKC", who)):
-        who = narrow
+    who, channel = address_in(who) or who, _known_channel(channel)
     for as_asker, as_author in (
         (Q(asker_id=who) | Q(pk__in=_as_uuid(who)), Q(author_id=who)),
         (_equals_address("contact_email", who) | _equals_address("asker_id", who), Q(pk__in=[])),
         (Q(asker_name=who), Q(author=who)),
+        (_with_short_id(who), Q(pk__in=[])),
     ):
         askers, authors = _askers(as_asker, channel), _authors(as_author, channel)
         if askers or authors:
@@ -104,6 +106,13 @@ def person(who: str, channel: str = "") -> ErasureTargets:
     return _with_mentions(theirs, {who, *(identity for _place, identity in people)})
 
 
+def address_in(who: str) -> str:
+    """The email address, if that is what `who` is: bare, or as a mail program copies it."""
+    narrow = unicodedata.normalize("NFKC", who).strip().removeprefix("mailto:")
+    address = parseaddr(narrow)[1] if narrow.endswith(">") else narrow
+    return address if _ADDRESS.fullmatch(address) else ""
+
+
 def records_in(named: ErasureTargets) -> list[Model]:
     """What the audit log names for the erasure of a page or a person."""
     conversations = Conversation.objects.in_bulk(named.get(erase_conversations, []))
@@ -122,6 +131,27 @@ def _with_mentions(theirs: ErasureTargets, names: set[str]) -> ErasureTargets:
                 if mention.whole_by:
                     theirs.setdefault(mention.whole_by, []).append(mention.record.pk)
     return theirs
+
+
+def _known_channel(typed: str) -> str:
+    """A misspelt one would match none of their conversations, and the erasure would look complete."""
+    if not typed or Source.objects.filter(channel=typed).exists():
+        return typed
+    known = {name.lower(): name for name in Account.objects.values_list("channel", flat=True)}
+    if typed.lower() not in known:
+        choices = {"channel": typed, "known": ", ".join(sorted(known))}
+        raise Refused(_("No account has the channel “%(channel)s”. Choose one of: %(known)s.") % choices)
+    return known[typed.lower()]
+
+
+def _at(*spellings: str) -> QuerySet[Source]:
+    return Source.objects.filter(Q(key__in=spellings) | Q(url__in=spellings) | Q(location__in=spellings))
+
+
+def _with_short_id(code: str) -> Q:
+    """The desk shows the first eight characters of a conversation's id."""
+    ends = [*_as_uuid(code + "0" * 24), *_as_uuid(code + "f" * 24)]
+    return Q(pk__range=ends) if ends else Q(pk__in=[])
 
 
 def _tickets_from(addresses: set[str]) -> ErasureTargets:

@@ -1,7 +1,7 @@
 """Erasing an email address that was only typed, by its owner or by anyone else."""
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from delivery.desk.models import SavedQuestion
 from delivery.models import Conversation, ErasedRequester, Note, Ticket
@@ -160,6 +160,53 @@ def test_their_own_conversation_goes_and_another_loses_only_the_mentions(colleag
     assert (f"--author {colleague.id}" in listed, f"--author {own.id}" in listed) == (True, False)
     assert tables_holding("Nightjar") == []
     assert_only_the_mentions_went(colleague)
+
+
+@pytest.mark.parametrize("who", [f"Ms Aoi <{ADDRESS}>", f"mailto:{ADDRESS}", f"<{ADDRESS}>"])
+def test_the_address_may_be_given_as_a_mail_program_copies_it(colleague, who):
+    run("erase", "--author", who)
+    assert_only_the_mentions_went(colleague)
+
+
+def test_a_channel_is_known_in_any_case_and_a_misspelt_one_erases_nothing(colleague):
+    visit(id=ADDRESS, asks="Is Nightjar Lane served?")
+
+    with pytest.raises(CommandError, match="Choose one of: web"):
+        run("erase", "--author", ADDRESS, "--channel", "wbe")
+    assert "My colleague" in said(colleague)[1]
+
+    run("erase", "--author", ADDRESS, "--channel", "Web")
+    assert tables_holding("Nightjar") == []
+
+
+def test_a_visitor_is_found_by_the_code_that_the_desk_shows():
+    visitor, other = visit(asks="Is Nightjar Lane served?"), visit(asks=GROUPS)
+
+    run("erase", "--author", str(conversation_of(visitor)))
+
+    assert (tables_holding("Nightjar"), said(other)) == ([], [GROUPS])
+
+
+def test_someone_whose_waiting_question_goes_is_told_to_ask_again():
+    visitor = visit()
+    visitor.ask(f"Why is the invoice of {ADDRESS} late?")
+    assert conversation_of(visitor).state == "waiting"
+
+    run("erase", "--author", ADDRESS)
+
+    assert "please ask again" in said(visitor, "system")[-1]
+
+
+def test_an_faq_that_shows_the_address_is_named_though_nothing_else_matches(tmp_path, capsys):
+    (file := tmp_path / "faqs.csv").write_text(f"question,answer\nWho keeps the keys?,Ask {ADDRESS}.\n")
+    run("faq", "import", file)
+
+    with pytest.raises(CommandError, match="Nothing matches that can be erased"):
+        call_command("erase", "--author", ADDRESS)
+
+    assert f"faq {Faq.objects.get().pk} shows the address, and stays" in capsys.readouterr().out
+    page = words(signed_in("Administrator").get(ERASE))
+    assert ("Who keeps the keys?" in page, "Nothing matches" in page) == (True, False)
 
 
 def test_an_address_that_a_visitor_only_left_leads_to_no_mentions(colleague):

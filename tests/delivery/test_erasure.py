@@ -121,9 +121,18 @@ def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named(
     )
 
 
-def test_erasing_what_does_not_exist_is_an_error():
+@pytest.mark.parametrize("link", [f"{URL}#nightjar", f"{URL}/", f"{URL}/#nightjar"])
+def test_a_page_is_erased_by_its_link_as_it_is_cited_or_copied(link):
+    import_page(url=URL, title="Codename", text="## Nightjar\n\nThe codename is Nightjar.")
+    run("erase", "--source", link)
+    assert tables_holding("Nightjar") == []
+
+
+@pytest.mark.parametrize("link", ["https://docs.example.com/absent", f"{URL}#/absent"])
+def test_erasing_what_does_not_exist_is_an_error(link):
+    import_page(url=URL, title="Codename", text="The codename is Nightjar.")
     with pytest.raises(CommandError, match="Nothing matches"):
-        run("erase", "--source", "https://docs.example.com/absent")
+        run("erase", "--source", link)
 
 
 def test_retention_erases_only_what_is_past_its_period(pages, settings):
