@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from benchmarks.pages import import_page
 from delivery.accounts import add_account, change_account
 from delivery.channels.chat import Event
 from delivery.chat.answer_job import answer_conversation
@@ -16,7 +17,6 @@ from delivery.chat.inbound.incoming_messages import hear_all
 from delivery.chat.inbound.mailboxes import read_mailbox
 from delivery.ledger.sending import send_attempt
 from delivery.models import Account, Attempt, Conversation
-from provenance.ingest import store_text
 from provenance.trust import set_rule
 from tests.fakes import chatwoot, discord, mail, slack, tencent
 
@@ -39,7 +39,7 @@ class Chat:
         self.numbers = itertools.count()
         self.account = add_account(self.name, self.name, options=service.options, base_url=service.url)
         set_rule("docs.example.com", "official")
-        store_text(
+        import_page(
             url="https://docs.example.com/limits", title="Limits", text="A group holds up to 200 members."
         )
 

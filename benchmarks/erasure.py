@@ -36,17 +36,17 @@ def fill(total):
     from django.db.models import OuterRef, Subquery
     from django.utils import timezone
 
+    from benchmarks.pages import import_page
     from delivery.models import Account, Attempt, Conversation, Message, Transition
-    from provenance.ingest import store_text
     from provenance.models import Capture, Source
     from receipts.models import DraftRecord, EvidenceRecord, Receipt
     from receipts.policy.purposes import policy_for
 
     account, now = Account.web(), timezone.now()
     policy = asdict(policy_for("product_spec"))
-    popular = store_text(url=PAGE, title="Retired", text=TEXT)
+    popular = import_page(url=PAGE, title="Retired", text=TEXT)
     # Not a copy, which would be erased with it.
-    other = store_text(
+    other = import_page(
         url=f"{PAGE}-too", title="Trial", text="On the trial, a group can hold up to 3 members."
     )
 

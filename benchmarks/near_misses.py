@@ -18,7 +18,7 @@ NEAR_MISSES = ("reverse", "other")
 
 
 def measure(rows: list[dict[str, str]]) -> Counter[str]:
-    from provenance.ingest import store_text
+    from benchmarks.pages import import_page
     from provenance.search.embeddings import embed_missing
     from provenance.trust import set_rule
     from receipts.inquiry import Inquiry
@@ -26,7 +26,7 @@ def measure(rows: list[dict[str, str]]) -> Counter[str]:
 
     set_rule("docs.example.com", "official")
     for number, row in enumerate(rows):
-        store_text(url=f"https://docs.example.com/{number}", title=row["title"], text=row["text"])
+        import_page(url=f"https://docs.example.com/{number}", title=row["title"], text=row["text"])
     embed_missing()
     counts: Counter[str] = Counter()
     for row in rows:

@@ -1,6 +1,6 @@
 """Getting content in, and taking it out of use."""
 
-from provenance.ingest.files import ingest_path, store_text
+from provenance.ingest.files import ingest_path
 from provenance.ingest.refresh import refresh_all
 from provenance.ingest.runs import ImportChoices, ingest_url
 from provenance.ingest.summary import Summary
@@ -16,6 +16,5 @@ __all__ = [
     "ingest_showing_progress",
     "ingest_url",
     "refresh_all",
-    "store_text",
     "withdraw",
 ]

@@ -34,12 +34,10 @@ from provenance.ingest.readers import (
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.document import Document, LeftOut, Private
 from provenance.ingest.readers.publication import noindex_note
-from provenance.ingest.readers.rows import Row
-from provenance.ingest.row_files import add_rows, article_entry, as_read, row_entry
+from provenance.ingest.row_files import add_rows, article_entry, as_read
 from provenance.ingest.store import Store
 from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
-from provenance.models import Source
 from provenance.paths import scope_in_path
 from provenance.scope import Scope
 from provenance.text.characters import storable
@@ -103,19 +101,6 @@ def ingest_path(
         raise Refused(_("%(path)s holds no file of a known type: %(types)s.") % _types(path))
     summary.note_overruled(kind)
     return summary
-
-
-def store_text(*, url: str, title: str, text: str, kind: Kind | None = None) -> Source:
-    """Stores one Markdown document, as a JSON Lines row is stored."""
-    summary = Summary()
-    store = Store(summary, Declaration(kind=kind))
-    entry = row_entry(Row(url, title, text), fingerprint_of(f"{title}\n{text}".encode(errors="replace")), url)
-    store.add(entry)
-    store.flush()
-    source = Source.objects.select_related("current").filter(key=entry.key).first()
-    if source is None or summary.failed:
-        raise Refused((summary.failures or summary.skips)[0][1])
-    return source
 
 
 @dataclass
