@@ -172,7 +172,7 @@ class Recogniser:
             # It gets a source of its own, so that an edit does not bring it back.
             place = {"url": entry.url, "location": entry.location, "identity": entry.identity}
             source, _created = Source.objects.get_or_create(key=entry.key, defaults=place)
-            if not source.excluded and source.current and source.current.erased_at:
+            if out.is_erased and not source.excluded and source.current and source.current.erased_at:
                 # Staff already expect a correction, so the next import may bring one.
                 self.summary.skip(entry.label, _("It still has the erased text."))
             elif withdraw(source):

@@ -193,6 +193,17 @@ def test_a_corrected_page_returns_to_its_address_and_the_erased_text_does_not(
     assert tables_holding("Zanzibar") == []
 
 
+def test_a_withdrawn_text_is_not_published_as_the_correction_of_an_erased_page(tmp_path, admin_client):
+    ingest(write(tmp_path, {"a.md": "The door code is 4471.", "b.md": SECRET}), base_url=DOCS)
+    restrict("withdrawn", tmp_path / "b.md")
+    run("erase", "--source", f"{DOCS}a")
+    act(admin_client, "accept_corrections")
+
+    ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
+
+    assert public() == []
+
+
 def test_a_forgotten_base_url_takes_no_link_away(tmp_path):
     def links():
         return [each["url"] for each in decision("What is the override code?")["receipt"]["evidence"]]
