@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from contextlib import suppress
-from email.utils import parseaddr
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -18,7 +17,7 @@ from delivery.erasure.erasers import erase_attempts, erase_conversations
 from delivery.erasure.mentions import erase_mentions, mentions_of
 from delivery.erasure.tickets import erase_tickets
 from delivery.models import Account, Conversation, Message, Ticket
-from provenance.addresses import canonical_url
+from provenance.addresses import canonical_url, parse_url
 from provenance.erasure import erase_sources, with_copies
 from provenance.erasure_queue import Eraser
 from provenance.errors import Refused
@@ -29,6 +28,8 @@ ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
 
 # Wider than `MAIL_ADDRESS`: one that we could not write to, such as josé@example.com, must still be erased.
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@]+")
+# `parseaddr` takes the name in "Sato, Aoi <…>" or "ren@example.com <…>" for the address.
+_WITH_A_NAME = re.compile(r"[^<>]*<([^<>]+)>")
 _ROUTE = re.compile("#[!/]")  # in a single-page site, the fragment names another page
 
 
@@ -52,11 +53,14 @@ def sources_at(place: str) -> ErasureTargets:
         return {}
     tries = [_at(place, str(Path(place).resolve()))]
     with suppress(Refused):
-        url = canonical_url(place)
+        url, fragment = canonical_url(place), parse_url(place).hash
+        spellings = [[url], [url.rstrip("/"), f"{url}/"]]
+        if fragment:  # a row of a file may have it in its own address, and the page's other rows stay
+            tries += [_at(*(each + fragment for each in urls)) for urls in spellings]
         # A citation's fragment names a section of its page. A comment's names another post than its article.
-        pages = Q(role=Source.Role.DOCUMENT) if "#" in place else Q()
+        pages = Q(role=Source.Role.DOCUMENT) & ~Q(key__contains="#") if "#" in place else Q()
         if not _ROUTE.search(place):
-            tries += [_at(url).filter(pages), _at(url.rstrip("/"), f"{url}/").filter(pages)]
+            tries += [_at(*urls).filter(pages) for urls in spellings]
     return next(filter(None, map(_of_sources, tries)), {})
 
 
@@ -108,8 +112,9 @@ def person(who: str, channel: str = "") -> ErasureTargets:
 
 def address_in(who: str) -> str:
     """The email address, if that is what `who` is: bare, or as a mail program copies it."""
-    narrow = unicodedata.normalize("NFKC", who).strip().removeprefix("mailto:")
-    address = parseaddr(narrow)[1] if narrow.endswith(">") else narrow
+    narrow = unicodedata.normalize("NFKC", who).strip()
+    named = _WITH_A_NAME.fullmatch(narrow)
+    address = (named[1] if named else narrow).strip().removeprefix("mailto:")
     return address if _ADDRESS.fullmatch(address) else ""
 
 

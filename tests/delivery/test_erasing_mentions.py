@@ -162,7 +162,17 @@ def test_their_own_conversation_goes_and_another_loses_only_the_mentions(colleag
     assert_only_the_mentions_went(colleague)
 
 
-@pytest.mark.parametrize("who", [f"Ms Aoi <{ADDRESS}>", f"mailto:{ADDRESS}", f"<{ADDRESS}>"])
+@pytest.mark.parametrize(
+    "who",
+    [
+        f"Ms Aoi <{ADDRESS}>",
+        f"mailto:{ADDRESS}",
+        f"<{ADDRESS}>",
+        f"Sato, Aoi <{ADDRESS}>",
+        f"ren@example.com <{ADDRESS}>",
+        f"Aoi <mailto:{ADDRESS}>",
+    ],
+)
 def test_the_address_may_be_given_as_a_mail_program_copies_it(colleague, who):
     run("erase", "--author", who)
     assert_only_the_mentions_went(colleague)

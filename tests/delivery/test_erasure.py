@@ -22,7 +22,7 @@ from tests.delivery.public.replying import ledger, reply, x_link
 from tests.fakes.llm import drafted
 from tests.fakes.qiita import AUTHOR
 from tests.fakes.x import ASKER
-from tests.importing import import_page
+from tests.importing import file_of, import_page, import_rows
 from tests.processes import wait_for
 from tests.receipts.teaching import add_faq
 from tests.support import run, waits_for_a_lock
@@ -126,6 +126,21 @@ def test_a_page_is_erased_by_its_link_as_it_is_cited_or_copied(link):
     import_page(url=URL, title="Codename", text="## Nightjar\n\nThe codename is Nightjar.")
     run("erase", "--source", link)
     assert tables_holding("Nightjar") == []
+
+
+@pytest.mark.parametrize("end", ["#返金", "#%E8%BF%94%E9%87%91", "/#返金"])
+def test_a_link_to_one_of_a_pages_rows_erases_no_other_row(end):
+    import_rows(
+        file_of(URL),
+        [
+            {"url": f"{URL}#返金", "title": "Refunds", "text": "Ask Nightjar for a refund."},
+            {"url": f"{URL}#shipping", "title": "Shipping", "text": "Parcels leave from Osprey."},
+        ],
+    )
+    with pytest.raises(CommandError, match="Nothing matches"):
+        run("erase", "--source", f"{URL}#shiping")
+    run("erase", "--source", URL + end)
+    assert (tables_holding("Nightjar"), bool(tables_holding("Osprey"))) == ([], True)
 
 
 @pytest.mark.parametrize("link", ["https://docs.example.com/absent", f"{URL}#/absent"])
