@@ -48,8 +48,9 @@ def freeform(*box, points):
 
 
 def faded(*alphas):
+    step = 100_000 // (len(alphas) - 1)
     stops = "".join(
-        f'<a:gs pos="{100_000 * place}"><a:srgbClr val="000080"><a:alpha val="{alpha}"/></a:srgbClr></a:gs>'
+        f'<a:gs pos="{step * place}"><a:srgbClr val="000080"><a:alpha val="{alpha}"/></a:srgbClr></a:gs>'
         for place, alpha in enumerate(alphas)
     )
     return filled(*BAND).replace(NAVY.format(""), f"<a:gradFill><a:gsLst>{stops}</a:gsLst></a:gradFill>")
@@ -98,6 +99,7 @@ COVERS = {
     "a freeform box": (freeform(*BAND, points=[(0, 0), (9, 0), (9, 9), (0, 9)]), b""),
     "a thick frame": (filled(-100, 60, 700, 400, outline="frame", formula="val 20000"), b""),
     "an opaque gradient": (faded(100_000, 100_000), b""),
+    "a gradient that fades only at its edge": (faded(*[100_000] * 9, 0), b""),
     "a box in its group's colour": (filled_by_its_group(NAVY.format("")), b""),
     "a turned bar": (filled(0, 250, 400, 70, turn='rot="5400000"'), b""),
     "the rim of a ring": (filled(0, 90, 300, 300, outline="donut"), b""),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from itertools import pairwise
 
 from django.utils.translation import gettext as _
 
@@ -99,10 +100,7 @@ class Slide:
         if shape.role and not is_picture:  # a placeholder that was left empty is drawn only in the editor
             return False
         fill = shape.element.find("{*}blipFill") if is_picture else _fill_of(shape)
-        if fill is None or fill.tag.endswith("noFill"):
-            return False
-        alphas = fill.iter("{*}alpha", "{*}alphaModFix")  # a gradient has one for each of its colours
-        if any(number([each], "@val | @amt", WHOLE) < OPAQUE * WHOLE for each in alphas):
+        if fill is None or fill.tag.endswith("noFill") or not _is_opaque(fill):
             return False
         is_animated = any(name.get("id") in self._animated for name in _names(shape))
         return bool(shape.box) and not is_animated and not _is_hidden(shape)
@@ -164,6 +162,16 @@ def _names(shape: Shape) -> list[Element]:
 
 def _is_hidden(shape: Shape) -> bool:
     return any(name.get("hidden") in ON for name in _names(shape))
+
+
+def _is_opaque(fill: Element) -> bool:
+    """A gradient is, if any stretch of it is: between two of its colours, or beyond the first or last."""
+    if stops := sorted(fill.iterfind("{*}gsLst/{*}gs"), key=lambda stop: number([stop], "@pos", 0)):
+        points = [(number([stop], "@pos", 0), _is_opaque(stop)) for stop in stops]
+        stretches = pairwise([(0, points[0][1]), *points, (WHOLE, points[-1][1])])
+        return any(start < end and first and last for (start, first), (end, last) in stretches)
+    alphas = fill.iter("{*}alpha", "{*}alphaModFix")
+    return all(number([each], "@val | @amt", WHOLE) >= OPAQUE * WHOLE for each in alphas)
 
 
 def _fill_of(shape: Shape) -> Element | None:
