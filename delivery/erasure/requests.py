@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 from uuid import UUID
 
 from django.db.models import Model, Q, QuerySet, Value
@@ -21,7 +22,7 @@ from provenance.addresses import canonical_url, parse_url
 from provenance.erasure import erase_sources, with_copies
 from provenance.erasure_queue import Eraser
 from provenance.errors import Refused
-from provenance.models import Capture, Source
+from provenance.models import Capture, Passage, Source
 from receipts.records.erasure import erase_receipts
 
 ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
@@ -30,7 +31,6 @@ ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\s@]+")
 # `parseaddr` takes the name in "Sato, Aoi <…>" or "ren@example.com <…>" for the address.
 _WITH_A_NAME = re.compile(r"[^<>]*<([^<>]+)>")
-_ROUTE = re.compile("#[!/]")  # in a single-page site, the fragment names another page
 
 
 def message(pk: int) -> ErasureTargets:
@@ -58,9 +58,9 @@ def sources_at(place: str) -> ErasureTargets:
         if fragment:  # a row of a file may have it in its own address, and the page's other rows stay
             tries += [_at(*(each + fragment for each in urls)) for urls in spellings]
         # A citation's fragment names a section of its page. A comment's names another post than its article.
-        pages = Q(role=Source.Role.DOCUMENT) & ~Q(key__contains="#") if "#" in place else Q()
-        if not _ROUTE.search(place):
-            tries += [_at(*urls).filter(pages) for urls in spellings]
+        sections = Passage.objects.filter(fragment__in=[fragment[1:], unquote(fragment[1:])])
+        pages = Q(pk__in=sections.values("source")) & ~Q(key__contains="#") if fragment else Q()
+        tries += [_at(*urls).filter(pages) for urls in spellings]
     return next(filter(None, map(_of_sources, tries)), {})
 
 

@@ -121,9 +121,9 @@ def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named(
     )
 
 
-@pytest.mark.parametrize("link", [f"{URL}#nightjar", f"{URL}/", f"{URL}/#nightjar"])
+@pytest.mark.parametrize("link", [f"{URL}#nightjar", f"{URL}/", f"{URL}/#nightjar", f"{URL}#返金"])
 def test_a_page_is_erased_by_its_link_as_it_is_cited_or_copied(link):
-    import_page(url=URL, title="Codename", text="## Nightjar\n\nThe codename is Nightjar.")
+    import_page(url=URL, title="Codename", text="## Nightjar\n\nIt is Nightjar.\n\n## 返金\n\nできます。")
     run("erase", "--source", link)
     assert tables_holding("Nightjar") == []
 
@@ -143,7 +143,7 @@ def test_a_link_to_one_of_a_pages_rows_erases_no_other_row(end):
     assert (tables_holding("Nightjar"), bool(tables_holding("Osprey"))) == ([], True)
 
 
-@pytest.mark.parametrize("link", ["https://docs.example.com/absent", f"{URL}#/absent"])
+@pytest.mark.parametrize("link", ["https://docs.example.com/absent", f"{URL}#/absent", f"{URL}#comment-7"])
 def test_erasing_what_does_not_exist_is_an_error(link):
     import_page(url=URL, title="Codename", text="The codename is Nightjar.")
     with pytest.raises(CommandError, match="Nothing matches"):
