@@ -17,7 +17,8 @@ from receipts.values import Claim, Conflict, Evidence
 MOST_EXCERPTS = 20  # whose texts are compared. Each is compared with every other, so more would be slow.
 LONGEST_STATEMENT = 220  # characters. A longer sentence says too much to be another's plain opposite.
 _MOST_STATEMENTS = 3  # that are compared from one excerpt
-_ON_TOPIC = 0.5  # the share of the question that a statement speaks of, with its headings
+# The share of the question that a statement speaks of, with its headings. The rest may be in other words.
+_ON_TOPIC = 0.3
 # How much of their words two statements share: in general, and where the question asks for a figure.
 _ALIKE, _ALIKE_IF_ASKED = 0.6, 0.3
 _PLAIN_DENIAL = 0.75  # the share of a denial's words that the denied statement must have

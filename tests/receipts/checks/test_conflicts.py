@@ -47,6 +47,12 @@ def test_supplied_claims_decide_alone_after_trimming_and_case_folding(other, exp
             "The window for a refund is 30 days.",
             ["14 days", "30 days"],
         ),
+        (
+            "How long is a link valid?",
+            "A link is valid for 2 days.",
+            "A link works for 7 days.",
+            ["2 days", "7 days"],
+        ),
         ("How big can a zip be?", "A zip holds at most 2 GB.", "Zips are limited to 5 GB.", ["2 GB", "5 GB"]),
         (
             "How long are backups kept?",
