@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from delivery.desk.models import SavedQuestion
 from delivery.erasure import copies
 from delivery.erasure.erasers import erase_attempts, erase_conversations
-from delivery.erasure.mentions import Mention, erase_mentions
-from delivery.erasure.requests import ErasureTargets
+from delivery.erasure.mentions import Mention, erase_mentions, faqs_showing
+from delivery.erasure.requests import ErasureTargets, address_in
 from delivery.erasure.tickets import delete_tickets, erase_tickets
 from delivery.models import Attempt, Note, Ticket
 from provenance.batches import in_batches
@@ -39,6 +39,7 @@ class Preview:
     tickets: list[int]  # past ones
     receipts: list[UUID]
     faqs_to_read: list[int]  # They stay, and repeat a staff reply that goes.
+    faqs_showing: list[int]  # They stay, and show the author's address.
     holders: list[int]  # pages that lose the captures which include its text
     edited_copies: list[int]  # withdrawn
     mentions: list[Mention]  # of their address, outside their own conversations
@@ -98,7 +99,7 @@ class _Affected:
             self.add_sources(copies.echoes_of(batch))
 
 
-def preview(named: ErasureTargets) -> Preview:
+def preview(named: ErasureTargets, author: str = "") -> Preview:
     affected, conversations = _Affected(), named.get(erase_conversations, [])
     for batch in in_batches(conversations, IDS_PER_QUERY):
         sources, replies = copies.said_in(batch)
@@ -115,6 +116,7 @@ def preview(named: ErasureTargets) -> Preview:
     by_staff = _values_for(with_text.filter(kind=Attempt.Kind.STAFF), affected.replies, column="text")
     said = copies.pattern_of(by_staff, Moderator())
     deleted_faqs = _values_for(Faq.objects.all(), affected.sources, by="record")
+    changed_faqs = affected.reworded_faqs | deleted_faqs
     repeating = (
         [pk for pk, answer in Faq.objects.values_list("pk", "answer") if said.search(answer)] if said else []
     )
@@ -125,7 +127,7 @@ def preview(named: ErasureTargets) -> Preview:
         sources=sorted(pk for pk, source in affected.sources.items() if source.role != Source.Role.FAQ),
         replies=sorted(_values_for(with_text, affected.replies)),
         notes=sorted(affected.notes | _values_for(Note.objects.all(), conversations, by="conversation")),
-        faqs=sorted(affected.reworded_faqs | deleted_faqs),
+        faqs=sorted(changed_faqs),
         test_questions=sorted(
             _values_for(SavedQuestion.objects.all(), affected.sources, by="origin__context__source")
             | _values_for(SavedQuestion.objects.all(), named.get(erase_receipts, []), by="origin")
@@ -136,6 +138,7 @@ def preview(named: ErasureTargets) -> Preview:
         tickets=tickets,
         receipts=sorted(_values_for(Receipt.objects.filter(erased_at=None), affected.receipts)),
         faqs_to_read=sorted(set(repeating) - deleted_faqs),
+        faqs_showing=sorted(faqs_showing(address_in(author)) - changed_faqs),
         holders=sorted(_values_for(Capture.objects.all(), holders, column="source")),
         edited_copies=named.get(withdraw_copies, []),
         mentions=named.get(erase_mentions, []),

@@ -71,10 +71,9 @@ def mentions_of(address: str) -> Iterator[Mention]:
     yield from _search(apps.get_model("desk.SavedQuestion").objects.all(), ["question"], address)
 
 
-def faqs_showing(address: str) -> list[Faq]:
+def faqs_showing(address: str) -> set[int]:
     """They stay, since staff approved them and the address may be the team's own. Staff are told of them."""
-    found = _matches(Faq.objects.all(), ["question", "answer"], address, "") if address else {}
-    return list(Faq.objects.filter(pk__in=found).order_by("pk"))
+    return set(_matches(Faq.objects.all(), ["question", "answer"], address, "")) if address else set()
 
 
 @eraser(size=100)

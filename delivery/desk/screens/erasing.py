@@ -12,7 +12,6 @@ from delivery.desk.erasure_preview import Preview, preview
 from delivery.desk.models import SavedQuestion
 from delivery.desk.screens.base import Screen, action
 from delivery.erasure import requests
-from delivery.erasure.mentions import faqs_showing
 from delivery.ledger.states import Overtaken
 from delivery.models import Account, Attempt, Conversation, Message, Note, Ticket
 from provenance.erasure import erase_sources
@@ -51,15 +50,15 @@ class EraseScreen(Screen):
             named = self._named()
         except Refused as refusal:
             return context | {"problem": str(refusal)}
-        affected = preview(named)
+        affected = preview(named, self._asked("author"))
         captures = Capture.objects.filter(source__in=named.get(erase_sources, [])[:1]).exclude(author_id="")
-        shown, showing = _first_rows(affected), faqs_showing(requests.address_in(self._asked("author")))
+        shown = _first_rows(affected)
         first_mention = {each.conversation: each.context for each in reversed(affected.mentions)}
         return context | {
             "preview": affected,
             "shown": shown,
             "staying": [(chat, first_mention[chat.pk]) for chat in shown["naming_conversations"]],
-            "faqs_showing": [each for each in showing if each.pk not in affected.faqs],
+            "faqs_showing": Faq.objects.filter(pk__in=affected.faqs_showing).order_by("pk"),
             "is_cut": any(len(getattr(affected, name)) > SHOWN for name in (*_LISTS, "mentions")),
             "by_author": None if self._asked("author") else captures.last(),
         }

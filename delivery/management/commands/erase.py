@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 from delivery.desk.erasure_preview import Preview, preview
 from delivery.erasure import requests
 from delivery.erasure.lost_key import forget_lost_key
-from delivery.erasure.mentions import Mention, faqs_showing
+from delivery.erasure.mentions import Mention
 from delivery.ledger.listing import COMMAND_LINE
 from delivery.models import Message
 from provenance.erasure_queue import erase, finish_all
@@ -52,10 +52,9 @@ class Command(CounterfoilCommand):
         # After the search, or finishing an interrupted run of this same command would leave nothing to match.
         if not dry_run and (finished := finish_all()):
             self.stdout.write(f"Finished earlier erasures: {finished}.")
-        found = preview(named)
-        for faq in faqs_showing(requests.address_in(options["author"] or "")):
-            if faq.pk not in found.faqs:
-                self.stdout.write(f"faq {faq.pk} shows the address, and stays: edit it unless that is meant")
+        found = preview(named, options["author"] or "")
+        for pk in found.faqs_showing:
+            self.stdout.write(f"faq {pk} shows the address, and stays: edit it unless that is meant")
         if not named:
             raise Refused("Nothing matches that can be erased, so nothing was.")
         self.stdout.write("\n".join(_lines(found)))
