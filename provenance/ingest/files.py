@@ -156,17 +156,29 @@ class _FileImport:
                 for position in add_rows(self.store, file, label, location, self.base_url):
                     self.progress(summary, self.done + position, self.total)
             elif suffix in TABLE_SUFFIXES:
-                self._add_table(self._entry(file, project, name, label, location))
+                self._add_table(self._file_entry(file, project, name, label, location))
             else:
-                self.store.add(self._entry(file, project, name, label, location))
+                self.store.add(self._file_entry(file, project, name, label, location))
         except Private as refusal:
             self.store.refuse_as_private(label, refusal, location)
         except (Refused, OSError) as error:
             summary.fail(label, getattr(error, "strerror", None) or error)
             self.store.unread.add(location)
 
-    def _entry(self, file: Path, project: Project, name: str, label: str, location: str) -> Entry:
-        entry = _file_entry(file, project, name, label, location, self.include_rules)
+    def _file_entry(self, file: Path, project: Project, name: str, label: str, location: str) -> Entry:
+        if file.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
+        data, url = file.read_bytes(), project.url_of(file)
+        sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in HTML_SUFFIXES else b""
+        fingerprint = fingerprint_of(data + project.digest + sheets)
+        read = partial(_read_file, data, url, file, project, location, self.include_rules)
+        entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
+        entry.identity = identity_of(location)
+        if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
+            name = f"{versions}/version-next/{name}"
+        elif scope_in_path(f"{project.root.name}/"):
+            name = f"{project.root.name}/{name}"
+        entry.path = storable(name)
         # A forgotten base URL would take the page's link away, and with it the trust in its host.
         if not entry.url and (link := self.links_to_keep.get(entry.identity)):
             reason = _("It was imported as %s. Give its base URL again, or a kind if it is not published.")
@@ -210,25 +222,6 @@ class _FileImport:
 
 def _types(path: object) -> dict[str, object]:
     return {"path": path, "types": ", ".join(SUFFIXES)}
-
-
-def _file_entry(
-    file: Path, project: Project, name: str, label: str, location: str, include_rules: IncludeRules
-) -> Entry:
-    if file.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
-    data, url = file.read_bytes(), project.url_of(file)
-    sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in HTML_SUFFIXES else b""
-    fingerprint = fingerprint_of(data + project.digest + sheets)
-    read = partial(_read_file, data, url, file, project, location, include_rules)
-    entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
-    entry.identity = identity_of(location)
-    if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
-        name = f"{versions}/version-next/{name}"
-    elif scope_in_path(f"{project.root.name}/"):
-        name = f"{project.root.name}/{name}"
-    entry.path = storable(name)
-    return entry
 
 
 def _is_noindex(front_page: Path) -> bool:
