@@ -9,6 +9,7 @@ from provenance.errors import Refused
 from provenance.text.likeness import Sketch
 
 KEYED = "keyed:"
+TOMBSTONE = "erased:"  # begins the key of a source that only keeps the hashes of a corrected page
 
 
 class ErasedUnderAnotherKey(Refused):

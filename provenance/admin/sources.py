@@ -23,12 +23,17 @@ from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.search.embeddings import notice
+from provenance.tombstones import TOMBSTONE
 from provenance.trust import reclassify, widening_note
 
 _STATES = {
     "live": (_("In use"), Q(withdrawn_at=None, erased_at=None)),
     "failing": (_("Failing"), Q(failing_since__isnull=False)),
     "withdrawn": (_("Withdrawn"), Q(withdrawn_at__isnull=False, erased_at=None)),
+    "corrected": (
+        _("Correction to read"),
+        Q(awaits_correction=True, current__erased_at=None, current__isnull=False),
+    ),
     "erased": (_("Erased"), Q(erased_at__isnull=False)),
 }
 
@@ -111,12 +116,13 @@ class SourceAdmin(RecordAdmin):
 
     @admin.display(description=_("state"))
     def state(self, source: Source) -> str:
-        dates = {
+        signs = {
             "erased": source.erased_at,
+            "corrected": source.awaits_correction and source.current and not source.current.erased_at,
             "withdrawn": source.withdrawn_at,
             "failing": source.failing_since,
         }
-        return str(_STATES[next((name for name, date in dates.items() if date), "live")][0])
+        return str(_STATES[next((name for name, sign in signs.items() if sign), "live")][0])
 
     @admin.display(description=_("last seen"), ordering="current__last_seen_at")
     def last_seen(self, source: Source) -> str | None:
@@ -170,11 +176,13 @@ class SourceAdmin(RecordAdmin):
 
     @admin.action(description=_("Accept a corrected text in place of the erased one"), permissions=["change"])
     def accept_corrections(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
-        documents = sources.filter(role=Source.Role.DOCUMENT).exclude(key__startswith="erased:")
+        documents = sources.filter(role=Source.Role.DOCUMENT).exclude(key__startswith=TOMBSTONE)
         erased = list(documents.exclude(erased_at=None))
         for source in erased:
             accept_correction(source)
-        self.record(request, erased, gettext("Erased documents whose next import may bring another text."))
+        self.record(
+            request, erased, gettext("Erased documents whose next import may bring a text for you to read.")
+        )
 
     @admin.action(description=_("Make official: ours, for customers"), permissions=["change"])
     def make_official(self, request: HttpRequest, sources: QuerySet[Source]) -> None:

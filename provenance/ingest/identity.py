@@ -10,6 +10,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
@@ -27,8 +28,11 @@ Read = tuple[Entry, ParsedEntry]
 
 _COLUMNS = (
     "pk", "key", "url", "identity", "location", "fingerprint", "left_out", "kind", "declared_kind",
-    "withdrawn_at", "erased_at", "excluded",
+    "withdrawn_at", "erased_at", "excluded", "awaits_correction",
 )  # fmt: skip
+READ_THE_CORRECTION = gettext_lazy(
+    "It replaces an erased text. Read it under Sources, then restore it or erase it again."
+)
 
 
 class Recogniser:
@@ -135,7 +139,10 @@ class Recogniser:
             reason = _("It was erased. Once it is corrected, choose Accept a corrected text under Sources.")
             self.summary.skip(entry.label, reason)
             return []
-        self.summary.skip(entry.label, _("Staff withdrew it. Restore it in the admin to use it."))
+        if any(each.awaits_correction for each in out):
+            self.summary.skip(entry.label, READ_THE_CORRECTION)
+        else:
+            self.summary.skip(entry.label, _("Staff withdrew it. Restore it in the admin to use it."))
         own = next((each for each in out if entry.identity and each.location == entry.location), None)
         if not own or own.fingerprint == entry.fingerprint:
             return []
@@ -174,7 +181,9 @@ class Recogniser:
             source, _created = Source.objects.get_or_create(key=entry.key, defaults=place)
             if out.is_erased and not source.excluded and source.current and source.current.erased_at:
                 # Staff already expect a correction, so the next import may bring one.
-                self.summary.skip(entry.label, _("It still has the erased text."))
+                self.summary.skip(
+                    entry.label, _("It has a text that was erased. Edit it, and import it again.")
+                )
             elif withdraw(source):
                 reason = _("It has all or most of the text of %s, which was erased or withdrawn by staff.")
                 self.summary.skip(entry.label, reason % (out.url or out.location))

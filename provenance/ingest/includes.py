@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from provenance.kinds import Kind
 from provenance.models import Source
 from provenance.text.characters import storable
 from provenance.text.likeness import digests_of, included_in, sketch_of
+from provenance.tombstones import TOMBSTONE
 from provenance.trust import TrustRules
 
 Names = tuple[str, str]  # a file's location and its address
@@ -27,10 +29,10 @@ class IncludeRules:
         self.root = declaration.root
         self._internal: set[str] = set()  # locations and addresses
         self._withdrawn_or_erased: set[str] = set()
-        self._copied: dict[str, list[Names]] = {}  # by text, which many pages may include
+        self._copied: dict[str, list[Any]] = {}  # by text, which many pages may include
         documents = Source.objects.filter(role=Source.Role.DOCUMENT)
-        out = Q(excluded=True) | Q(erased_at__isnull=False)
-        for names in documents.filter(out).values_list("location", "key"):
+        out = Q(excluded=True) | Q(erased_at__isnull=False) | Q(awaits_correction=True)
+        for names in documents.filter(out).exclude(key__startswith=TOMBSTONE).values_list("location", "key"):
             self._withdrawn_or_erased.update(filter(None, names))
         for location, key in documents.filter(kind=Kind.INTERNAL).values_list("location", "key"):
             if not (declaration.ends_internal and declaration.root in at_or_above(location)):
@@ -38,20 +40,21 @@ class IncludeRules:
 
     def why_barred(self, page: Names, files: list[Names], texts: list[str]) -> str:
         """Why the page may not include these files, or these texts wherever they come from."""
-        files = files + [names for text in texts for names in self._originals_of(text)]
-        if any(not self._withdrawn_or_erased.isdisjoint(names) for names in files):
+        originals = [each for text in texts for each in self._originals_of(text)]
+        is_out = any(not self._withdrawn_or_erased.isdisjoint(names) for names in files)
+        if is_out or any(each.is_erased or each.excluded for each in originals):
             return _("It was erased, or withdrawn by staff.")
+        files = files + [(each.location, each.url) for each in originals]
         if any(map(self._is_internal, files)) and not self._is_internal(page):
             return _("It is internal, and the page that includes it is not.")
         return ""
 
-    def _originals_of(self, text: str) -> list[Names]:
+    def _originals_of(self, text: str) -> list[Any]:
         if text not in self._copied:
             settings, body = split_front_matter(text)
             title = settings.get("title") or body.lstrip().partition("\n")[0]
             found = self._originals.with_digest(digests_of(storable(text)))
-            found += self._originals.of_edited([sketch_of(str(title), body)])[0]
-            self._copied[text] = [(each.location, each.url) for each in found]
+            self._copied[text] = found + self._originals.of_edited([sketch_of(str(title), body)])[0]
         return self._copied[text]
 
     def _is_internal(self, names: Names) -> bool:

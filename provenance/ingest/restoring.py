@@ -21,6 +21,7 @@ from provenance.ingest.summary import Summary
 from provenance.models import Capture, Source
 from provenance.passages import block_spans
 from provenance.text.likeness import PART_BREAK
+from provenance.tombstones import TOMBSTONE
 
 _SUFFIX_OF_METHOD = {
     "markdown": ".md", "html": ".html", "restructuredtext": ".rst", "asciidoc": ".adoc", "csv": ".csv",
@@ -32,7 +33,8 @@ def restore(source: Source) -> None:
     """Rebuilds the passages from the last capture, and keeps its date. A web page is then fetched again."""
     one = Source.objects.filter(pk=source.pk, erased_at=None)
     one.update(excluded=False)
-    if capture := source.current:
+    if (capture := source.current) and not capture.erased_at:
+        one.update(awaits_correction=False)
         key, read = source.key, partial(_as_captured, capture, source)
         # With no fingerprint, the next import reads the file itself again.
         entry = Entry(key, source.url, source.location, key, "", 0, read, path=source.path)
@@ -46,15 +48,16 @@ def restore(source: Source) -> None:
 
 @transaction.atomic
 def accept_correction(source: Source) -> None:
-    """Lets an erased source be imported again. A copy of its tombstone still bars the erased text."""
+    """Lets an import store a new text for staff to read. A copy of the tombstone bars the erased one."""
     tombstone = Source.objects.create(
-        key=f"erased:{uuid4()}", url=source.url, location=source.location, erased_at=source.erased_at
+        key=f"{TOMBSTONE}{uuid4()}", url=source.url, location=source.location, erased_at=source.erased_at
     )
     for capture in source.captures.values():
         Capture.objects.create(**capture | {"id": None, "source_id": tombstone.pk})
     now = timezone.now()
+    due_at = now if source.is_fetched else None
     Source.objects.filter(pk=source.pk).update(
-        erased_at=None, excluded=False, withdrawn_at=now, due_at=now if source.is_fetched else None
+        erased_at=None, excluded=False, awaits_correction=True, withdrawn_at=now, due_at=due_at
     )
 
 

@@ -15,7 +15,7 @@ from provenance.ingest import passage_rows
 from provenance.ingest.capturing import capture_all, says_the_same
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry
-from provenance.ingest.identity import Read, Recogniser
+from provenance.ingest.identity import READ_THE_CORRECTION, Read, Recogniser
 from provenance.ingest.parsing import ParsedEntry, ReaderPool, Unread
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
@@ -128,11 +128,14 @@ class Store:
         with transaction.atomic():
             locked = Source.objects.select_for_update(of=["self"]).select_related("current").order_by("pk")
             known = {each.key: each for each in locked.filter(key__in=[entry.key for entry, _parsed in read])}
-            seen, fresh = list(unchanged), []
+            seen, fresh, held = list(unchanged), [], []
             for entry, parsed in read:
                 source = known.get(entry.key)
                 if source and source.erased_at:
                     continue
+                if source and source.awaits_correction and not source.excluded:
+                    withdraw(source)  # only a person can tell whether the edit took the secret out
+                    held.append(entry)
                 if source and source.is_live and says_the_same(source, entry, parsed):
                     seen.append(source.pk)
                     one = Source.objects.filter(pk=source.pk)
@@ -154,6 +157,8 @@ class Store:
                 widened = self.declaration.apply(sources)
                 kinds.update(sources.values_list("kind", flat=True))
             long_documents = capture_all(fresh, self.declaration, self.started) if fresh else []
+        for entry in held:
+            self.summary.skip(entry.label, READ_THE_CORRECTION)
         self.summary.widened += widened + sum(source.kind != Kind.INTERNAL for source in internal)
         self.summary.count_kinds(kinds + Counter(str(source.kind) for source in counted))
         self.summary.new += new

@@ -93,6 +93,8 @@ class Source(models.Model):
     fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
     excluded = models.BooleanField(_("withdrawn by staff"), default=False)
+    # It was erased, and stays out of use until staff have read its new text.
+    awaits_correction = models.BooleanField(default=False)
 
     # Web pages
     etag = models.TextField(blank=True)

@@ -183,14 +183,67 @@ def test_a_corrected_page_returns_to_its_address_and_the_erased_text_does_not(
         act(admin_client, "accept_corrections")
     if is_early:
         for _ in range(2):
-            assert "It still has the erased text" in run("ingest", tmp_path, "--base-url", DOCS)
+            assert "It has a text that was erased" in run("ingest", tmp_path, "--base-url", DOCS)
         assert public() == ["Open."]
     write(tmp_path, {"a.md": SECRET.replace("Zanzibar", "not given out"), "copy.md": TEXTS["en"] % 60})
-    ingest(tmp_path, base_url=DOCS)
+    for _ in range(2):
+        assert "It replaces an erased text" in run("ingest", tmp_path, "--base-url", DOCS)
+        assert public() == ["Open."]
+    (waiting,) = admin_client.get("/admin/provenance/source/?state=corrected").context["cl"].result_list
+    assert "not given out" in admin_client.get(f"/admin/provenance/source/{waiting.pk}/change/").text
+    act(admin_client, "restore", [waiting])
     assert "not given out" in str(public())
+    ingest(write(tmp_path, {"a.md": SECRET.replace("Zanzibar", "not told")}), base_url=DOCS)
+    assert "not told" in str(public())
     assert set(EvidenceRecord.objects.values_list("status", flat=True)) == {"erased"}
     ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
     assert tables_holding("Zanzibar") == []
+
+
+@pytest.mark.parametrize("meanwhile", [[], ["restore"], ["withdraw_sources", "restore"]])
+@pytest.mark.parametrize("language", TEXTS)
+def test_an_edit_that_leaves_the_secret_in_reaches_no_customer(tmp_path, admin_client, language, meanwhile):
+    ingest(write(tmp_path, {"a.md": TEXTS[language] % 50}), base_url=DOCS)
+    run("erase", "--source", f"{DOCS}a")
+    for action in ["accept_corrections", *meanwhile]:
+        act(admin_client, action)
+
+    for amount in (60, 70):
+        ingest(write(tmp_path, {"a.md": TEXTS[language] % amount}), base_url=DOCS)
+        assert public() == []
+
+    run("erase", "--source", f"{DOCS}a")
+    assert tables_holding("Zanzibar") == []
+
+
+def test_a_corrected_page_that_regains_the_erased_sentence_is_withdrawn(tmp_path, admin_client):
+    ingest(write(tmp_path, {"a.md": SECRET}), base_url=DOCS)
+    run("erase", "--source", f"{DOCS}a")
+    act(admin_client, "accept_corrections")
+    ingest(write(tmp_path, {"a.md": SECRET.replace("Zanzibar", "not given out")}), base_url=DOCS)
+    act(admin_client, "restore")
+
+    ingest(write(tmp_path, {"a.md": TEXTS["en"] % 60}), base_url=DOCS)
+
+    assert (public(), tables_holding("Zanzibar")) == ([], [])
+
+
+def test_a_corrected_file_is_included_again_only_once_staff_have_read_it(tmp_path, admin_client):
+    def on_the_page():
+        ingest(tmp_path, base_url=DOCS)
+        return str(list(Passage.objects.filter(source__path="a.md").values_list("text")))
+
+    ingest(write(tmp_path, {"a.md": PAGE % "n.md", "n.md": SECRET}), base_url=DOCS)
+    run("erase", "--source", f"{DOCS}n")
+    act(admin_client, "accept_corrections")
+    write(tmp_path, {"n.md": SECRET.replace("Zanzibar", "not given out")})
+    assert "override" not in on_the_page()
+
+    act(admin_client, "restore")
+    assert "not given out" in on_the_page()
+
+    write(tmp_path, {"n.md": SECRET})
+    assert ("200 members" in on_the_page(), tables_holding("Zanzibar")) == (True, [])
 
 
 def test_a_withdrawn_text_is_not_published_as_the_correction_of_an_erased_page(tmp_path, admin_client):
