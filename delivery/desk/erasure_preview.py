@@ -20,7 +20,14 @@ from provenance.models import Capture, Source
 from provenance.text.characters import sha256
 from receipts.models import EvidenceRecord, Faq, Lesson, Receipt
 from receipts.policy.moderation import Moderator
-from receipts.records.erasure import drafted_after, erase_receipts, excerpts_of, faqs_resting_on, lessons_from
+from receipts.records.erasure import (
+    drafted_after,
+    erase_faq_captures,
+    erase_receipts,
+    excerpts_of,
+    faqs_resting_on,
+    lessons_from,
+)
 
 IDS_PER_QUERY = 500
 
@@ -109,7 +116,8 @@ def preview(named: ErasureTargets, author: str = "") -> Preview:
     affected.add_receipts(named.get(erase_receipts, []))
     affected.add_replies(named.get(erase_attempts, []))
     holders = named.get(erase_holders, [])
-    affected.add_receipts(_values_for(EvidenceRecord.objects.all(), holders, by="capture", column="receipt"))
+    captures = holders + named.get(erase_faq_captures, [])
+    affected.add_receipts(_values_for(EvidenceRecord.objects.all(), captures, by="capture", column="receipt"))
 
     roles = {source.role for source in affected.sources.values()}
     with_text = Attempt.objects.exclude(text="")

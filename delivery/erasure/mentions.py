@@ -16,15 +16,16 @@ from delivery.models import Attempt, Note, Ticket
 from delivery.models.attempts import NAMES_NOBODY
 from provenance.erasure import erase_sources
 from provenance.erasure_queue import Eraser, eraser
-from provenance.models import Source
+from provenance.models import Capture, Source
 from provenance.text.characters import fold
 from receipts.models import EvidenceRecord, Faq, Receipt, Ruling
-from receipts.records.erasure import erase_receipts
+from receipts.records.erasure import erase_faq_captures, erase_receipts
 
 CONTEXT = 120  # characters on either side, for the preview
 # A record of what was said is never rewritten, so it goes whole.
 _ERASERS: dict[type[Model], Eraser] = {
     Source: erase_sources,
+    Capture: erase_faq_captures,
     Attempt: erase_attempts,
     Receipt: erase_receipts,
     Ticket: delete_tickets,
@@ -62,6 +63,9 @@ def mentions_of(address: str) -> Iterator[Mention]:
     for each in _search(Attempt.objects.exclude(NAMES_NOBODY), ["text"], address, "conversation"):
         if not _rests_on(each.record, quoting):
             yield each
+    # Once staff have taken it out of an FAQ, or deleted the FAQ, it was not meant to be public.
+    approved = Source.objects.filter(role=Source.Role.FAQ).exclude(faq__in=faqs_showing(address))
+    yield from _search(Capture.objects.filter(source__in=approved), ["title", "text"], address)
     yield from _search(Receipt.objects.all(), ["question", "query"], address)
     drafts = _search(Receipt.objects.all(), ["draft__text", "draft__limitations"], address)
     yield from (each for each in drafts if each.record.pk not in quoting)

@@ -14,7 +14,7 @@ from django.db.models.functions import Left, StrIndex
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
-from provenance.erasure import erase_sources, holders_erasing, sources_erasing
+from provenance.erasure import erase_holders, erase_sources, holders_erasing, sources_erasing
 from provenance.erasure_queue import erase, eraser
 from provenance.models import Capture, Source
 from provenance.retention import cutoff, expire
@@ -102,6 +102,19 @@ def erase_what_was_cut_from(sources: list[Source], captures: list[int], actor: s
     _erase_suggested(sources, actor)
     excerpts = EvidenceRecord.objects.filter(capture__in=captures)
     erase({erase_excerpts: excerpts.values_list("pk", flat=True)}, actor=actor)
+
+
+@eraser(size=25)
+def erase_faq_captures(ids: list[int], actor: str) -> None:
+    """An edit to the question alone made no new capture, so such an FAQ gets one first."""
+    for faq in Faq.objects.filter(record__current__in=ids):
+        record = Source.objects.filter(pk=faq.record_id)
+        for old in Capture.objects.filter(
+            pk=record.select_for_update().get().current_id, pk__in=ids
+        ).values():
+            new = old | {"id": None, "number": old["number"] + 1, "title": str(faq)}
+            record.update(current=Capture.objects.create(**new))
+    erase_holders.run(ids, actor)
 
 
 @eraser(size=100)

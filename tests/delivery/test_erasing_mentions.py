@@ -208,8 +208,7 @@ def test_someone_whose_waiting_question_goes_is_told_to_ask_again():
 
 
 def test_an_faq_that_shows_the_address_is_named_though_nothing_else_matches(tmp_path, capsys):
-    (file := tmp_path / "faqs.csv").write_text(f"question,answer\nWho keeps the keys?,Ask {ADDRESS}.\n")
-    run("faq", "import", file)
+    faq_with(tmp_path, "Who keeps the keys?", f"Ask {ADDRESS}.")
 
     with pytest.raises(CommandError, match="Nothing matches that can be erased"):
         call_command("erase", "--author", ADDRESS)
@@ -217,6 +216,40 @@ def test_an_faq_that_shows_the_address_is_named_though_nothing_else_matches(tmp_
     assert f"faq {Faq.objects.get().pk} shows the address, and stays" in capsys.readouterr().out
     page = words(signed_in("Administrator").get(ERASE))
     assert ("Who keeps the keys?" in page, "Nothing matches" in page) == (True, False)
+
+
+def faq_with(tmp_path, question, answer):
+    (file := tmp_path / "faqs.csv").write_text(f"question,answer\n{question},{answer}\n")
+    run("faq", "import", file)
+    return Faq.objects.get()
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize("place", ["question", "answer"])
+def test_an_address_that_staff_took_out_of_an_faq_goes_from_its_history(tmp_path, place, is_deleted):
+    clean = {"question": "Who keeps the keys?", "answer": "The caretaker keeps them."}
+    faq = faq_with(tmp_path, **clean | {place: f"{clean[place]} Ask {ADDRESS}."})
+    visit().ask(faq.question)
+    run("vault", "export", tmp_path / "vault")
+    if is_deleted:
+        desk().post(f"/admin/receipts/faq/{faq.pk}/delete/", {"post": "yes"})
+    else:
+        edit(faq, **clean)
+
+    act(signed_in("Administrator"), ERASE, "erase", understood="on")
+
+    assert places_holding(ADDRESS, tmp_path / "vault") == []
+    answer = visit().ask(clean["question"])
+    assert (clean["answer"] in str(answer)) == (not is_deleted)
+
+
+def test_an_faq_that_still_shows_the_address_keeps_its_history(tmp_path, colleague):
+    faq = faq_with(tmp_path, "Who keeps the keys?", f"Ask {ADDRESS}.")
+    edit(faq, answer=f"Write to {ADDRESS}.")
+
+    run("erase", "--author", ADDRESS)
+
+    assert [each.text for each in faq.record.captures.order_by("pk")] == [f"Ask {ADDRESS}.", faq.answer]
 
 
 def test_an_address_that_a_visitor_only_left_leads_to_no_mentions(colleague):

@@ -54,7 +54,9 @@ class Command(CounterfoilCommand):
             self.stdout.write(f"Finished earlier erasures: {finished}.")
         found = preview(named, options["author"] or "")
         for pk in found.faqs_showing:
-            self.stdout.write(f"faq {pk} shows the address, and stays: edit it unless that is meant")
+            self.stdout.write(
+                f"faq {pk} shows the address, and stays: unless that is meant, edit it and erase again"
+            )
         if not named:
             raise Refused("Nothing matches that can be erased, so nothing was.")
         self.stdout.write("\n".join(_lines(found)))
