@@ -107,13 +107,11 @@ def erase_what_was_cut_from(sources: list[Source], captures: list[int], actor: s
 @eraser(size=25)
 def erase_faq_captures(ids: list[int], actor: str) -> None:
     """An edit to the question alone made no new capture, so such an FAQ gets one first."""
-    for faq in Faq.objects.filter(record__current__in=ids):
-        record = Source.objects.filter(pk=faq.record_id)
-        for old in Capture.objects.filter(
-            pk=record.select_for_update().get().current_id, pk__in=ids
-        ).values():
-            new = old | {"id": None, "number": old["number"] + 1, "title": str(faq)}
-            record.update(current=Capture.objects.create(**new))
+    records = Source.objects.filter(current__in=ids, faq__isnull=False).order_by("pk")
+    for record in records.select_for_update(of=["self"]):
+        old = record.captures.values().latest("number")
+        new = old | {"id": None, "number": old["number"] + 1, "title": str(record.faq)}
+        Source.objects.filter(pk=record.pk).update(current=Capture.objects.create(**new))
     erase_holders.run(ids, actor)
 
 
