@@ -8,7 +8,7 @@ from pypdfium2 import PdfMatrix
 
 from provenance.ingest.readers.office import Element
 from provenance.ingest.readers.slides.letters import letters_of
-from provenance.ingest.readers.slides.outlines import Outline
+from provenance.ingest.readers.slides.outlines import Outline, Polygon
 from provenance.ingest.readers.slides.shapes import WHOLE, Box, Shape, inverse, number, overlap, plain_text
 
 _MOST_COVERS = 100  # of one shape
@@ -19,7 +19,9 @@ _ALL_OVER = numpy.mgrid[0.05:1:0.1, 0.05:1:0.1].reshape(2, -1)
 
 
 class Cover:
-    def __init__(self, shape: Shape, outline: Outline, opaque_pixels: Callable[[], numpy.ndarray]) -> None:
+    def __init__(
+        self, shape: Shape, outline: Outline | Polygon, opaque_pixels: Callable[[], numpy.ndarray]
+    ) -> None:
         self.shape, self._outline, self._opaque_pixels = shape, outline, opaque_pixels
         self.box: Box = shape.placement.on_rect(0, 0, 1, 1)
         width, height = shape.size

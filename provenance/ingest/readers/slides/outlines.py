@@ -1,4 +1,4 @@
-"""The part of its box that a shape is known to fill."""
+"""The part of its box that a shape fills."""
 
 import re
 from collections.abc import Callable
@@ -7,16 +7,18 @@ from dataclasses import dataclass
 import numpy
 
 from provenance.ingest.readers.office import Element
-from provenance.ingest.readers.slides.shapes import WHOLE, Shape, number, stated
+from provenance.ingest.readers.slides.shapes import WHOLE, Shape, stated
 
 _BOXES = re.compile(
     r"rect|(?:round|snip)\w*Rect|wedge(?:Round)?RectCallout|(?:border|accentBorder)Callout\d|actionButton\w+"
     r"|flowChart(?:Alternate|Predefined)?Process|bevel|foldedCorner|plaque"
 )
 _ELLIPSES = re.compile(r"ellipse|wedgeEllipseCallout|flowChartConnector|smileyFace")
-_AROUND_A_DIAMOND = re.compile(r"diamond|flowChartDecision|(?:hexa|octa|deca|dodeca)gon")
+_TRIANGLES = {"triangle": [(0.5, 0), (1, 1), (0, 1)], "rtTriangle": [(0, 0), (1, 1), (0, 1)]}
+_OPEN = re.compile(r"halfFrame|corner|moon|(?:block)?arc|line.*|.*(?:brace|bracket|connector\d).*", re.I)
 _STARS = re.compile(r"star\d+")
 _STAR_MIDDLE = 0.25  # the share of its width that lies between a star's points
+_MOST_CORNERS = 200  # of a freeform that is traced
 _THICKNESS = re.compile(r"\s*val\s+(\d{1,9})\s*")
 
 
@@ -36,27 +38,42 @@ class Outline:
         return inside
 
 
-def outline_of(shape: Shape) -> Outline | None:
-    """None if no part of its box is surely filled."""
+@dataclass(frozen=True)
+class Polygon:
+    rings: list[numpy.ndarray]  # the corners of each closed line; one inside another is a hole
+    name: str = ""
+
+    def holds(self, x: numpy.ndarray, y: numpy.ndarray) -> numpy.ndarray:
+        """A point is inside if a line from it to the right crosses an odd number of edges."""
+        inside = numpy.zeros(x.shape, bool)
+        for ring in self.rings:
+            for (x1, y1), (x2, y2) in zip(ring, numpy.roll(ring, 1, axis=0), strict=True):
+                if y1 != y2:
+                    inside ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
+        return inside
+
+
+def outline_of(shape: Shape) -> Outline | Polygon | None:
+    """None if it is only a rim. One that cannot be traced is taken to fill the diamond in its box."""
     looks = (look for each in (shape.element, *shape.inherited) for look in each.iterfind("{*}spPr"))
     stated_outlines = (each for look in looks for each in look.iterchildren("{*}prstGeom", "{*}custGeom"))
     geometry = next(stated_outlines, None)
-    if geometry is None or _is_drawn_as_a_box(geometry):
+    if geometry is None:
         return Outline("", numpy.maximum)
     name = geometry.get("prst", "")
     if _BOXES.fullmatch(name):
         return Outline(name, numpy.maximum)
     if _ELLIPSES.fullmatch(name):
         return Outline(name, numpy.hypot)
-    if _AROUND_A_DIAMOND.fullmatch(name):
-        return Outline(name, numpy.add)
+    if name in _TRIANGLES:
+        return Polygon([numpy.array(_TRIANGLES[name])])
     if _STARS.fullmatch(name):
         return Outline(name, numpy.hypot, reach=_STAR_MIDDLE)
     if name == "donut":
         return _hollow(shape, geometry, numpy.hypot, usual_rim=25_000)
     if name == "frame":
         return _hollow(shape, geometry, numpy.maximum, usual_rim=12_500)
-    return None
+    return None if _OPEN.fullmatch(name) else _traced(geometry) or Outline(name, numpy.add)
 
 
 def _hollow(shape: Shape, geometry: Element, from_middle: numpy.ufunc, usual_rim: int) -> Outline | None:
@@ -69,14 +86,19 @@ def _hollow(shape: Shape, geometry: Element, from_middle: numpy.ufunc, usual_rim
     return Outline(geometry.get("prst"), from_middle, hole=(1 - 2 * rim / width, 1 - 2 * rim / height))
 
 
-def _is_drawn_as_a_box(geometry: Element) -> bool:
-    """Some programs export every rectangle as a freeform."""
+def _traced(geometry: Element) -> Polygon | None:
+    """A freeform's filled paths, with curves taken through their control points. None if in doubt."""
     paths = geometry.findall("{*}pathLst/{*}path")
-    if len(paths) != 1 or paths[0].get("fill") == "none":
-        return False
-    width, height = number(paths, "@w", 0), number(paths, "@h", 0)
-    points = {(each.get("x"), each.get("y")) for each in paths[0].iter("{*}pt")}
-    corners = {(str(x), str(y)) for x in (0, width) for y in (0, height)}
-    return (
-        points == corners and next(paths[0].iter("{*}arcTo", "{*}cubicBezTo", "{*}quadBezTo"), None) is None
-    )
+    if not paths or len(geometry.findall(".//{*}pt")) > _MOST_CORNERS or geometry.findall(".//{*}arcTo"):
+        return None
+    rings: list[list[tuple[float, float]]] = []
+    try:
+        for path in (each for each in paths if each.get("fill") != "none"):
+            width, height = int(path.get("w", "")), int(path.get("h", ""))
+            for point in path.iter("{*}pt"):
+                if not rings or point.getparent().tag.endswith("moveTo"):
+                    rings.append([])
+                rings[-1].append((int(point.get("x", "")) / width, int(point.get("y", "")) / height))
+    except (ValueError, ArithmeticError):  # a place may be the name of a formula
+        return None
+    return Polygon(list(map(numpy.array, rings)))
