@@ -76,6 +76,25 @@ def test_a_staff_reply_is_not_evidence_until_an_approver_makes_it_an_faq(client,
     assert "choose a new owner" in result["text"]
 
 
+@pytest.mark.parametrize(
+    ("name", "said", "offered"),
+    [
+        ("Aoi Sato", "Hi Aoi,\nYes, Aoi. Choose a new owner.", "Yes, •••. Choose a new owner."),
+        ("", "Hello Ren,\nChoose a new owner, Ren.", "Choose a new owner, •••."),
+        ("佐藤 葵", "佐藤様\n佐藤様の設定から変更できます。", "•••様の設定から変更できます。"),
+    ],
+)
+def test_an_faq_from_a_reply_is_offered_without_the_askers_name(client, pages, name, said, offered):
+    chat = ConversationFactory(asker_name=name)
+    ask(chat, QUESTION)
+    at_the_desk.reply(chat, said)
+    sign_in(client, "Approver")
+
+    form = client.get(reverse("admin:receipts_faq_add", query={"reply": last(chat).attempt.pk}))
+
+    assert form.context["adminform"].form.initial["answer"] == offered
+
+
 def outcome(question, title=QUESTION):
     result = decision(question)
     if [item["kind"] for item in result["receipt"]["evidence"]] == ["faq"]:

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from delivery.desk.tickets.wording import PastTicket
 from delivery.models import Attempt, Message, TicketGroup
 from provenance.kinds import Audience, Kind
 from provenance.models import Source
@@ -133,11 +134,15 @@ def _for_a_reply(reply: Attempt) -> dict[str, Any]:
     for marker in reversed(find_markers(answer, [record.value for record in records])):
         answer = answer[: marker.start].rstrip(" ") + answer[marker.end :]
     cited = [record.capture_id for record in records if record.cited]
-    mask = Moderator().mask
     text = question.text if question else receipt.question if receipt else ""
+    name = reply.conversation.asker_name if reply.conversation else ""
+    exchange, mask = (
+        PastTicket(requester="", name=name, subject="", text=text, replies=[answer]),
+        Moderator().mask,
+    )
     return {
-        "question": mask(re.sub(r"\s+", " ", text)),
-        "answer": mask(answer),
+        "question": re.sub(r"\s+", " ", exchange.without_people(mask(text))),
+        "answer": exchange.without_people(mask(answer)),
         "audience": reply.account.audience,
         "sources": Source.objects.filter(captures__in=cited, role=Source.Role.DOCUMENT),
     }
