@@ -24,7 +24,8 @@ _URL_SEPARATOR = "(?:(?<=%(?:0[9ad]|2[0-3689acf]|3[a-f]|5[b-d]|7[b-d]))|(?<=%e[3
 # An opening quote in a URL, or a line break in a pasted log
 _OTHER_ESCAPE = rf"(?<=%27)(?<!{_LATIN}%27)|(?<=\\[nrt])"
 _BEGINS = rf"(?:(?<!{_LATIN})|{_URL_SEPARATOR}|{_OTHER_ESCAPE})(?<!{_LATIN}{_JOINER})(?<!{_LATIN}\\{_JOINER})"
-_ENDS = f"(?!(?:{_spellings('.')}|{_spellings('-')})?{_LATIN})"
+_NEXT_SENTENCE = r"(?=\.(?-i:[A-Z][a-z]{2}))"  # with no space before it; a country's ending has two letters
+_ENDS = f"(?:{_NEXT_SENTENCE}|(?!(?:{_spellings('.')}|{_spellings('-')})?{_LATIN}))"
 _WORD_EDGE = f"(?!(?<={_LATIN}){_AT}?{_LATIN}|(?<={_LATIN}{_AT}){_LATIN})"
 _ADDRESS_FIRST = re.compile(f"{_LATIN}+(?:{_JOINER}|{_AT}){_LATIN}", re.I)
 _ADDRESS_LAST = re.compile(rf"{_any_of('.@')}{_LATIN}+\.?$", re.I)

@@ -26,6 +26,7 @@ ERASE = f"/admin/erase/?author={ADDRESS}"
 NAMING = [
     "Write to aoi@example.com.",
     "AOI@Example.COM",
+    "It is aoi@example.com.Thanks",
     "連絡先はaoi@example.comです",
     "連絡先はＡｏｉ＠ｅｘａｍｐｌｅ．ｃｏｍです。",
     "aoi＠example.com",
@@ -56,6 +57,7 @@ NOT_NAMING = [
     "éaoi@example.com",
     "%C3%A9aoi%40example.com",
     "aoi@example.com.au",
+    "Aoi@Example.Com.Au",
     "aoi@example.com．ａｕ",
     "aoi@example.community",
     "aoi@example.com-mail.net",
