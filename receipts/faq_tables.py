@@ -20,11 +20,12 @@ from provenance.ingest.readers.publication import end_in, why_not_today
 from provenance.ingest.readers.tables import Columns, answer_table, as_markdown, columns_of, no_columns
 from provenance.ingest.readers.workbooks import sheets_of
 from provenance.kinds import Audience
+from provenance.models import Capture, Source
 from provenance.text.characters import sha256, storable
 from provenance.text.question_terms import is_asking
 from provenance.tombstones import with_keyed
 from receipts.excerpts import MAX_EXCERPT
-from receipts.faqs import FIRST_REVIEW, IMPORTED, approve_faq
+from receipts.faqs import FIRST_REVIEW, IMPORTED, approve_faq, withdraw_faq
 from receipts.models import Faq, Purpose, Wording
 from receipts.teaching.sameness import key_of
 
@@ -51,6 +52,7 @@ class _Row:
     wordings: list[str]
     answer: str
     review_on: date
+    why_held: str  # empty if it is published
 
     def named(self, remark: str) -> str:
         return f"{self.place} ({(self.wordings or [' '.join(self.answer.split())])[0][:60]}): {remark}"
@@ -62,17 +64,21 @@ def import_faqs(name: str, data: bytes, *, by: User | None = None) -> Imported:
     rows = list(_rows(name, data, report))
     if not (rows or report.left_out):
         raise Refused(_("It has no rows under its header."))
+    held, rows = [row for row in rows if row.why_held], [row for row in rows if not row.why_held]
     if len(rows) > MOST_ROWS:
         raise Refused(_("It has more than %d rows.") % MOST_ROWS)
     answers = defaultdict(set)
     for row in filter(lambda row: row.answer, rows):
         for wording in row.wordings:
             answers[key_of(wording)].add(row.answer)
+    published = set()
     for row in rows:
         if problem := _problem(row, answers):
             report.problems.append(row.named(problem))
         else:
-            _approve(row, report, by)
+            published.add(_approve(row, report, by).record_id)
+    if held:
+        _leave_out(held, published, report)
     return report
 
 
@@ -114,11 +120,9 @@ def _rows(name: str, data: bytes, report: Imported) -> Iterator[_Row]:
             for pair in columns.pairs if cells != header else ():
                 question, answer = (storable("".join(cells[at : at + 1])).strip() for at in pair)
                 place = f"{title} {_('Row %d') % number}".strip()
-                row = _Row(place, _wordings(question), as_markdown(answer), review_on)
-                if (question or answer) and (why := reason or why_not_today(others)):
-                    report.left_out.append(row.named(why))
-                elif question or answer:
-                    yield row
+                if question or answer:
+                    why_held = reason or why_not_today(others)
+                    yield _Row(place, _wordings(question), as_markdown(answer), review_on, why_held)
 
 
 def _wordings(cell: str) -> list[str]:
@@ -140,7 +144,7 @@ def _problem(row: _Row, answers: dict[str, set[str]]) -> str:
 
 
 @transaction.atomic
-def _approve(row: _Row, report: Imported, by: User | None) -> None:
+def _approve(row: _Row, report: Imported, by: User | None) -> Faq:
     purposes = list(Purpose.objects.order_by("pk").select_for_update(no_key=True))  # two imports take turns
     keys = {key_of(wording): wording for wording in row.wordings}
     same = Faq.objects.filter(record__in=Wording.objects.of_faqs().filter(key__in=keys).values("source"))
@@ -152,15 +156,42 @@ def _approve(row: _Row, report: Imported, by: User | None) -> None:
         report.added.append(faq)
     else:
         new = [wording for key, wording in keys.items() if key not in map(key_of, faq.wordings)]
-        if faq.answer != row.answer and _was_corrected(faq, row.answer):
+        is_back = faq.record and faq.record.withdrawn_at
+        is_corrected = faq.answer != row.answer and _was_corrected(faq, row.answer)
+        # The row vouches neither for staff's answer nor for sources that may have changed meanwhile.
+        if is_back and (is_corrected or faq.sources.exists()):
+            report.left_out.append(row.named(_("Its FAQ stays suspended until staff save it.")))
+            return faq
+        if is_corrected:
             report.left_out.append(row.named(_("Staff have changed this answer since. Theirs stays.")))
-            return
-        if faq.answer == row.answer and (not new or faq.state == Faq.State.SUSPENDED):
+            return faq
+        if faq.answer == row.answer and not is_back and (not new or faq.state == Faq.State.SUSPENDED):
             report.unchanged += 1
-            return
+            return faq
         faq.question, faq.answer, faq.review_on = "\n".join([*faq.wordings, *new]), row.answer, row.review_on
         report.updated.append(faq)
     approve_faq(faq, by=by, method=IMPORTED)
+    return faq
+
+
+def _leave_out(rows: list[_Row], published: set[int | None], report: Imported) -> None:
+    """Withdraws the FAQs of these rows, except the `published` records, which another row still gives."""
+    imported = Capture.objects.filter(source__faq__isnull=False, method=IMPORTED)
+    records = defaultdict(set)
+    for key, record_id in Wording.objects.of_faqs().values_list("key", "source"):
+        records[key].add(record_id)
+    # Staff may have reworded the question since. The capture's title has it as it was imported.
+    for title, record_id in imported.values_list("title", "source"):
+        records[key_of(title)].add(record_id)
+    for row in rows:
+        ids = {each for wording in row.wordings for each in records[key_of(wording)]} - published
+        remarks = [row.why_held]
+        for record in Source.objects.filter(pk__in=ids, faq__audience=Audience.CUSTOMER):
+            is_the_rows = record.faq.answer == row.answer or imported.filter(source=record).exists()
+            if is_the_rows and withdraw_faq(record):
+                report.updated.append(record.faq)
+                remarks.append(_("Its FAQ is now suspended."))
+        report.left_out.append(row.named(" ".join(remarks)))
 
 
 def _was_corrected(faq: Faq, answer: str) -> bool:

@@ -30,6 +30,7 @@ def approve_faq(faq: Faq, *, by: User | None, method: str = BY_STAFF) -> None:
     if faq.record is None or faq.record.erased_at:
         key = f"faq:{faq.pk}:{timezone.now():%Y%m%d%H%M%S%f}"
         faq.record = Source.objects.create(key=key, role=Source.Role.FAQ, kind=Kind.FAQ, first_hand=True)
+    Source.objects.filter(pk=faq.record.pk).update(withdrawn_at=None)
     observe(faq.record, faq.answer, title=str(faq), author=by.get_username() if by else "", method=method)
     faq.state, faq.suspended_because, faq.suspended_at, faq.approved_by = Faq.State.ACTIVE, "", None, by
     faq.save()
@@ -38,6 +39,13 @@ def approve_faq(faq: Faq, *, by: User | None, method: str = BY_STAFF) -> None:
     index_faq(faq)
     if method != IMPORTED:  # an import embeds all its rows at the end
         embed_soon()
+
+
+@transaction.atomic
+def withdraw_faq(record: Source) -> bool:
+    """Suspends the FAQ and recalls its answers, until it is approved again. Returns whether it was in use."""
+    _suspend(_active().filter(record=record), Faq.Cause.SOURCE_CHANGED)
+    return withdraw(record, until_seen=True)
 
 
 @transaction.atomic

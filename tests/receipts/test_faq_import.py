@@ -7,7 +7,8 @@ from django.core.management import CommandError
 from receipts.models import Faq, Purpose
 from tests.delivery import at_the_desk
 from tests.delivery.desk.staff import signed_in, words
-from tests.receipts.asking import decision
+from tests.receipts.asking import PROGRAM, decision
+from tests.receipts.teaching import add_faq
 from tests.support import run
 
 pytestmark = pytest.mark.django_db
@@ -96,6 +97,63 @@ def test_an_old_file_does_not_undo_a_correction(imported):
     at_the_desk.edit(faq, answer="No longer.")
     assert "Theirs stays" in imported(TABLE)
     assert stored()[PAY] == "No longer."
+
+
+def with_status(status="Published", until="", answer=YES):
+    return f'Question,Answer,Status,Valid until\n{PAY},"{answer}",{status},{until}\n'
+
+
+def is_answered():
+    return decision(PAY)["kind"] == "answer"
+
+
+@pytest.mark.parametrize(
+    "change", [{"status": "Internal"}, {"status": "Draft", "answer": "Soon."}, {"until": "2020-01-31"}]
+)
+def test_a_row_answers_only_while_it_is_published(imported, change):
+    imported(with_status())
+    receipt = f"/api/v1/receipts/{decision(PAY)['receipt']['id']}/"
+
+    assert "Its FAQ is now suspended." in imported(with_status(**change))
+    assert "Updated: 0" in imported(with_status(**change))
+    assert YES not in str(decision(PAY))
+    assert PROGRAM.get(receipt).json()["recalled"]
+
+    assert "added: 0. Updated: 1" in imported(with_status())
+    assert is_answered()
+    assert not PROGRAM.get(receipt).json()["recalled"]
+
+
+def test_an_edited_faq_is_suspended_too_and_waits_for_staff(imported):
+    imported(with_status())
+    at_the_desk.edit(Faq.objects.get(), answer="Yes, on yearly plans.")
+    imported(with_status("Internal"))
+    assert not is_answered()
+
+    assert "until staff save it" in imported(with_status())
+    assert not is_answered()
+    at_the_desk.edit(Faq.objects.get())
+    assert decision(PAY)["text"] == "Yes, on yearly plans. [E1]"
+
+
+def test_a_reworded_faq_is_still_known_as_the_rows(imported):
+    imported(with_status())
+    at_the_desk.edit(Faq.objects.get(), question="Do you take wires?")
+    imported(with_status("Internal"))
+    assert decision("Do you take wires?")["kind"] != "answer"
+
+
+def test_a_draft_beside_the_published_row_suspends_nothing(imported):
+    for _again in range(2):
+        assert "suspended" not in imported(f"{with_status()}{PAY},Soon.,Draft,\n")
+    assert is_answered()
+
+
+@pytest.mark.parametrize(("answer", "stays"), [("Ask our sales team.", True), (YES, False)])
+def test_an_faq_that_staff_wrote_stays_unless_it_has_the_rows_answer(imported, answer, stays):
+    add_faq(PAY, answer)
+    imported(with_status("Internal"))
+    assert is_answered() == stays
 
 
 def test_an_approver_imports_in_the_desk():
