@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import unquote
 
+from provenance.addresses import canonical_url
+from provenance.errors import Refused
 from provenance.text.sentences import FENCED_CODE, INLINE_CODE, whole_sentence_spans
 from receipts.values import Evidence
 
@@ -78,6 +81,18 @@ def cited_sentences(text: str, markers: Sequence[Marker]) -> list[CitedSentence]
 def links_in(text: str) -> list[str]:
     found = (next(filter(None, link.groups())) for link in _LINK.finditer(text))
     return [link.rstrip(".,;:!?*_") for link in found]
+
+
+def page_of(link: str, base: str = "") -> str:
+    try:
+        return canonical_url(link, base or None).removesuffix("/")
+    except Refused:
+        return link
+
+
+def addresses_in(text: str, base: str = "") -> frozenset[str]:
+    """Where its links lead, each in one spelling. `base` is the page that the text is from."""
+    return frozenset(unquote(page_of(link, base)) for link in links_in(text))
 
 
 def _without(markers: Sequence[Marker], text: str, start: int, end: int) -> str:

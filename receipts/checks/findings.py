@@ -7,12 +7,10 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from provenance.addresses import canonical_url
-from provenance.errors import Refused
 from provenance.kinds import Kind
 from provenance.text.sentences import is_question
 from receipts.blockers import Blocker, Code
-from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in
+from receipts.checks.citations import CitedSentence, cited_sentences, find_markers, links_in, page_of
 from receipts.checks.judgement import Judge, Judgement, Sentence, quotes_of
 from receipts.policy.requirements import Policy, citation_blockers
 from receipts.values import CommunityUse, Draft, Evidence, Support, Verdict
@@ -128,16 +126,9 @@ def _link_blockers(text: str, evidence: Sequence[Evidence]) -> list[Blocker]:
         return []
     given = {link for item in evidence for link in (item.url, *links_in(item.excerpt))}
     reworded = [link for link in links if link not in given]
-    allowed = set(map(_page, given)) if reworded else set()
-    unknown = [link for link in reworded if _page(link) not in allowed]
+    allowed = set(map(page_of, given)) if reworded else set()
+    unknown = [link for link in reworded if page_of(link) not in allowed]
     return [Blocker.about(Code.UNKNOWN_LINK, unknown)] if unknown else []
-
-
-def _page(link: str) -> str:
-    try:
-        return canonical_url(link).removesuffix("/")
-    except Refused:
-        return link
 
 
 def _community_label(policy: Policy) -> str:

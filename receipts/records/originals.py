@@ -13,6 +13,7 @@ from provenance.passages import last_heading
 from provenance.runtime.sql import exists
 from provenance.text.sentences import FENCED_CODE, sentences
 from provenance.tombstones import opened
+from receipts.checks.citations import addresses_in
 from receipts.checks.own_words import SECTION_NUMBER
 from receipts.excerpts import excerpt_for
 from receipts.models import EvidenceRecord, Receipt
@@ -48,7 +49,16 @@ def status_now(record: EvidenceRecord) -> str:
         return Status.WITHDRAWN
     current = capture if source.current_id == capture.pk else source.current
     holds = current and still_says(current, capture, record.excerpt, record.heading)
-    return Status.CURRENT if holds else Status.CHANGED
+    is_moved = current and current.sha256 != capture.sha256 and _lost_an_address(record, current.readable)
+    return Status.CURRENT if holds and not is_moved else Status.CHANGED
+
+
+def addresses_given(record: EvidenceRecord) -> frozenset[str]:
+    """The excerpt's addresses that the answer passed on. With no draft, as when staff wrote it, all."""
+    addresses = addresses_in(record.excerpt, record.url)
+    if addresses and record.receipt_id and (draft := getattr(record.receipt, "draft", None)):
+        return addresses & addresses_in("\n".join([draft.text, *draft.limitations]), record.url)
+    return addresses
 
 
 def outdated_ids(receipt: Receipt, ids: list[str] | None = None) -> list[str]:
@@ -97,8 +107,19 @@ def in_its_setting(record: EvidenceRecord, old: str, new: str) -> tuple[str, str
     return heading, grown or text
 
 
-def reads_the_same(one: str, other: str) -> bool:
-    return _wording(one).split() == _wording(other).split()
+def reads_the_same(one: str, other: str, record: EvidenceRecord) -> bool:
+    """For the answer that cited `record`. Links count only once an address that it gave is missing."""
+    ones, others = (addresses_in(text, record.url) for text in (one, other))
+    leads_the_same = ones == others or addresses_given(record) <= ones & others
+    return leads_the_same and _wording(one).split() == _wording(other).split()
+
+
+def _lost_an_address(record: EvidenceRecord, page: str) -> bool:
+    if not (given := addresses_given(record)):
+        return False
+    lines = page.split("\n")
+    passage = [lines[at] for place in _places(record.excerpt, page, record.heading) for at in place.lines]
+    return not given <= addresses_in("\n".join(passage or lines), record.url)
 
 
 def _lost_standing(source: Source, record: EvidenceRecord) -> bool:

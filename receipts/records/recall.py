@@ -4,6 +4,8 @@
 it was last judged: other text, nothing, or the excerpt itself again.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -13,9 +15,19 @@ from django.utils import timezone
 
 from provenance.models import Source
 from provenance.signals import source_changed
+from receipts.checks.citations import links_in
 from receipts.models import ConflictRecord, EvidenceRecord, Recall, Receipt
 from receipts.policy.rulings import ruled, upheld_against
-from receipts.records.originals import Status, in_its_setting, is_overruled_since, reads_the_same, status_now
+from receipts.records.originals import (
+    Status,
+    addresses_given,
+    in_its_setting,
+    is_overruled_since,
+    reads_the_same,
+    status_now,
+)
+
+_BATCH = 2_000  # records
 
 receipts_recalled = Signal()  # with `receipts`, a queryset, inside the transaction
 
@@ -60,15 +72,8 @@ def _copied(record: EvidenceRecord) -> dict[str, Any]:
 
 def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = False) -> None:
     """Compares stored excerpts with their sources, and recalls or clears the answers that cited them."""
-    standing, now = evidence.exclude(status=Status.ERASED), timezone.now()
-    # A popular excerpt is on thousands of receipts, and is judged once.
-    for same in list(
-        standing.order_by()
-        .values("capture", "excerpt_hash", "heading", "kind", "receipt__audience")
-        .distinct()
-    ):
-        records = standing.filter(**same)
-        record = records.select_related("capture__source__current")[0]
+    now = timezone.now()
+    for record, records in _judged_alike(evidence.exclude(status=Status.ERASED)):
         status, cited = status_now(record), records.filter(cited=True, receipt__erased_at=None)
         if status == Status.CURRENT and not on_a_ruling:
             # A ruling lapses when its pages change, but that makes no answer right that it went against.
@@ -78,7 +83,7 @@ def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = 
             says = record.excerpt if holds else _says_now(record) if status == Status.CHANGED else ""
             known = Recall.objects.filter(evidence__in=cited)
             for text in list(known.order_by().values_list("new_text", flat=True).distinct()):
-                if not reads_the_same(text, says):
+                if not reads_the_same(text, says, record):
                     known.filter(new_text=text).update(new_text=says, created_at=now)
             if not holds:
                 first_time = list(cited.filter(recall=None).values_list("pk", flat=True))
@@ -95,6 +100,26 @@ def recheck_excerpts(evidence: QuerySet[EvidenceRecord], *, on_a_ruling: bool = 
     recalled = Receipt.objects.filter(pk__in=(in_doubt & news).values("evidence__receipt"))
     if recalled.update(recalled_at=now):
         receipts_recalled.send(Receipt, receipts=recalled)
+
+
+def _judged_alike(
+    evidence: QuerySet[EvidenceRecord],
+) -> Iterator[tuple[EvidenceRecord, QuerySet[EvidenceRecord]]]:
+    """Groups, each after one of its records. A popular excerpt is on thousands of receipts."""
+    shared = ("capture", "excerpt_hash", "heading", "kind", "receipt__audience")
+    for same in list(evidence.order_by().values(*shared).distinct()):
+        records = evidence.filter(**same)
+        record = records.select_related("capture__source__current")[0]
+        if not links_in(record.excerpt):
+            yield record, records
+            continue
+        by_addresses = defaultdict(list)
+        for each in records.select_related("receipt__draft").iterator():
+            by_addresses[addresses_given(each)].append(each.pk)
+        for ids in by_addresses.values():
+            for start in range(0, len(ids), _BATCH):
+                batch = EvidenceRecord.objects.filter(pk__in=ids[start : start + _BATCH])
+                yield batch.select_related("capture__source__current")[0], batch
 
 
 def _says_now(record: EvidenceRecord) -> str:

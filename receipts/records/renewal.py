@@ -1,7 +1,7 @@
 """A receipt for what staff write once a source has changed, so that their words are watched in turn."""
 
 from provenance.text.characters import sha256
-from receipts.checks.citations import cited_sentences, find_markers
+from receipts.checks.citations import addresses_in, cited_sentences, find_markers
 from receipts.checks.quotations import find_quotation
 from receipts.checks.vetoes import veto
 from receipts.models import EvidenceRecord, Receipt
@@ -22,6 +22,8 @@ def for_an_edit(receipt: Receipt, text: str) -> Receipt | None:
     old = [record.value for record in receipt.evidence.filter(cited=True)]
     records = _replacements(receipt)
     new = [record.value for record in records]
+    if addresses_in(text) & (_addresses(old) - _addresses(new)):
+        return receipt
     excerpts = {item.id: item.excerpt for item in old}
     support = {
         each["sentence"]: excerpts[each["evidence_id"]][each["start"] : each["end"]]
@@ -34,6 +36,10 @@ def for_an_edit(receipt: Receipt, text: str) -> Receipt | None:
         if lost_its_source or (veto(sentence.text, new) and not veto(sentence.text, old)):
             return receipt
     return _store(receipt, records)
+
+
+def _addresses(evidence: list[Evidence]) -> set[str]:
+    return {address for item in evidence for address in addresses_in(item.excerpt)}
 
 
 def _is_in(sentence: str, evidence: list[Evidence]) -> bool:
