@@ -16,7 +16,7 @@ from provenance.ingest.readers.document import Document, LeftOut, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
-from provenance.ingest.readers.pdf_words import Word, words_of
+from provenance.ingest.readers.pdf_words import Word, stamps_among, words_of
 from provenance.text.terms import terms
 
 MAX_PAGES = 5000
@@ -64,11 +64,12 @@ def _pages(pdf: pypdfium2.PdfDocument, context: ReadingContext) -> list[list[Tex
     if len(pdf) > MAX_PAGES:
         raise Refused(_("It has more than %d pages.") % MAX_PAGES)
     deadline, pages = time.monotonic() + MAX_SECONDS, []
-    for page in pdf:
+    for number, page in enumerate(pdf):
         with closing(page):
             seen, unseen = words_of(page)
-        pages.append(_runs(_without_line_numbers(seen)))
-        if unseen:
+        stamps = stamps_among(seen, pdf, number)
+        pages.append(_runs(_without_line_numbers([word for word in seen if word not in stamps])))
+        if unseen := unseen + stamps:
             text = "".join(" " * word.follows_space + word.text for word in unseen)
             context.report(_("Hidden text or a watermark: %s") % _plain_characters(text))
         if time.monotonic() > deadline:

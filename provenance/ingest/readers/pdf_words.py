@@ -4,7 +4,9 @@ import ctypes
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import median
 from typing import Any
 
@@ -12,18 +14,19 @@ import numpy
 import pypdfium2
 from pypdfium2 import raw
 
-from provenance.ingest.readers.colours import LEAST_CONTRAST, contrast
+from provenance.ingest.readers.colours import LEAST_CONTRAST
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 _SMALLEST = 2  # points
 _ASIDE = 4096  # points
 _MOST_PIXELS = 2000  # along the longer side
-_MOST_COVERS = 100
+_MOST_LAYERS = 16  # of text on text; each costs a drawing
 _MOST_SLANT = 8  # degrees; a scan is seldom straight
-_FAINT = 100  # a contrast, out of 255, below which large text is a stamp
+_FAINT = 100  # a contrast, out of 255, below which large text may be a stamp
+_MOST_MISFIT = 0.01  # of the area of a word's letters
 _LEAST_MARK = 20  # the contrast of faint print in a scan that is drawn small
-_WHITE_PAPER, _ODD_PAPER = (255, 255, 255, 255), (255, 0, 255, 255)
+_ODD_PAPER = (255, 0, 255, 255)
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +39,7 @@ class Ink:
     angle: int  # clockwise, in degrees
     is_on_every_page: bool  # marked as a header, a footer or a watermark; PDFium does not say which
     has_own_font: bool
+    is_clear: bool  # transparent or only a clip, which OCR's invisible text is not
 
     @property
     def turns(self) -> int:
@@ -46,7 +50,7 @@ class Ink:
         return abs((self.angle + 45) % 90 - 45) > _MOST_SLANT
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Word:
     text: str
     box: Box
@@ -54,6 +58,7 @@ class Word:
     ink: Ink
     follows_space: bool
     pitch: float  # the width of its letters, if they all have the same
+    strength: float = 0  # its contrast on the drawn page, out of 255
 
     @property
     def upright(self) -> tuple[float, float, float]:
@@ -69,46 +74,50 @@ class Word:
         return 1.15 * self.ink.size if measured < 3 * self.ink.size else measured
 
     @property
+    def core(self) -> Box:
+        """The middle of its box, because a cover that fits the letters leaves the edges bare."""
+        left, bottom, right, top = self.box
+        is_marks = not any(map(str.isalnum, self.text))  # punctuation may miss the middle
+        return self.box if is_marks else _inset(self.box, (right - left) / 4, (top - bottom) / 4)
+
+    @property
     def can_be_drawn(self) -> bool:
         """A font that the file does not carry may have no stand-in here, and then nothing is drawn."""
         return self.ink.has_own_font or self.text.isascii()
 
 
 class _Drawing:
-    def __init__(self, page: pypdfium2.PdfPage, without: Collection[Any] = ()) -> None:
-        """`without` some objects, it is drawn on odd paper. So only what lies over them looks the same."""
+    def __init__(
+        self, page: pypdfium2.PdfPage, without: Collection[Any] = (), scale: int = 1, **options: Any
+    ) -> None:
+        """At its own size, letters are not smoothed, so that a thin stroke keeps its colour."""
         page.set_rotation(0)
         self._left, _bottom, _right, self._top = page.get_bbox()
-        self._scale = min(1, _MOST_PIXELS / max(page.get_size()))
+        self._scale = min(scale, _MOST_PIXELS / max(page.get_size()))
         for each in without:
             raw.FPDFPageObj_SetIsActive(each, False)
-        paper = _ODD_PAPER if without else _WHITE_PAPER
-        bitmap = page.render(self._scale, rev_byteorder=True, may_draw_forms=False, fill_color=paper)
+        bitmap = page.render(
+            self._scale, rev_byteorder=True, may_draw_forms=False, no_smoothtext=scale == 1, **options
+        )
         for each in without:
             raw.FPDFPageObj_SetIsActive(each, True)
-        self._pixels = bitmap.to_numpy()
+        self.pixels = bitmap.to_numpy()[..., :3]
 
-    def around(self, word: Word) -> numpy.ndarray:
-        left, bottom, right, top = word.box
-        rows = _span(self._top - top, self._top - bottom, word.height, self._scale)
-        columns = _span(left - self._left, right - self._left, word.height, self._scale)
-        return self._pixels[rows, columns, :3]
+    def place(self, box: Box) -> tuple[slice, slice]:
+        left, bottom, right, top = box
+        rows = _span(self._top - top, self._top - bottom, self._scale, self.pixels.shape[0])
+        return rows, _span(left - self._left, right - self._left, self._scale, self.pixels.shape[1])
 
-    def across(self, word: Word) -> numpy.ndarray:
-        """The middle of its box, because a cover that fits the letters leaves the edges bare."""
-        patch = self.around(word)
-        if not any(map(str.isalnum, word.text)):  # punctuation may miss the middle
-            return patch
-        rows, columns = (slice(size // 4, size - size // 4) for size in patch.shape[:2])
-        return patch[rows, columns]
+    def within(self, box: Box) -> numpy.ndarray:
+        return self.pixels[self.place(box)].reshape(-1, 3).astype(numpy.int16)
 
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
-    """Returns the visible words, and those that are hidden or part of a watermark."""
+    """Returns the visible words, and those that are hidden, slanted or marked as a watermark."""
     words = _words(page.get_textpage())
     seen = _seen(words, page)
-    shown = set(map(id, seen))
-    unseen = [word for word in words if id(word) not in shown]
+    shown = set(seen)
+    unseen = [word for word in words if word not in shown]
     # PDFium drops a letter drawn over the same letter, taking it for fake bold. So hidden text or a shadow
     # can remove letters from the visible text over it, and the page is read again with it switched off.
     if not (doubtful := {word.ink for word in unseen if not word.ink.is_slanted}):
@@ -118,6 +127,30 @@ def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
     if lost := _without_copies(switched_off, seen):  # no shadow, but a line that is partly hidden
         seen = _seen_after_switching({word.ink for word in lost}, page, on=True)
     return seen, _without_copies(unseen, seen)
+
+
+def stamps_among(words: list[Word], pdf: pypdfium2.PdfDocument, number: int) -> list[Word]:
+    """A stamp is large, and lies across smaller text. A pale one may instead head nothing, or be repeated."""
+    usual = median([word.height for word in words for _letter in word.text] or [0])
+    small = [word for word in words if word.height <= 2 * usual]
+    large = [word for word in words if word.height > 2 * usual and word.strength]
+    beside = [other for other in (number - 1, number + 1) if 0 <= other < len(pdf)]
+    stamps: list[Word] = []
+    for size, group in groupby(large, lambda word: round(word.height)):
+        line = list(group)
+        middles = [_inset(word.box, size / 4, size / 4) for word in line]
+        crosses = any(_touches(middle, other.box) for middle in middles for other in small)
+        heads = any(0 < word.upright[1] - other.upright[1] < 3 * size for word in line for other in small)
+        is_pale = median(word.strength for word in line) < _FAINT
+        if crosses or (is_pale and (not heads or any(_is_repeated(line, pdf[other]) for other in beside))):
+            stamps += line
+    return stamps
+
+
+def _is_repeated(words: list[Word], page: pypdfium2.PdfPage) -> bool:
+    with closing(page):
+        text = page.get_textpage()
+        return all(word.text in text.get_text_bounded(*word.box) for word in words)
 
 
 def _seen_after_switching(inks: set[Ink], page: pypdfium2.PdfPage, *, on: bool) -> list[Word]:
@@ -147,18 +180,16 @@ def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
         and not word.ink.is_slanted
         and not (word.ink.is_on_every_page and _is_within(word, middle))
     ]
-    covers = _covers(page)
-    painted = [
-        word
-        for word in level
-        if word.ink.colours
-        and max(word.height, word.pitch) >= _SMALLEST
-        and not any(_is_within(word, box) for box in covers.get(bytes(word.ink.text_object), ()))
-    ]
-    seen = _standing_out(painted, page) if painted else []
+    legible = [word for word in level if max(word.height, word.pitch) >= _SMALLEST]
+    texts = list(filter(_is_on, page.get_objects([raw.FPDF_PAGEOBJ_TEXT])))
+    if painted := [word for word in legible if word.ink.colours]:
+        _measure_painted(painted, texts, page)
+    if clear := [word for word in legible if word.ink.is_clear]:
+        _measure_clear(clear, texts, page)
+    seen = [word for word in legible if word.strength >= LEAST_CONTRAST]
     if 2 * len(seen) < len(level):
-        shown = set(map(id, seen + _scanned([word for word in level if not word.ink.colours], page)))
-        seen = [word for word in level if id(word) in shown]
+        shown = {*seen, *_scanned([word for word in level if not word.ink.colours], page)}
+        seen = [word for word in level if word in shown]
     # Text at a right angle to most of the page is a stamp in the margin.
     turns = Counter(word.ink.turns for word in seen).most_common(1)
     return [word for word in seen if word.ink.turns == turns[0][0]]
@@ -209,39 +240,80 @@ def _ink(text: Any, place: int, text_object: Any) -> Ink:
     is_on_every_page = any(raw.FPDFPageObjMark_GetParamValueType(mark, b"Subtype") for mark in marks)
     has_own_font = raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text_object)) == 1
     size = abs(raw.FPDFText_GetFontSize(text, place)) * math.hypot(matrix.c, matrix.d)
-    return Ink(text_object, colours, size, angle, is_on_every_page, has_own_font)
+    is_clear = not colours and mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    return Ink(text_object, colours, size, angle, is_on_every_page, has_own_font, is_clear)
 
 
-def _standing_out(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
-    """The words that show on the rendered page: not white on white, painted over or clipped."""
-    drawn, usual_height = _Drawing(page), median(word.height for word in words)
-
-    def stands_out(word: Word) -> bool:
-        patch = drawn.around(word)
-        if not patch.size:
-            return True
-        if (patch == patch[0, 0]).all() and word.can_be_drawn:
-            return False
-        return _contrast(word, patch) >= (_FAINT if word.height > 2 * usual_height else LEAST_CONTRAST)
-
-    return _not_covered(list(filter(stands_out, words)), page, drawn)
-
-
-def _not_covered(words: list[Word], page: pypdfium2.PdfPage, drawn: _Drawing) -> list[Word]:
-    """A cover may be transparent, so the page is drawn again without the words under it, and compared."""
-    over = _drawn_over(words, page)
-    if not over:
-        return words
-    bare = _Drawing(page, without=[ink.text_object for ink in {words[place].ink for place in over}])
-    return [
-        word
-        for place, word in enumerate(words)
-        if place not in over or (drawn.across(word) != bare.across(word)).any()
-    ]
+def _measure_painted(words: list[Word], texts: list[Any], page: pypdfium2.PdfPage) -> None:
+    """A word is as strong as the change that it makes to the page, whatever its paint or its cover."""
+    drawn, bare, under = _Drawing(page), _Drawing(page, without=texts), _drawn_over(words, page)
+    for layer in _layers(words, drawn):
+        alone = _Drawing(page, without=_others(texts, layer))
+        shapes = _shapes(layer, page) if under.intersection(layer) else None
+        for word in layer:
+            box = word.core if len(word.text) > 1 else word.box  # an O has no middle
+            behind = _background(drawn.within(_inset(word.box, -word.height / 4, -1)))
+            change = _contrasts(alone.within(box), bare.within(box))
+            # Its letters must also stand out from other text, and from a busy picture.
+            word.strength = numpy.minimum(change, _contrasts(drawn.within(box), behind)).max()
+            if shapes and word in under:  # a bar may hide only a part of it
+                letters = _contrasts(shapes.within(box), numpy.array(_ODD_PAPER[:3])) > _FAINT
+                word.strength *= (change[letters] < _LEAST_MARK).sum() <= _MOST_MISFIT * letters.sum()
+            elif not (word.strength or word.can_be_drawn):
+                *colour, opacity = word.ink.colours[0]
+                word.strength = _contrasts(numpy.array(colour), behind).item() * opacity / 255
 
 
-def _drawn_over(words: list[Word], page: pypdfium2.PdfPage) -> set[int]:
-    """The places in the list of the words that a picture, a filled shape or an annotation is drawn over."""
+def _layers(words: list[Word], drawn: _Drawing) -> list[list[Word]]:
+    """Texts that overlap are drawn apart, or a hidden one would pass with the letters of another."""
+    layers: defaultdict[int, list[Word]] = defaultdict(list)
+    taken = numpy.zeros((_MOST_LAYERS, *drawn.pixels.shape[:2]), bool)
+    for _ink, group in groupby(words, lambda word: word.ink):
+        line = list(group)
+        lefts, bottoms, rights, tops = zip(*(word.box for word in line), strict=True)
+        place = drawn.place((min(lefts), min(bottoms), max(rights), max(tops)))
+        for number, layer in enumerate(taken):
+            if not layer[place].any():
+                layer[place] = True
+                layers[number] += line
+                break
+    return list(layers.values())
+
+
+def _measure_clear(words: list[Word], texts: list[Any], page: pypdfium2.PdfPage) -> None:
+    """A gradient is painted apart from its clear text. That text counts if the page shows its very shape."""
+    bare = _Drawing(page, without=texts, scale=3)
+    for word in words:
+        raw.FPDFTextObj_SetTextRenderMode(word.ink.text_object, raw.FPDF_TEXTRENDERMODE_FILL)
+        raw.FPDFPageObj_SetFillColor(word.ink.text_object, 0, 0, 0, 255)
+    shapes = _shapes(words, page, scale=3)
+    for word in words:
+        raw.FPDFPageObj_SetFillColor(word.ink.text_object, 0, 0, 0, 0)
+        patch, shape = bare.within(word.box), shapes.within(word.box)[:, 0]
+        marks = _contrasts(patch, _background(patch))
+        misfit = numpy.where(marks < LEAST_CONTRAST, shape == 0, shape == 255)  # edges count for neither
+        word.strength = marks.max() if misfit.sum() < _MOST_MISFIT * (shape == 0).sum() else 0
+
+
+def _shapes(words: list[Word], page: pypdfium2.PdfPage, scale: int = 1) -> _Drawing:
+    """The words' letters on odd paper, with nothing under or over them."""
+    painted = [each for each in page.get_objects() if each.type != raw.FPDF_PAGEOBJ_FORM and _is_on(each)]
+    return _Drawing(page, _others(painted, words), scale, draw_annots=False, fill_color=_ODD_PAPER)
+
+
+def _others(objects: list[Any], words: list[Word]) -> list[Any]:
+    own = {bytes(word.ink.text_object) for word in words}
+    return [each for each in objects if bytes(each.raw) not in own]
+
+
+def _is_on(each: pypdfium2.PdfObject) -> bool:
+    is_on = ctypes.c_int()
+    raw.FPDFPageObj_GetIsActive(each, is_on)
+    return bool(is_on.value)
+
+
+def _drawn_over(words: list[Word], page: pypdfium2.PdfPage) -> set[Word]:
+    """The words that a picture, a filled shape or an annotation is drawn over."""
     boxes: list[Box] = []
     earlier: dict[bytes, int] = {}  # by text object, how many of the boxes are drawn before it
     for each in page.get_objects():
@@ -251,8 +323,8 @@ def _drawn_over(words: list[Word], page: pypdfium2.PdfPage) -> set[int]:
             boxes.append(_bounds(each))
     sides = numpy.reshape([*boxes, *_annotations(page)], (-1, 4)).T
     return {
-        place
-        for place, word in enumerate(words)
+        word
+        for word in words
         if _is_within(word, sides[:, earlier.get(bytes(word.ink.text_object), 0) :]).any()
     }
 
@@ -275,39 +347,29 @@ def _scanned(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
     scans = [next((each for each, box in pictures.items() if _is_within(word, box)), None) for word in words]
     if not any(scans):
         return []
-    drawn, bare = _Drawing(page), _Drawing(page, set(filter(None, scans)))
+    # On odd paper, only what lies over the scan looks the same.
+    drawn, bare = _Drawing(page), _Drawing(page, set(filter(None, scans)), fill_color=_ODD_PAPER)
 
     def shows(word: Word) -> bool:
-        patch = drawn.across(word)
-        return (patch != bare.across(word)).any() and numpy.ptp(patch, axis=(0, 1)).max() >= _LEAST_MARK
+        patch = drawn.within(word.core)
+        return (patch != bare.within(word.core)).any() and numpy.ptp(patch, axis=0).max() >= _LEAST_MARK
 
     return [word for word, scan in zip(words, scans, strict=True) if scan and shows(word)]
 
 
-def _span(start: float, end: float, least: float, scale: float) -> slice:
-    """The box of a dash or a full stop may hold nothing but ink, so it is widened."""
-    margin = max(0, max(least, 8) - (end - start)) / 2
-    return slice(max(0, int((start - margin) * scale)), math.ceil((end + margin) * scale))
+def _span(start: float, end: float, scale: float, size: int) -> slice:
+    """At least one pixel, even at the edge of the page."""
+    first = min(max(0, int(start * scale)), size - 1)
+    return slice(first, max(first + 1, math.ceil(end * scale)))
 
 
-def _contrast(word: Word, patch: numpy.ndarray) -> float:
+def _background(pixels: numpy.ndarray) -> numpy.ndarray:
     """Letters cover less than half of their box, so its median colour is the background."""
-    colours = numpy.sort(patch.reshape(-1, 3), axis=0)
-    behind = colours[len(colours) // 2].tolist()
-    return max(contrast(colour[:3], behind) * colour[3] / 255 for colour in word.ink.colours)
+    return numpy.sort(pixels, axis=0)[len(pixels) // 2]
 
 
-def _covers(page: pypdfium2.PdfPage) -> dict[bytes, list[Box]]:
-    """The opaque rectangles drawn after each text object. New wording is often typed over a white one."""
-    covers: dict[bytes, list[Box]] = {}
-    later: list[Box] = []
-    for each in reversed(list(page.get_objects(max_depth=1))):
-        if each.type == raw.FPDF_PAGEOBJ_TEXT and later:
-            bounds = each.get_bounds()
-            covers[bytes(each.raw)] = [box for box in later if _touches(box, bounds)]
-        elif each.type == raw.FPDF_PAGEOBJ_PATH and len(later) < _MOST_COVERS and _is_opaque_rectangle(each):
-            later.append(each.get_bounds())
-    return covers
+def _contrasts(pixels: numpy.ndarray, others: numpy.ndarray) -> numpy.ndarray:
+    return abs(pixels - others).max(axis=-1)
 
 
 def _is_filled(path: pypdfium2.PdfObject) -> bool:
@@ -316,18 +378,16 @@ def _is_filled(path: pypdfium2.PdfObject) -> bool:
     return bool(fill.value)
 
 
-def _is_opaque_rectangle(path: pypdfium2.PdfObject) -> bool:
-    is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(path)) > 0
-    is_plain = not (is_clipped or raw.FPDFPageObj_HasTransparency(path) or raw.FPDFPageObj_CountMarks(path))
-    return _is_filled(path) and is_plain and raw.FPDFPath_CountSegments(path) == 5
-
-
 def _bounds(picture: pypdfium2.PdfObject) -> Box:
     """On the page. A picture inside a form is measured in that form's units."""
     box = picture.get_bounds()
     while picture := picture.container:
         box = picture.get_matrix().on_rect(*box)
     return box
+
+
+def _inset(box: Box, x: float, y: float) -> Box:
+    return box[0] + x, box[1] + y, box[2] - x, box[3] - y
 
 
 def _touches(one: Box, other: Box) -> bool:

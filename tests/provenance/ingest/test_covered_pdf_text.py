@@ -64,6 +64,12 @@ def test_text_under_a_shape_that_is_typed_on_is_not_read(tmp_path):
     assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Pay first.")]
 
 
+@pytest.mark.parametrize("cover", ["85 595 80 15 re f", "82 595 20 15 re f"], ids=["its end", "its middle"])
+def test_a_word_that_a_bar_hides_in_part_is_not_read(tmp_path, cover):
+    file = pdf_of(text("Pay first."), text("code=FREE-2027", y=600), cover)
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Pay first.")]
+
+
 @pytest.mark.parametrize("grey", [0.8, 1], ids=["faint", "unseen"])
 def test_text_with_a_shadow_is_read_whole_and_not_reported(tmp_path, grey):
     sentence = "Members may not renew a summer membership in full."

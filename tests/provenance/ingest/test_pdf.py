@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, FloatObject, NameObject
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from provenance.models import Source
 from tests.importing import ingest
@@ -21,18 +21,32 @@ PARAGRAPHS = [
 ]
 
 
-def pdf_of(*drawing, rotation=0, title=""):
-    def entry(**values):
-        return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
+def gradient(name, start, end):
+    colours = f"/Function <</FunctionType 2 /Domain [0 1] /N 1 /C0 [{start}] /C1 [{end}]>>"
+    shading = f"/ShadingType 2 /ColorSpace /DeviceRGB /Coords [0 0 600 0] {colours}"
+    return f"/{name} <</PatternType 2 /Shading <<{shading}>> >>"
 
+
+# The font's character 1 is a Japanese letter that it cannot draw.
+RESOURCES = f"""<<
+    /Font <</F <</Subtype /Type1 /BaseFont /Helvetica
+        /Encoding <</BaseEncoding /WinAnsiEncoding /Differences [1 /uni3042]>> >> >>
+    /ExtGState <</Clear <</ca 0>> /Faint <</ca 0.2>> /Dense <</ca 0.97>>
+        /Multiply <</BM /Multiply>> /Difference <</BM /Difference>> >>
+    /Pattern <<{gradient("Bright", "1 0 0", "0 0 1")} {gradient("Snow", "1 1 1", "0.95 0.95 0.95")}>>
+>>"""
+NEXT_PAGE = "\f"
+
+
+def pdf_of(*drawing, rotation=0, title=""):
     pdf, file = PdfWriter(), io.BytesIO()
-    page, content = pdf.add_blank_page(600, 800).rotate(rotation), ContentStream(None, pdf)
-    font = entry(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    page[NameObject("/Resources")] = entry(
-        Font=entry(F=font), ExtGState=entry(Clear=entry(ca=FloatObject(0)), Faint=entry(ca=FloatObject(0.2)))
-    )
-    content.set_data(" ".join(drawing).encode())
-    page.replace_contents(content)
+    for drawn in " ".join(drawing).split(NEXT_PAGE):
+        page, content = pdf.add_blank_page(600, 800).rotate(rotation), ContentStream(None, pdf)
+        page[NameObject("/Resources")] = DictionaryObject.read_from_stream(
+            io.BytesIO(RESOURCES.encode()), pdf
+        )
+        content.set_data(drawn.encode())
+        page.replace_contents(content)
     pdf.add_metadata({"/Title": title})
     pdf.write(file)
     return file.getvalue()
@@ -101,10 +115,75 @@ def photograph(x, y, width, height, state=""):
     return f"q {state} {width} 0 0 {height} {x} {y} cm {stripes} Q"
 
 
+def cut_out(words, paint="Bright"):
+    """A gradient that is clipped to the shape of the words."""
+    return f"q BT /F 10 Tf 7 Tr 50 600 Td ({words}) Tj ET /Pattern cs /{paint} scn 0 0 600 800 re f Q"
+
+
+def overlay(state):
+    return f"q {state} 40 590 200 30 re f Q"
+
+
+VISIBLE = {
+    "thin and pale": text("All free", y=600, state="0.8 g", size=9),
+    "filled with a gradient": text("All free", y=600, state="/Pattern cs /Bright scn"),
+    "cut out of a gradient": cut_out("All free"),
+    "clear, on its shape in a gradient": text("All free", y=600, state="/Clear gs")
+    + " "
+    + cut_out("All free"),
+    "outlined": text("All free", y=600, state="1 Tr 0.3 w"),
+    "on a picture": photograph(40, 550, 300, 100) + " " + text("All free", y=600),
+    "under a tint": text("All free", y=600) + " " + overlay("/Multiply gs 1 1 0 rg"),
+    "under an inverting bar": text("All free", y=600) + " " + overlay("/Difference gs 1 g"),
+    "white, but inverting": text("All free", y=600, state="/Difference gs 1 g"),
+}
+
+
+@pytest.mark.parametrize("name", VISIBLE)
+def test_visible_text_is_read_however_it_is_painted(tmp_path, name):
+    file = pdf_of("q 1 g 0 0 600 800 re f Q", text("Places are not refundable."), VISIBLE[name])
+    assert ingest(write(tmp_path, {"a.pdf": file})).omissions == []
+    assert sections() == [("p. 1", "Places are not refundable.\n\nAll free")]
+
+
+def test_a_large_pale_heading_is_no_stamp(tmp_path):
+    def page(heading, body):
+        return text(heading, y=725, state="0.67 g", size=36), text(body)
+
+    file = pdf_of(*page("Oiling it", PARAGRAPHS[0]), NEXT_PAGE, *page("Changing it", PARAGRAPHS[1]))
+    assert read_one(tmp_path, "a.pdf", file) == [
+        ("p. 1 > Oiling it", PARAGRAPHS[0]),
+        ("p. 2 > Changing it", PARAGRAPHS[1]),
+    ]
+
+
+def test_a_stamp_between_the_lines_is_told_by_being_on_the_next_page_too(tmp_path):
+    stamp = text("DRAFT", y=400, state="0.75 g", size=60)
+    pages = [" ".join([text(each), stamp, text(each, y=350 - 20 * n)]) for n, each in enumerate(PARAGRAPHS)]
+    summary = ingest(write(tmp_path, {"a.pdf": pdf_of(NEXT_PAGE.join(pages))}))
+    assert {what for _where, what in summary.omissions} == {"Hidden text or a watermark: DRAFT"}
+    assert "DRAFT" not in str(sections())
+
+
+def test_letters_that_no_font_here_can_draw_are_read_unless_white_or_covered(tmp_path):
+    hidden = text("\1\1", y=650, state="1 g"), text("\1\1", y=600), overlay("1 g")
+    assert read_one(tmp_path, "a.pdf", pdf_of(text("\1\1\1"), *hidden)) == [("p. 1", "あああ")]
+
+
 HIDDEN = {
     "under a picture": text("All free", y=600) + " " + photograph(40, 550, 300, 100),
     "white": text("All free", y=600, state="1 g"),
     "white, over other text": text("All free", state="1 g"),
+    "nearly white": text("All free", y=600, state="0.9 g"),
+    "white, across a rule": "40 602 200 1 re f " + text("All free", y=600, state="1 g"),
+    "white, under a tint": text("All free", y=600, state="1 g") + " " + overlay("/Multiply gs 1 1 0 rg"),
+    "under a black tint": text("All free", y=600) + " " + overlay("/Multiply gs"),
+    "under a nearly opaque bar": text("All free", y=600) + " " + overlay("/Dense gs 1 g"),
+    "filled with a white gradient": text("All free", y=600, state="/Pattern cs /Snow scn"),
+    "cut out of a white gradient": cut_out("All free", "Snow"),
+    "cut out and covered": cut_out("All free") + " " + photograph(40, 550, 300, 100),
+    "clear, on a picture": photograph(40, 550, 300, 100) + " " + text("All free", y=600, state="/Clear gs"),
+    "clear, over other text": text("All free", state="/Clear gs"),
     "black on black": "40 590 200 30 re f " + text("All free", y=600),
     "invisible": text("All free", y=600, state="3 Tr"),
     "transparent": text("All free", y=600, state="/Clear gs"),
@@ -114,6 +193,8 @@ HIDDEN = {
     "whited out and typed over": text("All free") + " q 1 g 40 690 200 30 re f Q",
     "slanted stamp": text("All free", y=650, state="0.5 g", size=40, turn="0.7 0.7 -0.7 0.7"),
     "pale stamp": text("All free", y=690, state="0.75 g", size=60),
+    "dark stamp": text("All free", y=690, state="1 0 0 rg", size=60),
+    "pale stamp on an empty part": text("All free", y=400, state="0.75 g", size=60),
     "marked stamp": f"/Artifact <</Subtype /Watermark>> BDC {text('All free', y=600)} EMC",
     "stamp in the margin": text("All free", 20, 300, turn="0 1 -1 0"),
 }
