@@ -114,7 +114,7 @@ class _Drawing:
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
     """Returns the visible words, and those that are hidden, slanted or marked as a watermark."""
-    words = _words(page.get_textpage())
+    words = _words(page)
     seen = _seen(words, page)
     shown = set(seen)
     unseen = [word for word in words if word not in shown]
@@ -159,7 +159,7 @@ def _seen_after_switching(inks: set[Ink], page: pypdfium2.PdfPage, *, on: bool) 
     for ink in inks:
         raw.FPDFPageObj_SetIsActive(ink.text_object, on)
         raw.FPDFPageObj_Transform(ink.text_object, 1, 0, 0, 1, shift, shift)
-    return _seen(_words(page.get_textpage()), page)
+    return _seen(_words(page), page)
 
 
 def _without_copies(words: list[Word], seen: list[Word]) -> list[Word]:
@@ -195,7 +195,8 @@ def _seen(words: list[Word], page: pypdfium2.PdfPage) -> list[Word]:
     return [word for word in seen if word.ink.turns == turns[0][0]]
 
 
-def _words(text: pypdfium2.PdfTextPage) -> list[Word]:
+def _words(page: pypdfium2.PdfPage) -> list[Word]:
+    text = page.get_textpage()
     words: list[Word] = []
     handle, box, follows_space = text.raw, raw.FS_RECTF(), False
     ink: Ink | None = None
@@ -223,6 +224,11 @@ def _words(text: pypdfium2.PdfTextPage) -> list[Word]:
                 Word(character, (left, bottom, right, top), origin, ink, follows_space, right - left)
             )
         follows_space = False
+    # Inside a form, PDFium leaves text that has a stated reading, such as a ligature, in the form's units.
+    nested = {bytes(each.raw): each for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if each.container}
+    for word in words:
+        if (each := nested.get(bytes(word.ink.text_object))) and not _touches(word.box, _bounds(each)):
+            word.box, word.origin = _bounds(each, word.box), _bounds(each, word.origin * 2)[:2]
     return words
 
 
@@ -289,7 +295,7 @@ def _measure_clear(words: list[Word], texts: list[Any], page: pypdfium2.PdfPage)
     shapes = _shapes(words, page, scale=3)
     for word in words:
         raw.FPDFPageObj_SetFillColor(word.ink.text_object, 0, 0, 0, 0)
-        patch, shape = bare.within(word.box), shapes.within(word.box)[:, 0]
+        patch, shape = bare.within(word.box), shapes.within(word.box)[:, 0]  # red, as the paper is
         marks = _contrasts(patch, _background(patch))
         misfit = numpy.where(marks < LEAST_CONTRAST, shape == 0, shape == 255)  # edges count for neither
         word.strength = marks.max() if misfit.sum() < _MOST_MISFIT * (shape == 0).sum() else 0
@@ -325,7 +331,7 @@ def _drawn_over(words: list[Word], page: pypdfium2.PdfPage) -> set[Word]:
     return {
         word
         for word in words
-        if _is_within(word, sides[:, earlier.get(bytes(word.ink.text_object), 0) :]).any()
+        if sides.size and _is_within(word, sides[:, earlier.get(bytes(word.ink.text_object), 0) :]).any()
     }
 
 
@@ -378,11 +384,11 @@ def _is_filled(path: pypdfium2.PdfObject) -> bool:
     return bool(fill.value)
 
 
-def _bounds(picture: pypdfium2.PdfObject) -> Box:
-    """On the page. A picture inside a form is measured in that form's units."""
-    box = picture.get_bounds()
-    while picture := picture.container:
-        box = picture.get_matrix().on_rect(*box)
+def _bounds(each: pypdfium2.PdfObject, part: Box | None = None) -> Box:
+    """On the page. An object inside a form is measured in that form's units."""
+    box = part or each.get_bounds()
+    while each := each.container:
+        box = each.get_matrix().on_rect(*box)
     return box
 
 

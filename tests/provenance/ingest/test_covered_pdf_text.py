@@ -5,11 +5,11 @@ import io
 import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import Highlight, Rectangle
-from pypdf.generic import ArrayObject, FloatObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, FloatObject, NameObject
 
 from tests.importing import ingest
 from tests.provenance.ingest.reading import read_one, sections, write
-from tests.provenance.ingest.test_pdf import PICTURE, pdf_of, photograph, text
+from tests.provenance.ingest.test_pdf import PICTURE, overlay, pdf_of, photograph, text
 
 pytestmark = pytest.mark.django_db
 
@@ -26,6 +26,26 @@ def annotated(file, annotation):
     pdf.add_annotation(0, annotation)
     pdf.write(result)
     return result.getvalue()
+
+
+def in_a_form(*drawing):
+    """A browser puts a whole page into a scaled form when anything on it is blended."""
+    pdf, result = PdfWriter(clone_from=io.BytesIO(pdf_of("0.5 0 0 0.5 0 0 cm /Form Do"))), io.BytesIO()
+    form = DecodedStreamObject()
+    form.set_data(" ".join(["2 0 0 2 0 0 cm", *drawing]).encode())
+    form.update(
+        DictionaryObject.read_from_stream(io.BytesIO(b"<</Subtype /Form /BBox [0 0 1200 1600]>>"), pdf)
+    )
+    forms = DictionaryObject({NameObject("/Form"): pdf._add_object(form)})
+    pdf.pages[0]["/Resources"][NameObject("/XObject")] = forms
+    pdf.write(result)
+    return result.getvalue()
+
+
+def test_a_ligature_under_a_tint_keeps_its_place(tmp_path):
+    line = "BT /F 10 Tf 50 600 Td (Pay ) Tj /Span <</ActualText (fi)>> BDC (fi) Tj EMC (rst.) Tj ET"
+    file = in_a_form(line, overlay("/Multiply gs 1 1 0 rg"))
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", "Pay first.")]
 
 
 def test_text_under_a_picture_that_fills_the_page_is_not_read(tmp_path):
