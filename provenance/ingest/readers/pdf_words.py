@@ -109,7 +109,8 @@ class _Drawing:
         return rows, _span(left - self._left, right - self._left, self._scale, self.pixels.shape[1])
 
     def within(self, box: Box) -> numpy.ndarray:
-        return self.pixels[self.place(box)].reshape(-1, 3).astype(numpy.int16)
+        """A row for each pixel. Stored by colour, they are much faster to sort and compare."""
+        return self.pixels[self.place(box)].reshape(-1, 3).astype(numpy.int16, order="F")
 
 
 def words_of(page: pypdfium2.PdfPage) -> tuple[list[Word], list[Word]]:
