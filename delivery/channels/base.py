@@ -52,6 +52,7 @@ class Sighting:
     has_same_text: bool
     url: str = ""
     is_vouched_for: bool = False  # the person who posted by hand gave its link, so its text may differ
+    undelivered: bool = False  # the service stored it but could not pass it on
 
 
 class Adapter:
@@ -131,6 +132,7 @@ class Adapter:
                         remote_id=seen.remote_id,
                         url=seen.url,
                         is_reworded=not seen.has_same_text,
+                        undelivered=seen.undelivered,
                     )
                 detail = _("Our message is there, but with another text.")
         except ChannelError as error:

@@ -143,6 +143,7 @@ class Post:
     address: Mapping[str, Any]
     text: str
     payload: Mapping[str, Any] = field(default_factory=dict)
+    after: str = ""  # in a help desk, the id of the thread's last message just before the call
 
 
 class Outcome(StrEnum):
@@ -176,6 +177,7 @@ class Lookup:
     url: str = ""
     retry_after: float = 0
     is_reworded: bool = False  # found by the id that a person gave, with another text
+    undelivered: bool = False  # found, but the service could not pass it on
 
 
 class Channel(Protocol):

@@ -12,7 +12,7 @@ from delivery.chat import questions
 from delivery.chat.handoff import hand_off
 from delivery.ledger.reasons import FOR_STAFF, Reason
 from delivery.ledger.states import attempt_moved
-from delivery.models import Attempt, Conversation, Message
+from delivery.models import Attempt, Conversation, Handoff, Message
 from delivery.models.attempts import RELEASED, State
 from provenance.runtime.sql_writes import insert
 
@@ -25,10 +25,23 @@ def follow_the_ledger(attempt: Attempt, **signal: Any) -> None:
     if attempt.state == State.VERIFIED:
         insert(Message(conversation=conversation, kind=attempt.kind, attempt=attempt))
         _close_its_questions(conversation, attempt)
+        # With a second such step, a webhook told of the failure first, and it was handed off then.
+        if (
+            attempt.reason == Reason.NOT_DELIVERED
+            and attempt.history.filter(reason=attempt.reason).count() == 1
+        ):
+            hand_off_the_undelivered(conversation, attempt)
     elif attempt.reason == Reason.ALREADY_REPLIED:  # it went out before a backup was restored
         _close_its_questions(conversation, attempt)
     elif attempt.state in (State.HELD, *RELEASED) and attempt.reason not in FOR_STAFF:
         _reopen_its_questions(conversation, attempt)
+
+
+def hand_off_the_undelivered(conversation: Conversation, attempt: Attempt) -> None:
+    questions.reopen(attempt)
+    # A notice that the AI is back may fail too, and that must not undo the hand-back.
+    if attempt.extras.get("notice") not in Handoff.Ending.values:
+        hand_off(conversation, Reason.NOT_DELIVERED, receipt=attempt.receipt)
 
 
 def _close_its_questions(conversation: Conversation, attempt: Attempt) -> None:

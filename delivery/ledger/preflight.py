@@ -16,7 +16,7 @@ from provenance.errors import Refused
 
 logger = logging.getLogger(__name__)
 
-Check = Callable[[Attempt, Channel, Post], None]
+Check = Callable[[Attempt, Channel, Post], Post | None]
 
 CHECKS: list[Check] = []
 
@@ -28,7 +28,10 @@ class Hold(Exception):
 
 
 def before_sending(check: Check) -> Check:
-    """Registers a check. It sees every attempt on a remote channel, and raises `Hold` to stop one."""
+    """Registers a check. It sees every attempt on a remote channel, and raises `Hold` to stop one.
+
+    It may return the post with what it learned for the read-back.
+    """
     CHECKS.append(check)
     return check
 

@@ -55,6 +55,8 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
     checked: Changes = {"last_checked_at": now, "check_count": attempt.check_count + 1}
     if lookup.presence == Presence.FOUND and lookup.remote_id:
         state, reason = State.VERIFIED, Reason.VOUCHED_FOR if lookup.is_reworded else Reason.READ_BACK
+        if lookup.undelivered:  # not `failed`, which frees the target: the service may yet deliver it
+            reason = Reason.NOT_DELIVERED
         checked |= {"remote_id": lookup.remote_id, "remote_url": lookup.url}
     else:
         state = State.UNKNOWN

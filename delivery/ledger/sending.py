@@ -62,7 +62,7 @@ def send_attempt(attempt_id: int) -> None:
             channel = attempt.account.open_channel()
             post = channel.compose(outgoing(attempt))
             for check in CHECKS:
-                check(attempt, channel, post)
+                post = check(attempt, channel, post) or post
         if attempt.state == State.RESERVED and _commit_to_send(attempt, post):
             record(attempt, _call(channel, post))
 

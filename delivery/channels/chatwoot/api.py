@@ -171,8 +171,11 @@ class ChatwootApi(Service):
     def page(self, conversation: int, **window: Any) -> MessagePage:
         return self.get_parsed(MessagePage, f"/conversations/{conversation}/messages", "the thread", **window)
 
+    def messages(self, conversation: int) -> Iterator[ChatwootMessage]:
+        """Newest first."""
+        return (item for page in self.pages(partial(self.page, conversation)) for item in page.items[::-1])
+
     def messages_since(self, conversation: int, since: datetime) -> Iterator[ChatwootMessage]:
         """Newest first."""
         start = since.replace(microsecond=0)  # its times are whole seconds
-        items = (item for page in self.pages(partial(self.page, conversation)) for item in page.items[::-1])
-        return takewhile(lambda item: item.created_at >= start, items)
+        return takewhile(lambda item: item.created_at >= start, self.messages(conversation))

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from django.utils.crypto import constant_time_compare
@@ -106,15 +107,18 @@ class ChatwootChannel(ChatAdapter):
     def sightings(self, post: Post, *, remote_id: str, since: datetime) -> Iterator[Sighting]:
         number = post.address["conversation"]
         link = f"{self.service.base_url}/app/accounts/{self.options['account_id']}/conversations/{number}"
-        for item in self.service.messages_since(number, since - CLOCK_SKEW):
-            # Chatwoot keeps no key of ours, so an earlier message with this text must not pass for this one.
-            is_new = item.created_at >= since.replace(microsecond=0)
-            may_be_it = str(item.id) == remote_id if remote_id.isdecimal() else is_new
+        has_id = remote_id.isdecimal()
+        # Chatwoot keeps no key of ours, so an earlier message with this text must not pass for this one.
+        items: Iterator[ChatwootMessage]
+        if post.after:  # ids only rise, whatever its clock says
+            items = takewhile(lambda item: item.id > int(post.after), self.service.messages(number))
+        else:
+            items = self.service.messages_since(number, since - CLOCK_SKEW if has_id else since)
+        for item in items:
+            may_be_it = not has_id or str(item.id) == remote_id
             if may_be_it and self._is_ours(item) and item.private == _is_note(post):
                 is_same = self.same_text(post.text, item.content or "")
-                if is_same and item.status == "failed":
-                    raise ChannelError("Chatwoot stored the message, but its inbox could not deliver it.")
-                yield Sighting(str(item.id), is_same, link)
+                yield Sighting(str(item.id), is_same, link, undelivered=item.status == "failed")
 
     def authenticate(self, webhook: Webhook) -> None:
         secret, timestamp = self.options["webhook_secret"], webhook.headers.get("X-Chatwoot-Timestamp", "")

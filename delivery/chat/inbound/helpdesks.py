@@ -14,6 +14,7 @@ from delivery.channels.chat import ChatMessage, Helpdesk, Holder, Role
 from delivery.channels.protocol import ChannelError
 from delivery.chat import handoff, questions
 from delivery.chat.inbound.thread_lookups import conversation_of, conversations_in
+from delivery.chat.reply_outcomes import hand_off_the_undelivered
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken, move
 from delivery.models import Account, Attempt, Conversation, Handoff, HelpdeskTicket, Message
@@ -73,7 +74,7 @@ def follow_holder(account: Account, message: ChatMessage, holder: Holder, read_a
     """Returns the message as it is to be heard. `holder` was read no earlier than `read_at`."""
     conversation = conversation_of(account, message)
     if conversation and message.undelivered:
-        _hand_off_the_undelivered(conversation.lock(), message)
+        _hear_of_failure(conversation.lock(), message)
     if conversation and conversation.lock().state != Conversation.State.AI:
         # Only a status that was read after our own handoff arrived there says what the team wants.
         opened = HelpdeskTicket.objects.filter(conversation=conversation, opened_at__lt=read_at)
@@ -105,17 +106,14 @@ def give_way_to_the_team(attempt: Attempt, conversation: Conversation, helpdesk:
     raise Overtaken
 
 
-def _hand_off_the_undelivered(conversation: Conversation, message: ChatMessage) -> None:
+def _hear_of_failure(conversation: Conversation, message: ChatMessage) -> None:
     """The attempt keeps its state, so nothing is sent again."""
     attempt = conversation.attempts.filter(remote_id=message.remote_id).first()
-    if attempt and attempt.history.filter(reason=Reason.NOT_DELIVERED).exists():
-        return
-    if attempt:
+    if attempt is None:
+        handoff.hand_off(conversation, Reason.NOT_DELIVERED)
+    elif not attempt.history.filter(reason=Reason.NOT_DELIVERED).exists():
         move(attempt, attempt.state, reason=Reason.NOT_DELIVERED)
-        questions.reopen(attempt)
-    # A notice that the AI is back may fail too, and that must not undo the hand-back.
-    if not attempt or attempt.extras.get("notice") not in Handoff.Ending.values:
-        handoff.hand_off(conversation, Reason.NOT_DELIVERED, receipt=attempt.receipt if attempt else None)
+        hand_off_the_undelivered(conversation, attempt)
 
 
 def _is_on_its_way_back(conversation: Conversation) -> bool:

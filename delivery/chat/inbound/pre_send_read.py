@@ -1,5 +1,6 @@
 """Reading the thread just before a send, for whatever no webhook has told us yet."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NoReturn
 
@@ -28,20 +29,26 @@ MARGIN = timedelta(minutes=1)
 
 
 @before_sending
-def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> None:
+def read_the_thread(attempt: Attempt, channel: Channel, post: Post) -> Post:
     """What is heard here may move the attempt, and the ledger sends none that has moved."""
+    messages: list[ChatMessage] = []
     try:
         if isinstance(channel, Mailbox) or (isinstance(channel, Helpdesk) and attempt.address.get("private")):
             _look_for_a_copy(attempt, channel, post)
         if isinstance(channel, Mailbox) and not read_mailbox(attempt.account, channel):
             raise ServiceError("More mail is waiting to be read.", Outcome.NOT_NOW)
         if attempt.conversation and isinstance(channel, ChatChannel):
-            _catch_up(attempt, attempt.conversation, channel, post)
+            messages = _catch_up(attempt, attempt.conversation, channel, post)
+        elif isinstance(channel, Helpdesk):  # a note, which has no conversation
+            messages = channel.read(attempt.address, since=attempt.created_at - LOOK_BACK)
     except ChannelError as error:
         _wait_or_hold(attempt, error)
+    return replace(post, after=messages[-1].remote_id) if messages and isinstance(channel, Helpdesk) else post
 
 
-def _catch_up(attempt: Attempt, conversation: Conversation, channel: ChatChannel, post: Post) -> None:
+def _catch_up(
+    attempt: Attempt, conversation: Conversation, channel: ChatChannel, post: Post
+) -> list[ChatMessage]:
     account, address = attempt.account, attempt.address
     since = _start_of_interest(attempt, conversation)
     if isinstance(channel, Helpdesk):  # it is not polled, so an earlier reply of staff's may be unheard
@@ -58,6 +65,7 @@ def _catch_up(attempt: Attempt, conversation: Conversation, channel: ChatChannel
     hear_all(account, channel, news)
     if isinstance(channel, Helpdesk):
         give_way_to_the_team(attempt, conversation, channel)
+    return messages
 
 
 def _look_for_a_copy(attempt: Attempt, channel: Channel, post: Post) -> None:

@@ -45,13 +45,14 @@ class TestContract(ChannelContract):
     def plant(self, service, post, *, ours):
         service.store(7, post.text, BOT if ours else AGENT)
 
-    def test_a_post_is_found_pages_back_unless_the_inbox_could_not_deliver_it(self, service, channel, post):
+    def test_a_post_is_found_pages_back_with_whether_it_was_delivered(self, service, channel, post):
         channel.send(post)
         for _ in range(45):
             service.say("+1")
-        assert look_for(channel, post).presence == Presence.FOUND
-        service.posts[0]["status"] = "failed"
-        assert look_for(channel, post).presence == Presence.COULD_NOT_CHECK
+        for status in ("sent", "failed"):
+            service.posts[0]["status"] = status
+            lookup = look_for(channel, post)
+            assert (lookup.presence, lookup.undelivered) == (Presence.FOUND, status == "failed")
 
     def test_an_earlier_message_or_a_note_with_the_same_text_proves_nothing(self, service, channel, post):
         service.store(7, post.text, BOT)["created_at"] -= 60
