@@ -1,4 +1,4 @@
-"""Alerts to staff when someone starts to wait and when the wait is overdue, and emails of replies."""
+"""Alerts to staff about askers who wait and public replies that are held, and emails of replies."""
 
 import hmac
 import json
@@ -111,6 +111,20 @@ def _announce(conversation: Conversation) -> None:
 
 
 @receiver(attempt_moved)
+def plan_draft_alert(attempt: Attempt, **signal: Any) -> None:
+    """A public reply has no conversation to wait in. Each time it is held, it can become overdue once."""
+    if not attempt.account.traits.public:
+        return
+    attempt.notifications.update(due_at=None)
+    if attempt.state == State.HELD:
+        now = timezone.now()
+        for route in _routes():
+            attempt.notifications.create(
+                event=Event.DRAFT_OVERDUE, route=route, raised_at=now, due_at=deadline(now)
+            )
+
+
+@receiver(attempt_moved)
 def plan_reply_email(attempt: Attempt, **signal: Any) -> None:
     if attempt.state != State.VERIFIED or not (attempt.written_by_id or attempt.approved_by_id):
         return
@@ -134,7 +148,7 @@ def notify(notification_id: int) -> None:
         return
     row = Notification.objects.filter(pk=notification_id)
     notification = row.get()
-    content = reply_email(notification.attempt) if notification.attempt else _alert(notification)
+    content = _content(notification)
     if content is None:
         row.update(due_at=None)
         return
@@ -152,6 +166,31 @@ def notify(notification_id: int) -> None:
         row.update(tries=tries, tried_at=now, due_at=again, last_error=str(failure))
     else:
         row.update(tries=tries, tried_at=now, due_at=None, last_error="", sent_at=now)
+
+
+def _content(notification: Notification) -> EmailMessage | dict[str, Any] | None:
+    if notification.attempt is None:
+        return _alert(notification)
+    if notification.is_alert:
+        return _draft_alert(notification, notification.attempt)
+    return reply_email(notification.attempt)
+
+
+def _draft_alert(notification: Notification, draft: Attempt) -> dict[str, Any] | None:
+    """None once someone has decided. It names no author and quotes nothing."""
+    if draft.state != State.HELD or draft.erased_at or notification.raised_at is None:
+        return None
+    url = settings.COUNTERFOIL_PUBLIC_URL + reverse("admin:delivery_attempt_change", args=[draft.pk])
+    return {
+        "id": f"{notification.event}:{draft.pk}:{notification.pk}",
+        "event": notification.event,
+        "delivery": draft.pk,
+        "account": draft.account.name,
+        "reason": draft.reason,
+        "waiting_since": notification.raised_at.isoformat(),
+        "url": url,
+        "text": f"{notification.get_event_display()}: {_('Delivery')} {draft.pk}. {why(draft.reason)} {url}",
+    }
 
 
 def _alert(notification: Notification) -> dict[str, Any] | None:
@@ -204,26 +243,29 @@ def _post(alert: dict[str, Any]) -> None:
 def _email(notification: Notification, message: EmailMessage) -> None:
     message.extra_headers["Auto-Submitted"] = "auto-generated"
     # A reply stops being due before it is sent, so that a crash cannot email the asker twice.
-    if notification.attempt:
+    if not notification.is_alert:
         Notification.objects.filter(pk=notification.pk).update(due_at=None)
     sent = submit_by_own_server(message.message())
     if sent.outcome != Outcome.ACCEPTED:
         # Staff would rather be told twice than not at all.
-        is_worth_a_copy = sent.outcome == Outcome.UNKNOWN and not notification.attempt
+        is_worth_a_copy = sent.outcome == Outcome.UNKNOWN and notification.is_alert
         raise NotSent(sent.detail, retry=sent.outcome == Outcome.NOT_NOW or is_worth_a_copy)
     if sent.service_reply:  # Another try would repeat it to those who have it.
         raise NotSent(sent.service_reply, retry=False)
 
 
 def _alert_email(notification: Notification, alert: dict[str, Any]) -> EmailMessage:
-    subject = f"[Counterfoil] {notification.get_event_display()}: {alert['asker']} ({alert['account']})"
+    who = alert.get("asker") or f"{_('Delivery')} {alert['delivery']}"
+    subject = f"[Counterfoil] {notification.get_event_display()}: {who} ({alert['account']})"
+    lines = _about_the_wait(alert) if "asker" in alert else [why(alert["reason"])]
+    return EmailMessage(subject, "\n".join([*lines, "", alert["url"]]), to=settings.COUNTERFOIL_ALERT_EMAILS)
+
+
+def _about_the_wait(alert: dict[str, Any]) -> list[str]:
     since = timezone.localtime(datetime.fromisoformat(alert["waiting_since"]))
-    lines = [
+    return [
         _("%(asker)s has been waiting since %(time)s.")
         % {"asker": alert["asker"], "time": f"{since:%F %R %Z}"},
         why(alert["reason"]),
         f"{_('Owner')}: {alert['owner']}" if alert["owner"] else _("No owner"),
-        "",
-        alert["url"],
     ]
-    return EmailMessage(subject, "\n".join(lines), to=settings.COUNTERFOIL_ALERT_EMAILS)

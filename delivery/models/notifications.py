@@ -11,6 +11,7 @@ class Notification(models.Model):
     class Event(models.TextChoices):
         OPENED = "handoff.opened", _("Waiting")
         OVERDUE = "handoff.overdue", _("Overdue")
+        DRAFT_OVERDUE = "draft.overdue", _("Overdue")
         REPLY = "reply", _("Reply")
 
     class Route(models.TextChoices):
@@ -31,7 +32,15 @@ class Notification(models.Model):
 
     class Meta:
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=["attempt"], name="reply_emailed_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["attempt"], condition=models.Q(event="reply"), name="reply_emailed_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.event} by {self.route}"
+
+    @property
+    def is_alert(self) -> bool:
+        return self.event != self.Event.REPLY

@@ -5,10 +5,12 @@ import pytest
 from django.utils import timezone
 
 from delivery.channels.testing.server import FakeServer, Response
-from delivery.models import Conversation
+from delivery.models import Account, Attempt, Conversation
 from provenance.runtime.jobs import CHORES, drain
+from tests.delivery import at_the_desk
 from tests.delivery.chatting import GROUP_SIZE, REFUND, ask, last, transcript
 from tests.delivery.desk.staff import act, answer, asked, inbox, page_of, words
+from tests.delivery.public.replying import reply
 from tests.delivery.web.api.visitor import Visitor
 from tests.fakes.smtp import HANG_UP, Postmaster
 from tests.support import run
@@ -306,3 +308,65 @@ def test_the_inbox_names_an_address_that_an_alert_did_not_reach(mailbox, setting
     wait(minutes=5)
     assert [each.rcpt_tos for each in mailbox.envelopes] == [["team@example.com"]]
     assert "could not be sent: nobody@example.com (SMTP 550)" in agent.get("/admin/", follow=True).text
+
+
+@pytest.fixture
+def held_reply(webhook, qiita):
+    Account.objects.update(mode="review")
+    return Attempt.objects.get(pk=reply(qiita.add_item()["url"])["id"])
+
+
+def test_a_held_public_reply_alerts_once_when_overdue(webhook, mailbox, settings, qiita, wait):
+    settings.COUNTERFOIL_ALERT_EMAILS = ["team@example.com"]
+    Account.objects.update(mode="review")
+    held = Attempt.objects.get(pk=reply(qiita.add_item()["url"])["id"])
+    wait(minutes=29)
+    assert webhook.events() == []
+
+    wait(minutes=2)
+    wait(days=3)
+
+    [request], [mail] = webhook.requests, mailbox
+    assert (request.json["event"], request.json["reason"]) == ("draft.overdue", "review_required")
+    assert request.json["url"].endswith(page_of(held))
+    assert mail["Subject"] == f"[Counterfoil] Overdue: Delivery {held.pk} (qiita)"
+    assert page_of(held) in mail.get_content()
+    assert held.text not in request.body.decode() + mail.get_content()
+
+
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_no_alert_follows_a_decision_on_a_public_reply(webhook, held_reply, wait, decision):
+    at_the_desk.decide(held_reply, decision, why="Off the subject.")
+    wait(hours=1)
+    assert webhook.events() == []
+
+
+@pytest.mark.parametrize(("minutes", "earlier"), [(20, 0), (31, 1)])
+def test_a_public_reply_that_is_held_again_waits_anew(webhook, held_reply, wait, minutes, earlier):
+    wait(minutes=minutes)
+    at_the_desk.decide(held_reply, "prepare_again")
+    drain()
+    wait(minutes=29)
+    assert len(webhook.requests) == earlier
+    wait(minutes=2)
+    assert len(webhook.requests) == earlier + 1
+
+
+def test_the_alert_for_a_public_reply_is_tried_again_when_its_email_may_have_gone(
+    mailbox, settings, qiita, wait
+):
+    settings.COUNTERFOIL_ALERT_EMAILS = ["team@example.com"]
+    Account.objects.update(mode="review")
+    reply(qiita.add_item()["url"])
+    mailbox.faults["DATA"] = HANG_UP
+    wait(minutes=31)
+    wait(minutes=1)
+    assert len(mailbox) == 2
+
+
+def test_a_reply_in_the_channel_is_followed_by_one_alert_at_most(webhook, chatwoot, wait):
+    chatwoot.ask("Which pizza topping is best?")
+    for _ in range(3):
+        chatwoot.tell(chatwoot.staff_writes("Basil is best."))
+        wait(hours=1)
+    assert webhook.events() == ["handoff.opened", "handoff.overdue"]
