@@ -8,7 +8,7 @@ from provenance.ingest.readers.document import Document
 from provenance.text.characters import sha256
 
 # Raise it when a reader improves: every source is then read again by its next import or refresh.
-READERS_VERSION = 9
+READERS_VERSION = 10
 _READ_BY = f"r{READERS_VERSION}:"
 
 

@@ -16,7 +16,8 @@ from provenance.ingest.readers.document import Document, LeftOut, stated_time
 from provenance.ingest.readers.inline import one_line
 from provenance.ingest.readers.pdf_flow import nodes_of, text_of
 from provenance.ingest.readers.pdf_layout import TextRun, line_numbers, lines_of
-from provenance.ingest.readers.pdf_words import Word, stamps_among, words_of
+from provenance.ingest.readers.pdf_visibility import seen_and_unseen, stamps_among
+from provenance.ingest.readers.pdf_words import Word
 from provenance.text.terms import terms
 
 MAX_PAGES = 5000
@@ -66,7 +67,7 @@ def _pages(pdf: pypdfium2.PdfDocument, context: ReadingContext) -> list[list[Tex
     deadline, pages = time.monotonic() + MAX_SECONDS, []
     for number, page in enumerate(pdf):
         with closing(page):
-            seen, unseen = words_of(page)
+            seen, unseen = seen_and_unseen(page)
         stamps = stamps_among(seen, pdf, number)
         pages.append(_runs(_without_line_numbers([word for word in seen if word not in stamps])))
         if unseen := unseen + stamps:

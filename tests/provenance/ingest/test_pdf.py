@@ -146,6 +146,14 @@ def test_visible_text_is_read_however_it_is_painted(tmp_path, name):
     assert sections() == [("p. 1", "Places are not refundable.\n\nAll free")]
 
 
+@pytest.mark.parametrize("size", [4, 5, 6, 7, 8])
+def test_small_print_that_is_drawn_letter_by_letter_keeps_every_mark(tmp_path, size):
+    fee = "It is 1.5, or 2.25 - 'till 9:30."
+    letters = " ".join(f"({each}) Tj" for each in fee)
+    file = pdf_of(f"BT /F {size} Tf 50 600 Td {letters} ET")
+    assert read_one(tmp_path, "a.pdf", file) == [("p. 1", fee)]
+
+
 def test_a_large_pale_heading_is_no_stamp(tmp_path):
     def page(heading, body):
         return text(heading, y=725, state="0.67 g", size=36), text(body)
