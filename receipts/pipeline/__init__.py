@@ -115,7 +115,7 @@ def gather(inquiry: Inquiry) -> Basis:
 
 
 def _undisputed(inquiry: Inquiry, reading: Reading, chosen: Chosen, basis: Basis) -> Basis:
-    """A disputed amount stops an answer that needs it, and is kept from the drafter of any other."""
+    """A disputed statement stops an answer that needs it, and is kept from the drafter of any other."""
     standing = [item for item in basis.evidence if item.id not in basis.overruled_ids]
     dissent = dissent_from(inquiry, chosen.query, standing)
     draft = known_draft(inquiry, basis) if dissent else None

@@ -1,9 +1,9 @@
-"""Amounts that an answer would give in passing, and that another page disputes.
+"""Statements that an answer would make in passing, and that another page disputes.
 
-The question need not lead to that page, so each sentence with an amount is looked up by its own words.
+The question need not lead to that page, so each sentence is looked up by its own words.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,14 +20,25 @@ from receipts.policy.rulings import disputes, overruled_ids
 from receipts.statements.conflicts import (
     MOST_EXCERPTS,
     amount_in_conflict,
+    fact_in_conflict,
     repeats,
     stated_amounts,
+    stated_facts,
     texts_in_conflict,
 )
 from receipts.values import Conflict, Draft, Evidence
 
 # Passages for each sentence. More are read than compared, since many are of another version or audience.
 _READ, _COMPARED = 40, 6
+
+
+@dataclass(frozen=True)
+class _Stated:
+    sentence: str
+    item: Evidence
+    terms: list[str]
+    fewest: int  # of its terms, that a passage must hold to be compared
+    in_conflict: Callable[[str, Evidence, Evidence], Conflict | None]
 
 
 @dataclass(frozen=True)
@@ -38,27 +49,29 @@ class Dissent:
     conflict: Conflict
 
     def is_needed(self, query: str, draft: Draft | None) -> bool:
-        """Whether the draft gives the amount. With no draft yet, whether the question asks for it."""
+        """Whether the draft makes the statement. With no draft yet, whether the question asks for it."""
         if draft is None:
             return bool(texts_in_conflict(query, [replace(self.item, excerpt=self.sentence), self.rival]))
         answer = "\n".join([draft.text, *draft.limitations])
-        return repeats(replace(self.item, excerpt=answer), self.conflict.first_claim, self.sentence)
+        claim = self.conflict.first_claim
+        claim = replace(claim, value=claim.value.rstrip(".。"))  # A marker may stand before the full stop.
+        return repeats(replace(self.item, excerpt=answer), claim, self.sentence)
 
 
 def dissent_from(inquiry: Inquiry, query: str, evidence: Sequence[Evidence]) -> list[Dissent]:
-    """The disputed amounts that staff have not ruled on. No FAQ is disputed, and no forum disputes one."""
+    """The disputed statements that staff have not ruled on. No FAQ is disputed, and no forum disputes one."""
     compared = [item for item in evidence[:MOST_EXCERPTS] if item.kind != Kind.FAQ]
-    stated = [(item, *each) for item in compared for each in stated_amounts(item).items()]
+    stated = [each for item in compared for each in _stated_in(item)]
     if inquiry.candidates is None and stated:
-        rivals = _passages_with([terms for *_, terms in stated], inquiry, query)
+        rivals = _passages_with(stated, inquiry, query)
     else:
         rivals = [[item for item in compared if item.kind != Kind.COMMUNITY]] * len(stated)
     found = []
-    for (item, sentence, _terms), others in zip(stated, rivals, strict=True):
+    for each, others in zip(stated, rivals, strict=True):
         for rival in others:
-            conflict = amount_in_conflict(sentence, item, rival)
-            if conflict and _is_open(conflict, item, rival):
-                found.append(Dissent(sentence, item, rival, conflict))
+            conflict = each.in_conflict(each.sentence, each.item, rival)
+            if conflict and _is_open(conflict, each.item, rival):
+                found.append(Dissent(each.sentence, each.item, rival, conflict))
                 break
     return found
 
@@ -77,10 +90,17 @@ def with_dissent(chosen: Chosen, dissent: Sequence[Dissent]) -> Chosen:
     return replace(chosen, evidence=evidence, conflicts=conflicts)
 
 
-def _passages_with(wordings: Sequence[Collection[str]], inquiry: Inquiry, query: str) -> list[list[Evidence]]:
+def _stated_in(item: Evidence) -> Iterator[_Stated]:
+    for sentence, terms in stated_amounts(item).items():
+        yield _Stated(sentence, item, terms, len(terms) // 2 + 1, amount_in_conflict)
+    for sentence, terms in stated_facts(item).items():
+        yield _Stated(sentence, item, terms, len(terms), fact_in_conflict)
+
+
+def _passages_with(stated: Sequence[_Stated], inquiry: Inquiry, query: str) -> list[list[Evidence]]:
     """For each sentence's terms, the passages that hold most of them. The index is read once for all."""
-    _count, holders = postings({token(term) for terms in wordings for term in terms})
-    nearest = [_holding_most([holders[token(term)] for term in terms]) for terms in wordings]
+    _count, holders = postings({token(term) for each in stated for term in each.terms})
+    nearest = [_holding_most([holders[token(term)] for term in each.terms], each.fewest) for each in stated]
     _texts, selection = narrow(
         [query], visible_kinds(inquiry.audience) - {Kind.FAQ, Kind.COMMUNITY}, inquiry.scope
     )
@@ -95,10 +115,10 @@ def _passages_with(wordings: Sequence[Collection[str]], inquiry: Inquiry, query:
     return [[rivals[hit] for hit in each] for each in hits]
 
 
-def _holding_most(holders: Sequence[np.ndarray]) -> list[int]:
+def _holding_most(holders: Sequence[np.ndarray], fewest: int) -> list[int]:
     entries, held = np.unique(np.concatenate(holders), return_counts=True)
     best = np.argsort(-held, kind="stable")[:_READ]
-    return entries[best[2 * held[best] > len(holders)]].tolist()
+    return entries[best[held[best] >= fewest]].tolist()
 
 
 def _is_open(conflict: Conflict, item: Evidence, rival: Evidence) -> bool:

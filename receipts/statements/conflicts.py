@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, pairwise, product
 
 from provenance.text.characters import fold
 from provenance.text.question_terms import Question, read_question
 from provenance.text.sentences import whole_sentence_spans
 from provenance.text.terms import terms
-from receipts.statements.prose import is_fenced, plain
+from receipts.statements.prose import PRONOUN, is_fenced, plain
 from receipts.statements.quantities import Quantity, agree, counts, quantities
 from receipts.values import Claim, Conflict, Evidence
 
@@ -25,7 +25,8 @@ _PLAIN_DENIAL = 0.75  # the share of a denial's words that the denied statement 
 # With no question to say what they are about, two statements must be nearly the same, and say enough.
 _ALIKE_IF_UNASKED, _FEWEST_WORDS = 0.8, 3
 
-_NOT = re.compile(r"(?i)\b(?:not|cannot|never|no|without)\b|n't\b|ません|[な無](?:い|けれ)")
+# The "No," that opens a reply denies the question, and not the sentence.
+_NOT = re.compile(r"(?i)\b(?:not|cannot|never|no(?!,)|without)\b|n't\b|ません|[な無](?:い|けれ)")
 # The verb in "we keep backups" and the noun in "the price of the plan" pick out no kind of what follows.
 _QUALIFIES_NOTHING = re.compile(r"(?i)(?:(?<=\bwe )|(?<=\byou ))\w+|\b\w+(?= (?:of|for|to|at|in|on|per)\b)")
 
@@ -85,6 +86,28 @@ def amount_in_conflict(sentence: str, item: Evidence, other: Evidence) -> Confli
     return next(_disputes(unasked, [ours], alike, only_twins=False), None) if all(found) else None
 
 
+def stated_facts(item: Evidence) -> dict[str, list[str]]:
+    """The sentences that another page could deny, or give another date or version, each with its terms."""
+    whole = (each for each in _statements(item) if each.stands_alone)
+    return {each.written: each.gist for each in whole if len(each.gist) >= _FEWEST_WORDS}
+
+
+def fact_in_conflict(sentence: str, item: Evidence, other: Evidence) -> Conflict | None:
+    """Whether `other` says a sentence of `item` with a "not", or with another date or version.
+
+    No other term may differ. Of sentences that are only alike, most that have a "not" agree.
+    """
+    if not can_disagree(item, other):
+        return None
+    ours, unasked = _Statement(sentence, item), read_question("")
+    theirs = [each for each in _statements(other) if each.stands_alone and each.context.issuperset(ours.gist)]
+    twins = [each for each in theirs if each.gist == ours.gist]
+    # A page that says ours too is telling cases apart.
+    if not twins or not all(_are_opposed(ours, each) for each in twins) or _are_of_a_series(item, other):
+        return None
+    return next(_disputes(unasked, [ours], twins, only_twins=False), None)
+
+
 def repeats(evidence: Evidence, claim: Claim, made_in: str) -> bool:
     """Whether an excerpt makes a claim that was found in `made_in`: in that sentence, or on its topic."""
     if not claim.extracted:  # The caller's value need not be in the text at all.
@@ -139,6 +162,17 @@ class _Statement:
         others = terms(" ".join(_QUALIFIES_NOTHING.findall(self.text)))
         return [pair for pair in pairwise(self.wording.words) if pair[0] not in others]
 
+    @cached_property
+    def gist(self) -> list[str]:
+        """Its terms in order, without its figures and denials."""
+        return [term for term, word in self.wording.words.items() if not _NOT.fullmatch(word.written)]
+
+    @property
+    def stands_alone(self) -> bool:
+        """A label has no full stop and states nothing. "This feature" is another one on each page."""
+        is_short_sentence = self.text.endswith((".", "。")) and len(self.text) <= LONGEST_STATEMENT
+        return is_short_sentence and not PRONOUN.search(self.text)
+
     @property
     def has_an_amount(self) -> bool:
         """Whether a figure has a unit or counts something. Versions, dates and bare numbers do not count."""
@@ -149,6 +183,7 @@ class _Statement:
         return len(_NOT.findall(self.text)) % 2 == 1
 
 
+@lru_cache(maxsize=16)  # An excerpt is read once for all the sentences that it is compared with.
 def _statements(item: Evidence) -> list[_Statement]:
     written = (item.excerpt[start:end] for start, end in whole_sentence_spans(item.excerpt))
     prose = (_Statement(each, item) for each in written if not (is_fenced(each) or each.startswith("#")))
@@ -185,10 +220,7 @@ def _disputes(
 
 def _differing_figures(asked: Question, first: _Statement, second: _Statement) -> tuple[str, str] | None:
     """The one pair of figures that differs. If two pairs differ, the statements are about two things."""
-    ones, others = (
-        [figure for figure in one.figures if not any(agree(figure, each) for each in other.figures)]
-        for one, other in ((first, second), (second, first))
-    )
+    ones, others = _own_figures(first, second), _own_figures(second, first)
     pairs = [(one, other) for one, other in product(ones, others) if _are_comparable(one, other)]
     if len(pairs) != 1:
         return None
@@ -197,6 +229,18 @@ def _differing_figures(asked: Question, first: _Statement, second: _Statement) -
     are_both_limits = asked.expects and one.bound and one.bound == other.bound
     are_alike = _likeness(asked, first, second) >= (_ALIKE_IF_ASKED if asked.expects else _ALIKE)
     return (one.text, other.text) if are_alike or are_both_limits else None
+
+
+def _own_figures(one: _Statement, other: _Statement) -> list[Quantity]:
+    return [figure for figure in one.figures if not any(agree(figure, each) for each in other.figures)]
+
+
+def _are_opposed(first: _Statement, second: _Statement) -> bool:
+    """Either a "not" differs, or a date or version. If both do, they are about two cases."""
+    figures = [*_own_figures(first, second), *_own_figures(second, first)]
+    if first.is_negative != second.is_negative:
+        return not figures
+    return bool(figures) and all(each.parts for each in figures)
 
 
 def _are_comparable(one: Quantity, other: Quantity) -> bool:

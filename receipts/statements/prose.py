@@ -5,6 +5,12 @@ import unicodedata
 
 from provenance.text.sentences import INLINE_CODE
 
+PRONOUN = re.compile(
+    r"\b(?:it(?! (?:possible|ok|safe|true|necessary)\b)|its|that|this|those|these|they|them)\b"
+    r"|それ|その|これ|この",
+    re.IGNORECASE,
+)
+
 _LINE_START = re.compile(r"^ *(?:> *|#{1,6} +|[-*+] +|[•・] *|\d{1,2}[.)](?: +|$))+", re.M)
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?:\s+\"[^\"]*\")?\)")
 _EMPHASIS = re.compile(r"\*\*+|~~|(?<![\w*])[*_]+(?=\w)([^*_\n]+)(?<=\S)[*_]+(?![A-Za-z0-9*])")

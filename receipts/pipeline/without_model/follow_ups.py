@@ -8,6 +8,7 @@ from provenance.text.sentences import is_question, sentences
 from provenance.text.yes_and_no import opening_yes_or_no
 from receipts.pipeline.intent import known_intent
 from receipts.pipeline.results import Query
+from receipts.statements.prose import PRONOUN
 from receipts.values import Turn, Use
 
 # In the weight of a question's words, where an everyday word counts for about a third and a rare one for 1.
@@ -16,8 +17,8 @@ _SAYS_LITTLE = 2.0
 
 POINTS_BACK = re.compile(
     r"^\W*(?:and|but|also|then|so|yes|no|yeah|ok(?:ay)?|on|for|with|in|what about|how about)\b"
-    r"|\b(?:it(?! (?:possible|ok|safe|true|necessary)\b)|its|that|this|those|these|they|them)\b"
-    r"|^\W*(?:はい|いいえ|では|じゃあ|あと|逆に)|それ|その|これ|この|(?:[^にと]は|だと|なら|です)[?？。]?\s*$",
+    rf"|{PRONOUN.pattern}"
+    r"|^\W*(?:はい|いいえ|では|じゃあ|あと|逆に)|(?:[^にと]は|だと|なら|です)[?？。]?\s*$",
     re.IGNORECASE,
 )
 
