@@ -201,7 +201,7 @@ class AddContentForm(forms.Form):
             values["kind"],
             Scope(values["product"], values["version"]),
             values["base_url"],
-            exclude=values["exclude"].splitlines() or None,
+            exclude=values["exclude"].splitlines(),
             headers=login_headers(values["token"], values["cookie"]) if values["url"] else {},
             rewrites=values["rewrites"],
             withdraws_missing=values["withdraws_missing"],

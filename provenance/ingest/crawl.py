@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from urllib.parse import unquote
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
 from provenance.errors import Refused
-from provenance.ingest.folders import exclusions
+from provenance.ingest.exclusions import compiled, exclusion_note
 from provenance.ingest.pages import PageReader, Visit, stored_visit
 from provenance.ingest.readers.sitemaps import Sitemap
 from provenance.ingest.store import MAX_KEY_BYTES
@@ -32,7 +33,6 @@ class Crawl:
         self.leads = Lead.objects.filter(run=run)
         self.known = set(self.leads.values_list("url", flat=True))
         self.done = self.leads.filter(visited=True).count()
-        self.excluded = exclusions(run.excludes)
 
     def step(self) -> bool:
         """Visits the next lead, or returns False if none is left."""
@@ -61,12 +61,27 @@ class Crawl:
         self.done += 1
         return True
 
+    @cached_property
+    def _excluding(self) -> list[Import]:
+        """This import and the crawls that have patterns, the narrowest first."""
+        crawls = Import.objects.exclude(prefix="").exclude(excludes=[]).exclude(pk=self.run.pk)
+        return sorted([self.run, *crawls], key=lambda run: -len(run.prefix))
+
+    def _excluded_by(self, url: str) -> Import | None:
+        """Patterns match a URL's whole path, or the part below their crawl's start."""
+        for run in self._excluding:
+            if run is self.run or url.startswith(run.prefix):
+                paths = filter(None, (parse_url(url).pathname[1:], url.removeprefix(run.prefix or url)))
+                verdicts = {compiled(*run.excludes).check_file(unquote(path)).include for path in paths}
+                if verdicts - {None}:
+                    return run if True in verdicts else None
+        return None
+
     def _excluded(self, url: str) -> Visit | None:
-        """Skips an excluded URL. Patterns match its whole path, or the part below the crawl's start."""
-        paths = (parse_url(url).pathname[1:], url.removeprefix(self.run.prefix or url))
-        if not any(self.excluded.match_file(unquote(path)) for path in paths if path):
+        """Skips an excluded URL."""
+        if not (run := self._excluded_by(url)):
             return None
-        self.summary.skip(url, _("It is excluded."))
+        self.summary.skip(url, exclusion_note(run.target))
         if source := Source.objects.filter(key=url, withdrawn_at=None, erased_at=None).first():
             self.summary.gone += withdraw(source, until_seen=True)
             Source.objects.filter(pk=source.pk).update(due_at=None, last_error="")

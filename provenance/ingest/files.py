@@ -17,7 +17,8 @@ from provenance.errors import Refused
 from provenance.ingest.archives import UnpackBudget, unpack
 from provenance.ingest.declarations import Declaration, declare, sources_under
 from provenance.ingest.entries import Entry, fingerprint_of, identity_of
-from provenance.ingest.folders import SUFFIXES, Listing, exclusions
+from provenance.ingest.exclusions import remember_exclusions
+from provenance.ingest.folders import SUFFIXES, Listing
 from provenance.ingest.includes import IncludeRules, names_of, withdraw_includers
 from provenance.ingest.missing import withdraw_missing
 from provenance.ingest.parsing import ReaderPool
@@ -53,6 +54,7 @@ def ingest_path(
     page_suffix: str | None = None,
     scope: Scope | None = None,
     exclude: Sequence[str] = (),
+    clears_excludes: bool = False,
     rewrites: Sequence[Sequence[str]] = (),
     withdraws_missing: bool = False,
     stored_as: str = "",
@@ -71,21 +73,25 @@ def ingest_path(
     if base_url:
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
-    publishing = Publishing(base_url, page_suffix, checked_rewrites(rewrites), tuple(exclude))
+    rewrites = checked_rewrites(rewrites)
+    remember_exclusions(location, exclude, clears=clears_excludes)
     declaration, were_internal = Declaration(location, kind, scope), internal_ids()
     if kind == Kind.INTERNAL:  # before reading, so that it covers withdrawn and unreadable files too
         declaration.remember()
         declare(sources_under(location), declared_kind=kind)
     with closing(ReaderPool(processes)) as readers:
         store = Store(summary, declaration, readers=readers)
-        files = _FileImport(
-            store, publishing, progress, ceiling and ceiling.resolve(), IncludeRules(declaration)
-        )
+        rules = IncludeRules(declaration)
+        publishing = Publishing(base_url, page_suffix, rewrites, rules.exclusions.around(location))
+        files = _FileImport(store, publishing, progress, ceiling and ceiling.resolve(), rules)
         if not (base_url or kind):
             published = sources_under(location).filter(withdrawn_at=None).exclude(url="")
             files.links_to_keep = dict(published.values_list("identity", "url"))
         if given.is_dir():
             files.add_folder(given.resolve(), location)
+        elif reason := rules.exclusions.why_excluded(location):
+            summary.skip(given.name, reason)
+            store.passed_over.add(location)
         else:
             file = given.parent.resolve() / given.name
             files.total = file.stat().st_size
@@ -126,7 +132,7 @@ class _FileImport:
 
     def add_folder(self, root: Path, location: str) -> None:
         projects, summary = self.projects_under(root), self.store.summary
-        listing = Listing(root, projects, exclusions(self.publishing.exclude), summary, self.label)
+        listing = Listing(root, location, projects, self.include_rules.exclusions, summary, self.label)
         sizes = {file: os.path.getsize(file) if file.is_file() else 0 for file in listing.files()}
         self.store.unread.update(
             os.path.normpath(os.path.join(location, each)) for each in listing.unreadable

@@ -1,15 +1,13 @@
 """Listing a folder's files. Whatever is passed over is reported with its reason."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.utils.translation import gettext as _
-from pathspec import GitIgnoreSpec
 
-from provenance.errors import Refused
+from provenance.ingest.exclusions import Exclusions
 from provenance.ingest.projects.project import Projects
 from provenance.ingest.readers import READERS, ROW_SUFFIXES, suffix_of
 from provenance.ingest.summary import Summary
@@ -19,18 +17,12 @@ SUFFIXES = (*READERS, *ROW_SUFFIXES, ".zip")
 _NOT_CONTENT = ("node_modules", "__MACOSX", "__pycache__")
 
 
-def exclusions(patterns: Sequence[str]) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
-    except (ValueError, re.error) as error:
-        raise Refused(_("A pattern to exclude is not valid: %s") % error) from None
-
-
 @dataclass
 class Listing:
     root: Path
+    location: str  # that `root` is stored under
     projects: Projects
-    excluded: GitIgnoreSpec
+    exclusions: Exclusions
     summary: Summary
     label: str  # of the zip file that the folder came from
     unreadable: list[str] = field(default_factory=list)
@@ -56,8 +48,9 @@ class Listing:
         return not reason
 
     def _why_not(self, path: Path, name: str, is_folder: bool) -> str:
-        if self.excluded.match_file(name):
-            return _("It is excluded.")
+        location = os.path.join(self.location, storable(name.rstrip("/")))
+        if reason := self.exclusions.why_excluded(location, is_folder=is_folder):
+            return reason
         if path.name.startswith((".", "~$")) or path.name in _NOT_CONTENT:
             return _("It is hidden, or belongs to a program.")
         if path.name in ("_sources", "llms.txt", "llms-full.txt") and any(path.parent.glob("index.*")):

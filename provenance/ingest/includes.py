@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from provenance.ingest.declarations import Declaration, at_or_above
+from provenance.ingest.exclusions import Exclusions
 from provenance.ingest.projects.project import Project
 from provenance.ingest.readers.front_matter import split_front_matter
 from provenance.ingest.withdrawal import withdraw
@@ -26,7 +27,7 @@ class IncludeRules:
 
     def __init__(self, declaration: Declaration) -> None:
         self._declaration, self._rules, self._originals = declaration, TrustRules(), declaration.originals
-        self.root = declaration.root
+        self.root, self.exclusions = declaration.root, Exclusions()
         self._internal: set[str] = set()  # locations and addresses
         self._withdrawn_or_erased: set[str] = set()
         self._copied: dict[str, list[Any]] = {}  # by text, which many pages may include
@@ -40,6 +41,8 @@ class IncludeRules:
 
     def why_barred(self, page: Names, files: list[Names], texts: list[str]) -> str:
         """Why the page may not include these files, or these texts wherever they come from."""
+        if any(self.exclusions.why_excluded(location) for location, _url in files):
+            return _("It is excluded.")
         originals = [each for text in texts for each in self._originals_of(text)]
         is_out = any(not self._withdrawn_or_erased.isdisjoint(names) for names in files)
         if is_out or any(each.is_erased or each.excluded for each in originals):

@@ -20,9 +20,9 @@ from provenance.copies import internal_ids, public_copies_notes
 from provenance.errors import Refused
 from provenance.ingest.crawl import Crawl
 from provenance.ingest.declarations import Declaration
+from provenance.ingest.exclusions import combined
 from provenance.ingest.fetching import Busy, Visitor
 from provenance.ingest.files import ingest_path
-from provenance.ingest.folders import exclusions
 from provenance.ingest.pages import PageReader
 from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.repositories import Repository, copy_files
@@ -53,19 +53,19 @@ class ImportChoices:
     about: Scope = field(default_factory=Scope)
     base_url: str = ""
     page_suffix: str | None = None
-    exclude: Sequence[str] | None = None
+    exclude: Sequence[str] = ()  # added to the earlier patterns
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     rewrites: Sequence[Sequence[str]] = ()
     withdraws_missing: bool = False
+    clears_excludes: bool = False
 
-    def fields(self) -> dict[str, Any]:
-        exclusions(self.exclude or ())
+    def fields(self, run: Import) -> dict[str, Any]:
         said = {"kind": self.kind, "base_url": self.base_url, "headers": self.headers, **vars(self.about)}
         said["rewrites"] = [list(each) for each in checked_rewrites(self.rewrites)]
         given = {
             "withdraws_missing": self.withdraws_missing,
             "page_suffix": self.page_suffix,
-            "excludes": None if self.exclude is None else list(self.exclude),
+            "excludes": combined(() if self.clears_excludes else run.excludes, self.exclude),
         }
         return {name: value for name, value in said.items() if value} | {
             name: value for name, value in given.items() if value is not None
@@ -107,7 +107,7 @@ def queue_upload(name: str, data: bytes, choices: ImportChoices, *, replaces: Im
     run = replaces or Import(
         target=f"{UPLOAD}{earlier + 1}/{name}" if earlier else UPLOAD + name, scope=Import.Coverage.UPLOAD
     )
-    vars(run).update(choices.fields(), upload=data)
+    vars(run).update(choices.fields(run), upload=data)
     restart(run, due_at=timezone.now())
     run_import.enqueue(run.pk)
     return run
@@ -125,7 +125,7 @@ def prepare_url(url: str, scope: str, choices: ImportChoices, *, due_at: datetim
     if (choices.base_url or choices.rewrites) and not repository:
         raise Refused(_("A base URL is for files. A web page is cited at the URL it was fetched from."))
     run, created = Import.objects.select_for_update().get_or_create(target=target, defaults={"scope": scope})
-    fields = choices.fields()
+    fields = choices.fields(run)
     if choices.headers and not run.headers:
         fields.setdefault("kind", Kind.INTERNAL)
     if is_same_login(run.headers, choices.headers):
@@ -274,6 +274,7 @@ def _read_files(run: Import, shown: Progress) -> Summary:
                 page_suffix=run.page_suffix,
                 scope=Scope(run.product, run.version),
                 exclude=run.excludes,
+                clears_excludes=True,  # the row has the earlier patterns too
                 rewrites=run.rewrites,
                 withdraws_missing=run.withdraws_missing,
                 stored_as=stored_as,

@@ -1,6 +1,6 @@
 from provenance.models.erasures import Erasure, ErasureBatch
 from provenance.models.heartbeats import Heartbeat
-from provenance.models.imports import Import, Lead, Place
+from provenance.models.imports import Exclusion, Import, Lead, Place
 from provenance.models.index import CaptureLanguage, Embedding, IndexEntry
 from provenance.models.limits import Allowance
 from provenance.models.sources import AppendOnly, Capture, Passage, Source, TrustRule
@@ -15,6 +15,7 @@ __all__ = [
     "Embedding",
     "Erasure",
     "ErasureBatch",
+    "Exclusion",
     "Heartbeat",
     "Import",
     "IndexEntry",

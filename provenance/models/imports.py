@@ -78,6 +78,19 @@ class Place(models.Model):
         return self.location
 
 
+class Exclusion(models.Model):
+    """The patterns that a folder, file or repository was imported without. They count from its top."""
+
+    location = models.TextField(unique=True)
+    patterns = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.location
+
+
 class Lead(models.Model):
     """A URL in an import's crawl queue. An interrupted crawl goes on with those not yet visited."""
 

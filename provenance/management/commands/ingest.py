@@ -54,7 +54,14 @@ class Command(CounterfoilCommand):
             help="follow links under the URL (default: when it ends in / or index.html)",
         )
         parser.add_argument(
-            "--exclude", action="append", metavar="GLOB", help="paths to leave out, as in .gitignore"
+            "--exclude",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="paths to leave out from now on, as in .gitignore",
+        )
+        parser.add_argument(
+            "--clear-excludes", action="store_true", help="forget what earlier imports of it excluded"
         )
         parser.add_argument("--branch", default="", help="of a git repository, or a tag")
         parser.add_argument("--folder", default="", help="the folder to read in a git repository")
@@ -70,6 +77,7 @@ class Command(CounterfoilCommand):
             base_url=options["base_url"],
             page_suffix=options["page_suffix"],
             exclude=options["exclude"],
+            clears_excludes=options["clear_excludes"],
             headers=login_headers(options["token"], options["cookie"]),
             rewrites=options["rewrites"],
             withdraws_missing=options["withdraws_missing"],
