@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from provenance.ingest import passage_rows
 from provenance.ingest.declarations import Declaration
-from provenance.ingest.entries import Entry
+from provenance.ingest.entries import Entry, is_read_as_today
+from provenance.ingest.linked_sheets import PROVISIONAL
 from provenance.ingest.parsing import ParsedEntry
 from provenance.ingest.readers.page_links import links_in
 from provenance.kinds import Kind
@@ -28,6 +29,7 @@ def capture_all(
     short_documents, long_documents, replaced = [], [], []
     for source, entry, parsed in fresh:
         previous, kind, was_withdrawn = source.current, source.kind, source.withdrawn_at
+        is_restyled = _is_restyled(source, parsed.capture)
         _describe(source, entry, parsed, declaration)
         source.checked_at = started
         rules.apply(source)
@@ -35,7 +37,8 @@ def capture_all(
             source.save()
             continue
         # The same original, read by a better reader, is no change to the source.
-        if previous and (was_withdrawn or previous.sha256 != parsed.capture.sha256 or source.kind != kind):
+        is_edited = previous and (is_restyled or previous.sha256 != parsed.capture.sha256)
+        if is_edited or (previous and (was_withdrawn or source.kind != kind)):
             changed.append(source)
         if len(parsed.pieces) > passage_rows.AT_ONCE:
             source.fingerprint = passage_rows.unfinished_mark()
@@ -63,6 +66,14 @@ def capture_all(
     for source in changed:
         source_changed.send(Source, source=source)
     return long_documents
+
+
+def _is_restyled(source: Source, read: Capture) -> bool:
+    """Whether the same reader now finds other text on a page with style sheets."""
+    is_same_reader = not source.fingerprint or is_read_as_today(source.fingerprint.removeprefix(PROVISIONAL))
+    return bool(
+        source.sheets and source.current and is_same_reader and source.current.readable != read.readable
+    )
 
 
 def _describe(source: Source, entry: Entry, parsed: ParsedEntry, declaration: Declaration) -> None:

@@ -29,6 +29,8 @@ class Entry:
     identity: str = ""  # see `identity_of`; a fetched page has only its address
     aliases: Collection[str] = ()  # other addresses that commonly give the same page
     stays_internal: bool = False  # it was internal at another address, or as another file
+    has_new_sheets: bool = False  # a fetched page's sheets changed, so its fingerprint does not vouch for it
+    sheets: dict[str, str] = field(default_factory=dict)  # see `Project.sheets_named_in`
 
     @property
     def is_fetched(self) -> bool:

@@ -26,6 +26,7 @@ from provenance.ingest.projects.project import Project, Projects, Publishing
 from provenance.ingest.projects.routes import checked_rewrites
 from provenance.ingest.readers import (
     HTML_SUFFIXES,
+    MARKDOWN_SUFFIXES,
     MAX_DOCUMENT_BYTES,
     READERS,
     ROW_SUFFIXES,
@@ -43,6 +44,7 @@ from provenance.paths import scope_in_path
 from provenance.scope import Scope
 from provenance.text.characters import storable
 
+_MAY_LINK_SHEETS = (*HTML_SUFFIXES, *MARKDOWN_SUFFIXES)
 _NOTION_ID = re.compile(r" [0-9a-f]{32}(?:_all)?$")
 
 
@@ -175,11 +177,11 @@ class _FileImport:
         if file.stat().st_size > MAX_DOCUMENT_BYTES:
             raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
         data, url = file.read_bytes(), project.url_of(file)
-        sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in HTML_SUFFIXES else b""
-        fingerprint = fingerprint_of(data + project.digest + sheets)
+        sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in _MAY_LINK_SHEETS else {}
+        fingerprint = fingerprint_of(data + project.digest + "".join(sheets.values()).encode())
         read = partial(_read_file, data, url, file, project, location, self.include_rules)
         entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
-        entry.identity = identity_of(location)
+        entry.identity, entry.sheets = identity_of(location), sheets
         if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
             name = f"{versions}/version-next/{name}"
         elif scope_in_path(f"{project.root.name}/"):

@@ -28,7 +28,7 @@ Read = tuple[Entry, ParsedEntry]
 
 _COLUMNS = (
     "pk", "key", "url", "identity", "location", "fingerprint", "left_out", "kind", "declared_kind",
-    "withdrawn_at", "erased_at", "excluded", "awaits_correction",
+    "withdrawn_at", "erased_at", "excluded", "awaits_correction", "sheets",
 )  # fmt: skip
 READ_THE_CORRECTION = gettext_lazy(
     "It replaces an erased text. Read it under Sources, then restore it or erase it again."
@@ -58,7 +58,10 @@ class Recogniser:
             self._keep_internal(entry, matches)
             source = self._settle_address(entry, known[entry.key], known[entry.identity])
             was = source and not source.withdrawn_at and (source.key, source.location, source.fingerprint)
-            if source and was == (entry.key, entry.location, entry.fingerprint):
+            if lost := _lost_sheet(entry, source):
+                reason = _("Its style sheet %s is missing or empty. Put it back, or take out the link to it.")
+                self.summary.fail(entry.label, reason % lost)
+            elif was == (entry.key, entry.location, entry.fingerprint) and not entry.has_new_sheets:
                 unchanged.append(source.pk)
                 self.summary.leave_out(entry.label, source.left_out.splitlines())
             else:
@@ -190,3 +193,9 @@ class Recogniser:
         elif entry.stays_internal and self.declaration.kind_for(entry.location, "") != Kind.INTERNAL:
             reason = _("It has all or most of the text of %s, which is internal.")
             self.summary.copies.append((entry.label, reason % (originals[0].url or originals[0].location)))
+
+
+def _lost_sheet(entry: Entry, source: Any) -> str:
+    """A sheet that the file still names and no longer has. Without it, hidden text would be read."""
+    had = (source and source.sheets) or {}
+    return next((name for name, digest in entry.sheets.items() if had.get(name) and not digest), "")

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 from django.conf import settings
@@ -18,7 +19,7 @@ from provenance.errors import Refused
 from provenance.ingest.declarations import Declaration, declare
 from provenance.ingest.entries import Entry, fingerprint_of, is_read_as_today
 from provenance.ingest.fetching import Busy, Disallowed, Fetched, Visitor
-from provenance.ingest.linked_sheets import PROVISIONAL, LinkedSheets
+from provenance.ingest.linked_sheets import PROVISIONAL, FetchedSheets, LinkedSheets
 from provenance.ingest.readers import HTML_SUFFIXES, READERS, suffix_of
 from provenance.ingest.readers.context import ReadingContext
 from provenance.ingest.readers.decoding import decode_page
@@ -80,7 +81,7 @@ class PageReader:
     login: Import | None = None  # the import whose token or cookie is sent
     withdraws_missing: bool = False  # even if the whole site is missing
     _is_missing: dict[str, bool] = field(default_factory=dict)  # by URL
-    _sheets: dict[str, str | None] = field(default_factory=dict)  # see `LinkedSheets`
+    _sheets: FetchedSheets = field(default_factory=dict)
 
     def visit(
         self, url: str, *, may_be_sitemap: bool = False, accepts: Callable[[str], bool] = lambda url: True
@@ -179,15 +180,13 @@ class PageReader:
                 one.update(login=login)
         if known and known.checked_at == self.started:
             return stored_visit(known)
+        sheets = LinkedSheets(self.visitor, page.url, known, login, self._sheets)
         if page.status == 304:
             if not known or not known.is_live:
                 raise Refused(_("The server answered HTTP %d.") % page.status)
-            mark_seen(Source.objects.filter(pk=known.pk), checked_at=self.started)
-            known.failing_since = None
-            schedule(known)
-            self.summary.unchanged += 1
-            self.summary.count_kinds({known.kind: 1})
-            return stored_visit(known)
+            if not sheets.have_changed():
+                return self._confirm(known, sheets)
+            page = self._in_full(page, login)
         suffix, charset = _suffix(page), page.content_type.get_content_charset()
         if suffix is None:
             reason = _("Content of type %s is not read.") % page.content_type.get_content_type()
@@ -201,13 +200,17 @@ class PageReader:
         if not known and alike.filter(key__in=_aliases(page.url)).exists():
             return visit
         store = Store(self.summary, self.declaration, self.started)
-        sheets = LinkedSheets(self.visitor, page.url, known, login, self._sheets)
+        sheets.is_same_page = known is not None and _is_same_page(known, fingerprint, visit.html)
         url, read = page.url, partial(_read, page, suffix, known, sheets.read)
         redirects = [*page.redirects, url] if page.redirects else []
         entry = Entry(url, url, url, url, fingerprint, len(page.body), read, redirects=redirects)
         entry.stays_internal, entry.aliases = stays_internal, () if known else _spellings(url)
+        entry.has_new_sheets = (
+            known is not None and known.fingerprint == fingerprint and sheets.have_changed()
+        )
         store.add(entry)
         store.flush()
+        self._report_lost(sheets)
         if source := _source(page.url):
             # Keep the ETag only if this response was stored, or the next 304 would confirm an older capture.
             is_stored = source.fingerprint == fingerprint
@@ -215,12 +218,42 @@ class PageReader:
                 "etag": storable(page.headers.get("ETag", "")[:500]),
                 "last_modified": storable(page.headers.get("Last-Modified", "")[:100]),
             }
-            changes = validators if is_stored else {}
-            if sheets.is_incomplete:
-                changes = {"fingerprint": PROVISIONAL + fingerprint}
+            changes: dict[str, Any] = validators if is_stored else {}
+            if source.is_live and not source.failing_since:
+                if sheets.is_incomplete:
+                    changes = {"fingerprint": PROVISIONAL + fingerprint}
+                changes["sheets"] = sheets.used
             is_in_doubt = sheets.is_incomplete and not known
             schedule(source, soon=is_in_doubt, login=login or source.login, **changes)
         return visit
+
+    def _confirm(self, known: Source, sheets: LinkedSheets) -> Visit:
+        mark_seen(Source.objects.filter(pk=known.pk), checked_at=self.started)
+        known.failing_since = None
+        schedule(known, sheets=sheets.used)
+        self.summary.unchanged += 1
+        self.summary.count_kinds({known.kind: 1})
+        self._report_lost(sheets)
+        return stored_visit(known)
+
+    def _in_full(self, confirmed: Fetched, login: Import | None) -> Fetched:
+        """The capture will not do: it is kept through edits to the markup, which a new sheet may act on."""
+        page = self.visitor.fetch(confirmed.url, lambda step: headers_for(step, login))
+        if page.url != confirmed.url:
+            raise Refused(_("It redirects elsewhere, to %s.") % page.url)
+        if page.status != 200:
+            raise Refused(_("The server answered HTTP %d.") % page.status)
+        return replace(page, redirects=confirmed.redirects)
+
+    def _report_lost(self, sheets: LinkedSheets) -> None:
+        note = _("A style sheet, which may hide some of the text: %s")
+        self.summary.leave_out(sheets.page, (note % url for url in sheets.lost))
+
+
+def _is_same_page(known: Source, fingerprint: str, html: str) -> bool:
+    """A page that has dates, or that an older reader read, has no fingerprint to go by."""
+    has_same_text = known.current is not None and bool(html) and known.current.text == html
+    return has_same_text or known.fingerprint.removeprefix(PROVISIONAL) == fingerprint
 
 
 def stored_visit(source: Source) -> Visit:
@@ -249,6 +282,8 @@ def _source(url: str) -> Source | None:
 def _conditional_headers(url: str) -> dict[str, str]:
     source = _source(url)
     if not source or not source.is_live or not source.is_fetched or not is_read_as_today(source.fingerprint):
+        return {}
+    if source.sheets is None:  # only reading it shows which sheets it uses
         return {}
     headers = {"If-None-Match": source.etag, "If-Modified-Since": source.last_modified}
     return {name: value for name, value in headers.items() if value}

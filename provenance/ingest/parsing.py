@@ -83,6 +83,7 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         # Its own bytes cannot vouch for a page that draws on other files, or on the date.
         "fingerprint": "" if document.draws_on_others or document.is_dated else entry.fingerprint,
         **({"identity": entry.identity} if entry.identity else {}),
+        **({"sheets": entry.sheets or None} if entry.path else {}),
         "path": entry.path,
         "includes": document.includes,
         "is_changelog": lists_changes(entry.path or entry.url, title),

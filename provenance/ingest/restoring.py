@@ -39,6 +39,7 @@ def restore(source: Source) -> None:
         # With no fingerprint, the next import reads the file itself again.
         entry = Entry(key, source.url, source.location, key, "", 0, read, path=source.path)
         entry.fragment = key.partition("#")[2] if source.url else ""
+        entry.sheets = source.sheets or {}
         store = Store(Summary(), Declaration())
         store.add(entry)
         store.flush()

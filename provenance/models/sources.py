@@ -91,6 +91,8 @@ class Source(models.Model):
         "Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
     )
     fingerprint = models.CharField(max_length=64, blank=True)  # of the bytes last read, to skip parsing
+    # The style sheets that it was last read with: a hash for each, then a fetched one's conditional headers
+    sheets = models.JSONField(null=True, blank=True)
     checked_at = models.DateTimeField(_("last checked"), null=True, blank=True)
     excluded = models.BooleanField(_("withdrawn by staff"), default=False)
     # It was erased, and stays out of use until staff have read its new text.

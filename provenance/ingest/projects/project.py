@@ -1,5 +1,6 @@
 """The pages around a file: which are published, at what address, and what they may include."""
 
+import html
 import json
 import os
 import re
@@ -31,12 +32,14 @@ from provenance.ingest.projects.routes import (
 from provenance.ingest.projects.site_tools import SiteTool, tool_in
 from provenance.ingest.readers import MARKDOWN_SUFFIXES, suffix_of
 from provenance.ingest.readers.decoding import head_of
-from provenance.text.characters import storable
+from provenance.text.characters import sha256, storable
 
 LEVELS_ABOVE = 4  # how far above the imported folder a configuration or a repository is looked for
 _MOST_CHARACTERS = 2_000_000  # read from a style sheet, or from a page for its labels
 _MOST_SHEETS = 50
-_SHEET_NAME = re.compile(rb"""(?:href=|@import\s*(?:url\()?)["']?([^"'<>()\n]{1,300}?\.css)""", re.I)
+_SHEET_NAME = re.compile(
+    r"""(?:href\s*=|@import(?:\s*url\()?)\s*+["']?\s*+((?:(?!@import)[^"'<>\n]){1,300}?\.css)""", re.I
+)
 _REPOSITORY_MARKS = (".git", "pyproject.toml", "package.json")
 _TITLE = r"(?:[^\w\s]{3,}\n)? *(\S.*)\n[^\w\s]{3,}$"
 _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\(([^\s()]+)\)=\s+#+ (.*)")
@@ -135,17 +138,18 @@ class Project:
         self._sheets_elsewhere.add(href)
         return "" if is_reported else None
 
-    def sheets_named_in(self, page: bytes, beside: Path) -> bytes:
-        """The folder's sheets that a page may use, so that it is read again when one changes or arrives."""
-        sheets: dict[Path, bytes] = {}
-        waiting = [(page, beside)]
+    def sheets_named_in(self, page: bytes, beside: Path) -> dict[str, str]:
+        """The hashes of the sheets that a page may use, by name. A sheet that is not there has ""."""
+        sheets: dict[str, str] = {}
+        waiting = [(page.replace(b"\x00", b"").decode(errors="replace"), beside)]  # UTF-16 has the zeros
         for text, file in waiting:
             for name in list(dict.fromkeys(_SHEET_NAME.findall(text)))[:_MOST_SHEETS]:
-                found = self._sheet_file(name.decode(errors="replace"), file)
-                if found and found not in sheets and len(sheets) < _MOST_SHEETS:
-                    sheets[found] = head_of(found, _MOST_CHARACTERS).encode(errors="replace")
-                    waiting.append((sheets[found], found))
-        return b"".join(sheets.values())
+                found = self._sheet_file(html.unescape(name), file)
+                sheet = head_of(found, _MOST_CHARACTERS) if found else ""
+                sheets[name] = sheets.get(name, "") + (sheet and sha256(sheet))
+                if found and (sheet, found) not in waiting and len(waiting) <= _MOST_SHEETS:
+                    waiting.append((sheet, found))
+        return sheets
 
     def _sheet_file(self, href: str, beside: Path) -> Path | None:
         path = re.split("[?#]", href)[0]
