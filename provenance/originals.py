@@ -31,10 +31,12 @@ class Originals:
         of_source = {name: F(f"source__{name}") for name in _SOURCE} | {"is_erased": F("source__erased_at")}
         columns = ("sha256", "sketch", "source_id", *of_source)
         self._rows, self._by_digest = [], defaultdict(list)
+        self._by_title: dict[bytes, dict[int, Any]] = defaultdict(dict)
         for row in captures.annotate(**of_source).values_list(*columns, named=True):
             digest, sketch = opened(row.sha256, row.sketch)
             self._rows.append(row._replace(sha256=digest, sketch=sketch))
             self._by_digest[digest].append(self._rows[-1])
+            self._by_title[title_in(sketch)][row.source_id] = self._rows[-1]
         self.lacks_a_key = any(digest.startswith(KEYED) for digest in self._by_digest)
         shown = list(public.values_list("sha256", "sketch")) if self._rows else []
         self._public = {digest for digest, _sketch in shown}
@@ -54,6 +56,12 @@ class Originals:
         is_public = not self._public.isdisjoint(same)
         rows = (row for digest in sorted(same) for row in self._by_digest.get(digest, ()))
         return [row for row in rows if row.is_erased or not is_public]
+
+    def with_title_of(self, capture: Capture) -> list[Any]:
+        """A capture of each source that has had its title. There is none if a public page has its text."""
+        if capture.sha256 in self._public:
+            return []
+        return list(self._by_title.get(title_in(capture.sketch), {}).values())
 
     def of_edited(self, sketches: Sequence[Sketch]) -> list[list[Any]]:
         """For each sketch, the captures it has three quarters of, or half under the same title."""

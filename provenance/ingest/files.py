@@ -140,10 +140,13 @@ class _FileImport:
             os.path.normpath(os.path.join(location, each)) for each in listing.unreadable
         )
         self.store.passed_over.update(os.path.join(location, each) for each in listing.passed_over)
+        names = {file: storable(file.relative_to(root).as_posix()) for file in sizes}
+        present = self.store.recogniser.present
+        present.discard(location)  # a zip file that is now open
+        present.update(os.path.join(location, each) for each in (*names.values(), *listing.passed_over))
         self.total += sum(sizes.values())
         for file, size in sizes.items():
-            name = storable(file.relative_to(root).as_posix())
-            self.add_file(file, projects.of(file.parent), name, os.path.join(location, name))
+            self.add_file(file, projects.of(file.parent), names[file], os.path.join(location, names[file]))
             self.done += size
             self.progress(summary, self.done, self.total)
         if (site := projects.of(root).config.site_url).startswith("http") and not self.base_url:

@@ -3,24 +3,26 @@
 It is recognised by its address, by the file that it is read from, or by most of its text.
 """
 
+import os
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from provenance.ingest.declarations import Declaration, declare
+from provenance.ingest.declarations import Declaration, at_or_above, declare
 from provenance.ingest.entries import Entry
 from provenance.ingest.parsing import ParsedEntry
 from provenance.ingest.summary import Summary
 from provenance.ingest.withdrawal import withdraw
 from provenance.kinds import Kind
-from provenance.models import Source
+from provenance.models import Capture, Source
 from provenance.originals import Originals, document_captures
-from provenance.text.likeness import Sketch, digests_of, marks_in
+from provenance.text.likeness import Sketch, digests_of, is_light_edit, marks_in
 from provenance.tombstones import ErasedUnderAnotherKey, opened, with_keyed
 from provenance.trust import TrustRules, reclassify
 
@@ -38,6 +40,7 @@ READ_THE_CORRECTION = gettext_lazy(
 class Recogniser:
     def __init__(self, declaration: Declaration, summary: Summary) -> None:
         self.declaration, self.summary, self.rules = declaration, summary, TrustRules()
+        self.present: set[str] = set()  # the files of the folder that is imported, and its unopened folders
 
     def triage(self, entries: list[Entry]) -> tuple[list[Entry], list[int], list[Entry]]:
         """Returns the entries to read, the unchanged sources' ids, and the erased or withdrawn entries."""
@@ -72,7 +75,7 @@ class Recogniser:
         """Drops copies of erased documents. A copy of an internal or withdrawn one becomes the same."""
         if not read:
             return read
-        copied = self._edited_copies(read) | self._exact_copies(read)
+        copied = self._moved_and_edited(read) | self._edited_copies(read) | self._exact_copies(read)
         for entry, _parsed in read:
             if matches := copied.get(entry.key):
                 self._treat_as_copy(entry, [each for each in matches if each.is_erased] or matches)
@@ -116,6 +119,34 @@ class Recogniser:
             for (entry, sketch), matches in zip(edited, found, strict=True)
             if matches
         }
+
+    def _moved_and_edited(self, read: list[Read]) -> dict[str, list[Any]]:
+        """The vanished restricted documents that a new entry is a light edit of, under the same title.
+
+        In a short text an edit may leave no sentence as it was. A title such as "Overview" is no sign.
+        """
+        known = set(
+            Source.objects.filter(key__in=[entry.key for entry, _parsed in read]).values_list(
+                "key", flat=True
+            )
+        )
+        found, has_vanished = defaultdict(list), cache(self._has_vanished)
+        text_of = cache(_current_text)
+        for entry, parsed in read:
+            if entry.key not in known:
+                for row in self.declaration.originals.with_title_of(parsed.capture):
+                    if has_vanished(row) and is_light_edit(text_of(row.source_id), parsed.capture.readable):
+                        found[entry.key].append(row)
+        return found
+
+    def _has_vanished(self, original: Any) -> bool:
+        places = list(at_or_above(original.location))
+        if original.withdrawn_at and not original.excluded:
+            return True
+        if self.present and self.declaration.root in places:
+            return self.present.isdisjoint(places)
+        # A place above it is a file if it was read from a zip file.
+        return os.path.isabs(original.location) and not any(map(os.path.isfile, places))
 
     def _swapped_in(
         self, entry: Entry, sketch: Sketch, matches: list[Any], pk: int, before: Sketch
@@ -193,6 +224,11 @@ class Recogniser:
         elif entry.stays_internal and self.declaration.kind_for(entry.location, "") != Kind.INTERNAL:
             reason = _("It has all or most of the text of %s, which is internal.")
             self.summary.copies.append((entry.label, reason % (originals[0].url or originals[0].location)))
+
+
+def _current_text(source_id: int) -> str:
+    capture = Capture.objects.filter(source=source_id, source__current=F("pk")).first()
+    return capture.readable if capture else ""
 
 
 def _lost_sheet(entry: Entry, source: Any) -> str:

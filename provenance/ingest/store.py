@@ -45,7 +45,7 @@ class Store:
         self.found: dict[str, str] = {}  # fingerprints by key
         self.unread: set[str] = set()  # locations that failed; nothing under them counts as missing
         self.passed_over: set[str] = set()  # locations that are there, and are left out on purpose
-        self._recogniser = Recogniser(declaration, summary)
+        self.recogniser = Recogniser(declaration, summary)
         self._readers = readers or ReaderPool()
         self._batches: deque[tuple[list[int], list[Entry], Future[list[ParsedEntry | Unread]]]] = deque()
         self._waiting: list[Entry] = []
@@ -77,7 +77,7 @@ class Store:
     def _read_and_store(self, may_wait: int) -> None:
         """Gives the waiting entries to the readers, and stores all but the newest `may_wait` batches."""
         entries, self._waiting, self._size = self._waiting, [], 0
-        to_read, unchanged, barred = self._recogniser.triage(entries)
+        to_read, unchanged, barred = self.recogniser.triage(entries)
         for entry in barred:  # so that a second source of the same file is withdrawn as missing
             self.found.pop(entry.key, None)
             self.passed_over.add(entry.location)
@@ -101,7 +101,7 @@ class Store:
 
     def _without_copies(self, read: list[Read]) -> list[Read]:
         try:
-            return self._recogniser.without_copies(read)
+            return self.recogniser.without_copies(read)
         except ErasedUnderAnotherKey as refusal:
             for entry, _parsed in read:
                 self.summary.fail(entry.label, refusal)

@@ -11,6 +11,8 @@ _SHORTEST = 16  # bytes. A shorter sentence identifies no document, and is easil
 _BORDER = re.compile(r"[.!?]\s|[。！？]|\n(?=\s*(?:[\n*+|#>-]|\d+\. ))")
 _HEADING = re.compile(r"(?m)^#.*")
 _LAYOUT = re.compile(r"[\W_]+")
+_RUN = 4  # letters
+_LONGEST_SHORT_TEXT = 1000  # letters. Longer texts on one subject share many runs by chance.
 
 Sketch = bytes | memoryview
 
@@ -33,6 +35,15 @@ def marks_in(sketch: Sketch) -> list[int]:
 
 def title_in(sketch: Sketch) -> bytes:
     return bytes(sketch[:8])
+
+
+def is_light_edit(original: str, text: str) -> bool:
+    """Whether a short text and another share half of their runs of letters."""
+    ours, theirs = (letters_of(_HEADING.sub("", without_links(each))) for each in (original, text))
+    if not _RUN <= len(ours) <= _LONGEST_SHORT_TEXT or len(theirs) > 3 * len(ours):
+        return False
+    first, second = ({each[at : at + _RUN] for at in range(len(each) - _RUN + 1)} for each in (ours, theirs))
+    return 4 * len(first & second) >= len(first) + len(second)
 
 
 def digests_of(whole: str) -> set[str]:

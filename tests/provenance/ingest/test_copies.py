@@ -3,13 +3,14 @@
 import pytest
 from django.core.management import CommandError
 
+from provenance.ingest.declarations import set_kind
 from provenance.models import Passage, Source
 from receipts.models import EvidenceRecord, Lesson, Receipt
 from tests.delivery.at_the_desk import desk, withdraw
 from tests.delivery.desk.staff import select
 from tests.delivery.factories import StaffFactory
 from tests.importing import ingest
-from tests.provenance.ingest.reading import write
+from tests.provenance.ingest.reading import write, zipped
 from tests.provenance.ingest.test_identity import DOCS, act, public
 from tests.receipts.asking import decision
 from tests.support import erase_source, run, sha256
@@ -53,6 +54,62 @@ def test_a_file_that_is_moved_edited_and_readdressed_is_known_and_listed(tmp_pat
         run("ingest", folder, "--base-url", f"{DOCS}{turn}/")
         assert set(public()) == {"Open."}
     assert how != "erased" or tables_holding("Zanzibar") == []
+
+
+SHORT = {
+    "en": (
+        "# Overview\n\nThe override code for refunds is Zanzibar.",
+        "# Overview\n\nThe override code for all refunds is now Zanzibar.",
+        "# Overview\n\nThe refunds page lists the code of each order.",
+    ),
+    "ja": (
+        "# 概要\n\n返金の解除コードはZanzibarです。",
+        "# 概要\n\n返金用の解除コードはZanzibarになります。",
+        "# 概要\n\n返金のページには注文のコードが並びます。",
+    ),
+}
+
+
+@pytest.mark.parametrize("how", ["internal", "withdrawn"])
+@pytest.mark.parametrize("language", SHORT)
+@pytest.mark.parametrize("imports", [["."], ["docs"], ["kb", "docs"]])
+def test_a_short_file_that_is_moved_and_edited_is_known_and_its_namesake_is_not(
+    tmp_path, how, language, imports
+):
+    secret, edited, namesake = SHORT[language]
+    ingest(write(tmp_path, {"kb/a.md": secret, "kb/open.md": "Open."}))
+    restrict(how, tmp_path / "kb/a.md")
+    (tmp_path / "kb/a.md").unlink()
+    write(tmp_path, {"docs/b.md": edited, "docs/c.md": namesake})
+    assert "kb/a.md, which" in [run("ingest", tmp_path / each) for each in imports][-1]
+    ingest(tmp_path)
+    assert set(public()) == {"Open.", namesake.partition("\n\n")[2]}
+
+
+@pytest.mark.parametrize("is_moved", [True, False])
+@pytest.mark.parametrize("is_zipped", [True, False])
+def test_a_short_page_may_resemble_an_internal_one_that_stays(tmp_path, is_moved, is_zipped):
+    def import_files(files):
+        ingest(write(tmp_path, {"a.zip": zipped(files)} if is_zipped else files))
+
+    secret, edited, _namesake = SHORT["en"]
+    import_files({"z.md": secret})
+    set_kind(Source.objects.get(), "internal")
+    (tmp_path / "z.md").unlink(missing_ok=True)
+    import_files({"b.md": edited} | ({} if is_moved else {"z.md": secret}))
+    assert ("Zanzibar" in str(public())) != is_moved
+
+
+def test_a_short_file_that_staff_published_stays_so_when_it_is_renamed(tmp_path):
+    secret, edited, _namesake = SHORT["en"]
+    ingest(write(tmp_path / "kb", {"a.md": secret}), kind="internal")
+    (tmp_path / "kb/a.md").unlink()
+    docs = write(tmp_path / "docs", {"b.md": edited})
+    ingest(docs)
+    set_kind(Source.objects.get(path="b.md"), "official")
+    (docs / "b.md").rename(docs / "c.md")
+    ingest(docs)
+    assert "Zanzibar" in str(public())
 
 
 OPEN = "# Fees\n\nThe fee is five dollars a month. It is charged on the first day.\n\n"
