@@ -34,11 +34,13 @@ def exclusion_note(place: str) -> str:
 
 
 @transaction.atomic
-def remember_exclusions(root: str, given: Sequence[str], *, clears: bool) -> None:
+def remember_exclusions(root: str, given: Sequence[str], *, clears: bool, is_internal: bool) -> None:
+    """A folder that is left out of a public import is often imported by itself, for staff."""
+    is_let_in = is_internal and Exclusions().why_excluded(root, is_folder=not os.path.isfile(root))
     for location in _spellings(root):
         stored = Exclusion.objects.filter(location=location)
         earlier = None if clears else stored.values_list("patterns", flat=True).first()
-        if patterns := combined(earlier or (), given):
+        if patterns := combined(["!*"] if is_let_in else [], combined(earlier or (), given)):
             Exclusion.objects.update_or_create(location=location, defaults={"patterns": patterns})
         else:
             stored.delete()

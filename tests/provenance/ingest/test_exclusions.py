@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from tests.fakes.site import page
 from tests.provenance.ingest.reading import sections, write, zipped
+from tests.provenance.ingest.test_identity import public
 from tests.provenance.ingest.test_private_sites_and_git import host  # noqa: F401
 from tests.support import run
 
@@ -49,10 +50,13 @@ def test_patterns_add_up_until_they_are_taken_back_or_cleared(docs):
     assert texts() == {"Open.", "Draft.", "Secret."}
 
 
-def test_an_excluded_folder_can_be_imported_for_staff(docs):
-    run("ingest", docs / "team/private", "--kind", "internal", "--exclude", "!*")
-    assert "Internal, as an earlier import" in run("ingest", docs)
-    assert "Secret." in texts()
+@pytest.mark.parametrize("place", ["team/private", "team/private/c.md"])
+def test_an_excluded_folder_can_be_imported_for_staff(docs, place):
+    for _ in range(2):
+        run("ingest", docs / place, "--kind", "internal")
+        assert "Secret." in texts()
+        run("ingest", docs, "--kind", "official", "--exclude", "private/")
+        assert "Secret." not in public()
 
 
 @pytest.mark.parametrize("later", ["all/docs", "all", "all/docs/team", "all/docs/team/d.md"])
