@@ -185,9 +185,10 @@ def _draft_alert(notification: Notification, draft: Attempt) -> dict[str, Any] |
         "id": f"{notification.event}:{draft.pk}:{notification.pk}",
         "event": notification.event,
         "delivery": draft.pk,
+        **dict.fromkeys(("conversation", "asker", "owner")),  # so that a receiver finds every field
         "account": draft.account.name,
         "reason": draft.reason,
-        "waiting_since": notification.raised_at.isoformat(),
+        **dict.fromkeys(("opened_at", "waiting_since"), notification.raised_at.isoformat()),
         "url": url,
         "text": f"{notification.get_event_display()}: {_('Delivery')} {draft.pk}. {why(draft.reason)} {url}",
     }
@@ -255,9 +256,9 @@ def _email(notification: Notification, message: EmailMessage) -> None:
 
 
 def _alert_email(notification: Notification, alert: dict[str, Any]) -> EmailMessage:
-    who = alert.get("asker") or f"{_('Delivery')} {alert['delivery']}"
+    who = alert["asker"] or f"{_('Delivery')} {alert['delivery']}"
     subject = f"[Counterfoil] {notification.get_event_display()}: {who} ({alert['account']})"
-    lines = _about_the_wait(alert) if "asker" in alert else [why(alert["reason"])]
+    lines = _about_the_wait(alert) if alert["asker"] else [why(alert["reason"])]
     return EmailMessage(subject, "\n".join([*lines, "", alert["url"]]), to=settings.COUNTERFOIL_ALERT_EMAILS)
 
 

@@ -329,6 +329,7 @@ def test_a_held_public_reply_alerts_once_when_overdue(webhook, mailbox, settings
     [request], [mail] = webhook.requests, mailbox
     assert (request.json["event"], request.json["reason"]) == ("draft.overdue", "review_required")
     assert request.json["url"].endswith(page_of(held))
+    assert (request.json["conversation"], request.json["owner"]) == (None, None)
     assert mail["Subject"] == f"[Counterfoil] Overdue: Delivery {held.pk} (qiita)"
     assert page_of(held) in mail.get_content()
     assert held.text not in request.body.decode() + mail.get_content()
