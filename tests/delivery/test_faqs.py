@@ -79,9 +79,11 @@ def test_a_staff_reply_is_not_evidence_until_an_approver_makes_it_an_faq(client,
 @pytest.mark.parametrize(
     ("name", "said", "offered"),
     [
-        ("Aoi Sato", "Hi Aoi,\nYes, Aoi. Choose a new owner.", "Yes, •••. Choose a new owner."),
-        ("", "Hello Ren,\nChoose a new owner, Ren.", "Choose a new owner, •••."),
-        ("佐藤 葵", "佐藤様\n佐藤様の設定から変更できます。", "•••様の設定から変更できます。"),
+        ("Aoi Sato", "Hi Aoi,\nYes, Aoi. Choose a new owner.", "Hi •••,\nYes, •••. Choose a new owner."),
+        ("", "Hello Ren,\nChoose a new owner, Ren.", "Hello •••,\nChoose a new owner, •••."),
+        ("佐藤 葵", "佐藤様\n葵さんの設定から変更できます。", "•••様\n•••さんの設定から変更できます。"),
+        ("Aoi Sato", *["Hi, not yet.\nSorry, you can't. It comes in May."] * 2),
+        ("佐藤 葵", *["有料プランのお客様、または管理者のみ変更できます。"] * 2),
     ],
 )
 def test_an_faq_from_a_reply_is_offered_without_the_askers_name(client, pages, name, said, offered):

@@ -141,8 +141,8 @@ def _for_a_reply(reply: Attempt) -> dict[str, Any]:
         Moderator().mask,
     )
     return {
-        "question": re.sub(r"\s+", " ", exchange.without_people(mask(text))),
-        "answer": exchange.without_people(mask(answer)),
+        "question": re.sub(r"\s+", " ", exchange.with_names_hidden(mask(text))),
+        "answer": exchange.with_names_hidden(mask(answer)),
         "audience": reply.account.audience,
         "sources": Source.objects.filter(captures__in=cited, role=Source.Role.DOCUMENT),
     }

@@ -18,7 +18,7 @@ _SALUTATION = re.compile(
     r"\A\s*(?:(?i:hi|hello|hey|dear|thanks|thank you|good (?:morning|afternoon|evening))"
     r"(?:,?(?: (?:M[rs]s?\.|Dr\.|[^\W\d]+(?:['’-]\w+)?)){1,3}?)??[,!.:]?[ \t]*\n"
     r"|(?i:hi|hello|hey|dear)(?:,?(?: (?:M[rs]s?\.|Dr\.|there|team|all|[A-ZÀ-Þ][\w'’-]+)){1,3})?[,!:]"
-    r"|(?:[^\n。]{1,30}\n)?[^\n、。]{1,30}(?<![仕同模])(?:様|さま|さん|御中)(?:、|\s*\n))"
+    r"|(?:[^\n。]{1,30}\n)?[^\n、。]{1,30}(?<![仕同模])(?<!のお客)(?:様|さま|さん|御中)(?:、|\s*\n))"
 )
 _INTRODUCTION = re.compile(rf"[^\n。]{{0,40}}(?:と申します|(?<![^の。\n]){MASK}です)[。\n]")
 _SIGNED = re.compile(rf"(?<=[\n.?!。？！])\s*(?:{MASK}\s*)+\Z")
@@ -28,7 +28,7 @@ _GREETED = re.compile(
     r"\A\s*(?:(?i:hi|hello|hey|dear),? (?:(?:M[rs]s?|Dr)\.? )?"
     r"([A-ZÀ-Þ][\w'’-]+(?: [A-ZÀ-Þ][\w'’-]+)?)[,!.:\n]"
     rf"|(?:[^\n。]{{1,30}}\n)?(?![おご皆])(\w{{1,8}}(?:[ \u3000]\w{{1,8}})?)"
-    rf"\s?(?<![仕同模])(?:{_HONORIFIC})[、\s])"
+    rf"\s?(?<![仕同模])(?<!のお客)(?:{_HONORIFIC})[、\s])"
 )
 
 
@@ -44,11 +44,14 @@ class PastTicket:
     agents: Sequence[str] = ()  # their names
 
     def without_people(self, text: str) -> str:
-        text = _SALUTATION.sub("", text)
+        text = self.with_names_hidden(_SALUTATION.sub("", text))
+        return _without_pleasantries(_SIGNED.sub("", _INTRODUCTION.sub("", text)))
+
+    def with_names_hidden(self, text: str) -> str:
         for name, after in self._names:
             if name in text:
                 text = re.sub(rf"(?<![A-Za-z]){re.escape(name)}{after}", MASK, text)
-        return _without_pleasantries(_SIGNED.sub("", _INTRODUCTION.sub("", text)))
+        return text
 
     @cached_property
     def _names(self) -> list[tuple[str, str]]:
@@ -63,7 +66,7 @@ class PastTicket:
             if len(parts) > 1:  # One word in lower case may be any word.
                 names |= {person.lower(), person.upper()}
             # Japanese puts no space after the family name, which may be one letter.
-            beginnings |= {person[:end] for end in range(1, 5) if person[:1] >= "ぁ"}
+            beginnings |= {*parts, *(person[:end] for end in range(1, 5))} if person[:1] >= "ぁ" else set()
         # A greeting gives only the first name, and the family name goes with it.
         rules = [(name, "(?: [A-Z][a-z]++(?!:))?(?![A-Za-z])") for name in names if len(name) > 1]
         rules += [(name, rf"(?=\s?(?:{_HONORIFIC}|です|と申))") for name in beginnings]
