@@ -23,6 +23,7 @@ from provenance.erasure import erase_sources, with_copies
 from provenance.erasure_queue import Eraser
 from provenance.errors import Refused
 from provenance.models import Capture, Passage, Source
+from receipts.models import EvidenceRecord
 from receipts.records.erasure import erase_receipts
 
 ErasureTargets = dict[Eraser, list[Any]]  # ids, by what erases them
@@ -59,7 +60,9 @@ def sources_at(place: str) -> ErasureTargets:
             tries += [_at(*(each + fragment for each in urls)) for urls in spellings]
         # A citation's fragment names a section of its page. A comment's names another post than its article.
         sections = Passage.objects.filter(fragment__in=[fragment[1:], unquote(fragment[1:])])
-        pages = Q(pk__in=sections.values("source")) & ~Q(key__contains="#") if fragment else Q()
+        cited = EvidenceRecord.objects.filter(url__in=[place.strip(), url + fragment])  # it may be gone since
+        has_it = Q(pk__in=sections.values("source")) | Q(pk__in=cited.values("capture__source"))
+        pages = has_it & ~Q(key__contains="#") if fragment else Q()
         tries += [_at(*urls).filter(pages) for urls in spellings]
     return next(filter(None, map(_of_sources, tries)), {})
 

@@ -10,10 +10,11 @@ from django.db import connection
 from django.utils import timezone
 
 from delivery.models import Attempt, Conversation, Note
-from provenance.models import Capture
+from provenance.models import Capture, Source
 from provenance.runtime.jobs import CHORES, JOBS
 from provenance.search.searcher import IndexSearcher
 from receipts.models import Faq, Receipt
+from tests.delivery import at_the_desk
 from tests.delivery.chatting import GROUP_SIZE, ask, kinds, last, send
 from tests.delivery.desk.staff import act, answer, signed_in
 from tests.delivery.factories import ConversationFactory
@@ -24,6 +25,7 @@ from tests.fakes.qiita import AUTHOR
 from tests.fakes.x import ASKER
 from tests.importing import file_of, import_page, import_rows
 from tests.processes import wait_for
+from tests.receipts.asking import decision
 from tests.receipts.teaching import add_faq
 from tests.support import run, waits_for_a_lock
 from tests.tables import tables_holding
@@ -119,6 +121,16 @@ def test_an_id_that_two_channels_share_erases_nobody_until_the_channel_is_named(
         [],
         1,
     )
+
+
+def test_a_link_that_a_receipt_cited_names_its_page_once_the_page_is_withdrawn(pages):
+    import_page(url=URL, title="Codename", text="## Release codename\n\nThe release codename is Nightjar.")
+    (cited,) = decision("What is the release codename?")["receipt"]["evidence"]
+    at_the_desk.withdraw(Source.objects.get(url=URL))
+
+    run("erase", "--source", cited["url"])
+
+    assert ("#" in cited["url"], tables_holding("Nightjar")) == (True, [])
 
 
 @pytest.mark.parametrize("link", [f"{URL}#nightjar", f"{URL}/", f"{URL}/#nightjar", f"{URL}#返金"])
