@@ -12,7 +12,7 @@ from delivery.channels.protocol import ChannelError, Lookup, Post, Presence
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import SYSTEM, Changes, Overtaken, move
 from delivery.models import Attempt
-from delivery.models.attempts import TICKETS, State
+from delivery.models.attempts import RELEASED, TICKETS, State
 from provenance.runtime.jobs import Queue, claim, job
 
 logger = logging.getLogger(__name__)
@@ -51,6 +51,8 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
     if attempt.state != State.UNKNOWN:
         raise Overtaken(_("This delivery is already settled."))
     lookup = _look_up(attempt, remote_id or attempt.remote_id)
+    if not attempt.remote_id and _is_anothers(lookup.remote_id, attempt):
+        lookup = Lookup(Presence.NOT_SEEN, _("The message with these words belongs to another delivery."))
     now = timezone.now()
     checked: Changes = {"last_checked_at": now, "check_count": attempt.check_count + 1}
     if lookup.presence == Presence.FOUND and lookup.remote_id:
@@ -65,6 +67,14 @@ def read_back(attempt: Attempt, *, actor: str = SYSTEM, remote_id: str = "") -> 
         checked["due_at"] = now + max(wait, timedelta(seconds=lookup.retry_after))
     move(attempt, state, actor=actor, reason=reason, detail=lookup.detail, **checked)
     return lookup
+
+
+def _is_anothers(remote_id: str, attempt: Attempt) -> bool:
+    """Where a service keeps no key of ours, the same words may have been sent again since."""
+    # The rest is compared here, or SQLite would read all of the account's attempts.
+    holders = Attempt.objects.filter(remote_id=remote_id).values_list("account", "conversation", "state")
+    place = attempt.account_id, attempt.conversation_id
+    return bool(remote_id) and any(each[:2] == place and each[2] not in RELEASED for each in holders)
 
 
 def _look_up(attempt: Attempt, remote_id: str) -> Lookup:

@@ -114,7 +114,7 @@ class ChatwootChannel(ChatAdapter):
             items = takewhile(lambda item: item.id > int(post.after), self.service.messages(number))
         else:
             items = self.service.messages_since(number, since - CLOCK_SKEW if has_id else since)
-        for item in items:
+        for item in reversed(list(items)):  # a later message with this text is a later attempt's
             may_be_it = not has_id or str(item.id) == remote_id
             if may_be_it and self._is_ours(item) and item.private == _is_note(post):
                 is_same = self.same_text(post.text, item.content or "")

@@ -79,7 +79,7 @@ def _confirm_and_apply(row: InboundEvent) -> None:
     with transaction.atomic():
         if holder:
             lock_inbox(row.account)  # before the conversation, as everywhere
-            message = follow_holder(row.account, message, holder, read_at)
+            message = follow_holder(row.account, channel, message, holder, read_at)
         hear_all(row.account, channel, [message])
         watch(row.account, message.thread)
         _settle(row, State.APPLIED, recalled_id=message.id if message.recalled else "")

@@ -10,10 +10,10 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from delivery.accounts import note_contact
-from delivery.channels.chat import ChatMessage, Helpdesk, Holder, Role
+from delivery.channels.chat import ChatChannel, ChatMessage, Helpdesk, Holder, Role
 from delivery.channels.protocol import ChannelError
 from delivery.chat import handoff, questions
-from delivery.chat.inbound.thread_lookups import conversation_of, conversations_in
+from delivery.chat.inbound.thread_lookups import attempt_behind, conversation_of, conversations_in
 from delivery.chat.reply_outcomes import hand_off_the_undelivered
 from delivery.ledger.reasons import Reason
 from delivery.ledger.states import Overtaken, move
@@ -70,11 +70,13 @@ def read_holder(account: Account, helpdesk: Helpdesk, message: ChatMessage) -> H
     return Holder.TEAM
 
 
-def follow_holder(account: Account, message: ChatMessage, holder: Holder, read_at: datetime) -> ChatMessage:
+def follow_holder(
+    account: Account, channel: ChatChannel, message: ChatMessage, holder: Holder, read_at: datetime
+) -> ChatMessage:
     """Returns the message as it is to be heard. `holder` was read no earlier than `read_at`."""
     conversation = conversation_of(account, message)
     if conversation and message.undelivered:
-        _hear_of_failure(conversation.lock(), message)
+        _hear_of_failure(conversation.lock(), channel, message)
     if conversation and conversation.lock().state != Conversation.State.AI:
         # Only a status that was read after our own handoff arrived there says what the team wants.
         opened = HelpdeskTicket.objects.filter(conversation=conversation, opened_at__lt=read_at)
@@ -106,9 +108,10 @@ def give_way_to_the_team(attempt: Attempt, conversation: Conversation, helpdesk:
     raise Overtaken
 
 
-def _hear_of_failure(conversation: Conversation, message: ChatMessage) -> None:
+def _hear_of_failure(conversation: Conversation, channel: ChatChannel, message: ChatMessage) -> None:
     """The attempt keeps its state, so nothing is sent again."""
     attempt = conversation.attempts.filter(remote_id=message.remote_id).first()
+    attempt = attempt or attempt_behind(conversation.account, channel, message)  # its id is not known yet
     if attempt is None:
         handoff.hand_off(conversation, Reason.NOT_DELIVERED)
     elif not attempt.history.filter(reason=Reason.NOT_DELIVERED).exists():

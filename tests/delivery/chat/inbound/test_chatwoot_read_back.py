@@ -7,6 +7,7 @@ from delivery.models import Attempt, Message
 from provenance.runtime.jobs import drain
 from tests.delivery import at_the_desk
 from tests.delivery.chat.inbound.places import GROUP_SIZE, UNKNOWN
+from tests.delivery.desk.staff import page_of, words
 from tests.support import run
 
 
@@ -93,3 +94,37 @@ def test_the_same_words_from_before_the_send_prove_nothing_on_any_clock(chatwoot
         reconcile()
     replies = Attempt.objects.filter(kind="staff").order_by("pk")
     assert [each.state for each in replies] == ["verified", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "state"), [(Fault.NOT_STORED, "unknown"), (Fault.STORED_THEN_504, "verified")]
+)
+def test_one_message_proves_only_one_of_two_replies_in_the_same_words(chatwoot, fault, state):
+    chatwoot.ask(UNKNOWN)
+    chatwoot.service.fail_next(fault)
+    for _ in range(2):
+        at_the_desk.reply(chatwoot.conversation(), "One moment.", answers=False)
+        drain()
+    reconcile()
+    first, second = Attempt.objects.filter(kind="staff").order_by("pk")
+    assert (first.state, second.state) == (state, "verified")
+    assert first.remote_id != second.remote_id
+
+
+def test_a_failure_of_a_post_whose_id_is_not_known_undoes_no_hand_back(chatwoot):
+    service = chatwoot.service
+    chatwoot.queue(GROUP_SIZE)
+    service.fail_next(Fault.STORED_THEN_504)
+    drain()
+    chatwoot.deliver(service.fail_to_deliver(service.posts[0]))
+    at_the_desk.do(chatwoot.conversation(), "hand_back")
+    reconcile()
+    assert (chatwoot.conversation().state, Attempt.objects.get(kind="ai").state) == ("ai", "verified")
+
+
+def test_staff_see_that_their_reply_was_not_delivered(chatwoot):
+    chatwoot.ask(UNKNOWN)
+    fail_every_delivery(chatwoot.service)
+    at_the_desk.reply(chatwoot.conversation(), "It is on the way.")
+    reconcile()
+    assert "Not delivered" in words(at_the_desk.desk().get(page_of(chatwoot.conversation())))
