@@ -95,9 +95,14 @@ def stamps_among(words: list[Word], pdf: pypdfium2.PdfDocument, number: int) -> 
 
 
 def _is_repeated(words: list[Word], page: pypdfium2.PdfPage) -> bool:
+    def line_of(word: Word) -> tuple[int, int]:
+        return round(word.upright[1]), round(word.height)
+
+    lines = set(map(line_of, words))
     with closing(page):
-        text = page.get_textpage()
-        return all(word.text in text.get_text_bounded(*word.box) for word in words)
+        return [each.text for each in words_on(page) if line_of(each) in lines] == [
+            each.text for each in words
+        ]
 
 
 def _seen_after_switching(inks: set[Ink], page: pypdfium2.PdfPage, *, on: bool) -> list[Word]:

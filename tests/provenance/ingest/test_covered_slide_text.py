@@ -126,6 +126,7 @@ HARMLESS = {
     "a box in its group's tint": (filled_by_its_group(NAVY.format('<a:alpha val="30000"/>')), b""),
     "a box in a group with no fill": (filled_by_its_group(""), b""),
     "a corner triangle": (filled(0, 0, 700, 500, outline="rtTriangle", turn='flipH="1"'), b""),
+    "a circular arrow": (filled(-100, -100, 600, 400, outline="circularArrow"), b""),
     "a half frame": (filled(-20, -20, 720, 520, outline="halfFrame", formula="val 2000"), b""),
     "a freeform triangle": (freeform(0, 0, 700, 500, points=[(9, 0), (9, 9), (0, 9)]), b""),
     "a freeform border": (

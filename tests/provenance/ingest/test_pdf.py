@@ -158,10 +158,10 @@ def test_a_large_pale_heading_is_no_stamp(tmp_path):
     def page(heading, body):
         return text(heading, y=725, state="0.67 g", size=36), text(body)
 
-    file = pdf_of(*page("Oiling it", PARAGRAPHS[0]), NEXT_PAGE, *page("Changing it", PARAGRAPHS[1]))
+    file = pdf_of(*page("Oiling it", PARAGRAPHS[0]), NEXT_PAGE, *page("Oiling it again", PARAGRAPHS[1]))
     assert read_one(tmp_path, "a.pdf", file) == [
         ("p. 1 > Oiling it", PARAGRAPHS[0]),
-        ("p. 2 > Changing it", PARAGRAPHS[1]),
+        ("p. 2 > Oiling it again", PARAGRAPHS[1]),
     ]
 
 

@@ -15,7 +15,10 @@ _BOXES = re.compile(
 )
 _ELLIPSES = re.compile(r"ellipse|wedgeEllipseCallout|flowChartConnector|smileyFace")
 _TRIANGLES = {"triangle": [(0.5, 0), (1, 1), (0, 1)], "rtTriangle": [(0, 0), (1, 1), (0, 1)]}
-_OPEN = re.compile(r"halfFrame|corner|moon|(?:block)?arc|line.*|.*(?:brace|bracket|connector\d).*", re.I)
+_OPEN = re.compile(
+    r"halfFrame|corner|moon|(?:block)?arc|line.*|.*(?:brace|bracket|connector\d|circular|curved|uturn|bent).*",
+    re.IGNORECASE,
+)
 _STARS = re.compile(r"star\d+")
 _STAR_MIDDLE = 0.25  # the share of its width that lies between a star's points
 _MOST_CORNERS = 200  # of a freeform that is traced
