@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 
 from provenance.addresses import canonical_url, host_of, parse_url
 from provenance.errors import Refused
-from provenance.ingest.exclusions import compiled, exclusion_note
+from provenance.ingest.exclusions import exclusion_note, verdicts
 from provenance.ingest.pages import PageReader, Visit, stored_visit
 from provenance.ingest.readers.sitemaps import Sitemap
 from provenance.ingest.store import MAX_KEY_BYTES
 from provenance.ingest.withdrawal import withdraw
+from provenance.kinds import Kind
 from provenance.models import Import, Lead, Source
 
 _INDEX = re.compile(r"/(?:index(?:\.[\w-]+){1,2})?$", re.I)
@@ -67,14 +68,33 @@ class Crawl:
         crawls = Import.objects.exclude(prefix="").exclude(excludes=[]).exclude(pk=self.run.pk)
         return sorted([self.run, *crawls], key=lambda run: -len(run.prefix))
 
+    @cached_property
+    def _internal_imports(self) -> list[Import]:
+        targets = [place.removesuffix("#") for place in self.reader.declaration.internal_places]
+        return list(Import.objects.filter(target__in=targets).only("target", "prefix"))
+
+    def _internal_around(self, url: str) -> list[str]:
+        """Where the internal imports that cover it start. There are none if this one would publish it."""
+        starts = [
+            run.prefix or run.target
+            for run in self._internal_imports
+            if url == run.target or (run.prefix and url.startswith(run.prefix))
+        ]
+        declared = Source.objects.filter(key=url).values_list("declared_kind", flat=True)
+        is_internal = (
+            starts and self.reader.declaration.kind_for(url, declared.first() or "") == Kind.INTERNAL
+        )
+        return starts if is_internal else []
+
     def _excluded_by(self, url: str) -> Import | None:
-        """Patterns match a URL's whole path, or the part below their crawl's start."""
+        internal = self._internal_around(url)
         for run in self._excluding:
             if run is self.run or url.startswith(run.prefix):
-                paths = filter(None, (parse_url(url).pathname[1:], url.removeprefix(run.prefix or url)))
-                verdicts = {compiled(*run.excludes).check_file(unquote(path)).include for path in paths}
-                if verdicts - {None}:
-                    return run if True in verdicts else None
+                below = [start for start in internal if len(start) > len(run.prefix)]
+                for_staff = [name for start in below for name in _names(start, run)]
+                found = verdicts(run.excludes, _names(url, run), for_staff)
+                if found - {None}:
+                    return run if True in found else None
         return None
 
     def _excluded(self, url: str) -> Visit | None:
@@ -143,6 +163,12 @@ class Crawl:
     def _note(self, note: str) -> None:
         if note not in self.summary.notes:
             self.summary.notes.append(note)
+
+
+def _names(url: str, run: Import) -> list[str]:
+    """Patterns match a URL's whole path, or the part below their crawl's start."""
+    paths = (parse_url(url).pathname[1:], url.removeprefix(run.prefix or url))
+    return [unquote(path) for path in paths if path]
 
 
 def _site(url: str) -> str:

@@ -41,6 +41,7 @@ class Declaration:
             del self._places[place]
         self._own = dict.fromkeys((root, self._real_root), self.kind) if root and kind else {}
         self._places |= self._own
+        self.internal_places = {place for place, given in self._places.items() if given == Kind.INTERNAL}
 
     @cached_property
     def originals(self) -> Originals:
@@ -60,6 +61,11 @@ class Declaration:
         ):
             return Kind.INTERNAL
         return self.kind or declared or stored_kind
+
+    def internal_around(self, location: str) -> set[str]:
+        """The internal places at or above it. There are none if a nearer place has another kind."""
+        is_internal = self._kind_at(location) == Kind.INTERNAL
+        return self.internal_places.intersection(at_or_above(location)) if is_internal else set()
 
     def apply(self, sources: QuerySet[Source]) -> int:
         """Returns how many of them were internal, and no longer are."""

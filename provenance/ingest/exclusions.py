@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from django.db import transaction
@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from pathspec import GitIgnoreSpec
 
 from provenance.errors import Refused
-from provenance.ingest.declarations import at_or_above
+from provenance.ingest.declarations import Declaration, at_or_above
+from provenance.kinds import Kind
 from provenance.models import Exclusion
 from provenance.text.characters import storable
 
@@ -29,18 +30,26 @@ def combined(earlier: Sequence[str], given: Sequence[str]) -> list[str]:
     return [*(each for each in earlier if each not in given), *given]
 
 
+def verdicts(patterns: Sequence[str], names: Iterable[str], for_staff: Sequence[str]) -> set[bool | None]:
+    """Whether each name is excluded (True), taken back (False) or not matched (None).
+
+    A folder that is left out of a public import is often imported by itself, for staff. So the patterns
+    that match one of `for_staff`, the internal places around the names, do not count.
+    """
+    in_force = [each for each in patterns if not any(map(compiled(each).match_file, for_staff))]
+    return {compiled(*in_force).check_file(name).include for name in names}
+
+
 def exclusion_note(place: str) -> str:
     return _("It is excluded. That is remembered for %s, and --clear-excludes there undoes it.") % place
 
 
 @transaction.atomic
-def remember_exclusions(root: str, given: Sequence[str], *, clears: bool, is_internal: bool) -> None:
-    """A folder that is left out of a public import is often imported by itself, for staff."""
-    is_let_in = is_internal and Exclusions().why_excluded(root, is_folder=not os.path.isfile(root))
+def remember_exclusions(root: str, given: Sequence[str], *, clears: bool) -> None:
     for location in _spellings(root):
         stored = Exclusion.objects.filter(location=location)
         earlier = None if clears else stored.values_list("patterns", flat=True).first()
-        if patterns := combined(["!*"] if is_let_in else [], combined(earlier or (), given)):
+        if patterns := combined(earlier or (), given):
             Exclusion.objects.update_or_create(location=location, defaults={"patterns": patterns})
         else:
             stored.delete()
@@ -49,7 +58,8 @@ def remember_exclusions(root: str, given: Sequence[str], *, clears: bool, is_int
 class Exclusions:
     """They are read once, so this can go to a process with no database."""
 
-    def __init__(self) -> None:
+    def __init__(self, declaration: Declaration) -> None:
+        self._declaration = declaration
         self._patterns: dict[str, list[str]] = dict(Exclusion.objects.values_list("location", "patterns"))
 
     def around(self, root: str) -> tuple[str, ...]:
@@ -58,21 +68,37 @@ class Exclusions:
         return tuple(pattern for place in places for pattern in self._patterns.get(place, ()))
 
     def why_excluded(self, location: str, *, is_folder: bool = False) -> str:
-        spellings = _spellings(location) if self._patterns else []
-        place = next(filter(None, (self._excluded_by(each, "/" * is_folder) for each in spellings)), "")
-        return place and exclusion_note(place)
+        if not self._patterns:
+            return ""
+        # A public link to an internal file is not let in with that file.
+        is_internal = self._declaration.kind_for(location, "") == Kind.INTERNAL
+        for spelling in _spellings(location):
+            internal = self._declaration.internal_around(spelling) if is_internal else set()
+            if place := self._excluded_by(spelling, "/" * is_folder, internal):
+                return exclusion_note(place)
+        return ""
 
-    def _excluded_by(self, location: str, slash: str) -> str:
+    def _excluded_by(self, location: str, slash: str, internal: set[str]) -> str:
         """The nearest place with a pattern that matches decides, as among `.gitignore` files."""
         for place in filter(self._patterns.__contains__, at_or_above(location)):
-            name = location.removeprefix(place).lstrip("/") or os.path.basename(location)
-            names = (name, re.split(r"(?i)\.zip/", name)[-1])  # a zip file's top counts as a top too
-            verdicts = {compiled(*self._patterns[place]).check_file(each + slash).include for each in names}
-            if True in verdicts and place != location:
+            for_staff = [
+                name
+                for each in internal
+                if len(each) > len(place)
+                for name in _names(each, place, slash if each == location else "/")
+            ]
+            found = verdicts(self._patterns[place], _names(location, place, slash), for_staff)
+            if True in found and place != location:
                 return place
-            if False in verdicts:
+            if False in found:
                 break
         return ""
+
+
+def _names(location: str, place: str, slash: str) -> list[str]:
+    """What the patterns of `place` know it as. A zip file's top counts as a top too."""
+    name = location.removeprefix(place).lstrip("/") or os.path.basename(location)
+    return [name + slash, re.split(r"(?i)\.zip/", name)[-1] + slash]
 
 
 def _spellings(location: str) -> list[str]:

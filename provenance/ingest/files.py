@@ -76,7 +76,7 @@ def ingest_path(
         base_url = canonical_url(base_url).partition("?")[0].rstrip("/") + "/"
     location, summary = stored_as or storable(str(given)), Summary()
     rewrites = checked_rewrites(rewrites)
-    remember_exclusions(location, exclude, clears=clears_excludes, is_internal=kind == Kind.INTERNAL)
+    remember_exclusions(location, exclude, clears=clears_excludes)
     declaration, were_internal = Declaration(location, kind, scope), internal_ids()
     if kind == Kind.INTERNAL:  # before reading, so that it covers withdrawn and unreadable files too
         declaration.remember()

@@ -27,7 +27,7 @@ class IncludeRules:
 
     def __init__(self, declaration: Declaration) -> None:
         self._declaration, self._rules, self._originals = declaration, TrustRules(), declaration.originals
-        self.root, self.exclusions = declaration.root, Exclusions()
+        self.root, self.exclusions = declaration.root, Exclusions(declaration)
         self._internal: set[str] = set()  # locations and addresses
         self._withdrawn_or_erased: set[str] = set()
         self._copied: dict[str, list[Any]] = {}  # by text, which many pages may include

@@ -1,5 +1,7 @@
 """Withdrawing what an earlier import found in a place, and this one did not."""
 
+import os
+
 from django.utils.translation import gettext as _
 
 from provenance.ingest.declarations import at_or_above, sources_under
@@ -18,7 +20,9 @@ def withdraw_missing(root: str, store: Store, *, is_confirmed: bool) -> None:
     missing = [
         (pk, location, digest)
         for pk, key, location, digest in unseen
-        if key not in store.found and store.unread.isdisjoint(at_or_above(location))
+        if key not in store.found
+        and store.unread.isdisjoint(at_or_above(location))
+        and not _is_imported_apart(location, store)
     ]
     if not missing:
         return
@@ -37,3 +41,9 @@ def withdraw_missing(root: str, store: Store, *, is_confirmed: bool) -> None:
     for pk, _location, _digest in missing:
         if not (summary.stopped and pk in lost):
             summary.gone += withdraw(Source(pk=pk), until_seen=True)
+
+
+def _is_imported_apart(location: str, store: Store) -> bool:
+    """Whether it was imported for staff from inside a folder that this import did not open."""
+    folders = [f"{os.path.dirname(place)}/" for place in store.declaration.internal_around(location)]
+    return any(store.passed_over.intersection(at_or_above(folder)) for folder in folders)

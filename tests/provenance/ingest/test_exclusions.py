@@ -1,5 +1,7 @@
 """What one import excluded stays out of the later ones."""
 
+from contextlib import suppress
+
 import pytest
 from django.core.management import CommandError
 
@@ -56,7 +58,42 @@ def test_an_excluded_folder_can_be_imported_for_staff(docs, place):
         run("ingest", docs / place, "--kind", "internal")
         assert "Secret." in texts()
         run("ingest", docs, "--kind", "official", "--exclude", "private/")
-        assert "Secret." not in public()
+        assert ("Secret." in texts(), "Secret." in public()) == (True, False)
+
+
+@pytest.fixture
+def for_staff(docs):
+    write(docs, {"team/private/pay.secret.md": "Pay.", "team/private/sub/d.md": "Deep."})
+    run("ingest", docs, "--exclude", "*.secret.md")
+    run("ingest", docs / "team/private", "--kind", "internal")
+    return docs / "team/private"
+
+
+def test_an_import_for_staff_lifts_only_the_patterns_that_match_its_folder(docs, for_staff):
+    assert texts() & {"Secret.", "Pay."} == {"Secret."}
+    run("ingest", docs)
+    assert texts() & {"Secret.", "Pay."} == {"Secret."}
+
+
+@pytest.mark.parametrize("place", ["", "sub", "c.md"])
+def test_it_is_excluded_again_under_another_kind(docs, for_staff, place):
+    for again in (for_staff / place, docs):
+        with suppress(CommandError):
+            run("ingest", again, "--kind", "official")
+        assert public() == ["Draft.", "Open.", "Team."]
+
+
+def test_a_link_does_not_publish_what_is_let_in_for_staff(docs, for_staff):
+    write(for_staff, {"new.md": "New."})
+    (docs / "link.md").symlink_to(for_staff / "new.md")
+    run("ingest", docs)
+    assert public() == ["Draft.", "Open.", "Team."]
+
+
+def test_taking_a_folder_back_for_customers_leaves_the_other_patterns(docs, for_staff):
+    run("ingest", docs, "--exclude", "!/team/private/")
+    run("ingest", for_staff, "--kind", "official")
+    assert ("Secret." in public(), "Pay." in texts()) == (True, False)
 
 
 @pytest.mark.parametrize("later", ["all/docs", "all", "all/docs/team", "all/docs/team/d.md"])
@@ -94,3 +131,26 @@ def test_a_site_remembers(site, later):
     assert not site.visits("/docs/private")
     run("ingest", f"{site.url}/docs/", "--clear-excludes")
     assert "Secret." in texts()
+
+
+@pytest.mark.parametrize("start", ["int/", "int/index.html", "int/a"])
+def test_an_excluded_part_of_a_site_can_be_imported_for_staff(site, start):
+    index = page("Staff", "Index.", "a", "pay.secret")
+    site.pages = {"/d/": page("Docs", "Open.", "int/", "int/a", "int/new"), "/d/int/a": page("A", "Secret.")}
+    site.pages |= {"/d/int/": index, "/d/int/index.html": index, "/d/int/new": page("New", "New.")}
+    run("ingest", f"{site.url}/d/", "--exclude", "int/", "--exclude", "*.secret")
+    run("ingest", f"{site.url}/d/{start}", "--kind", "internal")
+    for again in (["refresh"], ["ingest", f"{site.url}/d/", "--kind", "official"]):
+        assert "Secret." in texts()
+        run(*again)
+        assert ("Secret." in texts(), public()) == (True, ["Open."])
+    assert not site.visits("/d/int/pay.secret")
+
+
+def test_a_part_of_a_site_is_excluded_again_under_another_kind(site):
+    site.pages = {"/": page("Docs", "Open."), "/int/": page("Staff", "Index.", "a")}
+    site.pages["/int/a"] = page("A", "Secret.")
+    run("ingest", f"{site.url}/", "--exclude", "int/")
+    for kind in ("internal", "official"):
+        run("ingest", f"{site.url}/int/", "--kind", kind)
+    assert "Secret." not in texts()
