@@ -62,11 +62,6 @@ class Exclusions:
         self._declaration = declaration
         self._patterns: dict[str, list[str]] = dict(Exclusion.objects.values_list("location", "patterns"))
 
-    def around(self, root: str) -> tuple[str, ...]:
-        """The patterns of `root` and of the folders above it, the nearest last."""
-        places = sorted({place for each in _spellings(root) for place in at_or_above(each)}, key=len)
-        return tuple(pattern for place in places for pattern in self._patterns.get(place, ()))
-
     def why_excluded(self, location: str, *, is_folder: bool = False) -> str:
         if not self._patterns:
             return ""
@@ -77,6 +72,18 @@ class Exclusions:
             if place := self._excluded_by(spelling, "/" * is_folder, internal):
                 return exclusion_note(place)
         return ""
+
+    def bars_from_outside(self, page: str, location: str, name: str) -> bool:
+        """Whether a folder around `page` excludes a file outside itself, which the page would include.
+
+        Its patterns know that file by `name`, from the top of the repository, or with ../.
+        """
+        for including, file in ((page, location), (_real(page), _real(location))):
+            for place in self._patterns.keys() & {*at_or_above(including)} - {*at_or_above(file)}:
+                top = os.path.dirname(place) if place == including else place
+                if True in verdicts(self._patterns[place], (name, os.path.relpath(file, top)), ()):
+                    return True
+        return False
 
     def _excluded_by(self, location: str, slash: str, internal: set[str]) -> str:
         """The nearest place with a pattern that matches decides, as among `.gitignore` files."""
@@ -103,5 +110,8 @@ def _names(location: str, place: str, slash: str) -> list[str]:
 
 def _spellings(location: str) -> list[str]:
     """Its real path counts too, so that a link is no way round."""
-    real = storable(os.path.realpath(location)) if os.path.isabs(location) else location
-    return list(dict.fromkeys((location, real)))
+    return list(dict.fromkeys((location, _real(location))))
+
+
+def _real(location: str) -> str:
+    return storable(os.path.realpath(location)) if os.path.isabs(location) else location

@@ -84,7 +84,7 @@ def ingest_path(
     with closing(ReaderPool(processes)) as readers:
         store = Store(summary, declaration, readers=readers)
         rules = IncludeRules(declaration)
-        publishing = Publishing(base_url, page_suffix, rewrites, rules.exclusions.around(location))
+        publishing = Publishing(base_url, page_suffix, rewrites)
         files = _FileImport(store, publishing, progress, ceiling and ceiling.resolve(), rules)
         if not (base_url or kind):
             published = sources_under(location).filter(withdrawn_at=None).exclude(url="")
@@ -246,7 +246,10 @@ def _read_file(
     data: bytes, url: str, file: Path, project: Project, location: str, include_rules: IncludeRules
 ) -> Document:
     def why_barred(other: Path, text: str) -> str:
-        return include_rules.why_barred((location, url), names_of(other, project, file, location), [text])
+        names, from_top = names_of(other, project, file, location), os.path.relpath(other, project.boundary)
+        if include_rules.exclusions.bars_from_outside(location, names[0][0], from_top):
+            return _("It is excluded.")
+        return include_rules.why_barred((location, url), names, [text])
 
     context = ReadingContext(url, file=file, project=project, why_barred=why_barred)
     context.read_sheet = partial(project.style_sheet, beside=file)

@@ -2,7 +2,6 @@
 
 import html
 import json
-import os
 import re
 import unicodedata
 import uuid
@@ -47,12 +46,11 @@ _LABEL = re.compile(rf"(?m)^\.\. _([^:\n]+):\n\s*(?:\.\. _.*\n\s*)*{_TITLE}|^\((
 
 @dataclass(frozen=True)
 class Publishing:
-    """What an import says about where its files are published, and which are not."""
+    """What an import says about where its files are published."""
 
     base_url: str
     page_suffix: str | None
     rewrites: Rewrites
-    exclude: tuple[str, ...]  # not compiled, as it is sent to other processes
 
 
 @dataclass
@@ -124,8 +122,6 @@ class Project:
     def find(self, name: str, beside: Path) -> Path | None:
         """A file to include. It raises `Refused` if the file is there, and is not for publishing."""
         found = self._locate(name, beside)
-        if found and self._is_excluded(found):
-            raise Refused(_("It is excluded."))
         if found and self._is_ignored(found):
             raise Refused(_("Git ignores it."))
         return found
@@ -158,12 +154,6 @@ class Project:
                 path = "/" + path.removeprefix(top)
                 break
         return self._locate(unquote(path), beside) if "//" not in path and path.endswith(".css") else None
-
-    def _is_excluded(self, file: Path) -> bool:
-        """A file outside the imported folder is named from the top of its repository, or with ../."""
-        tops = [self.root] if file.is_relative_to(self.root) else [self.root, self.boundary]
-        patterns = _patterns(tuple(each.removeprefix("./") for each in self.publishing.exclude))
-        return any(patterns.match_file(os.path.relpath(file, top)) for top in tops)
 
     def _is_ignored(self, file: Path) -> bool:
         """Whether git ignores the file. If it ignores the imported folder, only rules inside that count."""

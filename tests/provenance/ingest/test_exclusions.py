@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 from django.core.management import CommandError
 
+from provenance.models import Source
 from tests.fakes.site import page
 from tests.provenance.ingest.reading import sections, write, zipped
 from tests.provenance.ingest.test_identity import public
@@ -154,3 +155,11 @@ def test_a_part_of_a_site_is_excluded_again_under_another_kind(site):
     for kind in ("internal", "official"):
         run("ingest", f"{site.url}/int/", "--kind", kind)
     assert "Secret." not in texts()
+
+
+def test_an_include_follows_the_patterns_as_counted_from_their_own_folder(tmp_path):
+    write(tmp_path, {"g/x.md": 'Page.\n\n--8<-- "parts/s.txt"', "g/parts/s.txt": "Part."})
+    run("ingest", tmp_path, "--exclude", "/parts/")
+    for pattern, is_included in [("other/", True), ("/parts/", False), ("!/parts/", True)]:
+        run("ingest", tmp_path / "g", "--exclude", pattern)
+        assert ("Part." in Source.objects.get(path="x.md").current.readable) == is_included

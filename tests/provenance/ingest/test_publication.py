@@ -254,6 +254,8 @@ def test_the_replacement_is_offered_unless_the_question_names_the_old_page():
         ({".gitignore": "[z-a]\n!\nsrc/"}, (), False),
         ({}, ("--exclude", "*.local.txt"), False),
         ({}, ("--exclude", "/src/"), False),
+        ({}, ("--exclude", "../src/"), False),
+        ({}, ("--exclude", "/a.local.txt"), True),
         ({".gitignore": "*.txt\n!a.local.txt"}, (), True),
     ],
 )
