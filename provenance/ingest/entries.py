@@ -30,7 +30,8 @@ class Entry:
     aliases: Collection[str] = ()  # other addresses that commonly give the same page
     stays_internal: bool = False  # it was internal at another address, or as another file
     has_new_sheets: bool = False  # a fetched page's sheets changed, so its fingerprint does not vouch for it
-    sheets: dict[str, str] = field(default_factory=dict)  # see `Project.sheets_named_in`
+    sheets: dict[str, str] = field(default_factory=dict)  # `read` adds a hash of each that a file asks for
+    had_sheets: dict[str, str] = field(default_factory=dict)  # those that it was last read with
 
     @property
     def is_fetched(self) -> bool:

@@ -42,7 +42,7 @@ from provenance.ingest.summary import Progress, Summary, no_progress
 from provenance.kinds import Kind
 from provenance.paths import scope_in_path
 from provenance.scope import Scope
-from provenance.text.characters import storable
+from provenance.text.characters import sha256, storable
 
 _MAY_LINK_SHEETS = (*HTML_SUFFIXES, *MARKDOWN_SUFFIXES)
 _NOTION_ID = re.compile(r" [0-9a-f]{32}(?:_all)?$")
@@ -180,9 +180,10 @@ class _FileImport:
         if file.stat().st_size > MAX_DOCUMENT_BYTES:
             raise Refused(_("It is larger than %d MB.") % (MAX_DOCUMENT_BYTES // 1_000_000))
         data, url = file.read_bytes(), project.url_of(file)
-        sheets = project.sheets_named_in(data, file) if suffix_of(file.name) in _MAY_LINK_SHEETS else {}
-        fingerprint = fingerprint_of(data + project.digest + "".join(sheets.values()).encode())
-        read = partial(_read_file, data, url, file, project, location, self.include_rules)
+        styles = project.digest_of_sheets(data, file) if suffix_of(file.name) in _MAY_LINK_SHEETS else b""
+        fingerprint = fingerprint_of(data + project.digest + styles)
+        sheets: dict[str, str] = {}
+        read = partial(_read_file, data, url, file, project, location, self.include_rules, sheets)
         entry = Entry(url or f"file:{location}", url, location, label, fingerprint, len(data), read)
         entry.identity, entry.sheets = identity_of(location), sheets
         if (versions := project.config.unreleased.get(project.pages_around(file))) is not None:
@@ -243,7 +244,13 @@ def _is_noindex(front_page: Path) -> bool:
 
 
 def _read_file(
-    data: bytes, url: str, file: Path, project: Project, location: str, include_rules: IncludeRules
+    data: bytes,
+    url: str,
+    file: Path,
+    project: Project,
+    location: str,
+    include_rules: IncludeRules,
+    sheets: dict[str, str],
 ) -> Document:
     def why_barred(other: Path, text: str) -> str:
         names, from_top = names_of(other, project, file, location), os.path.relpath(other, project.boundary)
@@ -251,8 +258,12 @@ def _read_file(
             return _("It is excluded.")
         return include_rules.why_barred((location, url), names, [text])
 
-    context = ReadingContext(url, file=file, project=project, why_barred=why_barred)
-    context.read_sheet = partial(project.style_sheet, beside=file)
+    def read_sheet(href: str) -> str | None:
+        sheet = project.style_sheet(href, file)
+        sheets[re.split("[?#]", href)[0]] = sha256(sheet) if sheet else ""
+        return sheet
+
+    context = ReadingContext(url, file=file, project=project, why_barred=why_barred, read_sheet=read_sheet)
     document = READERS[suffix_of(file.name)](data, context)
     if (
         document.is_noindex

@@ -61,10 +61,8 @@ class Recogniser:
             self._keep_internal(entry, matches)
             source = self._settle_address(entry, known[entry.key], known[entry.identity])
             was = source and not source.withdrawn_at and (source.key, source.location, source.fingerprint)
-            if lost := _lost_sheet(entry, source):
-                reason = _("Its style sheet %s is missing or empty. Put it back, or take out the link to it.")
-                self.summary.fail(entry.label, reason % lost)
-            elif was == (entry.key, entry.location, entry.fingerprint) and not entry.has_new_sheets:
+            entry.had_sheets = (source and source.sheets) or {}
+            if was == (entry.key, entry.location, entry.fingerprint) and not entry.has_new_sheets:
                 unchanged.append(source.pk)
                 self.summary.leave_out(entry.label, source.left_out.splitlines())
             else:
@@ -229,9 +227,3 @@ class Recogniser:
 def _current_text(source_id: int) -> str:
     capture = Capture.objects.filter(source=source_id, source__current=F("pk")).first()
     return capture.readable if capture else ""
-
-
-def _lost_sheet(entry: Entry, source: Any) -> str:
-    """A sheet that the file still names and no longer has. Without it, hidden text would be read."""
-    had = (source and source.sheets) or {}
-    return next((name for name, digest in entry.sheets.items() if had.get(name) and not digest), "")

@@ -54,6 +54,7 @@ def read_entries(entries: list[Entry]) -> list[ParsedEntry | Unread]:
 def _read(entry: Entry) -> ParsedEntry | Unread:
     try:
         document = entry.read()
+        _refuse_lost_sheets(entry)
         as_of_today(document)
         left_out = list(dict.fromkeys(document.left_out))[:MAX_LEFT_OUT]
         if document.is_empty:
@@ -90,6 +91,17 @@ def _read(entry: Entry) -> ParsedEntry | Unread:
         "left_out": storable("\n".join(left_out)),
     }
     return ParsedEntry(capture, pieces_of(document, title, entry.fragment), fields, storable(document.uncut))
+
+
+def _refuse_lost_sheets(entry: Entry) -> None:
+    """Without a sheet that the file had and still uses, hidden text would be read."""
+    for name, digest in entry.sheets.items():
+        if entry.had_sheets.get(name) and not digest:
+            reason = _(
+                "Its style sheet %s is missing, empty or outside this import. "
+                "Put it back, import the folder that holds it, or take out the link to it."
+            )
+            raise Refused(reason % name)
 
 
 class ReaderPool:

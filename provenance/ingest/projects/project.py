@@ -134,18 +134,18 @@ class Project:
         self._sheets_elsewhere.add(href)
         return "" if is_reported else None
 
-    def sheets_named_in(self, page: bytes, beside: Path) -> dict[str, str]:
-        """The hashes of the sheets that a page may use, by name. A sheet that is not there has ""."""
-        sheets: dict[str, str] = {}
+    def digest_of_sheets(self, page: bytes, beside: Path) -> bytes:
+        """Changes when a sheet that the page may use does. Only reading the page shows which it does use."""
+        digest = ""
         waiting = [(page.replace(b"\x00", b"").decode(errors="replace"), beside)]  # UTF-16 has the zeros
         for text, file in waiting:
             for name in list(dict.fromkeys(_SHEET_NAME.findall(text)))[:_MOST_SHEETS]:
                 found = self._sheet_file(html.unescape(name), file)
                 sheet = head_of(found, _MOST_CHARACTERS) if found else ""
-                sheets[name] = sheets.get(name, "") + (sheet and sha256(sheet))
+                digest += sheet and sha256(sheet)
                 if found and (sheet, found) not in waiting and len(waiting) <= _MOST_SHEETS:
                     waiting.append((sheet, found))
-        return sheets
+        return digest.encode()
 
     def _sheet_file(self, href: str, beside: Path) -> Path | None:
         path = re.split("[?#]", href)[0]

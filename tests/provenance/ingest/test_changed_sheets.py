@@ -118,3 +118,19 @@ def test_a_file_follows_its_sheet_and_fails_without_it(tmp_path, name, content, 
     (tmp_path / sheet).unlink()
     assert ("is missing" in ingest(tmp_path).failures[0][1], text()) == (True, "Seen.")
     assert ingest(write(tmp_path, {name: BODY})).changed == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "mention"), [("a.md", f"```html\n{LINK}\n```\n\n"), ("a.html", '<a href="a.css">Sample</a>')]
+)
+def test_a_file_that_only_mentions_a_sheet_does_without_it(tmp_path, name, mention):
+    ingest(write(tmp_path, {name: f"{mention}<p>Old.</p>", "a.css": SHOWS}))
+    (tmp_path / "a.css").unlink()
+    assert not ingest(write(tmp_path, {name: f"{mention}<p>New.</p>"})).failures
+    assert "New." in text()
+
+
+def test_a_file_imported_without_its_sheet_asks_for_the_folder(tmp_path):
+    ingest(write(tmp_path, {"sub/a.html": LINK.replace("a.css", "../a.css?v=1") + BODY, "a.css": HIDES}))
+    assert "import the folder that holds it" in ingest(tmp_path / "sub/a.html").failures[0][1]
+    assert (ingest(tmp_path).failures, text()) == ([], "Seen.")
