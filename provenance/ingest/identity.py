@@ -166,7 +166,7 @@ class Recogniser:
         return []
 
     def _skip_barred(self, entry: Entry, out: list[Any]) -> list[Entry]:
-        """Reports the entry as skipped. A withdrawn file is still read, so a restore has its newest text."""
+        """Reports it as skipped. A file or a correction is still read, so a restore has its newest text."""
         if any(each.erased_at for each in out):
             reason = _("It was erased. Once it is corrected, choose Accept a corrected text under Sources.")
             self.summary.skip(entry.label, reason)
@@ -175,8 +175,9 @@ class Recogniser:
             self.summary.skip(entry.label, READ_THE_CORRECTION)
         else:
             self.summary.skip(entry.label, _("Staff withdrew it. Restore it in the admin to use it."))
-        own = next((each for each in out if entry.identity and each.location == entry.location), None)
-        if not own or own.fingerprint == entry.fingerprint:
+        readable = [each for each in out if entry.identity or each.awaits_correction]
+        own = next((each for each in readable if each.location == entry.location), None)
+        if not own or (own.fingerprint == entry.fingerprint and not entry.has_new_sheets):
             return []
         return [replace(entry, key=own.key, url=own.url)]
 

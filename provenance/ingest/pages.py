@@ -88,7 +88,7 @@ class PageReader:
     ) -> Visit:
         """`accepts` says whether a redirect's destination is wanted."""
         known = _source(url)
-        if known and (known.erased_at or known.excluded):
+        if known and known.is_barred:
             self.summary.skip(url, _("It was erased, or withdrawn by staff."))
             return Visit()
         try:
@@ -224,7 +224,9 @@ class PageReader:
                     changes = {"fingerprint": PROVISIONAL + fingerprint}
                 changes["sheets"] = sheets.used
             is_in_doubt = sheets.is_incomplete and not known
-            schedule(source, soon=is_in_doubt, login=login or source.login, **changes)
+            schedule(
+                source, soon=is_in_doubt, login=login or source.login, checked_at=self.started, **changes
+            )
         return visit
 
     def _confirm(self, known: Source, sheets: LinkedSheets) -> Visit:
@@ -263,7 +265,7 @@ def stored_visit(source: Source) -> Visit:
 
 def next_refresh(source: Source, *, soon: bool = False) -> datetime | None:
     hours = settings.COUNTERFOIL_REFRESH_HOURS if source.refresh_hours is None else source.refresh_hours
-    if hours <= 0 or source.excluded or source.erased_at or not source.is_fetched:
+    if hours <= 0 or source.is_barred or not source.is_fetched:
         return None
     interval = timedelta(hours=hours)
     return timezone.now() + (min(interval, RETRY_AFTER_FAILURE) if soon or source.failing_since else interval)

@@ -17,14 +17,17 @@ from provenance.runtime.jobs import Queue, claim, job, lease_end
 
 def web_sources() -> QuerySet[Source]:
     fetched = Q(location__startswith="http://") | Q(location__startswith="https://")
-    return Source.objects.filter(fetched, role=Source.Role.DOCUMENT, excluded=False, erased_at=None)
+    wanted = Q(excluded=False) | Q(awaits_correction=True)
+    return Source.objects.filter(fetched, wanted, role=Source.Role.DOCUMENT, erased_at=None)
 
 
 def refresh_all(progress: Progress = no_progress) -> Summary:
     """Fetches every web source once, then looks for new pages on the sites and sitemaps that are followed."""
     summary = Summary()
     # A page that moved has no next refresh; one that went missing keeps its own, as it may come back.
-    sources = web_sources().exclude(withdrawn_at__isnull=False, due_at=None, last_error="")
+    sources = web_sources().exclude(
+        withdrawn_at__isnull=False, due_at=None, last_error="", awaits_correction=False
+    )
     urls = list(sources.order_by("pk").values_list("key", flat=True))
     visitor = Visitor()
     reader = PageReader(visitor, summary)

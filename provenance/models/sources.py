@@ -129,6 +129,11 @@ class Source(models.Model):
         return self.current_id is not None and not self.withdrawn_at and not self.erased_at
 
     @property
+    def is_barred(self) -> bool:
+        """Staff stopped its fetching. A correction that they have yet to read may need another edit."""
+        return bool(self.erased_at) or (self.excluded and not self.awaits_correction)
+
+    @property
     def is_fetched(self) -> bool:
         return self.location.startswith(("http://", "https://"))
 

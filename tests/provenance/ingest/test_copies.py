@@ -4,12 +4,13 @@ import pytest
 from django.core.management import CommandError
 
 from provenance.ingest.declarations import set_kind
-from provenance.models import Passage, Source
+from provenance.models import Capture, Passage, Source
 from receipts.models import EvidenceRecord, Lesson, Receipt
 from tests.delivery.at_the_desk import desk, withdraw
 from tests.delivery.desk.staff import select
 from tests.delivery.factories import StaffFactory
-from tests.importing import ingest
+from tests.fakes.site import page
+from tests.importing import ingest, refresh
 from tests.provenance.ingest.reading import write, zipped
 from tests.provenance.ingest.test_identity import DOCS, act, public
 from tests.receipts.asking import decision
@@ -271,6 +272,24 @@ def test_an_edit_that_leaves_the_secret_in_reaches_no_customer(tmp_path, admin_c
 
     run("erase", "--source", f"{DOCS}a")
     assert tables_holding("Zanzibar") == []
+
+
+@pytest.mark.parametrize("again", [ingest, lambda url: refresh()], ids=["ingest", "refresh"])
+@pytest.mark.parametrize("hours", [0, 24])
+def test_a_web_page_is_fetched_until_its_correction_is_restored(site, admin_client, settings, again, hours):
+    url, settings.COUNTERFOIL_REFRESH_HOURS = f"{site.url}/a", hours
+    site.pages["/a"] = erased = page("Overrides", SECRET)
+    ingest(url)
+    run("erase", "--source", url)
+    act(admin_client, "accept_corrections")
+    corrected = erased.replace("Zanzibar", "not given out")
+    for site.pages["/a"] in (erased.replace("50", "60"), corrected, corrected, erased):
+        assert (again(url).text.count("It replaces an erased text"), public()) == (1, [])
+        assert bool(Source.objects.get(key=url).due_at) == bool(hours)
+    assert not Capture.objects.filter(text=erased).exists()
+    site.pages["/a"] = corrected
+    act(admin_client, "restore")
+    assert "not given out" in str(public())
 
 
 def test_a_corrected_page_that_regains_the_erased_sentence_is_withdrawn(tmp_path, admin_client):
