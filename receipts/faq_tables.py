@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,7 +25,7 @@ from provenance.kinds import Audience
 from provenance.models import Capture, Source
 from provenance.text.characters import sha256, storable
 from provenance.text.question_terms import is_asking
-from provenance.tombstones import with_keyed
+from provenance.tombstones import keyed, with_keyed
 from receipts.excerpts import MAX_EXCERPT
 from receipts.faqs import FIRST_REVIEW, IMPORTED, approve_faq, withdraw_faq
 from receipts.models import Faq, Purpose, Wording
@@ -31,6 +33,8 @@ from receipts.teaching.sameness import key_of
 
 MOST_ROWS = 20_000
 LONGEST_QUESTION = 4_000
+
+_Titles = dict[str, set[int]]  # the ids of FAQs, by the key of a question that they were imported with
 
 
 @dataclass
@@ -71,14 +75,16 @@ def import_faqs(name: str, data: bytes, *, by: User | None = None) -> Imported:
     for row in filter(lambda row: row.answer, rows):
         for wording in row.wordings:
             answers[key_of(wording)].add(row.answer)
-    published = set()
+    titles, erased = _imported_titles(), _erased_answers()
     for row in rows:
         if problem := _problem(row, answers):
             report.problems.append(row.named(problem))
+        elif keyed(sha256(row.answer)) in erased:
+            report.left_out.append(row.named(_("An FAQ with this answer was erased.")))
         else:
-            published.add(_approve(row, report, by).record_id)
+            _approve(row, titles, report, by)
     if held:
-        _leave_out(held, published, report)
+        _leave_out(held, rows, titles, report)
     return report
 
 
@@ -143,12 +149,44 @@ def _problem(row: _Row, answers: dict[str, set[str]]) -> str:
     return ""
 
 
+def _erased_answers() -> set[str]:
+    """The keyed hashes of answers that were erased on purpose, and that no FAQ has now."""
+    erased = Capture.objects.filter(source__role=Source.Role.FAQ, erased_at__isnull=False)
+    if days := settings.COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS:
+        # No cause is stored. Retention takes only a replaced capture, and only once it is this old.
+        replaced = erased.exclude(source__current=F("pk"))
+        expired = replaced.filter(last_seen_at__lt=F("erased_at") - timedelta(days=days))
+        erased = erased.exclude(pk__in=expired)
+    hashes = set(erased.values_list("sha256", flat=True))
+    return hashes - with_keyed(Faq.objects.values_list("record__current__sha256", flat=True))
+
+
+def _imported_titles() -> _Titles:
+    """Staff may have reworded a question since. The capture's title has it as it was imported."""
+    titles = defaultdict(set)
+    imported = Capture.objects.filter(source__faq__isnull=False, method=IMPORTED, erased_at=None)
+    for title, faq_id in imported.values_list("title", "source__faq"):
+        titles[key_of(title)].add(faq_id)
+    return titles
+
+
+def _faqs_for(row: _Row, titles: _Titles) -> list[Faq]:
+    """The FAQs for customers that have the row's question, or were imported with it. The newest is first."""
+    keys = {key_of(wording) for wording in row.wordings}
+    worded = Wording.objects.of_faqs().filter(key__in=keys).values_list("source__faq", flat=True)
+    ids = set(worded).union(*(titles.get(key, ()) for key in keys))
+    return list(Faq.objects.filter(pk__in=ids, audience=Audience.CUSTOMER).order_by("-pk"))
+
+
+def _was_imported(faq: Faq) -> bool:
+    return Capture.objects.filter(source=faq.record_id, method=IMPORTED).exists()
+
+
 @transaction.atomic
-def _approve(row: _Row, report: Imported, by: User | None) -> Faq:
+def _approve(row: _Row, titles: _Titles, report: Imported, by: User | None) -> None:
     purposes = list(Purpose.objects.order_by("pk").select_for_update(no_key=True))  # two imports take turns
     keys = {key_of(wording): wording for wording in row.wordings}
-    same = Faq.objects.filter(record__in=Wording.objects.of_faqs().filter(key__in=keys).values("source"))
-    if (faq := same.filter(audience=Audience.CUSTOMER).last()) is None:
+    if (faq := max(_faqs_for(row, titles), key=_was_imported, default=None)) is None:
         faq = Faq.objects.create(
             question="\n".join(keys.values()), answer=row.answer, review_on=row.review_on
         )
@@ -157,47 +195,38 @@ def _approve(row: _Row, report: Imported, by: User | None) -> Faq:
     else:
         new = [wording for key, wording in keys.items() if key not in map(key_of, faq.wordings)]
         is_back = faq.record and faq.record.withdrawn_at
-        is_corrected = faq.answer != row.answer and _was_corrected(faq, row.answer)
+        is_edited = faq.answer != row.answer and _has_staffs_answer(faq)
         # The row vouches neither for staff's answer nor for sources that may have changed meanwhile.
-        if is_back and (is_corrected or faq.sources.exists()):
+        if is_back and (is_edited or faq.sources.exists()):
             report.left_out.append(row.named(_("Its FAQ stays suspended until staff save it.")))
-            return faq
-        if is_corrected:
+            return
+        if is_edited and _once_had(faq, row.answer):  # An old file must not undo their edit.
             report.left_out.append(row.named(_("Staff have changed this answer since. Theirs stays.")))
-            return faq
+            return
         if faq.answer == row.answer and not is_back and (not new or faq.state == Faq.State.SUSPENDED):
             report.unchanged += 1
-            return faq
+            return
         faq.question, faq.answer, faq.review_on = "\n".join([*faq.wordings, *new]), row.answer, row.review_on
         report.updated.append(faq)
     approve_faq(faq, by=by, method=IMPORTED)
-    return faq
 
 
-def _leave_out(rows: list[_Row], published: set[int | None], report: Imported) -> None:
-    """Withdraws the FAQs of these rows, except the `published` records, which another row still gives."""
-    imported = Capture.objects.filter(source__faq__isnull=False, method=IMPORTED)
-    records = defaultdict(set)
-    for key, record_id in Wording.objects.of_faqs().values_list("key", "source"):
-        records[key].add(record_id)
-    # Staff may have reworded the question since. The capture's title has it as it was imported.
-    for title, record_id in imported.values_list("title", "source"):
-        records[key_of(title)].add(record_id)
-    for row in rows:
-        ids = {each for wording in row.wordings for each in records[key_of(wording)]} - published
+def _leave_out(held: list[_Row], published: list[_Row], titles: _Titles, report: Imported) -> None:
+    """Withdraws the FAQs of the held rows, unless a published row has their question, even a faulty one."""
+    staying = {faq.pk for row in published for faq in _faqs_for(row, titles)}
+    for row in held:
         remarks = [row.why_held]
-        for record in Source.objects.filter(pk__in=ids, faq__audience=Audience.CUSTOMER):
-            is_the_rows = record.faq.answer == row.answer or imported.filter(source=record).exists()
-            if is_the_rows and withdraw_faq(record):
-                report.updated.append(record.faq)
+        for faq in _faqs_for(row, titles):
+            is_the_rows = faq.answer == row.answer or _was_imported(faq)
+            if is_the_rows and faq.pk not in staying and faq.record and withdraw_faq(faq.record):
+                report.updated.append(faq)
                 remarks.append(_("Its FAQ is now suspended."))
         report.left_out.append(row.named(" ".join(remarks)))
 
 
-def _was_corrected(faq: Faq, answer: str) -> bool:
-    """Whether staff edited the FAQ after it had this answer. An old file must not undo their edit."""
-    record = faq.record
-    is_edited = record and record.current and record.current.method != IMPORTED
-    return bool(
-        record and is_edited and record.captures.filter(sha256__in=with_keyed([sha256(answer)])).exists()
-    )
+def _has_staffs_answer(faq: Faq) -> bool:
+    return bool(faq.record and faq.record.current and faq.record.current.method != IMPORTED)
+
+
+def _once_had(faq: Faq, answer: str) -> bool:
+    return Capture.objects.filter(source=faq.record_id, sha256__in=with_keyed([sha256(answer)])).exists()

@@ -44,7 +44,9 @@ def approve_faq(faq: Faq, *, by: User | None, method: str = BY_STAFF) -> None:
 @transaction.atomic
 def withdraw_faq(record: Source) -> bool:
     """Suspends the FAQ and recalls its answers, until it is approved again. Returns whether it was in use."""
-    _suspend(_active().filter(record=record), Faq.Cause.SOURCE_CHANGED)
+    # This cause replaces any other, since staff must know of it before they save the FAQ.
+    cause = Faq.Cause.ROW_UNPUBLISHED
+    _suspend(Faq.objects.filter(record=record).exclude(suspended_because=cause), cause)
     return withdraw(record, until_seen=True)
 
 

@@ -31,6 +31,7 @@ class Faq(models.Model):
     class Cause(models.TextChoices):
         SOURCE_CHANGED = "source_changed", _("A source that it rests on has changed.")
         REVIEW_DUE = "review_due", _("Its review date has passed.")
+        ROW_UNPUBLISHED = "row_unpublished", _("An import found that its row was no longer published.")
 
     question = models.TextField(
         _("question"),

@@ -1,12 +1,17 @@
+from datetime import timedelta
+
 import openpyxl
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.utils import timezone
 
+from provenance.models import Capture
+from provenance.retention import expire_captures
 from receipts.models import Faq, Purpose
 from tests.delivery import at_the_desk
-from tests.delivery.desk.staff import signed_in, words
+from tests.delivery.desk.staff import page_of, signed_in, words
 from tests.receipts.asking import PROGRAM, decision
 from tests.receipts.teaching import add_faq
 from tests.support import run
@@ -124,13 +129,14 @@ def test_a_row_answers_only_while_it_is_published(imported, change):
     assert not PROGRAM.get(receipt).json()["recalled"]
 
 
-def test_an_edited_faq_is_suspended_too_and_waits_for_staff(imported):
+@pytest.mark.parametrize("answer", [YES, "Yes, on all plans."])
+def test_an_edited_faq_is_suspended_too_and_waits_for_staff(imported, answer):
     imported(with_status())
     at_the_desk.edit(Faq.objects.get(), answer="Yes, on yearly plans.")
     imported(with_status("Internal"))
     assert not is_answered()
 
-    assert "until staff save it" in imported(with_status())
+    assert "until staff save it" in imported(with_status(answer=answer))
     assert not is_answered()
     at_the_desk.edit(Faq.objects.get())
     assert decision(PAY)["text"] == "Yes, on yearly plans. [E1]"
@@ -141,6 +147,67 @@ def test_a_reworded_faq_is_still_known_as_the_rows(imported):
     at_the_desk.edit(Faq.objects.get(), question="Do you take wires?")
     imported(with_status("Internal"))
     assert decision("Do you take wires?")["kind"] != "answer"
+
+    assert "added: 0. Updated: 1" in imported(with_status())
+    assert decision("Do you take wires?")["kind"] == "answer"
+
+
+def test_a_row_returns_to_its_own_faq_and_not_to_one_that_staff_added(imported):
+    imported(with_status())
+    add_faq(PAY, "Ask our sales team.")
+    imported(with_status("Draft"))
+    imported(with_status())
+    answering = Faq.objects.filter(state=Faq.State.ACTIVE)
+    assert {faq.answer for faq in answering} == {YES, "Ask our sales team."}
+
+
+@pytest.mark.parametrize("earlier_cause", [{}, {"state": "suspended", "suspended_because": "review_due"}])
+def test_staff_are_told_that_the_row_is_why_it_is_suspended(imported, earlier_cause):
+    imported(with_status())
+    Faq.objects.update(**earlier_cause)
+    imported(with_status("Internal"))
+    assert "its row was no longer published" in words(at_the_desk.desk().get(page_of(Faq.objects.get())))
+
+
+def test_a_draft_beside_a_faulty_published_row_suspends_nothing(imported):
+    imported(with_status())
+    with pytest.raises(CommandError, match="It has no answer"):
+        imported(f"{with_status(answer='')}{PAY},Soon.,Draft,\n")
+    assert is_answered()
+
+
+@pytest.mark.parametrize("retained_days", [0, 30])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_an_erased_answer_does_not_come_back(imported, settings, is_deleted, retained_days):
+    settings.COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS = retained_days
+    imported(table := with_status(answer="Ask sora@example.com."))
+    if is_deleted:
+        at_the_desk.desk().post(f"/admin/receipts/faq/{Faq.objects.get().pk}/delete/", {"post": "yes"})
+    else:
+        imported(with_status())
+    run("erase", "--author", "sora@example.com")
+
+    assert f"Row 2 ({PAY}): An FAQ with this answer was erased." in imported(table)
+    assert "sora" not in str(stored())
+
+
+def test_an_answer_that_an_faq_still_has_is_not_taken_for_erased(imported):
+    imported(f'{with_status()}Can sora@example.com pay?,"{YES}",Published,\n')
+    at_the_desk.edit(Faq.objects.get(question__contains="sora"), question="Can a guest pay?")
+    run("erase", "--author", "sora@example.com")
+    assert "Unchanged: 1" in imported(with_status())
+
+
+def test_an_answer_that_only_expired_can_come_back(imported, settings):
+    settings.COUNTERFOIL_RETAIN_OLD_CAPTURE_DAYS = 30
+    imported(with_status())
+    imported(with_status(answer="No."))
+    Capture.objects.update(last_seen_at=timezone.now() - timedelta(days=31))
+    expire_captures()
+    assert not Capture.objects.filter(text=YES)
+
+    imported(with_status())
+    assert stored() == {PAY: YES}
 
 
 def test_a_draft_beside_the_published_row_suspends_nothing(imported):
