@@ -27,6 +27,9 @@ _ALIKE_IF_UNASKED, _FEWEST_WORDS = 0.8, 3
 
 # The "No," that opens a reply denies the question, and not the sentence.
 _NOT = re.compile(r"(?i)\b(?:not|cannot|never|no(?!,)|without)\b|n't\b|ません|[な無](?:い|けれ)")
+# How grammar turns a statement into its denial. The "s" is that of "supports" and "does not support".
+_DENYING = re.compile(r"^no, |(?<=\bcan)(?:not|'t)|(?: do| does)?(?:(?<!\bca)n't| not\b)| never\b|s\b")
+_LIST_LINE = re.compile(r"\s|[-*+] |[•・]|\d+[.)] ")
 # The verb in "we keep backups" and the noun in "the price of the plan" pick out no kind of what follows.
 _QUALIFIES_NOTHING = re.compile(r"(?i)(?:(?<=\bwe )|(?<=\byou ))\w+|\b\w+(?= (?:of|for|to|at|in|on|per)\b)")
 
@@ -95,15 +98,14 @@ def stated_facts(item: Evidence) -> dict[str, list[str]]:
 def fact_in_conflict(sentence: str, item: Evidence, other: Evidence) -> Conflict | None:
     """Whether `other` says a sentence of `item` with a "not", or with another date or version.
 
-    No other term may differ. Of sentences that are only alike, most that have a "not" agree.
+    No other word may differ. Of sentences that are only alike, most that have a "not" agree.
     """
-    if not can_disagree(item, other):
-        return None
     ours, unasked = _Statement(sentence, item), read_question("")
-    theirs = [each for each in _statements(other) if each.stands_alone and each.context.issuperset(ours.gist)]
-    twins = [each for each in theirs if each.gist == ours.gist]
+    if not can_disagree(item, other) or not _is_for_the_same_case(ours, other):
+        return None
+    twins = [each for each in _statements(other) if each.stands_alone and each.affirmed == ours.affirmed]
     # A page that says ours too is telling cases apart.
-    if not twins or not all(_are_opposed(ours, each) for each in twins) or _are_of_a_series(item, other):
+    if not all(_are_opposed(ours, each) for each in twins):
         return None
     return next(_disputes(unasked, [ours], twins, only_twins=False), None)
 
@@ -167,11 +169,27 @@ class _Statement:
         """Its terms in order, without its figures and denials."""
         return [term for term, word in self.wording.words.items() if not _NOT.fullmatch(word.written)]
 
+    @cached_property
+    def affirmed(self) -> str:
+        """Every word of it, small ones too, without its figures and its denial."""
+        text = self.text
+        for figure in self.figures:
+            text = text.replace(figure.text, "")
+        return _DENYING.sub("", text.lower()).replace("ではありません", "です").replace("ません", "ます")
+
+    @property
+    def is_in_a_list(self) -> bool:
+        start = self.source.excerpt.find(self.written)
+        return bool(_LIST_LINE.match(self.source.excerpt, self.source.excerpt.rfind("\n", 0, start) + 1))
+
     @property
     def stands_alone(self) -> bool:
-        """A label has no full stop and states nothing. "This feature" is another one on each page."""
+        """A label has no full stop and states nothing. "This feature" is another one on each page.
+
+        A list item may hold only under the condition that leads into its list.
+        """
         is_short_sentence = self.text.endswith((".", "。")) and len(self.text) <= LONGEST_STATEMENT
-        return is_short_sentence and not PRONOUN.search(self.text)
+        return is_short_sentence and not PRONOUN.search(self.text) and not self.is_in_a_list
 
     @property
     def has_an_amount(self) -> bool:
@@ -276,6 +294,21 @@ def _are_about_two_things(first: _Statement, second: _Statement) -> bool:
         for one, other in sides
     ]
     return bool(narrowed[0] & narrowed[1]) or all(one.names - other.context for one, other in sides)
+
+
+def _is_for_the_same_case(ours: _Statement, other: Evidence) -> bool:
+    """Whether `other` is about what the sentence speaks of, and not about a case such as a plan."""
+    said = set(ours.gist)
+    title, nearest = (_words(each) for each in (other.title, other.heading.rpartition(" > ")[2]))
+    is_on_the_subject = title <= said or bool((nearest or title) & said)
+    # "Public groups" and "Private groups" share a word, and differ in one that the sentence leaves unsaid.
+    ones, others = (_words(f"{each.title}, {each.heading}") for each in (ours.source, other))
+    do_contrast = ones & others and (ones ^ others) - said and not others <= said
+    return is_on_the_subject and not do_contrast
+
+
+def _words(text: str) -> set[str]:
+    return set(read_question(text).words)
 
 
 def _are_of_a_series(first: Evidence, second: Evidence) -> bool:

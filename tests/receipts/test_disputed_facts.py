@@ -14,9 +14,9 @@ SIZE = "A group holds up to 200 members."
 CAN, CANNOT = (f"Guests {verb} export messages from a group." for verb in ("can", "cannot"))
 
 
-def publish(ours, theirs):
-    import_page(url="https://docs.example.com/limits", title="Limits", text=f"{SIZE} {ours}")
-    import_page(url="https://docs.example.com/notes", title="Notes", text=theirs)
+def publish(ours, theirs, titles=("Limits", "Guests and groups")):
+    import_page(url="https://docs.example.com/limits", title=titles[0], text=f"{SIZE} {ours}")
+    import_page(url="https://docs.example.com/notes", title=titles[1], text=theirs)
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,7 @@ def publish(ours, theirs):
         (CANNOT, CAN),
         (CAN, "No, guests can't export messages from a group."),
         (CAN, "Guests can never export messages from a group."),
+        ("A group supports guest exports.", "A group does not support guest exports."),
         ("Groups need app version 2.1 or later.", "Groups need app version 3.0 or later."),
         ("Legacy groups close on May 1, 2027.", "Legacy groups close on 2027-06-30."),
     ],
@@ -35,24 +36,65 @@ def test_it_stops_the_quotation(ours, theirs):
     assert codes(decision()) == ["evidence_conflict"]
 
 
-def test_it_is_found_in_japanese():
-    text = "グループの定員は200人です。ゲストはメッセージを出力できます。"
-    import_page(url="https://docs.example.com/limits", title="制限", text=text)
-    assert text in decision("グループの定員は何人ですか？")["text"]
-    import_page(
-        url="https://docs.example.com/notes", title="注意", text="ゲストはメッセージを出力できません。"
-    )
-    assert codes(decision("グループの定員は何人ですか？")) == ["evidence_conflict"]
+@pytest.mark.parametrize(
+    ("title", "heading"),
+    [
+        ("Guests", ""),
+        ("Guest accounts", ""),
+        ("Guests", "## Permissions"),
+        ("Roles", "## What guests can do"),
+    ],
+)
+def test_a_page_on_guests_disputes_what_a_page_on_groups_says_of_them(title, heading):
+    publish(CAN, f"{heading}\n\n{CANNOT}", ("Groups", title))
+    assert codes(decision()) == ["evidence_conflict"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "heading"),
+    [
+        (("Free plan", "Pro plan"), ""),
+        (("Free plan", "Pro plan"), "## Guests"),
+        (("Starter", "Business"), ""),
+        (("Public groups", "Private groups"), ""),
+        (("Limits", "Troubleshooting exports"), "## Symptom"),
+    ],
+)
+def test_a_page_on_another_case_stops_nothing(titles, heading):
+    publish(CAN, f"{heading}\n\n{CANNOT}", titles)
+    assert CAN in decision()["text"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "ours", "theirs", "stops"),
+    [
+        (("制限", "ゲスト"), "ゲストは", "ゲストは", True),
+        (("無料プラン", "有料プラン"), "ゲストは", "ゲストは", False),
+        (("公開グループ", "非公開グループ"), "グループのゲストは", "グループのゲストは", False),
+        (("非公開グループ", "公開グループ"), "グループのゲストは", "グループのゲストは", False),
+        (("制限", "管理者"), "管理者のみ", "管理者しか", False),
+    ],
+)
+def test_japanese_is_compared_in_the_same_way(titles, ours, theirs, stops):
+    text = f"グループの定員は200人です。{ours}メッセージを出力できます。"
+    import_page(url="https://docs.example.com/limits", title=titles[0], text=text)
+    denial = f"{theirs}メッセージを出力できません。"
+    import_page(url="https://docs.example.com/notes", title=titles[1], text=denial)
+    assert codes(decision("グループの定員は何人ですか？")) == (["evidence_conflict"] if stops else [])
 
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
         (CAN, "Guests cannot export pinned messages from a group."),
-        (CAN, f"## Today\n\n{CAN} In the past it was otherwise. {CANNOT}"),
+        (CAN, f"## Guests today\n\n{CAN} In the past it was otherwise. {CANNOT}"),
         (CANNOT, f"No, {CANNOT.lower()}"),
         (CANNOT, "- [Guests export messages from a group](/export)"),
         ("Owners can add a name to groups.", "Owners can add a name to groups that do not have it."),
+        ("You can rename a group before archiving.", "You cannot rename a group after archiving."),
+        ("You can move messages to a group.", "You cannot move messages from a group."),
+        (CAN, f"If you turn off sharing:\n\n- {CANNOT}"),
+        (CAN, f"If you turn off sharing:\n\n1. Links stop working. {CANNOT}"),
         ("Owners can remove admins.", "Admins cannot remove owners."),
         ("Groups work in app version 2.1.", "Groups do not work in app version 1.0."),
         ("This feature needs app version 2.1.", "This feature needs app version 3.0."),
