@@ -14,6 +14,8 @@ ID_PATTERN = r"[\w.:#/-]{1,100}"
 
 _BRACKETS = re.compile(rf"[\[［【]\^?(?P<ids>{ID_PATTERN}(?:\s*[,、;]\s*{ID_PATTERN})*)[\]］】]")
 _OUR_ID = re.compile(r"E\d+")
+_CAMPAIGN = re.compile(r"(?<=[?&])utm_\w+=[^&]*&?")
+_ROUTE = re.compile(r"#!?/[^?]*[^?/]")  # a fragment that names a page of a web app
 _LINK = re.compile(
     r"\]\(\s*<?(?P<inline>[^\s)>]+)"
     r"|^ {0,3}\[[^\]\n]+\]:[ \t]*<?(?P<reference>[^\s>]*[:/][^\s>]+)"
@@ -92,7 +94,10 @@ def page_of(link: str, base: str = "") -> str:
 
 def addresses_in(text: str, base: str = "") -> frozenset[str]:
     """Where its links lead, each in one spelling. `base` is the page that the text is from."""
-    return frozenset(unquote(page_of(link, base)) for link in links_in(text))
+    return frozenset(
+        unquote(_CAMPAIGN.sub("", page_of(link, base)).rstrip("?&/") + "".join(_ROUTE.findall(link)))
+        for link in links_in(text)
+    )
 
 
 def _without(markers: Sequence[Marker], text: str, start: int, end: int) -> str:

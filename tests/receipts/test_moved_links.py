@@ -47,13 +47,33 @@ def test_only_the_answers_that_gave_the_address_are_recalled_until_it_is_back(or
 
 @pytest.mark.parametrize(
     "spelling",
-    ["HTTPS://Old.Example.com:443/~app/get/", "https://old.example.com/%7Eapp/get", f'{OLD}#top "Get it"'],
+    [
+        "HTTPS://Old.Example.com:443/~app/get/",
+        "https://old.example.com/%7Eapp/get",
+        f'{OLD}#top "Get it"',
+        f"{OLD}/?utm_source=docs&utm_medium=web",
+    ],
 )
 def test_another_spelling_recalls_nothing(spelling):
     publish(OLD)
     receipt = sent(LINKED.format(OLD))
     publish(spelling)
     assert not is_recalled(receipt)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "has_moved"),
+    [
+        ("?os=mac&utm_source=a", "?utm_source=b&os=mac", False),
+        ("?utm_source=a&os=mac", "?utm_source=a&os=linux", True),
+        ("#/mac", "#/downloads/mac", True),
+    ],
+)
+def test_a_route_is_part_of_the_address_and_a_campaign_is_not(old, new, has_moved):
+    publish(OLD + old)
+    receipt = sent(LINKED.format(OLD + old))
+    publish(OLD + new)
+    assert is_recalled(receipt) == has_moved
 
 
 def test_an_answer_that_still_held_comes_up_again_when_its_link_moves():
