@@ -123,11 +123,8 @@ class Recogniser:
 
         In a short text an edit may leave no sentence as it was. A title such as "Overview" is no sign.
         """
-        known = set(
-            Source.objects.filter(key__in=[entry.key for entry, _parsed in read]).values_list(
-                "key", flat=True
-            )
-        )
+        keys = [entry.key for entry, _parsed in read]
+        known = set(Source.objects.filter(key__in=keys).values_list("key", flat=True))
         found, has_vanished = defaultdict(list), cache(self._has_vanished)
         text_of = cache(_current_text)
         for entry, parsed in read:

@@ -13,6 +13,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
+from provenance.batches import in_batches
 from provenance.models import Source
 from provenance.signals import source_changed
 from receipts.checks.citations import links_in
@@ -117,8 +118,8 @@ def _judged_alike(
         for each in records.select_related("receipt__draft").iterator():
             by_addresses[addresses_given(each)].append(each.pk)
         for ids in by_addresses.values():
-            for start in range(0, len(ids), _BATCH):
-                batch = EvidenceRecord.objects.filter(pk__in=ids[start : start + _BATCH])
+            for some in in_batches(ids, _BATCH):
+                batch = EvidenceRecord.objects.filter(pk__in=some)
                 yield batch.select_related("capture__source__current")[0], batch
 
 

@@ -136,10 +136,8 @@ def _for_a_reply(reply: Attempt) -> dict[str, Any]:
     cited = [record.capture_id for record in records if record.cited]
     text = question.text if question else receipt.question if receipt else ""
     name = reply.conversation.asker_name if reply.conversation else ""
-    exchange, mask = (
-        PastTicket(requester="", name=name, subject="", text=text, replies=[answer]),
-        Moderator().mask,
-    )
+    exchange = PastTicket(requester="", name=name, subject="", text=text, replies=[answer])
+    mask = Moderator().mask
     return {
         "question": re.sub(r"\s+", " ", exchange.with_names_hidden(mask(text))),
         "answer": exchange.with_names_hidden(mask(answer)),
